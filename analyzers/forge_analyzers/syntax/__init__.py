@@ -1,0 +1,1 @@
+"""What tree-sitter sees in a file."""

@@ -1,0 +1,1 @@
+"""Every way into forge: the command line, git hooks and coding agents."""

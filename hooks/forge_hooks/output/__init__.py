@@ -1,0 +1,1 @@
+"""Renderers: typed data in, text out."""
