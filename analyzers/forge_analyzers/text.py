@@ -1,5 +1,7 @@
 """Bytes to text, and text to lines as git counts them."""
 
+from collections.abc import Collection
+
 import webencodings
 
 
@@ -21,3 +23,12 @@ def clip(text: str, width: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def unknown_name(what: str, name: str, known: Collection[str]) -> str:
+    """A complaint about a misspelt name, with the likely one or else all of them."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(name[:100], known, n=1, cutoff=0.75)
+    remedy = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}"
+    return f"unknown {what} '{clip(name, 100)}'; {remedy}"

@@ -1,1 +1,26 @@
-"""One module for each subcommand, imported on demand."""
+"""One module for each subcommand, imported on demand.
+
+Its docstring is its help; `configure(parser)` adds its options, and `run(args)` gives a `Reply`.
+"""
+
+from typing import NamedTuple
+
+GROUPS = {
+    "Every day": {
+        "lean": "does this change go beyond its task, and where?",
+        "stats": "the change's true size, from the merge base",
+    },
+    "Set-up": {
+        "demo": "run `forge lean` on a small example change",
+        "install": "add forge's hooks to this repository",
+        "uninstall": "take them out again",
+        "hook": "what the hooks call",
+    },
+}
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+
+
+class Reply(NamedTuple):
+    data: object  # for --json
+    text: str  # for people
+    exit_code: int = 0

@@ -1,0 +1,26 @@
+"""Everything that rules know about a change, gathered once."""
+
+from typing import NamedTuple
+
+from forge_analyzers.footprint.definitions import Definition, compare_definitions
+from forge_analyzers.footprint.files import ChangedFile
+from forge_analyzers.footprint.stats import Stats
+from forge_analyzers.footprint.task import Task
+from forge_analyzers.footprint.units import Unit, cut_units
+
+
+class Facts(NamedTuple):
+    task: Task | None
+    stats: Stats
+    files: list[ChangedFile]
+    units: list[Unit]
+    units_by_path: dict[str, list[Unit]]
+    definitions: list[Definition]
+
+
+def gather(task: Task | None, stats: Stats, files: list[ChangedFile]) -> Facts:
+    units = cut_units(files)
+    by_path: dict[str, list[Unit]] = {}
+    for unit in units:
+        by_path.setdefault(unit.file.path, []).append(unit)
+    return Facts(task, stats, files, units, by_path, compare_definitions(files))

@@ -1,0 +1,47 @@
+"""What `forge lean` finds."""
+
+from typing import Literal, NamedTuple
+
+from forge_analyzers.footprint.policy import Level
+from forge_analyzers.footprint.stats import Stats
+
+Scope = Literal["asked", "needed", "beyond"]
+Verdict = Literal["lean", "over", "empty", "unknown"]
+
+
+class ScopedHunk(NamedTuple):
+    path: str
+    start: int  # on the new side; for a pure deletion the line before it, 0 at the top
+    end: int
+    symbol: str | None
+    scope: Scope
+    why: str
+    added: int
+    removed: int
+
+
+class Finding(NamedTuple):
+    rule: str
+    level: Level
+    path: str
+    line: int  # at least 1
+    symbol: str | None
+    message: str
+    evidence: str
+    next_step: str
+
+
+class Unjudged(NamedTuple):
+    """A file that was judged by its hunks alone, or not at all."""
+
+    path: str
+    reason: str
+
+
+class Footprint(NamedTuple):
+    verdict: Verdict
+    changes: list[ScopedHunk]  # empty when there is no task to hold them against
+    findings: list[Finding]  # worst first
+    stats: Stats
+    unparsed: list[Unjudged]
+    reason: str | None = None  # why the verdict is `unknown`, and the remedy

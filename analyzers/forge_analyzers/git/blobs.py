@@ -1,0 +1,65 @@
+"""Whole files, from git's objects or from the working tree."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+
+from forge_analyzers.git.change import FileChange
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import decode
+
+MAX_FILE_BYTES = 1024 * 1024
+
+
+def read_blobs(repo: Repo, names: Iterable[str]) -> Iterator[bytes | None]:
+    """Each id or `REV:path` in turn; None for one that is missing or over the size limit."""
+    with repo.start("cat-file", "--batch", stderr=subprocess.DEVNULL) as process:
+        assert process.stdin is not None and process.stdout is not None
+        for name in names:
+            process.stdin.write(os.fsencode(name) + b"\n")
+            process.stdin.flush()
+            header = process.stdout.readline().split()
+            if len(header) != 3 or not header[2].isdigit():
+                yield None
+                continue
+            size = int(header[2])
+            content = process.stdout.read(min(size, MAX_FILE_BYTES))
+            for left in range(size + 1 - len(content), 0, -MAX_FILE_BYTES):
+                process.stdout.read(min(left, MAX_FILE_BYTES))
+            yield content if header[1] == b"blob" and size <= MAX_FILE_BYTES else None
+
+
+def read_file(repo: Repo, path: str) -> bytes | None:
+    """A regular file of the working tree; None if it is anything else, or over the size limit."""
+    location = os.path.join(repo.root, path)
+    if os.path.islink(location) or not os.path.isfile(location):
+        return None
+    try:
+        with open(location, "rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError:
+        return None
+    return content if len(content) <= MAX_FILE_BYTES else None
+
+
+def with_texts(repo: Repo, files: list[FileChange]) -> list[FileChange]:
+    """The same files with both sides' texts."""
+    ids = list({id for file in files if file.regular for id in (file.old_id, file.new_id) if id})
+    blobs = dict(zip(ids, read_blobs(repo, ids), strict=True)) if ids else {}
+
+    def loaded(file: FileChange) -> FileChange:
+        if not file.regular:
+            return file
+        old = blobs[file.old_id] if file.old_id else b""
+        if file.status == "deleted":
+            new: bytes | None = b""
+        else:
+            new = blobs[file.new_id] if file.new_id else read_file(repo, file.path)
+        return file._replace(old_text=_text(old), new_text=_text(new))
+
+    return [loaded(file) for file in files]
+
+
+def _text(content: bytes | None) -> str | None:
+    text = None if content is None else decode(content)
+    return None if text is None or "\0" in text else text

@@ -1,0 +1,113 @@
+"""Finding a repository, and running git's plumbing in it."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from forge_analyzers.errors import ForgeError
+
+# Each of these changes the text that plumbing prints, or how it reads a path.
+_MEDDLING = (
+    "GIT_DIFF_OPTS",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
+
+
+class GitError(ForgeError):
+    def __init__(self, args: tuple[str, ...], stderr: bytes) -> None:
+        command = next(arg for arg in args if arg[0] != "-" and "=" not in arg)
+        said = os.fsdecode(stderr).strip().rpartition("\n")[2]
+        super().__init__("git-failed", f"git {command} failed: {said}")
+
+
+class Repo(NamedTuple):
+    root: str
+    git_dir: str  # this worktree's own
+    common_dir: str  # shared by all worktrees
+    index: str  # during `commit -a` or `commit PATH` a temporary file, which alone is committed
+    object_format: str
+
+    def start(
+        self, *args: str, env: Mapping[str, str] | None = None, stderr: int = subprocess.PIPE
+    ) -> subprocess.Popen[bytes]:
+        """Starts git at the root, with a pipe on each stream."""
+        environment = {name: value for name, value in os.environ.items() if name not in _MEDDLING}
+        environment |= {
+            "GIT_DIR": self.git_dir,
+            "GIT_WORK_TREE": self.root,
+            "GIT_INDEX_FILE": self.index,
+            "GIT_OPTIONAL_LOCKS": "0",
+            **(env or {}),
+        }
+        return _start(args, self.root, environment, stderr)
+
+    def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        with self.start(*args, env=env) as process:
+            stdout, stderr = process.communicate(stdin)
+        if process.returncode:
+            raise GitError(args, stderr)
+        return stdout
+
+    def git_capped(self, *args: str, limit: int) -> bytes | None:
+        """Stops git and gives None once it has printed more than `limit` bytes."""
+        with self.start(*args, stderr=subprocess.DEVNULL) as process:
+            assert process.stdout is not None
+            stdout = process.stdout.read(limit + 1)
+            if len(stdout) > limit:
+                process.kill()
+                return None
+        # A pipe that nobody reads could fill with warnings, so the complaint takes a second run.
+        return self.git(*args) if process.returncode else stdout
+
+    def ask(self, *args: str) -> str | None:
+        """For questions that git answers with "no" by failing."""
+        try:
+            return os.fsdecode(self.git(*args)).removesuffix("\n")
+        except GitError:
+            return None
+
+    def resolve(self, revision: str, kind: str = "commit") -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{{kind}}}")
+
+    def empty_tree(self) -> str:
+        return self.git("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+
+def open_repo(folder: str = ".") -> Repo:
+    questions = ("--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "index")
+    args = ("rev-parse", "--path-format=absolute", *questions, "--show-object-format")
+    with _start(args, folder, {**os.environ, "LC_ALL": "C"}) as process:
+        stdout, stderr = process.communicate()
+    if b"not a git repository" in stderr or b"work tree" in stderr:
+        where = os.path.abspath(folder)
+        message = f"{where} is not in a git working tree; go to one, or run `git init`"
+        raise ForgeError("not-a-repository", message)
+    if process.returncode:
+        raise GitError(args, stderr)
+    answers = os.fsdecode(stdout).removesuffix("\n").split("\n")
+    if len(answers) != len(Repo._fields):
+        message = "forge needs git 2.31 or newer, and a repository path without line breaks"
+        raise ForgeError("git-failed", message)
+    return Repo(*answers)
+
+
+def nul_separated(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _start(
+    args: tuple[str, ...], folder: str, env: Mapping[str, str], stderr: int = subprocess.PIPE
+) -> subprocess.Popen[bytes]:
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            ("git", *args), cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=stderr
+        )
+    except OSError as error:
+        message = f"cannot start git in {folder} ({error.strerror}); is git installed and on PATH?"
+        raise ForgeError("no-git", message) from error

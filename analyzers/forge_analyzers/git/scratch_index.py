@@ -1,0 +1,41 @@
+"""A throwaway copy of the index, so that git can be shown untracked files without staging them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from forge_analyzers.git.repo import Repo, nul_separated
+
+# A split index would write its shared half into the git directory.
+SELF_CONTAINED = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.devnull)
+
+
+@contextmanager
+def scratch_index(repo: Repo) -> Iterator[Repo]:
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="forge-") as folder:
+        view = repo._replace(index=os.path.join(folder, "index"))
+        if os.path.exists(repo.index):
+            # Git compares entries with the index's own time to catch same-second edits.
+            shutil.copy2(repo.index, view.index)
+        yield view
+
+
+@contextmanager
+def with_untracked(repo: Repo) -> Iterator[Repo]:
+    """The repository as if every untracked file had been added, with no object written."""
+    untracked = nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard"))
+    if not untracked:
+        yield repo
+        return
+    # An entry with no stat data is always read from disk, so the id is only a placeholder.
+    placeholder = "1" * (40 if repo.object_format == "sha1" else 64)
+    entries = "".join(
+        f"{160000 if path.endswith('/') else 100644} {placeholder}\t{path.removesuffix('/')}\0"
+        for path in untracked
+    )
+    with scratch_index(repo) as view:
+        view.git(*SELF_CONTAINED, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        yield view

@@ -1,0 +1,65 @@
+"""Hold a change against its task: label each hunk asked, needed or beyond, and run the rules.
+
+The task is the argument, or --task-file, or FORGE_TASK. With none, only the rules
+that need no task run.
+"""
+
+import argparse
+import os
+import sys
+
+from forge_analyzers.errors import ForgeError, Unmeasurable
+from forge_analyzers.footprint.lean import judge, unknown
+from forge_analyzers.footprint.policy import RULES
+from forge_analyzers.footprint.stats import unmeasured
+from forge_analyzers.footprint.task import MAX_TASK_CHARACTERS
+from forge_analyzers.git.selection import read_change
+from forge_analyzers.text import decode, unknown_name
+from forge_hooks.commands import Reply
+from forge_hooks.inputs import add_change_options, chosen_change, read_input
+from forge_hooks.output.footprint import render_footprint
+from forge_hooks.output.terminal import Paint
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    task = parser.add_mutually_exclusive_group()
+    task.add_argument("task", nargs="?", metavar="TASK", help="what was asked, in plain words")
+    task.add_argument("--task-file", metavar="FILE", help="read it from FILE; - is standard input")
+    add_change_options(parser)
+    rules = parser.add_argument_group("which rules")
+    for flag, summary in (("--select", "report only these"), ("--ignore", "do not report these")):
+        rules.add_argument(flag, type=_rule_names, action="extend", metavar="RULES", help=summary)
+    rules.add_argument(
+        "--fail-at",
+        choices=("warn", "block"),
+        default="block",
+        help="the lowest level that gives exit 1 (default: block)",
+    )
+
+
+def run(args: argparse.Namespace) -> Reply:
+    task = _task(args)
+    repo, config, selection = chosen_change(args)
+    policy = config.policy.narrowed(args.select, args.ignore or ())
+    try:
+        footprint = judge(repo, read_change(repo, selection, config.default_branch), task, policy)
+    except Unmeasurable as error:
+        footprint = unknown(unmeasured(error), str(error))
+    failed = any(finding.level in (args.fail_at, "block") for finding in footprint.findings)
+    return Reply(footprint, render_footprint(footprint, Paint(sys.stdout)), int(failed))
+
+
+def _task(args: argparse.Namespace) -> str | None:
+    if args.task_file is None:
+        return args.task or os.environ.get("FORGE_TASK")
+    if args.task_file == args.patch == "-":
+        raise ForgeError("usage", "standard input cannot hold both the task and the patch")
+    return decode(read_input(args.task_file, "task file", 4 * MAX_TASK_CHARACTERS))
+
+
+def _rule_names(text: str) -> list[str]:
+    names = text.replace(",", " ").split()
+    for name in names:
+        if name not in RULES:
+            raise argparse.ArgumentTypeError(unknown_name("rule", name, RULES))
+    return names

@@ -1,0 +1,97 @@
+"""What `forge lean` found, for a terminal."""
+
+from collections import Counter
+
+from forge_analyzers.footprint.report import Finding, Footprint, Scope
+from forge_analyzers.text import count
+from forge_hooks.output.stats import measured_from, size
+from forge_hooks.output.terminal import Paint, safe
+
+_MAX_FILES = 12
+_MAX_FINDINGS = 10
+_MAX_UNPARSED = 3
+_BAR_WIDTH = 20
+# Each scope has a glyph of its own, so that the bars also read without colour.
+_LOOKS: dict[Scope, tuple[str, str]] = {
+    "asked": ("█", "green"),
+    "needed": ("▒", "cyan"),
+    "beyond": ("!", "red"),
+}
+_VERDICT_COLOURS = {"lean": "green", "over": "red", "empty": "dim", "unknown": "yellow"}
+
+
+def render_footprint(footprint: Footprint, paint: Paint) -> str:
+    blocks = [_headline(footprint, paint)]
+    if footprint.verdict == "over":
+        blocks.append(render_scopes(footprint, paint))
+    if footprint.findings:
+        blocks.append(render_findings(footprint.findings, paint))
+    if footprint.unparsed:
+        blocks.append(_unparsed(footprint, paint))
+    return "\n\n".join(block for block in blocks if block)
+
+
+def render_findings(findings: list[Finding], paint: Paint) -> str:
+    blocks = [_finding(finding, paint) for finding in findings[:_MAX_FINDINGS]]
+    if rest := findings[_MAX_FINDINGS:]:
+        rules = Counter(finding.rule for finding in rest)
+        tally = ", ".join(f"{number} {rule}" for rule, number in rules.items())
+        blocks.append(paint(f"and {tally}; `forge lean --json` lists all", "dim"))
+    return "\n\n".join(blocks)
+
+
+def render_scopes(footprint: Footprint, paint: Paint) -> str:
+    """A row for each file, those with most lines beyond the task first."""
+    files: dict[str, Counter[Scope]] = {}
+    for hunk in footprint.changes:
+        files.setdefault(hunk.path, Counter())[hunk.scope] += max(hunk.added + hunk.removed, 1)
+    ranked = sorted(files, key=lambda path: (-files[path]["beyond"], -files[path].total()))
+    shown = ranked[:_MAX_FILES]
+    width = max((len(safe(path)) for path in shown), default=0)
+    scale = min(1, _BAR_WIDTH / max((files[path].total() for path in shown), default=1))
+    rows = []
+    for path in shown:
+        cells = {scope: max(1, round(lines * scale)) for scope, lines in files[path].items()}
+        looks = [(scope, *look) for scope, look in _LOOKS.items() if scope in cells]
+        bar = "".join(paint(glyph * cells[scope], colour) for scope, glyph, colour in looks)
+        gap = " " * (_BAR_WIDTH + 2 - sum(cells.values()))
+        tally = ", ".join(f"{files[path][scope]} {scope}" for scope, _, _ in looks)
+        rows.append(f"  {safe(path):<{width}}  {bar}{gap}{tally}")
+    if len(ranked) > len(shown):
+        rows.append(paint(f"  and {count(len(ranked) - len(shown), 'more file')}", "dim"))
+    return "\n".join(rows)
+
+
+def _headline(footprint: Footprint, paint: Paint) -> str:
+    stats = footprint.stats
+    verdict = paint(footprint.verdict, _VERDICT_COLOURS[footprint.verdict], "bold")
+    if stats.files is None:
+        return f"{verdict}  {paint(footprint.reason or '')}"
+    summary = size(stats)
+    if beyond := sum(h.added + h.removed for h in footprint.changes if h.scope == "beyond"):
+        summary += f"; {count(beyond, 'line')} beyond the task"
+    elif footprint.verdict == "lean":
+        summary += ", all within the task"
+    line = f"{verdict}  {summary}  {paint(measured_from(stats.base), 'dim')}"
+    return f"{line}\n{paint(footprint.reason)}" if footprint.reason else line
+
+
+def _finding(finding: Finding, paint: Paint) -> str:
+    blocks = finding.level == "block"
+    rule = paint(finding.rule + (" (blocks)" if blocks else ""), "red" if blocks else "yellow")
+    return "\n".join(
+        (
+            f"{paint(f'{finding.path}:{finding.line}', 'bold')}  {rule}",
+            f"  {paint(finding.message)}",
+            f"  {paint(finding.evidence, 'dim')}",
+            f"  {paint('→', 'cyan')} {paint(finding.next_step)}",
+        )
+    )
+
+
+def _unparsed(footprint: Footprint, paint: Paint) -> str:
+    files = footprint.unparsed
+    lines = [f"{file.path} was not parsed: {file.reason}" for file in files[:_MAX_UNPARSED]]
+    if len(files) > _MAX_UNPARSED:
+        lines.append(f"and {count(len(files) - _MAX_UNPARSED, 'more file')}")
+    return "\n".join(paint(line, "dim") for line in lines)

@@ -1,0 +1,30 @@
+"""Colour, and other people's text made harmless for a terminal or a CI log."""
+
+import os
+from typing import TextIO
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+
+
+def safe(text: str) -> str:
+    """One line, in which escape sequences and workflow commands show rather than act."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    text = text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    return "\\" + text.lstrip() if text.lstrip().startswith("::") else text
+
+
+class Paint:
+    """`paint(text, "red", "bold")` is `safe(text)`, coloured if the stream is a terminal."""
+
+    def __init__(self, stream: TextIO) -> None:
+        wanted = os.environ.get("FORCE_COLOR") or (
+            stream.isatty() and os.environ.get("TERM") != "dumb"
+        )
+        self._enabled = bool(wanted) and not os.environ.get("NO_COLOR")
+
+    def __call__(self, text: str, *styles: str) -> str:
+        text = safe(text)
+        if not (self._enabled and styles and text):
+            return text
+        return f"\x1b[{';'.join(str(_CODES[style]) for style in styles)}m{text}\x1b[0m"

@@ -1,0 +1,122 @@
+"""Real repositories in temporary folders, cut off from the user's git settings."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from forge_analyzers.footprint.lean import judge
+from forge_analyzers.footprint.policy import Policy
+from forge_analyzers.git.repo import open_repo
+from forge_analyzers.git.selection import Selection, read_change
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+AMBIENT = ("GIT_", "FORGE_", "GITHUB_", "CI_", "PRE_COMMIT", "NO_COLOR", "FORCE_COLOR")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith(AMBIENT)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.chdir(tmp_path)
+
+
+class Project:
+    """A working tree, and the ways to run git and forge in it."""
+
+    def __init__(self, root):
+        self.root = Path(root)
+
+    def write(self, files):
+        """Text is dedented; bytes are written as they are; None deletes."""
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                path.unlink()
+            elif isinstance(content, bytes):
+                path.write_bytes(content)
+            else:
+                path.write_bytes(textwrap.dedent(content).removeprefix("\n").encode())
+
+    def commit(self, files=None, message="base"):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--no-verify", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def run(self, *command, cwd=".", env=None, stdin=""):
+        return subprocess.run(
+            [str(part) for part in command],
+            cwd=self.root / cwd,
+            env={**os.environ, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=300,
+        )
+
+    def git(self, *args):
+        done = self.run("git", *args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.removesuffix("\n")
+
+    def forge(self, *args, **options):
+        return self.run("forge", *args, **options)
+
+    def data(self, command, *args, **options):
+        """The `data` of a command run with --json."""
+        done = self.forge(command, "--json", *args, **options)
+        answer = json.loads(done.stdout)
+        assert "data" in answer, answer
+        return answer["data"]
+
+    def judge(self, task=None):
+        """The library's footprint of the uncommitted change."""
+        repo = open_repo(str(self.root))
+        return judge(repo, read_change(repo, Selection(base="HEAD"), None), task, Policy())
+
+
+@pytest.fixture
+def make_project(tmp_path):
+    def make(name, *init_options):
+        (tmp_path / name).mkdir()
+        project = Project(tmp_path / name)
+        project.git("init", "-q", "-b", "main", *init_options)
+        return project
+
+    return make
+
+
+@pytest.fixture
+def project(make_project):
+    """An empty repository on `main`."""
+    return make_project("project")
+
+
+@pytest.fixture
+def project_at():
+    """Wraps a folder that a test made itself, such as a clone or a linked worktree."""
+    return Project
