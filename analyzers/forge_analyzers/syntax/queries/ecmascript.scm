@@ -1,0 +1,39 @@
+; What JavaScript and TypeScript share.
+[(function_declaration) (generator_function_declaration)] @function
+(class_declaration) @class
+(method_definition) @method
+(variable_declarator
+  name: (identifier)
+  value: [(arrow_function) (function_expression) (generator_function)] @body) @function
+(variable_declarator name: (identifier) value: (class) @body) @class
+; A name for a required module is an import, not a variable.
+(variable_declarator value: (_) @_value (#match? @_value "^require\\([^()]*\\)(\\.\\w+)?$")) @scope
+(variable_declarator name: (identifier)) @variable
+(assignment_expression
+  left: [(identifier) (member_expression)] @name
+  right: [(arrow_function) (function_expression) (generator_function)] @body) @function
+(assignment_expression left: (_) @name right: (class) @body) @class
+(pair key: (_) @name value: [(arrow_function) (function_expression)] @body) @method
+(export_statement "default" @name value: [(arrow_function) (function_expression)] @body) @function
+(export_statement "default" @name value: (class) @body) @class
+[(arrow_function) (function_expression) (generator_function) (for_statement) (class_static_block)] @scope
+[(decorator) "export" "default"] @prefix
+
+(call_expression
+  function: (_) @_callee
+  arguments: (arguments . (_) @name [(arrow_function) (function_expression)] @body)
+  (#match? @_callee "^([fx]?describe|x?context|suite|test\\.describe)(\\s*\\.\\w+)*(\\s*\\.\\w+[(`<]|$)")) @suite
+(call_expression
+  function: (_) @_callee
+  arguments: (arguments . (_) @name [(arrow_function) (function_expression)] @body)
+  (#match? @_callee "^([fx]?it|x?test|specify|Deno\\.test)(\\s*\\.(only|skip|todo|concurrent|sequential|serial|failing|fails|fixme))*(\\s*\\.(each|for|skipIf|runIf|if)[(`<]|$)")) @test
+
+(import_statement) @import
+(export_statement source: (string)) @import
+(call_expression
+  function: [(identifier) (import)] @_callee
+  arguments: (arguments . (string))
+  (#any-of? @_callee "require" "import")) @import
+
+[(comment) (hash_bang_line)] @comment
+[(string_fragment) (escape_sequence) (regex_pattern)] @text

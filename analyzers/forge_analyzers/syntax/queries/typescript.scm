@@ -1,0 +1,13 @@
+(function_signature) @function
+[(method_signature) (abstract_method_signature)] @method
+[(abstract_class_declaration) (enum_declaration)] @class
+(interface_declaration) @interface
+(type_alias_declaration) @type
+[(internal_module) (module)] @module
+(public_field_definition value: [(arrow_function) (function_expression)] @body) @method
+[(public_field_definition) (enum_assignment)] @variable
+(interface_body (property_signature) @variable)
+(enum_body (property_identifier) @variable)
+[(extends_clause) (implements_clause) (extends_type_clause)] @bases
+
+(import_require_clause) @import
