@@ -29,7 +29,9 @@ class Repo(NamedTuple):
     root: str
     git_dir: str  # this worktree's own
     common_dir: str  # shared by all worktrees
-    index: str  # during `commit -a` or `commit PATH` a temporary file, which alone is committed
+    index_file: (
+        str  # during `commit -a` or `commit PATH` a temporary file, which alone is committed
+    )
     object_format: str
 
     def start(
@@ -40,7 +42,7 @@ class Repo(NamedTuple):
         environment |= {
             "GIT_DIR": self.git_dir,
             "GIT_WORK_TREE": self.root,
-            "GIT_INDEX_FILE": self.index,
+            "GIT_INDEX_FILE": self.index_file,
             "GIT_OPTIONAL_LOCKS": "0",
             **(env or {}),
         }

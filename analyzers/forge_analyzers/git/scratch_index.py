@@ -16,10 +16,10 @@ def scratch_index(repo: Repo) -> Iterator[Repo]:
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="forge-") as folder:
-        view = repo._replace(index=os.path.join(folder, "index"))
-        if os.path.exists(repo.index):
+        view = repo._replace(index_file=os.path.join(folder, "index"))
+        if os.path.exists(repo.index_file):
             # Git compares entries with the index's own time to catch same-second edits.
-            shutil.copy2(repo.index, view.index)
+            shutil.copy2(repo.index_file, view.index_file)
         yield view
 
 
