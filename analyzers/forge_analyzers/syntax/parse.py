@@ -28,15 +28,13 @@ from tree_sitter import Node, Parser, Query, QueryCursor
 
 from forge_analyzers.syntax.imports import read_imports
 from forge_analyzers.syntax.languages import Language
+from forge_analyzers.syntax.limits import check_limits
 from forge_analyzers.syntax.outline import Outline, Unparsed
 from forge_analyzers.syntax.symbols import DEFINITIONS, Match, read_symbols
 
-MAX_BYTES = 1_000_000
-MAX_INDENTS = 200  # Python's scanner overruns its buffer from 384 levels
 MAX_SECONDS = 2.0  # of this thread's CPU time, so that a busy machine gets the same result
 
-_CHUNK_BYTES = 16_384
-_INDENT = rb"\n(?:[ \t\f\r]|\\\n)++"
+_CHUNK_BYTES = 8192
 _OPENING_QUOTE = rb'[^"\'`]*+("""(?=.{3})|["\'`])'
 
 # A blanked character becomes one space: its further UTF-8 bytes are marked, then deleted.
@@ -50,7 +48,7 @@ _BLANK = bytes(
 def parse(text: str, language: Language) -> Outline:
     """The outline of `text`, as far as it is valid. Raises `Unparsed` past a limit."""
     source = text.encode(errors="replace")
-    _check_limits(source, language)
+    check_limits(source, language)
     grammar, query = _load(language)
     deadline = thread_time() + MAX_SECONDS
     definitions, nodes = _capture(query, _tree(source, grammar, deadline), deadline)
@@ -67,13 +65,6 @@ def parse(text: str, language: Language) -> Outline:
     )
 
 
-def _check_limits(source: bytes, language: Language) -> None:
-    if len(source) > MAX_BYTES:
-        raise Unparsed(f"larger than {MAX_BYTES // 1_000_000} MB")
-    if language.name == "python" and len(set(re.findall(_INDENT, source))) > MAX_INDENTS:
-        raise Unparsed(f"more than {MAX_INDENTS} levels of indentation")
-
-
 @cache
 def _load(language: Language) -> tuple[tree_sitter.Language, Query]:
     module, function = language.grammar.split(".")
@@ -87,10 +78,19 @@ def _load(language: Language) -> tuple[tree_sitter.Language, Query]:
 
 
 def _tree(source: bytes, grammar: tree_sitter.Language, deadline: float) -> Node:
+    # Kotlin's scanner spins for ever on an annotation with no line end after it, so the input
+    # ends with one, even when it is cut short.
+    lines = source if source.endswith(b"\n") else source + b"\n"
+    last_words = iter([b"\n"])
+    parsing = True  # a query's predicates read through the same function afterwards
+
     def read(offset: int, _point: object) -> bytes:
-        return source[offset : offset + _CHUNK_BYTES] if thread_time() < deadline else b""
+        if parsing and thread_time() >= deadline:
+            return next(last_words, b"")
+        return lines[offset : offset + _CHUNK_BYTES]
 
     tree = Parser(grammar).parse(read)
+    parsing = False
     _check_time(deadline)
     return tree.root_node
 

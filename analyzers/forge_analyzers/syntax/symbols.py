@@ -41,7 +41,7 @@ def read_symbols(matches: list[Match], nodes: dict[str, list[Node]], code: bytes
     )
 
     symbols: list[Symbol] = []
-    stack = [_Enclosing(len(code) + 1, -1, "module")]
+    stack = [_Enclosing(len(code) + 2, -1, "module")]
     seen = set()
     for start, negated_end, _, index in ordered:
         match = matches[index]
@@ -103,6 +103,10 @@ def _symbol(
 
     line, end = first_line(named), last_line(match.node)
     body = _part(match, "body")
+    if body and "body" in match.parts:  # a function or class used as a value
+        if path[-1] in ("exports", "default"):
+            path[-1] = text_of(body.child_by_field_name("name"), code) or path[-1]
+        body = body.child_by_field_name("body") or body
     return Symbol(
         path[-1],
         _qualify(".".join(path), kind, parent),
@@ -128,6 +132,7 @@ def _qualify(name: str, kind: str, parent: Symbol | None) -> str:
 
 def _declared_name(node: Node) -> tuple[Node, bool]:
     """The name inside C's declarators, and whether it is a function (`*f()`, not `(*f)()`)."""
+    node = node.child_by_field_name("bound_identifier") or node  # Swift's `var name`
     innermost = ""
     while inner := node.child_by_field_name("declarator") or _unlabelled_declarator(node):
         innermost, node = node.type, inner

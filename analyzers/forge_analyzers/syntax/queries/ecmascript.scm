@@ -1,4 +1,5 @@
-; What JavaScript and TypeScript share.
+; What JavaScript and TypeScript share. A wildcard stands for `call_expression`, which is slow
+; to compile; no other node has these fields.
 [(function_declaration) (generator_function_declaration)] @function
 (class_declaration) @class
 (method_definition) @method
@@ -10,7 +11,7 @@
 (variable_declarator value: (_) @_value (#match? @_value "^require\\([^()]*\\)(\\.\\w+)?$")) @scope
 (variable_declarator name: (identifier)) @variable
 (assignment_expression
-  left: [(identifier) (member_expression)] @name
+  left: (_) @name
   right: [(arrow_function) (function_expression) (generator_function)] @body) @function
 (assignment_expression left: (_) @name right: (class) @body) @class
 (pair key: (_) @name value: [(arrow_function) (function_expression)] @body) @method
@@ -19,18 +20,18 @@
 [(arrow_function) (function_expression) (generator_function) (for_statement) (class_static_block)] @scope
 [(decorator) "export" "default"] @prefix
 
-(call_expression
-  function: (_) @_callee
+(_
+  function: [(identifier) (member_expression) (call_expression)] @_callee
   arguments: (arguments . (_) @name [(arrow_function) (function_expression)] @body)
   (#match? @_callee "^([fx]?describe|x?context|suite|test\\.describe)(\\s*\\.\\w+)*(\\s*\\.\\w+[(`<]|$)")) @suite
-(call_expression
-  function: (_) @_callee
+(_
+  function: [(identifier) (member_expression) (call_expression)] @_callee
   arguments: (arguments . (_) @name [(arrow_function) (function_expression)] @body)
   (#match? @_callee "^([fx]?it|x?test|specify|Deno\\.test)(\\s*\\.(only|skip|todo|concurrent|sequential|serial|failing|fails|fixme))*(\\s*\\.(each|for|skipIf|runIf|if)[(`<]|$)")) @test
 
 (import_statement) @import
 (export_statement source: (string)) @import
-(call_expression
+(_
   function: [(identifier) (import)] @_callee
   arguments: (arguments . (string))
   (#any-of? @_callee "require" "import")) @import

@@ -5,25 +5,26 @@
 (superclass) @bases
 (assignment left: [(constant) (class_variable) (global_variable)] @name) @variable
 
-(call
+; A wildcard stands for `call`, which is slow to compile.
+(_
   method: (identifier) @_callee
   arguments: (argument_list . (_) @name)
   block: (_) @body
   (#match? @_callee "^([fx]?(describe|context)|feature|shared_examples(_for)?|shared_context)$")) @suite
-(call
+(_
   !receiver
   method: (identifier) @_callee
   arguments: (argument_list . (_) @name)
   block: (_) @body
   (#match? @_callee "^([fx]?(it|specify|example|scenario)|test)$")) @test
-(call
+(_
   !receiver
   method: (identifier) @_callee @name
   !arguments
   block: (_) @body
   (#any-of? @_callee "it" "specify")) @test
 
-(call
+(_
   !receiver
   method: (identifier) @_callee
   arguments: (argument_list . (string) .)

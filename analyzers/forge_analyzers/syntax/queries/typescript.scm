@@ -4,7 +4,7 @@
 (interface_declaration) @interface
 (type_alias_declaration) @type
 [(internal_module) (module)] @module
-(public_field_definition value: [(arrow_function) (function_expression)] @body) @method
+(public_field_definition value: (arrow_function) @body) @method
 [(public_field_definition) (enum_assignment)] @variable
 (interface_body (property_signature) @variable)
 (enum_body (property_identifier) @variable)
