@@ -16,11 +16,17 @@ class Facts(NamedTuple):
     units: list[Unit]
     units_by_path: dict[str, list[Unit]]
     definitions: list[Definition]
+    neighbours: frozenset[str]  # the base's paths at the root and beside each new file
 
 
-def gather(task: Task | None, stats: Stats, files: list[ChangedFile]) -> Facts:
+def gather(
+    task: Task | None,
+    stats: Stats,
+    files: list[ChangedFile],
+    neighbours: frozenset[str] = frozenset(),
+) -> Facts:
     units = cut_units(files)
     by_path: dict[str, list[Unit]] = {}
     for unit in units:
         by_path.setdefault(unit.file.path, []).append(unit)
-    return Facts(task, stats, files, units, by_path, compare_definitions(files))
+    return Facts(task, stats, files, units, by_path, compare_definitions(files), neighbours)

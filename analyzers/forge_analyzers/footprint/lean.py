@@ -8,6 +8,7 @@ from forge_analyzers.footprint.rules import Hit, load_rule
 from forge_analyzers.footprint.stats import Stats, measure
 from forge_analyzers.footprint.task import read_task
 from forge_analyzers.git.change import Change
+from forge_analyzers.git.listing import read_neighbours
 from forge_analyzers.git.repo import Repo
 
 MAX_FILES = 5000
@@ -23,7 +24,7 @@ def judge(repo: Repo | None, change: Change, task: str | None, policy: Policy) -
     if limit := _limit_passed(change):
         return unknown(stats, f"{limit}; judge a smaller range")
     files, unparsed = load_files(repo, change, stats)
-    facts = gather(read_task(task or ""), stats, files)
+    facts = gather(read_task(task or ""), stats, files, read_neighbours(repo, change))
     hits = _run_rules(facts)
     findings = _findings(hits, policy)
     if facts.task is None:
