@@ -2,13 +2,14 @@
 
 import os
 
-from forge_analyzers.git.repo import Repo, nul_separated
+from forge_analyzers.git.repo import Repo, is_inside, nul_separated
 
 _NAMES = ("linguist-generated", "linguist-vendored", "linguist-documentation", "filter")
 
 
 def read_attributes(repo: Repo, paths: list[str]) -> dict[str, dict[str, str]]:
     """By path, the attributes that are specified: "set", "unset" or a value."""
+    paths = [path for path in paths if is_inside(path)]
     if not paths:
         return {}
     stdin = os.fsencode("".join(f"{path}\0" for path in paths))

@@ -4,8 +4,9 @@ import os
 import subprocess
 from collections.abc import Iterable, Iterator
 
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.change import FileChange
-from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.repo import Repo, is_inside
 from forge_analyzers.text import decode
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -16,9 +17,15 @@ def read_blobs(repo: Repo, names: Iterable[str]) -> Iterator[bytes | None]:
     with repo.start("cat-file", "--batch", stderr=subprocess.DEVNULL) as process:
         assert process.stdin is not None and process.stdout is not None
         for name in names:
+            if "\n" in name:  # git would answer twice, and each later answer would be one off
+                yield None
+                continue
             process.stdin.write(os.fsencode(name) + b"\n")
             process.stdin.flush()
             header = process.stdout.readline().split()
+            if not header:
+                remedy = "run `git fsck`; in a partial clone, check that its remote can be reached"
+                raise ForgeError("git-failed", f"git cannot read the object {name}; {remedy}")
             if len(header) != 3 or not header[2].isdigit():
                 yield None
                 continue
@@ -31,8 +38,9 @@ def read_blobs(repo: Repo, names: Iterable[str]) -> Iterator[bytes | None]:
 
 def read_file(repo: Repo, path: str) -> bytes | None:
     """A regular file of the working tree; None if it is anything else, or over the size limit."""
-    location = os.path.join(repo.root, path)
-    if os.path.islink(location) or not os.path.isfile(location):
+    location = os.path.normpath(os.path.join(os.path.realpath(repo.root), path))
+    through_symlink = os.path.normcase(os.path.realpath(location)) != os.path.normcase(location)
+    if not is_inside(path) or through_symlink or not os.path.isfile(location):
         return None
     try:
         with open(location, "rb") as file:
@@ -55,11 +63,12 @@ def with_texts(repo: Repo, files: list[FileChange]) -> list[FileChange]:
             new: bytes | None = b""
         else:
             new = blobs[file.new_id] if file.new_id else read_file(repo, file.path)
-        return file._replace(old_text=_text(old), new_text=_text(new))
+        return file._replace(old_text=as_text(old), new_text=as_text(new))
 
     return [loaded(file) for file in files]
 
 
-def _text(content: bytes | None) -> str | None:
+def as_text(content: bytes | None) -> str | None:
+    """None for binary content."""
     text = None if content is None else decode(content)
     return None if text is None or "\0" in text else text

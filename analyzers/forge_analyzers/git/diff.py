@@ -4,8 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from forge_analyzers.errors import Unmeasurable
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
+from forge_analyzers.git.patch_names import quoted
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.scratch_index import with_untracked
 from forge_analyzers.text import decode
@@ -16,13 +18,20 @@ _COUNTS = ("-z", "--raw", "--numstat", "--no-abbrev", "-M")
 _HUNKS = ("-p", "-U0", "--submodule=short")
 _STATUS: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
-_C_ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
 
 
 def read_worktree(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
     """The working tree against `base`, untracked files included."""
     with with_untracked(repo) as view:
-        return _read(view, base, ("diff-index",), (), hunks)
+        change = _read(view, base, ("diff-index",), (), hunks)
+    # Looking for renames, git gives new files ids under which it has stored nothing.
+    files = [
+        file._replace(new_id=None)
+        if file.status != "modified" and os.path.isfile(os.path.join(repo.root, file.path))
+        else file
+        for file in change.files
+    ]
+    return change._replace(files=files)
 
 
 def read_index(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
@@ -42,21 +51,35 @@ def _read(
     options = (*_COUNTS, *(_HUNKS if hunks else ()))
     args = ("-c", "core.quotePath=true", *command, *options, base.rev, *tip, "--")
     if not hunks:
-        return Change(base, parse_diff(repo.git(*args)))
+        return Change(base, _changed(repo, repo.git(*args)))
     output = repo.git_capped(*args, limit=MAX_PATCH_BYTES)
     if output is None:
         limit = f"the patch is over the limit of {MAX_PATCH_BYTES >> 20} MB"
         return _read(repo, base, command, tip, hunks=False)._replace(hunks_missing=limit)
-    return Change(base, parse_diff(output))
+    return Change(base, _changed(repo, output))
 
 
-def parse_diff(output: bytes) -> list[FileChange]:
-    """Reads raw records, then numstat records, then after an empty record the patch."""
+def _changed(repo: Repo, output: bytes) -> list[FileChange]:
+    """Numstat leaves out a text file that was merely touched, but not a binary one."""
+    entries = list(_parse(output))
+    doubtful = [f for f, in_place in entries if in_place and f.added is None and not f.new_id]
+    touched = set()
+    if doubtful:
+        paths = "".join(f"{quoted(file.path)}\n" for file in doubtful).encode()
+        ids = repo.git("hash-object", "--stdin-paths", stdin=paths).decode().split()
+        touched = {f.path for f, id in zip(doubtful, ids, strict=True) if id == f.old_id}
+    return [file for file, _ in entries if file.path not in touched]
+
+
+def _parse(output: bytes) -> Iterator[tuple[FileChange, bool]]:
+    """Each file, and whether it kept its name and mode.
+
+    Git prints raw records, then numstat records, then after an empty record the patch.
+    """
     listing, _, patch = output.partition(b"\0\0")
     fields = iter(os.fsdecode(listing).removesuffix("\0").split("\0") if listing else ())
     sections = _sections(patch)
     raw: dict[str, list[str]] = {}
-    files = []
     for field in fields:
         if field.startswith(":"):
             record = field[1:].split(" ")
@@ -64,27 +87,26 @@ def parse_diff(output: bytes) -> list[FileChange]:
                 next(fields)
             raw[next(fields)] = record
             continue
-        # Only numstat tells a changed file from one that was merely touched.
         added, removed, path = field.split("\t", 2)
         old_path = None
         if not path:
             old_path, path = next(fields), next(fields)
         old_mode, new_mode, old_id, new_id, status = raw[path]
-        header = f"{_quoted('a/' + (old_path or path))} {_quoted('b/' + path)}".encode()
-        files.append(
-            FileChange(
-                path,
-                old_path,
-                _STATUS.get(status[0], "modified"),
-                None if added == "-" else int(added),
-                None if removed == "-" else int(removed),
-                [hunk for section in sections.get(header, ()) for hunk in _hunks(section)],
-                regular={old_mode[:2], new_mode[:2]} <= {"10", "00"},
-                old_id=old_id if old_id.strip("0") else None,
-                new_id=new_id if new_id.strip("0") else None,
-            )
+        if status == "U":
+            raise Unmeasurable(f"{path} has an unresolved conflict", "resolve it and `git add` it")
+        header = f"{quoted('a/' + (old_path or path))} {quoted('b/' + path)}".encode()
+        file = FileChange(
+            path,
+            old_path,
+            _STATUS.get(status[0], "modified"),
+            None if added == "-" else int(added),
+            None if removed == "-" else int(removed),
+            [hunk for section in sections.get(header, ()) for hunk in _hunks(section)],
+            regular={old_mode[:2], new_mode[:2]} <= {"10", "00"},
+            old_id=old_id if old_id.strip("0") else None,
+            new_id=new_id if new_id.strip("0") else None,
         )
-    return files
+        yield file, status == "M" and old_mode == new_mode
 
 
 def _sections(patch: bytes) -> dict[bytes, list[bytes]]:
@@ -103,14 +125,3 @@ def _hunks(section: bytes) -> Iterator[Hunk]:
             removed = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "-"]
             added = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "+"]
             yield Hunk(int(header[1]), int(header[2]), removed, added)
-
-
-def _quoted(path: str) -> str:
-    """The name as git writes it in a patch header."""
-    escaped = "".join(
-        f"\\{_C_ESCAPES.get(byte, f'{byte:03o}')}"
-        if byte in _C_ESCAPES or not 32 <= byte < 127
-        else chr(byte)
-        for byte in os.fsencode(path)
-    )
-    return path if escaped == path else f'"{escaped}"'

@@ -21,7 +21,8 @@ _MEDDLING = (
 class GitError(ForgeError):
     def __init__(self, args: tuple[str, ...], stderr: bytes) -> None:
         command = next(arg for arg in args if arg[0] != "-" and "=" not in arg)
-        said = os.fsdecode(stderr).strip().rpartition("\n")[2]
+        # The cause and git's own remedy may follow any number of warnings.
+        said = " ".join(os.fsdecode(stderr).rpartition("fatal: ")[2].split())[-400:]
         super().__init__("git-failed", f"git {command} failed: {said}")
 
 
@@ -29,9 +30,8 @@ class Repo(NamedTuple):
     root: str
     git_dir: str  # this worktree's own
     common_dir: str  # shared by all worktrees
-    index_file: (
-        str  # during `commit -a` or `commit PATH` a temporary file, which alone is committed
-    )
+    # During `commit -a` or `commit PATH` a temporary file, which alone is committed.
+    index_file: str
     object_format: str
 
     def start(
@@ -46,7 +46,8 @@ class Repo(NamedTuple):
             "GIT_OPTIONAL_LOCKS": "0",
             **(env or {}),
         }
-        return _start(args, self.root, environment, stderr)
+        # A file-system monitor is a command from the repository's configuration.
+        return _start(("-c", "core.fsmonitor=", *args), self.root, environment, stderr)
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         with self.start(*args, env=env) as process:
@@ -96,6 +97,22 @@ def open_repo(folder: str = ".") -> Repo:
         message = "forge needs git 2.31 or newer, and a repository path without line breaks"
         raise ForgeError("git-failed", message)
     return Repo(*answers)
+
+
+def init_repo(folder: str) -> Repo:
+    """A new repository on `main`, without hooks."""
+    args = ("init", "--initial-branch=main", "--template=")
+    with _start(args, folder, os.environ) as process:
+        _, stderr = process.communicate()
+    if process.returncode:
+        raise GitError(args, stderr)
+    return open_repo(folder)
+
+
+def is_inside(path: str) -> bool:
+    """Whether a path from outside git, as in a patch, could name a file of the working tree."""
+    parts = path.replace(os.sep, "/").lower().split("/")
+    return not os.path.splitdrive(path)[0] and {"", "..", ".git"}.isdisjoint(parts)
 
 
 def nul_separated(output: bytes) -> list[str]:

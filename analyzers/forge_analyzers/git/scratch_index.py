@@ -6,8 +6,11 @@ from contextlib import contextmanager
 
 from forge_analyzers.git.repo import Repo, nul_separated
 
-# A split index would write its shared half into the git directory.
-SELF_CONTAINED = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.devnull)
+SELF_CONTAINED = (
+    *("-c", "core.splitIndex=false"),  # it would write its shared half into the git directory
+    *("-c", "core.ignoreStat=false"),  # it would mark new entries as never to be read from disk
+    *("-c", "core.hooksPath=" + os.devnull),
+)
 
 
 @contextmanager
