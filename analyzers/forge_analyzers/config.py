@@ -1,6 +1,7 @@
 """Reading `.forge.toml`, or `[tool.forge]` in `pyproject.toml`."""
 
 import os
+import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -31,13 +32,15 @@ def load_config(root: str) -> Config:
 def parse_config(name: str, content: bytes) -> Config | None:
     """None for a `pyproject.toml` that says nothing about forge."""
     text, embedded = decode(content), name.endswith("pyproject.toml")
-    if embedded and "tool.forge" not in text:
+    if embedded and "forge" not in text:
         return None
     import tomllib
 
     try:
         values = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
+        if embedded and "tool.forge" not in text:
+            return None
         raise ForgeError("bad-config", f"{name} is not valid TOML: {error}") from error
     if not embedded:
         return _config(_Table(name, "", values))
@@ -92,4 +95,9 @@ def _policy(top: _Table) -> Policy:
     for rule, level in rules.values.items():
         if level not in LEVELS:
             raise rules.wrong(rule, '"off", "warn" or "block"')
-    return Policy(rules.values, top.strings("ignore"))
+    policy = Policy(rules.values, top.strings("ignore"))
+    try:
+        policy.ignores()
+    except (ValueError, re.error) as error:
+        raise top.wrong("ignore", "a list of patterns, as in .gitignore") from error
+    return policy

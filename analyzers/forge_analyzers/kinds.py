@@ -47,7 +47,10 @@ _CONFIG_NAMES = _set(
     "makefile dockerfile gemfile rakefile pipfile procfile jenkinsfile justfile codeowners setup.py"
     " noxfile.py cmakelists.txt constraints.txt go.work package.swift"
 )
-_CONFIG_NAME = re.compile(r"^\.|^requirements|requirements\.txt$|\.config\.\w+$|\.gradle\.kts$")
+_CONFIG_NAME = re.compile(
+    r"^\.|^requirements.*\.txt$|requirements\.txt$|^dockerfile\.(?!py$|go$|rs$|[jt]s$)"
+    r"|\.config\.\w+$|\.gradle\.kts$"
+)
 
 
 def kind_of(path: str, attributes: Mapping[str, str] | None = None, binary: bool = False) -> Kind:
@@ -72,9 +75,10 @@ def kind_of(path: str, attributes: Mapping[str, str] | None = None, binary: bool
     if named_test or not _TEST_FOLDERS.isdisjoint(folders):
         return "test"
     documents = ending in _DOC_ENDINGS or (stem in _DOC_NAMES and not ending)
-    if _said(
-        attributes, "linguist-documentation", documents or bool(_DOC_FOLDERS & {*folders[:2]})
-    ):
+    # In Go, a folder of code is a package whatever its name; so is anything under a source root.
+    packaged = ending == ".go" or folders[:1] in (["src"], ["lib"])
+    in_docs = not packaged and not _DOC_FOLDERS.isdisjoint(folders[:2])
+    if _said(attributes, "linguist-documentation", documents or in_docs):
         return "docs"
     return "config" if ending in _CONFIG_ENDINGS else "source"
 

@@ -18,7 +18,14 @@ from forge_hooks.output.terminal import safe
 SCHEMA = 1
 
 
+class _HelpWanted(Exception):
+    """Makes help a reply like any other, so that --json still prints one object."""
+
+
 class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> NoReturn:
+        raise _HelpWanted(self.format_help().rstrip())
+
     def error(self, message: str) -> NoReturn:
         raise ForgeError("usage", f"{message}; see `{self.prog} --help`")
 
@@ -35,12 +42,8 @@ def main() -> int:
         if as_json:
             _print_json("data", plain(reply.data))
         elif reply.text:
-            print(reply.text, flush=True)
+            _print(reply.text)
         return reply.exit_code
-    except BrokenPipeError:
-        # `forge ... | head`: without this, Python complains again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except ForgeError as error:
         return _fail(error.code, str(error), error.exit_code, as_json)
     except OSError as error:
@@ -79,7 +82,10 @@ def _dispatch(argv: list[str]) -> Reply:
         return Reply({"version": __version__}, f"forge {__version__}")
     if name not in COMMANDS:
         raise ForgeError("usage", unknown_name("command", name, COMMANDS))
-    args = parser_for(name).parse_args(arguments)
+    try:
+        args = parser_for(name).parse_args(arguments)
+    except _HelpWanted as wanted:
+        return Reply({"help": str(wanted)}, str(wanted))
     reply: Reply = args.run(args)
     return reply
 
@@ -100,4 +106,12 @@ def _fail(code: str, message: str, exit_code: int, as_json: bool) -> int:
 
 
 def _print_json(key: str, value: object) -> None:
-    print(json.dumps({"schema": SCHEMA, key: value}, ensure_ascii=False), flush=True)
+    _print(json.dumps({"schema": SCHEMA, key: value}, ensure_ascii=False))
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # `forge ... | head`: without this, Python complains again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

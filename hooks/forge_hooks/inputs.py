@@ -28,8 +28,8 @@ def chosen_change(args: argparse.Namespace) -> tuple[Repo | None, Config, Select
     selection = Selection(args.base, args.staged, args.range, patch)
     try:
         repo = open_repo()
-    except ForgeError:
-        if patch is None:
+    except ForgeError as error:
+        if patch is None or error.code not in ("not-a-repository", "no-git"):
             raise
         return None, Config(), selection
     return repo, load_config(repo.root), selection
