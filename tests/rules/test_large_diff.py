@@ -22,7 +22,9 @@ def test_stays_quiet(findings, case):
     assert findings("large-diff", *case) == []
 
 
-@pytest.mark.parametrize(("task", "count"), [("fix typo", 300), ("Fix the off-by-one", 500)])
+@pytest.mark.parametrize(
+    ("task", "count"), [("fix typo in add()", 300), ("Fix the off-by-one", 500)]
+)
 def test_fires_at_the_largest_file(findings, task, count):
     [finding] = findings("large-diff", task, {}, {"a.py": "y = 1\n", "b.py": lines(count)})
     assert finding.path == "b.py"

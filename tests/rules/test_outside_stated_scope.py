@@ -17,6 +17,9 @@ QUIET = [
     "don't change the tests except tests/test_a.py",
 ]
 FIRES = {
+    "**Only edit `a.py`**": [B, DOC, TEST],
+    "you are only allowed to edit a.py": [B, DOC, TEST],
+    "fix the crash when it is empty, in a.py only": [B, DOC, TEST],
     "Fix the sum. Only touch `src/a.py`.": [B, DOC, TEST],
     "fix the sum in a.py only": [B, DOC, TEST],
     "fix the sum (a.py only)": [B, DOC, TEST],

@@ -84,3 +84,21 @@ def test_a_layer_is_beyond_with_its_import_though_each_part_is_used(project):
     assert finding.message.startswith("Rounder, HalfUp and make_rounder add a layer")
     beyond = {change.symbol for change in footprint.changes if change.scope == "beyond"}
     assert beyond == {None, "Rounder", "Rounder.apply", "HalfUp", "HalfUp.apply", "make_rounder"}
+
+
+@pytest.mark.parametrize("task", ["round the price to cents", "fix the mock backend"])
+def test_a_small_ask_need_not_say_fix_and_may_name_a_design(findings, task):
+    assert len(findings(RULE, task, {"a.py": PRICE}, {"a.py": LAYERS + EXTRA})) == 2
+
+
+def test_go_implements_an_interface_without_saying_so(findings):
+    text = """
+        package a
+        type Rounder interface{ Apply() }
+        type halfUp struct{}
+        func (halfUp) Apply() {}
+        func newRounder() Rounder { return halfUp{} }
+        func Price() { newRounder().Apply() }
+    """
+    [finding] = findings(RULE, FIX, {"a.go": "package a\nfunc Price() {}\n"}, {"a.go": text})
+    assert finding.message.startswith("Rounder, halfUp and newRounder add a layer")

@@ -9,7 +9,15 @@ from forge_analyzers.footprint.wording import sentences
 from forge_analyzers.kinds import Kind, kind_of
 from forge_analyzers.syntax.languages import language_of
 
-_MAX_BOUNDS = 50
+_MAX_SENTENCES = 50
+_MAX_PLACES = 20
+
+_WORD = r"[\w./*?@+-]+"
+_DECORATION = r"[`\"]|(?<!\w)'|'(?!\w)|(?<![/*])\*\*(?![/*])"
+_LIMITING = (
+    r"\b(?:only|not?|don'?t|never|avoid|without|nothing|leave|keep|stay|off)\b"
+    r"|\b(?:limit|restrict|confine)"
+)
 
 # An instruction opens a clause. "It should only change a.py" describes a program.
 _OPENS = (
@@ -23,6 +31,8 @@ _ANYTHING = r"(?:(?:any|anything|other|else|files?|code|changes|edits|to) ){0,4}
 _WITHIN = r"(?:(?:files? |code |anything |things )?(?:in|inside|under|within|to) )?"
 _DOES = r"^(?:please )?(?:fix|change|edit|do|make|rename|update|refactor|implement|replace|add)\b"
 _ONLY_AFTER = (
+    rf"\byou(?: are|'re) only allowed to {_EDIT} {_WITHIN}",
+    rf"(?<!should )(?<!will )(?<!we )(?<!to )\bonly touch {_WITHIN}",
     rf"{_OPENS}(?:only (?:{_EDIT}|make changes|work)|(?:{_EDIT}|make changes|work) only) {_WITHIN}",
     rf"\b(?:by|while) (?:only {_EDIT}|{_EDIT} only) {_WITHIN}",
     rf"{_OPENS}(?:limit|restrict|confine|keep) (?:\w+ )?{_CHANGES} (?:to|in|inside|within) ",
@@ -52,7 +62,7 @@ _CLAUSE_END = (
 )
 _DESCRIBES = r"\b(?:happen|occur|appear|seen|shows|fails|reproduc|that|which|when|is\b|are\b)"
 _ARTICLES = r"(?:(?:the|any|of|its|their|our|my|existing|other|unit|file|folder|directory) ){0,4}"
-_PLACE = _ARTICLES + r"([\w./*?@+-]+)( (?:files?|folders?|director(?:y|ies)|dir|package|suite))?"
+_PLACE = rf"{_ARTICLES}({_WORD})( (?:files?|folders?|director(?:y|ies)|dir|package|suite))?"
 _SEPARATOR = r"(?:,? (?:and|or|nor|plus) |, )"
 _EXCEPTION = r",? \(?(?:except(?: for)?|other than|apart from) "
 _KINDS: dict[str, Kind] = {
@@ -73,16 +83,19 @@ class Bound(NamedTuple):
 def read_bounds(task: Task, paths: list[str]) -> list[Bound]:
     """`paths` are known to exist, which tells an unusual file name from an attribute."""
     known = {part for path in paths for part in path.lower().split("/")}
-    bounds: list[Bound] = []
-    for sentence in sentences(task.prose.replace("\\", "/")):
-        # Most sentences, and most tasks, never get as far as compiling the patterns.
-        if len(bounds) < _MAX_BOUNDS and re.search(
-            r"\b(?:only|not?|don'?t|never|avoid|without|nothing|leave|keep|stay|limit\w*|off"
-            r"|restrict\w*|confine\w*)\b",
-            sentence,
-        ):
-            bounds += _bounds_in(re.sub(r"[`\"]|(?<!\w)'|'(?!\w)", "", sentence), known)
-    return bounds
+    plain = (
+        re.sub(_DECORATION, "", sentence) for sentence in sentences(task.prose.replace("\\", "/"))
+    )
+    # Most tasks end here, and never pay for compiling the other patterns.
+    likely = [sentence for sentence in plain if _may_set_a_limit(sentence, known)]
+    return [bound for sentence in likely[:_MAX_SENTENCES] for bound in _bounds_in(sentence, known)]
+
+
+def _may_set_a_limit(sentence: str, known: set[str]) -> bool:
+    return bool(re.search(_LIMITING, sentence)) and any(
+        _is_place(word, known) or word.startswith(("folder", "dir"))
+        for word in re.findall(_WORD, sentence)
+    )
 
 
 def covers(place: str, path: str, kind: Kind) -> bool:
@@ -102,10 +115,13 @@ def _bounds_in(sentence: str, known: set[str]) -> list[Bound]:
         *((False, before, None) for before in _NEVER_AFTER),
         *((False, before, after) for before, after in _NEVER_AROUND),
     ]
-    if not re.search(_DESCRIBES, sentence):
+    last_clause = sentence.rpartition(", ")[2]
+    if not re.search(_DESCRIBES, sentence if "only" not in last_clause else last_clause):
         forms += [(True, before, after) for before, after in _ONLY_AROUND]
     bounds = []
     for only, before, after in forms:
+        if after and not re.search(after, sentence):
+            continue
         for opening in re.finditer(before, sentence):
             places, rest = _places(sentence[opening.end() :], known)
             # "a.py and its callers" allows more than can be told from paths.
@@ -122,7 +138,9 @@ def _bounds_in(sentence: str, known: set[str]) -> list[Bound]:
 def _places(text: str, known: set[str]) -> tuple[list[str], str]:
     """The list of places that the text starts with, and the text after it."""
     places: list[str] = []
-    while found := re.match((_SEPARATOR if places else "") + _PLACE, text):
+    while len(places) < _MAX_PLACES and (
+        found := re.match((_SEPARATOR if places else "") + _PLACE, text)
+    ):
         word, noun = found[1], found[2] or ""
         is_folder = noun.startswith((" folder", " dir"))
         if not (is_folder or _is_place(word, known)):

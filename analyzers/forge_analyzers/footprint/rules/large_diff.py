@@ -54,8 +54,9 @@ _FIX = (
 _SWEEPING = (
     r"\b(?:renam|reformat|migrat|refactor|rewrit|rework|redesign|restructur|reorgani|implement"
     r"|introduc|upgrad|convert|replac|revert|merg|overhaul|moderni|regenerat|lint|clippy|clean)"
-    r"|\b(?:all|every\w*|across|throughout|various|several|many|add|port|move|split|feat|support"
+    r"|\b(?:all|every\w*|across|throughout|various|several|many|feat|support"
     r"|formatting|style|warnings|errors|issues|bugs|typos|fixes|tests)\b"
+    r"|(?:^|\n|[,:] |\b(?:and|by|also) )(?:add|port|mov|split)(?:e|ing)?\b"
 )
 _REMOVAL = r"\b(?:remov|delet|drop|prun|strip)"
 

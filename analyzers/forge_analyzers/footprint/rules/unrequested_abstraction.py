@@ -45,7 +45,7 @@ from forge_analyzers.footprint.rules.scratch_file import scratch_paths
 from forge_analyzers.footprint.task import Task
 from forge_analyzers.footprint.units import Unit
 from forge_analyzers.footprint.uses import Uses
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks, is_short, listed
 from forge_analyzers.words import identifiers, name_stems
 
 NEEDS_TASK = True
@@ -62,6 +62,9 @@ _DESIGN = (
     r"\b(?:abstract|interface|trait|protocol|base class|subclass|factory|registry|strategy|plug"
     r"|extensib|refactor|redesign|restructur|rewrit|architect|decoupl|inject|mock|hierarch|backend)"
 )
+# "Fix the mock backend" names what is broken; "fix it by adding a backend" asks for a design.
+_TITLED_FIX = r"(?i)(?!.*\band (?:add|implement|expose)\b)(?:bug|hot)?fix"
+_MEANS = r"(?:\n|\b(?:by|with|using|via|through|and)\b).{0,60}"
 _LAYER_NAME = r"(?i)factory|registry|provider|builder|strategy|manager"
 _ENTRY_POINT = r"^(?:main|init|setup|teardown|handler|Program|__\w+__)$|^(?:pytest|Java|PyInit)_"
 _REGISTERED = r"\s*(?:@(?!dataclass|dataclasses\.)|#\[(?!derive|inline)|\[)|.*\bexport default\b"
@@ -77,12 +80,13 @@ def check(facts: Facts) -> Iterator[Hit]:
     if not new:
         return
     uses = Uses(facts, new)
-    feature = asks(task, _FEATURE) and not re.match(r"(?i)(?:bug|hot)?fix", task.subject)
-    fix = not feature and asks(task, _FIX)
+    titled_fix = re.match(_TITLED_FIX, task.subject)
+    feature = not titled_fix and asks(task, _FEATURE)
+    fix = not feature and (is_short(task) or asks(task, _FIX))
     small = not feature or (facts.stats.reviewable or 0) <= _MAX_LAYERED_FEATURE
 
     layers, bases = _layers(new, facts, uses, feature) if small else ([], [])
-    if layers and not asks(task, _DESIGN):
+    if layers and not asks(task, _MEANS + _DESIGN if titled_fix else _DESIGN):
         yield _hit(
             layers,
             f"{_names(layers)} add a layer that the task does not ask for",
@@ -140,6 +144,7 @@ def _layers(
             for name in symbol.bases:
                 heirs.setdefault(name, set()).add(symbol.name)
     by_name = {definition.symbol.name: definition for definition in new}
+    heirs |= _go_implementations(new, facts)
     members: set[str] = set()
     bases = []
     for name, base in by_name.items():
@@ -156,6 +161,22 @@ def _layers(
             members |= {name, heir, *makers}
             bases.append(base)
     return [definition for definition in new if definition.symbol.name in members], bases
+
+
+def _go_implementations(new: list[Definition], facts: Facts) -> dict[str, set[str]]:
+    """A Go type implements an interface by having its methods."""
+    owners: dict[str, set[str]] = {}
+    for file in facts.files:
+        for symbol in file.new.symbols if file.language == "go" else ():
+            if symbol.kind == "method" and symbol.parent < 0:
+                owners.setdefault(symbol.name, set()).add(symbol.qualified.partition(".")[0])
+    found = {}
+    for definition in new:
+        if definition.file.language == "go" and definition.symbol.kind == "interface":
+            methods = re.findall(r"\b(\w+)\(", definition.file.new.bare_of(definition.symbol))
+            if having := [owners.get(method, set()) for method in methods]:
+                found[definition.symbol.name] = set.intersection(*having)
+    return found
 
 
 def _is_plain_data(base: Definition) -> bool:
