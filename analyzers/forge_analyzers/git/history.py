@@ -1,0 +1,46 @@
+"""Commits, with their parents and messages."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from forge_analyzers.git.base import Base
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import decode
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    authored: str  # seconds since 1970, as git prints them
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+def read_commits(repo: Repo, ids: Sequence[str]) -> list[Commit]:
+    if not ids:
+        return []
+    options = ("--no-walk=unsorted", "--encoding=UTF-8", "--format=%P%n%at%n%B%x00")
+    commits = []
+    for record in decode(repo.git("rev-list", *options, *ids, "--")).split("\0\n")[:-1]:
+        header, parents, authored, message = record.split("\n", 3)
+        commits.append(Commit(header.split()[1], parents.split(), authored, message))
+    return commits
+
+
+def unpublished(repo: Repo, tips: Sequence[str], published: Sequence[str]) -> list[str]:
+    """Newest first, the commits of `tips` that neither `published` nor a remote has. No merges.
+
+    An id that this clone lacks is passed over, as after a forced push over unfetched work.
+    """
+    revisions = "".join(f"{name}\n" for name in (*tips, *(f"^{id}" for id in published)))
+    options = ("--no-merges", "--date-order", "--ignore-missing", "--stdin", "--not", "--remotes")
+    return repo.git("rev-list", *options, "--", stdin=revisions.encode()).decode().split()
+
+
+def parent_base(repo: Repo, commit: Commit) -> Base:
+    if commit.parents:
+        return Base(commit.parents[0], f"the parent of {commit.id[:8]}")
+    return Base(repo.empty_tree(), "the empty tree")

@@ -1,0 +1,39 @@
+"""Add forge's pre-commit, commit-msg and pre-push hooks to this repository.
+
+Hooks that are already there are kept, and run first. Where pre-commit, husky or
+lefthook owns the hooks, or their folder is tracked or global, this changes nothing
+and prints what to add. `forge uninstall` puts everything back.
+"""
+
+import argparse
+from pathlib import Path
+
+from forge_analyzers.git.repo import open_repo
+from forge_hooks.commands import Reply
+from forge_hooks.git.installer import install
+from forge_hooks.git.owners import HOOKS, find_owner, hooks_folder, runs_forge
+from forge_hooks.git.script import KEPT_SUFFIX, author_of
+from forge_hooks.git.snippets import instructions
+from forge_hooks.output.terminal import safe
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """It has no options of its own."""
+
+
+def run(args: argparse.Namespace) -> Reply:
+    repo = open_repo()
+    folder = hooks_folder(repo)
+    owner = find_owner(repo, folder)
+    data = {"folder": folder, "owner": owner, "installed": (), "kept": (), "snippet": None}
+    ours = any(author_of(str(Path(folder, hook))).startswith("forge") for hook in HOOKS)
+    if not ours and all(runs_forge(repo, hook) for hook in HOOKS):
+        return Reply(data, "This repository's hooks already run forge; nothing was changed.")
+    if owner:
+        sentence, snippet = instructions(owner, safe(folder))
+        return Reply({**data, "snippet": snippet}, f"{sentence}\n\n{snippet}")
+    kept = install(repo, Path(folder))
+    lines = [f"Installed {', '.join(HOOKS)} in {safe(folder)}"]
+    if kept:
+        lines.append(f"Kept, and run first: {', '.join(kept)} in {safe(folder)}{KEPT_SUFFIX}")
+    return Reply({**data, "installed": HOOKS, "kept": kept}, "\n".join(lines))

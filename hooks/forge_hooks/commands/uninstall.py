@@ -1,0 +1,31 @@
+"""Remove the hooks that `forge install` wrote, and put back those that were there before."""
+
+import argparse
+from pathlib import Path
+
+from forge_analyzers.git.repo import open_repo
+from forge_hooks.commands import Reply
+from forge_hooks.git.installer import uninstall
+from forge_hooks.git.owners import HOOKS, hooks_folder, runs_forge
+from forge_hooks.output.terminal import safe
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """It has no options of its own."""
+
+
+def run(args: argparse.Namespace) -> Reply:
+    repo = open_repo()
+    # core.hooksPath may have been set since forge was installed, as husky does.
+    folders = dict.fromkeys((Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()))
+    data: dict[str, list[str]] = {"removed": [], "restored": []}
+    lines = []
+    for folder in folders:
+        for key, hooks in zip(data, uninstall(repo, folder), strict=True):
+            data[key] += hooks
+            if hooks:
+                lines.append(f"{key.capitalize()} {', '.join(hooks)} in {safe(str(folder))}")
+    lines = lines or ["`forge install` has written no hooks here; nothing was changed."]
+    if remaining := [hook for hook in HOOKS if runs_forge(repo, hook)]:
+        lines.append(f"Your own set-up still calls forge in {', '.join(remaining)}.")
+    return Reply(data, "\n".join(lines))

@@ -1,0 +1,115 @@
+"""The pre-commit and commit-msg hooks, which between them say each thing once."""
+
+import json
+import os
+import time
+
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.footprint.report import Finding
+from forge_analyzers.git.base import head_base
+from forge_analyzers.git.diff import read_index
+from forge_analyzers.git.history import Commit, parent_base, read_commits
+from forge_analyzers.git.repo import Repo
+from forge_hooks.git.message import is_generated, read_message
+from forge_hooks.git.owners import runs_forge
+from forge_hooks.git.verdict import Verdict, judge_commit, standing_task
+
+# A new commit that shares HEAD's date was begun in the same second, and gets here well within this.
+_SAME_BREATH_SECONDS = 5
+
+
+def pre_commit(repo: Repo, _arguments: list[str]) -> list[Verdict]:
+    _take_said(repo)
+    if _merging(repo):
+        return []
+    # Git names the index only in a real commit; no message follows `pre-commit run`.
+    message_follows = "GIT_INDEX_FILE" in os.environ and runs_forge(repo, "commit-msg")
+    if message_follows and not standing_task():
+        return []
+    verdict = _judge_index(repo, None)
+    if verdict.blocks or _leave_said(repo, verdict) or not message_follows:
+        return [verdict]
+    return []
+
+
+def commit_msg(repo: Repo, arguments: list[str]) -> list[Verdict]:
+    said = _take_said(repo)
+    if not arguments:
+        raise ForgeError("usage", 'commit-msg needs the message file: forge hook commit-msg "$1"')
+    message = read_message(repo, arguments[0])
+    if _merging(repo) or is_generated(message):
+        return []
+    amended = None if standing_task() else _amended(repo, message)
+    verdict = _judge_amend(repo, amended, message) if amended else _judge_index(repo, message)
+    return [
+        Verdict(
+            [f for f in verdict.findings if f.level == "block" or _identity(f) not in said],
+            None if verdict.unknown in said else verdict.unknown,
+            None if verdict.error in said else verdict.error,
+        )
+    ]
+
+
+def _merging(repo: Repo) -> bool:
+    return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
+
+
+def _judge_index(repo: Repo, message: str | None) -> Verdict:
+    return judge_commit(repo, lambda: read_index(repo, head_base(repo)), message)
+
+
+def _amended(repo: Repo, message: str) -> Commit | None:
+    """HEAD, if this commit replaces it. Git does not say, but an amend keeps the author date."""
+    authored = os.environ.get("GIT_AUTHOR_DATE", "").removeprefix("@").partition(" ")[0]
+    if not authored.isdecimal() or not (head_id := repo.resolve("HEAD")):
+        return None
+    (head,) = read_commits(repo, [head_id])
+    if head.authored != authored:
+        return None
+    clock_is_set = "GIT_COMMITTER_DATE" in os.environ
+    inherited = not clock_is_set and time.time() - int(authored) > _SAME_BREATH_SECONDS
+    return head if inherited or message.partition("\n")[0] == head.subject else None
+
+
+def _judge_amend(repo: Repo, head: Commit, message: str) -> Verdict:
+    """The message describes the whole commit, but only the files touched now are news."""
+    touched = {file.path for file in read_index(repo, head_base(repo), hunks=False).files}
+    if not touched or len(head.parents) > 1:
+        return Verdict([])
+    verdict = judge_commit(repo, lambda: read_index(repo, parent_base(repo, head)), message)
+    return verdict._replace(findings=[f for f in verdict.findings if f.path in touched])
+
+
+def said_file(repo: Repo) -> str:
+    """Where pre-commit leaves word for commit-msg of what it has said."""
+    return os.path.join(repo.git_dir, "forge", "said.json")
+
+
+def _identity(finding: Finding) -> str:
+    # Without the line, which a formatter may move between the two hooks.
+    return "\0".join((finding.rule, finding.path, finding.symbol or "", finding.evidence))
+
+
+def _leave_said(repo: Repo, verdict: Verdict) -> bool:
+    """False if commit-msg will not know, as when the git directory is read-only."""
+    said = [*map(_identity, verdict.findings), *filter(None, (verdict.unknown, verdict.error))]
+    if not said:
+        return True
+    try:
+        os.makedirs(os.path.dirname(said_file(repo)), exist_ok=True)
+        with open(said_file(repo), "w", encoding="utf-8") as file:
+            json.dump({"head": repo.resolve("HEAD"), "said": said}, file)
+    except OSError:
+        return False
+    return True
+
+
+def _take_said(repo: Repo) -> set[str]:
+    try:
+        with open(said_file(repo), "rb") as file:
+            content = file.read()
+        os.remove(said_file(repo))
+        word = json.loads(content)
+        return set(word["said"]) if word["head"] == repo.resolve("HEAD") else set()
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()

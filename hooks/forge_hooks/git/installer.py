@@ -1,0 +1,139 @@
+"""Putting forge's scripts into a hooks folder, and leaving it as it was afterwards."""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.git.repo import Repo
+from forge_hooks.git.commit import said_file
+from forge_hooks.git.owners import HOOKS, path_in_worktree
+from forge_hooks.git.script import KEPT_SUFFIX, author_of, script_for
+
+_MADE_BY_FORGE = ".made-by-forge"  # in a hooks folder that did not exist; holds how many were made
+
+
+class Conflict(ForgeError):
+    exit_code = 3
+
+    def __init__(self, message: str) -> None:
+        super().__init__("conflict", f"{message}; nothing was changed")
+
+
+def install(repo: Repo, folder: Path) -> list[str]:
+    """Gives the names of the hooks that were there first, and that still run."""
+    for hook in HOOKS:
+        _refuse_loss(folder / hook, _kept(folder) / hook)
+    _make_folder(folder)
+    for hook in HOOKS:
+        target = folder / hook
+        draft = _draft(target, script_for(hook))
+        draft.chmod(0o755)
+        if author_of(str(target)) == "other":
+            _kept(folder).mkdir(exist_ok=True)
+            target.replace(_kept(folder) / hook)
+        draft.replace(target)
+    _exclude(repo, folder, wanted=True)
+    return [hook for hook in HOOKS if os.path.lexists(_kept(folder) / hook)]
+
+
+def uninstall(repo: Repo, folder: Path) -> tuple[list[str], list[str]]:
+    """Gives the names of the hooks that were removed, and of those that were put back."""
+    places = {hook: _place(folder, hook) for hook in HOOKS}
+    for hook, place in places.items():
+        _refuse_loss(place, _kept(folder) / hook, installing=False)
+    removed = [hook for hook, place in places.items() if author_of(str(place)) == "forge"]
+    restored = [hook for hook in HOOKS if os.path.lexists(_kept(folder) / hook)]
+    for hook, place in places.items():
+        if hook in restored:
+            (_kept(folder) / hook).replace(place)
+        elif hook in removed:
+            place.unlink()
+    _exclude(repo, folder, wanted=False)
+    _tidy(repo, folder)
+    return removed, restored
+
+
+def _kept(folder: Path) -> Path:
+    return Path(f"{folder}{KEPT_SUFFIX}")
+
+
+def _place(folder: Path, hook: str) -> Path:
+    """A later `pre-commit install` renames forge's script, and goes on running it."""
+    legacy = folder / f"{hook}.legacy"
+    return legacy if author_of(str(legacy)).startswith("forge") else folder / hook
+
+
+def _refuse_loss(target: Path, kept: Path, installing: bool = True) -> None:
+    author = author_of(str(target))
+    if author == "forge, then edited":
+        raise Conflict(f"{target} was edited; move your lines to {kept}, delete it and try again")
+    if author != "other":
+        return
+    if os.path.lexists(kept) and not _same_script(target, kept):
+        raise Conflict(f"{target} replaced forge's script, and {kept} is older; keep only one")
+    for link in target.parent.iterdir() if installing else ():
+        if not link.is_symlink() or _points_to(link) != target:
+            continue
+        moves_along = link.name in HOOKS and str(link.readlink()) == target.name
+        if not moves_along:
+            raise Conflict(f"{link} links to {target}, which forge would move; make it a copy")
+
+
+def _same_script(one: Path, other: Path) -> bool:
+    return one.is_file() and other.is_file() and one.read_bytes() == other.read_bytes()
+
+
+def _points_to(link: Path) -> Path:
+    return Path(os.path.normpath(link.parent / link.readlink()))
+
+
+def _draft(target: Path, content: bytes) -> Path:
+    """A complete file beside `target`, to be renamed over it."""
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    draft.write_bytes(content)
+    return draft
+
+
+def _make_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        remedy = "run `git config --unset core.hooksPath`, or point it at a folder"
+        raise ForgeError("bad-input", f"git looks for hooks in {folder}, not a folder; {remedy}")
+    if missing := sum(not path.exists() for path in (folder, *folder.parents)):
+        folder.mkdir(parents=True)
+        (folder / _MADE_BY_FORGE).write_text(str(missing))
+
+
+def _tidy(repo: Repo, folder: Path) -> None:
+    for link in _kept(folder).glob("*"):
+        if link.is_symlink() and _points_to(link) == folder / link.name:
+            link.unlink()
+    said, marker = Path(said_file(repo)), folder / _MADE_BY_FORGE
+    made = [folder, *folder.parents][: int(marker.read_text())] if marker.is_file() else []
+    for path in (said, marker):
+        with suppress(OSError):
+            path.unlink()
+    for path in (_kept(folder), said.parent, *made):
+        with suppress(OSError):  # whatever is still in it is not ours
+            path.rmdir()
+
+
+def _exclude(repo: Repo, folder: Path, wanted: bool) -> None:
+    """Scripts in the working tree name this machine's Python, so they must not be committed."""
+    inside = path_in_worktree(repo, str(folder))
+    if inside is None:
+        return
+    literal = re.sub(r"[][*?\\]", r"\\\g<0>", inside)
+    names = (*(f"/{name}" for name in (*HOOKS, _MADE_BY_FORGE)), f"{KEPT_SUFFIX}/")
+    block = os.fsencode("\n# forge install\n" + "".join(f"/{literal}{name}\n" for name in names))
+    path = Path(repo.common_dir, "info", "exclude").resolve()
+    old = path.read_bytes() if path.exists() else b""
+    if wanted == (block in old):
+        return
+    path.parent.mkdir(exist_ok=True)
+    draft = _draft(path, old + block if wanted else old.replace(block, b""))
+    if path.exists():
+        shutil.copymode(path, draft)
+    draft.replace(path)

@@ -1,0 +1,91 @@
+"""The shell script that forge installs as a hook. Git for Windows has a shell for it too."""
+
+import os
+import shlex
+import sys
+import zlib
+from typing import Literal
+
+from forge_hooks.git.owners import HOOKS
+
+KEPT_SUFFIX = ".before-forge"
+
+_HEADER = b"#!/bin/sh\n# Written by `forge install`; `forge uninstall` removes it. Checksum: "
+_BODY = """\
+hooks=$(CDPATH= cd -- "$(dirname -- "$0")" && pwd -P)
+kept=$hooks{kept_suffix}
+{read_input}
+# The hook that was here first keeps its name and its depth, and sees its old neighbours.
+if [ -x "$kept/{hook}" ] || [ -L "$kept/{hook}" ]; then
+    for path in "$hooks"/* "$hooks"/.[!.]*; do
+        name=${{path##*/}}
+        case $name in {hook_names} | *.sample) continue ;; esac
+        [ ! -e "$path" ] || [ -e "$kept/$name" ] ||
+            ln -s "../${{hooks##*/}}/$name" "$kept/$name" 2>/dev/null
+    done
+    [ ! -x "$kept/{hook}" ] || {feed}"$kept/{hook}" "$@" || exit
+fi
+
+# By its full path, as the PATH of a graphical client seldom has forge on it.
+python={python}
+forge() {{
+    if [ -x "$python" ]; then
+        "$python" -E -P -c 'try: from forge_hooks.cli import main
+except Exception: raise SystemExit(127)
+raise SystemExit(main())' "$@"
+    elif command -v git-forge >/dev/null; then
+        git-forge "$@"
+    else
+        return 127
+    fi
+}}
+
+{feed}forge hook {hook} -- "$@"
+status=$?
+{leave_complaint}case $status in
+    0 | 1 | 130) exit $status ;;
+    2) ;;
+    *) echo "forge: could not run (exit $status), so nothing was checked;" \\
+        "install forge again, then run 'forge install'" >&2 ;;
+esac
+[ "$FORGE_STRICT" != 1 ]
+"""
+_LEAVE_COMPLAINT = """\
+# If forge is missing, commit-msg is about to say so.
+if [ $status = 127 ] && [ "$FORGE_STRICT" != 1 ] && [ -x "$hooks/commit-msg" ]; then
+    grep -q '^# Written by .forge install' "$hooks/commit-msg" && exit 0
+fi
+"""
+
+
+def script_for(hook: str) -> bytes:
+    has_input = hook == "pre-push"
+    body = os.fsencode(
+        _BODY.format(
+            hook=hook,
+            hook_names=" | ".join(HOOKS),
+            kept_suffix=KEPT_SUFFIX,
+            leave_complaint=_LEAVE_COMPLAINT if hook == "pre-commit" else "",
+            python=shlex.quote(sys.executable.replace(os.sep, "/")),
+            # The dot keeps the shell from dropping the last line break.
+            read_input="input=$(cat; echo .)\n" if has_input else "",
+            feed='printf %s "${input%.}" | ' if has_input else "",
+        )
+    )
+    return _signed(body)
+
+
+def author_of(path: str) -> Literal["nobody", "forge", "forge, then edited", "other"]:
+    if not os.path.lexists(path):
+        return "nobody"
+    if os.path.islink(path) or not os.path.isfile(path):
+        return "other"
+    with open(path, "rb") as file:
+        content = file.read()
+    if not content.startswith(_HEADER):
+        return "other"
+    return "forge" if content == _signed(content.split(b"\n", 2)[-1]) else "forge, then edited"
+
+
+def _signed(body: bytes) -> bytes:
+    return b"%s%08x\n%s" % (_HEADER, zlib.crc32(body), body)
