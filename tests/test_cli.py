@@ -110,3 +110,10 @@ def test_the_demo_finds_the_extras_and_leaves_the_users_repository_alone(project
     assert {"unrequested-abstraction", "scratch-file"} <= {f["rule"] for f in footprint["findings"]}
     assert {hunk["scope"] for hunk in footprint["changes"]} >= {"asked", "beyond"}
     assert (index.read_bytes(), project.git("rev-parse", "HEAD")) == before
+
+
+def test_a_finding_at_the_end_of_a_2_mb_change(project):
+    project.commit({"z.py": "x = 1\n"})
+    project.write({"big.txt": ("word " * 20 + "\n") * 21_000, "z.py": "x = 1\nbreakpoint()\n"})
+    findings = project.data("lean")["findings"]
+    assert [(f["rule"], f["path"], f["line"]) for f in findings] == [("debug-leftover", "z.py", 2)]

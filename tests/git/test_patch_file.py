@@ -1,5 +1,7 @@
 """A patch gives the same change as the repository that it was made in."""
 
+import random
+
 import pytest
 
 from forge_analyzers.errors import ForgeError
@@ -133,3 +135,24 @@ def test_nothing_outside_the_working_tree_is_read(project, posix, tmp_path, path
     patch = PLAIN.replace("a.py", path.format(root=tmp_path / "outside"))
     assert files(patch, project)[0].old_text is None
     assert project.data("stats", "--patch", "-", stdin=patch)["added"] == 1
+
+
+def test_a_mangled_patch_is_read_or_refused_but_never_crashes():
+    dice, outcomes = random.Random(0), set()
+    lines = (GIT + PLAIN).splitlines(keepends=True)
+    extras = ["\n", "\\ No newline at end of file\n", "@@ -0,0 +0,0 @@\n", "GIT binary patch\n"]
+    extras += [
+        "Binary files a and b differ\n",
+        "new file mode 1\n",
+        'rename to "\\7\\"\n',
+        "--- \n",
+    ]
+    for _ in range(2000):
+        mangled = [line for line in lines if dice.random() < 0.9]
+        for line in dice.sample(lines + extras, 2):
+            mangled.insert(dice.randint(0, len(mangled)), line[: dice.choice([None, None, 11])])
+        try:
+            outcomes.add("read" if files("".join(mangled)) else "empty")
+        except ForgeError:
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
