@@ -1,0 +1,47 @@
+import pytest
+
+RULE = "new-dependency"
+MANIFESTS = {
+    "pyproject.toml": '[project]\ndependencies = ["@>=1"]\n',
+    "requirements-dev.txt": "-e .\n@==1\n",
+    "setup.py": 'setup(name="a", install_requires=["@>=1"], license="MIT")\n',
+    "setup.cfg": "[options]\ninstall_requires =\n    @>=1\n",
+    "package.json": '{"dependencies": {"@": "^1"}}\n',
+    "composer.json": '{"require": {"acme/@": "^1"}}\n',
+    "go.mod": "module a\nrequire (\n\texample.com/@ v1.0.0\n)\n",
+    "Cargo.toml": '[dependencies]\n@ = "1"\n',
+    "pom.xml": "<dependency><artifactId>@</artifactId><version>1</version></dependency>\n",
+    "build.gradle": "dependencies {\n  implementation 'acme:@:1'\n}\n",
+    "Gemfile": "gem '@', '1'\n",
+    "a.csproj": '<PackageReference Include="@" Version="1" />\n',
+    "Package.swift": 'let d = [.package(url: "https://example.com/@.git", from: "1")]\n',
+}
+QUIET = {
+    "named": ("use leftpad for the number", {"requirements.txt": "leftpad\n"}),
+    "asked for": ("add a library that pads", {"requirements.txt": "leftpad\n"}),
+    "moved": ("fix it", {"requirements.txt": "", "dev-requirements.txt": "Old_Name\n"}),
+    "indirect": ("fix it", {"go.mod": "require example.com/b v1.0.0 // indirect\n"}),
+    "own package": ("fix it", {"package.json": '{"dependencies": {"b": "workspace:*"}}'}),
+    "example": ("fix it", {"examples/requirements.txt": "leftpad\n"}),
+    "broken": ("fix it", {"package.json": '{"dependencies": '}),
+}
+
+
+@pytest.mark.parametrize(("task", "after"), QUIET.values(), ids=QUIET)
+def test_quiet(findings, task, after):
+    assert findings(RULE, task, {"requirements.txt": "old-name\n"}, after) == []
+
+
+def declaring(name, version="1"):
+    return {path: t.replace("@", name).replace("1", version) for path, t in MANIFESTS.items()}
+
+
+def test_a_version_bump_is_not_new(findings):
+    assert findings(RULE, "fix it", declaring("old"), declaring("old", "2")) == []
+
+
+def test_reads_each_manifest(findings):
+    found = findings(RULE, "fix it", declaring("old"), declaring("leftpad"))
+    assert {f.path for f in found if "leftpad" in f.message and "leftpad" in f.evidence} == {
+        *MANIFESTS
+    }

@@ -1,0 +1,77 @@
+import pytest
+
+RULE = "swallowed-error"
+PYTHON = "def save(x):\n    try:\n        write(x)\n    @\n"
+SCRIPT = "function save(x) {\n  try { write(x) }\n  @\n}\n"
+CLASS = "class A {\n  void save() {\n  try { write(); }\n  @\n  }\n}\n"
+SHAPES = {
+    "py": PYTHON,
+    "js": SCRIPT,
+    "php": "<?php\n" + SCRIPT.replace("x", "$x"),
+    "java": CLASS,
+    "cs": CLASS,
+    "go": "package a\nfunc save() {\n\t@\n}\n",
+    "rs": "fn save() {\n  match write() {\n    @\n  }\n}\n",
+    "rb": "def save\n  write\n@\nend\n",
+}
+QUIET = [
+    ("py", "except KeyError:\n        pass"),
+    ("py", "except Exception:\n        undo()\n        raise"),
+    ("py", "except Exception as error:\n        log(error)"),
+    ("py", "except Exception:  # noqa: S110\n        pass"),
+    ("js", "catch (e) { report(e) }"),
+    ("java", "catch (IOException e) {}"),
+    ("java", "catch (Exception ignored) {}"),
+    ("go", "if err != nil {\n\t\treturn err\n\t}"),
+    ("rb", "rescue => e\n  warn e"),
+]
+FOUND = [
+    ("py", "except Exception:\n        pass"),
+    ("py", "except: return None"),
+    ("js", "catch {\n    // fine\n  }"),
+    ("js", "finally { close().catch(() => null) }"),
+    ("php", "catch (\\Throwable $e) {}"),
+    ("java", "catch (Exception e) {\n return;\n }"),
+    ("cs", "catch\n  {\n  }"),
+    ("go", "defer func() { recover() }()"),
+    ("rs", "Err(_) => {}"),
+    ("rb", "rescue\n  nil"),
+]
+PLAIN = "import collections\n\nclass Jar(collections.Mapping):\n    pass\n"
+SHIMMED = (
+    "try:\n    from collections.abc import Mapping\nexcept ImportError:\n"
+    "    from collections import Mapping\n\nclass Jar(Mapping):\n    pass\n"
+)
+
+
+def added(ending, handler):
+    return {f"a.{ending}": SHAPES[ending].replace("@", handler)}
+
+
+@pytest.mark.parametrize("case", QUIET)
+def test_quiet(findings, case):
+    assert findings(RULE, None, {}, added(*case)) == []
+
+
+def test_quiet_when_asked(findings):
+    assert findings(RULE, "ignore errors when saving", {}, added(*FOUND[0])) == []
+
+
+def test_quiet_when_only_edited(findings):
+    assert findings(RULE, None, added(*FOUND[1]), added(*FOUND[0])) == []
+
+
+@pytest.mark.parametrize("case", FOUND)
+def test_finds_a_catch_all(findings, case):
+    assert len(findings(RULE, None, {}, added(*case))) == 1
+
+
+def test_a_shim_beside_the_work_is_beyond(project):
+    project.commit({"jar.py": PLAIN, "a.py": "def total():\n    return 1\n"})
+    project.write({"jar.py": SHIMMED, "a.py": "def total():\n    return 2\n"})
+    scopes = {(change.path, change.scope) for change in project.judge("fix total").changes}
+    assert scopes == {("a.py", "asked"), ("jar.py", "beyond")}
+
+
+def test_a_shim_can_be_asked_for(findings):
+    assert findings(RULE, "support Python 3.10", {"a.py": PLAIN}, {"a.py": SHIMMED}) == []

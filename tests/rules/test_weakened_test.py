@@ -1,0 +1,76 @@
+import pytest
+
+RULE = "weakened-test"
+SOURCE = "def total(x):\n    return x\n\ndef tax(x):\n    return x\n"
+FIRST = "def test_total():\n    assert total(1) == 1\n    assert total(20) == 20\n"
+SECOND = "def test_tax():\n    assert tax(7) == 7\n"
+TESTS = FIRST + SECOND
+PATH = "tests/test_a.py"
+BEFORE = {"a.py": SOURCE, PATH: TESTS}
+TABLE = "@parametrize('n', [1, 20])\ndef test_total(n):\n    assert total(n) == n\n"
+
+
+def edited(old, new):
+    return {PATH: TESTS.replace(old, new)}
+
+
+QUIET = {
+    "new value": edited("== 20", "== 21"),
+    "other style": edited("assert total(1) == 1", "assert_equal(total(1), 1)"),
+    "renamed": edited("test_tax", "test_levy"),
+    "moved": {PATH: FIRST, "tests/test_b.py": SECOND},
+    "merged": edited("def test_tax():\n", ""),
+    "parametrised": edited(FIRST, TABLE),
+    "subject removed": {PATH: FIRST, "a.py": SOURCE.partition("\n\n")[0]},
+    "skip on a new test": {PATH: TESTS + "@pytest.mark.skip\ndef test_new():\n    pass\n"},
+}
+FOUND = {
+    "loosened": (edited("== 20", "is not None"), "test_total"),
+    "bound": (edited("== 20", "<= 20"), "test_total"),
+    "always true": (edited("== 20", "== 20 or True"), "test_total"),
+    "commented out": (edited("assert total(20)", "# assert total(20)"), "test_total"),
+    "skipped": (edited("def test_tax", "@pytest.mark.xfail\ndef test_tax"), "test_tax"),
+    "deleted": ({PATH: FIRST}, "test_tax"),
+    "file deleted": ({PATH: None}, "test_total"),
+}
+
+
+@pytest.mark.parametrize("after", QUIET.values(), ids=QUIET)
+def test_quiet(findings, after):
+    assert findings(RULE, "fix the rounding", BEFORE, after) == []
+
+
+def test_quiet_when_asked(findings):
+    assert findings(RULE, "remove the tax test", BEFORE, {PATH: FIRST}) == []
+
+
+@pytest.mark.parametrize(("after", "test"), FOUND.values(), ids=FOUND)
+def test_names_the_test(findings, after, test):
+    assert [found.symbol for found in findings(RULE, None, BEFORE, after)] == [test]
+
+
+JS = "it('adds', () => {\n  expect(add(1)).toBe(2)\n})\n"
+GO = 'package a\nfunc TestAdd(t *testing.T) {\n\tif add(1) != 2 {\n\t\tt.Error("no")\n\t}\n}\n'
+JAVA = "class ATest {\n  @Test\n  void adds() {\n    assertEquals(2, add(1));\n  }\n}\n"
+RUST = "#[test]\nfn adds() {\n    assert_eq!(add(1), 2);\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        ("a.test.js", JS, "toBe(2)", "toBeDefined()"),
+        ("a.test.ts", JS, "it(", "it.skip("),
+        ("a.test.js", JS, "it(", "xit("),
+        ("a_test.go", GO, "\tif", "\tt.Skip()\n\tif"),
+        ("a_test.go", GO, '\t\tt.Error("no")\n', ""),
+        ("CartTest.java", JAVA, "assertEquals(2, ", "assertNotNull("),
+        ("CartTest.java", JAVA, "@Test", "@Disabled\n  @Test"),
+        ("src/a.rs", RUST, "fn", "#[ignore]\nfn"),
+        ("tsconfig.json", '{\n"strict": true\n}\n', "true", "false"),
+        ("pyproject.toml", "fail_under = 90\n", "90", "70"),
+        ("ruff.toml", 'ignore = [\n"E501",\n]\n', "]", '"F401",\n]'),
+        ("pytest.ini", "addopts = -q\n", "-q", "-q --deselect a.py"),
+    ],
+)
+def test_other_languages_and_settings(findings, path, text, old, new):
+    assert len(findings(RULE, "fix add", {path: text}, {path: text.replace(old, new)})) == 1
