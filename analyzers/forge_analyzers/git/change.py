@@ -35,3 +35,4 @@ class Change(NamedTuple):
     base: Base
     files: list[FileChange]
     hunks_missing: str | None = None  # the limit that the change passed; its counts still hold
+    tip: str | None = None  # the newest commit that it includes; None for a patch file

@@ -50,13 +50,14 @@ def _read(
     assert base.rev is not None
     options = (*_COUNTS, *(_HUNKS if hunks else ()))
     args = ("-c", "core.quotePath=true", *command, *options, base.rev, *tip, "--")
+    newest = tip[0] if tip else "HEAD"
     if not hunks:
-        return Change(base, _changed(repo, repo.git(*args)))
+        return Change(base, _changed(repo, repo.git(*args)), tip=newest)
     output = repo.git_capped(*args, limit=MAX_PATCH_BYTES)
     if output is None:
         limit = f"the patch is over the limit of {MAX_PATCH_BYTES >> 20} MB"
         return _read(repo, base, command, tip, hunks=False)._replace(hunks_missing=limit)
-    return Change(base, _changed(repo, output))
+    return Change(base, _changed(repo, output), tip=newest)
 
 
 def _changed(repo: Repo, output: bytes) -> list[FileChange]:

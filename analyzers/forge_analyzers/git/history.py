@@ -22,12 +22,18 @@ class Commit(NamedTuple):
 def read_commits(repo: Repo, ids: Sequence[str]) -> list[Commit]:
     if not ids:
         return []
-    options = ("--no-walk=unsorted", "--encoding=UTF-8", "--format=%P%n%at%n%B%x00")
+    options = ("--no-walk=unsorted", "--encoding=UTF-8", "--format=%P%n%at%n%B%x00", "--stdin")
+    listing = repo.git("rev-list", *options, "--", stdin="".join(f"{id}\n" for id in ids).encode())
     commits = []
-    for record in decode(repo.git("rev-list", *options, *ids, "--")).split("\0\n")[:-1]:
+    for record in decode(listing).split("\0\n")[:-1]:
         header, parents, authored, message = record.split("\n", 3)
         commits.append(Commit(header.split()[1], parents.split(), authored, message))
     return commits
+
+
+def messages_between(repo: Repo, base: str, tip: str) -> str:
+    """All in one text; "" where either end is not a commit."""
+    return repo.ask("rev-list", "--format=%B", tip, f"^{base}", "--") or ""
 
 
 def unpublished(repo: Repo, tips: Sequence[str], published: Sequence[str]) -> list[str]:
@@ -44,3 +50,12 @@ def parent_base(repo: Repo, commit: Commit) -> Base:
     if commit.parents:
         return Base(commit.parents[0], f"the parent of {commit.id[:8]}")
     return Base(repo.empty_tree(), "the empty tree")
+
+
+def latest(repo: Repo, number: int) -> list[Commit]:
+    """HEAD's last commits, without merges. In a shallow clone, only those that have a parent."""
+    if repo.resolve("HEAD") is None:
+        return []
+    cut_off = repo.ask("rev-parse", "--is-shallow-repository") == "true"
+    options = ("--no-merges", f"--min-parents={int(cut_off)}", f"--max-count={number}")
+    return read_commits(repo, repo.git("rev-list", *options, "HEAD", "--").decode().split())

@@ -1,0 +1,34 @@
+"""Searching a revision's text."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import decode
+
+_MAX_OUTPUT_BYTES = 2 * 1024 * 1024
+_PLAIN_OUTPUT = ("-z", "-I", "--no-color", "--no-line-number", "--no-column")
+_FATAL = 128
+
+
+def search(repo: Repo, rev: str, pattern: str, endings: Iterable[str]) -> list[tuple[str, str]]:
+    """Path and text of the first few megabytes of matching lines, in files with these endings.
+
+    The pattern has to mean the same to Perl and to POSIX: not every git has the faster engine.
+    """
+    rest = (*_PLAIN_OUTPUT, "--no-recurse-submodules", "-f", "-", rev, "--")
+    globs = [f"*{ending}" for ending in endings]
+    env = {"GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+    for engine in ("-P", "-E"):
+        with repo.start("grep", engine, *rest, *globs, env=env, stderr=subprocess.DEVNULL) as git:
+            assert git.stdin is not None and git.stdout is not None
+            git.stdin.write(pattern.encode())
+            git.stdin.close()
+            output = git.stdout.read(_MAX_OUTPUT_BYTES)
+            if len(output) == _MAX_OUTPUT_BYTES:
+                git.kill()
+        if output or git.returncode != _FATAL:
+            break
+    records = (line.partition(b"\0") for line in output.split(b"\n"))
+    return [(os.fsdecode(name)[len(rev) + 1 :], decode(text)) for name, _, text in records if text]
