@@ -8,6 +8,8 @@ from forge_analyzers.git.blobs import MAX_FILE_BYTES, with_texts
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.kinds import REVIEWABLE, Kind, kind_of
+from forge_analyzers.state import cache_folder
+from forge_analyzers.syntax.cache import outline_of
 from forge_analyzers.syntax.languages import Language, language_of
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
@@ -37,9 +39,10 @@ def load_files(
         wanted = [file for file in files.values() if _has_text(file.path, kinds[file.path])]
         files |= {file.path: file for file in with_texts(repo, wanted)}
 
+    cache = cache_folder(repo.common_dir) if repo else None
     loaded, unparsed = [], []
     for file in files.values():
-        changed, problem = _load(file, kinds[file.path], from_patch=change.base.rev is None)
+        changed, problem = _load(file, kinds[file.path], cache, from_patch=change.base.rev is None)
         loaded.append(changed)
         if problem:
             unparsed.append(Unjudged(file.path, problem))
@@ -51,7 +54,7 @@ def _has_text(path: str, kind: Kind) -> bool:
     return kind in REVIEWABLE or (kind == "binary" and language_of(path) is not None)
 
 
-def _load(file: FileChange, kind: Kind, from_patch: bool) -> tuple[ChangedFile, str | None]:
+def _load(file: FileChange, kind: Kind, cache: str | None, from_patch: bool) -> tuple[ChangedFile, str | None]:
     language = language_of(file.path) if file.regular and _has_text(file.path, kind) else None
     hunks, problem = file.hunks, None
     if file.old_text is None or file.new_text is None:
@@ -63,7 +66,7 @@ def _load(file: FileChange, kind: Kind, from_patch: bool) -> tuple[ChangedFile, 
             problem = f"it is binary, or over the limit of {MAX_FILE_BYTES >> 20} MB"
     else:
         try:
-            old, new = _source(file.old_text, language), _source(file.new_text, language)
+            old, new = (_source(text, language, cache) for text in (file.old_text, file.new_text))
         except Unparsed as error:
             old, new, problem = Source(file.old_text), Source(file.new_text), str(error)
         if file.added is None:
@@ -72,12 +75,8 @@ def _load(file: FileChange, kind: Kind, from_patch: bool) -> tuple[ChangedFile, 
     return ChangedFile(file.path, file.old_path, file.status, kind, name, hunks, old, new), problem
 
 
-def _source(text: str, language: Language | None) -> Source:
-    if language is None:
-        return Source(text)
-    from forge_analyzers.syntax.parse import parse
-
-    return Source(text, parse(text, language))
+def _source(text: str, language: Language | None, cache: str | None) -> Source:
+    return Source(text, outline_of(text, language, cache) if language else None)
 
 
 def _from_hunks(runs: list[tuple[int, list[str]]]) -> Source:

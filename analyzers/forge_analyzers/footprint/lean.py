@@ -3,52 +3,69 @@
 from forge_analyzers.footprint.facts import Facts, gather
 from forge_analyzers.footprint.files import load_files
 from forge_analyzers.footprint.policy import RULES, Policy
-from forge_analyzers.footprint.report import Finding, Footprint, ScopedHunk, Verdict
+from forge_analyzers.footprint.report import Finding, Footprint, ScopedHunk, Verdict, Waived
 from forge_analyzers.footprint.rules import Hit, load_rule
+from forge_analyzers.footprint.scope.labels import Label, label_units
+from forge_analyzers.footprint.shapes import read_lookalikes
 from forge_analyzers.footprint.stats import Stats, measure
 from forge_analyzers.footprint.task import read_task
+from forge_analyzers.footprint.units import Unit
+from forge_analyzers.footprint.waivers import trailer_waivers, waiver_for
 from forge_analyzers.git.change import Change
+from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.listing import read_neighbours
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import count
 
 MAX_FILES = 5000
 MAX_HUNKS = 20_000
+
+_MODEL_RULE = "off-task-change"
 _NO_TASK = 'there is no task to hold the change against; give one: forge lean "<task>"'
+_MISMATCH = (
+    "little in the change matches the task; check that it is the right one, or name the code"
+)
 
 
-def judge(repo: Repo | None, change: Change, task: str | None, policy: Policy) -> Footprint:
-    """With no task, only the rules that need none run, and the verdict is `unknown`."""
+def judge(
+    repo: Repo | None, change: Change, task: str | None, policy: Policy, message: str = ""
+) -> Footprint:
+    """With no task, only the rules that need none run, and the verdict is `unknown`.
+
+    `message` is that of a commit in the making, for its waivers.
+    """
     stats = measure(repo, change, policy)
     if not change.files:
         return Footprint("empty", [], [], stats, [])
     if limit := _limit_passed(change):
-        return unknown(stats, f"{limit}; judge a smaller range")
+        return unexamined(stats, f"{limit}; judge a smaller range")
     files, unparsed = load_files(repo, change, stats)
     facts = gather(read_task(task or ""), stats, files, read_neighbours(repo, change))
-    hits = _run_rules(facts)
-    findings = _findings(hits, policy)
-    if facts.task is None:
-        return Footprint("unknown", [], findings, stats, unparsed, _NO_TASK)
-    beyond = {u.number: hit.message for found in hits.values() for hit in found for u in hit.beyond}
-    changes = [
-        ScopedHunk(
-            u.file.path,
-            u.start,
-            u.end,
-            u.symbol.qualified if u.symbol else None,
-            "beyond" if u.number in beyond else "asked",
-            beyond.get(u.number, ""),
-            len(u.new),
-            len(u.old),
-        )
-        for u in facts.units
-    ]
-    verdict: Verdict = "over" if beyond or hits.get("large-diff") else "lean"
-    return Footprint(verdict, changes, findings, stats, unparsed)
+    facts = facts._replace(lookalikes=read_lookalikes(repo, change.base.rev, facts.definitions))
+    hits = {rule: _check(rule, facts) for rule in RULES if rule != _MODEL_RULE}
+    labels: dict[int, Label] = {}
+    reason: str | None = _NO_TASK
+    if facts.task:
+        claimed = {u.number: h.message for found in hits.values() for h in found for u in h.beyond}
+        labels, strays, mismatch = label_units(facts.task, facts.units, claimed)
+        hits[_MODEL_RULE] = _check(_MODEL_RULE, facts._replace(strays=strays))
+        reason = _MISMATCH if mismatch else None
+
+    messages = [message]
+    if any(hits.values()) and repo and change.base.rev and change.tip:
+        messages.append(messages_between(repo, change.base.rev, change.tip))
+    findings, waived = _settle(hits, labels, facts, policy, messages)
+    changes = [_scoped(unit, labels[unit.number]) for unit in facts.units] if facts.task else []
+    too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
+    verdict: Verdict = "unknown" if reason else "lean"
+    if too_large or any(hunk.scope == "beyond" for hunk in changes):
+        verdict, reason = "over", None
+    notes = [note for note in (policy.note, _attributes_note(stats)) if note]
+    return Footprint(verdict, changes, findings, stats, unparsed, reason, True, waived, notes)
 
 
-def unknown(stats: Stats, reason: str | None) -> Footprint:
-    return Footprint("unknown", [], [], stats, [], reason)
+def unexamined(stats: Stats, reason: str | None) -> Footprint:
+    return Footprint("unknown", [], [], stats, [], reason, examined=False)
 
 
 def _limit_passed(change: Change) -> str | None:
@@ -59,32 +76,51 @@ def _limit_passed(change: Change) -> str | None:
     return change.hunks_missing
 
 
-def _run_rules(facts: Facts) -> dict[str, list[Hit]]:
-    hits = {}
-    for name in RULES:
-        try:
-            rule = load_rule(name)
-        except ModuleNotFoundError:
+def _check(name: str, facts: Facts) -> list[Hit]:
+    rule = load_rule(name)
+    return list(rule.check(facts)) if facts.task or not rule.NEEDS_TASK else []
+
+
+def _settle(
+    hits: dict[str, list[Hit]],
+    labels: dict[int, Label],
+    facts: Facts,
+    policy: Policy,
+    messages: list[str],
+) -> tuple[list[Finding], list[Waived]]:
+    """Each hit becomes a finding or is waived. `labels` is brought into line with that."""
+    trailers = trailer_waivers(messages)
+    files = {file.path: file for file in facts.files}
+    findings, waived = [], []
+    excused: dict[int, Label] = {}
+    upheld: dict[int, Label] = {}
+    for rule, hit in [(name, found) for name in RULES for found in hits.get(name, ())]:
+        waiver, line = waiver_for(rule, hit, files, trailers), max(hit.line, 1)
+        if waiver and waiver.reason:
+            waived.append(Waived(rule, hit.path, line, waiver.reason))
+            excused |= {u.number: Label("needed", f"waived: {waiver.reason}") for u in hit.beyond}
             continue
-        if facts.task or not rule.NEEDS_TASK:
-            hits[name] = list(rule.check(facts))
-    return hits
+        why = hit.evidence if rule == _MODEL_RULE else hit.message
+        upheld = {unit.number: Label("beyond", why) for unit in hit.beyond} | upheld
+        step = f"its waiver needs a reason: {rule} -- <why>" if waiver else hit.next_step
+        if (level := policy.level(rule)) != "off":
+            findings.append(
+                Finding(rule, level, hit.path, line, hit.symbol, hit.message, hit.evidence, step)
+            )
+    labels |= excused | upheld
+    return sorted(findings, key=lambda finding: finding.level != "block"), waived
 
 
-def _findings(hits: dict[str, list[Hit]], policy: Policy) -> list[Finding]:
-    findings = [
-        Finding(
-            rule,
-            policy.level(rule),
-            hit.path,
-            max(hit.line, 1),
-            hit.symbol,
-            hit.message,
-            hit.evidence,
-            hit.next_step,
-        )
-        for rule in RULES
-        if policy.level(rule) != "off"
-        for hit in hits.get(rule, ())
-    ]
-    return sorted(findings, key=lambda finding: finding.level != "block")
+def _scoped(unit: Unit, label: Label) -> ScopedHunk:
+    symbol = unit.symbol.qualified if unit.symbol else None
+    sizes = (len(unit.new), len(unit.old))
+    return ScopedHunk(unit.file.path, unit.start, unit.end, symbol, *label, *sizes)
+
+
+def _attributes_note(stats: Stats) -> str | None:
+    """Marking a file as generated or binary hides it as surely as ignoring it does."""
+    edited = [path.path for path in stats.paths if path.path.endswith(".gitattributes")]
+    unread = sum(path.kind in ("generated", "binary") for path in stats.paths)
+    if not edited or not unread:
+        return None
+    return f"this change edits {edited[0]}, and {count(unread, 'file')} of it went unread"

@@ -8,10 +8,15 @@ LEVELS: tuple[Level, ...] = ("off", "warn", "block")
 
 # Worst first, which is the order of findings. Each has a module of its name in `rules`.
 RULES = (
+    "weakened-test",
     "outside-stated-scope",
+    "swallowed-error",
     "off-task-change",
+    "new-dependency",
     "unrequested-abstraction",
+    "reinvented-helper",
     "large-diff",
+    "format-churn",
     "scratch-file",
     "debug-leftover",
 )
@@ -20,6 +25,7 @@ RULES = (
 class Policy(NamedTuple):
     levels: Mapping[str, Level] = {}
     ignore: tuple[str, ...] = ()  # patterns, as in .gitignore
+    note: str | None = None  # what the change being judged does to the policy
 
     def level(self, rule: str) -> Level:
         return self.levels.get(rule, "warn")

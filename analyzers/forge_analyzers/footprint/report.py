@@ -1,5 +1,6 @@
 """What `forge lean` finds."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from forge_analyzers.footprint.policy import Level
@@ -38,6 +39,13 @@ class Unjudged(NamedTuple):
     reason: str
 
 
+class Waived(NamedTuple):
+    rule: str
+    path: str
+    line: int
+    reason: str
+
+
 class Footprint(NamedTuple):
     verdict: Verdict
     changes: list[ScopedHunk]  # empty when there is no task to hold them against
@@ -45,3 +53,6 @@ class Footprint(NamedTuple):
     stats: Stats
     unparsed: list[Unjudged]
     reason: str | None = None  # why the verdict is `unknown`, and the remedy
+    examined: bool = True  # False where the change could not be read, or passed a limit
+    waived: Sequence[Waived] = ()
+    notes: Sequence[str] = ()  # for a reviewer: what the change does to the way it is judged

@@ -34,6 +34,13 @@ class Unit(NamedTuple):
         return self.file.new if self.new else self.file.old
 
 
+class Stray(NamedTuple):
+    """Units that belong together, and not to the task."""
+
+    units: list[Unit]  # the most telling first
+    why: str
+
+
 class _Run(NamedTuple):
     lines: range
     symbol: Symbol | None

@@ -43,7 +43,3 @@ def listed(names: Sequence[str], limit: int = 3) -> str:
     """As in "a, b and c", or "a, b, c and 4 more"."""
     shown = [*names[:limit], f"{len(names) - limit} more"] if len(names) > limit else names
     return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

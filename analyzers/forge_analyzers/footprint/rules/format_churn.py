@@ -37,8 +37,9 @@ from forge_analyzers.footprint.facts import Facts
 from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.units import Unit, lines_of
-from forge_analyzers.footprint.wording import asks, counted, listed
+from forge_analyzers.footprint.wording import asks, listed
 from forge_analyzers.syntax.source import Source
+from forge_analyzers.text import count
 
 NEEDS_TASK = True
 
@@ -83,7 +84,7 @@ def check(facts: Facts) -> Iterator[Hit]:
             file.path,
             first.start,
             first.symbol.qualified if first.symbol else None,
-            f"{counted(lines, 'line')} only reformatted",
+            f"{count(lines, 'line')} only reformatted",
             f"the tokens are the same as before at line {listed([str(u.start) for u in churn])}",
             "restore the old layout, or reformat in a commit of its own",
             churn,

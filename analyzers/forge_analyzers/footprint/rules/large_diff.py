@@ -35,8 +35,9 @@ from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.rules.scratch_file import scratch_paths
 from forge_analyzers.footprint.task import Task
-from forge_analyzers.footprint.wording import asks, counted, is_short, listed
+from forge_analyzers.footprint.wording import asks, is_short, listed
 from forge_analyzers.kinds import REVIEWABLE
+from forge_analyzers.text import count
 
 NEEDS_TASK = True
 
@@ -77,7 +78,7 @@ def check(facts: Facts) -> Iterator[Hit]:
             largest[0][0],
             facts.units_by_path[largest[0][0]][0].start,
             None,
-            f"{counted(sizes.total(), 'line')} to review, where {ask} seldom needs {allowance}",
+            f"{count(sizes.total(), 'line')} to review, where {ask} seldom needs {allowance}",
             listed([f"{size:,} in {path}" for path, size in largest]),
             "split off what the task does not need, or say in the task what else this does",
         )

@@ -1,0 +1,70 @@
+"""The models in a row: relevance, links, then the groups that stray from the task."""
+
+from typing import NamedTuple
+
+from forge_analyzers.footprint.scope.clusters import Cluster, cluster
+from forge_analyzers.footprint.scope.groups import (
+    Graph,
+    mismatch_features,
+    side_features,
+    sides_of,
+    split_features,
+)
+from forge_analyzers.footprint.scope.links import (
+    candidate_pairs,
+    link_features,
+    link_relevance_features,
+)
+from forge_analyzers.footprint.scope.profile import profile_units
+from forge_analyzers.footprint.scope.relevance import Ask, relevance_features
+from forge_analyzers.footprint.scope.vocabulary import Vocabulary
+from forge_analyzers.footprint.scope.weights import Weights, chance, fitted
+from forge_analyzers.footprint.task import Task
+from forge_analyzers.footprint.units import Unit
+
+
+class Assessment(NamedTuple):
+    graph: Graph
+    strays: list[list[int]]  # disjoint groups of the graph's profiles, surest first
+    mismatch: bool  # nothing in the change seems to be what the task speaks of
+
+
+def assess(task: Task, units: list[Unit]) -> Assessment:
+    weights = fitted()
+    vocabulary = Vocabulary(list({unit.file.path: unit.file for unit in units}.values()))
+    ask, profiles = Ask(task, vocabulary), profile_units(units, vocabulary)
+    relevance = [chance(weights.relevance, row) for row in relevance_features(ask, profiles)]
+    links = {}
+    for a, b in candidate_pairs(ask, profiles):
+        features = link_features(ask, profiles[a], profiles[b])
+        features |= link_relevance_features(relevance[a], relevance[b])
+        links[a, b] = chance(weights.link, features)
+    graph = Graph(ask, profiles, relevance, links)
+    groups = cluster(len(profiles), links)
+    chances = [_stray_chance(graph, group, weights) for group in groups]
+    mismatch = chance(weights.mismatch, mismatch_features(graph)) > weights.thresholds["mismatch"]
+    return Assessment(graph, choose_strays(groups, chances, len(profiles), weights), mismatch)
+
+
+def _stray_chance(graph: Graph, group: Cluster, weights: Weights) -> float:
+    own, rest = sides_of(graph, group)
+    extra = chance(weights.side, side_features(graph.ask, own, rest))
+    return chance(weights.split, split_features(graph, group, own, rest, extra))
+
+
+def choose_strays(
+    groups: list[Cluster], chances: list[float], count: int, weights: Weights
+) -> list[list[int]]:
+    """Speaking at all takes more certainty than adding a group once there is a sure one."""
+    if max(chances, default=0) <= weights.thresholds["speak"]:
+        return []
+    chosen: list[frozenset[int]] = []
+    for likelihood, group in sorted(zip(chances, groups, strict=True), key=lambda pair: -pair[0]):
+        if likelihood <= weights.thresholds["include"]:
+            break
+        # Groups nest, so a new one is inside a chosen one, around some, or apart from all.
+        apart = [members for members in chosen if members.isdisjoint(group.members)]
+        inside = any(group.members <= members for members in chosen)
+        if not inside and sum(map(len, apart)) + len(group.members) < count:
+            chosen = [*apart, group.members]
+    return [sorted(members) for members in chosen]

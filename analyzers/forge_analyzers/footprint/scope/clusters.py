@@ -1,0 +1,75 @@
+"""Units joined step by step, strongest link first, into a tree of groups."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+Links = dict[tuple[int, int], float]  # probability by pair of units, lower number first
+
+_MAX_LEAVES = 20
+
+
+class Tie(NamedTuple):
+    """All the links between two groups."""
+
+    strongest: float = 0.0
+    total: float = 0.0
+    pairs: int = 0
+
+    def joined(self, other: "Tie") -> "Tie":
+        strongest = max(self.strongest, other.strongest)
+        return Tie(strongest, self.total + other.total, self.pairs + other.pairs)
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.pairs if self.pairs else 0.0
+
+    @property
+    def strength(self) -> float:
+        """One strong link alone chains two changes together; the mean alone splits a long one."""
+        return (self.strongest + self.mean) / 2
+
+
+class Cluster(NamedTuple):
+    members: frozenset[int]
+    cohesion: float  # the strength of the tie that completed it
+
+
+def cluster(count: int, links: Links) -> list[Cluster]:
+    """The groups near the top of the tree, each after its parts. The whole is left out."""
+    leaves = _leaves(count, links)
+    place = {member: index for index, leaf in enumerate(leaves) for member in leaf.members}
+    ties = dict.fromkeys(combinations(range(len(leaves)), 2), Tie())
+    for (first, second), link in links.items():
+        low, high = sorted((place[first], place[second]))
+        if low != high:
+            ties[low, high] = ties[low, high].joined(Tie(link, link, 1))
+
+    clusters, open_ones = list(leaves), set(range(len(leaves)))
+    while len(open_ones) > 2:
+        low, high = max(ties, key=lambda pair: ties[pair].strength)
+        strength = ties.pop((low, high)).strength
+        open_ones -= {low, high}
+        for other in sorted(open_ones):
+            first_tie = ties.pop((min(low, other), max(low, other)))
+            second_tie = ties.pop((min(high, other), max(high, other)))
+            ties[other, len(clusters)] = first_tie.joined(second_tie)
+        open_ones.add(len(clusters))
+        clusters.append(Cluster(clusters[low].members | clusters[high].members, strength))
+    return clusters if len(leaves) > 1 else []
+
+
+def _leaves(count: int, links: Links) -> list[Cluster]:
+    """Strongest links first, until so few groups are left that all can be compared."""
+    groups = {index: [index] for index in range(count)}
+    group_of = list(range(count))
+    cohesion = dict.fromkeys(groups, 1.0)
+    for pair in sorted(links, key=links.__getitem__, reverse=True):
+        if len(groups) <= _MAX_LEAVES:
+            break
+        small, large = sorted((group_of[unit] for unit in pair), key=lambda g: len(groups[g]))
+        if small != large:
+            for member in groups[small]:
+                group_of[member] = large
+            groups[large] += groups.pop(small)
+            cohesion[large] = links[pair]
+    return [Cluster(frozenset(members), cohesion[group]) for group, members in groups.items()]

@@ -1,0 +1,207 @@
+"""A group of units held against the rest of the change, and the whole against the task."""
+
+import math
+from typing import NamedTuple
+
+from forge_analyzers.footprint.scope.clusters import Cluster, Links
+from forge_analyzers.footprint.scope.profile import Profile
+from forge_analyzers.footprint.scope.relevance import Ask, covered
+from forge_analyzers.footprint.scope.vocabulary import Words
+from forge_analyzers.footprint.scope.weights import Features, odds_of
+
+
+class Graph(NamedTuple):
+    ask: Ask
+    profiles: list[Profile]
+    relevance: list[float]
+    links: Links
+
+
+class Side:
+    """What a set of units amounts to."""
+
+    def __init__(self, graph: Graph, members: list[int]) -> None:
+        profiles = [graph.profiles[member] for member in members]
+        code = [profile for profile in profiles if profile.role in ("code", "import", "config")]
+        self.units = len(members)
+        self.lines: dict[str, int] = {}  # by role
+        self.best: dict[str, float] = {}  # the highest relevance, by role
+        weighted = weight = 0.0
+        for member, profile in zip(members, profiles, strict=True):
+            relevance = graph.relevance[member]
+            self.lines[profile.role] = self.lines.get(profile.role, 0) + profile.size
+            self.best[profile.role] = max(self.best.get(profile.role, 0.0), relevance)
+            weighted += relevance * math.log(2 + profile.size)
+            weight += math.log(2 + profile.size)
+        self.mean = weighted / weight
+        self.places = {(profile.unit.file.path, profile.host) for profile in profiles}
+        self.files = {path for path, _ in self.places}
+        self.growth = sum(len(p.unit.new) - len(p.unit.old) for p in code) / (
+            sum(p.unit.size for p in code) + 1
+        )
+
+        self.edit = graph.ask.vocabulary.vector(_union([p.edited for p in profiles]))
+        self.code_edit = graph.ask.vocabulary.vector(_union([p.edited for p in code]))
+        self.edited = _union([profile.edited for profile in profiles])
+        self.code_edited = _union([profile.edited for profile in code])
+        self.defined = _union([profile.declared & profile.fresh for profile in code])
+        self.declared = _union([p.declared for p in code if p.role == "code"])
+        self.hosts = frozenset(profile.host for profile in code)
+        self.around = _union([profile.around for profile in code])
+        self.words = _said(graph.ask, profiles)
+        self.code_words = _said(graph.ask, code)
+
+
+def sides_of(graph: Graph, group: Cluster) -> tuple[Side, Side]:
+    rest = [member for member in range(len(graph.profiles)) if member not in group.members]
+    return Side(graph, sorted(group.members)), Side(graph, rest)
+
+
+def side_features(ask: Ask, own: Side, rest: Side) -> Features:
+    """If the two are separate changes, which is the extra one? Swapping them flips every sign."""
+    first, second = _standing(ask, own, rest), _standing(ask, rest, own)
+    return {name: first[name] - second[name] for name in first}
+
+
+def _standing(ask: Ask, side: Side, other: Side) -> Features:
+    alone = side.words - other.words
+    return {
+        "relevance": odds_of(max(side.best.values())),
+        "code_relevance": odds_of(side.best.get("code", side.mean)),
+        "mean_relevance": odds_of(side.mean),
+        "changelog_relevance": odds_of(side.best.get("changelog", 0.5)),
+        "test_relevance": odds_of(side.best.get("test", 0.5)),
+        "alone_covers": covered(ask.subject, alone) ** 0.5,
+        "alone_covers_body": covered(ask.words, alone) ** 0.5,
+        "code_covers": covered(ask.subject, side.code_words),
+        "edit_covers": covered(ask.words, side.edit.members),
+        "lines": math.log1p(sum(side.lines.values())),
+        "places": math.log(len(side.places)),
+        "places_when_sweeping": ask.intent["sweep"] and math.log(len(side.places)),
+        "has_test": "test" in side.lines,
+        "has_changelog": "changelog" in side.lines,
+        "has_code": "code" in side.lines,
+        "test_when_sweeping": ask.intent["sweep"] and "test" in side.lines,
+        "growth_when_adding": ask.intent["add"] and side.growth,
+        "growth_when_removing": ask.intent["remove"] and side.growth,
+    }
+
+
+def split_features(graph: Graph, group: Cluster, own: Side, rest: Side, extra: float) -> Features:
+    """Is the group a change of its own? `extra` is the chance that, if so, it is the extra one."""
+    ask, rare = graph.ask, graph.ask.vocabulary
+    code, other_code = own.lines.get("code", 0), rest.lines.get("code", 0)
+    lines = math.log1p(sum(own.lines.values()))
+    only_own, only_rest = own.words - rest.words, rest.words - own.words
+    logged = "changelog" in own.lines and "changelog" in rest.lines
+    return _ties(graph, group.members) | {
+        "extra": math.log(extra + 0.001),
+        "surely_extra": -math.log(1.001 - extra),
+        "cohesion": group.cohesion,
+        "single_unit": own.units == 1,
+        "units": math.log(own.units),
+        "other_units": math.log(rest.units),
+        "edit_words": rare.cosine(own.edit, rest.edit),
+        "code_edit_words": rare.cosine(own.code_edit, rest.code_edit),
+        "rarest_edited": rare.rarest(own.edited & rest.edited),
+        "rarest_edited_in_code": rare.rarest(own.code_edited & rest.code_edited),
+        "defines_for_others": rare.rarest(own.defined & rest.edited) ** 0.25,
+        "uses_their_definition": rare.rarest(rest.defined & own.edited) ** 0.25,
+        "follows_signature": rare.rarest(rest.declared & own.around) ** 0.5,
+        "called_by_others": rare.rarest(own.hosts & rest.around) ** 0.5,
+        "calls_others": rare.rarest(rest.hosts & own.around) ** 0.5,
+        "relevance": odds_of(max(own.best.values())),
+        "mean_relevance": own.mean,
+        "other_relevance": max(rest.best.values()),
+        "other_code_relevance": rest.best.get("code", 0.0),
+        "other_mean_relevance": rest.mean,
+        "covers": covered(ask.subject, own.words),
+        "alone_covers": covered(ask.subject, only_own) ** 0.5,
+        "alone_covers_body": covered(ask.words, only_own) ** 0.5,
+        "edit_covers": covered(ask.words, own.edit.members),
+        "others_cover": covered(ask.subject, rest.words),
+        "others_code_covers": covered(ask.subject, rest.code_words),
+        "others_alone_cover": covered(ask.subject, only_rest),
+        "others_alone_cover_body": covered(ask.words, only_rest),
+        "has_code": code > 0,
+        "code_lines": math.log1p(code),
+        "lines_without_code": not code and lines,
+        "tests_without_code": not code and "test" in own.lines,
+        "others_have_code": other_code > 0,
+        "other_code_lines": math.log1p(other_code),
+        "lines": lines,
+        "places": math.log(len(own.places)),
+        "other_places": math.log(len(rest.places)),
+        "code_with_test": code > 0 and "test" in own.lines,
+        "others_have_test": "test" in rest.lines,
+        "both_have_tests": code > 0 and "test" in own.lines and "test" in rest.lines,
+        "code_with_changelog": code > 0 and "changelog" in own.lines,
+        "others_have_changelog": "changelog" in rest.lines,
+        "both_have_changelogs": logged,
+        "changelog_relevance": own.best.get("changelog", 0.0),
+        "has_docs": "docs" in own.lines,
+        "has_config": "config" in own.lines,
+        "has_import": "import" in own.lines,
+        "has_comment": "comment" in own.lines,
+        "shares_file": not own.files.isdisjoint(rest.files),
+        "shares_definition": any(host for _, host in own.places & rest.places),
+        "task_length": math.log1p(len(ask.words)),
+        "sweeping_task": ask.intent["sweep"],
+    }
+
+
+def mismatch_features(graph: Graph) -> Features:
+    ask, profiles = graph.ask, graph.profiles
+    whole = Side(graph, list(range(len(profiles))))
+    near = whole.words | _union([profile.around_words.members for profile in profiles])
+    names = _union([profile.names | {profile.host} for profile in profiles])
+    named = ask.code_names & ask.subject_names
+    return {
+        "relevance": odds_of(max(whole.best.values())),
+        "mean_relevance": whole.mean,
+        "covers": covered(ask.subject, whole.words),
+        "covers_body": covered(ask.words, whole.words),
+        "edit_covers": covered(ask.subject, whole.edit.members),
+        "around_covers": covered(ask.subject, near),
+        "rarity_missed": math.log1p(ask.vocabulary.of_words(ask.subject.keys() - near)),
+        "named_code_found": bool(named & names),
+        "named_code_missed": bool(named) and not named & names,
+        "lines": math.log1p(sum(whole.lines.values())),
+        "task_length": math.log1p(len(ask.words)),
+        "sweeping_task": ask.intent["sweep"],
+    }
+
+
+def _ties(graph: Graph, members: frozenset[int]) -> Features:
+    """The links that leave the group."""
+    outward = dict.fromkeys(members, 0.0)
+    crossing, between_code, to_relevant = [], [], 0.0
+    for (first, second), link in graph.links.items():
+        if (first in members) != (second in members):
+            inside, outside = (first, second) if first in members else (second, first)
+            crossing.append(link)
+            outward[inside] = max(outward[inside], link)
+            to_relevant = max(to_relevant, link * graph.relevance[outside])
+            if graph.profiles[inside].role == graph.profiles[outside].role == "code":
+                between_code.append(link)
+    strongest = max(crossing, default=0.0)
+    return {
+        "strongest_link": strongest,
+        "strongest_link_odds": odds_of(strongest),
+        "mean_link": sum(crossing) / (len(crossing) or 1),
+        "mean_best_link": sum(outward.values()) / len(outward),
+        "strongest_code_link": max(between_code, default=0.0),
+        "link_to_relevant": to_relevant,
+    }
+
+
+def _said(ask: Ask, profiles: list[Profile]) -> frozenset[str]:
+    """Of the task's words, those on the units' lines, in their symbols or in their paths."""
+    fields: list[Words] = [
+        f for p in profiles for f in (p.line_words, p.symbol_words, p.path_words)
+    ]
+    return _union([field.members for field in fields]).intersection(ask.words)
+
+
+def _union(sets: list[frozenset[str]]) -> frozenset[str]:
+    return frozenset().union(*sets)
