@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 
 from forge_analyzers.config import Config, load_config
 from forge_analyzers.errors import ForgeError
@@ -47,3 +48,14 @@ def read_input(path: str, what: str, limit: int) -> bytes:
         message = f"the {what} {path} is over the limit of {limit:,} bytes; give a smaller one"
         raise ForgeError("too-large", message)
     return content
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    """An argparse type."""
+
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 10 and int(text) >= minimum):
+            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of {minimum} or more")
+        return int(text)
+
+    return parse

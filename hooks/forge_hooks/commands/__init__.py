@@ -10,8 +10,12 @@ GROUPS = {
         "lean": "does this change go beyond its task, and where?",
         "stats": "the change's true size, from the merge base",
     },
+    "Runs and evidence": {
+        "signature": "what failed in a log, and its identity",
+    },
     "Set-up": {
         "demo": "run `forge lean` on a small example change",
+        "replay": "how often each rule would have spoken on your last commits",
         "install": "add forge's hooks to this repository",
         "uninstall": "take them out again",
         "hook": "what the hooks call",

@@ -7,10 +7,14 @@ that need no task run.
 import argparse
 import os
 import sys
+from importlib import import_module
 
+from forge_analyzers.base_policy import policy_for
 from forge_analyzers.errors import ForgeError, Unmeasurable
-from forge_analyzers.footprint.lean import judge, unknown
+from forge_analyzers.footprint.lean import judge, unexamined
 from forge_analyzers.footprint.policy import RULES
+from forge_analyzers.footprint.report import Footprint
+from forge_analyzers.footprint.rules import explain
 from forge_analyzers.footprint.stats import unmeasured
 from forge_analyzers.footprint.task import MAX_TASK_CHARACTERS
 from forge_analyzers.git.selection import read_change
@@ -19,6 +23,8 @@ from forge_hooks.commands import Reply
 from forge_hooks.inputs import add_change_options, chosen_change, read_input
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.terminal import Paint
+
+_FORMATS = ("text", "markdown", "github", "sarif")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,24 +35,39 @@ def configure(parser: argparse.ArgumentParser) -> None:
     rules = parser.add_argument_group("which rules")
     for flag, summary in (("--select", "report only these"), ("--ignore", "do not report these")):
         rules.add_argument(flag, type=_rule_names, action="extend", metavar="RULES", help=summary)
+    rules.add_argument("--explain", metavar="RULE", help="print a rule's manual, or `all`")
     rules.add_argument(
         "--fail-at",
         choices=("warn", "block"),
         default="block",
         help="the lowest level that gives exit 1 (default: block)",
     )
+    parser.add_argument("--format", choices=_FORMATS, default="text", help="default: text")
 
 
 def run(args: argparse.Namespace) -> Reply:
+    if args.explain is not None:
+        manual = explain(args.explain)
+        return Reply({"rule": args.explain, "manual": manual}, manual)
+    if args.json and args.format != "text":
+        raise ForgeError("usage", "--json and --format each choose the output; give one of them")
     task = _task(args)
     repo, config, selection = chosen_change(args)
-    policy = config.policy.narrowed(args.select, args.ignore or ())
     try:
-        footprint = judge(repo, read_change(repo, selection, config.default_branch), task, policy)
+        change = read_change(repo, selection, config.default_branch)
+        policy = policy_for(repo, change, config.policy).narrowed(args.select, args.ignore or ())
+        footprint = judge(repo, change, task, policy)
     except Unmeasurable as error:
-        footprint = unknown(unmeasured(error), str(error))
+        footprint = unexamined(unmeasured(error), str(error))
     failed = any(finding.level in (args.fail_at, "block") for finding in footprint.findings)
-    return Reply(footprint, render_footprint(footprint, Paint(sys.stdout)), int(failed))
+    return Reply(footprint, _render(footprint, args.format), int(failed))
+
+
+def _render(footprint: Footprint, form: str) -> str:
+    if form == "text":
+        return render_footprint(footprint, Paint(sys.stdout))
+    text: str = import_module(f"forge_hooks.output.{form}").render(footprint)
+    return text
 
 
 def _task(args: argparse.Namespace) -> str | None:

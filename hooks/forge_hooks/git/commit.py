@@ -10,6 +10,7 @@ from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.state import state_folder
 from forge_hooks.git.message import is_generated, read_message
 from forge_hooks.git.owners import runs_forge
 from forge_hooks.git.verdict import Verdict, judge_commit, standing_task
@@ -27,6 +28,9 @@ def pre_commit(repo: Repo, _arguments: list[str]) -> list[Verdict]:
     if message_follows and not standing_task():
         return []
     verdict = _judge_index(repo, None)
+    if message_follows:
+        # A trailer may yet waive it, so only commit-msg can stop the commit.
+        verdict = verdict._replace(findings=[f for f in verdict.findings if f.level != "block"])
     if verdict.blocks or _leave_said(repo, verdict) or not message_follows:
         return [verdict]
     return []
@@ -46,6 +50,7 @@ def commit_msg(repo: Repo, arguments: list[str]) -> list[Verdict]:
             [f for f in verdict.findings if f.level == "block" or _identity(f) not in said],
             None if verdict.unknown in said else verdict.unknown,
             None if verdict.error in said else verdict.error,
+            notes=[note for note in verdict.notes if note not in said],
         )
     ]
 
@@ -82,7 +87,7 @@ def _judge_amend(repo: Repo, head: Commit, message: str) -> Verdict:
 
 def said_file(repo: Repo) -> str:
     """Where pre-commit leaves word for commit-msg of what it has said."""
-    return os.path.join(repo.git_dir, "forge", "said.json")
+    return os.path.join(state_folder(repo.git_dir), "said.json")
 
 
 def _identity(finding: Finding) -> str:
@@ -93,6 +98,7 @@ def _identity(finding: Finding) -> str:
 def _leave_said(repo: Repo, verdict: Verdict) -> bool:
     """False if commit-msg will not know, as when the git directory is read-only."""
     said = [*map(_identity, verdict.findings), *filter(None, (verdict.unknown, verdict.error))]
+    said += verdict.notes
     if not said:
         return True
     try:

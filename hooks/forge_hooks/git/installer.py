@@ -8,6 +8,7 @@ from pathlib import Path
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.state import cache_folder
 from forge_hooks.git.commit import said_file
 from forge_hooks.git.owners import HOOKS, path_in_worktree
 from forge_hooks.git.script import KEPT_SUFFIX, author_of, script_for
@@ -52,6 +53,7 @@ def uninstall(repo: Repo, folder: Path) -> tuple[list[str], list[str]]:
         elif hook in removed:
             place.unlink()
     _exclude(repo, folder, wanted=False)
+    shutil.rmtree(cache_folder(repo.common_dir), ignore_errors=True)
     _tidy(repo, folder)
     return removed, restored
 

@@ -17,6 +17,7 @@ def render_verdicts(verdicts: list[Verdict], action: str, strict: bool, paint: P
             blocks.append(render_findings(verdict.findings, paint))
         if verdict.unknown:
             blocks.append(paint(f"forge: unknown: {where and where + ': '}{verdict.unknown}"))
+        blocks += [paint(f"forge: {where and where + ': '}{note}") for note in verdict.notes]
     outcome = "FORGE_STRICT=1 stops it" if strict else "it was not checked"
     for error in dict.fromkeys(verdict.error for verdict in verdicts if verdict.error):
         blocks.append(paint(f"forge: trouble with this {action}, so {outcome}: {error}"))

@@ -1,9 +1,10 @@
 """The one place where a hook judges a commit, made or in the making."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from forge_analyzers.base_policy import policy_for
 from forge_analyzers.config import load_config
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.footprint.report import Finding
@@ -18,6 +19,7 @@ class Verdict(NamedTuple):
     error: str | None = None
     commit: str | None = None  # None for the commit that is being made
     subject: str | None = None
+    notes: Sequence[str] = ()
 
     @property
     def blocks(self) -> bool:
@@ -36,14 +38,15 @@ def judge_commit(repo: Repo, read: Callable[[], Change], message: str | None) ->
         from forge_analyzers.footprint.lean import judge
 
         task = standing_task() or without_trailers(message or "")
-        footprint = judge(repo, read(), task, load_config(repo.root).policy)
+        change = read()
+        policy = policy_for(repo, change, load_config(repo.root).policy)
+        footprint = judge(repo, change, task, policy, message or "")
     except Exception as error:
         return failure(error)
-    # Having no task also gives `unknown`, which in a hook is not worth a word.
-    cause = (footprint.reason or "").partition(";")[0]
-    return Verdict(
-        footprint.findings, f"{cause}, so it was not judged" if "limit" in cause else None
-    )
+    if not footprint.examined:
+        cause = (footprint.reason or "").partition(";")[0]
+        return Verdict([], f"{cause}, so it was not judged")
+    return Verdict(footprint.findings, notes=footprint.notes)
 
 
 def failure(error: Exception) -> Verdict:

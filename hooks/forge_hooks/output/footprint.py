@@ -23,11 +23,10 @@ _VERDICT_COLOURS = {"lean": "green", "over": "red", "empty": "dim", "unknown": "
 def render_footprint(footprint: Footprint, paint: Paint) -> str:
     blocks = [_headline(footprint, paint)]
     if footprint.verdict == "over":
-        blocks.append(render_scopes(footprint, paint))
+        blocks.append(_scopes(footprint, paint))
     if footprint.findings:
         blocks.append(render_findings(footprint.findings, paint))
-    if footprint.unparsed:
-        blocks.append(_unparsed(footprint, paint))
+    blocks.append("\n".join(paint(line, "dim") for line in remarks(footprint)))
     return "\n\n".join(block for block in blocks if block)
 
 
@@ -40,12 +39,24 @@ def render_findings(findings: list[Finding], paint: Paint) -> str:
     return "\n\n".join(blocks)
 
 
-def render_scopes(footprint: Footprint, paint: Paint) -> str:
-    """A row for each file, those with most lines beyond the task first."""
+def lines_by_file(footprint: Footprint) -> dict[str, Counter[Scope]]:
+    """Those with most lines beyond the task first."""
     files: dict[str, Counter[Scope]] = {}
     for hunk in footprint.changes:
         files.setdefault(hunk.path, Counter())[hunk.scope] += max(hunk.added + hunk.removed, 1)
-    ranked = sorted(files, key=lambda path: (-files[path]["beyond"], -files[path].total()))
+    return dict(sorted(files.items(), key=lambda file: (-file[1]["beyond"], -file[1].total())))
+
+
+def summary(footprint: Footprint) -> str:
+    total = size(footprint.stats)
+    if beyond := sum(h.added + h.removed for h in footprint.changes if h.scope == "beyond"):
+        return f"{total}; {count(beyond, 'line')} beyond the task"
+    return f"{total}, all within the task" if footprint.verdict == "lean" else total
+
+
+def _scopes(footprint: Footprint, paint: Paint) -> str:
+    files = lines_by_file(footprint)
+    ranked = list(files)
     shown = ranked[:_MAX_FILES]
     width = max((len(safe(path)) for path in shown), default=0)
     scale = min(1, _BAR_WIDTH / max((files[path].total() for path in shown), default=1))
@@ -67,12 +78,7 @@ def _headline(footprint: Footprint, paint: Paint) -> str:
     verdict = paint(footprint.verdict, _VERDICT_COLOURS[footprint.verdict], "bold")
     if stats.files is None:
         return f"{verdict}  {paint(footprint.reason or '')}"
-    summary = size(stats)
-    if beyond := sum(h.added + h.removed for h in footprint.changes if h.scope == "beyond"):
-        summary += f"; {count(beyond, 'line')} beyond the task"
-    elif footprint.verdict == "lean":
-        summary += ", all within the task"
-    line = f"{verdict}  {summary}  {paint(measured_from(stats.base), 'dim')}"
+    line = f"{verdict}  {summary(footprint)}  {paint(measured_from(stats.base), 'dim')}"
     return f"{line}\n{paint(footprint.reason)}" if footprint.reason else line
 
 
@@ -89,9 +95,12 @@ def _finding(finding: Finding, paint: Paint) -> str:
     )
 
 
-def _unparsed(footprint: Footprint, paint: Paint) -> str:
+def remarks(footprint: Footprint) -> list[str]:
+    """What a reviewer should know about how the change was judged."""
     files = footprint.unparsed
-    lines = [f"{file.path} was not parsed: {file.reason}" for file in files[:_MAX_UNPARSED]]
+    lines = [*footprint.notes]
+    lines += [f"{w.path}:{w.line} {w.rule} is waived: {w.reason}" for w in footprint.waived]
+    lines += [f"{file.path} was not parsed: {file.reason}" for file in files[:_MAX_UNPARSED]]
     if len(files) > _MAX_UNPARSED:
-        lines.append(f"and {count(len(files) - _MAX_UNPARSED, 'more file')}")
-    return "\n".join(paint(line, "dim") for line in lines)
+        lines.append(f"nor were {count(len(files) - _MAX_UNPARSED, 'more file')}")
+    return lines

@@ -1,0 +1,28 @@
+"""Findings as GitHub Actions annotations."""
+
+from forge_analyzers.footprint.report import Finding, Footprint
+from forge_hooks.output.footprint import remarks
+from forge_hooks.output.terminal import safe
+
+
+def render(footprint: Footprint) -> str:
+    said = [text for text in (footprint.reason, *remarks(footprint)) if text]
+    notices = [f"::notice title=forge::{_message(text)}" for text in said]
+    return "\n".join([*map(_annotation, footprint.findings), *notices])
+
+
+def _annotation(finding: Finding) -> str:
+    command = "error" if finding.level == "block" else "warning"
+    title = _property(f"forge: {finding.rule}")
+    body = _message(finding.message, finding.evidence, f"Next: {finding.next_step}")
+    return f"::{command} file={_property(finding.path)},line={finding.line},title={title}::{body}"
+
+
+def _message(*lines: str) -> str:
+    return "%0A".join(safe(line).replace("%", "%25") for line in lines)
+
+
+def _property(text: str) -> str:
+    for character in "%\r\n:,":
+        text = text.replace(character, f"%{ord(character):02X}")
+    return safe(text)
