@@ -1,0 +1,77 @@
+"""Clone the repositories, and print the figures in docs/benchmarks.md.
+
+`scope` fits the model again, which rewrites the weights in the checkout.
+"""
+
+import argparse
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import scope as scorer
+from scope_mining import CASES, WANTED, listed_cases
+
+HERE = Path(__file__).parent.resolve()
+FORGE = shlex.join([sys.executable, "-m", "forge_hooks"])
+TEXTS_AND_PATCHES = (
+    "aorwall/moatless-tools",
+    "aorwall/SWE-bench-docker",
+    "backspacevenkat/polydev-swe-bench",
+    "Vexp-ai/vexp-swe-bench",
+)
+REPLAYED = ("pallets/click", "honojs/hono", "spf13/cobra", "google/gson")
+
+
+def clone(repos: Path, *names: str) -> None:
+    for name in names:
+        if not (folder := repos / name.replace("/", "+")).exists():
+            url = f"https://github.com/{name}"
+            subprocess.run(["git", "clone", "--bare", url, folder], check=True)
+
+
+def script(name: str, *args: str | Path) -> None:
+    print("\n$", name, *args, flush=True)
+    subprocess.run([sys.executable, HERE / name, *args], check=True)
+
+
+def scope(repos: Path) -> None:
+    clone(repos, *WANTED, *TEXTS_AND_PATCHES)
+    with tempfile.TemporaryDirectory() as weights:
+        script("fit_scope.py", "--repos", repos, "--held-out", weights)
+        held_out = shlex.join([sys.executable, str(HERE / "held_out.py"), weights])
+        for cases in ("scope-dev.jsonl", "scope-agent-dev.jsonl"):
+            script("scope.py", CASES / cases, "--repos", repos, "--forge", held_out)
+        script("scope_control.py", "--repos", repos, "--forge", held_out)
+        for name in REPLAYED:
+            replay(repos, name, held_out)
+
+
+def replay(repos: Path, name: str, forge: str) -> None:
+    """It ends at the newest commit of the dev set, so that the figures do not drift."""
+    source = scorer.locate(repos, name)
+    bases = [case["base"] for case in listed_cases("scope-dev.jsonl") if case["repo"] == name]
+    tip = scorer.git(source, "rev-list", "-1", *bases).strip()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch, name.replace("/", "+"))
+        scorer.git(work.parent, "clone", "--shared", "--no-checkout", str(source), work.name)
+        scorer.git(work, "checkout", "--detach", tip)
+        print("\n$ forge replay -n 300  # in", name, flush=True)
+        subprocess.run([*shlex.split(forge), "replay", "-n", "300"], cwd=work, check=True)
+
+
+PARTS = {"scope": scope}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repos", type=Path, required=True, help="where the clones are kept")
+    parser.add_argument("--only", choices=PARTS)
+    args = parser.parse_args()
+    for part in [args.only] if args.only else PARTS:
+        PARTS[part](args.repos.resolve())
+
+
+if __name__ == "__main__":
+    main()
