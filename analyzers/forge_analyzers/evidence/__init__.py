@@ -1,0 +1,1 @@
+"""What was run, on which tree, and what that proves."""

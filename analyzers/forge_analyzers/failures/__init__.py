@@ -1,0 +1,1 @@
+"""What a run's output says, and whether the same failure keeps coming back."""
