@@ -36,3 +36,4 @@ class Reading(NamedTuple):
     failures: list[Failure]
     passed: int | None  # how many tests, where the output says
     tests: list[TestResult]  # every test that the output names
+    complete: bool = True  # False when there were more tests or failures than are kept

@@ -1,0 +1,97 @@
+"""Reads any run's output in one pass, in bounded memory."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import webencodings
+
+from forge_analyzers.failures import runners
+from forge_analyzers.failures.fallback import Fallback
+from forge_analyzers.failures.lines import batches
+from forge_analyzers.failures.reader import Reader
+from forge_analyzers.failures.reading import Reading
+from forge_analyzers.failures.signature import VERSION, conclude
+
+__all__ = ["VERSION", "read_log", "read_text"]
+
+_HEAD = 4_096  # characters in which a report shows that it is XML
+_JUNIT = r"\s*+(?:<[?!][^>]*+>\s*+)*+<testsuites?[\s>/]"
+
+
+def read_log(chunks: Iterable[bytes]) -> Reading:
+    """Consumes `chunks` to the end, whatever they hold."""
+    return _read(webencodings.iter_decode(chunks, "utf-8")[0])
+
+
+def read_text(text: str) -> Reading:
+    return _read(iter([text.removeprefix("\ufeff")]))
+
+
+def _read(pieces: Iterator[str]) -> Reading:
+    head = ""
+    while len(head) < _HEAD and (piece := next(pieces, None)) is not None:
+        head += piece
+    if "<testsuite" in head[:_HEAD] and re.match(_JUNIT, head[:_HEAD]):
+        from forge_analyzers.failures.junit import read_report
+
+        reading = read_report(chain([head], pieces))
+        deque(pieces, maxlen=0)
+        return reading
+    return _read_lines(chain([head], pieces))
+
+
+def _read_lines(pieces: Iterable[str]) -> Reading:
+    readers: dict[str, Reader] = {}
+    fallback = Fallback()
+    previous: list[str] = []
+    position = 0
+    for batch in batches(pieces):
+        for module in runners.cued("\n".join(["", *batch, ""])):
+            if module not in readers:
+                # A cue may be a closing summary, so the reader starts one batch back.
+                readers[module] = runners.load(module)
+                _feed(readers[module], previous, position - len(previous))
+        for reader in readers.values():
+            _feed(reader, batch, position)
+        if not any(r.recognised and r.problems and not r.circumstantial for r in readers.values()):
+            _feed(fallback, batch, position)
+        previous, position = batch, position + len(batch)
+    for reader in readers.values():
+        reader.finish()
+    return _weigh([r for m in runners.CUES if (r := readers.get(m)) and r.recognised], fallback)
+
+
+def _feed(reader: Reader, lines: list[str], start: int) -> None:
+    for reader.position, line in enumerate(lines, start + 1):
+        reader.feed(line)
+
+
+def _weigh(readers: list[Reader], fallback: Fallback) -> Reading:
+    """A runner's own verdict outranks errors that its tests may merely have printed."""
+    readers.sort(key=lambda reader: not (reader.problems or reader.failed))
+    direct = [reader for reader in readers if not reader.circumstantial]
+    reading = conclude(direct)
+    if reading.failures:
+        return reading
+    ended_at = max((reader.totals_at for reader in direct), default=0)
+    if reading.failed is False and fallback.failed_at <= ended_at:
+        return reading
+    if reading.failed is None and ended_at and not fallback.tests_failed_at > ended_at:
+        crashes = [r for r in readers if r.circumstantial and r.problems]
+        return conclude(crashes + direct)
+    others = [reader for reader in readers if reader.circumstantial and reader.problems]
+    # An unknown runner names its tests, and may have passed in spite of a logged traceback.
+    if others and not fallback.tests_failed_at and (direct or fallback.verdict() is not False):
+        return conclude(others + direct)
+    guess = fallback.reading()
+    if not direct:
+        return guess
+    if not (guess.failed or reading.failed):
+        return reading
+    runner = reading.runner if reading.failed else None
+    named = {test[:2]: test for test in (*guess.tests, *reading.tests)}
+    return guess._replace(
+        failed=True, runner=runner, passed=reading.passed, tests=list(named.values())
+    )
