@@ -46,7 +46,7 @@ from forge_analyzers.kinds import REVIEWABLE
 from forge_analyzers.words import identifiers
 from scope_mining import WANTED, Example, Miner, listed_examples, scratch_repository
 
-THRESHOLDS = {"speak": 0.6, "include": 0.5, "mismatch": 0.6}
+THRESHOLDS = {"speak": 0.5, "include": 0.5, "mismatch": 0.7}
 FOLDS = 4
 MAX_UNITS = 200
 RAREST_SHARE = 0.002  # a word in fewer of the changed files than this is as rare as any
