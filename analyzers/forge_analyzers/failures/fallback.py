@@ -1,35 +1,19 @@
 """Reads a tool that has no reader: the tests marked as failed, and the lines that tell why."""
 
 import re
+from collections import Counter
 
 from forge_analyzers.failures import clues
 from forge_analyzers.failures.frames import is_frame_without_source, parse_frame
 from forge_analyzers.failures.noise import steady, without_values
 from forge_analyzers.failures.problem import EXCEPTION, QUOTED_SOURCE, UNDERLINE, Problem
-from forge_analyzers.failures.reader import MAX_NAME, Reader
+from forge_analyzers.failures.reader import MAX_NAME, Reader, indent_of
 from forge_analyzers.failures.reading import Reading
 from forge_analyzers.failures.signature import conclude, digest
 from forge_analyzers.redaction import redact
 
-_MAX_LINES = 400
-_FOLLOWING = 12  # lines after a title or an error in which values count
-_WORTH_A_LOOK = re.compile(
-    r"(?i)fail|err|pass|ok\b|test|exception|fatal|panic|assert|expect|want|skip|succe|fault"
-    r"|not |no such|unable|denied|exit|timed|dumped|undefined|unbound|traceback|\d:\d|line \d"
-    r"|^\W*+\d++\) |^[_*-]{2}|\w\d{3}\b|[^\0-\x7f]"
-)
-_ORNAMENT = re.compile(
-    r"(?:E {2,}+|# ++|=> |→ |\[(?:error|info)\] ++|(?:[│|] *+)*+(?:[├└]─|[+']--) )"
-)
-_SOURCE = re.compile(
-    r"(?:> *+)?(?:\d++:? ++)?(?:(?:def|class|return|raise|throw|import|const|let|var|if|except) "
-    r"|assert (?!\S++ (?:[=!<>]=?|is|in) ).*\w\(|(?:self\.|t\.|\$this->)?(?:assert|expect)[\w.]*+\("
-    r"(?!received))|> {2}|Failure/Error:|code: |// |\S+:\d++:\s++(?:#|def |assert )"
-)
-_ASIDE = re.compile(r"(?i)(?:^|: |\d\s++)(?:warn(?:ing)?|note|help|hint|info|debug)\b|Warning: ")
-_LOG_RECORD = re.compile(r"[\[(]?\d[\d/:.,TZ -]{7,}|(?:ERROR|WARN\w*+|INFO|DEBUG)[: ] *+\w++:")
-_DIFF = re.compile(r"[-+](?![-+]{2})(?! {2}(?:where|and) ).*\w")
-_PLACE = re.compile(r"(?<![^\s(\[])(?:\w:)?[^\s:(\[]++:\d++(?::\d++)?[:\])]*+|^\d++:\d++ ")
+_MAX_FAILURES = 400
+_FOLLOWING = 20  # lines after a title or an error that may still belong to it
 
 
 class Fallback(Reader):
@@ -39,33 +23,40 @@ class Fallback(Reader):
         self.tests_failed_at = 0
         self._nothing_ran = False
         self._by_name: dict[str, Problem] = {}
-        self._heading: str | None = None
-        self._owner: Problem | None = None  # the failed test whose report this is
+        self._heading: str | None = None  # a test that has not yet shown that it failed
+        self._in_pending = False
         self._left = 0
-        self._wants_first_line = False
-        self._kept = 0
-        self._just_kept: Problem | None = None
+        # Lines indented further than this are part of the report, whatever they say.
+        self._margin: int | None = None
+        self._kept_at = -1
         self._weak: dict[str, None] = {}
         self._exit = ""
 
     def feed(self, line: str) -> None:
-        if not (text := line.strip()) or not (self._left or _WORTH_A_LOOK.search(text)):
+        text = line.strip()
+        if not text or not (self._left or text in self._by_name or clues.worth_a_look(text)):
             return
         self._left = max(self._left - 1, 0)
-        just_kept, self._just_kept = self._just_kept, None
-        if ornament := _ORNAMENT.match(text):
+        if not self._left:
+            self._leave()
+        if ornament := clues.ORNAMENT.match(text):
             text = text[ornament.end() :]
+        indent = len(line) - len(text) if line.startswith("#") else indent_of(line)
         if UNDERLINE.match(text):
-            if just_kept and len(just_kept.lines) > 1:
-                just_kept.lines.pop()
+            if self.current and self._kept_at == self.position - 1:
+                del self.current.lines[max(len(self.current.lines) - 1, 1) :]
         elif QUOTED_SOURCE.match(text):
             if label := re.match(r"[|│][ |_-]*+\^++ (.++)", text):
                 self._keep(label[1])
-        elif frame := parse_frame(text):
-            if self.current:
-                self.current.add_frame(frame)
-        elif not (is_frame_without_source(text) or self._is_verdict(text) or self._is_title(text)):
-            self._weigh(text, explained=line.startswith("E "))
+        elif frame := parse_frame(text.lstrip("\u203a-> ")):
+            if self.current or (self._heading and self._margin is not None):
+                problem = self.current or self._enter(self._heading or "")
+                problem.add_frame(frame)
+                self._margin = None if problem.kind or problem.lines else self._margin
+        elif is_frame_without_source(text) or self._is_verdict(text):
+            return
+        elif not self._is_title(text, indent):
+            self._weigh(text, indent, explained=line.startswith("E "))
 
     def _is_verdict(self, text: str) -> bool:
         if clues.NOTHING_RAN.search(text):
@@ -82,79 +73,117 @@ class Fallback(Reader):
             self._exit, self.failed_at = text, self.position
         elif clues.SUCCESS.match(text):
             self.checked = True
+        elif section := clues.SECTION.match(text):
+            self._in_pending = bool(section["pending"])
         else:
             return False
         self._leave()
         return True
 
-    def _is_title(self, text: str) -> bool:
+    def _is_title(self, text: str, indent: int) -> bool:
         if result := clues.result_in(text):
-            heading, owner = self._heading, self._owner
+            if result.outcome == "failed":
+                self._fail(result, indent)
+                return True
+            if self._heading == result.name and result.name in self._by_name:
+                self.problems.remove(self._by_name.pop(result.name))  # it only logged an error
             self._leave()
-            if result.outcome != "failed":
-                self.record(None, result.name, result.outcome)
-                if owner and heading == result.name and owner in self.problems[-1:]:
-                    self.problems.remove(self._by_name.pop(result.name[:MAX_NAME]))
-            elif result.name != "failing tests" and not result.name.startswith("Console"):
-                self.failed_at = self.tests_failed_at = self.position
-                self._enter(result.name)
-                self._wants_first_line = heading != result.name and not result.rest
-                if result.rest:
-                    self._keep(result.rest)
-            return True
-        if heading_line := clues.HEADING.match(text[:400]):
+            self.record(None, result.name, result.outcome)
+        elif heading := clues.HEADING.match(text[:400]):
             self._leave()
-            self._heading = clues.title_of(heading_line["name"] or heading_line["deno"])
-            self._left = 3 * _FOLLOWING
-            self._wants_first_line = text[0].isdigit()
-        return bool(heading_line)
+            if not self._in_pending:
+                self._heading = clues.title_of(heading["name"] or heading["located"])[:MAX_NAME]
+                self._left = 3 * _FOLLOWING
+                self._margin = (indent or -1) if text[0].isdigit() else None
+        elif self._heading in ("Failure", "Error") and not self.current:
+            self._heading = clues.title_of(text.partition(" [")[0])[:MAX_NAME]
+        elif known := self._named_again(text):
+            self._leave()
+            self._enter(known)
+        else:
+            return False
+        return True
 
-    def _weigh(self, text: str, explained: bool) -> None:
-        if _SOURCE.match(text) and not explained:
+    def _named_again(self, text: str) -> str | None:
+        """A list of results may be followed by reports, each under a test's bare name."""
+        if text in self._by_name:
+            return text
+        if self._kept_at == self.position - 1 or len(self._by_name) > 50 or len(text) < 4:
+            return None
+        return next((name for name in self._by_name if name.startswith(f"{text} ")), None)
+
+    def _fail(self, result: clues.Result, indent: int) -> None:
+        self.failed_at = self.tests_failed_at = self.position
+        before = self.current
+        self._leave()
+        if before and not before.test and result.name not in self._by_name:
+            before.test = result.name[:MAX_NAME]  # some tools name a test after its error
+            self._by_name[before.test] = before
+        elif not (before and before.test == result.name):
+            self._enter(result.name)
+            self._margin = indent
+            if result.rest:
+                self._keep(result.rest)
+
+    def _weigh(self, text: str, indent: int, explained: bool) -> None:
+        if clues.LABEL.match(text) or (clues.SOURCE.match(text) and not explained):
+            if re.match(r"(?i)(?:standard|captured) (?:out|err)|std(?:out|err)", text):
+                self._margin = None
             return
         error = EXCEPTION.match(text)
-        if _ASIDE.search(text[:200]) and not error and "SC" not in text:
-            self._left = self._left if self._owner or self._heading else 0
-        elif _LOG_RECORD.match(text):
+        inside = self._margin is not None and indent > self._margin
+        if clues.LOG_RECORD.match(text):
             self._note(text)
+        elif not (error or inside) and clues.ASIDE.search(text[:200]):
+            if not (self._heading or (self.current and self.current.test)):
+                self._leave()
         elif error or clues.ERROR.search(text):
-            if not self._owner and not self._heading:
+            wrapped = text.startswith("[") and self._kept_at == self.position - 1
+            if self.current and not (self.current.test or wrapped):
                 self.current = None
-            if not text.startswith("Traceback"):
-                self._keep(text)
-        elif self._left and (clues.VALUE.search(text) or _DIFF.match(text)):
             self._keep(text)
-        elif self._left and self._wants_first_line and re.search(r"\w\w", text):
+            if self._margin is None and not (error or clues.PLACE.match(text)):
+                self._margin = indent
+        elif inside or (self._left and clues.VALUE.search(text)) or self._continues():
             self._keep(text)
-            self._wants_first_line = text.endswith(":")
         else:
             self._note(text)
 
+    def _continues(self) -> bool:
+        """After a line that announces more, such as `Expected equality of these values:`."""
+        if not (self.current and self._kept_at == self.position - 1):
+            return False
+        return any(line.endswith(":") for line in self.current.lines[-6:])
+
     def _note(self, text: str) -> None:
-        if len(self._weak) < _MAX_LINES and clues.FAILING_WORD.search(text):
+        if len(self._weak) < _MAX_FAILURES and clues.FAILING_WORD.search(text):
             self._weak[text] = None
 
-    def _enter(self, name: str) -> None:
+    def _enter(self, name: str) -> Problem:
         name = name[:MAX_NAME]
-        if name not in self._by_name and len(self._by_name) < _MAX_LINES:
-            self._by_name[name] = self.begin(Problem(None, name))
-        self.complete &= name in self._by_name
-        self.current = self._owner = self._by_name.get(name)
+        self.current = self._by_name.get(name) or self._admit(Problem(None, name))
         self._left = _FOLLOWING
+        return self.current
+
+    def _admit(self, problem: Problem) -> Problem:
+        if len(self.problems) >= _MAX_FAILURES:
+            self.complete = False
+        else:
+            self.problems.append(problem)
+            if problem.test:
+                self._by_name[problem.test] = problem
+        return problem
 
     def _leave(self) -> None:
-        self.current = self._owner = self._heading = None
-        self._left, self._wants_first_line = 0, False
+        self.current = self._heading = self._margin = None
+        self._left = 0
 
     def _keep(self, text: str) -> None:
-        if self._heading and not self._owner:
-            self._enter(self._heading)
-        self._left, self._wants_first_line = _FOLLOWING, text.endswith(":")
-        if self._kept >= _MAX_LINES * 10:
-            self.complete = False
-            return
-        self._kept += 1
-        self._just_kept = problem = self.current or self.begin(Problem())
+        if not self.current:
+            self.current = self._enter(self._heading) if self._heading else self._admit(Problem())
+        problem = self.current
+        self._left, self._kept_at = _FOLLOWING, self.position
+        text = text.removeprefix("error: ")
         if not (problem.kind or problem.lines) and (error := EXCEPTION.match(text)):
             problem.kind, text = error["kind"], error["message"] or ""
         if text not in problem.lines:
@@ -180,36 +209,38 @@ class Fallback(Reader):
         if not self.problems:
             for text in list(self._weak) or filter(None, [self._exit]):
                 self.begin(Problem()).say(re.sub(r"\d++", "#", redact(text)))
-        # Which test a line belongs to is a guess here, so the run's identities do not rest on it.
-        names = _distinct([steady(redact(p.test)) for p in self.problems if p.test])
-        lines = [
-            _gist(text)
-            for p in self.problems
-            for text in [f"{p.kind}: {''.join(p.lines[:1])}", *p.lines[1:]]
-        ]
-        kinds = [
-            p.kind or ("" if names else without_values(_gist(p.lines[0])))
-            for p in self.problems
-            if p.kind or p.lines
-        ]
         reading = conclude([self])._replace(failed=True)
-        if not self.problems:
+        # A lone exception may be the end of a traceback that was cut, and is identified alike.
+        if [bool(p.kind and not p.test) for p in self.problems] in ([], [True]):
             return reading
-        return reading._replace(
-            signature=digest([*names, *_distinct(lines)]), family=digest([*names, *kinds])
-        )
+        signature, family = _identities(self.problems)
+        return reading._replace(signature=signature, family=family)
+
+
+def _identities(problems: list[Problem]) -> tuple[str, str]:
+    """Which test a line belongs to is a guess, so these rest on the names and lines apart."""
+    names = _distinct([_gist(p.test).replace("::", " ") for p in problems if p.test])
+    firsts = [": ".join(filter(None, [p.kind.rpartition(".")[2], *p.lines[:1]])) for p in problems]
+    lines = _distinct([_gist(t) for t in [*firsts, *(t for p in problems for t in p.lines[1:])]])
+    kinds = [p.kind.rpartition(".")[2] for p in problems if p.kind]
+    if not names:
+        # One complaint in fewer places is progress.
+        places = Counter(_gist(text) for text in set(firsts))
+        lines += [f"{text} x{number}" for text, number in places.items() if number > 1]
+        kinds = kinds or [without_values(re.sub(r"^error\W*+", "", text)) for text in places]
+    return digest([*names, *lines]), digest([*names, *kinds])
 
 
 def _gist(text: str) -> str:
-    return steady(_PLACE.sub("", redact(text))).strip(": ")
+    return steady(clues.PLACE.sub("", redact(text))).strip(":- ")
 
 
 def _distinct(texts: list[str]) -> list[str]:
     """Without those that another holds: a summary repeats a report, often shortened."""
     unique = sorted(set(texts), key=lambda text: (-len(text), text))
     kept: list[str] = []
-    for text in unique[:_MAX_LINES]:
+    for text in unique[:_MAX_FAILURES]:
         part = f" {text[:-3]}" if text.endswith("...") else f" {text} "
         if text and not any(part in f" {longer} " for longer in kept):
             kept.append(text)
-    return kept + unique[_MAX_LINES:]
+    return kept + unique[_MAX_FAILURES:]

@@ -10,18 +10,22 @@ _SHAPES = (
     # Python
     r'File "(?P<path>[^"]++)", line (?P<line>\d{1,9})(?:, in (?P<function>.++))?$',
     # Java and Kotlin
-    r"(?:at )?(?P<function>[\w$.<>/@-]++)\((?P<path>[\w$]++\.\w++):(?P<line>\d{1,9})\)(?: ~?\[.*)?$",
+    r"(?:at )?(?P<function>[\w$.<>/@-]++)\((?P<path>[\w$]++\.\w++):(?P<line>\d{1,9})\)"
+    r"(?: ~?\[.*)?$",
     # JavaScript, with a function and without
     rf"(?:at )?(?:async |new )?(?P<function>[^\s(]++)(?: \[as \w++\])? \({_FILE}"
     r":(?P<line>\d{1,9}):\d++\)(?: \{)?$",
-    rf"❯ (?:(?P<function>\S++) )?{_FILE}:(?P<line>\d{{1,9}}):\d++$",  # noqa: RUF001
+    rf"\u276f (?:(?P<function>\S++) )?{_FILE}:(?P<line>\d{{1,9}}):\d++$",
     rf"at (?:async )?{_FILE}:(?P<line>\d{{1,9}})(?::\d++)?(?: \{{)?$",
     # .NET
     r"at (?P<function>[^\s(]++)\([^)]*+\) in (?P<path>.+):line (?P<line>\d{1,9})$",
     # Ruby
     rf"(?:# |from )?{_FILE}:(?P<line>\d{{1,9}}):in [`'](?P<function>[^']*+)'$",
-    # A place alone on its line: PHP, Go, Elixir, Dart
-    rf"(?:# |file://)?{_BARE_FILE}(?<=[a-z]):(?P<line>\d{{1,9}})(?::\d++)?(?:: \(test\)| \+0x\w++)?$",
+    # A place alone on its line: PHP, Go, Elixir
+    rf"(?:# |file://)?{_BARE_FILE}(?<=[a-z]):(?P<line>\d{{1,9}})(?::\d++)?"
+    r"(?:: \(test\)| \+0x\w++)?$",
+    # Dart
+    r"(?P<path>\S++)(?<=\.dart) (?P<line>\d{1,9}):\d++ ++(?P<function>.++)",
 )
 _PATTERNS = [re.compile(shape) for shape in _SHAPES]
 _LINE_NUMBER = re.compile(r"(?::|line )\d")

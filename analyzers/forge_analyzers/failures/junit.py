@@ -86,10 +86,10 @@ class _Report(Reader):
             self._open[-1].remove(element)
 
     def _read_case(self, element: Element) -> None:
-        case = TestCase.fromelem(element)
+        case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
         suites = [e.get("name", "") for e in self._open[-20:] if e.tag == "testsuite"]
         path, name, parameters = _identity(element, suites)
-        results = case.result if case is not None else []
+        results = case.result
         faults = [result for result in results if isinstance(result, Failure | Error)]
         for fault in faults:
             problem = self.begin(Problem(path, name, parameters))
@@ -113,6 +113,8 @@ def _identity(case: Element, suites: list[str]) -> tuple[str | None, str | None,
     if re.search(r"\.[cm]?[jt]sx?$", owner):  # vitest
         return owner, None if name == owner else name, ""
     if owner == "test":  # node:test
+        if not suites and re.match(r"\S*[\\/].*\.[cm]?[jt]s$", name):  # a file that did not load
+            return name, None, ""
         return None, " > ".join([*suites, name]), ""
     is_class = re.fullmatch(r"(?:[\w$]++[.\\]|\w++::)*+[A-Z][\w$]*+", owner)
     if is_class and owner != name and re.fullmatch(r"[\w$.]++", bare):
@@ -132,6 +134,8 @@ def _explain(problem: Problem, kind: str, message: str, text: str) -> None:
         causes = [i for i, line in enumerate(lines) if line.lstrip().startswith("cause: ")]
         if causes and "ERR_TEST_FAILURE" in text:
             lines = [lines[causes[0]].lstrip().removeprefix("cause: "), *lines[causes[0] + 1 :]]
+        elif "ERR_TEST_FAILURE" in text:
+            lines = []
         for line in lines:
             if not (problem.test and line.endswith(problem.test + problem.case)):  # PHPUnit's title
                 problem.add(line)

@@ -32,7 +32,7 @@ def batches(pieces: Iterable[str]) -> Iterator[list[str]]:
 
 def visible(line: str) -> str:
     if "\x1b" in line:
-        line = _ESCAPE.sub("", line)
+        line = _ESCAPE.sub("", line.rpartition("\x1b[1G")[2])  # back to the first column
     if prefix := _CI_PREFIX.match(line):
         line = line[prefix.end() :]
     return line[:MAX_LINE].rstrip().removeprefix("##[error]")

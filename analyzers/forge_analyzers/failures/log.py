@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import cast
 
 import webencodings
 
@@ -22,7 +23,7 @@ _JUNIT = r"\s*+(?:<[?!][^>]*+>\s*+)*+<testsuites?[\s>/]"
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
     """Consumes `chunks` to the end, whatever they hold."""
-    return _read(webencodings.iter_decode(chunks, "utf-8")[0])
+    return _read(cast(Iterator[str], webencodings.iter_decode(chunks, "utf-8")[0]))
 
 
 def read_text(text: str) -> Reading:

@@ -17,6 +17,8 @@ _ALWAYS = (
     ("0x", r"(\bat |\baddr(?:ess)?[= ]|\b[ps][cp][= ]|\w:)0x[0-9a-fA-F]{5,}+"),
     ("0x", r"\b0x(?:0000[0-9a-fA-F]{12}|[0-9a-f]{9,12})\b"),
     ("@", r"([\w;]@)[0-9a-f]{5,8}\b(?![.-]\w)"),  # Java's identity hash
+    ("thread '", r"(thread '[^']*+' \()\d++"),
+    ("+0x", r"(\w\+)0x[0-9a-f]++"),
     ("id=", r"(\bid=['\"]?)\d{9,}+"),  # Python's mocks
     ("#", r"(#(?:PID|Reference|Port)<)[\d.]++"),
     # Versions 3 and 5 are digests of a name, so they are values.
@@ -25,7 +27,8 @@ _ALWAYS = (
     (":", rf"{_DATE}{_CLOCK}[.,](?!0++(?!\d))\d++{_ZONE}(?: m=\+[\d.]++)?"),
     (":", rf"(\b(?:at|since|until) ){_DATE}{_CLOCK}(?:\.\d++)?{_ZONE}"),
     ("datetime(", r"(datetime\()\d{4}(?:, \d\d?){5}, \d{3,6}"),
-    ("s", rf"(?i)(\b(?:after|took|waited|elapsed|finished in|completed in|failed in):? ){_DURATION}"),
+    ("s", rf"(?i)(\b(?:after|took|waited|elapsed|(?:finished|completed|failed) in):? )"
+          rf"{_DURATION}"),
     (":", rf"({_HOST}:)[3-6]\d{{4}}\b"),
     ("", r"(?i)(\b(?:pid|tid|ppid|process|goroutine|thread|seed)(?: id)?(?:[ =#-]|: ))\d++"),
     ("", r"(\.[A-Za-z]{1,6})(?::\d++(?::\d++)?|\(\d++,\d++\)|\"?,? (?:on )?line \d++)"),

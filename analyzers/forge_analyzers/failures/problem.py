@@ -38,7 +38,7 @@ class Problem:
             return
         if frame := parse_frame(text):
             self.add_frame(frame)
-            self._in_stack = True
+            self._in_stack = bool(self.kind or self.lines)  # some tools give the place first
         elif is_frame_without_source(text):
             self._in_stack = True
         elif text.startswith("Caused by: "):

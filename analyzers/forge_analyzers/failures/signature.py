@@ -1,6 +1,7 @@
 """From what the readers saw to a `Reading`: redacted, bounded, and with its identities."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
@@ -23,11 +24,18 @@ def conclude(readers: Sequence[Reader]) -> Reading:
     for reader in readers:
         for (path, name), outcome in reader.tests.items():
             tally.record(path, name, outcome)
-    failures: dict[tuple[str | None, str], Failure] = {}
+    failures: dict[tuple[str | None, str, int], Failure] = {}
+    repeats: Counter[str] = Counter()
     families = set()
     for problem in problems:
         failure, family = _identify(problem)
-        failures.setdefault((failure.path, failure.signature), failure)
+        line = failure.frames[0].line if failure.frames and not failure.test else 0
+        if (key := (failure.path, failure.signature, line)) not in failures:
+            # One complaint in fewer places is progress, so each place counts.
+            repeats[failure.signature] += 1
+            if (number := repeats[failure.signature]) > 1:
+                failure = failure._replace(signature=digest([f"{failure.signature} {number}"]))
+            failures[key] = failure
         families.add(family)
         if problem.test:
             tally.record(problem.path, problem.test, "failed")
@@ -77,7 +85,7 @@ def _identify(problem: Problem) -> tuple[Failure, str]:
     # Redacting comes first, so that a signature says nothing about a secret.
     message = redact("\n".join(problem.lines))
     test = problem.test and _safe(problem.test)
-    kind = _safe(problem.kind) or _UNTYPED
+    kind = _UNTYPED if problem.kind in ("", "Error") else _safe(problem.kind)
     if kind != (short := re.split(r"\.|::|\\", kind)[-1]) and short[:1].isupper():
         kind = short
     subject = "\0".join([_file(problem), steady(f"{test or ''}{redact(problem.case)}"), kind])
@@ -101,8 +109,10 @@ def _file(problem: Problem) -> str:
     if problem.test:
         function = problem.test.rpartition("::")[2]
         path = path or next((f.path for f in problem.frames if f.function == function), "")
-        if not path.endswith(".py"):
-            return ""
+
+    complained_of = not problem.test and problem.frames and problem.frames[0].path == path
+    if not (path.endswith(".py") or complained_of):
+        return ""
     return re.split(r"[\\/]", path)[-1]
 
 

@@ -17,7 +17,7 @@ CUES = {
     "sympy": ("test process starts", "tests finished:"),
     "jest": ("●", "Test Suites:", "\nTests: ", "PASS ", "FAIL ", "No tests found"),
     "vitest": (" RUN  v", "⎯⎯", " Test Files ", " FAIL  ", "      Tests  ", "No test files"),
-    "mocha": (" passing (",),
+    "mocha": (" passing (", " failing\n", "at Context.<anonymous>"),
     "tap": ("TAP version", "not ok ", "\n1..", "\n# pass ", "# Subtest"),
     "node": ("▶ ", "ms)\n", "failing tests:", " duration_ms "),
     "go": ("--- FAIL", "--- PASS", "=== RUN", "\nok  ", "FAIL\t", "[no test", "goroutine "),

@@ -82,8 +82,8 @@ class Go(Reader):
     def finish(self) -> None:
         """A test that only groups others is no failure of its own."""
         self.problems = [p for p in self.problems if p.lines or p.frames]
-        self.checked &= not self.tests
-        if self.tests and "passed" in self.tests.values():
+        self.checked &= not self.tests  # they may all have been skipped
+        if "passed" in self.tests.values():
             self.passed = sum(outcome == "passed" for outcome in self.tests.values())
 
 

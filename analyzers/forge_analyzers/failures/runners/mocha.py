@@ -17,19 +17,26 @@ class Mocha(Reader):
         super().__init__()
         self._outline = Outline()
         self._reports_left = 0
+        self._previous = ""
         self._title: list[str] = []
 
     def feed(self, line: str) -> None:
+        previous, self._previous = self._previous, line
+        self.recognised |= bool(self.current) and "at Context.<anonymous>" in line
         if total := _TOTAL.match(line):
             failing = total[2] == "failing"
             self._reports_left = int(total[1]) if failing else 0
-            if self.recognised or not failing:
-                self.totals(None if failing else int(total[1]), self._reports_left)
+            self.totals(None if failing else int(total[1]), self._reports_left)
         elif self._reports_left and (title := _TITLE.match(line)):
             self._reports_left -= 1
             self._extend_title(title[1])
         elif self._title:
             self._extend_title(line.strip())
+        elif (title := _TITLE.match(previous)) and indent_of(line) == 7:  # the totals were cut off
+            self._extend_title(title[1])
+            self._extend_title(line.strip())
+        elif self.current and _TITLE.match(line):
+            self.current = None
         elif self.current and (not line or line.startswith("    ") or not self.current.frames):
             self.current.add(line)
         elif result := _RESULT.match(line):

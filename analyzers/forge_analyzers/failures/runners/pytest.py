@@ -23,8 +23,8 @@ _NODE = (
 )
 _VERBOSE = re.compile(rf"{_NODE}(?: <- \S++)?(?: (?P<word>{_WORD})\b| ?$| )")
 _WORD_FIRST = re.compile(
-    rf"(?:\[gw\d++\] (?:\[ *+\d++%\] )?)?(?:SUB(?=FAILED))?(?P<word>{_WORD})(?:[(\[].{{0,200}}?[)\]])? "
-    rf"{_NODE}(?: - (?P<message>.*))?$"
+    rf"(?:\[gw\d++\] (?:\[ *+\d++%\] )?)?(?:SUB(?=FAILED))?(?P<word>{_WORD})"
+    rf"(?:[(\[].{{0,200}}?[)\]])? {_NODE}(?: - (?P<message>.*))?$"
 )
 _LATE_WORD = re.compile(rf"({_WORD})(?: \(.*\))?(?: ++\[ *+\d++%\])?$")
 _PROGRESS = re.compile(r"(?:\S++ )?([.sxXFE]++) ++\[ *+\d++%\]$")

@@ -20,7 +20,10 @@ class Tap(NestedReader):
     def __init__(self) -> None:
         super().__init__()
         self._block: int | None = None  # the indent of the YAML block that is open
+        self._key_indent = 0
         self._field = ""
+        self._versioned = False
+        self._group = ""  # tape names a test in a comment, and numbers its assertions
         self._from_node = False
 
     def feed(self, line: str) -> None:
@@ -28,30 +31,35 @@ class Tap(NestedReader):
         if self._block is not None and (indent >= self._block or not text):
             if text == "..." and indent == self._block:
                 self._block = self.current = None
-            elif self.current:
-                self._yaml(self.current, text, is_key=indent == self._block)
+            elif self.current and text:
+                self._key_indent = self._key_indent or indent
+                self._yaml(self.current, text, is_key=indent <= self._key_indent)
             return
         self._block = None
         if result := _RESULT.match(text):
             self.recognised |= bool(result[1])
             title, *directive = _DIRECTIVE.split(result[3] or "", maxsplit=1)
             title = re.sub(r" in \d++ms$", "", title).replace("\\#", "#") or result[2]
+            title = f"{self._group} > {title}" if self._group else title
             if directive and directive[0] != "time=":
                 self.result(indent, title, "skipped")
             else:
                 self.result(indent, title, "failed" if result[1] else "passed")
         elif text == "---" and indent:
-            self._block, self._field, self._from_node = indent, "", False
+            self._block, self._key_indent, self._field, self._from_node = indent, 0, "", False
         elif text.startswith("# Subtest: "):
-            self.current = None
+            self.current, self._group, self._versioned = None, "", False
             self.outline.enter(indent, text.removeprefix("# Subtest: "))
         elif re.match(r"TAP version \d|1\.\.\d++$", line):
             self.recognised, self.current = True, None
+            self._versioned |= line.startswith("TAP")
         elif line.startswith("Bail out!"):
             self.begin(Problem()).say(line)
         elif text.startswith("#") and not self.take_total(line):
             comment = text[1:].strip()
             self.take_output(comment)
+            if self._versioned and not self.current:
+                self._group = comment
             if self.current and not comment.startswith(("Looks like you", "Failed test")):
                 self.current.add(comment)
 
