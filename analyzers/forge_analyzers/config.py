@@ -2,19 +2,41 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.footprint.policy import LEVELS, RULES, Policy
-from forge_analyzers.text import decode, unknown_name
+from forge_analyzers.text import clip, decode, unknown_name
 
 FILES = (".forge.toml", "pyproject.toml")
+
+
+class Profile(NamedTuple):
+    """What `forge run` runs. Each command is an argv list."""
+
+    command: Sequence[str]
+    setup: Sequence[Sequence[str]] = ()
+    teardown: Sequence[Sequence[str]] = ()
+    timeout: float | None = None  # in seconds, for each command
+    max_output: int | None = None  # in bytes
+    exit_codes: Sequence[int] = (0,)  # those that count as a pass
 
 
 class Config(NamedTuple):
     policy: Policy = Policy()
     default_branch: str | None = None
+    loop_threshold: int = 3
+    budget: int | None = None  # reviewable lines, for a task that has no estimate
+    profiles: Mapping[str, Profile] = {}
+
+    def profile(self, name: str) -> Profile:
+        if name in self.profiles:
+            return self.profiles[name]
+        if self.profiles:
+            raise ForgeError("usage", unknown_name("profile", name, self.profiles))
+        remedy = "define it under [profiles] in .forge.toml, or put -- before a command"
+        raise ForgeError("usage", f"there is no profile '{clip(name, 100)}'; {remedy}")
 
 
 def load_config(root: str) -> Config:
@@ -83,10 +105,52 @@ class _Table(NamedTuple):
             raise self.wrong(key, "a list of strings")
         return tuple(value)
 
+    def whole(self, key: str, least: int) -> int | None:
+        value = self.values.get(key)
+        if value is not None and not (type(value) is int and value >= least):
+            raise self.wrong(key, f"a whole number of {least} or more")
+        return value
+
+    def commands(self, key: str) -> list[list[str]]:
+        value = self.values.get(key, [])
+        commands = [value] if _is_argv(value) else value
+        if not isinstance(commands, list) or not all(map(_is_argv, commands)):
+            raise self.wrong(key, 'a list such as ["make", "db"], or a list of such lists')
+        return commands
+
+
+def _is_argv(value: object) -> bool:
+    words = value if isinstance(value, list) else []
+    return bool(words) and all(isinstance(word, str) and "\0" not in word for word in words)
+
 
 def _config(top: _Table) -> Config:
-    top.allow(("default_branch", "ignore", "rules"))
-    return Config(_policy(top), top.string("default_branch"))
+    top.allow(("budget", "default_branch", "ignore", "loop", "profiles", "rules"))
+    loop, profiles = top.table("loop"), top.table("profiles")
+    loop.allow(("threshold",))
+    return Config(
+        _policy(top),
+        top.string("default_branch"),
+        loop.whole("threshold", 2) or Config().loop_threshold,
+        top.whole("budget", 1),
+        {name: _profile(profiles.table(name)) for name in profiles.values},
+    )
+
+
+def _profile(table: _Table) -> Profile:
+    table.allow(Profile._fields)
+    if "command" not in table.values:
+        message = f'{table.file}: {table.prefix}command is missing; add one, as ["pytest", "-q"]'
+        raise ForgeError("bad-config", message)
+    if not _is_argv(table.values["command"]):
+        raise table.wrong("command", 'a list such as ["pytest", "-q"], as no shell reads it')
+    timeout, codes = table.values.get("timeout"), table.values.get("exit_codes", [0])
+    if timeout is not None and not (type(timeout) in (int, float) and 0 < timeout < 1e9):
+        raise table.wrong("timeout", "a number of seconds above 0")
+    if not (isinstance(codes, list) and codes and all(type(code) is int for code in codes)):
+        raise table.wrong("exit_codes", "a list of whole numbers")
+    steps = (table.commands("setup"), table.commands("teardown"))
+    return Profile(table.values["command"], *steps, timeout, table.whole("max_output", 1), codes)
 
 
 def _policy(top: _Table) -> Policy:

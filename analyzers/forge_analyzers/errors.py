@@ -11,6 +11,15 @@ class ForgeError(Exception):
         self.code = code
 
 
+class Conflict(ForgeError):
+    """Files changed under us."""
+
+    exit_code = 3
+
+    def __init__(self, message: str) -> None:
+        super().__init__("conflict", f"{message}; nothing was changed")
+
+
 class Unmeasurable(ForgeError):
     """The request was sound, but the change cannot be measured, as in a shallow clone."""
 

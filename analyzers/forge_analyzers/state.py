@@ -8,6 +8,11 @@ def state_folder(git_dir: str) -> str:
     return os.path.join(git_dir, "forge")
 
 
+def objects_folder(git_dir: str) -> str:
+    """Snapshots are kept apart from the repository's own objects."""
+    return os.path.join(state_folder(git_dir), "objects")
+
+
 def cache_folder(common_dir: str) -> str:
     """Shared by all worktrees, and always safe to delete."""
     return os.path.join(common_dir, "forge", "cache")

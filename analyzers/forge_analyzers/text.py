@@ -1,12 +1,12 @@
 """Bytes to text, and text to lines as git counts them."""
 
-from collections.abc import Collection
-
-import webencodings
+from collections.abc import Collection, Sequence
 
 
 def decode(data: bytes) -> str:
     """UTF-8, or what the byte-order mark says, with LF line ends."""
+    import webencodings  # most hook events decode nothing
+
     return webencodings.decode(data, "utf-8")[0].replace("\r\n", "\n")
 
 
@@ -19,6 +19,17 @@ def clip(text: str, width: int) -> str:
     """One line of at most `width` characters, for quoting as evidence."""
     line = " ".join(text[: width * 20].split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def quote(text: str, width: int) -> str:
+    """Other people's text as one short piece of data, which cannot close its own quotes."""
+    return f"`{clip(text, width).replace('`', chr(39))}`"
+
+
+def listed(names: Sequence[str], limit: int = 3) -> str:
+    """As in "a, b and c", or "a, b, c and 4 more"."""
+    shown = [*names[:limit], f"{len(names) - limit} more"] if len(names) > limit else names
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def count(number: int, noun: str) -> str:

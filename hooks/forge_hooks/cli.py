@@ -10,9 +10,9 @@ from typing import NoReturn
 
 from forge_analyzers import __version__
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.plain import plain
 from forge_analyzers.text import unknown_name
 from forge_hooks.commands import COMMANDS, GROUPS, Reply
-from forge_hooks.output.plain import plain
 from forge_hooks.output.terminal import safe
 
 SCHEMA = 1

@@ -4,36 +4,56 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from forge_analyzers.config import Config, load_config
+from forge_analyzers.config import Config
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.diff import MAX_PATCH_BYTES
-from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.selection import Selection
+from forge_analyzers.text import decode
+from forge_analyzers.work import Work
+from forge_hooks.options import add_session_option
+
+_MAX_TASK_BYTES = 800_000
 
 
 def add_change_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "which change", "by default the working tree, from the merge base with the default branch"
+        "which change",
+        "by default the working tree, from the open task's start or else the merge base",
     )
     group.add_argument("--base", metavar="REV", help="measure from the merge base with REV")
     which = group.add_mutually_exclusive_group()
     which.add_argument("--staged", action="store_true", help="the index, against HEAD or --base")
     which.add_argument("--range", metavar="A..B", help="the commits in B that are not in A")
     which.add_argument("--patch", metavar="FILE", help="a unified diff; - reads standard input")
+    add_session_option(parser)
 
 
-def chosen_change(args: argparse.Namespace) -> tuple[Repo | None, Config, Selection]:
+def chosen_work(args: argparse.Namespace) -> Work:
     if args.base is not None and (args.range is not None or args.patch is not None):
         raise ForgeError("usage", "--range and --patch bring their own base; leave out --base")
     patch = None if args.patch is None else read_input(args.patch, "patch", MAX_PATCH_BYTES)
-    selection = Selection(args.base, args.staged, args.range, patch)
-    try:
-        repo = open_repo()
-    except ForgeError as error:
-        if patch is None or error.code not in ("not-a-repository", "no-git"):
-            raise
-        return None, Config(), selection
-    return repo, load_config(repo.root), selection
+    return Work(".", args.session, Selection(args.base, args.staged, args.range, patch))
+
+
+def chosen_change(args: argparse.Namespace) -> tuple[Repo | None, Config, Selection]:
+    work = chosen_work(args)
+    return work.repo_if_any, work.config, work.selection
+
+
+def add_task_options(parser: argparse.ArgumentParser) -> None:
+    task = parser.add_mutually_exclusive_group()
+    task.add_argument("task", nargs="?", metavar="TASK", help="what was asked, in plain words")
+    task.add_argument("--task-file", metavar="FILE", help="read it from FILE; - is standard input")
+
+
+def given_task(args: argparse.Namespace) -> str | None:
+    if args.task_file is None:
+        text: str | None = args.task
+        return text
+    if args.task_file == getattr(args, "patch", None) == "-":
+        raise ForgeError("usage", "standard input cannot hold both the task and the patch")
+    return decode(read_input(args.task_file, "task file", _MAX_TASK_BYTES))
 
 
 def read_input(path: str, what: str, limit: int) -> bytes:

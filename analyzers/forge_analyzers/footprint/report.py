@@ -46,6 +46,28 @@ class Waived(NamedTuple):
     reason: str
 
 
+class UsedTask(NamedTuple):
+    subject: str
+    source: str  # "argument", "FORGE_TASK" or "open task"
+
+
+class Piece(NamedTuple):
+    lines: int  # over the limit only where one definition's change is
+    paths: list[str]
+    symbols: list[str]  # the largest first
+    beyond: bool
+
+
+class Budget(NamedTuple):
+    state: Literal["within", "oversize", "oversize-stuck"]
+    limit: int
+    size: int  # reviewable lines
+    retries: int = 0  # new trees that were still too big
+    piece_limit: int | None = None
+    pieces: Sequence[Piece] = ()
+    owner: str | None = None
+
+
 class Footprint(NamedTuple):
     verdict: Verdict
     changes: list[ScopedHunk]  # empty when there is no task to hold them against
@@ -56,3 +78,5 @@ class Footprint(NamedTuple):
     examined: bool = True  # False where the change could not be read, or passed a limit
     waived: Sequence[Waived] = ()
     notes: Sequence[str] = ()  # for a reviewer: what the change does to the way it is judged
+    task: UsedTask | None = None
+    budget: Budget | None = None  # None where there is neither an estimate nor a configured one

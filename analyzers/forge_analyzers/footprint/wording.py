@@ -1,7 +1,6 @@
-"""What a task asks for, as against what it merely mentions; and the words of a finding."""
+"""What a task asks for, as against what it merely mentions."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 from forge_analyzers.footprint.task import Task
@@ -37,9 +36,3 @@ def _request(prose: str, short: bool) -> str:
     title, _, body = prose.partition("\n")
     kept = sentences(title) + [s for s in sentences(body) if short or re.match(_INSTRUCTION, s)]
     return "\n".join(re.sub(_NEGATED_CLAUSE, "", sentence) for sentence in kept)
-
-
-def listed(names: Sequence[str], limit: int = 3) -> str:
-    """As in "a, b and c", or "a, b, c and 4 more"."""
-    shown = [*names[:limit], f"{len(names) - limit} more"] if len(names) > limit else names
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)

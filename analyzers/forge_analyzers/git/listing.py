@@ -1,4 +1,4 @@
-"""What a revision holds around the files that a change adds."""
+"""Which files there are."""
 
 import posixpath
 
@@ -17,3 +17,8 @@ def read_neighbours(repo: Repo | None, change: Change) -> frozenset[str]:
     listing = ("ls-tree", "-z", "-t", "--name-only", change.base.rev, "--", ".")
     output = repo.git(*listing, *folders[:_MAX_FOLDERS], env={"GIT_LITERAL_PATHSPECS": "1"})
     return frozenset(nul_separated(output))
+
+
+def worktree_paths(repo: Repo) -> list[str]:
+    """Tracked or not, without those that are ignored."""
+    return nul_separated(repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.git.patch_names import quoted
+from forge_analyzers.state import objects_folder
 
 # Each of these changes the text that plumbing prints, or how it reads a path.
 _MEDDLING = (
@@ -44,8 +46,10 @@ class Repo(NamedTuple):
             "GIT_WORK_TREE": self.root,
             "GIT_INDEX_FILE": self.index_file,
             "GIT_OPTIONAL_LOCKS": "0",
-            **(env or {}),
         }
+        if os.path.isdir(snapshots := objects_folder(self.git_dir)):
+            environment |= also_reading(snapshots)
+        environment |= env or {}
         # A file-system monitor is a command from the repository's configuration.
         return _start(("-c", "core.fsmonitor=", *args), self.root, environment, stderr)
 
@@ -107,6 +111,19 @@ def init_repo(folder: str) -> Repo:
     if process.returncode:
         raise GitError(args, stderr)
     return open_repo(folder)
+
+
+def also_reading(objects: str) -> dict[str, str]:
+    """The variable that makes git look in one more folder of objects."""
+    name = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+    entry = f'"{objects}"' if quoted(objects) == objects else quoted(objects)
+    return {name: os.pathsep.join(filter(None, (os.environ.get(name), entry)))}
+
+
+def outside_environment(repo: Repo) -> dict[str, str]:
+    """For the user's commands. With a hook's variables, their git would work on our index."""
+    local = repo.git("rev-parse", "--local-env-vars").decode().split()
+    return {name: value for name, value in os.environ.items() if name not in local}
 
 
 def is_inside(path: str) -> bool:

@@ -1,10 +1,10 @@
-"""Searching a revision's text."""
+"""Searching the text of a revision, or of the working tree."""
 
 import os
 import subprocess
 from collections.abc import Iterable
 
-from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.repo import GitError, Repo, nul_separated
 from forge_analyzers.text import decode
 
 _MAX_OUTPUT_BYTES = 2 * 1024 * 1024
@@ -32,3 +32,14 @@ def search(repo: Repo, rev: str, pattern: str, endings: Iterable[str]) -> list[t
             break
     records = (line.partition(b"\0") for line in output.split(b"\n"))
     return [(os.fsdecode(name)[len(rev) + 1 :], decode(text)) for name, _, text in records if text]
+
+
+def files_with(repo: Repo, texts: Iterable[str], *options: str) -> list[str]:
+    """The working tree's files that have one of the texts. `options` are those of `git grep`."""
+    patterns = "".join(f"{text}\n" for text in texts).encode(errors="replace")
+    plain = ("-l", "-z", "-I", "-F", "--no-color", "--untracked", "--no-recurse-submodules")
+    try:
+        listing = patterns and repo.git("grep", *plain, *options, "-f", "-", stdin=patterns)
+    except GitError:  # also its way to say "none"
+        return []
+    return nul_separated(listing)

@@ -8,9 +8,15 @@ from typing import NamedTuple
 GROUPS = {
     "Every day": {
         "lean": "does this change go beyond its task, and where?",
+        "tests": "which tests may this change break, and why?",
         "stats": "the change's true size, from the merge base",
     },
     "Runs and evidence": {
+        "task": "open a task, so that forge knows what was asked; or close it",
+        "run": "run your tests, and record the run",
+        "loop": "does the same failure keep coming back?",
+        "gate": "pass, fail or undecided, from the recorded evidence",
+        "calibrate": "estimates and test predictions against what happened",
         "signature": "what failed in a log, and its identity",
     },
     "Set-up": {

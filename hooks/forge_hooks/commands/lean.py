@@ -1,26 +1,20 @@
 """Hold a change against its task: label each hunk asked, needed or beyond, and run the rules.
 
-The task is the argument, or --task-file, or FORGE_TASK. With none, only the rules
-that need no task run.
+The task is the argument, or --task-file, or FORGE_TASK, or the one that `forge task`
+opened. With none, only the rules that need no task run.
 """
 
 import argparse
-import os
 import sys
 from importlib import import_module
 
-from forge_analyzers.base_policy import policy_for
-from forge_analyzers.errors import ForgeError, Unmeasurable
-from forge_analyzers.footprint.lean import judge, unexamined
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.footprint.policy import RULES
 from forge_analyzers.footprint.report import Footprint
 from forge_analyzers.footprint.rules import explain
-from forge_analyzers.footprint.stats import unmeasured
-from forge_analyzers.footprint.task import MAX_TASK_CHARACTERS
-from forge_analyzers.git.selection import read_change
-from forge_analyzers.text import decode, unknown_name
+from forge_analyzers.text import unknown_name
 from forge_hooks.commands import Reply
-from forge_hooks.inputs import add_change_options, chosen_change, read_input
+from forge_hooks.inputs import add_change_options, add_task_options, chosen_work, given_task
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.terminal import Paint
 
@@ -28,9 +22,7 @@ _FORMATS = ("text", "markdown", "github", "sarif")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    task = parser.add_mutually_exclusive_group()
-    task.add_argument("task", nargs="?", metavar="TASK", help="what was asked, in plain words")
-    task.add_argument("--task-file", metavar="FILE", help="read it from FILE; - is standard input")
+    add_task_options(parser)
     add_change_options(parser)
     rules = parser.add_argument_group("which rules")
     for flag, summary in (("--select", "report only these"), ("--ignore", "do not report these")):
@@ -51,14 +43,7 @@ def run(args: argparse.Namespace) -> Reply:
         return Reply({"rule": args.explain, "manual": manual}, manual)
     if args.json and args.format != "text":
         raise ForgeError("usage", "--json and --format each choose the output; give one of them")
-    task = _task(args)
-    repo, config, selection = chosen_change(args)
-    try:
-        change = read_change(repo, selection, config.default_branch)
-        policy = policy_for(repo, change, config.policy).narrowed(args.select, args.ignore or ())
-        footprint = judge(repo, change, task, policy)
-    except Unmeasurable as error:
-        footprint = unexamined(unmeasured(error), str(error))
+    footprint = chosen_work(args).lean(given_task(args), args.select, args.ignore or ())
     failed = any(finding.level in (args.fail_at, "block") for finding in footprint.findings)
     return Reply(footprint, _render(footprint, args.format), int(failed))
 
@@ -68,14 +53,6 @@ def _render(footprint: Footprint, form: str) -> str:
         return render_footprint(footprint, Paint(sys.stdout))
     text: str = import_module(f"forge_hooks.output.{form}").render(footprint)
     return text
-
-
-def _task(args: argparse.Namespace) -> str | None:
-    if args.task_file is None:
-        return args.task or os.environ.get("FORGE_TASK")
-    if args.task_file == args.patch == "-":
-        raise ForgeError("usage", "standard input cannot hold both the task and the patch")
-    return decode(read_input(args.task_file, "task file", 4 * MAX_TASK_CHARACTERS))
 
 
 def _rule_names(text: str) -> list[str]:

@@ -6,7 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.errors import Conflict, ForgeError
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.state import cache_folder
 from forge_hooks.git.commit import said_file
@@ -14,13 +14,6 @@ from forge_hooks.git.owners import HOOKS, path_in_worktree
 from forge_hooks.git.script import KEPT_SUFFIX, author_of, script_for
 
 _MADE_BY_FORGE = ".made-by-forge"  # in a hooks folder that did not exist; holds how many were made
-
-
-class Conflict(ForgeError):
-    exit_code = 3
-
-    def __init__(self, message: str) -> None:
-        super().__init__("conflict", f"{message}; nothing was changed")
 
 
 def install(repo: Repo, folder: Path) -> list[str]:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from forge_analyzers.footprint.report import Finding, Footprint, Scope
-from forge_analyzers.text import count
+from forge_analyzers.footprint.report import Budget, Finding, Footprint, Scope
+from forge_analyzers.text import count, listed, quote
 from forge_hooks.output.stats import measured_from, size
 from forge_hooks.output.terminal import Paint, safe
 
@@ -26,6 +26,8 @@ def render_footprint(footprint: Footprint, paint: Paint) -> str:
         blocks.append(_scopes(footprint, paint))
     if footprint.findings:
         blocks.append(render_findings(footprint.findings, paint))
+    if lines := budget_lines(footprint.budget):
+        blocks.append("\n".join([paint(lines[0], "yellow"), *(f"  {paint(x)}" for x in lines[1:])]))
     blocks.append("\n".join(paint(line, "dim") for line in remarks(footprint)))
     return "\n\n".join(block for block in blocks if block)
 
@@ -37,6 +39,24 @@ def render_findings(findings: list[Finding], paint: Paint) -> str:
         tally = ", ".join(f"{number} {rule}" for rule, number in rules.items())
         blocks.append(paint(f"and {tally}; `forge lean --json` lists all", "dim"))
     return "\n\n".join(blocks)
+
+
+def budget_lines(budget: Budget | None) -> list[str]:
+    """The state, and then the proposed pieces. Nothing for a change that fits."""
+    if budget is None or budget.state == "within":
+        return []
+    head = (
+        f"{budget.state}: {count(budget.size, 'line')} to review, over a budget of {budget.limit:,}"
+    )
+    if budget.state == "oversize-stuck":
+        owner = budget.owner or "the task's owner"
+        head += f", after {budget.retries} retries; hand it to {owner}"
+    lines = [f"{head}; pieces of at most {budget.piece_limit:,} lines could be:"]
+    for number, piece in enumerate(budget.pieces[:_MAX_FILES], 1):
+        aside = " (beyond the task)" if piece.beyond else ""
+        lines.append(f"{number}. {count(piece.lines, 'line')}: {listed(piece.symbols)}{aside}")
+    rest = len(budget.pieces) - _MAX_FILES
+    return [*lines, f"and {count(rest, 'smaller piece')}"] if rest > 0 else lines
 
 
 def lines_by_file(footprint: Footprint) -> dict[str, Counter[Scope]]:
@@ -78,8 +98,16 @@ def _headline(footprint: Footprint, paint: Paint) -> str:
     verdict = paint(footprint.verdict, _VERDICT_COLOURS[footprint.verdict], "bold")
     if stats.files is None:
         return f"{verdict}  {paint(footprint.reason or '')}"
-    line = f"{verdict}  {summary(footprint)}  {paint(measured_from(stats.base), 'dim')}"
+    line = f"{verdict}  {summary(footprint)}  {paint(_grounds(footprint), 'dim')}"
     return f"{line}\n{paint(footprint.reason)}" if footprint.reason else line
+
+
+def _grounds(footprint: Footprint) -> str:
+    """The base, and the task where the command line does not show it."""
+    base, task = measured_from(footprint.stats.base), footprint.task
+    if task is None or task.source == "argument" or quote(task.subject, 60) in base:
+        return base
+    return f"{base}, against {quote(task.subject, 60)} ({task.source})"
 
 
 def _finding(finding: Finding, paint: Paint) -> str:

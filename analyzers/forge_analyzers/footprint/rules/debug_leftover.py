@@ -43,7 +43,8 @@ from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.rules.scratch_file import scratch_paths
 from forge_analyzers.footprint.units import owner
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks
+from forge_analyzers.text import listed
 
 NEEDS_TASK = False
 

@@ -37,9 +37,9 @@ from forge_analyzers.footprint.facts import Facts
 from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.units import Unit, lines_of
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import count
+from forge_analyzers.text import count, listed
 
 NEEDS_TASK = True
 

@@ -35,9 +35,9 @@ from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.rules.scratch_file import scratch_paths
 from forge_analyzers.footprint.task import Task
-from forge_analyzers.footprint.wording import asks, is_short, listed
+from forge_analyzers.footprint.wording import asks, is_short
 from forge_analyzers.kinds import REVIEWABLE
-from forge_analyzers.text import count
+from forge_analyzers.text import count, listed
 
 NEEDS_TASK = True
 

@@ -35,7 +35,8 @@ from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.manifests import declared, reader_for
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.task import Task
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks
+from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
 
 NEEDS_TASK = True

@@ -30,8 +30,7 @@ from collections.abc import Iterator
 from forge_analyzers.footprint.facts import Facts
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.scope.labels import name_of
-from forge_analyzers.footprint.wording import listed
-from forge_analyzers.text import count
+from forge_analyzers.text import count, listed
 
 NEEDS_TASK = True
 

@@ -38,7 +38,8 @@ from forge_analyzers.footprint.facts import Facts
 from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.task import Task
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks
+from forge_analyzers.text import listed
 
 NEEDS_TASK = True
 

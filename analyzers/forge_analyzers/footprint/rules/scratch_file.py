@@ -43,8 +43,9 @@ from forge_analyzers.footprint.facts import Facts
 from forge_analyzers.footprint.files import ChangedFile
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.units import lines_of
-from forge_analyzers.footprint.wording import asks, is_short, listed
+from forge_analyzers.footprint.wording import asks, is_short
 from forge_analyzers.kinds import Kind, kind_of
+from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
 
 NEEDS_TASK = False

@@ -47,9 +47,9 @@ from forge_analyzers.footprint.handlers import Shim, catch_alls, shims
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.rules.scratch_file import scratch_paths
 from forge_analyzers.footprint.units import Unit, lines_of, owner
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip
+from forge_analyzers.text import clip, listed
 from forge_analyzers.words import identifiers
 
 NEEDS_TASK = False

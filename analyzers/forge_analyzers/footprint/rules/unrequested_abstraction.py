@@ -45,7 +45,8 @@ from forge_analyzers.footprint.rules.scratch_file import scratch_paths
 from forge_analyzers.footprint.task import Task
 from forge_analyzers.footprint.units import Unit
 from forge_analyzers.footprint.uses import Uses
-from forge_analyzers.footprint.wording import asks, is_short, listed
+from forge_analyzers.footprint.wording import asks, is_short
+from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers, name_stems
 
 NEEDS_TASK = True

@@ -35,7 +35,8 @@ from typing import NamedTuple
 from forge_analyzers.footprint.facts import Facts
 from forge_analyzers.footprint.rules import Hit
 from forge_analyzers.footprint.weakenings import Sort, Weakening, find_weakenings
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks
+from forge_analyzers.text import listed
 
 NEEDS_TASK = False
 

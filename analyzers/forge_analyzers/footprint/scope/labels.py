@@ -10,8 +10,9 @@ from forge_analyzers.footprint.scope.groups import Graph
 from forge_analyzers.footprint.scope.profile import Profile
 from forge_analyzers.footprint.task import Task
 from forge_analyzers.footprint.units import Stray, Unit, lines_of
-from forge_analyzers.footprint.wording import asks, listed
+from forge_analyzers.footprint.wording import asks
 from forge_analyzers.kinds import REVIEWABLE
+from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
 
 _ASKED_SHARE_OF_BEST = 0.8

@@ -1,0 +1,40 @@
+"""Whether a run ran a given test."""
+
+from collections.abc import Iterable
+
+from forge_analyzers.evidence.results import Results
+from forge_analyzers.evidence.runs import Run
+from forge_analyzers.failures.checks import checks_in, selects
+
+
+def covers(run: Run, results: Results, path: str | None, name: str | None) -> bool:
+    """By the tests that it names, or where it names none, by what its command selects."""
+    if name is not None and "passed" in results.values():
+        return any(_same(path, other) for other, known in results if known == name)
+    if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
+        return True
+    within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))
+    return within and selects(run.command, path, name)
+
+
+def repeats(run: Run, results: Results, failing: Run) -> bool:
+    """Whether `run` is another try at what `failing` failed."""
+    if same_command(run, failing) or run.signature == failing.signature:
+        return True
+    if run.runner != failing.runner and _programs(run).isdisjoint(_programs(failing)):
+        return False
+    tests: Iterable[tuple[str | None, str | None]] = [(f.path, f.name) for f in failing.failures]
+    return any(covers(run, results, *test) for test in tests)
+
+
+def same_command(one: Run, other: Run) -> bool:
+    """Apart from what their output is piped through."""
+    return one.folder == other.folder and checks_in(one.command) == checks_in(other.command)
+
+
+def _programs(run: Run) -> set[str]:
+    return {words[0] for words in checks_in(run.command)}
+
+
+def _same(path: str | None, other: str | None) -> bool:
+    return path is None or other is None or path == other

@@ -1,0 +1,164 @@
+"""From what a command printed to its record in the journal."""
+
+import os
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.evidence.coverage import covers, repeats, same_command
+from forge_analyzers.evidence.edits import OwnFiles, compare_trees
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.evidence.loops import Loop, detect, recent_runs
+from forge_analyzers.evidence.results import Results, load_results, save_results
+from forge_analyzers.evidence.runs import Failed, Run
+from forge_analyzers.failures.checks import checks_in
+from forge_analyzers.failures.reading import Failure, Reading
+from forge_analyzers.git.capture import prune_snapshots
+from forge_analyzers.git.location import current_branch
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.plain import fields
+from forge_analyzers.redaction import redact
+from forge_analyzers.text import clip
+
+_MAX_FAILURES = 20
+_MAX_SITES = 3  # each may cost a parse
+_MAX_COMMAND = 2000
+_MAX_PREDICTED = 50
+_SNAPSHOTS_KEPT = 100
+_PRUNE_ONCE_IN = 25  # runs
+_NEED_NOT_COUNT = ("go", "gradle", "jest")  # they can pass without saying how many tests did
+_SECRET_NAME = r"(?i)token|secret|passw|credential|(?:api|access|private)_?key"
+
+
+def record_run(
+    repo: Repo,
+    run: Run,
+    reading: Reading,
+    threshold: int,
+    predictions: Iterable[tuple[str, str | None, float]] = (),
+) -> tuple[Run, Loop]:
+    """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
+    journal, own = Journal(repo.git_dir), OwnFiles(repo, run.folder)
+    results: Results = {
+        (test.path and (own.find(test.path) or test.path), test.name): test.outcome
+        for test in reading.tests
+    }
+    run = _with_reading(run, reading, results, own)
+    run = run._replace(branch=current_branch(repo.root, repo.git_dir))
+    earlier = recent_runs(journal, run.session, run.branch)
+    if run.outcome != "stopped":
+        run = _beside(repo, journal, run, results, [r for r in earlier if r.outcome != "stopped"])
+    loop = detect([*earlier, run], threshold)
+    if loop.streak and all(loop.streak != other.streak for other in earlier):
+        run = run._replace(advice=loop.advice, streak=loop.streak)
+    if results:
+        save_results(journal, run.id, results)
+    record = journal.append("run", run.session, fields(run))
+    if tests := _outcomes(run, results, predictions):
+        outcome = {"id": run.id, "failed": bool(run.signature), "tests": tests}
+        journal.append("prediction", run.session, outcome)
+    if int(run.id, 16) % _PRUNE_ONCE_IN == 0:
+        kept = [*islice(journal.read("run"), _SNAPSHOTS_KEPT), *islice(journal.read("task"), 50)]
+        prune_snapshots(repo, {record["tree"] for record in kept if record.get("tree")})
+    return run._replace(seq=record["seq"], at=record["at"]), loop
+
+
+def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -> Run:
+    is_check = bool(checks_in(run.command))
+    run = run._replace(command=_without_secrets(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND])
+    if not is_check:
+        return run
+    failing = len({(failure.path, failure.test) for failure in reading.failures})
+    outcomes = [*results.values()]
+    uncounted = int(reading.failed is False and reading.runner in _NEED_NOT_COUNT)
+    ran_and_failed = len({(f.path, f.test) for f in reading.failures if f.test})
+    return run._replace(
+        outcome="failed" if reading.failed and run.outcome == "passed" else run.outcome,
+        runner=reading.runner,
+        signature=reading.signature if reading.failed else None,
+        family=reading.family if reading.failed else None,
+        executed=(reading.passed or outcomes.count("passed") or uncounted) + ran_and_failed,
+        failing=max(failing, outcomes.count("failed")),
+        failures=[
+            _failed(failure, own, with_site=position < _MAX_SITES)
+            for position, failure in enumerate(reading.failures[:_MAX_FAILURES])
+        ],
+    )
+
+
+def _failed(failure: Failure, own: OwnFiles, with_site: bool) -> Failed:
+    error = ": ".join(filter(None, (failure.kind, failure.message)))
+    return Failed(
+        failure.path and (own.find(failure.path) or failure.path),
+        failure.test,
+        clip(_without_secrets(error), 300),
+        own.deepest(failure.frames) if with_site else None,
+    )
+
+
+def _without_secrets(text: str) -> str:
+    """A secret of no known shape is still known by the variable that holds it."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and re.search(_SECRET_NAME, name):
+            text = text.replace(value, "[redacted]")
+    return redact(text)
+
+
+def _beside(repo: Repo, journal: Journal, run: Run, results: Results, earlier: list[Run]) -> Run:
+    """The run with its relations to the session's earlier ones."""
+    if not checks_in(run.command):
+        return _with_edits(repo, run, earlier)
+    retests = [other for other in earlier if other.signature and repeats(run, results, other)]
+    contradicts = []
+    for other in (other for other in earlier if run.tree and other.tree == run.tree):
+        if run.signature and other.signature:
+            differs = run.signature != other.signature and run.command == other.command
+        elif run.signature and other.outcome == "passed":
+            differs = _passed(other, load_results(journal, other.id), run)
+        else:
+            differs = other in retests and run.outcome == "passed" and _passed(run, results, other)
+        contradicts += [other.id] if differs else []
+    run = run._replace(retests=[other.id for other in retests], contradicts=contradicts)
+    return _with_edits(repo, run, earlier)
+
+
+def _passed(green: Run, results: Results, failing: Run) -> bool:
+    """Leaving the failing test out is not another result."""
+    if same_command(green, failing):
+        return True
+    tests = [(failed.path, failed.name) for failed in failing.failures if failed.name]
+    ran = any(covers(green, results, *test) and results.get(test) != "skipped" for test in tests)
+    return ran and green.runner == failing.runner and green.executed > 0
+
+
+def _with_edits(repo: Repo, run: Run, earlier: list[Run]) -> Run:
+    ended = {id for other in earlier if other.outcome == "passed" for id in other.retests}
+    before = next((other.tree for other in reversed(earlier) if other.tree), None)
+    if not (before and run.tree) or before == run.tree:
+        return run
+    if not any(other.signature and other.id not in ended for other in earlier):
+        return run
+    try:
+        edits, weakened = compare_trees(repo, before, run.tree)
+    except ForgeError:  # `git gc` took a part of the older snapshot
+        return run
+    return run._replace(edits=edits, weakened=weakened)
+
+
+def _outcomes(
+    run: Run, results: Results, predictions: Iterable[tuple[str, str | None, float]]
+) -> list[tuple[float, bool | None]]:
+    """Each predicted test's score, and whether it failed; None where it may not have run."""
+    failed = {test for test, outcome in results.items() if outcome == "failed"}
+    failing = {*failed, *((failure.path, failure.name) for failure in run.failures)}
+    # A Go subtest fails under its parent's name.
+    failing |= {(path, (name or "").partition("/")[0]) for path, name in failing}
+    failing |= {(path, None) for path, _ in failing}
+    passed = {name for (_, name), outcome in results.items() if outcome == "passed"}
+    rows: list[tuple[float, bool | None]] = []
+    for path, name, score in islice(predictions, _MAX_PREDICTED):
+        broke = (path, name) in failing or (name is not None and (None, name) in failing)
+        ran = broke or name in passed or (run.outcome == "passed" and run.executed)
+        rows.append((round(score, 3), broke if ran else None))
+    return rows

@@ -1,0 +1,92 @@
+"""What a recorded run or a report file says of each test: one side of the gate."""
+
+import json
+import re
+from typing import NamedTuple
+
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.evidence.coverage import covers
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.evidence.results import Results, load_results
+from forge_analyzers.evidence.runs import Run
+from forge_analyzers.failures.reading import Outcome
+from forge_analyzers.text import decode
+
+_OUTCOMES = ("passed", "failed", "skipped")
+_PLACEHOLDER = r"(?i)(?:\w+::)?(?:test_?)?(?:placeholder|dummy|todo|tbd|mock|stub)(?:_?test)?"
+
+
+class Testimony(NamedTuple):
+    source: str  # a run's id, or a file's name
+    results: Results
+    passed: int
+    failed: int
+    run: Run | None = None
+
+    @property
+    def is_placeholder(self) -> bool:
+        names = [name for (_, name), outcome in self.results.items() if outcome != "skipped"]
+        all_named = len(names) >= self.passed + self.failed
+        return all_named and all(re.fullmatch(_PLACEHOLDER, name) for name in names)
+
+
+class Lookup:
+    """A test's outcome by its identity, where one runner's report has paths and another's not."""
+
+    def __init__(self, testimony: Testimony) -> None:
+        self._testimony = testimony
+        self._by_name = {name: outcome for (_, name), outcome in testimony.results.items()}
+        self._names_passes = "passed" in self._by_name.values()
+
+    def outcome(self, path: str | None, name: str) -> Outcome | None:
+        results, run = self._testimony.results, self._testimony.run
+        found = results.get((path, name)) or results.get((None, name))
+        if found or (found := self._by_name.get(name) if path is None else None):
+            return found
+        unnamed_passes = run and self._testimony.passed and not self._names_passes
+        return "passed" if run and unnamed_passes and covers(run, {}, path, name) else None
+
+
+def of_run(journal: Journal, run: Run) -> Testimony:
+    results = load_results(journal, run.id)
+    for failed in run.failures:
+        results[failed.path, failed.name or failed.error] = "failed"
+    failing = max([*results.values()].count("failed"), run.failing)
+    if run.outcome == "failed" and not failing and run.executed:
+        results[None, f"exit code {run.exit_code}"], failing = "failed", 1
+    ran_and_failed = sum(1 for failed in run.failures if failed.name) and run.failing
+    return Testimony(run.id, results, max(run.executed - ran_and_failed, 0), failing, run)
+
+
+def of_file(name: str, content: bytes) -> Testimony:
+    """JUnit XML, or what `forge gate`, `run` or `review` printed with --json."""
+    text = decode(content).strip()
+    if text.startswith("<"):
+        from forge_analyzers.failures.junit import read_junit
+
+        try:
+            reading = read_junit(content)
+        except ForgeError as error:
+            raise ForgeError(error.code, f"{name}: {error}") from error
+        results: Results = {(test.path, test.name): test.outcome for test in reading.tests}
+        results |= {(f.path, f.test or f.kind): "failed" for f in reading.failures}
+        unnamed = 0
+    else:
+        results, unnamed = _saved(name, text or "{}")
+    outcomes = [*results.values()]
+    return Testimony(name, results, outcomes.count("passed") or unnamed, outcomes.count("failed"))
+
+
+def _saved(name: str, text: str) -> tuple[Results, int]:
+    """The tests, and how many passed without being named."""
+    try:
+        report = json.loads(text) or {}
+        report = report.get("data", report)
+        tests = report.get("results", [])
+        results = {(test["path"], test["name"]): test["outcome"] for test in tests}
+        if all(isinstance(n, str) and outcome in _OUTCOMES for (_, n), outcome in results.items()):
+            return results, int(report.get("passed") or 0)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        pass
+    remedy = "give JUnit XML, or the output of `forge gate --json`"
+    raise ForgeError("bad-input", f"{name} is not a test report; {remedy}")

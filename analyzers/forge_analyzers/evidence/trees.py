@@ -1,0 +1,73 @@
+"""The identity of the working tree, which the files that runs write do not change."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.git.blobs import read_blobs
+from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_files
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.syntax.languages import language_of
+from forge_analyzers.text import decode
+
+_MAX_BY_PRODUCTS = 100
+_MAX_REPORTS = 10
+_REPORT_ENDINGS = (".json", ".md", ".html")
+_REPORT_START = r'\{"schema": \d+, "data": |#+ forge |<!doctype html>\n<!-- forge '
+
+
+def known_by_products(repo: Repo) -> Sequence[str]:
+    paths: Sequence[str] = next(Journal(repo.git_dir).read("run"), {}).get("by_products", ())
+    return paths
+
+
+def present_tree(repo: Repo) -> str:
+    return take_snapshot(repo, known_by_products(repo))
+
+
+def tree_if_possible(repo: Repo) -> str | None:
+    """A command is run even where the git directory is read-only, or the disk is full."""
+    try:
+        return present_tree(repo)
+    except (ForgeError, OSError):
+        return None
+
+
+def tree_of_run(repo: Repo, before: str | None, started: float) -> tuple[str | None, list[str]]:
+    """The tree that a run tested, and the untracked files, other than code, that runs wrote."""
+    if before is None:
+        return None, []
+    known = known_by_products(repo)
+    by_products = [
+        path
+        for path in untracked_files(repo)
+        if path in known
+        or (not language_of(path) and os.lstat(os.path.join(repo.root, path)).st_mtime >= started)
+    ][:_MAX_BY_PRODUCTS]
+    if set(by_products) <= set(known):
+        return before, by_products
+    after = take_snapshot(repo, by_products)
+    edited_meanwhile = changed_paths(repo, before, after).keys() - by_products
+    return (before if edited_meanwhile else after), by_products
+
+
+def same_apart_from(repo: Repo, tested: str, tree: str, papers: Collection[str] = ()) -> bool:
+    """Whether a run speaks for `tree`: only `papers` differ, and saved reports of forge's own."""
+    if tested == tree:
+        return True
+    try:
+        changed = changed_paths(repo, tested, tree)
+    except ForgeError:  # the snapshot has been pruned
+        return False
+    others = {path: status for path, status in changed.items() if path not in papers}
+    if len(others) > _MAX_REPORTS or not all(path.endswith(_REPORT_ENDINGS) for path in others):
+        return False
+    sides = {"A": (tree,), "D": (tested,)}
+    names = [f"{side}:{p}" for p, s in others.items() for side in sides.get(s, (tested, tree))]
+    # `forge gate --json > gate.json` has made the file, still empty, before forge starts.
+    return all(
+        content is not None and (not content or re.match(_REPORT_START, decode(content[:200])))
+        for content in read_blobs(repo, names)
+    )

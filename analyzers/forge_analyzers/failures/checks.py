@@ -1,0 +1,125 @@
+"""What a command line is likely to run: a check at all, and if so which tests."""
+
+import re
+
+MAX_CHARACTERS = 10_000
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# They may print a failure, but only one that they found in a file.
+_NOT_CHECKS = _set(
+    "awk cat cd chmod cp curl cut date diff du echo exit export false file find gh git grep head"
+    " jq kill less ln ls mkdir more mv nl patch pip pip3 popd printf ps pushd pwd rg rm sed set"
+    " sleep sort source . stat tac tail tee touch tr tree true type uniq wc wget which xargs ["
+    " test forge git-forge apply_patch for do done if then else fi while printenv get-content"
+)
+_WRAPPERS = _set("env time timeout nice sudo command exec npx bunx uv uvx poetry pipenv bundle run")
+_SHELLS = _set("sh bash zsh dash")
+_RUNNER_WORDS = _set(
+    "run test tests t exec check verify clean build install discover nextest all pytest unittest"
+    " jest vitest mocha"
+)
+_FILTERS = _set(
+    "-k -t -g -e -run --grep --filter --tests --test-name-pattern --testNamePattern --name -Dtest"
+)
+_EXCLUDERS = _set("--deselect --ignore --ignore-glob --exclude --skip -skip")
+_NOT_TARGETS = _set("-c -o -p -r -W --config --cov --rootdir --junitxml --require --import --jobs")
+_SWITCHES = _set("-q -qq -v -vv -x -s -xq -xv -xvs -- --test --verbose --quiet --release --lib")
+
+
+def checks_in(line: str) -> list[list[str]]:
+    """The simple commands of a shell line that could be checks, without their wrappers."""
+    commands = []
+    for words in _simple_commands(line[:MAX_CHARACTERS]):
+        while words and (_name(words[0]) in _WRAPPERS or re.match(r"\w+=|-|\d+\w?$", words[0])):
+            words = words[1:]
+        if words and _name(words[0]) in _SHELLS and words[1:2] in (["-c"], ["-lc"]):
+            commands += checks_in(" ".join(words[2:3]))
+        elif words and _name(words[0]) not in _NOT_CHECKS:
+            commands.append([_name(words[0]), *words[1:]])
+    return commands
+
+
+def selects(line: str, path: str | None, name: str | None) -> bool:
+    """Whether a test is among those that the line's arguments leave in."""
+    test = f"{path or ''} {name or ''}".lower()
+    return any(_selects(words[1:], test) for words in checks_in(line)[-3:])
+
+
+def _selects(arguments: list[str], test: str) -> bool:
+    targets, option = [], ""
+    for word in arguments:
+        if word.startswith("-"):
+            option, equals, word = word.partition("=")
+            if not equals:
+                continue
+        if option in _FILTERS and not _filter_keeps(word.lower(), test):
+            return False
+        if option in _EXCLUDERS and _names(word, test):
+            return False
+        is_value = option and option not in _SWITCHES and not re.search(r"/|::|test|spec", word)
+        taken = option in _FILTERS | _EXCLUDERS | _NOT_TARGETS or word.endswith(".xml")
+        if not (is_value or taken or word in _RUNNER_WORDS or word.startswith("test:")):
+            targets.append(word)
+        option = ""
+    return not targets or any(_names(target, test) for target in targets)
+
+
+def _names(target: str, test: str) -> bool:
+    """A path names whole words; a bare word, as cargo and jest take, may be a part of one."""
+    if re.fullmatch(r"\w+", target):
+        return target.lower() in test
+    own = re.findall(r"\w+", target.partition("[")[0].lower())
+    # Only the end of an absolute path is in the test's own.
+    return set(own[-2:] if target.startswith("/") else own) <= set(re.findall(r"\w+", test))
+
+
+def _filter_keeps(pattern: str, test: str) -> bool:
+    def holds(term: str) -> bool:
+        words = re.findall(r"\w+", term)
+        negated = words[:1] == ["not"]
+        return all(word in test for word in words[negated:]) != negated
+
+    choices = re.split(r" or |[|,]", pattern)
+    return any(all(map(holds, choice.split(" and "))) for choice in choices)
+
+
+def _simple_commands(line: str) -> list[list[str]]:
+    import shlex
+
+    lexer = shlex.shlex(_without_documents(line), posix=True, punctuation_chars="();<>|&\n")
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    commands: list[list[str]] = [[]]
+    try:
+        for word in lexer:
+            if not word or word.strip("();<>|&\n"):
+                commands[-1].append(word)
+            elif "<" in word or ">" in word:
+                next(lexer, None)
+                if commands[-1][-1:] in (["1"], ["2"]):
+                    commands[-1].pop()
+            else:
+                commands.append([])
+    except ValueError:  # a quote that the limit cut short
+        pass
+    return commands
+
+
+def _without_documents(line: str) -> str:
+    """A here-document is data, whatever its lines look like."""
+    kept, end = [], None
+    for row in line.replace("\\\n", " ").split("\n"):
+        if end is None:
+            kept.append(row)
+            opening = re.search(r"<<-? ?['\"]?(\w+)", row) if "<<" in row else None
+            end = opening[1] if opening else None
+        elif row.strip() == end:
+            end = None
+    return "\n".join(kept)
+
+
+def _name(program: str) -> str:
+    return program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")

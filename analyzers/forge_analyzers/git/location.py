@@ -1,0 +1,53 @@
+"""Where a repository is, read from its files: a pre-edit hook has no time to start git."""
+
+import os
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    root: str
+    git_dir: str
+    common_dir: str
+
+
+def locate(folder: str) -> Location | None:
+    """The working tree around a folder, which need not exist yet."""
+    root = os.path.realpath(folder)
+    while not (git_dir := _git_dir_of(root)):
+        if root == (root := os.path.dirname(root)):
+            return None
+    common_dir = os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
+    return Location(root, git_dir, os.path.realpath(common_dir))
+
+
+def path_within(root: str, path: str) -> str | None:
+    """As git spells it; None for a path elsewhere."""
+    full, prefix = os.path.realpath(path), os.path.join(os.path.realpath(root), "")
+    if not os.path.normcase(os.path.join(full, "")).startswith(os.path.normcase(prefix)):
+        return None
+    return full[len(prefix) :].replace(os.sep, "/")
+
+
+def current_branch(root: str, git_dir: str) -> str | None:
+    """None when HEAD is detached, as it is during a rebase."""
+    head = _line(os.path.join(git_dir, "HEAD"))
+    if head.endswith("/.invalid"):  # reftable, which only git can read
+        from forge_analyzers.git.repo import open_repo
+
+        head = open_repo(root).ask("symbolic-ref", "-q", "HEAD") or ""
+    return head.partition("refs/heads/")[2] or None
+
+
+def _git_dir_of(root: str) -> str | None:
+    git_dir = os.path.join(root, ".git")
+    if os.path.isfile(git_dir):
+        git_dir = os.path.join(root, _line(git_dir).removeprefix("gitdir: "))
+    return os.path.realpath(git_dir) if os.path.isfile(os.path.join(git_dir, "HEAD")) else None
+
+
+def _line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096)).rstrip("\r\n")
+    except OSError:
+        return ""

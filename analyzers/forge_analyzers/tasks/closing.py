@@ -1,0 +1,63 @@
+"""Closing a task, with the outcome that the diff and the journal show."""
+
+from typing import Literal, NamedTuple
+
+from forge_analyzers.config import Config
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.evidence.journal import TERMINAL, Journal
+from forge_analyzers.evidence.loops import current_loop
+from forge_analyzers.evidence.proof import proof_for
+from forge_analyzers.evidence.trees import present_tree
+from forge_analyzers.footprint.stats import measure
+from forge_analyzers.git.diff import read_tree
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.plain import fields
+from forge_analyzers.tasks.standing import standing_task, start_of
+from forge_analyzers.tasks.stored import OpenTask, newest_task
+
+Outcome = Literal["done", "unverified", "failing", "no-op", "stuck", "unmeasured"]
+
+
+class Closed(NamedTuple):
+    task: OpenTask
+    outcome: Outcome
+    reason: str
+    actual: int | None = None  # reviewable lines
+
+
+def close_task(repo: Repo, config: Config, session: str | None) -> Closed:
+    """With no session, the person's own task goes before a conversation's."""
+    journal = Journal(repo.git_dir)
+    active = journal.session(session)
+    task = (None if session else newest_task(journal, TERMINAL)) or newest_task(journal, active)
+    if task is None:
+        raise ForgeError("no-task", 'no task is open; open one with forge task "<task>"')
+    closed = _judge(repo, config, journal, task, active)
+    journal.append("task", task.session, fields(task._replace(closed=True)))
+    row = {"id": task.id, "estimate": task.estimate, "actual": closed.actual}
+    journal.append("outcome", active, row | {"outcome": closed.outcome})
+    return closed
+
+
+def _judge(repo: Repo, config: Config, journal: Journal, task: OpenTask, session: str) -> Closed:
+    anchored, note = standing_task(repo, task.session, config.default_branch, merged_too=True)
+    if anchored is None:
+        return Closed(task, "unmeasured", (note or "it has lapsed").partition(";")[0])
+    try:
+        tree = present_tree(repo)
+        change = read_tree(repo, start_of(anchored), tree, hunks=False)
+    except ForgeError as error:
+        return Closed(task, "unmeasured", str(error))
+    size = measure(repo, change, config.policy).reviewable
+    loop = current_loop(repo.root, journal, session)
+    said = (loop.advice or "").partition("\n")[0]
+    if loop.state in ("stuck", "oscillating"):
+        return Closed(task, "stuck", said, size)
+    if not change.files:
+        return Closed(task, "no-op", "nothing has changed since it was opened", size)
+    proof = proof_for(repo, tree)
+    if proof.state == "failing":
+        return Closed(task, "failing", proof.reason, size)
+    if loop.weakened or proof.state == "unverified":
+        return Closed(task, "unverified", said if loop.weakened else proof.reason, size)
+    return Closed(task, "done", proof.reason, size)

@@ -1,0 +1,95 @@
+"""The work in a repository: its configuration, its open task and its change, each read once."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+
+from forge_analyzers.config import Config, load_config
+from forge_analyzers.errors import ForgeError, Unmeasurable
+from forge_analyzers.footprint.report import Footprint, UsedTask
+from forge_analyzers.footprint.stats import Stats, measure, unmeasured
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.git.selection import Selection
+from forge_analyzers.tasks.standing import Standing, change_under, standing_task
+from forge_analyzers.text import clip
+
+
+class Work:
+    def __init__(
+        self, folder: str = ".", session: str | None = None, selection: Selection | None = None
+    ) -> None:
+        self.folder, self.session, self.selection = folder, session, selection or Selection()
+
+    @cached_property
+    def repo(self) -> Repo:
+        return open_repo(self.folder)
+
+    @cached_property
+    def repo_if_any(self) -> Repo | None:
+        """A patch file can be read anywhere."""
+        try:
+            return self.repo
+        except ForgeError as error:
+            if self.selection.patch is None or error.code not in ("not-a-repository", "no-git"):
+                raise
+            return None
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.repo.root) if self.repo_if_any else Config()
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standing_task(self.repo_if_any, self.session, self.config.default_branch)
+
+    @cached_property
+    def change(self) -> Change:
+        """Raises `Unmeasurable`."""
+        return self._read(hunks=True)
+
+    def task(self, given: str | None) -> tuple[str | None, UsedTask | None]:
+        """The text, and where it came from."""
+        opened = self.standing.task
+        sources = {
+            "argument": given,
+            "FORGE_TASK": os.environ.get("FORGE_TASK"),
+            "open task": opened.text if opened else None,
+        }
+        for source, text in sources.items():
+            if text and text.strip():
+                return text, UsedTask(clip(text.strip().partition("\n")[0], 100), source)
+        return None, None
+
+    def stats(self) -> Stats:
+        try:
+            return measure(self.repo_if_any, self._read(hunks=False), self.config.policy)
+        except Unmeasurable as error:
+            return unmeasured(error)
+
+    def lean(
+        self, task: str | None, select: Iterable[str] | None = None, ignore: Iterable[str] = ()
+    ) -> Footprint:
+        from forge_analyzers.base_policy import policy_for
+        from forge_analyzers.footprint.lean import judge, unexamined
+
+        repo, opened = self.repo_if_any, self.standing.task
+        text, used = self.task(task)
+        try:
+            policy = policy_for(repo, self.change, self.config.policy).narrowed(select, ignore)
+            footprint = judge(repo, self.change, text, policy)
+        except Unmeasurable as error:
+            return unexamined(unmeasured(error), str(error))._replace(task=used)
+        notes = [*footprint.notes, *filter(None, [self.standing.note])]
+        footprint = footprint._replace(task=used, notes=notes)
+        limit = (opened and opened.estimate) or self.config.budget
+        if not (repo and limit and footprint.examined):
+            return footprint
+        from forge_analyzers.tasks.budget import hold_to_budget
+
+        budget = hold_to_budget(repo, self.change, footprint, text, opened, limit)
+        return footprint._replace(budget=budget)
+
+    def _read(self, hunks: bool) -> Change:
+        task, trunk = self.standing.task, self.config.default_branch
+        return change_under(self.repo_if_any, self.selection, task, trunk, hunks=hunks)

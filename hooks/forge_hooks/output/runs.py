@@ -1,0 +1,37 @@
+"""A run's own output, and what forge says after it."""
+
+import os
+import sys
+
+from forge_analyzers.evidence.running import Ran
+from forge_hooks.output.loop import render_loop
+from forge_hooks.output.terminal import Paint
+
+
+def echo(stream: int, chunk: bytes) -> None:
+    try:
+        while chunk:
+            chunk = chunk[os.write(stream, chunk) :]
+    except OSError:  # `forge run ... | head`: the run is still read to its end
+        pass
+
+
+def echo_aside(_stream: int, chunk: bytes) -> None:
+    """For when standard output belongs to JSON, or to git."""
+    echo(2, chunk)
+
+
+def report(ran: Ran) -> None:
+    """Usually nothing."""
+    paint = Paint(sys.stderr)
+    lines = [paint(f"forge: {trouble}") for trouble in ran.troubles]
+    if ran.run.stopped:
+        lines.insert(0, paint(f"forge: not a pass; stopped by {ran.run.stopped}", "red"))
+    if ran.run.advice:
+        lines.append(f"\nforge: {render_loop(ran.loop, paint)}")
+    if lines:
+        print("\n".join(lines), file=sys.stderr)
+
+
+def run_data(ran: Ran) -> dict[str, object]:
+    return {**ran.run.summary(), "loop": ran.loop, "troubles": ran.troubles}
