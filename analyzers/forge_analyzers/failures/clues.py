@@ -44,12 +44,15 @@ _RESULTS: dict[Outcome, tuple[str, ...]] = {
 }
 _RESULT_PATTERNS = [(o, re.compile(shape)) for o, shapes in _RESULTS.items() for shape in shapes]
 _RESULT_WORD = re.compile(
-    rf"(?i)fail|pass|skip|ignored|error|\bok\b|\*\*\*|\[[EX]\]|[✓✔√✅○↓●]|{_FAILED_MARK}"
+    rf"FAIL|PASS|SKIP|ERROR|OK|Failed|Passed|' failed|' passed|\((?:fail|pass|skip)\)|ok\b"
+    rf"|\.\.\. [si]|\*\*\*|\[[EX]\]|[✓✔√✅○↓●]|{_FAILED_MARK}"
 )
-_WORTH_A_LOOK = re.compile(
-    r"fail|err|pass|ok\b|test|exception|fatal|panic|assert|skip|succe|fault|not |no such|unable"
-    r"|denied|exit|timed|dumped|undefined|unbound|pending|run |:\d|line \d|\d\) |[^\0-\x7f]"
+_CUES = (
+    *("fail", "err", "pass", "ok", "test", "exception", "fatal", "panic", "assert", "skip"),
+    *("succe", "fault", "not ", "no such", "unable", "denied", "exit", "timed", "dumped"),
+    *("undefined", "unbound", "pending", "run ", "line ", ") "),
 )
+_PLACE_OR_CODE = re.compile(r"[^\s:]*+:\d++[: ]|[A-Z]++\d{3}|[_*^-]")
 ORNAMENT = re.compile(
     r"\[\S++ \d\d:[\d:.]++\] ++|"
     r"E {2,}+|# ++|=> |→ |\[(?:error|info)\] ++|[│| ]*+(?:[├└]─|[+']--) |\^-*+\^? (?=SC\d)"
@@ -102,7 +105,8 @@ EXIT = re.compile(
     r"|Errors while running"
 )
 SUCCESS = re.compile(
-    r"(?:OK(?: \(.*\))?|\[ ++PASSED ++\] \d++ tests?\.|PASS|Test Run Successful\.|Result: PASS|Success(?::.*)?|.{0,12}BUILD SUCCESS.*"
+    r"(?:OK(?: \(.*\))?|\[ ++PASSED ++\] \d++ tests?\.|PASS|Test Run Successful\."
+    r"|Result: PASS|Success(?::.*)?|.{0,12}BUILD SUCCESS.*"
     r"|(?:.{0,20} )?All (?:\w++ )?(?:tests|checks) (?:passed|successful).*)$"
 )
 NOTHING_RAN = re.compile(
@@ -116,6 +120,9 @@ _NUMBER_FIRST = re.compile(rf"(?i)(?<![\w.:/#-])(?P<number>\d{{1,9}}) (?:{_COUNT
 _WORD_FIRST = re.compile(
     r"(?i)\b(?:(?P<word>pass(?:ed)?|succeeded|fail(?:ed|ures)?|errors)|(?P<all>tests(?: run)?))"
     r"(?:[:=] *+| ++)(?P<number>\d{1,9})(?=[,.;)]| *+$| ++[A-Z|])"
+)
+_BESIDE_A_NUMBER = re.compile(
+    r"\d (?:test|exa|spec|check|pass|succ|fail|err|prob|run)|[sdnl][:= ] *+\d"
 )
 _SUMMARY_WORDS = re.compile(
     r"(?i)\b(?:tests?|suites?|files?|cases?|specs?|examples?|runs?|ran|total|pass\w*+|fail\w*+"
@@ -139,7 +146,11 @@ class Totals(NamedTuple):
 
 def worth_a_look(text: str) -> bool:
     """Spares most lines of a long log the patterns above."""
-    return text[0] in "_*-^" or text[:5].isupper() or bool(_WORTH_A_LOOK.search(text.lower()))
+    lowered = text.lower()
+    for cue in _CUES:
+        if cue in lowered:
+            return True
+    return not text.isascii() or bool(_PLACE_OR_CODE.match(text))
 
 
 def result_in(text: str) -> Result | None:
@@ -163,6 +174,8 @@ def title_of(name: str) -> str:
 
 def totals_in(text: str) -> Totals | None:
     """A line that is mostly counts. `retried after 2 errors from the server` is not one."""
+    if not _BESIDE_A_NUMBER.search(text.lower()):
+        return None
     found = list(_WORD_FIRST.finditer(text)) if ":" in text or "=" in text else []
     found = found or list(_NUMBER_FIRST.finditer(text)) or list(_WORD_FIRST.finditer(text))
     if not found or EXCEPTION.match(text):

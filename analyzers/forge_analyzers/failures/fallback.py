@@ -119,7 +119,7 @@ class Fallback(Reader):
         if before and not before.test and result.name not in self._by_name:
             before.test = result.name[:MAX_NAME]  # some tools name a test after its error
             self._by_name[before.test] = before
-        elif not (before and before.test == result.name):
+        elif not (before and before.test == result.name and before.lines):
             self._enter(result.name)
             self._margin = indent
             if result.rest:
@@ -188,6 +188,9 @@ class Fallback(Reader):
             problem.kind, text = error["kind"], error["message"] or ""
         if text not in problem.lines:
             problem.say(text)
+
+    def is_full(self) -> bool:
+        return len(self.problems) >= _MAX_FAILURES and not self.complete
 
     def verdict(self) -> bool | None:
         if self.failed or self.tests_failed_at:

@@ -49,19 +49,26 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
     previous: list[str] = []
     position = 0
     for batch in batches(pieces):
-        for module in runners.cued("\n".join(["", *batch, ""])):
-            if module not in readers:
+        text = "\n".join(["", *batch, ""])
+        for module, cues in runners.CUES.items():
+            if module not in readers and any(cue in text for cue in cues):
                 # A cue may be a closing summary, so the reader starts one batch back.
                 readers[module] = runners.load(module)
                 _feed(readers[module], previous, position - len(previous))
         for reader in readers.values():
             _feed(reader, batch, position)
-        if not any(r.recognised and r.problems and not r.circumstantial for r in readers.values()):
+        if not (any(map(_has_the_floor, readers.values())) or fallback.is_full()):
             _feed(fallback, batch, position)
         previous, position = batch, position + len(batch)
     for reader in readers.values():
         reader.finish()
     return _weigh([r for m in runners.CUES if (r := readers.get(m)) and r.recognised], fallback)
+
+
+def _has_the_floor(reader: Reader) -> bool:
+    """It has the failures, or is in the midst of a long run: the slow fallback can rest."""
+    in_long_run = len(reader.tests) > 1_000 and not reader.totals_at
+    return reader.recognised and not reader.circumstantial and bool(reader.problems or in_long_run)
 
 
 def _feed(reader: Reader, lines: list[str], start: int) -> None:

@@ -36,10 +36,6 @@ CUES = {
 }
 
 
-def cued(text: str) -> list[str]:
-    return [module for module, cues in CUES.items() if any(cue in text for cue in cues)]
-
-
 def load(module: str) -> Reader:
     reader: Reader = import_module(f"{__name__}.{module}").READER()
     return reader

@@ -29,7 +29,9 @@ _WORD_FIRST = re.compile(
 _LATE_WORD = re.compile(rf"({_WORD})(?: \(.*\))?(?: ++\[ *+\d++%\])?$")
 _PROGRESS = re.compile(r"(?:\S++ )?([.sxXFE]++) ++\[ *+\d++%\]$")
 _SECTION = re.compile(r"=++ (.+) =++$")
-_TITLE = re.compile(r"_++ (?:ERROR (?:at \w++ of|(collecting)) )?(?:\[doctest\] )?(.*[^_ ].*) _++$")
+_TITLE = re.compile(
+    r"_++ (?:ERROR (?:at \w++ of|(collecting)) )?(?:\[doctest\] )?(?=[_ ]*+.)(.+) _++$"
+)
 _TOTALS = re.compile(
     r"(?:no tests (?:ran|collected)|\d[\d/]*+ tests? collected(?: \(\d++ deselected\))?"
     r"|\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?))"
