@@ -130,6 +130,11 @@ def test_what_is_kept_is_bounded_and_says_so(monkeypatch):
     assert len(reading.failures[0].message) == 500
 
 
+def test_a_log_copied_from_a_web_page():
+    log = failing("assert 3 == 4")
+    assert read_text(log.replace(" ", "\xa0")) == read_text(log)
+
+
 def test_junit_xml():
     reading = read_junit(XML.encode())
     assert reading.tests == [

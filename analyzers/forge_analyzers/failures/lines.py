@@ -35,7 +35,8 @@ def visible(line: str) -> str:
         line = _ESCAPE.sub("", line.rpartition("\x1b[1G")[2])  # back to the first column
     if prefix := _CI_PREFIX.match(line):
         line = line[prefix.end() :]
-    return line[:MAX_LINE].rstrip().removeprefix("##[error]")
+    # A log copied from a web page has no-break spaces.
+    return line[:MAX_LINE].replace("\xa0", " ").rstrip().removeprefix("##[error]")
 
 
 def _raw_lines(pieces: Iterable[str]) -> Iterator[str]:

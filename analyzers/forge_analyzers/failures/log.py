@@ -4,16 +4,18 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import webencodings
 
 from forge_analyzers.failures import runners
-from forge_analyzers.failures.fallback import Fallback
 from forge_analyzers.failures.lines import batches
 from forge_analyzers.failures.reader import Reader
 from forge_analyzers.failures.reading import Reading
 from forge_analyzers.failures.signature import VERSION, conclude
+
+if TYPE_CHECKING:
+    from forge_analyzers.failures.fallback import Fallback
 
 __all__ = ["VERSION", "read_log", "read_text"]
 
@@ -45,7 +47,7 @@ def _read(pieces: Iterator[str]) -> Reading:
 
 def _read_lines(pieces: Iterable[str]) -> Reading:
     readers: dict[str, Reader] = {}
-    fallback = Fallback()
+    fallback: Fallback | None = None
     previous: list[str] = []
     position = 0
     for batch in batches(pieces):
@@ -57,12 +59,21 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
                 _feed(readers[module], previous, position - len(previous))
         for reader in readers.values():
             _feed(reader, batch, position)
-        if not (any(map(_has_the_floor, readers.values())) or fallback.is_full()):
-            _feed(fallback, batch, position)
+        if not any(map(_has_the_floor, readers.values())):
+            fallback = fallback or _new_fallback()
+            if not fallback.is_full():
+                _feed(fallback, batch, position)
         previous, position = batch, position + len(batch)
     for reader in readers.values():
         reader.finish()
     return _weigh([r for m in runners.CUES if (r := readers.get(m)) and r.recognised], fallback)
+
+
+def _new_fallback() -> "Fallback":
+    # Its patterns take longer to compile than a known runner's log takes to read.
+    from forge_analyzers.failures.fallback import Fallback
+
+    return Fallback()
 
 
 def _has_the_floor(reader: Reader) -> bool:
@@ -76,13 +87,14 @@ def _feed(reader: Reader, lines: list[str], start: int) -> None:
         reader.feed(line)
 
 
-def _weigh(readers: list[Reader], fallback: Fallback) -> Reading:
+def _weigh(readers: list[Reader], fallback: "Fallback | None") -> Reading:
     """A runner's own verdict outranks errors that its tests may merely have printed."""
     readers.sort(key=lambda reader: not (reader.problems or reader.failed))
     direct = [reader for reader in readers if not reader.circumstantial]
     reading = conclude(direct)
     if reading.failures:
         return reading
+    fallback = fallback or _new_fallback()
     ended_at = max((reader.totals_at for reader in direct), default=0)
     if reading.failed is False and fallback.failed_at <= ended_at:
         return reading
