@@ -1,0 +1,1 @@
+"""Which tests an edit may break, and which of them most likely."""

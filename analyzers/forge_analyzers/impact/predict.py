@@ -1,0 +1,218 @@
+"""The tests that a change may break, or that an edit to some code would."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from forge_analyzers.git.blobs import with_texts
+from forge_analyzers.git.change import Change, FileChange
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshot import Snapshot, tree_snapshot, worktree_snapshot
+from forge_analyzers.impact import assets, reach
+from forge_analyzers.impact.edits import Edit, compare, removed_file, whole_file
+from forge_analyzers.impact.graph import LOADING, MODULE, Graph
+from forge_analyzers.impact.index import Index
+from forge_analyzers.impact.paths import family_of, is_test_file, sibling_tests
+from forge_analyzers.impact.ranking import Evidence, order
+from forge_analyzers.impact.reach import Step, Trail
+from forge_analyzers.impact.records import Identity, Place, Prediction, Progress
+from forge_analyzers.impact.refresh import is_indexed, with_index
+from forge_analyzers.impact.wording import shared_words
+from forge_analyzers.kinds import kind_of
+from forge_analyzers.state import cache_folder
+
+_MAX_COMPARED = 300  # files; in a larger change, comments are not told from code
+_MAX_SIBLING_SEARCHES = 300
+
+
+class Impact(NamedTuple):
+    tests: list[Prediction]  # best first
+    edited: list[Place]  # what the search started from; empty for comments and layout
+    unreached: list[Place]  # the edited code that no test was seen to reach
+    test_files: int  # in the whole repository
+
+
+def predict_change(
+    repo: Repo,
+    change: Change,
+    failed: Collection[Identity] = (),
+    progress: Progress | None = None,
+) -> Impact:
+    """`failed`: tests that failed lately, which rise among those selected."""
+    files = [file for file in change.files if file.regular]
+    if change.base.rev and len(files) <= _MAX_COMPARED:
+        files = with_texts(repo, files)
+    snapshot = tree_snapshot(repo, change.base.rev) if change.base.rev else worktree_snapshot(repo)
+    gone = _apply(files, snapshot)
+    # A patch's new side is nowhere else.
+    patched = {f.path: f.new_text.encode() for f in files if f.new_text and not change.base.rev}
+    cache = cache_folder(repo.common_dir)
+
+    def predict(index: Index) -> Impact:
+        edits = [edit for file in files for edit in _edits(index, file, cache)]
+        return _predict(Graph(index, gone), edits, failed)
+
+    return with_index(repo, snapshot, predict, progress, patched)
+
+
+def predict_targets(
+    repo: Repo,
+    targets: Sequence[str],
+    failed: Collection[Identity] = (),
+    progress: Progress | None = None,
+) -> Impact:
+    """Each target is PATH (from the root; a file or a folder), PATH:LINE or SYMBOL."""
+    from forge_analyzers.impact.targets import edits_for
+
+    def predict(index: Index) -> Impact:
+        edits = [edit for target in targets for edit in edits_for(index, target)]
+        return _predict(Graph(index, []), edits, failed)
+
+    return with_index(repo, worktree_snapshot(repo), predict, progress)
+
+
+def _apply(files: list[FileChange], snapshot: Snapshot) -> list[str]:
+    """Makes the snapshot the change's new side. Gives the paths that it no longer has."""
+    left = [f.old_path or f.path for f in files if f.old_path or f.status == "deleted"]
+    for path in left:
+        snapshot.pop(path, None)
+    snapshot.update({file.path: file.new_id for file in files if file.status != "deleted"})
+    return [path for path in left if path not in snapshot]
+
+
+def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
+    path, old, new = file.path, file.old_text, file.new_text
+    left = file.old_path or path
+    how = {"deleted": "deleted", "renamed": "renamed", "added": "added"}.get(file.status, "changed")
+    if not is_indexed(path):
+        if how == "changed" and old and new and assets.only_comments_differ(path, old, new):
+            return []
+        return [Edit((name, LOADING), how=how) for name in dict.fromkeys((path, left))]
+    edits = []
+    if how in ("deleted", "renamed") and left not in index.snapshot:
+        edits = removed_file(left, old or "", how, cache)
+    if how == "changed" and old is not None and new is not None:
+        return compare(path, old, new, cache) + _doctests(path, old, new)
+    if how != "deleted":
+        edits += whole_file(path, index.units(path), how)
+    return edits
+
+
+def _doctests(path: str, old: str, new: str) -> list[Edit]:
+    """An example in a docstring is run by whoever takes the whole module."""
+
+    def examples(text: str) -> list[str]:
+        return [part.partition("\n\n")[0].partition('"""')[0] for part in text.split(">>> ")[1:]]
+
+    differ = path.endswith(".py") and examples(old) != examples(new)
+    return [Edit((path, MODULE))] if differ else []
+
+
+def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> Impact:
+    index = graph.index
+    starts, whole = _starts(graph, edits)
+    paths = list(dict.fromkeys(edit.node[0] for edit in edits))
+    code = [path for path in paths if is_indexed(path) and not _is_test(index, path)]
+    families = {family_of(path) for path in code}
+
+    ties = reach.rank(graph, starts)
+    graph.allow(reach.CHECKING_WORK)
+    unreached = [
+        edit
+        for edit in edits
+        if edit.node[0] in code
+        and edit.how not in ("removed", "deleted", "renamed")
+        and not reach.reaches_a_test(graph, edit.node)
+    ]
+    # Something may call it in a way that no reading shows, so whatever imports it is kept.
+    fallback = {
+        (edit.node[0], LOADING): Step(reach.FAINTEST, "holds", edit.node) for edit in unreached
+    }
+    opaque = reach.opaque_code(graph, families) if code else {}
+    selected = reach.select(graph, opaque | fallback | starts)
+    if selected is None:
+        kin = {family_of(path) for path, _ in starts}
+        reason = "the edit reaches too much code to rule it out"
+        whole = {path: reason for path in index.test_files if family_of(path) in kin} | whole
+
+    evidence = Evidence(
+        selected or opaque | starts,
+        ties,
+        shared_words(graph, edits, ties),
+        _siblings(index, paths),
+        whole,
+        selected is None,
+        failed,
+    )
+    places = [_places(graph, listed) for listed in (edits, unreached)]
+    return Impact(order(graph, evidence), places[0], places[1], len(index.test_files))
+
+
+def _is_test(index: Index, path: str) -> bool:
+    """Rust keeps tests inside the file that they test."""
+    inline = family_of(path) == "rust" and kind_of(path) != "test"
+    if path not in index.snapshot:
+        return kind_of(path) == "test"
+    return (index.is_test(path) and not inline) or path.endswith(("conftest.py", "_test.go"))
+
+
+def _starts(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
+    """Where to search from; and the test files that are selected outright, each with a reason."""
+    index = graph.index
+    starts: Trail = {}
+    whole: dict[str, str] = {}
+    for edit in sorted(edits, key=lambda edit: edit.weight):
+        path = edit.node[0]
+        place = f" ({path}:{edit.line})" if edit.line else ""
+        if isinstance(edit.node[1], str) and not edit.line:
+            place = f" ({path})"
+        starts[edit.node] = Step(edit.weight, f"you {edit.how}{place}", None)
+    tested = {family_of(path) for path in index.test_files}
+    for path, how in {edit.node[0]: edit.how for edit in edits}.items():
+        governed = assets.configured_tests(graph, path)
+        if governed is None and not is_indexed(path) and family_of(path):  # vendored code
+            governed = [test for test in index.test_files if family_of(test) == family_of(path)]
+        whole |= dict.fromkeys(governed or (), f"it runs under {path}, which you {how}")
+        if governed is not None or (family_of(path) in tested and family_of(path) != "bash"):
+            continue
+        source = next(node for node in starts if node[0] == path)
+        for user, weight, verb in assets.readers(graph, path):
+            if user not in starts or starts[user].strength < weight:
+                starts[user] = Step(weight, verb, source)
+        if not family_of(path) and kind_of(path) in ("source", "test"):
+            whole |= _unread_tests(index, path, how)
+    return starts, whole
+
+
+def _unread_tests(index: Index, path: str, how: str) -> dict[str, str]:
+    """In a language that forge does not read, the tests are the files that are named as such."""
+    ending = "." + path.rpartition(".")[2]
+    kin = [other for other in index.snapshot if other.endswith((ending, ending + "s"))]
+    tests = [other for other in kin if is_test_file(other, False)]
+    if path in tests:
+        return {path: f"you {how} it"}
+    if kind_of(path) == "test":
+        return {}
+    return dict.fromkeys(tests, f"it is in the language of {path}, which you {how}")
+
+
+def _siblings(index: Index, paths: list[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for path in [path for path in paths if not _is_test(index, path)][:_MAX_SIBLING_SEARCHES]:
+        if family_of(path):
+            found |= dict.fromkeys(sibling_tests(path, index.test_files), path)
+        elif kind_of(path) == "source":
+            tests = (
+                test for test in sibling_tests(path, index.snapshot) if is_test_file(test, False)
+            )
+            found |= dict.fromkeys(tests, path)
+    return found
+
+
+def _places(graph: Graph, edits: list[Edit]) -> list[Place]:
+    places = []
+    for edit in edits:
+        path, at = edit.node
+        unit = graph.unit(edit.node)
+        name = unit.qualified if unit else at.lstrip(".") if isinstance(at, str) else None
+        places.append(Place(path, edit.line, name))
+    return list(dict.fromkeys(places))

@@ -1,0 +1,84 @@
+"""The tests that a change may break, for a terminal."""
+
+from itertools import groupby
+
+from forge_analyzers.impact.predict import Impact
+from forge_analyzers.impact.records import Place, Prediction
+from forge_analyzers.text import count
+from forge_hooks.output.terminal import Paint
+
+_MAX_TESTS = 8
+_MAX_PLACES = 5
+_LIKELY_SHARE = 0.2  # of the best score; below it a test is only counted
+
+
+def render_impact(impact: Impact, paint: Paint) -> str:
+    blocks = [_headline(impact, paint)]
+    if impact.tests:
+        blocks.append(render_predictions(impact.tests, paint))
+    if impact.unreached and impact.test_files:
+        blocks.append(_unreached(impact.unreached, paint))
+    return "\n\n".join(blocks)
+
+
+def render_predictions(tests: list[Prediction], paint: Paint, limit: int = _MAX_TESTS) -> str:
+    """The likely few by file, a shared reason said once; and a count of the rest."""
+    shown = [test for test in tests[:limit] if test.score >= tests[0].score * _LIKELY_SHARE]
+    lines = []
+    for path in dict.fromkeys(test.path for test in shown):
+        lines.append(paint(path, "bold"))
+        for why, group in groupby((t for t in shown if t.path == path), key=lambda t: t.why):
+            lines += [
+                f"  {_chance(t.score, paint)}  {paint(t.name or 'the whole file')}" for t in group
+            ]
+            lines.append(f"        {paint('↳ ' + why, 'dim')}")
+    if rest := tests[len(shown) :]:
+        more = f"and {_amount(rest)}, at {_percent(rest[0].score)} or less"
+        lines += ["", paint(f"{more}; `forge tests --json` lists all", "dim")]
+    return "\n".join(lines)
+
+
+def _headline(impact: Impact, paint: Paint) -> str:
+    if not impact.edited:
+        return f"{paint('no tests to run', 'green', 'bold')}  no code has changed"
+    edited = paint(_summary(impact.edited), "dim")
+    if not impact.tests:
+        found = "no test is affected" if impact.test_files else "no tests found in this repository"
+        return f"{paint(found, 'yellow', 'bold')}  {edited}"
+    files = len({test.path for test in impact.tests})
+    within = f"in {files:,} of {count(max(impact.test_files, files), 'test file')}"
+    return f"{paint(_amount(impact.tests) + ' may break', 'bold')}, {within}  {edited}"
+
+
+def _summary(places: list[Place]) -> str:
+    paths = list(dict.fromkeys(place.path for place in places))
+    if len(paths) > 1:
+        return f"from {count(len(paths), 'file')}"
+    return f"from {places[0].symbol if len(places) == 1 and places[0].symbol else paths[0]}"
+
+
+def _amount(tests: list[Prediction]) -> str:
+    whole = sum(test.name is None for test in tests)
+    amounts = ((len(tests) - whole, "test"), (whole, "whole file"))
+    return " and ".join(count(number, noun) for number, noun in amounts if number)
+
+
+def _unreached(places: list[Place], paint: Paint) -> str:
+    lines = [paint("No test reaches", "yellow", "bold")]
+    for path, line, symbol in places[:_MAX_PLACES]:
+        lines.append(
+            f"  {paint(f'{path}:{line}' if line else path)}  {paint(symbol or '')}".rstrip()
+        )
+    if len(places) > _MAX_PLACES:
+        lines.append(paint(f"  and {len(places) - _MAX_PLACES:,} more", "dim"))
+    return "\n".join(lines)
+
+
+def _chance(score: float, paint: Paint) -> str:
+    return paint(
+        f"{_percent(score):>4}", "red" if score >= 0.5 else "yellow" if score >= 0.2 else "dim"
+    )
+
+
+def _percent(score: float) -> str:
+    return f"{max(score, 0.01):.0%}"
