@@ -8,6 +8,7 @@ from typing import NamedTuple
 GROUPS = {
     "Every day": {
         "lean": "does this change go beyond its task, and where?",
+        "trim": "take out what is beyond the task, as a patch of its own",
         "tests": "which tests may this change break, and why?",
         "stats": "the change's true size, from the merge base",
     },

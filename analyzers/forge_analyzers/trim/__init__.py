@@ -1,0 +1,1 @@
+"""Taking the `beyond` part out of a change, and putting it back."""

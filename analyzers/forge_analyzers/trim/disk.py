@@ -1,0 +1,91 @@
+"""The working tree's regular files as bytes, never reached through a symlink."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from forge_analyzers.git.repo import is_inside
+
+
+class Content(NamedTuple):
+    data: bytes
+    mode: int  # the permission bits
+
+
+class Edit(NamedTuple):
+    path: str
+    before: Content | None  # None where there is no file
+    after: Content | None
+
+
+def folders_of(path: str) -> list[str]:
+    """Outermost first."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+def is_plain(root: str, path: str) -> bool:
+    """Whether it names a regular file of the working tree, or a free place for one."""
+    location = os.path.normpath(os.path.join(os.path.realpath(root), path))
+    through_symlink = os.path.normcase(os.path.realpath(location)) != os.path.normcase(location)
+    if not is_inside(path) or through_symlink:
+        return False
+    folders = [os.path.join(root, folder) for folder in folders_of(path)]
+    if any(os.path.lexists(folder) and not os.path.isdir(folder) for folder in folders):
+        return False
+    return os.path.isfile(location) or not os.path.lexists(location)
+
+
+def read(root: str, path: str) -> Content | None:
+    try:
+        with open(os.path.join(root, path), "rb") as file:
+            return Content(file.read(), stat.S_IMODE(os.fstat(file.fileno()).st_mode))
+    except FileNotFoundError:
+        return None
+
+
+def write(location: str, content: Content, draft_name: str) -> None:
+    """All or nothing, and on the disk when it returns.
+
+    The caller names the draft, so that it can clear away one that a kill left behind.
+    """
+    draft = os.path.join(os.path.dirname(location), draft_name)
+    try:
+        with open(draft, "xb") as file:
+            os.chmod(draft, content.mode)
+            file.write(content.data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, location)
+    finally:
+        discard(draft)
+
+
+def discard(location: str) -> None:
+    if os.path.lexists(location):
+        os.remove(location)
+
+
+def folder_modes(root: str, paths: Collection[str]) -> dict[str, int]:
+    """Of the folders around these files that exist."""
+    places = {folder: os.path.join(root, folder) for path in paths for folder in folders_of(path)}
+    return {f: stat.S_IMODE(os.stat(at).st_mode) for f, at in places.items() if os.path.isdir(at)}
+
+
+def make_folders(root: str, path: str, modes: Mapping[str, int]) -> None:
+    for folder in folders_of(path):
+        if not os.path.isdir(location := os.path.join(root, folder)):
+            os.mkdir(location, modes.get(folder, 0o777))
+            if folder in modes:  # the umask has had its say
+                os.chmod(location, modes[folder])
+
+
+def prune_folders(root: str, path: str, spared: Collection[str]) -> None:
+    """Removes the empty folders around a file, apart from the one that the user is in."""
+    while (path := posixpath.dirname(path)) and path not in spared:
+        if os.path.isdir(location := os.path.join(root, path)):
+            if os.listdir(location) or os.path.samefile(location, os.curdir):
+                return
+            os.rmdir(location)

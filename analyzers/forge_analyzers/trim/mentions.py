@@ -1,0 +1,57 @@
+"""The names and files that some lines of code refer to."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from forge_analyzers.syntax.source import Source
+
+_NAME = re.compile(r"((?<!\.)\.|::)?([^\W\d]\w*)")
+# As in `__all__`, a quoted type, the target of a mock, or the name of a data file.
+_QUOTED_NAME = re.compile(r"""["'`]([\w./-]++)["'`]""")
+_PACKAGE_FILES = ("__init__", "index", "mod")
+
+
+class Mentions(NamedTuple):
+    names: set[str]
+    free: set[str]  # not as a member of something
+    imported: set[str]  # what can only be another module's
+    files: set[str]  # modules by their stem, and other files by their name
+
+
+def mentions_in(source: Source, numbers: Collection[int]) -> Mentions:
+    found = Mentions(set(), set(), set(), set())
+    aliases = {entry.alias for entry in source.imports}
+    for number in numbers:
+        quoted = _QUOTED_NAME.findall(source.code[number - 1])
+        found.files.update(posixpath.basename(text) for text in quoted if "." in text)
+        root = ""
+        for joint, name in _NAME.findall(" ".join([source.bare[number - 1], *quoted])):
+            root = root if joint else name
+            found.names.add(name)
+            if joint != ".":
+                found.free.add(name)
+            if joint == "::" or root in aliases:
+                found.imported.add(name)
+        symbol = source.symbol_at(number)
+        if symbol and symbol.kind == "module":  # Rust's `mod name;`
+            found.files.update([symbol.name] if symbol.start == symbol.end else [])
+    for entry in source.imports:
+        if any(number in numbers for number in range(entry.start, entry.end + 1)):
+            found.imported.add(entry.name)
+            found.files.update(module_words(f"{entry.module}.{entry.name}"))
+    if any(entry.name == "*" for entry in source.imports):
+        found.imported.update(found.free)
+    return found
+
+
+def module_words(module: str) -> list[str]:
+    return re.findall(r"[\w-]+", module)
+
+
+def module_name(path: str) -> str:
+    """What an import calls the file."""
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0]
+    return posixpath.basename(folder) or stem if stem in _PACKAGE_FILES else stem

@@ -1,0 +1,60 @@
+"""What a trim asks of git: the base's files as they would be checked out, and a patch."""
+
+import os
+import stat
+
+from forge_analyzers.git.capture import store
+from forge_analyzers.git.patch_names import quoted
+from forge_analyzers.git.repo import Repo, nul_separated
+from forge_analyzers.git.scratch_index import scratch_index
+from forge_analyzers.trim.disk import Content, Edit
+
+_CONVERSIONS = ("filter", "ident", "working-tree-encoding")
+
+
+def tracks_modes(repo: Repo) -> bool:
+    """False on a file system that has no executable bit."""
+    return repo.ask("config", "--type=bool", "core.fileMode") != "false"
+
+
+def executables(repo: Repo, rev: str) -> set[str]:
+    entries = nul_separated(repo.git("ls-tree", "-r", "-z", rev))
+    return {entry.partition("\t")[2] for entry in entries if entry.startswith("100755")}
+
+
+def checked_out(repo: Repo, blob: str, path: str) -> bytes:
+    return repo.git("cat-file", "--filters", f"--path={path}", blob)
+
+
+def patch_of(repo: Repo, edits: list[Edit]) -> bytes:
+    """From the trimmed files to the present ones."""
+    if not edits:
+        return b""
+    # `git apply` runs a file through these conversions first, but it respects a patch's own CRLFs.
+    paths = os.fsencode("".join(f"{edit.path}\0" for edit in edits))
+    fields = nul_separated(repo.git("check-attr", "-z", "--stdin", *_CONVERSIONS, stdin=paths))
+    values = zip(fields[::3], fields[2::3], strict=True)
+    converted = {path for path, value in values if value not in ("unspecified", "unset")}
+    trimmed = _tree(repo, {edit.path: edit.after for edit in edits if edit.after}, converted)
+    present = _tree(repo, {edit.path: edit.before for edit in edits if edit.before}, converted)
+    return repo.git("diff-tree", "-p", "--binary", "-M", trimmed, present, "--")
+
+
+def _tree(repo: Repo, files: dict[str, Content], converted: set[str]) -> str:
+    with scratch_index(repo) as view:
+        copies = {path: f"{view.index_file}.{number}" for number, path in enumerate(files)}
+        for path, copy in copies.items():
+            with open(copy, "wb") as file:
+                file.write(files[path].data)
+        names = "".join(f"{quoted(copy)}\n" for copy in copies.values()).encode()
+        raw = store(view, "hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names)
+        blobs = dict(zip(files, raw.split(), strict=True))
+        for path in converted & files.keys():
+            blobs[path] = store(view, "hash-object", "-w", f"--path={path}", copies[path])
+        entries = "".join(
+            f"{100755 if content.mode & stat.S_IXUSR else 100644} {blobs[path]}\t{path}\0"
+            for path, content in files.items()
+        )
+        store(view, "read-tree", "--empty")
+        store(view, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        return store(view, "write-tree")

@@ -1,0 +1,157 @@
+"""Trims, saved before they are made, and undone newest first.
+
+Each file is replaced in one step, and a record holds both of its versions. So after a kill at any
+moment every file is one of the two, and undoing needs no note of how far the work had come.
+"""
+
+import json
+import os
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from forge_analyzers.errors import Conflict, ForgeError
+from forge_analyzers.git.repo import Repo, is_inside
+from forge_analyzers.state import state_folder
+from forge_analyzers.text import listed
+from forge_analyzers.trim import disk
+from forge_analyzers.trim.disk import Content, Edit
+from forge_analyzers.trim.plumbing import tracks_modes
+
+FORMAT = 1
+
+_LOCK_SECONDS = 30
+_PRIVATE = 0o600  # a record may hold files that only their owner could read
+
+
+class Undone(NamedTuple):
+    files: list[str]
+    earlier: int  # trims that are still saved
+
+
+class _Record(NamedTuple):
+    edits: list[Edit]
+    folders: dict[str, int]  # those that were there before, with their modes
+    token: int
+
+    @property
+    def draft(self) -> str:
+        return f".forge-trim-{self.token:x}.tmp"
+
+
+def apply(repo: Repo, edits: list[Edit], patch: bytes) -> str:
+    """Gives the path of the saved patch."""
+    with _locked(repo) as folder:
+        modes = tracks_modes(repo)
+        if changed := [e.path for e in edits if not _holds(repo, e.path, modes, e.before)]:
+            raise Conflict(f"{listed(changed)} changed while forge was reading; run it again")
+        folders = disk.folder_modes(repo.root, [edit.path for edit in edits])
+        record = _Record(edits, folders, int.from_bytes(os.urandom(4)))
+        stem = os.path.join(folder, str(max(_numbers(folder, ".json", ".patch"), default=0) + 1))
+        disk.write(f"{stem}.patch", Content(patch, _PRIVATE), record.draft)
+        disk.write(f"{stem}.json", Content(_encoded(record), _PRIVATE), record.draft)
+        with _resumable():
+            for edit in edits:
+                _put(repo, record, edit.path, edit.after)
+                disk.prune_folders(repo.root, edit.path, spared=())
+        return f"{stem}.patch"
+
+
+def undo(repo: Repo) -> Undone:
+    with _locked(repo) as folder:
+        numbers = _numbers(folder, ".json")
+        if not numbers:
+            message = "there is no trim to undo in this working tree; `--apply` makes one"
+            raise ForgeError("nothing-to-undo", message)
+        stem = os.path.join(folder, str(max(numbers)))
+        record, modes = _load(stem), tracks_modes(repo)
+        changed = [e.path for e in record.edits if not _holds(repo, e.path, modes, *e[1:])]
+        if changed:
+            remedy = f"take that back, or `git apply` {stem}.patch"
+            raise Conflict(f"{listed(changed)} changed since the trim; {remedy}")
+        with _resumable():
+            for edit in record.edits:
+                disk.discard(os.path.join(repo.root, os.path.dirname(edit.path), record.draft))
+                if disk.read(repo.root, edit.path) != edit.before:
+                    _put(repo, record, edit.path, edit.before)
+            for edit in record.edits:
+                disk.prune_folders(repo.root, edit.path, spared=record.folders)
+        os.remove(f"{stem}.json")
+        disk.discard(f"{stem}.patch")
+        return Undone([edit.path for edit in record.edits], len(numbers) - 1)
+
+
+@contextmanager
+def _locked(repo: Repo) -> Iterator[str]:
+    folder = os.path.join(state_folder(repo.git_dir), "trims")
+    os.makedirs(folder, exist_ok=True)
+    try:
+        with FileLock(os.path.join(folder, "lock"), timeout=_LOCK_SECONDS):
+            yield folder
+    except Timeout as error:
+        raise Conflict("another `forge trim` is at work here; try again after it") from error
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"stopped midway at {error.filename or 'a file'} ({error.strerror})"
+        message = f"{cause}; nothing is lost: mend that, then run `forge trim --undo`"
+        raise ForgeError("io", message) from error
+
+
+def _numbers(folder: str, *endings: str) -> list[int]:
+    names = map(os.path.splitext, os.listdir(folder))
+    return [int(stem) for stem, ending in names if stem.isdecimal() and ending in endings]
+
+
+def _holds(repo: Repo, path: str, modes: bool, *versions: Content | None) -> bool:
+    if not disk.is_plain(repo.root, path):
+        return False
+    found = disk.read(repo.root, path)
+    if found is None or modes:
+        return found in versions
+    return any(version and version.data == found.data for version in versions)
+
+
+def _put(repo: Repo, record: _Record, path: str, content: Content | None) -> None:
+    if content is None:
+        os.remove(os.path.join(repo.root, path))
+    else:
+        disk.make_folders(repo.root, path, record.folders)
+        disk.write(os.path.join(repo.root, path), content, record.draft)
+
+
+def _encoded(record: _Record) -> bytes:
+    def side(content: Content | None) -> dict[str, object] | None:
+        return content and {"base64": b64encode(content.data).decode(), "mode": content.mode}
+
+    files = [{"path": path, "before": side(b), "after": side(a)} for path, b, a in record.edits]
+    fields = {"format": FORMAT, "token": record.token, "folders": record.folders, "files": files}
+    return json.dumps(fields).encode()
+
+
+def _load(stem: str) -> _Record:
+    try:
+        with open(f"{stem}.json", "rb") as file:
+            fields = json.load(file)
+        if fields["format"] != FORMAT:
+            raise ValueError(f"its format is {fields['format']}, and this forge reads {FORMAT}")
+        edits = []
+        for entry in fields["files"]:
+            if not is_inside(entry["path"]):
+                raise ValueError("it names a file outside the working tree")
+            before, after = (
+                side and Content(b64decode(side["base64"], validate=True), int(side["mode"]))
+                for side in (entry["before"], entry["after"])
+            )
+            edits.append(Edit(entry["path"], before, after))
+        return _Record(edits, dict(fields["folders"]), int(fields["token"]))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        message = f"cannot read {stem}.json ({error}); `git apply` {stem}.patch instead"
+        raise ForgeError("bad-saved-trim", message) from error

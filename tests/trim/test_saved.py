@@ -1,0 +1,116 @@
+"""Saving, undoing, conflicts and kills."""
+
+import json
+import os
+import pickle
+import sys
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from forge_analyzers.errors import Conflict, ForgeError
+from forge_analyzers.trim.saved import apply, undo
+
+# Dies, with no clean-up, just before its Nth change to the file system.
+DYING = """
+import os, pickle, sys
+from forge_analyzers.trim import saved
+
+repo, plan = pickle.load(open(sys.argv[1], "rb"))
+left = int(sys.argv[3])
+
+def die(event, _):
+    global left
+    left -= event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod")
+    if left < 0:
+        os._exit(9)
+
+sys.addaudithook(die)
+saved.undo(repo) if sys.argv[2] == "undo" else saved.apply(repo, plan.edits, plan.patch)
+"""
+
+
+@pytest.fixture
+def tangled(project, trim):
+    project.commit({"a.txt": "a\n", "old/b.txt": "b\n"})
+    project.write({"a.txt": "A\n", "old/b.txt": None, "new/c.txt": "c\n", "d.txt": "d\n"})
+    (project.root / "old").rmdir()
+    return trim.work().repo, trim.plan("a.txt", "old/b.txt", "new/c.txt")
+
+
+@pytest.mark.parametrize("action", ["apply", "undo"])
+def test_a_kill_at_any_step_loses_nothing(project, trim, tangled, tmp_path, action):
+    repo, plan = tangled
+    (tmp_path / "plan").write_bytes(pickle.dumps(tangled))
+    before = trim.state()
+    for step in count():
+        if action == "undo":
+            apply(repo, plan.edits, plan.patch)
+        done = project.run(sys.executable, "-c", DYING, tmp_path / "plan", action, step)
+        assert done.returncode in (0, 9), done.stderr
+        try:
+            undo(repo)
+        except ForgeError as error:
+            assert error.code == "nothing-to-undo"
+        assert trim.state() == before, step
+        if done.returncode == 0:
+            break
+    assert step > 6
+
+
+def test_trims_are_undone_newest_first(project, trim, tangled):
+    repo, plan = tangled
+    before = trim.state()
+    first = apply(repo, plan.edits, plan.patch)
+    between, again = trim.state(), trim.plan("d.txt")
+    assert apply(repo, again.edits, again.patch) != first
+    assert Path(first).read_bytes() == plan.patch
+    assert (undo(repo), trim.state()) == ((["d.txt"], 1), between)
+    assert (undo(repo).earlier, trim.state()) == (0, before)
+
+
+@pytest.mark.parametrize(
+    "since", [{"a.txt": "x"}, {"old/b.txt": "x"}, {"new/c.txt": "x"}, {"new": ""}]
+)
+def test_undo_touches_nothing_if_a_file_changed_since(project, trim, tangled, since):
+    repo, plan = tangled
+    saved = apply(repo, plan.edits, plan.patch)
+    project.write(since)
+    edited, done = trim.state(), project.forge("trim", "--undo")
+    assert (done.returncode, trim.state()) == (3, edited)
+    assert saved in done.stderr and os.path.exists(saved)
+
+
+def test_apply_touches_nothing_if_a_file_changed_since_the_plan(project, trim, tangled):
+    repo, plan = tangled
+    project.write({"new/c.txt": "newer\n"})
+    edited = trim.state()
+    with pytest.raises(Conflict, match=r"new/c\.txt"):
+        apply(repo, plan.edits, plan.patch)
+    assert trim.state() == edited
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symlinks")
+def test_undo_does_not_write_through_a_symlink(project, tangled, tmp_path):
+    repo, plan = tangled
+    apply(repo, plan.edits, plan.patch)
+    (tmp_path / "outside").mkdir()
+    (project.root / "new").symlink_to(tmp_path / "outside")
+    with pytest.raises(Conflict):
+        undo(repo)
+    assert not os.listdir(tmp_path / "outside")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"format": 2}, {"files": 1}, {"files": [{"path": "../x", "before": None, "after": None}]}],
+)
+def test_a_record_that_cannot_be_read_is_left_alone(trim, tangled, damage):
+    repo, plan = tangled
+    record = Path(apply(repo, plan.edits, plan.patch)).with_suffix(".json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | damage))
+    trimmed = trim.state()
+    with pytest.raises(ForgeError, match="git apply"):
+        undo(repo)
+    assert record.exists() and trim.state() == trimmed
