@@ -62,7 +62,7 @@ def only_comments_differ(path: str, old: str, new: str) -> bool:
 def readers(graph: Graph, path: str) -> list[Edge]:
     """The code that may read the file. For documents and dot files, only code that names them."""
     index = graph.index
-    edges = _naming(graph, path.rpartition("/")[2], NAMES_FILE, "names")
+    edges = _naming(graph, path.rpartition("/")[2], NAMES_FILE)
     if script := next((other for other in index.blobs if family_of(other) == "javascript"), None):
         importers = graph.scopes.importers(path, graph.scopes.resolver(script))
         edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
@@ -71,9 +71,9 @@ def readers(graph: Graph, path: str) -> list[Edge]:
     aside = kind in ("docs", "lock") or (kind == "config" and ("/" not in path or path[0] == "."))
     if (aside and not packaged) or family_of(path) == "bash":
         return edges
-    edges += _naming(graph, stem_of(path), NAMES_STEM, "names part of")
+    edges += _naming(graph, stem_of(path), NAMES_STEM)
     for folder in path.split("/")[:-1][-_MAX_FOLDER_NAMES:]:
-        edges += _naming(graph, folder, NAMES_FOLDER, "names a folder of")
+        edges += _naming(graph, folder, NAMES_FOLDER)
     # A path can be computed, so the nearest code may read it without a word of its name.
     for folder in folders_above(path):
         near = [code for code in index.blobs if code.startswith(folder) and code != path]
@@ -84,14 +84,14 @@ def readers(graph: Graph, path: str) -> list[Edge]:
     return edges
 
 
-def _naming(graph: Graph, name: str, weight: float, verb: str) -> list[Edge]:
+def _naming(graph: Graph, name: str, weight: float) -> list[Edge]:
     """The units that hold every word of the name."""
     words = [word for word in re.findall(r"\w+", name) if not word.isdigit()]
     holders = [graph.index.mentions(*spellings(word)) for word in words]
     if "." in name[1:] and words:
         holders[-1] = graph.index.mentions(f".{words[-1]}")
     return [
-        Edge((path, unit), weight, verb)
+        Edge((path, unit), weight, f'has "{name}" from')
         for path, units in (holders[0].items() if holders else ())
         for unit in units
         if all(unit in other.get(path, ()) for other in holders[1:])

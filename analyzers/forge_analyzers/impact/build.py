@@ -22,6 +22,9 @@ from forge_analyzers.words import name_stems
 _CHUNK_BYTES = 24_000_000  # bounds memory, and what an interrupted build loses
 _MAX_TERM = 100
 _MAX_THREADS = 4
+_EMPTY_TERMS = frozenset(
+    (".", "(", ".(", "self", "self.", "def", "None", "True", "False", "0", "1")
+)
 
 
 class Blob(NamedTuple):
@@ -105,7 +108,7 @@ class Batch:
                 postings[("member " if unit.owner else "def ") + unit.name].append(posting)
             for base in unit.bases:
                 postings["extends " + base].append(posting)
-            for term in held:
+            for term in held - _EMPTY_TERMS:
                 into[term].append(posting)
         for word in {word for i in imports for word in (i.name, i.module.rpartition(".")[2])}:
             postings["import " + word].append(first)
@@ -125,7 +128,8 @@ class Batch:
         if not self._blobs:
             return
         packed = map(array, repeat("q"), map(sorted, map(postings.__getitem__, terms)))
-        rows = zip(terms, repeat(self._blobs[0][0]), packed)
+        # sqlite3 binds a bytearray as it is, and looks for an adapter for any other buffer.
+        rows = zip(terms, repeat(self._blobs[0][0]), map(bytearray, packed))
         with db:
             db.execute("BEGIN IMMEDIATE")
             db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", self._blobs)

@@ -89,6 +89,8 @@ class Graph:
         yield from users
         if unit.role == "hook":
             yield Edge((path, LOADING), MENTION if self.index.is_test(path) else IMPORT, "sets up")
+        if unit.role == "fixture" and self._overrides_a_fixture(path, unit.name):
+            yield Edge((path, LOADING), IMPORT, "overrides")
         # A subclass that nothing names is found through its base, by whoever has imported it.
         unnamed = unit.bases and all(edge.user[1] == MODULE for edge in users)
         if unnamed and not self.index.is_test(path):
@@ -96,6 +98,11 @@ class Graph:
             for base in unit.bases if family_of(path) not in ("python", "javascript") else ():
                 for node in self.scopes.definitions(path, base):
                     yield Edge(node, SIDE_EFFECT, "is implemented by")
+
+    def _overrides_a_fixture(self, path: str, name: str) -> bool:
+        """Then the fixtures further up that ask for that name get this one."""
+        resolver, users = self.scopes.resolver(path), self.index.mentions(name, f"{name}.")
+        return any(user != path and resolver.shares(path, user) for user in users)
 
     def _member(self, path: str, unit: Unit, every: bool) -> Iterator[Edge]:
         """Whoever uses a member has its object, so going to its type loses nobody."""
@@ -149,8 +156,6 @@ class Graph:
                 qualified = scopes.qualified(user, list(units), path, name)
                 uses += [(user, unit, units[unit]) for unit in qualified]
         own, is_imported = index.units(path), bool(scopes.bindings(path, name))
-        if not is_imported:  # a definition holds its own name
-            uses = [use for use in uses if use[0] != path or own[use[1]].name != name]
         is_gone = not (is_imported or any(unit.name == name for unit in own))
         edges = self._weighted(path, name, uses, 1)
         for user in index.mentions(f"import {name}"):

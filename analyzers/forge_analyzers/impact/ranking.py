@@ -21,6 +21,7 @@ class Signs(NamedTuple):
 # Log odds. `failed` is set by judgement; benchmarks/fit_impact.py fits the rest.
 WEIGHTS = Signs(tie=4.0, words=3.0, sibling=0.7, failed=2.5)
 BIAS = -5.0
+AROUND = 0.5  # what is left of a tie, for each step from a class or a suite to the tests in it
 SURE_TIE = 0.3  # a test tied this strongly is selected, whatever the cautious search says
 
 MAX_NAMED = 4000  # tests; past that, the remaining files are given whole
@@ -90,27 +91,39 @@ class _Judge:
         best: dict[str, tuple[float, Node | None]] = dict.fromkeys(paths, (0.0, None))
         for node in (*evidence.ties, *evidence.selected, *evidence.words):
             if node[0] in best:
-                worth = WEIGHTS.tie * self._tie(node) + WEIGHTS.words * evidence.words.get(node, 0)
+                worth = WEIGHTS.tie * _tie(
+                    self._strength(node)
+                ) + WEIGHTS.words * evidence.words.get(node, 0)
                 if worth > best[node[0]][0] or (
                     worth == best[node[0]][0] and _first(node, best[node[0]][1])
                 ):
                     best[node[0]] = worth, node
         return {
-            path: (chance(self._signs(path, node, node, path in self._failed_files)), node)
+            path: (
+                chance(
+                    self._signs(
+                        path,
+                        self._strength(node) if node else 0.0,
+                        node,
+                        path in self._failed_files,
+                    )
+                ),
+                node,
+            )
             for path, (_, node) in best.items()
         }
 
     def case(self, path: str, case: Case) -> Prediction | None:
         evidence = self._evidence
         nodes = (case.body, *case.around)
-        tied = max(nodes, key=self._strength)
+        strength, _, tied = max(
+            (self._strength(node) * AROUND**depth, -depth, node) for depth, node in enumerate(nodes)
+        )
         chosen = path in evidence.whole or path in evidence.siblings
-        if not (
-            chosen or self._strength(tied) >= SURE_TIE or any(n in evidence.selected for n in nodes)
-        ):
+        if not (chosen or strength >= SURE_TIE or any(n in evidence.selected for n in nodes)):
             return None
         failed = not self._failed.isdisjoint(((path, case.name), (None, case.name), (path, None)))
-        score = chance(self._signs(path, tied, case.body, failed))
+        score = chance(self._signs(path, strength, case.body, failed))
         why = self._why(path, tied, tied == case.body)
         return Prediction(path, case.name, score, why + ("; it failed lately" if failed else ""))
 
@@ -147,14 +160,14 @@ class _Judge:
         step = self._evidence.selected.get(node)
         return min(step.strength, FAINTEST) if step else 0.0
 
-    def _tie(self, node: Node) -> float:
-        strength = self._strength(node)
-        return 1 - log(strength) / log(FAINTEST) if strength > FAINTEST else 0.0
-
-    def _signs(self, path: str, tied: Node | None, body: Node | None, failed: bool) -> Signs:
+    def _signs(self, path: str, strength: float, body: Node | None, failed: bool) -> Signs:
         words = self._evidence.words.get(body, 0.0) if body else 0.0
         sibling = path in self._evidence.siblings
-        return Signs(self._tie(tied) if tied else 0.0, words, float(sibling), float(failed))
+        return Signs(_tie(strength), words, float(sibling), float(failed))
+
+
+def _tie(strength: float) -> float:
+    return 1 - log(strength) / log(FAINTEST) if strength > FAINTEST else 0.0
 
 
 def _first(node: Node, other: Node | None) -> bool:

@@ -74,7 +74,12 @@ def is_indexed(path: str) -> bool:
 
 
 def _is_foreign(path: str) -> bool:
-    return path[:7] == "vendor/" or "node_modules/" in path or path[-7:] == ".min.js"
+    vendored = (
+        "vendor/" in path
+        and "/vendor/" in f"/{path}"
+        and path.endswith((".js", ".go", ".php", ".rb"))
+    )
+    return vendored or "node_modules/" in path or path[-7:] == ".min.js"
 
 
 def _keys(

@@ -34,14 +34,16 @@ def role_of(symbol: Symbol, heading: str, family: str, is_member: bool) -> Role:
     name, callable_ = symbol.name, symbol.kind in ("function", "method")
     if symbol.kind == "test":
         return "test"
+    if symbol.kind == "variable" and is_member:
+        return ""
     if family == "go":
         return _go(name, heading, callable_, is_member)
     marks = _DECORATOR.findall(heading) if "@" in heading or "[" in heading else []
     if family == "python":
-        if any(mark.endswith("fixture") for _, mark in marks):
+        if marks and any(mark.endswith("fixture") for _, mark in marks):
             return "hook" if "autouse" in heading and not is_member else "fixture"
-        if name.startswith("test") and (callable_ or is_member):
-            return "test" if callable_ else ""
+        if name.startswith("test") and callable_:
+            return "test"
         if not is_member and _PYTHON_HOOK.match(name):
             return "hook"
     elif callable_ and any(_MARKS_A_TEST.fullmatch(mark) for _, mark in marks):
@@ -50,8 +52,10 @@ def role_of(symbol: Symbol, heading: str, family: str, is_member: bool) -> Role:
         return "fixture" if "macro_rules!" in heading else ""
     elif family != "javascript" and callable_ and is_member and _is_xunit(name, heading, family):
         return "test"
+    if is_member or not marks:
+        return ""
     registered = any(not _INERT.fullmatch(mark) and "mark." not in owner for owner, mark in marks)
-    return "hook" if registered and not is_member and "Test" not in name else ""
+    return "hook" if registered and "Test" not in name else ""
 
 
 def _is_xunit(name: str, heading: str, family: str) -> bool:

@@ -23,7 +23,13 @@ def read_terms(facts: Facts, family: str) -> list[set[str]]:
         else:  # `del name` tidies a module, and uses nothing
             own = [line for a, b in spans for line in lines[a:b] if line[:4] != "del "]
             own += unit.bases
-        terms.append(set() if unit.name == "__all__" else set(" ".join(own).split()))
+        words = [] if unit.name == "__all__" else " ".join(own).split()
+        # To define a name is not to use it.
+        if unit.kind != "variable" and (opening := unit.name + "(") in words:
+            words.remove(opening)
+        elif unit.kind != "module" and unit.name in words:
+            words.remove(unit.name)
+        terms.append(set(words))
     if family in ("python", "javascript", "go"):
         terms[0] |= _called_at_import(facts, terms, lines)
     if family == "javascript":

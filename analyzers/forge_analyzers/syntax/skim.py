@@ -64,7 +64,8 @@ def _without_comments(text: str) -> str:
 def _without_imports(code: str) -> tuple[str, list[Import]]:
     imports, kept = [], []
     line = done = 0
-    for match in _IMPORT.finditer(code):
+    end = code.find(":", code.rfind("import") + 1)  # no import goes on past a colon
+    for match in _IMPORT.finditer(code, 0, end if end >= 0 else len(code)):
         kept.append(code[done : match.start()])
         start = line + kept[-1].count("\n") + 1
         kept.append("\n" * match[0].count("\n"))

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> Reply:
     else:
         change = read_change(repo, selection, config.default_branch, hunks=False)
         impact = predict_change(repo, change, progress=_indexing)
-    gc.freeze()
+    gc.freeze()  # or they are all walked once more at exit
     return Reply(impact, render_impact(impact, Paint(sys.stdout)))
 
 
