@@ -48,6 +48,30 @@ STAYS = {
         ["a.py:2"],
         "run uses total",
     ),
+    "a local that moved": (
+        {"a.py": "def run():\n    a()\n    b()\n    n = 1\n    return n\n"},
+        {"a.py": "def run():\n    n = 1\n    a()\n    b()\n    return n\n"},
+        ["a.py:2"],
+        "uses n",
+    ),
+    "an import inside a function, though another has its own": (
+        {"a.py": "def a():\n    import os\ndef run():\n    a()\n    return 1\n"},
+        {"a.py": "def a():\n    import os\ndef run():\n    import os\n    a()\n    return os\n"},
+        ["a.py:4"],
+        "run uses os",
+    ),
+    "an overload": (
+        {"A.java": "class A {\n  A f() {}\n  A a;\n  A g() { f(); }\n}\n"},
+        {"A.java": "class A {\n  A f() {}\n  A f(int n) {}\n  A a;\n  A g() { f(1); }\n}\n"},
+        ["A.java:3"],
+        "A.g uses f",
+    ),
+    "a future import": (
+        {"a.py": "x = 1\ny = 2\n"},
+        {"a.py": "from __future__ import annotations\nx = 1\ny: Later = 2\n"},
+        ["a.py:1"],
+        "may use __future__",
+    ),
     "an attribute": (
         {"a.py": "class A:\n    def __init__(self):\n        pass\n\n" + RUN.format(1)},
         {"a.py": "class A:\n    def __init__(self):\n        self.n = 1\n\n" + RUN.format("A().n")},

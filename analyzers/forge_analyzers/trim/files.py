@@ -15,7 +15,7 @@ from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import decode
 from forge_analyzers.trim import disk
 from forge_analyzers.trim.disk import Content, Edit
-from forge_analyzers.trim.needs import Trimmed
+from forge_analyzers.trim.missing import Trimmed
 from forge_analyzers.trim.plumbing import checked_out
 from forge_analyzers.trim.splice import Lines, line_up, splice
 from forge_analyzers.trim.validity import faults

@@ -1,15 +1,18 @@
-"""The names and files that some lines of code refer to."""
+"""The names and files that some lines of code refer to, and the names that they bind."""
 
 import posixpath
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 
 _NAME = re.compile(r"((?<!\.)\.|::)?([^\W\d]\w*)")
 # As in `__all__`, a quoted type, the target of a mock, or the name of a data file.
 _QUOTED_NAME = re.compile(r"""["'`]([\w./-]++)["'`]""")
+_TARGETS = re.compile(r"([\w\s,]++)(?::[^=]*+)?=(?![=>])")
+_PARAMETER = re.compile(r"(?:^|[(,*])\s*+(\w++)(?= ?[,):=])")
 _PACKAGE_FILES = ("__init__", "index", "mod")
 
 
@@ -44,6 +47,19 @@ def mentions_in(source: Source, numbers: Collection[int]) -> Mentions:
     if any(entry.name == "*" for entry in source.imports):
         found.imported.update(found.free)
     return found
+
+
+def locals_in(source: Source, function: Symbol, numbers: Collection[int]) -> set[str]:
+    """The parameters, plain assignments and imports on those lines of a function."""
+    names = {entry.alias for entry in source.imports if entry.start in numbers}
+    for number in numbers:
+        line = source.bare[number - 1].strip()
+        if function.line <= number <= max(function.line, function.body - 1):
+            names.update(_PARAMETER.findall(line))
+        # With a comma after it, `name=value` is an argument.
+        elif (targets := _TARGETS.match(line)) and not line.endswith(","):
+            names.update(word for part in targets[1].split(",") for word in part.split()[-1:])
+    return names
 
 
 def module_words(module: str) -> list[str]:

@@ -1,0 +1,150 @@
+"""What one side of a change defines, and the trimmed file no longer does."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from forge_analyzers.footprint.files import ChangedFile
+from forge_analyzers.footprint.units import Unit, lines_of, owner
+from forge_analyzers.syntax.outline import Symbol
+from forge_analyzers.syntax.source import Source
+from forge_analyzers.trim.mentions import (
+    locals_in,
+    mentions_in,
+    module_name,
+)
+from forge_analyzers.words import identifiers
+
+Side = Literal["old", "new"]
+
+_FUNCTIONS = ("function", "method", "test")
+_TYPES = ("class", "interface", "type")
+_ATTRIBUTE = re.compile(r"(?:\b(?:self|this|cls)\.|@)(\w++)(?::| ?=(?!=))")
+
+
+class Trimmed(NamedTuple):
+    """A changed file as the trim would leave it."""
+
+    file: ChangedFile
+    staying: list[Unit]
+    taken: list[Unit]
+    source: Source
+
+    def text(self, side: Side) -> Source:
+        return self.file.new if side == "new" else self.file.old
+
+    def present(self, side: Side) -> list[Unit]:
+        """The units whose lines of that side are in the result."""
+        return self.staying if side == "new" else self.taken
+
+    def absent(self, side: Side) -> list[Unit]:
+        return self.taken if side == "new" else self.staying
+
+
+class Missing(NamedTuple):
+    """Something that one side has, and the result does not."""
+
+    name: str
+    reach: Literal["local", "moved local", "import", "top", "member", "file"]
+    home: Trimmed
+    units: list[Unit]  # those that hold it
+    host: Symbol | None = None  # a local's function
+
+
+def numbers_of(unit: Unit, side: Side) -> range:
+    return unit.new if side == "new" else unit.old
+
+
+def holding(units: list[Unit], side: Side, start: int, end: int) -> list[Unit]:
+    return [u for u in units if (n := numbers_of(u, side)) and n.start <= end and start < n.stop]
+
+
+def bound_in(source: Source) -> set[str]:
+    names = {symbol.name for symbol in source.symbols if symbol.parent < 0}
+    return names | {
+        entry.alias for entry in source.imports if not _function_at(source, entry.start)
+    }
+
+
+def _function_at(source: Source, line: int) -> Symbol | None:
+    host = owner(source, line)
+    return host if host and host.kind in _FUNCTIONS else None
+
+
+def host_of(source: Source, unit: Unit, side: Side) -> Symbol | None:
+    """A unit may start or end with blank lines that are outside its function."""
+    return next(filter(None, (_function_at(source, line) for line in numbers_of(unit, side))), None)
+
+
+def _locals_of(source: Source, function: Symbol) -> set[str]:
+    """Those of that function in another version of its file."""
+    versions = (symbol for symbol in source.symbols if symbol.qualified == function.qualified)
+    return {name for f in versions for name in locals_in(source, f, range(f.start, f.end + 1))}
+
+
+def missing_from(file: Trimmed, side: Side) -> Iterator[Missing]:
+    source, absent, bound = file.text(side), file.absent(side), bound_in(file.source)
+    status, path = file.file.status, file.file.path
+    if side == "new":
+        is_gone = status in ("added", "renamed") and not file.staying
+    else:
+        is_gone, path = status in ("deleted", "renamed"), file.file.old_path or path
+    if is_gone:
+        name = module_name(path) if file.file.language else posixpath.basename(path)
+        yield Missing(name, "file", file, absent)
+    for entry in source.imports:
+        if entry.alias and entry.alias not in bound and not _function_at(source, entry.start):
+            yield Missing(
+                entry.alias, "import", file, holding(absent, side, entry.start, entry.end)
+            )
+
+    # Counted, since overloads and a property's accessors share a name.
+    fewer = Counter((symbol.qualified, symbol.kind) for symbol in source.symbols)
+    fewer -= Counter((symbol.qualified, symbol.kind) for symbol in file.source.symbols)
+    lost = [
+        symbol
+        for symbol in source.symbols
+        if (symbol.qualified, symbol.kind) in fewer
+        and holding(absent, side, symbol.line, symbol.line)
+    ]
+    lost_types = {symbol.qualified for symbol in lost if symbol.kind in _TYPES}
+    for symbol in lost:
+        holder = symbol.qualified.rpartition(".")[0]
+        nested = any(outer.kind in _FUNCTIONS for outer in source.enclosing(symbol)[1:])
+        # Nothing can reach a type's members without naming the type somewhere.
+        if nested or holder in lost_types or symbol.kind in ("suite", "test"):
+            continue
+        units = holding(absent, side, symbol.start, symbol.end)
+        if holder or symbol.name not in bound:
+            yield Missing(symbol.name, "member" if holder else "top", file, units)
+    if source.parsed:
+        yield from _missing_variables(file, side, bound, lost_types)
+
+
+def _missing_variables(
+    file: Trimmed, side: Side, bound: set[str], lost_types: set[str]
+) -> Iterator[Missing]:
+    """Attributes and locals are in no outline. A local may be made where it first appears."""
+    source, other = file.text(side), file.text("old" if side == "new" else "new")
+    attributes = set(_ATTRIBUTE.findall("\n".join(file.source.bare)))
+    shared = {host_of(source, unit, side) for unit in file.present(side)}
+    for unit in file.absent(side):
+        numbers = numbers_of(unit, side)
+        host = host_of(source, unit, side)
+        if host is None:
+            continue
+        if host.qualified.rpartition(".")[0] not in lost_types:
+            made = set(_ATTRIBUTE.findall("\n".join(lines_of(source.bare, numbers)))) - attributes
+            yield from (Missing(name, "member", file, [unit]) for name in sorted(made))
+        unbound = locals_in(source, host, numbers) - _locals_of(file.source, host)
+        if host in shared:
+            earlier = lines_of(source.bare, range(host.start, numbers.start))
+            earlier += [other.bare_of(s) for s in other.symbols if s.qualified == host.qualified]
+            first = mentions_in(source, numbers).free - set(identifiers("\n".join(earlier)))
+            made = (first | unbound) - bound
+            yield from (Missing(name, "local", file, [unit], host) for name in sorted(made))
+        # Made on both sides, but not in the result: it moved, and untouched lines rely on it.
+        moved = unbound & _locals_of(other, host)
+        yield from (Missing(name, "moved local", file, [unit], host) for name in sorted(moved))
