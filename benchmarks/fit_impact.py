@@ -8,10 +8,14 @@ import argparse
 import json
 import statistics
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression
 
 import impact as scorer
@@ -22,6 +26,7 @@ from forge_analyzers.impact.predict import predict_change
 
 CASES = Path(__file__).parent / "cases" / "impact-dev.json"
 FITTED = ranking.Signs._fields[:-1]  # the cases have no history of failures
+SHRINKAGE = 0.05
 FLOORS = (0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
 TOPS = (100, 20, 5, 1)
 BANDS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 1.01)
@@ -69,13 +74,28 @@ def gather(project: scorer.Json, root: Path) -> list[Edit]:
     return edits
 
 
-def fit(edits: list[Edit]) -> LogisticRegression:
-    """Each edit counts once, however many tests it selects."""
-    known = [
-        (row, 1 / len(edit.rows)) for edit in edits for row in edit.rows if row.failed is not None
+def fit(edits: list[Edit]) -> np.ndarray:
+    """The weights under which a test drawn by its odds is likeliest to be one that fails."""
+    known = [[row for row in edit.rows if row.failed is not None] for edit in edits]
+    tables = [
+        (np.array([row.signs for row in rows]), np.array([row.failed for row in rows]))
+        for rows in known
+        if any(row.failed for row in rows)
     ]
-    signs, failed = [row.signs for row, _ in known], [row.failed for row, _ in known]
-    return LogisticRegression(C=100).fit(signs, failed, [weight for _, weight in known])
+
+    def loss(weights: np.ndarray) -> float:
+        misses = (logsumexp(x @ weights) - logsumexp(x[failed] @ weights) for x, failed in tables)
+        return sum(misses) + SHRINKAGE * weights @ weights
+
+    return minimize(loss, np.ones(len(FITTED))).x
+
+
+def as_log_odds(edits: list[Edit], weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """Scaled and shifted to be chances, which leaves the order as it is. Each edit counts once."""
+    known = [(row, 1 / len(e.rows)) for e in edits for row in e.rows if row.failed is not None]
+    merits, failed = [[weights @ row.signs] for row, _ in known], [row.failed for row, _ in known]
+    model = LogisticRegression(C=100).fit(merits, failed, [share for _, share in known])
+    return weights * model.coef_[0, 0], model.intercept_[0]
 
 
 def scored(edit: Edit, rows: list[Row]) -> scorer.Json:
@@ -86,7 +106,7 @@ def scored(edit: Edit, rows: list[Row]) -> scorer.Json:
 def held_out(edits: list[Edit]) -> None:
     results: dict[str, list[scorer.Json]] = {}
     for name in dict.fromkeys(edit.project["name"] for edit in edits):
-        weights = fit([edit for edit in edits if edit.project["name"] != name]).coef_[0]
+        weights = fit([edit for edit in edits if edit.project["name"] != name])
         results[name] = [
             scored(edit, sorted(edit.rows, key=lambda row: -(weights @ row.signs)))
             for edit in edits
@@ -105,7 +125,7 @@ def curve(edits: list[Edit]) -> None:
 
 def calibration(edits: list[Edit]) -> None:
     rows = [row for edit in edits for row in edit.rows if row.failed is not None]
-    for low, high in zip(BANDS, BANDS[1:], strict=False):
+    for low, high in pairwise(BANDS):
         if band := [row for row in rows if low <= row.score < high]:
             said = statistics.fmean(row.score for row in band)
             seen = statistics.fmean(row.failed for row in band)
@@ -125,9 +145,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             source = scorer.archive(project["source"], args.cache, args.repos)
             edits += gather(project, scorer.checkout(source, Path(folder)))
-    model = fit(edits)
-    print(*(f"{name}={w:.1f}" for name, w in zip(FITTED, model.coef_[0], strict=True)), end=" ")
-    print(f"bias={model.intercept_[0]:.1f}")
+    weights, bias = as_log_odds(edits, fit(edits))
+    print(*(f"{name}={w:.1f}" for name, w in zip(FITTED, weights, strict=True)), end=" ")
+    print(f"bias={bias:.1f}")
     for report in (held_out, curve, calibration):
         print(f"\n{report.__name__.replace('_', ' ')}")
         report(edits)

@@ -91,7 +91,7 @@ def _units(symbols: list[Symbol], lines: list[str], family: str) -> list[Unit]:
     for index, symbol in enumerate(symbols):
         name, qualified, kind, start, end, line, _, parent_symbol, bases = symbol
         parent = places.get(parent_symbol)
-        if parent is None:
+        if parent is None or not name:  # inside a function, or with a computed title
             continue
         around = units[parent]
         if around.kind == "suite" and kind not in ("suite", "test"):

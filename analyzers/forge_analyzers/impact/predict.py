@@ -11,17 +11,16 @@ from forge_analyzers.impact import assets, reach
 from forge_analyzers.impact.edits import Edit, compare, removed_file, whole_file
 from forge_analyzers.impact.graph import LOADING, MODULE, Graph
 from forge_analyzers.impact.index import Index
-from forge_analyzers.impact.paths import family_of, is_test_file, sibling_tests
+from forge_analyzers.impact.paths import family_of
 from forge_analyzers.impact.ranking import Evidence, order
-from forge_analyzers.impact.reach import Step, Trail
+from forge_analyzers.impact.reach import Step
 from forge_analyzers.impact.records import Identity, Place, Prediction, Progress
 from forge_analyzers.impact.refresh import is_indexed, with_index
+from forge_analyzers.impact.starts import is_test_code, siblings_of, starts_of
 from forge_analyzers.impact.wording import shared_words
-from forge_analyzers.kinds import kind_of
 from forge_analyzers.state import cache_folder
 
 _MAX_COMPARED = 300  # files; in a larger change, comments are not told from code
-_MAX_SIBLING_SEARCHES = 300
 
 
 class Impact(NamedTuple):
@@ -109,9 +108,9 @@ def _doctests(path: str, old: str, new: str) -> list[Edit]:
 
 def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> Impact:
     index = graph.index
-    starts, whole = _starts(graph, edits)
+    starts, whole = starts_of(graph, edits)
     paths = list(dict.fromkeys(edit.node[0] for edit in edits))
-    code = [path for path in paths if is_indexed(path) and not _is_test(index, path)]
+    code = [path for path in paths if is_indexed(path) and not is_test_code(index, path)]
     families = {family_of(path) for path in code}
 
     ties = reach.rank(graph, starts)
@@ -138,74 +137,13 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
         selected or opaque | starts,
         ties,
         shared_words(graph, edits, ties),
-        _siblings(index, paths),
+        siblings_of(index, paths),
         whole,
         selected is None,
         failed,
     )
     places = [_places(graph, listed) for listed in (edits, unreached)]
     return Impact(order(graph, evidence), places[0], places[1], len(index.test_files))
-
-
-def _is_test(index: Index, path: str) -> bool:
-    """Rust keeps tests inside the file that they test."""
-    inline = family_of(path) == "rust" and kind_of(path) != "test"
-    if path not in index.snapshot:
-        return kind_of(path) == "test"
-    return (index.is_test(path) and not inline) or path.endswith(("conftest.py", "_test.go"))
-
-
-def _starts(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
-    """Where to search from; and the test files that are selected outright, each with a reason."""
-    index = graph.index
-    starts: Trail = {}
-    whole: dict[str, str] = {}
-    for edit in sorted(edits, key=lambda edit: edit.weight):
-        path = edit.node[0]
-        place = f" ({path}:{edit.line})" if edit.line else ""
-        if isinstance(edit.node[1], str) and not edit.line:
-            place = f" ({path})"
-        starts[edit.node] = Step(edit.weight, f"you {edit.how}{place}", None)
-    tested = {family_of(path) for path in index.test_files}
-    for path, how in {edit.node[0]: edit.how for edit in edits}.items():
-        governed = assets.configured_tests(graph, path)
-        if governed is None and not is_indexed(path) and family_of(path):  # vendored code
-            governed = [test for test in index.test_files if family_of(test) == family_of(path)]
-        whole |= dict.fromkeys(governed or (), f"it runs under {path}, which you {how}")
-        if governed is not None or (family_of(path) in tested and family_of(path) != "bash"):
-            continue
-        source = next(node for node in starts if node[0] == path)
-        for user, weight, verb in assets.readers(graph, path):
-            if user not in starts or starts[user].strength < weight:
-                starts[user] = Step(weight, verb, source)
-        if not family_of(path) and kind_of(path) in ("source", "test"):
-            whole |= _unread_tests(index, path, how)
-    return starts, whole
-
-
-def _unread_tests(index: Index, path: str, how: str) -> dict[str, str]:
-    """In a language that forge does not read, the tests are the files that are named as such."""
-    ending = "." + path.rpartition(".")[2]
-    kin = [other for other in index.snapshot if other.endswith((ending, ending + "s"))]
-    tests = [other for other in kin if is_test_file(other, False)]
-    if path in tests:
-        return {path: f"you {how} it"}
-    if kind_of(path) == "test":
-        return {}
-    return dict.fromkeys(tests, f"it is in the language of {path}, which you {how}")
-
-
-def _siblings(index: Index, paths: list[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for path in [path for path in paths if not _is_test(index, path)][:_MAX_SIBLING_SEARCHES]:
-        if family_of(path):
-            found |= dict.fromkeys(sibling_tests(path, index.test_files), path)
-        elif kind_of(path) == "source":
-            tests = (
-                test for test in sibling_tests(path, index.snapshot) if is_test_file(test, False)
-            )
-            found |= dict.fromkeys(tests, path)
-    return found
 
 
 def _places(graph: Graph, edits: list[Edit]) -> list[Place]:

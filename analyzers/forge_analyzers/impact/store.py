@@ -17,7 +17,7 @@ from typing import Any
 from forge_analyzers.impact.records import Unit
 from forge_analyzers.state import cache_folder
 
-FORMAT = 3
+FORMAT = 4
 SCHEMA = (
     "CREATE TABLE state (version TEXT, rows INTEGER, paths INTEGER)",
     "CREATE TABLE blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, tests INTEGER)",
