@@ -29,3 +29,33 @@
   always_run: true
   verbose: true
   minimum_pre_commit_version: "3.2.0"
+- id: forge-tests
+  name: forge tests
+  description: List the tests that the push is likeliest to break, unless it has a passing run.
+  entry: forge hook push-tests
+  language: python
+  stages: [pre-push]
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"
+- id: forge-tests-run
+  name: forge tests --run
+  description: Run those tests, the likeliest first. A failure stops the push.
+  entry: forge hook push-run
+  language: python
+  stages: [pre-push]
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"
+- id: forge-gate
+  name: forge gate
+  description: Stop a push that has no recorded passing run.
+  entry: forge hook push-gate
+  language: python
+  stages: [pre-push]
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"

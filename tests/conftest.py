@@ -120,3 +120,50 @@ def project(make_project):
 def project_at():
     """Wraps a folder that a test made itself, such as a clone or a linked worktree."""
     return Project
+
+
+class Fees(Project):
+    """A project whose one function is wrong, with real pytest to say so."""
+
+    TESTS = """
+        from fees import fee, tip
+
+        def test_fee():
+            assert fee(200) == 6
+
+        def test_tip():
+            assert tip(200) == 20
+    """
+
+    @staticmethod
+    def code(body):
+        return (
+            f"def fee(amount):\n    return {body}\n\n\ndef tip(amount):\n    return amount // 10\n"
+        )
+
+    def edit(self, body):
+        self.write({"fees.py": self.code(body)})
+
+    def pytest(self, *args):
+        return self.forge("run", "--", "pytest", "-q", *args)
+
+    def attempt(self, body, *args):
+        self.edit(body)
+        return self.pytest(*args)
+
+    def get_stuck(self):
+        return [self.attempt(body) for body in ("0", "0 * amount", "amount - amount")]
+
+    def mend(self):
+        self.edit("amount * 3 // 100")
+
+
+@pytest.fixture
+def fees(project, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    # Python takes an edit of the same size, within the same second, for no edit.
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    fees = Fees(project.root)
+    mailer = "def send(message):\n    retries = 3\n    return message, retries\n"
+    fees.commit({"fees.py": Fees.code("1"), "test_fees.py": Fees.TESTS, "mailer.py": mailer})
+    return fees

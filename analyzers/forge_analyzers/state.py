@@ -25,6 +25,8 @@ def replace_file(path: str, content: bytes) -> None:
     try:
         with open(draft, "wb") as file:
             file.write(content)
+        if os.path.exists(path):
+            os.chmod(draft, os.stat(path).st_mode)
         os.replace(draft, path)
     finally:
         if os.path.exists(draft):

@@ -1,5 +1,6 @@
 """Bytes to text, and text to lines as git counts them."""
 
+import os
 from collections.abc import Collection, Sequence
 
 
@@ -8,6 +9,17 @@ def decode(data: bytes) -> str:
     import webencodings  # most hook events decode nothing
 
     return webencodings.decode(data, "utf-8")[0].replace("\r\n", "\n")
+
+
+def start_of_file(path: str, limit: int = 1024 * 1024) -> str:
+    """Empty for what is not a file that can be read."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            return decode(file.read(limit))
+    except OSError:
+        return ""
 
 
 def split_lines(text: str) -> list[str]:

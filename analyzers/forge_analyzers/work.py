@@ -1,11 +1,13 @@
 """The work in a repository: its configuration, its open task and its change, each read once."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from forge_analyzers.config import Config, load_config
 from forge_analyzers.errors import ForgeError, Unmeasurable
+from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.footprint.report import Footprint, UsedTask
 from forge_analyzers.footprint.stats import Stats, measure, unmeasured
 from forge_analyzers.git.change import Change
@@ -13,6 +15,10 @@ from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.tasks.standing import Standing, change_under, standing_task
 from forge_analyzers.text import clip
+
+if TYPE_CHECKING:
+    from forge_analyzers.impact.build import Progress
+    from forge_analyzers.impact.predict import Impact
 
 
 class Work:
@@ -89,6 +95,16 @@ class Work:
 
         budget = hold_to_budget(repo, self.change, footprint, text, opened, limit)
         return footprint._replace(budget=budget)
+
+    def tests(self, targets: Sequence[str] = (), progress: "Progress | None" = None) -> "Impact":
+        """For the change; or with targets, written from the root, for an edit to them."""
+        from forge_analyzers.evidence.runs import lately_failed
+        from forge_analyzers.impact.predict import predict_change, predict_targets
+
+        failed = lately_failed(Journal(self.repo.git_dir))
+        if targets:
+            return predict_targets(self.repo, targets, failed, progress)
+        return predict_change(self.repo, self._read(hunks=False), failed, progress)
 
     def _read(self, hunks: bool) -> Change:
         task, trunk = self.standing.task, self.config.default_branch

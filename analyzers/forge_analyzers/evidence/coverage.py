@@ -10,7 +10,10 @@ from forge_analyzers.failures.checks import checks_in, selects
 def covers(run: Run, results: Results, path: str | None, name: str | None) -> bool:
     """By the tests that it names, or where it names none, by what its command selects."""
     if name is not None and "passed" in results.values():
-        return any(_same(path, other) for other, known in results if known == name)
+        found = {o for (other, known), o in results.items() if known == name and _same(path, other)}
+        # A filter and a skip mark both give "skipped"; only the mark leaves the test selected.
+        if found != {"skipped"}:
+            return bool(found)
     if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
         return True
     within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))

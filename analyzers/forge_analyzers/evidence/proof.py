@@ -18,10 +18,10 @@ class Proof(NamedTuple):
     runs: list[Run]  # of this tree, newest first
 
 
-def proof_for(repo: Repo, tree: str) -> Proof:
+def proof_for(repo: Repo, *trees: str) -> Proof:
     """A pass of some tests does not outweigh a failure of others."""
     recent = [*islice(read_runs(Journal(repo.git_dir)), _MAX_RUNS)]
-    runs = [run for run in recent if run.tree == tree]
+    runs = [run for run in recent if run.tree in trees]
     settled: set[str] = set()
     for run in runs:
         is_open = run.id not in settled and run.command not in settled

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.failures.reading import Reading
+from forge_analyzers.steps import Step
+from forge_analyzers.text import start_of_file
 
 MAX_REPORT_BYTES = 64 * 1024 * 1024
 
@@ -27,23 +29,22 @@ def asking_for_report(
         return [*argv]
     settings = [*argv, env.get("PYTEST_ADDOPTS", "")]
     for path in (os.path.join(folder, name) for folder in folders for name in _PYTEST_SETTINGS):
-        if os.path.isfile(path):
-            with open(path, encoding="utf-8", errors="replace") as file:
-                settings.append(file.read())
+        settings.append(start_of_file(path))
     after = names.index("pytest") + 1
     if re.search(_OWN_REPORT, " ".join(settings)) or {"--with", "install", "add"} & {*argv[:after]}:
         return [*argv]
     return [*argv[:after], f"--junitxml={report}", *argv[after:]]
 
 
-def with_reports(reading: Reading, argv: Sequence[str], folder: str, since: float) -> Reading:
+def with_reports(reading: Reading, steps: Sequence[Step], since: float) -> Reading:
     """Failures still come from the output, so that `forge run` and an agent's hook agree."""
-    reports = [*_read_reports(argv, folder, since)]
+    reports = [report for step in steps for report in _read_reports(*step, since)]
     tests = [test for report in reports for test in report.tests]
     if not tests:
         return reading
     if reading.failed is None:
         reading = next((report for report in reports if report.failed), reports[0])
+    tests = [*{test[:2]: test for test in tests}.values()]
     return reading._replace(tests=tests, passed=sum(test.outcome == "passed" for test in tests))
 
 

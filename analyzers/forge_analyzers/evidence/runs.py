@@ -1,11 +1,14 @@
 """A run, as the journal keeps it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.journal import Journal, Record
 
 Outcome = Literal["passed", "failed", "stopped"]
+_LATELY = 20  # runs
 _PUBLIC = (
     "id at command outcome exit_code seconds stopped tree runner signature family executed failing"
     " failures advice"
@@ -76,6 +79,14 @@ def read_runs(journal: Journal, session: str | None = None) -> Iterator[Run]:
             yield _run(record)
         except (TypeError, KeyError):  # edited by hand
             continue
+
+
+def lately_failed(journal: Journal) -> set[tuple[str | None, str | None]]:
+    try:
+        runs = [*islice(read_runs(journal), _LATELY)]
+    except ForgeError:  # a newer forge's journal need not stop a prediction
+        return set()
+    return {(failed.path, failed.name) for run in runs for failed in run.failures}
 
 
 def _run(record: Record) -> Run:

@@ -69,6 +69,8 @@ def of_file(name: str, content: bytes) -> Testimony:
         except ForgeError as error:
             raise ForgeError(error.code, f"{name}: {error}") from error
         results: Results = {(test.path, test.name): test.outcome for test in reading.tests}
+        if not reading.complete:
+            raise ForgeError("too-large", f"{name} has more tests than forge reads; split it")
         results |= {(f.path, f.test or f.kind): "failed" for f in reading.failures}
         unnamed = 0
     else:

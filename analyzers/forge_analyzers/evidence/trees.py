@@ -9,6 +9,7 @@ from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_files
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.kinds import kind_of
 from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.text import decode
 
@@ -51,6 +52,18 @@ def tree_of_run(repo: Repo, before: str | None, started: float) -> tuple[str | N
     after = take_snapshot(repo, by_products)
     edited_meanwhile = changed_paths(repo, before, after).keys() - by_products
     return (before if edited_meanwhile else after), by_products
+
+
+def tree_standing_for(repo: Repo, commit: str) -> str | None:
+    """The present tree, if it is the commit's apart from untracked notes."""
+    present = tree_if_possible(repo)
+    extra = changed_paths(repo, commit, present) if present else {}
+    only_notes = all(status == "A" and kind_of(path) == "docs" for path, status in extra.items())
+    return present if only_notes else None
+
+
+def is_saved_report(path: str, start: str) -> bool:
+    return path.endswith(_REPORT_ENDINGS) and (not start or bool(re.match(_REPORT_START, start)))
 
 
 def same_apart_from(repo: Repo, tested: str, tree: str, papers: Collection[str] = ()) -> bool:

@@ -27,6 +27,7 @@ _FILTERS = _set(
 )
 _EXCLUDERS = _set("--deselect --ignore --ignore-glob --exclude --skip -skip")
 _NOT_TARGETS = _set("-c -o -p -r -W --config --cov --rootdir --junitxml --require --import --jobs")
+_EDITS_FILES = r"git (?:stash|checkout|restore|switch|reset|apply|pull)|sed -i|patch|mv|cp"
 _SWITCHES = _set("-q -qq -v -vv -x -s -xq -xv -xvs -- --test --verbose --quiet --release --lib")
 
 
@@ -43,10 +44,26 @@ def checks_in(line: str) -> list[list[str]]:
     return commands
 
 
+def folder_entered(line: str) -> str:
+    """For `cd web && npm test`, "web"."""
+    first = _simple_commands(line[:MAX_CHARACTERS])[0]
+    return first[1] if len(first) == 2 and first[0] == "cd" else ""
+
+
+def edits_after_check(line: str) -> bool:
+    """Whether the line goes on to change files, as `git stash; pytest; git stash pop` does."""
+    for words in reversed(_simple_commands(line[:MAX_CHARACTERS])):
+        if re.match(_EDITS_FILES, " ".join(words[:2])):
+            return True
+        if words and _name(words[0]) not in _NOT_CHECKS:
+            return False
+    return False
+
+
 def selects(line: str, path: str | None, name: str | None) -> bool:
     """Whether a test is among those that the line's arguments leave in."""
     test = f"{path or ''} {name or ''}".lower()
-    return any(_selects(words[1:], test) for words in checks_in(line)[-3:])
+    return any(_selects(words[1:], test) for words in checks_in(line))
 
 
 def _selects(arguments: list[str], test: str) -> bool:

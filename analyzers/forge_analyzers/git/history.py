@@ -46,6 +46,19 @@ def unpublished(repo: Repo, tips: Sequence[str], published: Sequence[str]) -> li
     return repo.git("rev-list", *options, "--", stdin=revisions.encode()).decode().split()
 
 
+def last_published(repo: Repo, tip: str, published: Sequence[str]) -> Base | None:
+    """What a push of `tip` builds on; None if it brings nothing new."""
+    revisions = "".join(f"{name}\n" for name in (tip, *(f"^{id}" for id in published)))
+    options = ("--boundary", "--date-order", "--ignore-missing", "--stdin", "--not", "--remotes")
+    ids = repo.git("rev-list", *options, "--", stdin=revisions.encode()).decode().split()
+    boundary = [id[1:] for id in ids if id[0] == "-"]
+    if not boundary:
+        return Base(repo.empty_tree(), "the empty tree") if ids else None
+    # After a merge from upstream there are several, and the others are behind the newest.
+    newest = repo.git("merge-base", "--independent", *boundary[:50]).decode().split()[0]
+    return Base(newest, "the last commit that was pushed")
+
+
 def parent_base(repo: Repo, commit: Commit) -> Base:
     if commit.parents:
         return Base(commit.parents[0], f"the parent of {commit.id[:8]}")

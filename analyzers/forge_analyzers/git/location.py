@@ -1,13 +1,15 @@
 """Where a repository is, read from its files: a pre-edit hook has no time to start git."""
 
 import os
-from typing import NamedTuple
+
+from forge_analyzers.errors import ForgeError
 
 
-class Location(NamedTuple):
-    root: str
-    git_dir: str
-    common_dir: str
+class Location:
+    """A plain class: importing `typing` would be a fifth of an idle agent hook's time."""
+
+    def __init__(self, root: str, git_dir: str, common_dir: str) -> None:
+        self.root, self.git_dir, self.common_dir = root, git_dir, common_dir
 
 
 def locate(folder: str) -> Location | None:
@@ -18,6 +20,24 @@ def locate(folder: str) -> Location | None:
             return None
     common_dir = os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
     return Location(root, git_dir, os.path.realpath(common_dir))
+
+
+def require_location(folder: str) -> Location:
+    if where := locate(folder):
+        return where
+    message = (
+        f"{os.path.abspath(folder)} is not in a git working tree; go to one, or run `git init`"
+    )
+    raise ForgeError("not-a-repository", message)
+
+
+def resolve_target(root: str, folder: str, written: str) -> str:
+    """A path that was written from `folder` or from the root. The file need not exist yet."""
+    here, from_root = os.path.join(folder, written), os.path.join(root, written)
+    at_root = os.path.exists(from_root) and not os.path.exists(here)
+    if path := path_within(root, from_root if at_root else here):
+        return path
+    raise ForgeError("bad-target", f"'{written}' is no file of this repository; check the path")
 
 
 def path_within(root: str, path: str) -> str | None:

@@ -5,6 +5,7 @@ import time
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.journal import Journal, new_id
 from forge_analyzers.evidence.trees import present_tree
+from forge_analyzers.footprint.bounds import read_bounds
 from forge_analyzers.footprint.task import read_task
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.moves import reflog_position
@@ -42,6 +43,8 @@ def add_to_task(repo: Repo, task: OpenTask, more: str) -> OpenTask:
     if len(text) > MAX_STORED_CHARACTERS:
         half = MAX_STORED_CHARACTERS // 2
         text = f"{text[:half]}\n{text[-half:]}"
-    marks, files = find_focus(repo, read) if (read := read_task(text)) else ([], [])
-    task = task._replace(text=text, marks=marks, files=files)
+    task = task._replace(text=text)
+    if read := read_task(text):
+        marks, files = find_focus(repo, read)
+        task = task._replace(marks=marks, files=files, sets_limits=bool(read_bounds(read, [])))
     return task._replace(at=Journal(repo.git_dir).append("task", task.session, fields(task))["at"])

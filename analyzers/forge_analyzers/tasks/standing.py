@@ -7,7 +7,7 @@ from forge_analyzers.errors import ForgeError, Unmeasurable
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.git.base import Base, default_branch
 from forge_analyzers.git.change import Change
-from forge_analyzers.git.diff import read_index, read_worktree
+from forge_analyzers.git.diff import read_index, read_tree, read_worktree
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.selection import Selection, read_change
@@ -65,11 +65,14 @@ def change_under(
     return change._replace(files=files)
 
 
-def without_earlier_work(repo: Repo, staged: Change, task: OpenTask) -> Change:
-    """Leaves out the files that are being committed as the task found them."""
-    since = read_index(repo, start_of(task), hunks=False).files
-    touched = {path for file in since for path in (file.path, file.old_path)}
-    return staged._replace(files=[file for file in staged.files if file.path in touched])
+def without_earlier_work(repo: Repo, commit: Change, task: OpenTask) -> Change:
+    """Leaves out the files that a commit, made or staged, has as the task found them."""
+    if commit.tip in (None, "HEAD"):
+        since = read_index(repo, start_of(task), hunks=False)
+    else:
+        since = read_tree(repo, start_of(task), commit.tip or "", hunks=False)
+    touched = {path for file in since.files for path in (file.path, file.old_path)}
+    return commit._replace(files=[file for file in commit.files if file.path in touched])
 
 
 def start_of(task: OpenTask) -> Base:

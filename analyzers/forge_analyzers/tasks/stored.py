@@ -25,6 +25,7 @@ class OpenTask(NamedTuple):
     owner: str | None = None
     marks: Sequence[str] = ()  # its names or words that the repository has, in lower case
     files: Sequence[str] = ()  # where they are
+    sets_limits: bool = False  # such as "only touch a.py"
     closed: bool = False
     session: str = TERMINAL
     at: float = 0.0  # when it was last added to

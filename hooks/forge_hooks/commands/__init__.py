@@ -12,11 +12,17 @@ GROUPS = {
         "tests": "which tests may this change break, and why?",
         "stats": "the change's true size, from the merge base",
     },
+    "With an agent": {
+        "substrate": "the code that a task names, the tests at risk, and the state so far",
+        "advise": "what to know before editing a file",
+        "drive": "run an agent in a loop, with a brake",
+    },
     "Runs and evidence": {
         "task": "open a task, so that forge knows what was asked; or close it",
         "run": "run your tests, and record the run",
         "loop": "does the same failure keep coming back?",
         "gate": "pass, fail or undecided, from the recorded evidence",
+        "review": "one report of the change and its evidence, for a reviewer",
         "calibrate": "estimates and test predictions against what happened",
         "signature": "what failed in a log, and its identity",
     },

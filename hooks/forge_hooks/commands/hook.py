@@ -1,40 +1,49 @@
-"""What git's hooks call. Silent when there is nothing to say.
+"""What git's and agents' hooks call. Silent when there is nothing to say.
 
-  pre-commit        the index, against FORGE_TASK or with the rules that need no task
-  commit-msg FILE   the index, against FORGE_TASK or the message in FILE
-  pre-push          each new commit, against FORGE_TASK or its own message
+  pre-commit        the index, against the task or with the rules that need none
+  commit-msg FILE   the index, against the task or the message in FILE
+  pre-push          each new commit against its message; then the likeliest tests
+  push-tests        at pre-push, only list the likeliest tests
+  push-run          at pre-push, run them; a failure stops the push
+  push-gate         at pre-push, stop what has no passing run
 
-Exits 1 only for a rule set to "block". An error is one line and lets git go on,
-unless FORGE_STRICT=1.
+  claude, codex, gemini, cursor, copilot    an agent's event, on standard input
+
+A git hook exits 1 only for a rule set to "block", or as said above. An error is one
+line and lets git go on, unless FORGE_STRICT=1. An agent's hook always exits 0.
 """
 
 import argparse
 import os
 import sys
 
-from forge_analyzers.git.repo import open_repo
+from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.commands import Reply
 from forge_hooks.git.commit import commit_msg, pre_commit
-from forge_hooks.git.push import pre_push
 from forge_hooks.git.report import render_verdicts
-from forge_hooks.git.verdict import failure
+from forge_hooks.git.verdict import Verdict, failure
+from forge_hooks.marks import note_run
 from forge_hooks.output.terminal import Paint
 
-_GIT_HOOKS = {"pre-commit": pre_commit, "commit-msg": commit_msg, "pre-push": pre_push}
+_AT_COMMIT = {"pre-commit": pre_commit, "commit-msg": commit_msg}
+_AT_PUSH = ("pre-push", "push-tests", "push-run", "push-gate")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=_GIT_HOOKS, metavar="NAME", help="which hook")
+    parser.add_argument("name", choices=(*_AT_COMMIT, *_AT_PUSH), metavar="NAME", help="which hook")
     parser.add_argument("arguments", nargs="*", default=[], metavar="ARG", help="as git gives them")
 
 
 def run(args: argparse.Namespace) -> Reply:
     try:
-        verdicts = _GIT_HOOKS[args.name](open_repo(), args.arguments)
+        repo = open_repo()
+        note_run(repo.common_dir, args.name)
+        at_commit = _AT_COMMIT.get(args.name)
+        verdicts = at_commit(repo, args.arguments) if at_commit else _at_push(repo, args.name)
     except Exception as error:
         verdicts = [failure(error)]
     strict = os.environ.get("FORGE_STRICT") == "1"
-    action = "push" if args.name == "pre-push" else "commit"
+    action = "push" if args.name in _AT_PUSH else "commit"
     text = render_verdicts(verdicts, action, strict, Paint(sys.stderr))
     if text and not args.json:
         # Standard output belongs to `git push --porcelain`.
@@ -42,3 +51,13 @@ def run(args: argparse.Namespace) -> Reply:
     blocked = any(verdict.blocks for verdict in verdicts)
     undecided = strict and any(verdict.error for verdict in verdicts)
     return Reply({"commits": verdicts}, "", 1 if blocked else 2 if undecided else 0)
+
+
+def _at_push(repo: Repo, name: str) -> list[Verdict]:
+    from forge_hooks.git.push import pre_push
+    from forge_hooks.git.push_tests import gate, list_tests, run_tests
+    from forge_hooks.git.pushed import read_push
+
+    push = read_push(repo)
+    parts = {"push-tests": list_tests, "push-run": run_tests, "push-gate": gate}
+    return parts[name](repo, push.ranges) if name in parts else pre_push(repo, push)

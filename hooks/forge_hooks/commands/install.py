@@ -3,12 +3,17 @@
 Hooks that are already there are kept, and run first. Where pre-commit, husky or
 lefthook owns the hooks, or their folder is tracked or global, this changes nothing
 and prints what to add. `forge uninstall` puts everything back.
+
+With --agent, add forge's hooks to that coding agent's settings instead.
 """
 
 import argparse
+import shutil
 from pathlib import Path
 
 from forge_analyzers.git.repo import open_repo
+from forge_hooks.agents import HOSTS
+from forge_hooks.agents.settings import install_agent
 from forge_hooks.commands import Reply
 from forge_hooks.git.installer import install
 from forge_hooks.git.owners import HOOKS, find_owner, hooks_folder, runs_forge
@@ -18,11 +23,14 @@ from forge_hooks.output.terminal import safe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no options of its own."""
+    summary = f"one of {', '.join(HOSTS)}"
+    parser.add_argument("--agent", choices=HOSTS, metavar="NAME", help=summary)
 
 
 def run(args: argparse.Namespace) -> Reply:
     repo = open_repo()
+    if args.agent:
+        return _for_agent(repo.root, args.agent)
     folder = hooks_folder(repo)
     owner = find_owner(repo, folder)
     data = {"folder": folder, "owner": owner, "installed": (), "kept": (), "snippet": None}
@@ -37,3 +45,13 @@ def run(args: argparse.Namespace) -> Reply:
     if kept:
         lines.append(f"Kept, and run first: {', '.join(kept)} in {safe(folder)}{KEPT_SUFFIX}")
     return Reply({**data, "installed": HOOKS, "kept": kept}, "\n".join(lines))
+
+
+def _for_agent(root: str, name: str) -> Reply:
+    path = install_agent(root, name)
+    lines = [f"Added forge's hooks to {path}. They take effect in the agent's next conversation."]
+    if name == "codex":
+        lines.append("Codex skips them until you trust them in /hooks.")
+    if not shutil.which("git-forge"):
+        lines.append("They call `git-forge`, which is not on your PATH; add its folder there.")
+    return Reply({"agent": name, "settings": path}, "\n".join(lines))

@@ -4,6 +4,9 @@ import argparse
 from pathlib import Path
 
 from forge_analyzers.git.repo import open_repo
+from forge_hooks.agents import HOSTS
+from forge_hooks.agents.hook import load_host
+from forge_hooks.agents.settings import uninstall_agent
 from forge_hooks.commands import Reply
 from forge_hooks.git.installer import uninstall
 from forge_hooks.git.owners import HOOKS, hooks_folder, runs_forge
@@ -11,7 +14,8 @@ from forge_hooks.output.terminal import safe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no options of its own."""
+    summary = "only from this agent's settings"
+    parser.add_argument("--agent", choices=HOSTS, metavar="NAME", help=summary)
 
 
 def run(args: argparse.Namespace) -> Reply:
@@ -19,13 +23,15 @@ def run(args: argparse.Namespace) -> Reply:
     # core.hooksPath may have been set since forge was installed, as husky does.
     folders = dict.fromkeys((Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()))
     data: dict[str, list[str]] = {"removed": [], "restored": []}
-    lines = []
-    for folder in folders:
+    names = [args.agent] if args.agent else HOSTS
+    agents = [name for name in names if uninstall_agent(repo.root, name)]
+    lines = [f"Removed forge's hooks from {load_host(name).SETTINGS}" for name in agents]
+    for folder in () if args.agent else folders:
         for key, hooks in zip(data, uninstall(repo, folder), strict=True):
             data[key] += hooks
             if hooks:
                 lines.append(f"{key.capitalize()} {', '.join(hooks)} in {safe(str(folder))}")
     lines = lines or ["`forge install` has written no hooks here; nothing was changed."]
-    if remaining := [hook for hook in HOOKS if runs_forge(repo, hook)]:
+    if remaining := [hook for hook in HOOKS if not args.agent and runs_forge(repo, hook)]:
         lines.append(f"Your own set-up still calls forge in {', '.join(remaining)}.")
-    return Reply(data, "\n".join(lines))
+    return Reply(data | {"agents": agents}, "\n".join(lines))

@@ -13,7 +13,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.state import state_folder
 from forge_hooks.git.message import is_generated, read_message
 from forge_hooks.git.owners import runs_forge
-from forge_hooks.git.verdict import Verdict, judge_commit, standing_task
+from forge_hooks.git.verdict import Asked, Verdict, asked_in, judge_commit, open_loop
 
 # A new commit that shares HEAD's date was begun in the same second, and gets here well within this.
 _SAME_BREATH_SECONDS = 5
@@ -21,13 +21,15 @@ _SAME_BREATH_SECONDS = 5
 
 def pre_commit(repo: Repo, _arguments: list[str]) -> list[Verdict]:
     _take_said(repo)
-    if _merging(repo):
-        return []
+    return [] if _merging(repo) else _before_message(repo, asked_in(repo)) + open_loop(repo)
+
+
+def _before_message(repo: Repo, asked: Asked) -> list[Verdict]:
     # Git names the index only in a real commit; no message follows `pre-commit run`.
     message_follows = "GIT_INDEX_FILE" in os.environ and runs_forge(repo, "commit-msg")
-    if message_follows and not standing_task():
+    if message_follows and not asked.outranks_message:
         return []
-    verdict = _judge_index(repo, None)
+    verdict = _judge_index(repo, None, asked)
     if message_follows:
         # A trailer may yet waive it, so only commit-msg can stop the commit.
         verdict = verdict._replace(findings=[f for f in verdict.findings if f.level != "block"])
@@ -43,14 +45,18 @@ def commit_msg(repo: Repo, arguments: list[str]) -> list[Verdict]:
     message = read_message(repo, arguments[0])
     if _merging(repo) or is_generated(message):
         return []
-    amended = None if standing_task() else _amended(repo, message)
-    verdict = _judge_amend(repo, amended, message) if amended else _judge_index(repo, message)
+    asked = asked_in(repo)
+    amended = None if asked.outranks_message else _amended(repo, message)
+    verdict = (
+        _judge_amend(repo, amended, message) if amended else _judge_index(repo, message, asked)
+    )
     return [
         Verdict(
             [f for f in verdict.findings if f.level == "block" or _identity(f) not in said],
             None if verdict.unknown in said else verdict.unknown,
             None if verdict.error in said else verdict.error,
             notes=[note for note in verdict.notes if note not in said],
+            task=verdict.task,
         )
     ]
 
@@ -59,8 +65,8 @@ def _merging(repo: Repo) -> bool:
     return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
 
 
-def _judge_index(repo: Repo, message: str | None) -> Verdict:
-    return judge_commit(repo, lambda: read_index(repo, head_base(repo)), message)
+def _judge_index(repo: Repo, message: str | None, asked: Asked) -> Verdict:
+    return judge_commit(repo, lambda: read_index(repo, head_base(repo)), message, asked)
 
 
 def _amended(repo: Repo, message: str) -> Commit | None:
@@ -81,7 +87,9 @@ def _judge_amend(repo: Repo, head: Commit, message: str) -> Verdict:
     touched = {file.path for file in read_index(repo, head_base(repo), hunks=False).files}
     if not touched or len(head.parents) > 1:
         return Verdict([])
-    verdict = judge_commit(repo, lambda: read_index(repo, parent_base(repo, head)), message)
+    verdict = judge_commit(
+        repo, lambda: read_index(repo, parent_base(repo, head)), message, Asked()
+    )
     return verdict._replace(findings=[f for f in verdict.findings if f.path in touched])
 
 

@@ -50,8 +50,9 @@ def _lefthook() -> str:
 def _yaml() -> str:
     lines = [f"default_install_hook_types: [{', '.join(HOOKS)}]", "repos:"]
     lines += ["  - repo: local", "    hooks:"]
-    for hook, id in PRE_COMMIT_IDS.items():
-        fields = [f"name: {id.replace('-', ' ')}", f"entry: git-forge hook {hook}"]
+    entries = [(hook, id, hook) for hook, id in PRE_COMMIT_IDS.items()]
+    for hook, id, name in (*entries, ("pre-push", "forge-tests", "push-tests")):
+        fields = [f"name: {id.replace('-', ' ')}", f"entry: git-forge hook {name}"]
         fields += ["language: system", f"stages: [{hook}]", "always_run: true", "verbose: true"]
         fields += [] if hook == "commit-msg" else ["pass_filenames: false"]
         lines += [f"      - id: {id}", *(f"        {field}" for field in fields)]

@@ -7,9 +7,14 @@ from typing import NamedTuple
 from forge_analyzers.base_policy import policy_for
 from forge_analyzers.config import load_config
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.evidence.journal import TERMINAL, Journal
+from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.footprint.report import Finding
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.impact.records import Prediction
+from forge_analyzers.tasks.standing import standing_task, without_earlier_work
+from forge_analyzers.tasks.stored import OpenTask
 from forge_hooks.git.message import without_trailers
 
 
@@ -20,25 +25,57 @@ class Verdict(NamedTuple):
     commit: str | None = None  # None for the commit that is being made
     subject: str | None = None
     notes: Sequence[str] = ()
+    task: str | None = None  # the open task's title, where it took the message's place
+    loop: Loop | None = None
+    tests: Sequence[Prediction] = ()  # likely to break, and not run
+    base: str | None = None  # from which they were predicted
+    refusal: str | None = None  # why a hook that the user chose stops the push
 
     @property
     def blocks(self) -> bool:
-        return any(finding.level == "block" for finding in self.findings)
+        return bool(self.refusal) or any(finding.level == "block" for finding in self.findings)
 
 
-def standing_task() -> str | None:
-    """The task that outranks any commit message."""
-    return os.environ.get("FORGE_TASK", "").strip() or None
+class Asked(NamedTuple):
+    """What, besides a commit's message, says what the commit is for."""
+
+    variable: str | None = None
+    opened: OpenTask | None = None
+
+    @property
+    def outranks_message(self) -> bool:
+        return bool(self.variable or (self.opened and self.opened.origin == "person"))
 
 
-def judge_commit(repo: Repo, read: Callable[[], Change], message: str | None) -> Verdict:
+def asked_in(repo: Repo) -> Asked:
+    if variable := os.environ.get("FORGE_TASK", "").strip():
+        return Asked(variable)
+    if not os.path.exists(Journal(repo.git_dir).path):
+        return Asked()
+    trunk = load_config(repo.root).default_branch
+    own = standing_task(repo, TERMINAL, trunk).task
+    return Asked(None, own or standing_task(repo, None, trunk).task)
+
+
+def open_loop(repo: Repo) -> list[Verdict]:
+    try:
+        loop = current_loop(repo.root, Journal(repo.git_dir))
+    except (ForgeError, OSError):  # said by `forge loop`, and no reason to trouble a commit
+        return []
+    return [Verdict([], loop=loop)] if loop.is_open else []
+
+
+def judge_commit(
+    repo: Repo, read: Callable[[], Change], message: str | None, asked: Asked
+) -> Verdict:
     """Never raises, so that one commit's trouble cannot hide the findings in another."""
+    opened = asked.opened if asked.outranks_message or message is None else None
     try:
         # Imported late: a pre-commit hook that waits for the message never needs the rules.
         from forge_analyzers.footprint.lean import judge
 
-        task = standing_task() or without_trailers(message or "")
-        change = read()
+        task = asked.variable or (opened.text if opened else without_trailers(message or ""))
+        change = without_earlier_work(repo, read(), opened) if opened else read()
         policy = policy_for(repo, change, load_config(repo.root).policy)
         footprint = judge(repo, change, task, policy, message or "")
     except Exception as error:
@@ -46,7 +83,7 @@ def judge_commit(repo: Repo, read: Callable[[], Change], message: str | None) ->
     if not footprint.examined:
         cause = (footprint.reason or "").partition(";")[0]
         return Verdict([], f"{cause}, so it was not judged")
-    return Verdict(footprint.findings, notes=footprint.notes)
+    return Verdict(footprint.findings, notes=footprint.notes, task=opened and opened.title)
 
 
 def failure(error: Exception) -> Verdict:

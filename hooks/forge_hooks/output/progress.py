@@ -25,3 +25,7 @@ def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
 
     console = Console(stderr=True)
     yield from track(remaining, label, total=total, completed=done, console=console, transient=True)
+
+
+def indexing(files: Iterable[T], total: int) -> Iterator[T]:
+    return with_progress(files, total, "Indexing")

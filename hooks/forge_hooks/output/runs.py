@@ -34,4 +34,4 @@ def report(ran: Ran) -> None:
 
 
 def run_data(ran: Ran) -> dict[str, object]:
-    return {**ran.run.summary(), "loop": ran.loop, "troubles": ran.troubles}
+    return {**ran.run.summary(), "results": ran.results, "loop": ran.loop, "troubles": ran.troubles}

@@ -142,7 +142,7 @@ def _layers(
     heirs: dict[str, set[str]] = {}
     for file in facts.files:
         for symbol in file.new.symbols:
-            for name in symbol.bases:
+            for name in {*symbol.bases} - {symbol.name}:  # as in `Logger(logging.Logger)`
                 heirs.setdefault(name, set()).add(symbol.name)
     by_name = {definition.symbol.name: definition for definition in new}
     heirs |= _go_implementations(new, facts)

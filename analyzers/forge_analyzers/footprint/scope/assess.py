@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from forge_analyzers.footprint.scope.clusters import Cluster, cluster
+from forge_analyzers.footprint.scope.corrections import corrected
 from forge_analyzers.footprint.scope.groups import (
     Graph,
     mismatch_features,
@@ -43,7 +44,8 @@ def assess(task: Task, units: list[Unit]) -> Assessment:
     groups = cluster(len(profiles), links)
     chances = [_stray_chance(graph, group, weights) for group in groups]
     mismatch = chance(weights.mismatch, mismatch_features(graph)) > weights.thresholds["mismatch"]
-    return Assessment(graph, choose_strays(groups, chances, len(profiles), weights), mismatch)
+    strays = corrected(graph, choose_strays(groups, chances, len(profiles), weights))
+    return Assessment(graph, strays, mismatch)
 
 
 def _stray_chance(graph: Graph, group: Cluster, weights: Weights) -> float:

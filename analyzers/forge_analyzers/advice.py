@@ -1,0 +1,63 @@
+"""What is worth knowing just before an edit. It starts no git, and never waits for the index."""
+
+import os
+from typing import Literal, NamedTuple
+
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.git.location import Location, current_branch
+from forge_analyzers.impact.paths import family_of, is_test_file
+from forge_analyzers.impact.quick import definition_at, quick_tests
+from forge_analyzers.text import quote, start_of_file
+
+_MAX_TESTS = 4
+
+
+class Note(NamedTuple):
+    kind: Literal["loop", "scope", "tests"]
+    message: str
+
+
+class Advice(NamedTuple):
+    notes: list[Note]
+    symbol: str | None = None  # the definition that is about to be edited
+
+
+def advise(where: Location, path: str, line: int | None, session: str | None) -> Advice:
+    """`path` is from the root. An open loop displaces everything else."""
+    text = start_of_file(os.path.join(where.root, path))
+    symbol = definition_at(text.split("\n"), line) if line else None
+    journal, notes = Journal(where.git_dir), []
+    session = journal.session(session)
+    if next(journal.read(), None):
+        from forge_analyzers.evidence.loops import current_loop
+        from forge_analyzers.tasks.stored import newest_task, why_lapsed
+
+        loop = current_loop(where.root, journal, session)
+        if loop.is_open and loop.advice:
+            return Advice([Note("loop", loop.advice)], symbol)
+        task = newest_task(journal, session)
+        if task and not why_lapsed(task, current_branch(where.root, where.git_dir)):
+            from forge_analyzers.tasks.reach import why_outside
+
+            if why := why_outside(where.root, task, path, text):
+                notes.append(Note("scope", why))
+    if text and family_of(path) and (tests := _tests(where, path, line, symbol)):
+        notes.append(Note("tests", tests))
+    return Advice(notes, symbol)
+
+
+def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> str | None:
+    from forge_analyzers.impact.glance import glance
+
+    if is_test_file(path, False):
+        return None  # whoever edits a test knows which one to run
+    seen = glance(where.root, where.common_dir, path, line, _MAX_TESTS)
+    tests = seen.tests if seen and seen.tests else quick_tests(where.root, path, symbol)
+    if not tests:
+        return None
+    from forge_analyzers.impact.command import command_for
+
+    command, subject = command_for(where.root, tests[:_MAX_TESTS]), quote(symbol or path, 120)
+    if command is None:
+        return f"Likeliest to break by an edit to {subject}: {quote(tests[0].path, 200)}"
+    return f"The tests likeliest to break by an edit to {subject} run with: {command}"

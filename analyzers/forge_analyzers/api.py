@@ -1,0 +1,67 @@
+"""forge for Python programs. This module is the whole public API; docs/api.md describes it.
+
+Each call gives what the command of its name gives as JSON `data`, as named tuples. It reads the
+repository around `folder`, and raises `ForgeError` for bad input.
+"""
+
+from forge_analyzers import advice as _advice
+from forge_analyzers import substrate as _substrate
+from forge_analyzers.advice import Advice
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.evidence.loops import Loop, current_loop
+from forge_analyzers.footprint.report import Footprint
+from forge_analyzers.footprint.stats import Stats
+from forge_analyzers.git.location import require_location, resolve_target
+from forge_analyzers.git.selection import Selection
+from forge_analyzers.impact.predict import Impact
+from forge_analyzers.substrate import Substrate
+from forge_analyzers.work import Work
+
+__all__ = [
+    *("Advice", "Footprint", "ForgeError", "Impact", "Loop", "Stats", "Substrate"),
+    *("advise", "lean", "loop", "stats", "substrate", "tests"),
+]
+
+
+def lean(
+    task: str | None = None,
+    *,
+    base: str | None = None,
+    folder: str = ".",
+    session: str | None = None,
+) -> Footprint:
+    """Does the change go beyond its task, and where? With no task, the open one is used."""
+    return Work(folder, session, Selection(base)).lean(task)
+
+
+def stats(*, base: str | None = None, folder: str = ".", session: str | None = None) -> Stats:
+    """The change's true size in files and lines, by kind."""
+    return Work(folder, session, Selection(base)).stats()
+
+
+def tests(
+    *targets: str, base: str | None = None, folder: str = ".", session: str | None = None
+) -> Impact:
+    """The tests that the change may break, or an edit to each PATH, PATH:LINE or SYMBOL would."""
+    return Work(folder, session, Selection(base)).tests(targets)
+
+
+def advise(
+    path: str, line: int | None = None, *, folder: str = ".", session: str | None = None
+) -> Advice:
+    """What is worth knowing before an edit: an open loop, else scope and the tests to run."""
+    where = require_location(folder)
+    return _advice.advise(where, resolve_target(where.root, folder, path), line, session)
+
+
+def substrate(
+    task: str | None = None, *, folder: str = ".", session: str | None = None
+) -> Substrate:
+    """The code that a task refers to, the tests likely to break, the footprint and the loop."""
+    return _substrate.substrate(Work(folder, session), task)
+
+
+def loop(*, folder: str = ".", session: str | None = None) -> Loop:
+    """Does the same failure keep coming back across different edits?"""
+    where = require_location(folder)
+    return current_loop(where.root, Journal(where.git_dir), session)

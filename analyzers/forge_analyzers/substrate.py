@@ -1,0 +1,59 @@
+"""One report for the start or the middle of a task."""
+
+from typing import NamedTuple
+
+from forge_analyzers.errors import ForgeError, Unmeasurable
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.evidence.loops import Loop, current_loop
+from forge_analyzers.footprint.report import Footprint
+from forge_analyzers.impact.build import Progress
+from forge_analyzers.impact.records import Place, Prediction
+from forge_analyzers.impact.targets import places_in_task
+from forge_analyzers.work import Work
+
+_MAX_TARGETS = 20
+
+
+class Minimality(NamedTuple):
+    footprint: Footprint
+
+
+class Outlook(NamedTuple):
+    predictedTests: list[Prediction]  # spelt as the JSON contract spells it
+
+
+class Substrate(NamedTuple):
+    task: str
+    references: list[Place]  # the files and definitions that the task refers to
+    impact: Outlook
+    minimality: Minimality
+    loop: Loop
+
+
+def substrate(work: Work, task: str | None, progress: Progress | None = None) -> Substrate:
+    text, _ = work.task(task)
+    if text is None:
+        raise ForgeError("usage", 'there is no task; give one: forge substrate "<task>"')
+    footprint = work.lean(text if task else None)
+    references, for_task = tests_for_task(work, text, progress)
+    try:
+        for_change = work.tests(progress=progress).tests if footprint.stats.files else []
+    except Unmeasurable:
+        for_change = []
+    loop = current_loop(work.repo.root, Journal(work.repo.git_dir), work.session)
+    return Substrate(text, references, Outlook(for_change or for_task), Minimality(footprint), loop)
+
+
+def tests_for_task(
+    work: Work, text: str, progress: Progress | None = None
+) -> tuple[list[Place], list[Prediction]]:
+    """What the text refers to, and the tests that an edit there would break."""
+    places = places_in_task(work.repo, text, progress)
+    # In "fix total() in cart.py", the file only says where the function is.
+    precise = {place.path for place in places if place.line}
+    targets = [
+        f"{path}::{symbol}" if symbol else path
+        for path, _, symbol in places[:_MAX_TARGETS]
+        if symbol or path not in precise
+    ]
+    return places, work.tests(targets, progress).tests if targets else []

@@ -1,0 +1,62 @@
+"""Codex CLI, whose settings and replies have the shape of Claude Code's."""
+
+from __future__ import annotations
+
+from forge_hooks.agents.claude import begin, nested, reply
+from forge_hooks.agents.event import Edit, Event, number_after, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from forge_hooks.agents.event import Payload
+
+__all__ = ["DEFAULTS", "SETTINGS", "hooks", "parse", "reply"]
+
+SETTINGS = ".codex/hooks.json"
+DEFAULTS: Payload = {}
+
+_MATCHERS = {
+    "UserPromptSubmit": None,
+    "PreToolUse": "apply_patch",
+    "PostToolUse": "Bash",
+    "Stop": None,
+}
+_FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
+
+
+def parse(payload: Payload, arguments: list[str]) -> Event | None:
+    event, tool = begin(payload), payload.get("tool_name")
+    command = text_in(payload.get("tool_input"), "command")
+    if event.name == "UserPromptSubmit":
+        return event.prompt(text_in(payload, "prompt"))
+    if event.name == "PreToolUse" and tool == "apply_patch":
+        return event.edit(*edits_in_patch(command))
+    if event.name == "PostToolUse" and tool == "Bash":
+        response = payload.get("tool_response")
+        output = response if isinstance(response, str) else text_in(response, "output", "stdout")
+        header, found, body = output.partition("\nOutput:\n")
+        if not (found and "Wall time" in header and len(header) < 500):
+            return event.shell(command, output, None)
+        code = number_after(header.replace("Exit code: ", "with code "), "with code ")
+        return None if "Process running" in header else event.shell(command, body, code)
+    if event.name == "Stop" and not payload.get("stop_hook_active"):
+        return event.stop(text_in(payload, "last_assistant_message"))
+    return None
+
+
+def hooks(command: str) -> dict[str, Payload]:
+    return nested(_MATCHERS, command, timeout=30)
+
+
+def edits_in_patch(patch: str) -> list[Edit]:
+    """One for each hunk. The patch has no line numbers, so its context has to find the place."""
+    hunks: list[tuple[str, list[str], list[str]]] = []
+    for line in patch.replace("\r\n", "\n").split("\n"):
+        if line.startswith(_FILE_HEADERS):
+            hunks.append((line.partition(": ")[2].strip(), [], []))
+        elif hunks and line.startswith("@@") and (hunks[-1][1] or hunks[-1][2]):
+            hunks.append((hunks[-1][0], [], []))
+        elif hunks and line[:1] in (" ", "-", "+"):
+            _, old, new = hunks[-1]
+            old += [line[1:]] * (line[0] != "+")
+            new += [line[1:]] * (line[0] != "-")
+    return [Edit(path, "\n".join(old), "\n".join(new) if old else "") for path, old, new in hunks]

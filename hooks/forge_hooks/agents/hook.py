@@ -1,0 +1,71 @@
+"""`forge hook HOST`: one payload in, one JSON object or nothing out, and always exit 0."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from forge_analyzers.git.location import locate
+from forge_hooks.marks import first_time, note_run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from forge_hooks.agents.event import Host, Payload
+
+MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
+MAX_CHARACTERS = 4000  # hosts drop or cut context from about 10,000
+
+
+def main(name: str, arguments: list[str]) -> int:
+    try:
+        content = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
+        payload = json.loads(content.decode(errors="replace").lstrip("\ufeff"))
+        if isinstance(payload, dict) and (answer := _answer(name, payload, arguments)):
+            os.write(1, json.dumps(answer).encode() + b"\n")
+    except (Exception, KeyboardInterrupt):
+        # Not even a word on standard error, which Gemini CLI reads in place of empty output.
+        if os.environ.get("FORGE_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+    return 0
+
+
+def load_host(name: str) -> Host:
+    host: Host = __import__(f"forge_hooks.agents.{name}", fromlist=["parse"])
+    return host
+
+
+def _answer(name: str, payload: Payload, arguments: list[str]) -> Payload | None:
+    name = _sender(name, payload)
+    host = load_host(name)
+    event = host.parse(payload, arguments)
+    if event is None or event.kind is None:
+        return None
+    event.folder, event.session = event.folder or os.getcwd(), event.session[:200] or name
+    where = locate(event.folder)
+    if where is None:
+        return None
+    note_run(where.common_dir, name)
+    handler = __import__(f"forge_hooks.agents.on_{event.kind}", fromlist=["respond"])
+    # Two settings files may both call forge for one tool call.
+    if not handler.wanted(event) or (
+        event.call and not first_time(where.common_dir, event.session, event.kind, event.call)
+    ):
+        return None
+    text: str | None = handler.respond(event, where)
+    if not text:
+        return None
+    from forge_hooks.output.terminal import safe
+
+    lines = map(safe, f"forge: {text}".split("\n"))
+    return host.reply(event, "\n".join(lines)[:MAX_CHARACTERS])
+
+
+def _sender(name: str, payload: Payload) -> str:
+    """Cursor and Copilot also call the hooks in Claude Code's settings, with their own payloads."""
+    if "cursor_version" in payload:
+        return "cursor"
+    copilots = not {"sessionId", "tool_result", "timestamp"}.isdisjoint(payload)
+    return "copilot" if name == "claude" and copilots else name

@@ -1,0 +1,31 @@
+"""Before an edit: the advice, once for each symbol."""
+
+import os
+
+from forge_analyzers.advice import advise
+from forge_analyzers.git.location import Location, locate, path_within
+from forge_analyzers.text import start_of_file
+from forge_hooks.agents.event import Event
+from forge_hooks.marks import first_time
+
+_MAX_EDITS = 6  # of a patch that holds many
+
+
+def wanted(event: Event) -> bool:
+    return bool(event.edits)
+
+
+def respond(event: Event, here: Location) -> str | None:
+    messages = []
+    for edit in event.edits[:_MAX_EDITS]:
+        full = os.path.join(event.folder, edit.path)
+        where = locate(os.path.dirname(full))  # a worktree may lie inside another
+        if not (where and (path := path_within(where.root, full))):
+            continue
+        advice = advise(where, path, edit.line_in(start_of_file(full)), event.session)
+        for kind, message in advice.notes:
+            place = path if kind == "scope" else f"{path} {advice.symbol}"
+            about = "" if kind == "tests" else message
+            if first_time(where.common_dir, event.session, kind, place, about):
+                messages.append(message)
+    return "\n".join(dict.fromkeys(messages))

@@ -1,0 +1,40 @@
+"""When the agent stops: a short note of what is open, for the person."""
+
+from forge_analyzers.evidence.claims import unsupported_claims
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.evidence.loops import current_loop
+from forge_analyzers.evidence.proof import proof_for
+from forge_analyzers.evidence.trees import tree_if_possible
+from forge_analyzers.git.location import Location
+from forge_analyzers.text import clip, count, quote
+from forge_analyzers.work import Work
+from forge_hooks.agents.event import Event
+from forge_hooks.marks import first_time
+from forge_hooks.output.footprint import budget_lines
+
+_MAX_LINES = 5
+
+
+def wanted(event: Event) -> bool:
+    return True
+
+
+def respond(event: Event, where: Location) -> str | None:
+    work = Work(where.root, event.session)
+    loop = current_loop(where.root, Journal(where.git_dir), event.session)
+    lines = [" ".join((loop.advice or "").split("\n")[:2])] if loop.is_open else []
+    if event.text and (tree := tree_if_possible(work.repo)):
+        claims = unsupported_claims(work.repo, event.text, proof_for(work.repo, tree))
+        lines += [f"In the last message, {claim.message}." for claim in claims]
+    task = work.standing.task
+    if task:  # without one, the change is not this conversation's
+        footprint = work.lean(None)
+        lines += [line.partition("; pieces")[0] for line in budget_lines(footprint.budget)[:1]]
+        lines += [
+            f"{quote(f'{found.path}:{found.line}', 120)} {found.rule}: {clip(found.message, 160)}"
+            for found in footprint.findings
+        ]
+    news = [line for line in lines if first_time(where.common_dir, event.session, "stop", line)]
+    if len(news) > _MAX_LINES:
+        news[_MAX_LINES:] = [f"and {count(len(news) - _MAX_LINES, 'other')}; see `forge review`"]
+    return "\n".join(news)

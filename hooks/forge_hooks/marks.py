@@ -1,0 +1,50 @@
+"""Small marks in the cache: what has been said once, and when each hook last ran."""
+
+import os
+import time
+import zlib
+
+from forge_analyzers.state import cache_folder
+
+_KEPT_SECONDS = 2 * 24 * 3600
+
+
+def first_time(common_dir: str, *parts: str) -> bool:
+    """True once for these parts, even between processes that ask at the same moment."""
+    key = "\0".join(parts).encode(errors="replace")
+    name = f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}"
+    try:
+        os.close(os.open(_mark(common_dir, "said", name), os.O_CREAT | os.O_EXCL, 0o666))
+    except FileExistsError:
+        return False
+    except OSError:  # where nothing can be written, a repeat is better than silence
+        pass
+    return True
+
+
+def forget_old(common_dir: str) -> None:
+    try:
+        for entry in os.scandir(os.path.join(cache_folder(common_dir), "said")):
+            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                os.remove(entry.path)
+    except OSError:
+        pass
+
+
+def note_run(common_dir: str, hook: str) -> None:
+    try:
+        with open(_mark(common_dir, "ran", hook), "wb") as file:
+            os.utime(file.name)
+    except OSError:
+        pass
+
+
+def last_run(common_dir: str, hook: str) -> float | None:
+    path = os.path.join(cache_folder(common_dir), "ran", hook)
+    return os.stat(path).st_mtime if os.path.exists(path) else None
+
+
+def _mark(common_dir: str, kind: str, name: str) -> str:
+    folder = os.path.join(cache_folder(common_dir), kind)
+    os.makedirs(folder, exist_ok=True)
+    return os.path.join(folder, name)
