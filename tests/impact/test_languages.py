@@ -1,5 +1,6 @@
 import pytest
 
+from forge_analyzers.impact.facts import read_facts
 from forge_analyzers.impact.paths import sibling_tests
 
 
@@ -15,7 +16,7 @@ def test_a_barrel_is_followed_to_the_symbol(project, after, specifier):
     project.commit(
         {
             "tsconfig.base.json": '{"compilerOptions": {"paths": {"@lib/*": ["./core/src/*"]},}}',
-            "core/package.json": '{"name": "@shop/core", "exports": {"import": "./dist/index.mjs"}}',
+            "core/package.json": '{"name": "@shop/core", "exports": {"import": "./dist/index.js"}}',
             "core/src/index.ts": "export * from './a.js'\nexport { b as bee } from './b'\n",
             "core/src/a.ts": "export const ant = () => 1\n",
             "core/src/b.ts": "function b() { return 2 }\nexport { b }\n",
@@ -127,7 +128,7 @@ def test_other_languages_go_by_names_and_siblings(project, after):
     project.commit(
         {
             "lib/fee.rb": "class Fee\n  def due\n    1\n  end\nend\n",
-            "spec/bill_spec.rb": "describe 'bill' do\n  it 'adds' do\n    Fee.new.due\n  end\nend\n",
+            "spec/bill_spec.rb": "describe 'bill' do\n it 'adds' do\n  Fee.new.due\n  end\nend\n",
             "lib/tax.ex": "1\n",
             "test/other_test.exs": "2\n",
             "test/tax_test.exs": "3\n",
@@ -157,3 +158,10 @@ def test_other_languages_go_by_names_and_siblings(project, after):
 def test_siblings(path, sibling):
     others = ["tests/test_food.py", "docs/foo.md", "other/foo.js", "tests/foo.py", "food_test.go"]
     assert sibling_tests(path, [path, *others, sibling]) == [sibling]
+
+
+def test_a_minified_file_is_one_unit(project, after):
+    packed = "".join(f"export function f{n}() {{ return {n} }};" for n in range(200))
+    project.commit({"packed.js": packed, "one.test.js": spec("./packed.js", "f7")})
+    assert len(read_facts("packed.js", packed).units) == 1
+    assert after("packed.js", "return 199", "return 0") == ["s > f7"]

@@ -1,6 +1,7 @@
 """From a file's text to its units and its imports."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 from forge_analyzers.impact.paths import COMPONENTS, family_of
@@ -10,6 +11,7 @@ from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.syntax.outline import Import, Symbol, Unparsed
 from forge_analyzers.syntax.skim import skim
 
+_MAX_OVERLAP = 30
 _HOLDS_UNITS = ("class", "interface", "module", "suite", "variable", "type")
 _HAS_MEMBERS = ("class", "interface", "variable", "type")
 _FIXTURE_NAME = r"""fixture\([^()]{0,200}?\bname=["'](\w+)"""
@@ -42,7 +44,7 @@ def read_facts(path: str, text: str, cache: str | None = None) -> Facts:
     lines = code.split("\n")
     if family != "python":
         _blank_imports(lines, imports, family)
-    units = _units(symbols, lines, family)
+    units = _units([] if _is_minified(symbols, lines) else symbols, lines, family)
     package = re.search(_PACKAGE, code) if family == "java" else None
     return Facts(units, imports, lines, _spans(units), package[1] if package else "")
 
@@ -83,6 +85,13 @@ def _blank_imports(lines: list[str], imports: list[Import], family: str) -> None
         )
         if whole and entry.start:
             lines[entry.start - 1 : entry.end] = [""] * (entry.end + 1 - entry.start)
+
+
+def _is_minified(symbols: list[Symbol], lines: list[str]) -> bool:
+    """Units own whole lines, so thousands on one line would each be read in full."""
+    offsets = [0, *accumulate(map(len, lines))]
+    covered = sum(offsets[symbol.end] - offsets[symbol.start - 1] for symbol in symbols)
+    return covered > _MAX_OVERLAP * offsets[-1]
 
 
 def _units(symbols: list[Symbol], lines: list[str], family: str) -> list[Unit]:

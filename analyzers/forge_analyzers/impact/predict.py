@@ -48,6 +48,7 @@ def predict_change(
 
     def predict(index: Index) -> Impact:
         edits = [edit for file in files for edit in _edits(index, file, cache)]
+        edits += [Edit((file.path, LOADING)) for file in change.files if not file.regular]
         return _predict(Graph(index, gone), edits, failed)
 
     return with_index(repo, snapshot, predict, progress, patched)
@@ -110,7 +111,7 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
     index = graph.index
     starts, whole = starts_of(graph, edits)
     paths = list(dict.fromkeys(edit.node[0] for edit in edits))
-    code = [path for path in paths if is_indexed(path) and not is_test_code(index, path)]
+    code = {path for path in paths if is_indexed(path) and not is_test_code(index, path)}
     families = {family_of(path) for path in code}
 
     ties = reach.rank(graph, starts)

@@ -19,8 +19,8 @@ class Signs(NamedTuple):
 
 
 # Log odds. `failed` is set by judgement; benchmarks/fit_impact.py fits the rest.
-WEIGHTS = Signs(tie=4.0, words=3.0, sibling=0.7, failed=2.5)
-BIAS = -5.0
+WEIGHTS = Signs(tie=2.5, words=2.7, sibling=0.8, failed=2.5)
+BIAS = -3.8
 AROUND = 0.5  # what is left of a tie, for each step from a class or a suite to the tests in it
 SURE_TIE = 0.3  # a test tied this strongly is selected, whatever the cautious search says
 
@@ -162,6 +162,8 @@ class _Judge:
 
     def _signs(self, path: str, strength: float, body: Node | None, failed: bool) -> Signs:
         words = self._evidence.words.get(body, 0.0) if body else 0.0
+        if not (strength or self._evidence.everything):
+            words = 0.0  # the search was complete, so they are a coincidence
         sibling = path in self._evidence.siblings
         return Signs(_tie(strength), words, float(sibling), float(failed))
 

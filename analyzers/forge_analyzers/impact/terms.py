@@ -63,7 +63,9 @@ def with_computed_tests(facts: Facts, terms: list[set[str]], family: str) -> lis
             i
             for i, unit in enumerate(units)
             if unit.kind in ("module", "file")
-            and re.search(r"(?m)^ *+\w*test\w*+!|^ ++\w++! ?[({]", "\n".join(facts.own_lines(i)))
+            and re.search(
+                r"(?m)^ *+\w{0,40}test\w{0,40}!|^ ++\w++! ?[({]", "\n".join(facts.own_lines(i))
+            )
             and (i == 0 or "test" in unit.name)
         }
     else:
