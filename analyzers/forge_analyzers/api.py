@@ -7,6 +7,7 @@ repository around `folder`, and raises `ForgeError` for bad input.
 from forge_analyzers import advice as _advice
 from forge_analyzers import substrate as _substrate
 from forge_analyzers.advice import Advice
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.footprint.report import Footprint
@@ -18,8 +19,19 @@ from forge_analyzers.substrate import Substrate
 from forge_analyzers.work import Work
 
 __all__ = [
-    *("Advice", "Footprint", "ForgeError", "Impact", "Loop", "Stats", "Substrate"),
-    *("advise", "lean", "loop", "stats", "substrate", "tests"),
+    "Advice",
+    "Footprint",
+    "ForgeError",
+    "Impact",
+    "Loop",
+    "Stats",
+    "Substrate",
+    "advise",
+    "lean",
+    "loop",
+    "stats",
+    "substrate",
+    "tests",
 ]
 
 

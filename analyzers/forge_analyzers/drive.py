@@ -85,7 +85,7 @@ class Drive:
 
     def advice(self) -> str:
         """What the last verify run showed."""
-        if self._last is None:
+        if self._last is None or not self.rounds:
             return ""
         (run, loop), lines = self._last, []
         for found in self.rounds[-1].weakened[:3]:

@@ -72,12 +72,9 @@ def test_a_command_still_runs_where_nothing_can_be_written(fees):
 
 def test_no_secret_and_no_log_is_kept(fees):
     token, plain = "ghp_" + "a1B2" * 9, "correct-horse-battery"
+    noise = "print('noise ' * 9999)"
     message = f"{token} postgres://app:hunter2xyz@db/x {plain}"
-    fees.commit(
-        {
-            "test_fees.py": f"def test_it():\n    print('noise ' * 9999)\n    raise OSError({message!r})\n"
-        }
-    )
+    fees.commit({"test_fees.py": f"def test_it():\n    {noise}\n    raise OSError({message!r})\n"})
     fees.forge("task", f"Rotate {token}")
     fees.forge("run", "--", "pytest", "-o", f"password={token}", env={"DEPLOY_TOKEN": plain})
     kept = (fees.root / ".git/forge/journal.jsonl").read_bytes()

@@ -85,9 +85,7 @@ def test_two_checks_in_turn_do_not_oscillate(fees):
 def test_one_tree_with_two_results_is_flaky_and_no_attempt(fees, tmp_path):
     flag = tmp_path / "flag"
     fees.write(
-        {
-            "test_fees.py": f"import os\ndef test_flag():\n    assert bool(os.listdir({str(flag)!r}))\n"
-        }
+        {"test_fees.py": f"import os\ndef test_flag():\n    assert os.listdir({str(flag)!r})\n"}
     )
     flag.mkdir()
     fees.attempt("1")

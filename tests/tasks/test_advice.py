@@ -69,7 +69,8 @@ def test_the_python_api_gives_what_the_commands_give(fees):
 @pytest.mark.parametrize(
     "text",
     [
-        "class A:\n    def other(self):\n        pass\n    def wanted(\n        self,\n    ):\n        if x:\n            y()",
+        "class A:\n    def other(self):\n        pass\n"
+        "    def wanted(\n        self,\n    ):\n        if x:\n            y()",
         "func (c *Cart) wanted() int {\n\tfor {\n\t\ty()",
         "class A {\n  public static int wanted(int a) {\n    if (a) {\n      y();",
         "export const wanted = async (a) => {\n  y()",

@@ -12,7 +12,7 @@ from forge_analyzers.words import name_stems
 
 _MAX_MARKS = 40
 _MAX_FILES = 12  # words that are in more files than this point at nothing in particular
-_MIN_LENGTH = 4
+_MIN_LENGTH = 3
 
 
 def find_focus(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
