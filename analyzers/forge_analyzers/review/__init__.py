@@ -1,0 +1,1 @@
+"""One report of a change: its scope, its evidence, and a seal over both."""

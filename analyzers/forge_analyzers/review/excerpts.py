@@ -1,0 +1,109 @@
+"""The diff as a reviewer reads it: hunks with their scope and context, and without secrets."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from forge_analyzers.footprint.files import ChangedFile, load_files
+from forge_analyzers.footprint.report import Footprint, Scope, ScopedHunk
+from forge_analyzers.footprint.units import Unit, cut_units
+from forge_analyzers.kinds import REVIEWABLE
+from forge_analyzers.redaction import REDACTED
+from forge_analyzers.review.report import without_secrets
+from forge_analyzers.work import Work
+
+_ORDER: tuple[Scope | None, ...] = ("beyond", "asked", "needed", None)
+_CONTEXT = 3
+_MAX_SIDE = 80  # removed or added lines of one hunk
+_MAX_WIDTH = 240
+
+
+class Line(NamedTuple):
+    sign: Literal["+", "-", " ", "…"]  # the last stands for lines that are left out
+    old: int | None
+    new: int | None
+    text: str
+
+
+class Excerpt(NamedTuple):
+    scope: Scope | None  # None where there is no task
+    path: str
+    status: str
+    symbol: str | None
+    why: str | None
+    lines: list[Line]
+
+
+def excerpts(work: Work, footprint: Footprint, key: str | None) -> Iterator[Excerpt]:
+    """Beyond first. They are made on demand, as a page has room for only so many."""
+    if not footprint.examined:
+        return
+    units = cut_units(load_files(work.repo, work.change, footprint.stats)[0])
+    labels: dict[int, ScopedHunk] = dict(enumerate(footprint.changes))
+    for scope in _ORDER:
+        chosen = [u for u in units if (labels[u.number].scope if labels else None) == scope]
+        for path, group in groupby(chosen, lambda unit: unit.file.path):
+            hunks = [*group]
+            file, shown = hunks[0].file, 1
+            text = _Text(file, key)
+            status = f"renamed from {file.old_path}" if file.old_path else file.status
+            for unit in hunks:
+                start, stop = _room(units, unit)
+                lines = text.around(unit, max(start, shown), stop)
+                shown = stop
+                symbol = unit.symbol and unit.symbol.qualified
+                why = labels[unit.number].why if labels else None
+                bare = Excerpt(scope, path, status, symbol, why, [])
+                yield without_secrets(bare, key)._replace(lines=lines)
+
+
+def _room(units: list[Unit], unit: Unit) -> tuple[int, int]:
+    """The lines that may be shown with it. Context never includes another hunk's lines."""
+    start = max(unit.new.start - _CONTEXT, 1)
+    stop = min(unit.new.stop + _CONTEXT, len(unit.file.new.lines) + 1)
+    for other in units[max(unit.number - 1, 0) : unit.number + 2]:
+        if other.file is unit.file and other.number < unit.number:
+            start = max(start, other.new.stop)
+        elif other.file is unit.file and other.number > unit.number:
+            stop = min(stop, other.new.start)
+    return start, stop
+
+
+class _Text:
+    def __init__(self, file: ChangedFile, key: str | None) -> None:
+        self._file, self._key = file, key
+        # A private key spans lines, and only the whole file shows which they are.
+        sides = (file.old.lines, file.new.lines) if file.kind in REVIEWABLE else ((), ())
+        self._old, self._new = ({*without_secrets("\n".join(s), key).split("\n")} for s in sides)
+
+    def around(self, unit: Unit, start: int, stop: int) -> list[Line]:
+        if self._file.kind not in REVIEWABLE:
+            return [Line("…", None, None, f"a {self._file.kind} file is not shown")]
+        if not unit.size:
+            return [Line("…", None, None, "no line has changed")]
+        return [
+            *self._context(range(start, unit.new.start), unit.old.start - unit.new.start),
+            *(Line("-", n, None, self._line(n, old=True)) for n in unit.old[:_MAX_SIDE]),
+            *_left_out(unit.old, "removed"),
+            *(Line("+", None, n, self._line(n)) for n in unit.new[:_MAX_SIDE]),
+            *_left_out(unit.new, "added"),
+            *self._context(range(unit.new.stop, stop), unit.old.stop - unit.new.stop),
+        ]
+
+    def _context(self, numbers: range, shift: int) -> list[Line]:
+        """Nothing if it is all blank, as it also is in a file that was too large to load."""
+        lines = [Line(" ", n + shift, n, self._line(n)) for n in numbers]
+        return lines if any(line.text for line in lines) else []
+
+    def _line(self, number: int, old: bool = False) -> str:
+        side, harmless = (self._file.old, self._old) if old else (self._file.new, self._new)
+        line = "".join(side.lines[number - 1 : number])
+        if line not in harmless:
+            redacted = without_secrets(line, self._key)
+            line = REDACTED if redacted == line else redacted
+        return line if len(line) <= _MAX_WIDTH else line[:_MAX_WIDTH] + "…"
+
+
+def _left_out(numbers: range, how: str) -> list[Line]:
+    rest = len(numbers) - _MAX_SIDE
+    return [Line("…", None, None, f"{rest:,} more {how}, not shown")] if rest > 0 else []

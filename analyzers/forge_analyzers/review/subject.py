@@ -1,0 +1,62 @@
+"""What a review is about: the working tree, apart from the reports that were saved into it."""
+
+import os
+from functools import cached_property
+from itertools import islice
+
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.evidence.proof import Proof, proof_for
+from forge_analyzers.evidence.runs import read_runs
+from forge_analyzers.evidence.trees import is_saved_report, known_by_products, same_apart_from
+from forge_analyzers.git.blobs import read_blobs
+from forge_analyzers.git.capture import take_snapshot, untracked_files
+from forge_analyzers.git.change import Change, FileChange
+from forge_analyzers.git.selection import Selection
+from forge_analyzers.text import decode, start_of_file
+from forge_analyzers.work import Work
+
+_START_BYTES = 200
+_MAX_COMPARED = 20  # of the latest runs; each of their trees costs a call to git
+
+
+class Subject(Work):
+    """`paper` is the file that the report goes to or comes from, whatever its name."""
+
+    def __init__(self, session: str | None, base: str | None, paper: os.stat_result) -> None:
+        super().__init__(".", session, Selection(base))
+        self._paper = paper
+        self.left_out: set[str] = set()  # of the change, so that no file goes unread in silence
+
+    @cached_property
+    def tree(self) -> str:
+        """Once the work is committed, this is the commit's own tree in any clone."""
+        reports = [path for path in untracked_files(self.repo) if self._is_report(path)]
+        return take_snapshot(self.repo, {*known_by_products(self.repo), *reports})
+
+    @cached_property
+    def proof(self) -> Proof:
+        tested = {run.tree for run in islice(read_runs(Journal(self.repo.git_dir)), _MAX_COMPARED)}
+        return proof_for(self.repo, self.tree, *filter(self.is_present, filter(None, tested)))
+
+    def is_present(self, tree: str) -> bool:
+        return same_apart_from(self.repo, tree, self.tree)
+
+    def _read(self, hunks: bool) -> Change:
+        change = super()._read(hunks)
+        reports = {f.path for f in change.files if self._is_report(f.path) and self._was_none(f)}
+        self.left_out |= {file.path for file in change.files if file.path in reports and file.added}
+        return change._replace(files=[file for file in change.files if file.path not in reports])
+
+    def _is_report(self, path: str) -> bool:
+        location = os.path.join(self.repo.root, path)
+        if os.path.islink(location) or not os.path.isfile(location):
+            return False
+        is_paper = os.path.samestat(os.stat(location), self._paper)
+        return is_paper or is_saved_report(path, start_of_file(location, _START_BYTES))
+
+    def _was_none(self, file: FileChange) -> bool:
+        """Whether it held nothing but a report before: emptying README.md is an edit."""
+        if file.old_id is None:
+            return True
+        [old] = read_blobs(self.repo, [file.old_id])
+        return old is not None and is_saved_report(file.path, decode(old[:_START_BYTES]))
