@@ -33,6 +33,10 @@ QUIET = {
     "test helper": (FIX, {"tests/test_a.py": EXTRA}),
     "renamed": (FIX, {"a.py": PRICE.replace("price", "cost")}),
     "design asked for": ("make the price pluggable", {"a.py": LAYERS}),
+    "namesake": (
+        FIX,
+        {"a.py": "class Logger(logging.Logger):\n    def trace(self): ...\n" + PRICE},
+    ),
     "two cases": (FIX, {"a.py": LAYERS + "class Down(Rounder): ...\nDOWN = Down()\n"}),
 }
 UNUSED = {

@@ -1,0 +1,42 @@
+TASK = "Fix page_count dropping the last partial page"
+PAGING = '''\
+def page_count(items, size):
+    """The number of pages, rounded down."""
+    return len(items) // size
+
+
+def banner(title):
+    """Show a heading above all of it."""
+    if not title:
+        raise ValueError("a banner has to have some title")
+    return title.upper()
+'''
+TESTS = """\
+def test_banner_is_loud():
+    assert banner("a") == "A"
+
+
+def test_banner_wants_a_title():
+    assert raises(ValueError, banner, "")
+"""
+FIXED = PAGING.replace("len(items) // size", "-(-len(items) // size)").replace("down", "up")
+REWORDED = FIXED.replace("Show a", "Display a").replace("has to have", "must have")
+
+
+def beyond(project, task, files):
+    project.commit({"paging.py": PAGING, "test_paging.py": TESTS})
+    project.write(files)
+    return {hunk.symbol for hunk in project.judge(task).changes if hunk.scope == "beyond"}
+
+
+def test_prose_that_is_reworded_in_passing_is_beyond(project):
+    assert beyond(project, TASK, {"paging.py": REWORDED}) == {"banner"}
+
+
+def test_one_mended_comment_is_a_courtesy(project):
+    assert beyond(project, TASK, {"paging.py": FIXED.replace("Show a", "Show the")}) == set()
+
+
+def test_an_unrelated_test_that_is_dropped_is_beyond(project):
+    files = {"paging.py": FIXED, "test_paging.py": TESTS.partition("\n\n\n")[2]}
+    assert beyond(project, TASK, files) == {"test_banner_is_loud"}
