@@ -50,10 +50,11 @@ def mentions_in(source: Source, numbers: Collection[int]) -> Mentions:
 
 
 def locals_in(source: Source, function: Symbol, numbers: Collection[int]) -> set[str]:
-    """The parameters, plain assignments and imports on those lines of a function."""
+    """The parameters, plain assignments and `as` or import names on those lines of a function."""
     names = {entry.alias for entry in source.imports if entry.start in numbers}
     for number in numbers:
         line = source.bare[number - 1].strip()
+        names.update(re.findall(r"\bas (\w+)", line))
         if function.line <= number <= max(function.line, function.body - 1):
             names.update(_PARAMETER.findall(line))
         # With a comma after it, `name=value` is an argument.
