@@ -13,6 +13,7 @@ from forge_analyzers.footprint.stats import Stats, measure, unmeasured
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.selection import Selection
+from forge_analyzers.saved_reports import holds_report
 from forge_analyzers.tasks.standing import Standing, change_under, standing_task
 from forge_analyzers.text import clip
 
@@ -108,4 +109,15 @@ class Work:
 
     def _read(self, hunks: bool) -> Change:
         task, trunk = self.standing.task, self.config.default_branch
-        return change_under(self.repo_if_any, self.selection, task, trunk, hunks=hunks)
+        change = change_under(self.repo_if_any, self.selection, task, trunk, hunks=hunks)
+        in_worktree = self.selection == Selection(self.selection.base)
+        return self._without_reports(change) if in_worktree else change
+
+    def _without_reports(self, change: Change) -> Change:
+        """A saved review quotes both the task and the stray code, and would tie them together."""
+        files = [
+            file
+            for file in change.files
+            if file.status != "added" or not holds_report(self.repo.root, file.path)
+        ]
+        return change._replace(files=files)

@@ -33,7 +33,6 @@ class _Parser(argparse.ArgumentParser):
 def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # In JSON, the escape of a file name's stray byte reads back as that byte.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     argv = sys.argv[1:]
     as_json = "--json" in (argv[: argv.index("--")] if "--" in argv else argv)
@@ -106,7 +105,7 @@ def _fail(code: str, message: str, exit_code: int, as_json: bool) -> int:
 
 
 def _print_json(key: str, value: object) -> None:
-    _print(json.dumps({"schema": SCHEMA, key: value}, ensure_ascii=False))
+    _print(json.dumps({"schema": SCHEMA, key: value}))
 
 
 def _print(text: str) -> None:

@@ -40,3 +40,7 @@ def test_one_mended_comment_is_a_courtesy(project):
 def test_an_unrelated_test_that_is_dropped_is_beyond(project):
     files = {"paging.py": FIXED, "test_paging.py": TESTS.partition("\n\n\n")[2]}
     assert beyond(project, TASK, files) == {"test_banner_is_loud"}
+
+
+def test_housekeeping_may_touch_anything(project):
+    assert beyond(project, "Minor clean-ups around page_count", {"paging.py": REWORDED}) == set()

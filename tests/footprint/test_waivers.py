@@ -35,7 +35,7 @@ def test_a_comment_waives_and_stays_in_sight(project, lean, text):
     "text",
     [
         with_breakpoint(beside="  # forge: allow scratch-file -- another rule"),
-        with_breakpoint(beside='; "forge: allow debug-leftover -- in a string"'),
+        with_breakpoint(beside='; x = "forge: allow debug-leftover -- in a string"'),
         with_breakpoint(above="    x = 1  # forge: allow debug-leftover -- another line's\n"),
     ],
 )

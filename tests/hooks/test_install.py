@@ -37,7 +37,7 @@ def test_installing_twice_and_uninstalling_restores_exactly(shop, folder):
     assert said.count(FOUND) == 1 and said.count("theirs") == (0 if folder else 2)
     assert len(shop.data("uninstall")["removed"]) == 3
     assert snapshot(shop) == before
-    assert shop.data("uninstall") == {"removed": [], "restored": []}
+    assert shop.data("uninstall") == {"removed": [], "restored": [], "agents": []}
 
 
 def test_a_kept_hook_has_its_name_neighbours_arguments_input_and_exit_code(shop):

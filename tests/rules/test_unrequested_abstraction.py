@@ -35,7 +35,7 @@ QUIET = {
     "design asked for": ("make the price pluggable", {"a.py": LAYERS}),
     "namesake": (
         FIX,
-        {"a.py": "class Logger(logging.Logger):\n    def trace(self): ...\n" + PRICE},
+        {"a.py": "class Logger(logging.Logger):\n    pass\nLOG: Logger\n" + PRICE},
     ),
     "two cases": (FIX, {"a.py": LAYERS + "class Down(Rounder): ...\nDOWN = Down()\n"}),
 }

@@ -155,3 +155,10 @@ def test_a_task_can_be_opened_before_the_first_commit(make_project, init):
     project.forge("task", "Add new.py")
     project.commit({"new.py": "y = 2\n"})
     assert changed(project) == {"new.py": 1}
+
+
+def test_a_report_that_is_saved_in_the_tree_is_not_work(fees):
+    fees.forge("task", TASK), fees.attempt("6")
+    fees.write({"report.html": fees.forge("review", "--format", "html").stdout})
+    assert changed(fees) == {"fees.py": 1}
+    assert fees.data("task", "--close")["outcome"] == "done"

@@ -5,6 +5,13 @@ from collections.abc import Iterable
 from forge_analyzers.evidence.results import Results
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.failures.checks import checks_in, selects
+from forge_analyzers.impact.paths import family_of
+from forge_analyzers.impact.runners import RUNNERS
+
+_RUNNERS_OF_OTHERS = {
+    family: {name for other, names in RUNNERS.items() if other != family for name in names}
+    for family in RUNNERS
+}
 
 
 def covers(run: Run, results: Results, path: str | None, name: str | None) -> bool:
@@ -17,7 +24,9 @@ def covers(run: Run, results: Results, path: str | None, name: str | None) -> bo
     if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
         return True
     within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))
-    return within and selects(run.command, path, name)
+    # In a repository of several languages, a bare `pytest` still runs no JavaScript.
+    foreign = path and run.runner in _RUNNERS_OF_OTHERS.get(family_of(path), ())
+    return within and not foreign and selects(run.command, path, name)
 
 
 def repeats(run: Run, results: Results, failing: Run) -> bool:

@@ -9,6 +9,7 @@ from forge_analyzers.evidence.coverage import covers
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.results import Results, load_results
 from forge_analyzers.evidence.runs import Run
+from forge_analyzers.failures.checks import stops_early
 from forge_analyzers.failures.reading import Outcome
 from forge_analyzers.text import decode
 
@@ -43,7 +44,9 @@ class Lookup:
         found = results.get((path, name)) or results.get((None, name))
         if found or (found := self._by_name.get(name) if path is None else None):
             return found
-        unnamed_passes = run and self._testimony.passed and not self._names_passes
+        # A run that failed may have stopped before it came to this test.
+        whole = run and (run.outcome == "passed" or not stops_early(run.command))
+        unnamed_passes = whole and self._testimony.passed and not self._names_passes
         return "passed" if run and unnamed_passes and covers(run, {}, path, name) else None
 
 

@@ -1,7 +1,6 @@
 """The identity of the working tree, which the files that runs write do not change."""
 
 import os
-import re
 from collections.abc import Collection, Sequence
 
 from forge_analyzers.errors import ForgeError
@@ -10,13 +9,12 @@ from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_files
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.kinds import kind_of
+from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.text import decode
 
 _MAX_BY_PRODUCTS = 100
 _MAX_REPORTS = 10
-_REPORT_ENDINGS = (".json", ".md", ".html")
-_REPORT_START = r'\{"schema": \d+, "data": |#+ forge |<!doctype html>\n<!-- forge '
 
 
 def known_by_products(repo: Repo) -> Sequence[str]:
@@ -62,10 +60,6 @@ def tree_standing_for(repo: Repo, commit: str) -> str | None:
     return present if only_notes else None
 
 
-def is_saved_report(path: str, start: str) -> bool:
-    return path.endswith(_REPORT_ENDINGS) and (not start or bool(re.match(_REPORT_START, start)))
-
-
 def same_apart_from(repo: Repo, tested: str, tree: str, papers: Collection[str] = ()) -> bool:
     """Whether a run speaks for `tree`: only `papers` differ, and saved reports of forge's own."""
     if tested == tree:
@@ -75,12 +69,11 @@ def same_apart_from(repo: Repo, tested: str, tree: str, papers: Collection[str] 
     except ForgeError:  # the snapshot has been pruned
         return False
     others = {path: status for path, status in changed.items() if path not in papers}
-    if len(others) > _MAX_REPORTS or not all(path.endswith(_REPORT_ENDINGS) for path in others):
+    if len(others) > _MAX_REPORTS or not all(is_saved_report(path, "") for path in others):
         return False
     sides = {"A": (tree,), "D": (tested,)}
     names = [f"{side}:{p}" for p, s in others.items() for side in sides.get(s, (tested, tree))]
-    # `forge gate --json > gate.json` has made the file, still empty, before forge starts.
     return all(
-        content is not None and (not content or re.match(_REPORT_START, decode(content[:200])))
-        for content in read_blobs(repo, names)
+        content is not None and is_saved_report(name, decode(content[:START_BYTES]))
+        for name, content in zip(names, read_blobs(repo, names), strict=True)
     )

@@ -28,6 +28,7 @@ _FILTERS = _set(
 _EXCLUDERS = _set("--deselect --ignore --ignore-glob --exclude --skip -skip")
 _NOT_TARGETS = _set("-c -o -p -r -W --config --cov --rootdir --junitxml --require --import --jobs")
 _EDITS_FILES = r"git (?:stash|checkout|restore|switch|reset|apply|pull)|sed -i|patch|mv|cp"
+_FAIL_FAST = r"-[qvs]*[xf][qvs]*|--?(?:bail|maxfail|exitfirst|fail-?fast)(?:=\d+)?|cargo"
 _SWITCHES = _set("-q -qq -v -vv -x -s -xq -xv -xvs -- --test --verbose --quiet --release --lib")
 
 
@@ -58,6 +59,10 @@ def edits_after_check(line: str) -> bool:
         if words and _name(words[0]) not in _NOT_CHECKS:
             return False
     return False
+
+
+def stops_early(line: str) -> bool:
+    return any(re.fullmatch(_FAIL_FAST, word) for words in checks_in(line) for word in words)
 
 
 def selects(line: str, path: str | None, name: str | None) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from forge_analyzers.errors import Unmeasurable
 from forge_analyzers.git.repo import Repo, also_reading, nul_separated
 from forge_analyzers.git.scratch_index import SELF_CONTAINED, scratch_index
+from forge_analyzers.saved_reports import holds_report
 from forge_analyzers.state import objects_folder
 
 MAX_UNTRACKED_FILES = 20_000
@@ -28,7 +29,7 @@ def untracked_files(repo: Repo) -> list[str]:
     if len(paths) > MAX_UNTRACKED_FILES:
         reason = f"there are over {MAX_UNTRACKED_FILES:,} untracked files"
         raise Unmeasurable(reason, "add their folder to .gitignore")
-    return [path for path in paths if not path.endswith("/")]
+    return [path for path in paths if not (path.endswith("/") or holds_report(repo.root, path))]
 
 
 def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:

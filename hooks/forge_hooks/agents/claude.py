@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from forge_hooks.agents.event import Edit, Event, number_after, object_in, text_in
+from forge_hooks.agents.event import (
+    Edit,
+    Event,
+    never_failing,
+    number_after,
+    object_in,
+    saved_output,
+    text_in,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,11 +20,12 @@ SETTINGS = ".claude/settings.json"
 DEFAULTS: Payload = {}
 
 _EDIT_TOOLS = ("Edit", "Write", "NotebookEdit")
+_SHELL_TOOLS = ("Bash", "PowerShell")
 _MATCHERS = {
     "UserPromptSubmit": None,
     "PreToolUse": "|".join(_EDIT_TOOLS),
-    "PostToolUse": "Bash",
-    "PostToolUseFailure": "Bash",
+    "PostToolUse": "|".join(_SHELL_TOOLS),
+    "PostToolUseFailure": "|".join(_SHELL_TOOLS),
     "Stop": None,
 }
 
@@ -27,13 +36,14 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
         return event.prompt(text_in(payload, "prompt"))
     if event.name == "PreToolUse" and tool in _EDIT_TOOLS:
         return event.edit(edit_in(given))
-    if event.name == "PostToolUse" and tool == "Bash":
+    if event.name == "PostToolUse" and tool in _SHELL_TOOLS:
         response = object_in(payload.get("tool_response"))
         if response.get("backgroundTaskId"):
             return None
-        output = f"{_whole(response)}\n{text_in(response, 'stderr')}"
+        saved = saved_output(text_in(response, "persistedOutputPath"))
+        output = f"{saved or text_in(response, 'stdout')}\n{text_in(response, 'stderr')}"
         return event.shell(text_in(given, "command"), output, 0, bool(response.get("interrupted")))
-    if event.name == "PostToolUseFailure" and tool == "Bash":
+    if event.name == "PostToolUseFailure" and tool in _SHELL_TOOLS:
         first, _, rest = text_in(payload, "error").partition("\n")
         code = number_after(first, "Exit code ")
         output = f"{first}\n{rest}" if code is None else rest
@@ -51,7 +61,8 @@ def reply(event: Event, text: str) -> Payload:
 
 
 def hooks(command: str) -> dict[str, Payload]:
-    return nested(_MATCHERS, command, timeout=30)
+    # Copilot runs these too, and refuses an edit whose hook fails.
+    return nested(_MATCHERS, never_failing(command), timeout=30)
 
 
 def begin(payload: Payload) -> Event:
@@ -73,12 +84,3 @@ def nested(matchers: dict[str, str | None], command: str, timeout: int) -> dict[
         name: {"matcher": matcher, **handlers} if matcher else handlers
         for name, matcher in matchers.items()
     }
-
-
-def _whole(response: Payload) -> str:
-    """Long output is in a file, and only its start is in the payload."""
-    if path := text_in(response, "persistedOutputPath"):
-        from forge_analyzers.text import start_of_file
-
-        return start_of_file(path, 8 * 1024 * 1024) or text_in(response, "stdout")
-    return text_in(response, "stdout")

@@ -21,6 +21,8 @@ _MATCHERS = {
     "Stop": None,
 }
 _FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
+_SHELLS = ("sh", "bash", "zsh", "powershell", "pwsh")
+_MAX_COMMAND_CHARACTERS = 10_000
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
@@ -31,11 +33,12 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     if event.name == "PreToolUse" and tool == "apply_patch":
         return event.edit(*edits_in_patch(command))
     if event.name == "PostToolUse" and tool == "Bash":
-        response = payload.get("tool_response")
+        command, response = _script_in(command), payload.get("tool_response")
         output = response if isinstance(response, str) else text_in(response, "output", "stdout")
+        # Hooks get the bare output, with no exit code. The model's copy has a header with one.
         header, found, body = output.partition("\nOutput:\n")
         if not (found and "Wall time" in header and len(header) < 500):
-            return event.shell(command, output, None)
+            return event.shell(command, output, None, output.startswith("command timed out after"))
         code = number_after(header.replace("Exit code: ", "with code "), "with code ")
         return None if "Process running" in header else event.shell(command, body, code)
     if event.name == "Stop" and not payload.get("stop_hook_active"):
@@ -44,6 +47,7 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
 
 
 def hooks(command: str) -> dict[str, Payload]:
+    # Bare, as the shell may be cmd.exe, which would pass `; exit 0` on as arguments.
     return nested(_MATCHERS, command, timeout=30)
 
 
@@ -60,3 +64,17 @@ def edits_in_patch(patch: str) -> list[Edit]:
             old += [line[1:]] * (line[0] != "+")
             new += [line[1:]] * (line[0] != "-")
     return [Edit(path, "\n".join(old), "\n".join(new) if old else "") for path, old, new in hunks]
+
+
+def _script_in(command: str) -> str:
+    """A tool that takes an argument list reports it joined, as `bash -lc 'cd web && npm test'`."""
+    import shlex
+
+    try:
+        program, *options, script = shlex.split(command[:_MAX_COMMAND_CHARACTERS])
+    except ValueError:
+        return command
+    name = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    return (
+        script if name in _SHELLS and options[-1:] in (["-c"], ["-lc"], ["-Command"]) else command
+    )

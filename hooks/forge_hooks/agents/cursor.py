@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from forge_hooks.agents.claude import edit_in
 from forge_hooks.agents.event import Event, object_in, text_in
 
@@ -22,26 +24,28 @@ _MATCHERS = {
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
     tool, given = payload.get("tool_name"), object_in(payload.get("tool_input"))
-    roots = payload.get("workspace_roots")
+    command, roots = text_in(given, "command"), payload.get("workspace_roots")
     root = str(roots[0]) if isinstance(roots, list) and roots else ""
     event = Event(
         text_in(payload, "hook_event_name"),
         text_in(payload, "conversation_id", "session_id"),
-        text_in(given, "cwd") or text_in(payload, "cwd") or root,
+        os.path.join(_native(root), _native(text_in(given, "cwd") or text_in(payload, "cwd"))),
         text_in(payload, "tool_use_id"),
     )
     if event.name == "beforeSubmitPrompt":
         return event.prompt(text_in(payload, "prompt"))
     if event.name == "preToolUse" and tool == "Write":
-        return event.edit(edit_in(given))
+        edit = edit_in(given)
+        edit.path = _native(edit.path)
+        return event.edit(edit)
     if event.name == "postToolUse" and tool == "Shell":
-        output = text_in(object_in(payload.get("tool_output")), "output", "stdout")
-        return event.shell(text_in(given, "command"), output, 0)
+        result = object_in(payload.get("tool_output"))
+        code, output = result.get("exitCode"), text_in(result, "output", "stdout")
+        return event.shell(command, output, code) if isinstance(code, int) else None
     if event.name == "postToolUseFailure" and tool == "Shell":
-        cut_short = bool(payload.get("is_interrupt")) or payload.get("failure_type") == "timeout"
-        return event.shell(
-            text_in(given, "command"), text_in(payload, "error_message"), 1, cut_short
-        )
+        unfinished = payload.get("failure_type") in ("timeout", "permission_denied")
+        cut_short = unfinished or bool(payload.get("is_interrupt"))
+        return event.shell(command, text_in(payload, "error_message"), 1, cut_short)
     return None
 
 
@@ -50,7 +54,13 @@ def reply(event: Event, text: str) -> Payload:
 
 
 def hooks(command: str) -> dict[str, Payload]:
+    """Nothing may follow the command: Cursor appends the payload to it as a here-document."""
     return {
         name: {"command": command, **({"matcher": matcher} if matcher else {}), "timeout": 30}
         for name, matcher in _MATCHERS.items()
     }
+
+
+def _native(path: str) -> str:
+    """On Windows the editor gives the path of a URI, as `/c:/code`."""
+    return path[1:] if path[:1] == "/" and path[2:4] == ":/" else path

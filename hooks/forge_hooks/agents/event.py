@@ -27,6 +27,9 @@ if TYPE_CHECKING:
             """By the host's name for an event, the entry that calls `command`."""
 
 
+_MAX_SAVED_BYTES = 8 * 1024 * 1024
+
+
 class Event:
     def __init__(self, name: str, session: str, folder: str, call: str = "") -> None:
         self.name, self.session, self.folder = name, session, folder
@@ -94,7 +97,21 @@ def object_in(value: object) -> Payload:
 
 
 def number_after(text: str, label: str) -> int | None:
-    """In the host's own lines, which come last."""
+    """In the host's own lines, which come last. On Windows an exit code may be long or negative."""
     _, found, rest = text.rpartition(label)
-    digits = rest[:3].split("\n")[0].strip(" >")
-    return int(digits) if found and digits.isdecimal() else None
+    number = rest[:12].split("\n")[0].strip(" >\r")
+    return int(number) if found and number.removeprefix("-").isdecimal() else None
+
+
+def saved_output(path: str) -> str:
+    """Hosts put long output in a file, and only its start in the payload."""
+    if not path:
+        return ""
+    from forge_analyzers.text import start_of_file
+
+    return start_of_file(path, _MAX_SAVED_BYTES)
+
+
+def never_failing(command: str) -> str:
+    """For hosts that take a missing program for a refusal. Windows PowerShell has no `||`."""
+    return f"{command}; exit 0"

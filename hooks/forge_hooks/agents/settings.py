@@ -14,9 +14,9 @@ from forge_hooks.agents.hook import load_host
 Settings = dict[str, Any]
 
 # The file is shared with the team, so it names no path. `git-forge`, because `forge` may be
-# Foundry's; `|| true`, because a host takes a missing program for a refusal.
-_COMMAND = "git-forge hook {host} || true"
-_OURS = r"(?:git-)?forge hook {host}(?: \w+)? \|\| true"
+# Foundry's.
+_COMMAND = "git-forge hook {host}"
+_OURS = r"(?:git-)?forge hook {host}(?: \w+)?(?:; exit 0| \|\| true)?"
 
 
 def block_for(name: str) -> Settings:
@@ -57,25 +57,19 @@ def uninstall_agent(root: str, name: str) -> bool:
     return True
 
 
-def installed_events(root: str, name: str) -> list[str]:
-    hooks = _read(root, name)[2].get("hooks", {})
+def installed_events(settings: Settings, name: str) -> list[str]:
+    hooks = settings.get("hooks", {})
     return [
         event for event, entries in hooks.items() if f"forge hook {name}" in json.dumps(entries)
     ]
 
 
-def _read(root: str, name: str) -> tuple[str, str, Settings]:
-    shown = load_host(name).SETTINGS
-    path = os.path.realpath(os.path.join(root, shown))
-    if path_within(root, path) is None:
-        raise ForgeError("bad-input", f"{shown} links to outside the repository; edit it by hand")
-    text = _text(path) if os.path.exists(path) else ""
+def parse_settings(text: str, shown: str, name: str) -> Settings:
+    """`shown` is the file's name, for a complaint."""
     try:
         settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        message = (
-            f"{shown} is not plain JSON ({error}), so it was left alone; mend it and try again"
-        )
+        message = f"{shown} is not plain JSON ({error}); mend it and try again"
         raise ForgeError("bad-input", message) from error
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     if not isinstance(hooks, dict):
@@ -84,7 +78,16 @@ def _read(root: str, name: str) -> tuple[str, str, Settings]:
     for event in block_for(name)["hooks"]:
         if not isinstance(hooks.get(event, []), list):
             raise ForgeError("bad-input", f"{shown}: hooks.{event} is not a list; make it one")
-    return path, text, settings
+    return settings
+
+
+def _read(root: str, name: str) -> tuple[str, str, Settings]:
+    shown = load_host(name).SETTINGS
+    path = os.path.realpath(os.path.join(root, shown))
+    if path_within(root, path) is None:
+        raise ForgeError("bad-input", f"{shown} links to outside the repository; edit it by hand")
+    text = _text(path) if os.path.exists(path) else ""
+    return path, text, parse_settings(text, shown, name)
 
 
 def _text(path: str) -> str:

@@ -16,6 +16,7 @@ GROUPS = {
         "substrate": "the code that a task names, the tests at risk, and the state so far",
         "advise": "what to know before editing a file",
         "drive": "run an agent in a loop, with a brake",
+        "mcp": "serve forge's read-only tools to an agent, over MCP",
     },
     "Runs and evidence": {
         "task": "open a task, so that forge knows what was asked; or close it",
@@ -31,6 +32,8 @@ GROUPS = {
         "replay": "how often each rule would have spoken on your last commits",
         "install": "add forge's hooks to this repository",
         "uninstall": "take them out again",
+        "doctor": "what is installed, whether it can fire, and the fix",
+        "completion": "tab completion for bash, zsh or fish",
         "hook": "what the hooks call",
     },
 }

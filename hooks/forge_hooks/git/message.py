@@ -12,7 +12,7 @@ from forge_analyzers.text import decode
 _SCISSORS = " ------------------------ >8 ------------------------"
 _AUTOMATIC_COMMENT_MARKS = "#;@!$%^&|:"
 _GENERATED_SUBJECTS = (
-    *("fixup! ", "squash! ", "amend! ", "Merge pull request #"),
+    *("fixup! ", "squash! ", "amend! ", "Merge pull request #", "Merge commit "),
     *(f"Merge {what} '" for what in ("branch", "branches", "remote-tracking branch", "tag")),
 )
 # A key of one word, as in "Note: also renames x", is more often prose than bookkeeping.

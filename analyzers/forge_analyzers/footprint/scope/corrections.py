@@ -4,22 +4,34 @@ They were fitted on people's commits, which seldom have the two extras that are 
 prose reworded in passing, and tests dropped while a file was rewritten.
 """
 
+import re
+
 from forge_analyzers.footprint.assertions import is_test
 from forge_analyzers.footprint.scope.groups import Graph
 from forge_analyzers.footprint.scope.profile import Profile
 from forge_analyzers.footprint.units import lines_of
 
+# Such a task is many small unrelated edits by nature.
+_HOUSEKEEPING = (
+    r"\b(?:linting|linters|(?:es|golangci-)lint|lint (?:errors|warnings|fixes|issues)|^formatting"
+    r"|(?:minor|general|code|various|misc\w*) (?:clean-?ups?|fixes|changes|improvements)"
+    r"|follow-up changes|micro-optimi[sz]ations)\b(?!.* (?:in|of) \w)"
+)
 _MIN_REWORDINGS = 2  # one mended typo is a courtesy
 _TELLING = 0.15  # the rarity from which a shared name ties two units
 
 
 def corrected(graph: Graph, strays: list[list[int]]) -> list[list[int]]:
+    if re.search(_HOUSEKEEPING, graph.ask.task.subject.lower()):
+        return []
     kept = [graph.profiles[n] for n in _others(graph, strays)]
     strays = [group for group in strays if not _is_needed(graph, group, kept)]
     rest = _others(graph, strays)
     prose = {n for n in rest if _rewords(graph.profiles[n])}
     code = [p for n in rest if (p := graph.profiles[n]).role == "code" and n not in prose]
-    if not code or any(graph.ask.intent[kind] for kind in ("prose", "sweep", "types", "remove")):
+    intent = graph.ask.intent
+    wide = (intent["sweep"] or intent["remove"]) and not intent["fix"]
+    if not code or wide or intent["prose"] or intent["types"]:
         return strays
     tests = [n for n in rest if _is_whole_test(graph.profiles[n])]
     replaced = any(graph.profiles[n].unit.new for n in tests)

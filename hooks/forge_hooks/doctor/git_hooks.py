@@ -1,0 +1,114 @@
+"""Whether git reaches forge at each hook, and if not, what is in the way."""
+
+import glob
+import os
+import re
+import shlex
+import shutil
+import sys
+
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import start_of_file
+from forge_hooks.doctor import Check
+from forge_hooks.git.owners import HOOKS, PRE_COMMIT_IDS, find_owner, hooks_folder, runs_forge
+from forge_hooks.git.script import author_of
+from forge_hooks.marks import last_run
+
+# The hooks that a manager can add at pre-push, and their ids for pre-commit.
+_PUSH_PARTS = {
+    "push-tests": "forge-tests",
+    "push-run": "forge-tests-run",
+    "push-gate": "forge-gate",
+}
+_SWITCHES = {"husky": "HUSKY", "lefthook": "LEFTHOOK"}
+
+
+def check_git_hooks(repo: Repo) -> list[Check]:
+    folder, checks = hooks_folder(repo), []
+    owner = find_owner(repo, folder)
+    for hook in HOOKS:
+        ids = {hook: PRE_COMMIT_IDS[hook]} | (_PUSH_PARTS if hook == "pre-push" else {})
+        times = filter(None, (last_run(repo.common_dir, name) for name in ids))
+        check = _check(repo, folder, owner, hook, ids)
+        checks.append(check._replace(last_run=max(times, default=None)))
+    return checks
+
+
+def _check(repo: Repo, folder: str, owner: str | None, hook: str, ids: dict[str, str]) -> Check:
+    path = os.path.join(folder, hook)
+    if _calls_in(path, ids) and not os.access(path, os.X_OK):
+        detail = f"{_shown(repo, path)} is not executable, so git ignores it"
+        return Check(hook, "broken", detail, f"run `chmod +x {shlex.quote(path)}`")
+    switch = _SWITCHES.get(owner or "", "")
+    if runs_forge(repo, hook):
+        if os.environ.get(switch) in ("0", "false"):
+            return Check(
+                hook, "broken", f"{switch} is set to turn the hooks off", f"unset {switch}"
+            )
+        # A later `pre-commit install` renames forge's script, and goes on running it.
+        for script in (path, f"{path}.legacy"):
+            if author_of(script).startswith("forge"):
+                return _own_script(hook, script, _shown(repo, script))
+        by_manager = owner in ("pre-commit", *_SWITCHES)
+        return Check(hook, "ok", f"through {owner if by_manager else 'your own hook'}")
+    if listed := _listed_for_manager(repo, path, hook, ids):
+        return listed
+    usual = os.path.realpath(os.path.join(repo.common_dir, "hooks", hook))
+    if usual != path and _calls_in(usual, ids):
+        detail = f"it is in {_shown(repo, usual)}, but core.hooksPath is {_shown(repo, folder)}"
+        fix = "unset core.hooksPath" + ", or run `forge install` again" * os.path.isdir(folder)
+        return Check(hook, "broken", detail, fix)
+    return Check(hook, "absent", "not installed", "run `forge install`")
+
+
+def _own_script(hook: str, path: str, shown: str) -> Check:
+    named = re.search(r"^python=(.*)", start_of_file(path), re.MULTILINE)
+    try:
+        python = shlex.split(named[1] if named else "")[0]
+    except (ValueError, IndexError):
+        return Check(hook, "warning", f"{shown} was edited", "delete it, and run `forge install`")
+    if python == sys.executable.replace(os.sep, "/"):
+        return Check(hook, "ok", shown)
+    if os.access(python, os.X_OK):
+        return Check(hook, "ok", f"{shown}, with the forge of {python}")
+    detail, fix = f"{shown} calls {python}, which is gone", "run `forge install` again"
+    if shutil.which("git-forge"):
+        return Check(hook, "warning", f"{detail}; it works only where git-forge is on PATH", fix)
+    return Check(hook, "broken", detail, fix)
+
+
+def _listed_for_manager(repo: Repo, path: str, hook: str, ids: dict[str, str]) -> Check | None:
+    """For a hook that a manager's configuration asks for, but that is not sure to run."""
+    managers = (  # its files, the mark of its script, and what writes that
+        ("pre-commit", ".pre-commit-config.yaml", "hook-impl", f"pre-commit install -t {hook}"),
+        ("lefthook", "*lefthook*.*", "lefthook", "lefthook install"),
+        ("lefthook", ".config/lefthook*.*", "lefthook", "lefthook install"),
+        ("husky", f".husky/{hook}", '/h"', "npx husky"),
+    )
+    for manager, pattern, mark, install in managers:
+        for name in glob.glob(pattern, root_dir=repo.root, include_hidden=True):
+            if not (calls := _calls_in(os.path.join(repo.root, name), ids)):
+                continue
+            if mark not in start_of_file(path) or not os.access(path, os.X_OK):
+                detail = f"{name} lists it, but {manager} is not installed for this stage"
+                return Check(hook, "broken", detail, f"run `{install}`")
+            skipped = os.environ.get("SKIP", "").replace(",", " ").split()
+            if manager == "pre-commit" and (off := [ids[c] for c in calls if ids[c] in skipped]):
+                return Check(hook, "broken", f"SKIP turns {off[0]} off", "take it out of SKIP")
+            if hook not in calls:
+                return Check(hook, "ok", f"through {manager}, only {', '.join(calls)}")
+            fix = f"check that no stage, skip or only setting there leaves out {hook}"
+            return Check(hook, "warning", f"{name} lists it, but {manager} may skip it", fix)
+    return None
+
+
+def _calls_in(path: str, ids: dict[str, str]) -> list[str]:
+    """Those of forge's hooks that a script or a configuration names outside its comments."""
+    lines = start_of_file(path).split("\n")
+    code = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
+    listed = re.findall(r"\bid: +[\"']?([\w.-]+)", code)
+    return [name for name, id in ids.items() if f"forge hook {name}" in code or id in listed]
+
+
+def _shown(repo: Repo, path: str) -> str:
+    return path.removeprefix(os.path.join(os.path.realpath(repo.root), ""))
