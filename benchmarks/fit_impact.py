@@ -27,7 +27,7 @@ from forge_analyzers.impact.predict import predict_change
 CASES = Path(__file__).parent / "cases" / "impact-dev.json"
 FITTED = ranking.Signs._fields[:-1]  # the cases have no history of failures
 SHRINKAGE = 0.05
-FLOORS = (0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+FLOORS = (0, 0.025, 0.03, 0.04, 0.05, 0.1, 0.2, 0.4)
 TOPS = (100, 20, 5, 1)
 BANDS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 1.01)
 

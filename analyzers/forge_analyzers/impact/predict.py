@@ -124,8 +124,11 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
         and not reach.reaches_a_test(graph, edit.node)
     ]
     # Something may call it in a way that no reading shows, so whatever imports it is kept.
+    # Nothing can have depended on a new definition, unless it is a member that overrides one.
     fallback = {
-        (edit.node[0], LOADING): Step(reach.FAINTEST, "holds", edit.node) for edit in unreached
+        (edit.node[0], LOADING): Step(reach.FAINTEST, "holds", edit.node)
+        for edit in unreached
+        if edit.how != "added" or ((unit := graph.unit(edit.node)) and unit.owner)
     }
     opaque = reach.opaque_code(graph, families) if code else {}
     selected = reach.select(graph, opaque | fallback | starts)
