@@ -7,15 +7,15 @@ from itertools import islice
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.proof import Proof, proof_for
 from forge_analyzers.evidence.runs import read_runs
-from forge_analyzers.evidence.trees import is_saved_report, known_by_products, same_apart_from
+from forge_analyzers.evidence.trees import known_by_products, same_apart_from
 from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import take_snapshot, untracked_files
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.selection import Selection
+from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.text import decode, start_of_file
 from forge_analyzers.work import Work
 
-_START_BYTES = 200
 _MAX_COMPARED = 20  # of the latest runs; each of their trees costs a call to git
 
 
@@ -41,8 +41,7 @@ class Subject(Work):
     def is_present(self, tree: str) -> bool:
         return same_apart_from(self.repo, tree, self.tree)
 
-    def _read(self, hunks: bool) -> Change:
-        change = super()._read(hunks)
+    def _without_reports(self, change: Change) -> Change:
         reports = {f.path for f in change.files if self._is_report(f.path) and self._was_none(f)}
         self.left_out |= {file.path for file in change.files if file.path in reports and file.added}
         return change._replace(files=[file for file in change.files if file.path not in reports])
@@ -52,11 +51,11 @@ class Subject(Work):
         if os.path.islink(location) or not os.path.isfile(location):
             return False
         is_paper = os.path.samestat(os.stat(location), self._paper)
-        return is_paper or is_saved_report(path, start_of_file(location, _START_BYTES))
+        return is_paper or is_saved_report(path, start_of_file(location, START_BYTES))
 
     def _was_none(self, file: FileChange) -> bool:
         """Whether it held nothing but a report before: emptying README.md is an edit."""
         if file.old_id is None:
             return True
         [old] = read_blobs(self.repo, [file.old_id])
-        return old is not None and is_saved_report(file.path, decode(old[:_START_BYTES]))
+        return old is not None and is_saved_report(file.path, decode(old[:START_BYTES]))
