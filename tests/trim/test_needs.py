@@ -60,6 +60,18 @@ STAYS = {
         ["a.py:4"],
         "run uses os",
     ),
+    "an import that moved into its function": (
+        {"a.py": "import os\nX = 1\ndef run():\n    return os\n"},
+        {"a.py": "X = 1\ndef run():\n    import os\n    return os\n"},
+        ["run"],
+        "run uses os",
+    ),
+    "a name that is bound again too late": (
+        {"a.py": "def run():\n    with a:\n        b()\n        c()\n    f = 1\n"},
+        {"a.py": "def run():\n    with a as f:\n        b()\n        c(f)\n    f = 1\n"},
+        ["a.py:2"],
+        "run uses f",
+    ),
     "an overload": (
         {"A.java": "class A {\n  A f() {}\n  A a;\n  A g() { f(); }\n}\n"},
         {"A.java": "class A {\n  A f() {}\n  A f(int n) {}\n  A a;\n  A g() { f(1); }\n}\n"},

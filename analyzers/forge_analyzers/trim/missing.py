@@ -47,7 +47,7 @@ class Missing(NamedTuple):
     """Something that one side has, and the result does not."""
 
     name: str
-    reach: Literal["local", "moved local", "import", "top", "member", "file"]
+    reach: Literal["local", "import", "top", "member", "file"]
     home: Trimmed
     units: list[Unit]  # those that hold it
     host: Symbol | None = None  # a local's function
@@ -138,13 +138,10 @@ def _missing_variables(
         if host.qualified.rpartition(".")[0] not in lost_types:
             made = set(_ATTRIBUTE.findall("\n".join(lines_of(source.bare, numbers)))) - attributes
             yield from (Missing(name, "member", file, [unit]) for name in sorted(made))
-        unbound = locals_in(source, host, numbers) - _locals_of(file.source, host)
         if host in shared:
+            unbound = locals_in(source, host, numbers) - _locals_of(file.source, host)
             earlier = lines_of(source.bare, range(host.start, numbers.start))
             earlier += [other.bare_of(s) for s in other.symbols if s.qualified == host.qualified]
             first = mentions_in(source, numbers).free - set(identifiers("\n".join(earlier)))
             made = (first | unbound) - bound
             yield from (Missing(name, "local", file, [unit], host) for name in sorted(made))
-        # Made on both sides, but not in the result: it moved, and untouched lines rely on it.
-        moved = unbound & _locals_of(other, host)
-        yield from (Missing(name, "moved local", file, [unit], host) for name in sorted(moved))

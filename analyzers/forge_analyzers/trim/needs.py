@@ -11,7 +11,14 @@ from collections.abc import Iterator
 from forge_analyzers.footprint.scope.labels import name_of
 from forge_analyzers.footprint.units import Unit, lines_of
 from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.trim.mentions import Mentions, mentions_in, module_name, module_words
+from forge_analyzers.syntax.source import Source
+from forge_analyzers.trim.mentions import (
+    Mentions,
+    locals_in,
+    mentions_in,
+    module_name,
+    module_words,
+)
 from forge_analyzers.trim.missing import (
     Missing,
     Side,
@@ -23,6 +30,7 @@ from forge_analyzers.trim.missing import (
     numbers_of,
 )
 
+_SIDES: tuple[Side, ...] = ("old", "new")
 # Elsewhere, a file can use its neighbours' definitions without importing them.
 _IMPORT_BY_NAME = ("python", "javascript", "typescript", "rust")
 _KIN: dict[str | None, str] = {"typescript": "javascript", "kotlin": "java", "cpp": "c"}
@@ -37,7 +45,7 @@ def needed(files: list[Trimmed]) -> dict[int, str]:
     for user, missing in _dangling(files, "old"):
         if user:
             reasons[user.number] = f"the lines that it replaced use {missing.name}, which is gone"
-    return reasons
+    return reasons or dict(_unbinding(files))
 
 
 def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Unit | None, Missing]]:
@@ -63,7 +71,7 @@ def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Unit | None, M
             seen = mentions_in(source, set(range(1, len(source.lines) + 1)) - changed)
             for name in sorted(missing.keys() & seen.free):
                 for lost in missing[name]:
-                    if lost.home is file and lost.reach in ("import", "top", "moved local"):
+                    if lost.home is file and lost.reach in ("import", "top"):
                         yield None, lost
 
 
@@ -89,14 +97,38 @@ def _means(seen: Mentions, lost: Missing, file: Trimmed, host: Symbol | None, ow
     return by_sight or lost.name in seen.imported
 
 
+def _unbinding(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
+    """A function made of both versions may use a name before binding it, though neither does."""
+    for file in (file for file in files if file.taken and file.staying):
+        members: dict[str, list[Unit]] = defaultdict(list)
+        for unit in file.taken:
+            hosts = (host_of(file.text(side), unit, side) for side in _SIDES)
+            for function in {host.qualified for host in hosts if host}:
+                members[function].append(unit)
+        for function, units in members.items():
+            known = _unbound(file.file.old, function) | _unbound(file.file.new, function)
+            if names := _unbound(file.source, function) - known:
+                yield from ((unit.number, f"{function} uses {min(names)}") for unit in units)
+
+
+def _unbound(source: Source, function: str) -> set[str]:
+    """Keywords and built-in names too, so it only means something beside another version's."""
+    names: set[str] = set()
+    for symbol in (symbol for symbol in source.symbols if symbol.qualified == function):
+        bound = bound_in(source)
+        for line in range(symbol.start, symbol.end + 1):
+            bound |= locals_in(source, symbol, [line])
+            names |= mentions_in(source, [line]).free - bound
+    return names
+
+
 def _halves_of_moves(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
     """Taking back half of a move would leave no copy of a definition, or two."""
     old = Counter(symbol.qualified for file in files for symbol in file.file.old.symbols)
     new = Counter(symbol.qualified for file in files for symbol in file.file.new.symbols)
     left = Counter(symbol.qualified for file in files for symbol in file.source.symbols)
     uneven = ((old & new) - left) + (left - (old | new))
-    sides: tuple[Side, ...] = ("old", "new")
-    for file, side in ((file, side) for file in files for side in sides):
+    for file, side in ((file, side) for file in files for side in _SIDES):
         for symbol in file.text(side).symbols:
             if symbol.qualified in uneven and holding(file.taken, side, symbol.line, symbol.line):
                 for unit in holding(file.taken, side, symbol.start, symbol.end):
