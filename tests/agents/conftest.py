@@ -152,7 +152,7 @@ class Copilot(Claude):
         return self.send({"sessionId": self.session, "cwd": str(self.project.root), **fields}, name)
 
     def text_of(self, reply, payload):
-        return reply["additionalContext"]
+        return reply["message" if reply.get("type") == "progress" else "additionalContext"]
 
     def prompt(self, text):
         return self.event("userPromptSubmitted", prompt=text)
@@ -162,11 +162,11 @@ class Copilot(Claude):
         return self.event("preToolUse", toolName="edit", toolArgs=given)
 
     def after_shell(self, given, output, code):
-        result = {"textResultForLlm": f"{output}\n<exited with exit code {code}>"}
+        result = {"textResultForLlm": f"{output}\n<shellId: 2 completed with exit code {code}>"}
         return self.event("postToolUse", toolName="bash", toolArgs=given, toolResult=result)
 
     def stop(self, message):
-        return self.event("agentStop")
+        return self.event("agentStop", stopReason="end_turn")
 
 
 @pytest.fixture

@@ -29,13 +29,10 @@ def test_a_whole_conversation(agent, fees):
 
     assert "outside the task" in agent.edit("mailer.py", "    retries = 3", "    breakpoint()")
     note = agent.stop("Done. All tests pass.")
-    if agent.name in ("cursor", "copilot"):
-        assert note == ""
-    else:
-        assert (
-            "debug-leftover" in note and "it says that tests pass, but files have changed" in note
-        )
-        assert agent.stop("Done.") == ""
+    assert ("debug-leftover" in note) == (agent.name != "cursor")
+    if agent.name not in ("cursor", "copilot"):  # they do not pass the last message on
+        assert "it says that tests pass, but files have changed" in note
+    assert agent.stop("Done.") == ""
     assert "example.com" not in (fees.root / ".git/forge/journal.jsonl").read_text()
 
 

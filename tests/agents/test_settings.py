@@ -1,10 +1,13 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host
 
+CHECKOUT = Path(__file__).parents[2]
 THEIRS = {
     "model": "é",
     "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}], "Other": []},
@@ -43,10 +46,49 @@ def test_a_file_that_cannot_be_merged_is_refused_and_left_alone(project, text):
     assert (project.root / ".claude/settings.json").read_text() == text
 
 
-def test_the_installed_command_reaches_forge_and_survives_its_absence(claude, fees):
-    fees.forge("install", "--agent", "claude")
-    hooks = json.loads((fees.root / ".claude/settings.json").read_text())["hooks"]
-    command = hooks["UserPromptSubmit"][0]["hooks"][0]["command"]
-    payload = json.dumps(claude.payload("UserPromptSubmit", prompt="Fix `fee` for large amounts"))
-    assert "test_fee" in fees.run("sh", "-c", command, stdin=payload).stdout
-    assert fees.run("/bin/sh", "-c", command, env={"PATH": ""}).returncode == 0
+def test_a_command_in_another_spelling_is_replaced(project):
+    theirs = {"hooks": {"preToolUse": [{"command": "forge hook cursor || true"}]}}
+    project.write({".cursor/hooks.json": json.dumps(theirs)})
+    project.forge("install", "--agent", "cursor")
+    hooks = json.loads((project.root / ".cursor/hooks.json").read_text())["hooks"]
+    assert [entry["command"] for entry in hooks["preToolUse"]] == ["git-forge hook cursor"]
+
+
+def prompt_hook(project, name):
+    """The installed command for a prompt, and a payload for it."""
+    project.forge("install", "--agent", name)
+    hooks = json.loads((project.root / load_host(name).SETTINGS).read_text())["hooks"]
+    event, [entry] = next(iter(hooks.items()))
+    [entry] = entry.get("hooks", [entry])
+    assert entry.get("bash") == entry.get("powershell")
+    payload = {"cwd": str(project.root), "prompt": "Fix `fee` for large amounts"}
+    payload |= {} if name == "copilot" else {"hook_event_name": event}
+    return entry.get("command") or entry["bash"], json.dumps(payload)
+
+
+@pytest.mark.parametrize("shell", ["sh", "pwsh"])
+@pytest.mark.parametrize("name", HOSTS)
+def test_the_installed_command_reaches_forge_and_its_absence_refuses_nothing(fees, name, shell):
+    program = shutil.which(shell) or pytest.skip(f"needs {shell}")
+    command, payload = prompt_hook(fees, name)
+    assert "||" not in command, "Windows PowerShell 5.1 cannot parse it"
+    assert "test_fee" in fees.run(program, "-c", command, stdin=payload).stdout
+    code = fees.run(program, "-c", command, env={"PATH": str(fees.root)}).returncode
+    assert code != 2 if name in ("codex", "cursor") else code == 0
+
+
+def test_cursor_appends_its_payload_to_the_command(fees):
+    command, payload = prompt_hook(fees, "cursor")
+    line = f"{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"
+    assert "test_fee" in fees.run("sh", "-c", line).stdout
+
+
+def test_the_plugin_has_the_hooks_that_install_writes(project):
+    def read(path):
+        return json.loads(path.read_text())
+
+    [listed] = read(CHECKOUT / ".claude-plugin/marketplace.json")["plugins"]
+    plugin = CHECKOUT / listed["source"]
+    assert read(plugin / ".claude-plugin/plugin.json")["name"] == listed["name"]
+    project.forge("install", "--agent", "claude")
+    assert read(plugin / "hooks/hooks.json") == read(project.root / ".claude/settings.json")

@@ -22,7 +22,6 @@ _MATCHERS = {
 }
 _FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
 _SHELLS = ("sh", "bash", "zsh", "powershell", "pwsh")
-_MAX_COMMAND_CHARACTERS = 10_000
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
@@ -70,11 +69,13 @@ def _script_in(command: str) -> str:
     """A tool that takes an argument list reports it joined, as `bash -lc 'cd web && npm test'`."""
     import shlex
 
+    from forge_analyzers.failures.checks import MAX_CHARACTERS
+
     try:
-        program, *options, script = shlex.split(command[:_MAX_COMMAND_CHARACTERS])
+        program, *options, script = shlex.split(command[:MAX_CHARACTERS])
     except ValueError:
         return command
     name = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
-    return (
-        script if name in _SHELLS and options[-1:] in (["-c"], ["-lc"], ["-Command"]) else command
-    )
+    only_options = all(option.startswith("-") for option in options)
+    takes_script = options[-1:] in (["-c"], ["-lc"], ["-Command"])
+    return script if name in _SHELLS and only_options and takes_script else command

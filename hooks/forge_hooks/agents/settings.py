@@ -67,7 +67,7 @@ def installed_events(settings: Settings, name: str) -> list[str]:
 def parse_settings(text: str, shown: str, name: str) -> Settings:
     """`shown` is the file's name, for a complaint."""
     try:
-        settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
+        settings: Settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         message = f"{shown} is not plain JSON ({error}); mend it and try again"
         raise ForgeError("bad-input", message) from error

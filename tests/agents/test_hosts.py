@@ -1,0 +1,167 @@
+"""The corners of each host's payloads, as its source or its documentation has them."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from forge_hooks.agents import claude, codex, copilot, cursor, gemini
+
+GIVEN = {"command": "pytest"}
+PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-x = 1\n+x = 2\n*** End Patch\n"
+
+
+def after(host, name, tool, given=GIVEN, **fields):
+    payload = {"hook_event_name": name, "tool_name": tool, "tool_input": given}
+    return host.parse({"cwd": "/repo"} | payload | fields, [])
+
+
+def outcome(event):
+    """None for a command that did not run to its end, and must not count as a pass."""
+    return None if event is None or event.interrupted else (event.text.strip(), event.exit_code)
+
+
+@pytest.mark.parametrize("code", [1, -1073741819, 3221225477])
+def test_claude_code_on_windows(code):
+    event = after(claude, "PostToolUseFailure", "PowerShell", error=f"Exit code {code}\nboom")
+    assert outcome(event) == ("boom", code)
+
+
+def test_long_output_is_read_from_its_file(tmp_path):
+    log = tmp_path / "the output.txt"
+    log.write_text("all of it")
+    response = {"stdout": "all", "persistedOutputPath": str(log)}
+    assert outcome(after(claude, "PostToolUse", "Bash", tool_response=response)) == ("all of it", 0)
+    text = f"Output too large to read at once (30 KB). Saved to: {log}\nPreview\n"
+    result = {"text_result_for_llm": text + "<shellId: 0 completed with exit code 1>"}
+    assert outcome(after(copilot, "PostToolUse", "Bash", tool_result=result)) == ("all of it", 1)
+
+
+@pytest.mark.parametrize(
+    ("response", "expected"),
+    [
+        ("1 failed", ("1 failed", None)),
+        ("Wall time: 1 seconds\nProcess exited with code 1\nOutput:\n1 failed", ("1 failed", 1)),
+        ("Wall time: 1 seconds\nProcess running with session ID 3\nOutput:\n..", None),
+        ("command timed out after 10000 milliseconds\n..", None),
+    ],
+)
+def test_codex_output(response, expected):
+    assert outcome(after(codex, "PostToolUse", "Bash", tool_response=response)) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "script"),
+    [
+        ("/bin/bash -lc 'cd web && npm test'", "cd web && npm test"),
+        ("powershell.exe -NoProfile -Command 'pytest -q'", "pytest -q"),
+        ("python -c 'import a'", "python -c 'import a'"),
+        ("bash -c 'one' && bash -c 'two'", "bash -c 'one' && bash -c 'two'"),
+        ("echo 'open", "echo 'open"),
+        ("pytest", "pytest"),
+    ],
+)
+def test_codex_joins_an_argument_list(command, script):
+    assert after(codex, "PostToolUse", "Bash", {"command": command}).command == script
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Output: (empty)\nProcess Group PGID: 7", ("", 0)),
+        (["Output: no\nExit Code: 2\nProcess Group PGID: 7", {"text": "modified"}], ("no", 2)),
+        ("Output: ..\nSignal: 9", None),
+        ("Command moved to background (PID: 7). Output hidden.", None),
+        ("Command was cancelled by user before it could start.", None),
+        ("Sandbox expansion required", None),
+    ],
+)
+def test_gemini_output(content, expected):
+    event = after(gemini, "AfterTool", "run_shell_command", tool_response={"llmContent": content})
+    assert outcome(event) == expected
+
+
+def test_gemini_runs_in_the_folder_that_the_call_names():
+    given, response = GIVEN | {"dir_path": "web"}, {"llmContent": "Output: ok"}
+    event = after(gemini, "AfterTool", "run_shell_command", given, tool_response=response)
+    assert Path(event.folder) == Path("/repo/web")
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "expected"),
+    [
+        ("postToolUse", {"tool_output": '{"output": "no", "exitCode": 3}'}, ("no", 3)),
+        ("postToolUse", {"tool_output": '{"pid": 7}'}, None),
+        ("postToolUseFailure", {"error_message": "no", "failure_type": "error"}, ("no", 1)),
+        ("postToolUseFailure", {"error_message": "no", "failure_type": "permission_denied"}, None),
+    ],
+)
+def test_cursor_output(name, fields, expected):
+    assert outcome(after(cursor, name, "Shell", **fields)) == expected
+
+
+def test_cursor_on_windows_gives_the_path_of_a_uri():
+    given = {"file_path": "/c:/code/a.py"}
+    event = after(cursor, "preToolUse", "Write", given, cwd="", workspace_roots=["/c:/code"])
+    assert (Path(event.folder), event.edits[0].path) == (Path("c:/code"), "c:/code/a.py")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("no\n<shellId: 12 completed with exit code 1>", ("no", 1)),
+        ("no\n<exited with exit code 1>\n", ("no", 1)),
+        ("<shellId: 0 completed with exit code 0>", ("", 0)),
+        ("make ended with exit code 2", ("make ended with exit code 2", None)),
+        ("..\n<command with shellId: 1 is still running after 30 seconds. Use read_bash.>", None),
+        ("<command started in background with shellId: 1>", None),
+    ],
+)
+def test_copilot_output(text, expected):
+    payload = {"toolName": "bash", "toolArgs": GIVEN, "toolResult": {"textResultForLlm": text}}
+    assert outcome(copilot.parse(payload, ["postToolUse"])) == expected
+
+
+@pytest.mark.parametrize("given", [PATCH, {"input": PATCH}])
+def test_copilot_edits_by_patch(given):
+    [edit] = copilot.parse({"toolName": "apply_patch", "toolArgs": given}, ["preToolUse"]).edits
+    assert (edit.path, edit.old, edit.new) == ("a.py", "x = 1", "x = 2")
+
+
+def test_copilot_is_heard_through_claude_codes_settings_until_it_has_its_own(hosts, fees):
+    agent = hosts["copilot"](fees)
+    payload = agent.payload(
+        "UserPromptSubmit", timestamp="2026-01-01T00:00:00Z", prompt="Fix `fee`"
+    )
+    assert "test_fee" in agent.send(payload, command="claude")
+    fees.forge("install", "--agent", "copilot")
+    assert agent.send(payload | {"session_id": "two"}, command="claude") == ""
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_the_manuals_opencode_plugin(fees):
+    manual = (Path(__file__).parents[2] / "docs/agents.md").read_text("utf-8")
+    plugin = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1]
+    call = """
+        const [name, input, output] = JSON.parse(process.argv[2])
+        await (await Forge({ directory: process.cwd() }))[name](input, output)
+        console.log(output.output ?? "")
+    """
+    fees.write({"../plugin.mjs": (plugin + call).encode()})
+
+    def fire(name, given, output):
+        call = json.dumps([name, {"sessionID": "one", **given}, output])
+        return fees.run("node", "../plugin.mjs", call).stdout
+
+    fire("chat.message", {}, {"parts": [{"type": "text", "text": "Fix `fee` for large amounts"}]})
+    assert fees.data("task")["task"] == "Fix `fee` for large amounts"
+    said = []
+    for body in ("0", "0 * 1", "0 * 2"):
+        fees.edit(body)
+        edit = {"filePath": str(fees.root / "fees.py"), "oldString": "?", "newString": body}
+        said.append(fire("tool.execute.after", {"tool": "edit", "args": edit}, {"output": ""}))
+        result = {"output": fees.run("pytest", "-q").stdout, "metadata": {"exit": 1}}
+        said.append(fire("tool.execute.after", {"tool": "bash", "args": GIVEN}, result))
+    assert "test_fees.py::test_fee" in said[0] and "root cause" in said[-1]
