@@ -20,6 +20,13 @@ _PUSH_PARTS = {
     "push-run": "forge-tests-run",
     "push-gate": "forge-gate",
 }
+# Each with its files, the mark of its script, and the command that writes that script.
+_MANAGERS = (
+    ("pre-commit", ".pre-commit-config.yaml", "hook-impl", "pre-commit install -t {hook}"),
+    ("lefthook", "*lefthook*.*", "lefthook", "lefthook install"),
+    ("lefthook", ".config/lefthook*.*", "lefthook", "lefthook install"),
+    ("husky", ".husky/{hook}", '/h"', "npx husky"),
+)
 _SWITCHES = {"husky": "HUSKY", "lefthook": "LEFTHOOK"}
 
 
@@ -49,8 +56,7 @@ def _check(repo: Repo, folder: str, owner: str | None, hook: str, ids: dict[str,
         for script in (path, f"{path}.legacy"):
             if author_of(script).startswith("forge"):
                 return _own_script(hook, script, _shown(repo, script))
-        by_manager = owner in ("pre-commit", *_SWITCHES)
-        return Check(hook, "ok", f"through {owner if by_manager else 'your own hook'}")
+        return _through(repo, owner, hook, path)
     if listed := _listed_for_manager(repo, path, hook, ids):
         return listed
     usual = os.path.realpath(os.path.join(repo.common_dir, "hooks", hook))
@@ -59,6 +65,18 @@ def _check(repo: Repo, folder: str, owner: str | None, hook: str, ids: dict[str,
         fix = "unset core.hooksPath" + ", or run `forge install` again" * os.path.isdir(folder)
         return Check(hook, "broken", detail, fix)
     return Check(hook, "absent", "not installed", "run `forge install`")
+
+
+def _through(repo: Repo, owner: str | None, hook: str, path: str) -> Check:
+    detail = f"through {owner if owner in ('pre-commit', *_SWITCHES) else 'your own hook'}"
+    patterns = [pattern.format(hook=hook) for name, pattern, *_ in _MANAGERS if name == owner]
+    files = [path, *(os.path.join(repo.root, f) for p in patterns for f in _matching(repo, p))]
+    # pre-commit can build a copy of its own, and a script can give a full path.
+    by_name = rf"(?<![/\\])git-forge hook {hook}"
+    if not shutil.which("git-forge") and any(re.search(by_name, start_of_file(f)) for f in files):
+        fix = "put its folder on the PATH that git has"
+        return Check(hook, "broken", f"{detail}, but git-forge is not on PATH", fix)
+    return Check(hook, "ok", detail)
 
 
 def _own_script(hook: str, path: str, shown: str) -> Check:
@@ -79,19 +97,13 @@ def _own_script(hook: str, path: str, shown: str) -> Check:
 
 def _listed_for_manager(repo: Repo, path: str, hook: str, ids: dict[str, str]) -> Check | None:
     """For a hook that a manager's configuration asks for, but that is not sure to run."""
-    managers = (  # its files, the mark of its script, and what writes that
-        ("pre-commit", ".pre-commit-config.yaml", "hook-impl", f"pre-commit install -t {hook}"),
-        ("lefthook", "*lefthook*.*", "lefthook", "lefthook install"),
-        ("lefthook", ".config/lefthook*.*", "lefthook", "lefthook install"),
-        ("husky", f".husky/{hook}", '/h"', "npx husky"),
-    )
-    for manager, pattern, mark, install in managers:
-        for name in glob.glob(pattern, root_dir=repo.root, include_hidden=True):
+    for manager, pattern, mark, install in _MANAGERS:
+        for name in _matching(repo, pattern.format(hook=hook)):
             if not (calls := _calls_in(os.path.join(repo.root, name), ids)):
                 continue
             if mark not in start_of_file(path) or not os.access(path, os.X_OK):
                 detail = f"{name} lists it, but {manager} is not installed for this stage"
-                return Check(hook, "broken", detail, f"run `{install}`")
+                return Check(hook, "broken", detail, f"run `{install.format(hook=hook)}`")
             skipped = os.environ.get("SKIP", "").replace(",", " ").split()
             if manager == "pre-commit" and (off := [ids[c] for c in calls if ids[c] in skipped]):
                 return Check(hook, "broken", f"SKIP turns {off[0]} off", "take it out of SKIP")
@@ -108,6 +120,10 @@ def _calls_in(path: str, ids: dict[str, str]) -> list[str]:
     code = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
     listed = re.findall(r"\bid: +[\"']?([\w.-]+)", code)
     return [name for name, id in ids.items() if f"forge hook {name}" in code or id in listed]
+
+
+def _matching(repo: Repo, pattern: str) -> list[str]:
+    return sorted(glob.glob(pattern, root_dir=repo.root, include_hidden=True))
 
 
 def _shown(repo: Repo, path: str) -> str:

@@ -1,0 +1,186 @@
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from forge_hooks.agents import HOSTS
+
+PRE_COMMIT = """
+    repos:
+      - repo: local
+        hooks:
+          - id: forge-staged
+            name: staged
+            entry: git-forge hook pre-commit
+            language: system
+            stages: [pre-commit]
+          - id: forge-lean
+            name: lean
+            entry: git-forge hook commit-msg
+            language: system
+            stages: [commit-msg]
+"""
+
+
+@pytest.fixture(autouse=True)
+def own_home(monkeypatch, tmp_path):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "SKIP", "HUSKY", "LEFTHOOK"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def only_git(tmp_path):
+    """An environment without forge on PATH."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    return {"PATH": str(tmp_path / "bin")}
+
+
+def examine(project, env=None):
+    done = project.run(sys.executable, "-m", "forge_hooks", "doctor", "--json", env=env)
+    data = json.loads(done.stdout)["data"]
+    checks = {check["name"]: check for key in ("hooks", "agents", "setup") for check in data[key]}
+    assert done.returncode == 0
+    assert data["healthy"] == all(check["state"] != "broken" for check in checks.values())
+    return checks
+
+
+def expect(project, name, state, words, env=None):
+    check = examine(project, env)[name]
+    assert check["state"] == state and words in f"{check['detail']} {check['fix']}", check
+
+
+def script(project, path, body):
+    project.write({path: f"#!/bin/sh\n{body}\n"})
+    (project.root / path).chmod(0o755)
+
+
+def test_from_nothing_to_everything_installed_and_run(project):
+    project.commit({"a.py": "x = 1\n"})
+    assert {check["state"] for check in examine(project).values()} == {"absent", "ok"}
+    assert not (project.root / ".git/forge").exists()
+    for options in ([], *(["--agent", name] for name in HOSTS)):
+        project.forge("install", *options)
+    project.git("commit", "--allow-empty", "-m", "Nothing")
+    project.forge("hook", "codex", stdin='{"hook_event_name": "Stop"}')
+    checks = examine(project)
+    assert {check["state"] for check in checks.values()} == {"ok"}
+    ran = [name for name, check in checks.items() if check["last_run"]]
+    assert ran == ["pre-commit", "commit-msg", "codex"]
+    os.utime(project.root / ".git/forge/cache/ran/codex", (0, checks["codex"]["last_run"] - 7300))
+    assert ".codex/hooks.json  (last ran 2 hours ago)" in project.forge("doctor").stdout
+
+
+def test_a_script_that_cannot_run(project, only_git):
+    project.forge("install")
+    hooks = project.root / ".git/hooks"
+    (hooks / "pre-push").chmod(0o644)
+    expect(project, "pre-push", "broken", "chmod +x")
+    text = (hooks / "commit-msg").read_text()
+    (hooks / "commit-msg").write_text(text.replace(shlex.quote(sys.executable), "'/old env/py'"))
+    expect(project, "commit-msg", "warning", "/old env/py, which is gone")
+    expect(project, "commit-msg", "broken", "forge install", only_git)
+
+
+@pytest.mark.parametrize("folder", ["elsewhere", os.devnull])
+def test_a_hooks_path_that_was_set_later(project, folder):
+    project.forge("install")
+    project.git("config", "core.hooksPath", folder)
+    expect(project, "commit-msg", "broken", "core.hooksPath")
+
+
+def test_a_stage_that_pre_commit_never_installed(project):
+    project.commit({".pre-commit-config.yaml": PRE_COMMIT})
+    project.run("pre-commit", "install")
+    expect(project, "pre-commit", "ok", "through pre-commit")
+    expect(project, "commit-msg", "broken", "pre-commit install -t commit-msg")
+    expect(project, "pre-push", "absent", "forge install")
+    project.run("pre-commit", "install", "-t", "commit-msg")
+    expect(project, "commit-msg", "ok", "through pre-commit")
+    expect(project, "commit-msg", "broken", "SKIP", {"SKIP": "ruff,forge-lean"})
+
+
+def test_husky_and_lefthook_in_a_fresh_clone(project):
+    lefthook = "pre-push:\n  commands:\n    forge:\n      run: git-forge hook pre-push\n"
+    project.write({".husky/commit-msg": 'git-forge hook commit-msg "$1"', "lefthook.yml": lefthook})
+    expect(project, "pre-push", "broken", "lefthook install")
+    expect(project, "commit-msg", "broken", "npx husky")
+    script(project, ".husky/_/commit-msg", '. "$(dirname "$0")/h"')
+    project.git("config", "core.hooksPath", ".husky/_")
+    expect(project, "commit-msg", "ok", "through husky")
+    expect(project, "commit-msg", "broken", "unset HUSKY", {"HUSKY": "0"})
+
+
+def test_what_is_on_path(project, only_git):
+    project.forge("install", "--agent", "claude")
+    script(project, "../bin/forge", "echo 'forge Version: 1.3.5-stable'")
+    expect(project, "forge", "warning", "1.3.5-stable", only_git)
+    expect(project, "git-forge", "warning", "not on PATH", only_git)
+    expect(project, "claude", "broken", "git-forge", only_git)
+
+
+def test_a_hook_of_ones_own_that_needs_forge_on_path(project, only_git):
+    script(project, ".git/hooks/pre-push", "git-forge hook pre-push")
+    expect(project, "pre-push", "ok", "your own hook")
+    expect(project, "pre-push", "broken", "not on PATH", only_git)
+
+
+@pytest.mark.parametrize("place", ["../.claude/settings.json", ".claude/settings.local.json"])
+def test_claude_codes_other_settings(project, place):
+    hooks = (Path(__file__).parent.parent / "plugin/hooks/hooks.json").read_text()
+    project.write({place: hooks.encode("utf-16")})
+    expect(project, "claude", "ok", place.replace("..", "~"))
+    project.write({place: hooks[:-3]})
+    expect(project, "claude", "broken", "not plain JSON")
+    project.write({place: '{"enabledPlugins": {"forge@forge": true}}'})
+    expect(project, "claude", "ok", "the plugin")
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "text"),
+    [
+        ("claude", "../.claude/settings.json", '{"disableAllHooks": true}'),
+        ("codex", "../.codex/config.toml", "[features]\nhooks = false"),
+        ("gemini", "../.gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+        ("copilot", ".github/copilot/settings.json", '{"disableAllHooks": true}'),
+    ],
+)
+def test_hooks_that_are_turned_off(project, name, path, text):
+    project.write({path: text})
+    expect(project, name, "absent", "install")
+    project.forge("install", "--agent", name)
+    expect(project, name, "broken", path.removeprefix("../"))
+
+
+def test_the_nearest_settings_decide(project):
+    project.forge("install", "--agent", "claude")
+    project.write({"../.claude/settings.json": '{"disableAllHooks": true}'})
+    project.write({".claude/settings.local.json": '{"disableAllHooks": false}'})
+    expect(project, "claude", "ok", ".claude/settings.json")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [('"preToolUse"', '"stop"', "no hook for preToolUse"), ("Shell", "Grep", "differs")],
+)
+def test_settings_that_have_drifted(project, old, new, words):
+    project.forge("install", "--agent", "cursor")
+    path = project.root / ".cursor/hooks.json"
+    path.write_text(path.read_text().replace(old, new))
+    expect(project, "cursor", "warning", words)
+
+
+def test_every_fault_of_the_set_up_is_told_at_once(project):
+    project.commit({".forge.toml": "colour = 1"})
+    project.write({".git/forge/journal.jsonl": '{"schema": 99}\n'})
+    project.git("branch", "-m", "one"), project.git("branch", "two")
+    checks = examine(project)
+    assert "colour" in checks["configuration"]["detail"]
+    assert checks["journal"]["fix"] == "upgrade forge"
+    assert "default_branch" in checks["base"]["fix"]
