@@ -51,7 +51,7 @@ def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> 
 
     if is_test_file(path, False):
         return None  # whoever edits a test knows which one to run
-    seen = glance(where.root, where.common_dir, path, line, _MAX_TESTS)
+    seen = glance(where.root, where.common_dir, path, line, _MAX_TESTS, symbol)
     tests = seen.tests if seen and seen.tests else quick_tests(where.root, path, symbol)
     if not tests:
         return None

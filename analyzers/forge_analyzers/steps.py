@@ -12,6 +12,8 @@ class Step(NamedTuple):
 
 def shell_line(steps: Sequence[Step]) -> str:
     return " && ".join(
-        f"(cd {shlex.quote('./' + folder)} && {shlex.join(argv)})" if folder else shlex.join(argv)
+        f"(cd {shlex.quote('./' + folder)} && {shlex.join(argv)})"
+        if folder not in ("", ".")
+        else shlex.join(argv)
         for argv, folder in steps
     )

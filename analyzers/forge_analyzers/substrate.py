@@ -6,8 +6,7 @@ from forge_analyzers.errors import ForgeError, Unmeasurable
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.footprint.report import Footprint
-from forge_analyzers.impact.build import Progress
-from forge_analyzers.impact.records import Place, Prediction
+from forge_analyzers.impact.records import Place, Prediction, Progress
 from forge_analyzers.impact.targets import places_in_task
 from forge_analyzers.work import Work
 

@@ -18,8 +18,8 @@ from forge_analyzers.tasks.standing import Standing, change_under, standing_task
 from forge_analyzers.text import clip
 
 if TYPE_CHECKING:
-    from forge_analyzers.impact.build import Progress
     from forge_analyzers.impact.predict import Impact
+    from forge_analyzers.impact.records import Progress
 
 
 class Work:

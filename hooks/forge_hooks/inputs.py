@@ -4,10 +4,8 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from forge_analyzers.config import Config
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.diff import MAX_PATCH_BYTES
-from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.text import decode
 from forge_analyzers.work import Work
@@ -34,11 +32,6 @@ def chosen_work(args: argparse.Namespace) -> Work:
         raise ForgeError("usage", "--range and --patch bring their own base; leave out --base")
     patch = None if args.patch is None else read_input(args.patch, "patch", MAX_PATCH_BYTES)
     return Work(".", args.session, Selection(args.base, args.staged, args.range, patch))
-
-
-def chosen_change(args: argparse.Namespace) -> tuple[Repo | None, Config, Selection]:
-    work = chosen_work(args)
-    return work.repo_if_any, work.config, work.selection
 
 
 def add_task_options(parser: argparse.ArgumentParser) -> None:

@@ -50,7 +50,7 @@ def test_only_blobs_that_differ_are_read(project, repo):
     assert totals == [3, 1]
 
 
-def test_other_snapshots_in_the_index_change_nothing(project, impact, repo, index_file):
+def test_other_inventories_in_the_index_change_nothing(project, impact, repo, index_file):
     project.write({"test_gone.py": "from fee import fee\ndef test_fee():\n    fee()\n"})
     refresh_index(repo)
     project.write({"test_gone.py": None, **EDIT})

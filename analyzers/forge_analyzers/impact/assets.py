@@ -41,7 +41,7 @@ def configured_tests(graph: Graph, path: str) -> list[str] | None:
     families = [family for family in possible if re.fullmatch(_SETTINGS.get(family, ""), name)]
     if "requirements" in path.split("/")[:-1] and name.endswith((".txt", ".in")):
         families = ["python"]
-    is_module = name == "setup.py" and f"{folder_of(path)}__init__.py" in graph.index.snapshot
+    is_module = name == "setup.py" and f"{folder_of(path)}__init__.py" in graph.index.inventory
     if not families or is_module or {"fixtures", "testdata"}.intersection(path.split("/")):
         return None
     tests = [test for test in graph.index.test_files if family_of(test) in families]
@@ -67,7 +67,7 @@ def readers(graph: Graph, path: str) -> list[Edge]:
         importers = graph.scopes.importers(path, graph.scopes.resolver(script))
         edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
     kind = kind_of(path)
-    packaged = any(f"{folder}__init__.py" in index.snapshot for folder in folders_above(path)[:-1])
+    packaged = any(f"{folder}__init__.py" in index.inventory for folder in folders_above(path)[:-1])
     aside = kind in ("docs", "lock") or (kind == "config" and ("/" not in path or path[0] == "."))
     if (aside and not packaged) or family_of(path) == "bash":
         return edges

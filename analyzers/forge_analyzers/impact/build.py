@@ -12,7 +12,6 @@ from typing import NamedTuple
 from forge_analyzers.git.blobs import as_text
 from forge_analyzers.impact.facts import read_facts
 from forge_analyzers.impact.paths import family_of
-from forge_analyzers.impact.records import Progress as Progress
 from forge_analyzers.impact.records import Unit
 from forge_analyzers.impact.store import UNIT_BITS
 from forge_analyzers.impact.terms import read_terms, with_computed_tests

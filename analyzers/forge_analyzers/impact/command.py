@@ -46,7 +46,7 @@ def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) 
     steps = [
         Step(argv, folder.rstrip("/"))
         for (runner, folder), tests in groups.items()
-        for batch in (_by_file(tests) if staged and not runner.KEEPS_ORDER else [tests])
+        for batch in (_stages(runner, tests) if staged else [tests])
         for argv in _within_limit(runner, tree, folder, batch)
     ]
     return Plan(steps, [path for path, home in homes.items() if home is None])
@@ -59,7 +59,13 @@ def _home(tree: Tree, path: str) -> tuple[Runner, str] | None:
     return None
 
 
-def _by_file(tests: list[Test]) -> list[list[Test]]:
+def _stages(runner: Runner, tests: list[Test]) -> list[list[Test]]:
+    whole = {path for path, name in tests if name is None}
+    if runner.KEEPS_ORDER:
+        # Beside its whole file, a test loses its place in the order.
+        named = [test for test in tests if test[1]]
+        overlap = any(path in whole for path, _ in named)
+        return [named, [test for test in tests if not test[1]]] if overlap else [tests]
     place = {path: number for number, path in enumerate(dict(tests))}
     batches: dict[int, list[Test]] = {}
     for test in tests:

@@ -31,9 +31,17 @@ class Glance(NamedTuple):
 
 
 def glance(
-    root: str, common_dir: str, path: str, line: int | None = None, top: int = 5
+    root: str,
+    common_dir: str,
+    path: str,
+    line: int | None = None,
+    top: int = 5,
+    name: str | None = None,
 ) -> Glance | None:
-    """`path` is from the root, or absolute. None if the index is missing, busy or damaged."""
+    """`path` is from the root, or absolute. None if the index is missing, busy or damaged.
+
+    `name` is the definition that is around the line now, which may have moved since it was indexed.
+    """
     if os.path.isabs(path):
         path = os.path.relpath(path, root).replace(os.sep, "/")
     location = store.index_file(common_dir)
@@ -44,7 +52,7 @@ def glance(
         try:
             if db.execute("PRAGMA user_version").fetchone()[0] != store.FORMAT:
                 return None
-            found = _Look(db, path).around(line)
+            found = _Look(db, path).around(line, name)
         finally:
             db.close()
     except sqlite3.DatabaseError:
@@ -58,15 +66,18 @@ class _Look:
         self._db, self._path, self._family = db, path, family_of(path)
         self._units: dict[int, list[Unit]] = {}
 
-    def around(self, line: int | None) -> Glance:
+    def around(self, line: int | None, name: str | None) -> Glance:
         key = os.fsencode(self._path)
         row = self._db.execute("SELECT blob FROM files WHERE path = ?", (key,)).fetchone()
         units = self._read(row[0]) if row else []
         at = unit_at(units, line) if line else 0
+        namesakes = [n for n, unit in enumerate(units) if n and unit.name == name]
+        if line and namesakes and at not in namesakes:
+            at = min(namesakes, key=lambda n: abs(units[n].start - line))
         symbol = units[at].qualified if at else None
         if at and units[at].role == "test" and is_test_file(self._path, True):
-            name = self._name(self._path, units[at])
-            return Glance(symbol, [Prediction(self._path, name, _CHANCES[0], "you are editing it")])
+            own = self._name(self._path, units[at])
+            return Glance(symbol, [Prediction(self._path, own, _CHANCES[0], "you are editing it")])
         starts = [units[at]] if at else [u for u in units[1:] if not u.owner and u.name[:1] != "_"]
         siblings = self._siblings()
         tests = self._follow([(unit, unit.qualified) for unit in starts], siblings)

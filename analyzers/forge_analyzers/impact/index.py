@@ -1,4 +1,4 @@
-"""The index as one snapshot of the repository sees it."""
+"""The index as one inventory of the repository sees it."""
 
 import sqlite3
 from bisect import bisect_left
@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain
 
 from forge_analyzers.git.blobs import as_text, read_blobs, read_file
+from forge_analyzers.git.inventory import Inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshot import Snapshot
 from forge_analyzers.impact import store
 from forge_analyzers.impact.paths import is_test_file
 from forge_analyzers.impact.records import Unit
@@ -22,16 +22,16 @@ _NO_UNITS = [Unit("", "", "file", 1, 1, -1, "", (), "")]
 
 class Index:
     def __init__(
-        self, repo: Repo, snapshot: Snapshot, db: sqlite3.Connection, keys: Mapping[str, str]
+        self, repo: Repo, inventory: Inventory, db: sqlite3.Connection, keys: Mapping[str, str]
     ) -> None:
-        self.repo, self.snapshot, self._db = repo, snapshot, db
+        self.repo, self.inventory, self._db = repo, inventory, db
         known = {row[0]: row for row in db.execute("SELECT key, id, tests FROM blobs")}
         self.blobs: dict[str, int] = {path: known[key][1] for path, key in keys.items()}
         self.test_counts: dict[str, int] = {path: known[key][2] for path, key in keys.items()}
         self._paths: dict[int, list[str]] = {}
         for path, blob in self.blobs.items():
             self._paths.setdefault(blob, []).append(path)
-        # Rows of other snapshots. The last stands for all that are added from now on.
+        # Rows of other inventories. The last stands for all that are added from now on.
         self._dead = [r for r in range(1, max(self._paths, default=0) + 2) if r not in self._paths]
         self._units: dict[str, list[Unit]] = {}
         self._imports: dict[str, list[Import]] = {}
@@ -128,11 +128,11 @@ class Index:
         return kept
 
     def texts(self, paths: list[str]) -> dict[str, str]:
-        """Whole files, such as manifests, as the snapshot has them."""
-        contents = contents_of(self.repo, self.snapshot, paths)
+        """Whole files, such as manifests, as the inventory has them."""
+        contents = contents_of(self.repo, self.inventory, paths)
         return {path: as_text(content) or "" for path, content in zip(paths, contents, strict=True)}
 
 
-def contents_of(repo: Repo, snapshot: Snapshot, paths: list[str]) -> Iterator[bytes | None]:
-    stored = read_blobs(repo, (id for path in paths if (id := snapshot[path])))
-    return (next(stored) if snapshot[path] else read_file(repo, path) for path in paths)
+def contents_of(repo: Repo, inventory: Inventory, paths: list[str]) -> Iterator[bytes | None]:
+    stored = read_blobs(repo, (id for path in paths if (id := inventory[path])))
+    return (next(stored) if inventory[path] else read_file(repo, path) for path in paths)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from forge_analyzers.git.blobs import with_texts
 from forge_analyzers.git.change import Change, FileChange
+from forge_analyzers.git.inventory import Inventory, tree_inventory, worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshot import Snapshot, tree_snapshot, worktree_snapshot
 from forge_analyzers.impact import assets, reach
 from forge_analyzers.impact.edits import Edit, compare, removed_file, whole_file
 from forge_analyzers.impact.graph import LOADING, MODULE, Graph
@@ -40,8 +40,10 @@ def predict_change(
     files = [file for file in change.files if file.regular]
     if change.base.rev and len(files) <= _MAX_COMPARED:
         files = with_texts(repo, files)
-    snapshot = tree_snapshot(repo, change.base.rev) if change.base.rev else worktree_snapshot(repo)
-    gone = _apply(files, snapshot)
+    inventory = (
+        tree_inventory(repo, change.base.rev) if change.base.rev else worktree_inventory(repo)
+    )
+    gone = _apply(files, inventory)
     # A patch's new side is nowhere else.
     patched = {f.path: f.new_text.encode() for f in files if f.new_text and not change.base.rev}
     cache = cache_folder(repo.common_dir)
@@ -51,7 +53,7 @@ def predict_change(
         edits += [Edit((file.path, LOADING)) for file in change.files if not file.regular]
         return _predict(Graph(index, gone), edits, failed)
 
-    return with_index(repo, snapshot, predict, progress, patched)
+    return with_index(repo, inventory, predict, progress, patched)
 
 
 def predict_targets(
@@ -67,16 +69,16 @@ def predict_targets(
         edits = [edit for target in targets for edit in edits_for(index, target)]
         return _predict(Graph(index, []), edits, failed)
 
-    return with_index(repo, worktree_snapshot(repo), predict, progress)
+    return with_index(repo, worktree_inventory(repo), predict, progress)
 
 
-def _apply(files: list[FileChange], snapshot: Snapshot) -> list[str]:
-    """Makes the snapshot the change's new side. Gives the paths that it no longer has."""
+def _apply(files: list[FileChange], inventory: Inventory) -> list[str]:
+    """Makes the inventory the change's new side. Gives the paths that it no longer has."""
     left = [f.old_path or f.path for f in files if f.old_path or f.status == "deleted"]
     for path in left:
-        snapshot.pop(path, None)
-    snapshot.update({file.path: file.new_id for file in files if file.status != "deleted"})
-    return [path for path in left if path not in snapshot]
+        inventory.pop(path, None)
+    inventory.update({file.path: file.new_id for file in files if file.status != "deleted"})
+    return [path for path in left if path not in inventory]
 
 
 def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
@@ -88,7 +90,7 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
             return []
         return [Edit((name, LOADING), how=how) for name in dict.fromkeys((path, left))]
     edits = []
-    if how in ("deleted", "renamed") and left not in index.snapshot:
+    if how in ("deleted", "renamed") and left not in index.inventory:
         edits = removed_file(left, old or "", how, cache)
     if how == "changed" and old is not None and new is not None:
         return compare(path, old, new, cache) + _doctests(path, old, new)

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from forge_analyzers.git.blobs import read_file
+from forge_analyzers.git.inventory import Inventory, blob_id, worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshot import Snapshot, blob_id, worktree_snapshot
 from forge_analyzers.impact import store
 from forge_analyzers.impact.index import Index, contents_of
 from forge_analyzers.impact.paths import FAMILIES, subject_of
@@ -22,18 +22,18 @@ T = TypeVar("T")
 _VERSION = f"{store.FORMAT} {PARSER_VERSION} {sys.implementation.cache_tag}"
 _WAIT_SECONDS = 10
 _CACHE_KILOBYTES = 40_000
-_SPARE_BLOBS = 5000  # kept for other branches, beyond three times the snapshot's own
+_SPARE_BLOBS = 5000  # kept for other branches, beyond three times the inventory's own
 
 
 def with_index(
     repo: Repo,
-    snapshot: Snapshot,
+    inventory: Inventory,
     use: Callable[[Index], T],
     progress: Progress | None = None,
     edited: Mapping[str, bytes] | None = None,
 ) -> T:
     """Calls `use`, and again if the file proves damaged. `edited` overrides the working tree."""
-    keys, contents = _keys(repo, snapshot, edited or {})
+    keys, contents = _keys(repo, inventory, edited or {})
     location = store.index_file(repo.common_dir)
 
     def attempt(db: sqlite3.Connection) -> T:
@@ -41,14 +41,14 @@ def with_index(
             known = {key for (key,) in db.execute("SELECT key FROM blobs")}
             if missing := {key: path for path, key in keys.items() if key not in known}:
                 stored = contents_of(
-                    repo, snapshot, [p for p in missing.values() if p not in contents]
+                    repo, inventory, [p for p in missing.values() if p not in contents]
                 )
                 blobs = (
                     (key, path, contents[path] if path in contents else next(stored) or b"")
                     for key, path in missing.items()
                 )
                 db = _filled(db, blobs, len(missing), progress)
-            index = Index(repo, snapshot, db, keys)
+            index = Index(repo, inventory, db, keys)
             _note_paths(db, index.blobs)
             return use(index)
         finally:
@@ -66,7 +66,7 @@ def with_index(
 
 def refresh_index(repo: Repo, progress: Progress | None = None) -> int:
     """Brings the index up to date with the working tree. Gives the number of files in it."""
-    return with_index(repo, worktree_snapshot(repo), lambda index: len(index.blobs), progress)
+    return with_index(repo, worktree_inventory(repo), lambda index: len(index.blobs), progress)
 
 
 def is_indexed(path: str) -> bool:
@@ -83,13 +83,13 @@ def _is_foreign(path: str) -> bool:
 
 
 def _keys(
-    repo: Repo, snapshot: Snapshot, edited: Mapping[str, bytes]
+    repo: Repo, inventory: Inventory, edited: Mapping[str, bytes]
 ) -> tuple[dict[str, str], dict[str, bytes]]:
     """Each indexed path's key, and the contents that git does not have."""
     keys, contents = {}, {}
-    code = [path for path in snapshot if path.rpartition(".")[2] in FAMILIES]
+    code = [path for path in inventory if path.rpartition(".")[2] in FAMILIES]
     for path in sorted(path for path in code if not _is_foreign(path)):
-        id = snapshot[path]
+        id = inventory[path]
         if id is None:
             contents[path] = edited[path] if path in edited else read_file(repo, path) or b""
             id = blob_id(repo, contents[path])

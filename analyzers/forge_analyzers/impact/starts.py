@@ -59,7 +59,7 @@ def siblings_of(index: Index, paths: list[str]) -> dict[str, str]:
 
 
 def is_test_code(index: Index, path: str) -> bool:
-    if path not in index.snapshot:
+    if path not in index.inventory:
         return kind_of(path) == "test"
     inline = family_of(path) == "rust" and kind_of(path) != "test"  # beside what they test
     return (index.is_test(path) and not inline) or path.endswith(("conftest.py", "_test.go"))
@@ -69,7 +69,7 @@ def _unread_tests(index: Index, edit: Edit, starts: Trail) -> dict[str, str]:
     """In a language that forge does not read, the tests are the files that are named as such."""
     path = edit.node[0]
     endings = next((endings for endings in _UNREAD if path.endswith(endings)), None)
-    kin = [other for other in index.snapshot if other.endswith(endings)] if endings else []
+    kin = [other for other in index.inventory if other.endswith(endings)] if endings else []
     tests = [other for other in kin if is_test_file(other, False)]
     if is_test_file(path, False):
         return {path: f"you {edit.how} it"} if path in tests else {}

@@ -25,7 +25,7 @@ def cases_of(graph: Graph, path: str) -> list[Case]:
     if family == "rust":
         from forge_analyzers.impact.resolve.rust import module_path
 
-        prefix = "".join(f"{name}::" for name in module_path(path, graph.index.snapshot)[1])
+        prefix = "".join(f"{name}::" for name in module_path(path, graph.index.inventory)[1])
     cases: dict[str | None, Case] = {}
     around: dict[int, tuple[Node, ...]] = {0: ((path, LOADING),)}
     collected = {0: True}

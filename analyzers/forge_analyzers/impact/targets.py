@@ -3,8 +3,8 @@
 import re
 
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.git.inventory import worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshot import worktree_snapshot
 from forge_analyzers.impact.edits import Edit, whole_file
 from forge_analyzers.impact.index import Index
 from forge_analyzers.impact.paths import module_name
@@ -21,7 +21,7 @@ _LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]|\w(?:\.|::)\w")
 
 def edits_for(index: Index, target: str) -> list[Edit]:
     path, _, line = target.rpartition(":")
-    if line.isdecimal() and len(line) < 10 and path in index.snapshot:
+    if line.isdecimal() and len(line) < 10 and path in index.inventory:
         lines = split_lines(index.texts([path])[path])
         if not 0 < int(line) <= len(lines):
             message = f"{path} has {count(len(lines), 'line')}; give one of them, or only the path"
@@ -33,8 +33,8 @@ def edits_for(index: Index, target: str) -> list[Edit]:
     folder = "" if target == "." else target.rstrip("/") + "/"
     paths = (
         [target]
-        if target in index.snapshot
-        else [p for p in index.snapshot if p.startswith(folder)]
+        if target in index.inventory
+        else [p for p in index.inventory if p.startswith(folder)]
     )
     if paths:
         return [
@@ -67,7 +67,7 @@ def places_in_task(repo: Repo, text: str, progress: Progress | None = None) -> l
 
     def look_up(index: Index) -> list[Place]:
         by_name: dict[str, list[str]] = {}
-        for path in sorted(index.snapshot):
+        for path in sorted(index.inventory):
             by_name.setdefault(path.rpartition("/")[2], []).append(path)
         places = []
         for opening, word, closing in list(dict.fromkeys(_WRITTEN.findall(text)))[:_MAX_TASK_NAMES]:
@@ -78,7 +78,7 @@ def places_in_task(repo: Repo, text: str, progress: Progress | None = None) -> l
                 places += _symbols(index, word)
         return list(dict.fromkeys(places))
 
-    return with_index(repo, worktree_snapshot(repo), look_up, progress)
+    return with_index(repo, worktree_inventory(repo), look_up, progress)
 
 
 def _files(word: str, by_name: dict[str, list[str]]) -> list[Place]:
@@ -108,7 +108,7 @@ def _symbols(index: Index, word: str) -> list[Place]:
 def _definitions(index: Index, symbol: str) -> list[tuple[str, int]]:
     """`name`, `Class.name`, `package.module.name` or `path::Class::name`."""
     file, _, rest = symbol.partition("::")
-    within = file if rest and file in index.snapshot else None
+    within = file if rest and file in index.inventory else None
     *outer, name = re.split(r"\.|::|#", (rest if within else symbol).removesuffix("()"))
     found = []
     for path, units in index.mentions(f"def {name}", f"member {name}").items():

@@ -22,7 +22,7 @@ _MAX_FILES_TO_WAIT_FOR = 1500
 _MAX_TESTS = 4
 _INDEXER = (
     "from forge_analyzers.git.repo import open_repo;"
-    "from forge_analyzers.impact.index import refresh_index;refresh_index(open_repo())"
+    "from forge_analyzers.impact.refresh import refresh_index;refresh_index(open_repo())"
 )
 
 

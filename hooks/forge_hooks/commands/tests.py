@@ -7,54 +7,88 @@ import argparse
 import gc
 import os
 import sys
-from collections.abc import Iterable
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.selection import Selection, read_change
-from forge_analyzers.impact.predict import predict_change, predict_targets
+from forge_analyzers.git.location import path_within
+from forge_analyzers.git.selection import Selection
+from forge_analyzers.impact.predict import Impact
+from forge_analyzers.plain import fields
+from forge_analyzers.text import listed
+from forge_analyzers.work import Work
 from forge_hooks.commands import Reply
-from forge_hooks.inputs import add_change_options, chosen_change
+from forge_hooks.inputs import add_change_options, at_least, chosen_work
 from forge_hooks.output.predictions import render_impact
-from forge_hooks.output.progress import with_progress
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.progress import indexing
+from forge_hooks.output.terminal import Paint, safe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "targets", nargs="*", metavar="TARGET", help="PATH, PATH:LINE, or a SYMBOL such as Cart.add"
     )
+    parser.add_argument("--top", type=at_least(1), metavar="N", help="only the N likeliest")
+    how = parser.add_mutually_exclusive_group()
+    summary = "run them in that order, up to the first failure, and exit as the runner did"
+    how.add_argument("--run", dest="execute", action="store_true", help=summary)
+    how.add_argument("--command", action="store_true", help="print the command that would")
     add_change_options(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
     gc.set_threshold(200_000)  # an index is millions of small objects, none of them in a cycle
-    repo, config, selection = chosen_change(args)
-    if repo is None:
-        message = "tests are predicted from a repository's code; run this inside the repository"
-        raise ForgeError("not-a-repository", message)
-    if args.targets and selection != Selection():
+    work = chosen_work(args)
+    if args.targets and work.selection != Selection():
         raise ForgeError("usage", "targets and a change each say what is edited; give one of them")
-    if args.targets:
-        targets = [_from_root(repo, target) for target in args.targets]
-        impact = predict_targets(repo, targets, progress=_indexing)
-    else:
-        change = read_change(repo, selection, config.default_branch, hunks=False)
-        impact = predict_change(repo, change, progress=_indexing)
+    impact = work.tests([_from_root(work.repo.root, target) for target in args.targets], indexing)
+    impact = impact._replace(tests=impact.tests[: args.top])
     gc.freeze()  # or they are all walked once more at exit
+    if args.command:
+        return _command(work.repo.root, impact)
+    if args.execute and impact.tests:
+        return _run(work, impact, args.json)
     return Reply(impact, render_impact(impact, Paint(sys.stdout)))
 
 
-def _indexing(files: Iterable[object], total: int) -> Iterable[object]:
-    return with_progress(files, total, "Indexing")
+def _command(root: str, impact: Impact) -> Reply:
+    from forge_analyzers.impact.command import steps_for
+    from forge_analyzers.steps import Step, shell_line
+
+    _mention_unrunnable(root, impact)
+    steps = [
+        Step(argv, os.path.relpath(os.path.join(root, folder)).replace(os.sep, "/"))
+        for argv, folder in (steps_for(root, impact.tests) if impact.tests else ())
+    ]
+    line = shell_line(steps)
+    return Reply(
+        fields(impact) | {"command": line or None}, safe(line) if sys.stdout.isatty() else line
+    )
 
 
-def _from_root(repo: Repo, target: str) -> str:
+def _run(work: Work, impact: Impact, as_json: bool) -> Reply:
+    from forge_analyzers.evidence.running import run_predicted
+    from forge_hooks.output import runs
+
+    _mention_unrunnable(work.repo.root, impact)
+    echo = runs.echo_aside if as_json else runs.echo
+    ran = run_predicted(work.repo, impact.tests, work.session, work.config.loop_threshold, echo)
+    runs.report(ran)
+    return Reply(fields(impact) | {"run": runs.run_data(ran)}, "", ran.run.exit_code or 0)
+
+
+def _mention_unrunnable(root: str, impact: Impact) -> None:
+    from forge_analyzers.impact.command import plan_for
+
+    steps, unrunnable = plan_for(root, impact.tests)
+    if steps and unrunnable:
+        print(
+            safe(f"forge: left out, as no runner is known: {listed(unrunnable)}"), file=sys.stderr
+        )
+
+
+def _from_root(root: str, target: str) -> str:
     """A path may be written from the current folder, or in full."""
     path, colon, line = target.rpartition(":")
     if not line.isdecimal():
         path, colon, line = target, "", ""
-    if not os.path.exists(path):
-        return target
-    inside = os.path.relpath(os.path.realpath(path), os.path.realpath(repo.root))
-    return inside.replace(os.sep, "/") + colon + line
+    inside = path_within(root, path) if os.path.exists(path) else None
+    return target if inside is None else (inside or ".") + colon + line

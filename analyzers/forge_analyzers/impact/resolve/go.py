@@ -11,7 +11,7 @@ from forge_analyzers.syntax.outline import Import
 class Modules(Resolver):
     def __init__(self, index: Index, family: str, gone: list[str]) -> None:
         super().__init__(index, family, gone)
-        manifests = [path for path in index.snapshot if path.rpartition("/")[2] == "go.mod"]
+        manifests = [path for path in index.inventory if path.rpartition("/")[2] == "go.mod"]
         modules = {
             folder_of(path): named[1]
             for path, text in index.texts(manifests).items()

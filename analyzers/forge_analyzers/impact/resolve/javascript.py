@@ -23,10 +23,10 @@ _MAX_EXTENDS = 10
 class Modules(Resolver):
     def __init__(self, index: Index, family: str, gone: list[str]) -> None:
         super().__init__(index, family, gone)
-        self._files = {*index.snapshot, *gone}
+        self._files = {*index.inventory, *gone}
         manifests = [
             path
-            for path in sorted(index.snapshot)
+            for path in sorted(index.inventory)
             if _MANIFEST.fullmatch(path.rpartition("/")[2]) and "node_modules/" not in path
         ]
         self._manifests = {path: _read_json(text) for path, text in index.texts(manifests).items()}

@@ -18,8 +18,8 @@ class Modules(Resolver):
 
     def __init__(self, index: Index, family: str, gone: list[str]) -> None:
         super().__init__(index, family, gone)
-        self._files = {*index.snapshot, *gone}
-        manifests = [path for path in index.snapshot if path.rpartition("/")[2] == "Cargo.toml"]
+        self._files = {*index.inventory, *gone}
+        manifests = [path for path in index.inventory if path.rpartition("/")[2] == "Cargo.toml"]
         self._crates = {
             name.replace("-", "_"): f"{folder_of(path)}src/"
             for path, text in index.texts(manifests).items()

@@ -7,10 +7,10 @@ from forge_analyzers.git.repo import Repo, nul_separated
 from forge_analyzers.state import cache_folder, replace_file
 
 # By path. None stands for content that is only in the working tree.
-Snapshot = dict[str, str | None]
+Inventory = dict[str, str | None]
 
 
-def tree_snapshot(repo: Repo, revision: str) -> Snapshot:
+def tree_inventory(repo: Repo, revision: str) -> Inventory:
     """Regular files only. `revision` is an object's id, so the last listing can be kept."""
     kept = os.path.join(cache_folder(repo.common_dir), "tree")
     try:
@@ -31,13 +31,13 @@ def tree_snapshot(repo: Repo, revision: str) -> Snapshot:
     return {entry[tab + 1 :]: entry[start:tab] for entry in entries if entry[1] == "0"}
 
 
-def worktree_snapshot(repo: Repo) -> Snapshot:
+def worktree_inventory(repo: Repo) -> Inventory:
     """With untracked files, and with those that a sparse checkout leaves out."""
     entries = nul_separated(repo.git("ls-files", "-z", "--stage"))
     start = len("100644 ")
     end = start + _id_length(repo)
     name = end + len(" 0\t")
-    files: Snapshot = {entry[name:]: entry[start:end] for entry in entries if entry[1] == "0"}
+    files: Inventory = {entry[name:]: entry[start:end] for entry in entries if entry[1] == "0"}
     edited = repo.git("ls-files", "-z", "--modified", "--others", "--exclude-standard")
     for path in nul_separated(edited):
         if os.path.isfile(os.path.join(repo.root, path)):
