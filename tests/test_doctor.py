@@ -158,6 +158,13 @@ def test_hooks_that_are_turned_off(project, name, path, text):
     expect(project, name, "broken", path.removeprefix("../"))
 
 
+def test_an_unreadable_file_of_the_users_matters_only_once_forge_is_installed(project):
+    project.write({"../.gemini/settings.json": "{ // mine\n}"})
+    expect(project, "gemini", "absent", "install")
+    project.forge("install", "--agent", "gemini")
+    expect(project, "gemini", "warning", "~/.gemini/settings.json")
+
+
 def test_the_nearest_settings_decide(project):
     project.forge("install", "--agent", "claude")
     project.write({"../.claude/settings.json": '{"disableAllHooks": true}'})

@@ -47,6 +47,7 @@ def check_agents(repo: Repo) -> list[Check]:
 
 def _check(root: str, name: str, ran: float | None) -> Check:
     files: dict[str, Settings] = {}
+    unread = None
     for path in _paths(name):
         text = start_of_file(os.path.join(root, os.path.expanduser(path)))
         try:
@@ -55,8 +56,13 @@ def _check(root: str, name: str, ran: float | None) -> Check:
             detail, _, fix = str(error).rpartition("; ")
             # Gemini CLI allows comments, which forge does not read.
             lost = f"forge hook {name}" in text and name != "gemini"
-            return Check(name, "broken" if lost else "warning", detail, fix, ran)
+            fault = Check(name, "broken" if lost else "warning", detail, fix, ran)
+            if f"forge hook {name}" in text or path == load_host(name).SETTINGS:
+                return fault
+            unread = fault
     check = _judge(name, files)._replace(last_run=ran)
+    if unread and check.state == "ok":  # it may turn the hooks off
+        return unread
     return check._replace(fix=_TRUST.get(name)) if check.state == "ok" and not ran else check
 
 
