@@ -72,6 +72,12 @@ STAYS = {
         ["a.py:2"],
         "run uses f",
     ),
+    "a parameter that a decorator names too": (
+        {"a.py": "def run():\n    a()\n    n = 1\n"},
+        {"a.py": "@option('n')\ndef run(n):\n    a()\n    if n:\n        n = 1\n"},
+        ["a.py:1"],
+        "run uses n",
+    ),
     "an overload": (
         {"A.java": "class A {\n  A f() {}\n  A a;\n  A g() { f(); }\n}\n"},
         {"A.java": "class A {\n  A f() {}\n  A f(int n) {}\n  A a;\n  A g() { f(1); }\n}\n"},

@@ -116,7 +116,7 @@ def _unbound(source: Source, function: str) -> set[str]:
     names: set[str] = set()
     for symbol in (symbol for symbol in source.symbols if symbol.qualified == function):
         bound = bound_in(source)
-        for line in range(symbol.start, symbol.end + 1):
+        for line in range(symbol.line, symbol.end + 1):
             bound |= locals_in(source, symbol, [line])
             names |= mentions_in(source, [line]).free - bound
     return names
