@@ -11,6 +11,7 @@ from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.footprint.report import Footprint, UsedTask
 from forge_analyzers.footprint.stats import Stats, measure, unmeasured
 from forge_analyzers.git.change import Change
+from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.saved_reports import holds_report
@@ -98,14 +99,23 @@ class Work:
         return footprint._replace(budget=budget)
 
     def tests(self, targets: Sequence[str] = (), progress: "Progress | None" = None) -> "Impact":
-        """For the change; or with targets, written from the root, for an edit to them."""
+        """For the change; or with targets, for an edit to them."""
         from forge_analyzers.evidence.runs import lately_failed
         from forge_analyzers.impact.predict import predict_change, predict_targets
 
         failed = lately_failed(Journal(self.repo.git_dir))
         if targets:
-            return predict_targets(self.repo, targets, failed, progress)
+            return predict_targets(self.repo, [*map(self._from_root, targets)], failed, progress)
         return predict_change(self.repo, self._read(hunks=False), failed, progress)
+
+    def _from_root(self, target: str) -> str:
+        """A path may also be written from the current folder, or in full."""
+        path, colon, line = target.rpartition(":")
+        if not line.isdecimal():
+            path, colon, line = target, "", ""
+        path = os.path.join(self.folder, path)
+        inside = path_within(self.repo.root, path) if os.path.exists(path) else None
+        return target if inside is None else (inside or ".") + colon + line
 
     def _read(self, hunks: bool) -> Change:
         task, trunk = self.standing.task, self.config.default_branch

@@ -3,7 +3,6 @@
 import argparse
 import re
 
-from forge_hooks.agents import HOSTS
 from forge_hooks.commands import COMMANDS
 from forge_hooks.dispatch import parser_for
 
@@ -90,7 +89,7 @@ def _within(command: str, before: list[str], current: str) -> dict[str, str]:
     if upcoming and not current.startswith("-"):
         if choices := _values(upcoming[0], current):
             # An agent's hook goes round the parser.
-            return dict.fromkeys([*choices, *(HOSTS if command == "hook" else ())], "")
+            return dict.fromkeys(choices, "")
         if re.search("FILE|PATH|TARGET", str(upcoming[0].metavar)):
             return {}
     return {

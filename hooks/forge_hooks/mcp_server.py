@@ -3,7 +3,6 @@
 import functools
 import inspect
 import json
-import os
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,7 +14,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from forge_analyzers import __version__, api
 from forge_analyzers.footprint.report import Footprint
 from forge_analyzers.footprint.stats import Stats
-from forge_analyzers.git.location import path_within, require_location
+from forge_analyzers.git.location import require_location
 from forge_analyzers.impact.command import command_for
 from forge_analyzers.plain import fields, plain
 
@@ -50,9 +49,7 @@ def tests(targets: Sequence[str] = (), base: str = "", folder: str = ".") -> obj
     would break, before it is made. It runs no test.
     """
     root = require_location(folder).root
-    # Agents write paths in full.
-    named = [(os.path.isabs(target) and path_within(root, target)) or target for target in targets]
-    impact = api.tests(*named, base=base or None, folder=folder)
+    impact = api.tests(*targets, base=base or None, folder=folder)
     return fields(impact) | {"command": command_for(root, impact.tests[:_TESTS_IN_COMMAND])}
 
 

@@ -51,7 +51,9 @@ def test_a_command_in_another_spelling_is_replaced(project):
     project.write({".cursor/hooks.json": json.dumps(theirs)})
     project.forge("install", "--agent", "cursor")
     hooks = json.loads((project.root / ".cursor/hooks.json").read_text())["hooks"]
-    assert [entry["command"] for entry in hooks["preToolUse"]] == ["git-forge hook cursor"]
+    assert [entry["command"] for entry in hooks["preToolUse"]] == [
+        "(git-forge hook cursor || exit 0)"
+    ]
 
 
 def prompt_hook(project, name):
@@ -66,15 +68,18 @@ def prompt_hook(project, name):
     return entry.get("command") or entry["bash"], json.dumps(payload)
 
 
-@pytest.mark.parametrize("shell", ["sh", "pwsh"])
-@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize(
+    ("name", "shell"),
+    [
+        *((name, "sh") for name in HOSTS),
+        *((name, "pwsh") for name in ("claude", "gemini", "copilot")),
+    ],
+)
 def test_the_installed_command_reaches_forge_and_its_absence_refuses_nothing(fees, name, shell):
     program = shutil.which(shell) or pytest.skip(f"needs {shell}")
     command, payload = prompt_hook(fees, name)
-    assert "||" not in command, "Windows PowerShell 5.1 cannot parse it"
     assert "test_fee" in fees.run(program, "-c", command, stdin=payload).stdout
-    code = fees.run(program, "-c", command, env={"PATH": str(fees.root)}).returncode
-    assert code != 2 if name in ("codex", "cursor") else code == 0
+    assert fees.run(program, "-c", command, env={"PATH": str(fees.root)}).returncode == 0
 
 
 def test_cursor_appends_its_payload_to_the_command(fees):

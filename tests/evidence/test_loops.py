@@ -159,3 +159,11 @@ def test_a_javascript_runner_gets_stuck_and_clears(project):
         project.forge("run", "--", "node", "--test")
         states.append(project.data("loop")["state"])
     assert states == ["clear", "repeating", "stuck", "clear"]
+
+
+def test_installing_what_was_missing_is_not_flakiness(fees, tmp_path):
+    fees.write({"fees.py": "import installed\n" + fees.code("6")})
+    assert fees.pytest().returncode == 2
+    (tmp_path / "installed.py").touch()
+    done = fees.forge("run", "--", "pytest", "-q", env={"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (0, "")

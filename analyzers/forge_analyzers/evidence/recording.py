@@ -88,7 +88,9 @@ def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -
 
 
 def _failed(failure: Failure, own: OwnFiles, with_site: bool) -> Failed:
-    error = ": ".join(filter(None, (failure.kind, failure.message)))
+    error = failure.message
+    if failure.kind != "error":  # which stands for no kind at all
+        error = ": ".join(filter(None, (failure.kind, error)))
     return Failed(
         failure.path and (own.find(failure.path) or failure.path),
         failure.test,
@@ -112,7 +114,9 @@ def _beside(repo: Repo, journal: Journal, run: Run, results: Results, earlier: l
     retests = [other for other in earlier if other.signature and repeats(run, results, other)]
     contradicts = []
     for other in (other for other in earlier if run.tree and other.tree == run.tree):
-        if run.signature and other.signature:
+        if other.signature and run.executed and not other.executed:
+            differs = False  # the suite could not load, until something was installed
+        elif run.signature and other.signature:
             differs = run.signature != other.signature and run.command == other.command
         elif run.signature and other.outcome == "passed":
             differs = _passed(other, load_results(journal, other.id), run)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from forge_hooks.agents.event import (
     Edit,
     Event,
@@ -76,6 +78,11 @@ def edit_in(given: object) -> Edit:
     path = text_in(given, "file_path", "notebook_path", "path", "filePath")
     new = text_in(given, "new_string", "new_str", "content", "file_text")
     return Edit(path, text_in(given, "old_string", "old_str"), new)
+
+
+def guarded(command: str) -> str:
+    """So that a teammate without forge sees no error. No form suits both of Windows' shells."""
+    return command if os.name == "nt" else f"({command} || exit 0)"
 
 
 def nested(matchers: dict[str, str | None], command: str, timeout: int) -> dict[str, Payload]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from forge_hooks.agents.claude import begin, nested, reply
+from forge_hooks.agents.claude import begin, guarded, nested, reply
 from forge_hooks.agents.event import Edit, Event, number_after, text_in
 
 TYPE_CHECKING = False
@@ -46,8 +46,7 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
 
 
 def hooks(command: str) -> dict[str, Payload]:
-    # Bare, as the shell may be cmd.exe, which would pass `; exit 0` on as arguments.
-    return nested(_MATCHERS, command, timeout=30)
+    return nested(_MATCHERS, guarded(command), timeout=30)
 
 
 def edits_in_patch(patch: str) -> list[Edit]:

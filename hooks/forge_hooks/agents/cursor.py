@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from forge_hooks.agents.claude import edit_in
+from forge_hooks.agents.claude import edit_in, guarded
 from forge_hooks.agents.event import Event, object_in, text_in
 
 TYPE_CHECKING = False
@@ -54,9 +54,13 @@ def reply(event: Event, text: str) -> Payload:
 
 
 def hooks(command: str) -> dict[str, Payload]:
-    """Nothing may follow the command: Cursor appends the payload to it as a here-document."""
+    """Cursor appends the payload as a here-document, which has to reach forge and not the guard."""
     return {
-        name: {"command": command, **({"matcher": matcher} if matcher else {}), "timeout": 30}
+        name: {
+            "command": guarded(command),
+            **({"matcher": matcher} if matcher else {}),
+            "timeout": 30,
+        }
         for name, matcher in _MATCHERS.items()
     }
 

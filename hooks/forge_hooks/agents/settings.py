@@ -16,7 +16,7 @@ Settings = dict[str, Any]
 # The file is shared with the team, so it names no path. `git-forge`, because `forge` may be
 # Foundry's.
 _COMMAND = "git-forge hook {host}"
-_OURS = r"(?:git-)?forge hook {host}(?: \w+)?(?:; exit 0| \|\| true)?"
+_OURS = r"\(?(?:git-)?forge hook {host}(?: \w+)?(?:; exit 0| \|\| (?:true|exit 0)\)?)?"
 
 
 def block_for(name: str) -> Settings:

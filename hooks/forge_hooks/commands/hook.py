@@ -18,6 +18,7 @@ import os
 import sys
 
 from forge_analyzers.git.repo import Repo, open_repo
+from forge_hooks.agents import HOSTS
 from forge_hooks.commands import Reply
 from forge_hooks.git.commit import commit_msg, pre_commit
 from forge_hooks.git.report import render_verdicts
@@ -30,11 +31,17 @@ _AT_PUSH = ("pre-push", "push-tests", "push-run", "push-gate")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=(*_AT_COMMIT, *_AT_PUSH), metavar="NAME", help="which hook")
+    parser.add_argument(
+        "name", choices=(*_AT_COMMIT, *_AT_PUSH, *HOSTS), metavar="NAME", help="which hook"
+    )
     parser.add_argument("arguments", nargs="*", default=[], metavar="ARG", help="as git gives them")
 
 
 def run(args: argparse.Namespace) -> Reply:
+    if args.name in HOSTS:  # behind an option; otherwise the entry point has taken it
+        from forge_hooks.agents.hook import main
+
+        return Reply(None, "", main(args.name, args.arguments))
     try:
         repo = open_repo()
         note_run(repo.common_dir, args.name)

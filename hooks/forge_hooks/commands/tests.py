@@ -9,7 +9,6 @@ import os
 import sys
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.git.location import path_within
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.impact.predict import Impact
 from forge_analyzers.plain import fields
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> Reply:
     work = chosen_work(args)
     if args.targets and work.selection != Selection():
         raise ForgeError("usage", "targets and a change each say what is edited; give one of them")
-    impact = work.tests([_from_root(work.repo.root, target) for target in args.targets], indexing)
+    impact = work.tests(args.targets, indexing)
     impact = impact._replace(tests=impact.tests[: args.top])
     gc.freeze()  # or they are all walked once more at exit
     if args.command:
@@ -83,12 +82,3 @@ def _mention_unrunnable(root: str, impact: Impact) -> None:
         print(
             safe(f"forge: left out, as no runner is known: {listed(unrunnable)}"), file=sys.stderr
         )
-
-
-def _from_root(root: str, target: str) -> str:
-    """A path may be written from the current folder, or in full."""
-    path, colon, line = target.rpartition(":")
-    if not line.isdecimal():
-        path, colon, line = target, "", ""
-    inside = path_within(root, path) if os.path.exists(path) else None
-    return target if inside is None else (inside or ".") + colon + line
