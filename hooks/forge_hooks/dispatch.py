@@ -13,7 +13,7 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.plain import plain
 from forge_analyzers.text import unknown_name
 from forge_hooks.commands import COMMANDS, GROUPS, Reply
-from forge_hooks.output.terminal import safe
+from forge_hooks.output.terminal import Paint, safe
 
 SCHEMA = 1
 
@@ -90,9 +90,11 @@ def _dispatch(argv: list[str]) -> Reply:
 
 
 def _overview() -> str:
-    lines = ["usage: forge COMMAND [--json] [--help]"]
-    for title, commands in GROUPS.items():
-        lines += ["", title, *(f"  {name:<11} {summary}" for name, summary in commands.items())]
+    paint, lines = Paint(sys.stdout), ["usage: forge COMMAND [--json] [--help]"]
+    for position, (title, commands) in enumerate(GROUPS.items()):
+        styles = () if position else ("bold", "cyan")
+        lines += ["", paint(title, "bold")]
+        lines += [f"  {paint(f'{name:<11}', *styles)} {about}" for name, about in commands.items()]
     return "\n".join(lines)
 
 
