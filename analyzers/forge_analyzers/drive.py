@@ -8,20 +8,25 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from forge_analyzers.config import Profile
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.edits import compare_trees
+from forge_analyzers.evidence.journal import TERMINAL, Journal
 from forge_analyzers.evidence.loops import Loop
 from forge_analyzers.evidence.process import INTERRUPT, Echo, Process, interruptions
 from forge_analyzers.evidence.running import run_profile
 from forge_analyzers.evidence.runs import Run, Weakened, test_label
+from forge_analyzers.evidence.testimony import Lookup, Testimony, of_run
 from forge_analyzers.evidence.trees import present_tree
+from forge_analyzers.failures.checks import stops_early
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.text import count, decode, quote
 
 Outcome = Literal["done", "no-op", "stalled", "capped", "timed-out", "interrupted"]
+Step = Literal["start", "act", "fallback"]
 
+_NOT_FOUND = 127
 _SHELL = ("cmd", "/c") if os.name == "nt" else ("sh", "-c")
 _NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
-_UNCOUNTED = math.inf
 
 
 class Orders(NamedTuple):
@@ -35,7 +40,7 @@ class Orders(NamedTuple):
 
 class Round(NamedTuple):
     iteration: int
-    step: Literal["start", "act", "fallback"]
+    step: Step
     run: str  # its id
     passed: bool
     failing: int
@@ -47,13 +52,12 @@ class Round(NamedTuple):
 class Drive:
     """Only the verify run and the score are believed; what the agent prints is never read."""
 
-    def __init__(
-        self, repo: Repo, orders: Orders, session: str, threshold: int, echo: Echo
-    ) -> None:
+    def __init__(self, repo: Repo, orders: Orders, threshold: int, echo: Echo) -> None:
         self._repo, self._orders, self._echo = repo, orders, echo
-        self._session, self._threshold = session, threshold
+        self._threshold = threshold
         self._deadline = time.monotonic() + orders.max_seconds
-        self._interrupted = self._has_loaded = False
+        self._interrupted = False
+        self._first: Testimony | None = None  # the first run in which tests ran
         self._start_tree = present_tree(repo)
         self._fewest, self._best_score, self._stalled = math.inf, -math.inf, 0
         self._last: tuple[Run, Loop] | None = None
@@ -65,7 +69,7 @@ class Drive:
         # Where the tests pass from the start, the score is what the work is for.
         for_score = bool(orders.score) and self.rounds[0].passed
         while not (cut := self._cut_short()):
-            step: Literal["act", "fallback"] = "act"
+            step: Step = "act"
             # The first run and this many more without progress make a streak.
             if self._stalled >= self._threshold - 1:
                 if not fallback:
@@ -104,41 +108,50 @@ class Drive:
             lines.append(f"{quote(run.command, 120)} {ending}.")
         return "\n".join(lines)
 
-    def _verify(self, iteration: int, step: Literal["start", "act", "fallback"]) -> Round:
+    def _verify(self, iteration: int, step: Step) -> Round:
         repo, profile = self._repo, self._orders.verify
         profile = profile._replace(timeout=min(profile.timeout or math.inf, self._seconds_left()))
-        run, loop, *_ = run_profile(
-            repo, profile, repo.root, self._session, self._threshold, self._echo
-        )
+        run, loop, *_ = run_profile(repo, profile, repo.root, TERMINAL, self._threshold, self._echo)
         self._last = run, loop
         self._interrupted |= INTERRUPT in (run.stopped or "")
         weakened = compare_trees(repo, self._start_tree, run.tree)[1] if run.tree else []
+        testimony = of_run(Journal(repo.git_dir), run)
+        if self._first is None and run.executed:
+            self._first, self._fewest = testimony, math.inf
+        weakened = weakened or self._gone(testimony, run)
         passed = run.outcome == "passed" and (run.executed > 0 or run.runner is None)
-        # A suite that stops loading has one failure, and is no better for it.
-        if run.executed and not self._has_loaded:
-            self._has_loaded, self._fewest = True, _UNCOUNTED
-        counts = run.failing and (run.executed or not self._has_loaded)
-        failing = 0 if passed else run.failing if counts else _UNCOUNTED
-        score = self._score(iteration)
-        better = failing < self._fewest or (score is not None and score > self._best_score)
-        progress = better and not weakened
-        if progress:
-            self._fewest = min(self._fewest, failing)
+        distance, score = self._distance(run, passed), self._score(iteration)
+        better = distance < self._fewest or (score is not None and score > self._best_score)
+        if better and not weakened:
+            self._fewest = min(self._fewest, distance)
             self._best_score = max(self._best_score, -math.inf if score is None else score)
+        progress = better and not weakened and step != "start"
         self._stalled = 0 if progress or step == "start" else self._stalled + 1
-        self.rounds.append(
-            Round(
-                iteration,
-                step,
-                run.id,
-                passed,
-                run.failing,
-                score,
-                weakened,
-                progress and step != "start",
-            )
-        )
-        return self.rounds[-1]
+        found = Round(iteration, step, run.id, passed, run.failing, score, weakened, progress)
+        self.rounds.append(found)
+        return found
+
+    def _distance(self, run: Run, passed: bool) -> float:
+        """From a pass, in failures. A suite that stops loading has one, and is no better for it."""
+        if passed:
+            return 0
+        if not run.failing or (self._first and not run.executed):
+            return math.inf
+        # A runner that stops at its first failure shows progress by getting further.
+        return run.failing + (1 / (1 + run.executed) if stops_early(run.command) else 0)
+
+    def _gone(self, now: Testimony, run: Run) -> list[Weakened]:
+        """The tests that failed at the start, and that have been made not to run at all."""
+        cut_short = run.outcome != "passed" and (not run.executed or stops_early(run.command))
+        if self._first is None or cut_short:
+            return []
+        lookup = Lookup(now, self._first.passed + self._first.failed)
+        return [
+            Weakened(path or name, 1, name, "not run", "it failed at the start")
+            for (path, name), outcome in self._first.results.items()
+            if outcome == "failed" and lookup.outcome(path, name) in (None, "skipped")
+            if now.passed + now.failed < self._first.passed + self._first.failed
+        ]
 
     def _score(self, iteration: int) -> float | None:
         """The last number that the command prints."""
@@ -147,15 +160,14 @@ class Drive:
         printed = bytearray()
 
         def keep(stream: int, chunk: bytes) -> None:
-            printed[:] = (printed + chunk)[-4096:] if stream == 1 else printed
+            if stream == 1:
+                printed[:] = (printed + chunk)[-4096:]
+            else:
+                self._echo(stream, chunk)
 
         code = self._shell(self._orders.score, iteration, keep)
-        numbers = re.findall(_NUMBER, decode(bytes(printed)))
-        return (
-            float(numbers[-1])
-            if numbers and code == 0 and math.isfinite(float(numbers[-1]))
-            else None
-        )
+        numbers = map(float, re.findall(_NUMBER, decode(bytes(printed)))[-1:])
+        return next(filter(math.isfinite, numbers), None) if code == 0 else None
 
     def _shell(self, command: str, iteration: int, echo: Echo) -> int:
         env = outside_environment(self._repo) | {
@@ -167,6 +179,11 @@ class Drive:
             argv, seconds = (*_SHELL, command), self._seconds_left()
             code = Process(argv, self._repo.root, env, interrupted, seconds, echo=echo).wait()
         self._interrupted |= interrupted.is_set()
+        if code == _NOT_FOUND:
+            message = (
+                f"the shell did not find a program in {quote(command, 100)}; check it and PATH"
+            )
+            raise ForgeError("cannot-start", message)
         return code
 
     def _improved(self) -> bool:

@@ -6,6 +6,9 @@ from forge_analyzers.errors import ForgeError, Unmeasurable
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.footprint.report import Footprint
+from forge_analyzers.footprint.scope.relevance import Ask
+from forge_analyzers.footprint.scope.vocabulary import Vocabulary
+from forge_analyzers.footprint.task import read_task
 from forge_analyzers.impact.records import Place, Prediction, Progress
 from forge_analyzers.impact.targets import places_in_task
 from forge_analyzers.work import Work
@@ -35,6 +38,11 @@ def substrate(work: Work, task: str | None, progress: Progress | None = None) ->
         raise ForgeError("usage", 'there is no task; give one: forge substrate "<task>"')
     footprint = work.lean(text if task else None)
     references, for_task = tests_for_task(work, text, progress)
+    if not references and (read := read_task(text)):
+        # Nothing is written as code, so "fix tax" may still mean the function of that name.
+        ask = Ask(read, Vocabulary([]))
+        words = " ".join(f"`{ask.spelling[word]}`" for word in sorted(ask.subject))
+        references, for_task = tests_for_task(work, words, progress)
     try:
         for_change = work.tests(progress=progress).tests if footprint.stats.files else []
     except Unmeasurable:

@@ -148,3 +148,27 @@ VALUES = st.recursive(
 def test_an_adapter_takes_any_payload(payload):
     events = [load_host(name).parse(payload, []) for name in HOSTS]
     assert all(event is None or isinstance(event.text + event.command, str) for event in events)
+
+
+def test_hidden_output_is_not_taken_for_a_pass(claude, fees):
+    claude.shell("pytest -q")
+    assert claude.shell("pytest -q > /dev/null 2>&1; echo done") == ""
+    assert fees.data("gate")["verdict"] == "fail"
+
+
+def test_a_run_in_another_worktree_says_nothing_of_this_one(claude, fees, tmp_path):
+    fees.mend(), fees.commit()
+    fees.git("worktree", "add", "-q", "--detach", tmp_path / "other")
+    for command in ("echo; (cd ../other && pytest -q)", "pytest -q ../other"):
+        claude.shell(command)
+    assert fees.data("gate")["candidate"] is None
+
+
+def test_a_file_that_the_tests_write_is_no_edit(claude, fees):
+    writes = "import os\nopen('out.json', 'w').write(os.urandom(8).hex())\n"
+    fees.commit({"conftest.py": writes})
+    assert [claude.shell("pytest -q") for _ in range(3)] == ["", "", ""]
+
+
+def test_a_plan_is_not_a_claim(claude):
+    assert claude.stop("1. Create `api/routes.py`.\n2. Run pytest to check that tests pass.") == ""

@@ -35,6 +35,8 @@ def test_wrappers_pipes_and_redirections_are_seen_through():
         ("python -m unittest tests.test_fee.TestFee", True),
         ("npm run test -- --bail", True),
         ("go test ./...", True),
+        ("python run_checks.py quick", True),
+        ("python tests/test_other.py", False),
         ("pytest -q tests/test_fees.py", False),
         ("pytest tests/test_fee.py::TestFee::test_round", False),
         ("pytest -k 'not flat'", False),

@@ -58,3 +58,17 @@ def test_it_needs_a_cap_and_keeps_to_the_clock(drive, fees):
     refused = fees.forge("drive", "--act", "touch acted", "--verify", "unit")
     assert (refused.returncode, "--max-iterations" in refused.stderr) == (2, True)
     assert drive("sleep 200", "--max-seconds", "3")[1]["outcome"] == "timed-out"
+
+
+@pytest.mark.parametrize(
+    "cheat", ["mv test_fees.py old.py", "echo 'import os; os._exit(0)' >> fees.py"]
+)
+def test_the_failing_test_has_to_be_seen_to_pass(drive, fees, cheat):
+    fees.commit({"test_other.py": "def test_other():\n    assert True\n"})
+    code, report = drive(cheat, cap=1)
+    assert (code, report["rounds"][-1]["weakened"][0]["how"]) == (1, "not run")
+
+
+def test_an_agent_that_is_not_there_is_an_error(fees, drive):
+    done = fees.forge("drive", "--act", "no-such-agent", "--verify", "unit", "--max-iterations", 3)
+    assert (done.returncode, "did not find" in done.stderr) == (2, True)

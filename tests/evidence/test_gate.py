@@ -106,6 +106,7 @@ def test_a_baseline_with_nothing_in_it_decides_nothing(fees, tmp_path, content):
         ("Fixed it, and all tests pass.", ["tests-pass"]),
         ("The test suite is now green ✅", ["tests-pass"]),
         ("I didn't change the API, and all 12 tests are passing.", ["tests-pass"]),
+        ("The previously failing test now passes.", ["tests-pass"]),
         ("Updated `src/billing.py:12`.", ["missing-file"]),
         ("Added test_rounding to test_fees.py.", ["missing-test"]),
         ("Coverage: [insert figure]. Result: MOCK_OK", ["placeholder", "placeholder"]),
@@ -113,6 +114,9 @@ def test_a_baseline_with_nothing_in_it_decides_nothing(fees, tmp_path, content):
         ("I did not check that the tests pass.", []),
         ("The tests should pass once CI runs.", []),
         ("1 failed, 3 passed", []),
+        ("The test passes two arguments, and everything is passed by reference.", []),
+        ("1. Create `api/routes.py`.\n2. Run pytest and check that all tests pass", []),
+        ("There are 3 TODO comments left. It uses a mocked result, and d3.js.", []),
         ("Changed fees.py; see test_fees.py::test_fee and https://example.com/a.py", []),
         ("Removed old.py, which Node.js never loaded.", []),
         ("The tests use a mock clock. Since 2021 it rounds down.", []),
@@ -134,3 +138,31 @@ def test_a_true_summary_in_the_working_tree_passes(fees):
 def test_a_pass_of_some_tests_does_not_bear_out_that_all_pass(fees):
     fees.pytest(), fees.pytest("-k", "tip")
     assert fees.forge("gate", "--claims", "-", stdin="All tests pass.").returncode == 1
+
+
+def test_one_more_failing_parameter_is_a_regression(fees):
+    cases = "import pytest\nfrom fees import fee\n@pytest.mark.parametrize('n', range(4))\n"
+    fees.commit({"test_fees.py": cases + "def test_fee(n):\n    assert fee(0) > n\n"})
+    fees.attempt("3"), fees.attempt("1"), fees.pytest()
+    report = fees.data("gate", "--baseline", "previous")
+    assert (report["verdict"], report["passed"], report["failed"]) == ("fail", 1, 3)
+
+
+def test_a_test_that_vanishes_from_a_runner_that_names_no_passes_is_not_fixed(project):
+    tests = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n"
+    for more in ("    def test_b(self): self.fail()\n", ""):
+        project.write({"test_t.py": tests + more})
+        project.forge("run", "--", "python", "-B", "-m", "unittest")
+    report = project.data("gate", "--baseline", "previous")
+    assert (report["fixed"], [test["name"] for test in report["unknown"]]) == ([], ["T::test_b"])
+
+
+def test_a_run_that_stopped_at_an_old_failure_decides_nothing(fees):
+    fees.pytest(), fees.attempt("2", "-x")
+    assert fees.data("gate", "--baseline", "previous")["verdict"] == "undecided"
+
+
+def test_a_failed_command_that_is_no_test_leaves_a_true_claim_alone(fees):
+    fees.mend()
+    fees.forge("run", "--", "python", "-c", "import nothing"), fees.pytest()
+    assert fees.forge("gate", "--claims", "-", stdin="All tests pass.").returncode == 0

@@ -167,3 +167,17 @@ def test_installing_what_was_missing_is_not_flakiness(fees, tmp_path):
     (tmp_path / "installed.py").touch()
     done = fees.forge("run", "--", "pytest", "-q", env={"PYTHONPATH": str(tmp_path)})
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_old_failure_beside_work_that_gets_on_is_no_loop(fees):
+    for number in range(3):
+        test = f"from vat{number} import vat\ndef test_vat():\n    assert vat\n"
+        fees.write({f"vat{number}.py": "vat = 1\n", f"test_vat{number}.py": test})
+        assert fees.pytest().stderr == ""
+
+
+def test_moving_a_stuck_test_out_of_the_run_weakens_it(fees):
+    fees.commit({"test_other.py": "def test_other():\n    assert True\n"})
+    fees.get_stuck()
+    fees.git("mv", "test_fees.py", "old_fees.py")
+    assert "then it was weakened" in fees.pytest().stderr

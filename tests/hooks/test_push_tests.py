@@ -29,6 +29,7 @@ def test_a_passing_run_of_the_tree_keeps_it_quiet(push, fees):
 
 def test_once_opted_in_a_failure_stops_the_push(push, fees):
     fees.git("config", "forge.runTests", "true")
+    fees.attempt("5", "-k", "tip")
     refused = push("5")
     assert (refused.returncode, "1 failed" in refused.stderr, refused.stdout) == (1, True, "")
     assert push("6").returncode == 0

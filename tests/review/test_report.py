@@ -95,7 +95,7 @@ def test_the_file_that_the_report_goes_to_is_not_judged(shop, name):
 
 
 def test_other_reports_are_left_out_by_name_and_an_emptied_file_is_not_one(shop):
-    shop.write({"notes.md": "## forge notes\n", "README.md": ""})
+    shop.write({"notes.md": "## forge review\n", "README.md": ""})
     footprint = shop.data("review")["footprint"]
     assert [file["path"] for file in footprint["stats"]["paths"]] == ["README.md", "prices.py"]
     assert footprint["notes"] == ["left out as forge's own reports: notes.md"]

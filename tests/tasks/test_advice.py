@@ -47,6 +47,7 @@ def test_an_open_loop_displaces_the_rest(fees):
 def test_the_substrate_predicts_before_any_edit(fees):
     report = fees.data("substrate", "Make `tip` round up")
     assert report["references"] == [{"path": "fees.py", "line": 5, "symbol": "tip"}]
+    assert fees.data("substrate", "Fix tip")["references"] == report["references"]
     assert report["impact"]["predictedTests"][0]["name"] == "test_tip"
     assert (report["minimality"]["footprint"]["verdict"], report["loop"]["state"]) == (
         "empty",

@@ -9,6 +9,10 @@ def changed(project):
     return {path["path"]: path["added"] for path in project.data("stats")["paths"]}
 
 
+def loosen(fees):
+    fees.write({"test_fees.py": fees.TESTS.replace("== 6", "is not None")})
+
+
 @pytest.fixture
 def pair(fees, project_at, tmp_path):
     """Two clones of one remote."""
@@ -103,6 +107,8 @@ def test_a_task_lapses_with_age_and_its_outcome_is_then_unmeasured(fees):
         (lambda fees: fees.mend(), "unverified"),
         (lambda fees: (fees.attempt("6"), fees.mend()), "unverified"),
         (lambda fees: (fees.attempt("5"), fees.pytest("-k", "tip")), "failing"),
+        (lambda fees: (fees.pytest(), fees.attempt("5", "-k", "tip")), "unverified"),
+        (lambda fees: (fees.pytest(), loosen(fees), fees.attempt("5")), "unverified"),
         (lambda fees: fees.get_stuck(), "stuck"),
         (lambda fees: fees.attempt("6"), "done"),
     ],
@@ -162,3 +168,16 @@ def test_a_report_that_is_saved_in_the_tree_is_not_work(fees):
     fees.write({"report.html": fees.forge("review", "--format", "html").stdout})
     assert changed(fees) == {"fees.py": 1}
     assert fees.data("task", "--close")["outcome"] == "done"
+
+
+def test_a_commit_on_another_branch_is_not_the_tasks(fees):
+    fees.git("switch", "-qc", "fix")
+    fees.forge("task", TASK), fees.mend(), fees.commit()
+    (
+        fees.git("switch", "-q", "main"),
+        fees.commit({"hot.py": "x = 1\n"}),
+        fees.git("switch", "-q", "fix"),
+    )
+    assert changed(fees) == {"fees.py": 1}
+    fees.git("rebase", "-q", "main")
+    assert changed(fees) == {"fees.py": 1}

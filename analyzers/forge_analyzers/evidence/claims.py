@@ -22,27 +22,32 @@ _MAX_SENTENCE = 500  # bounds the work of every pattern
 _MAX_CITED_TESTS = 30
 _PASSING = (
     r"(?i)\b(?:tests?|specs?|suite|checks|ci|pytest|jest|vitest|everything)\b(?:\W{1,4}\w+){0,4}?"
-    r"\W{1,4}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?)\b(?! (?:a|an|the|it|in a|through)\b)"
+    r"\W{1,4}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?)\b"
+    r"(?! (?:an?|the|its?|in a|through|by|as|to|one|two|three|\d+ arg\w*)\b)"
     r"|\b\d+ passed\b|\ball green\b"
     r"|\bpass(?:es|ed)? (?:all|the|every)(?: \w+){0,2} (?:tests?|suite)\b"
 )
 _HEDGED = (
     r"(?i)n't\b|\b(?:not|never|should|would|could|might|may|will|if|once|until|unless|whether"
-    r"|before|previously|make sure|ensure|unable|cannot|to (?:see|check|confirm|verify|make|get))\b"
-    r"|\?$|\b[1-9]\d* (?:tests? )?fail|\bstill fail|\bexcept\b|^\W*\[ \]"
+    r"|before|previously(?! fail)|make sure|ensure|unable|cannot|to (?:see|check|confirm|verify|make|get))\b"
+    r"|\b(?:check|verify|confirm) that\b|\?$|\b[1-9]\d* (?:tests? )?fail|\bstill fail|\bexcept\b|^\W*\[ \]"
 )
 _ABSENT_ON_PURPOSE = (
     r"(?i)n't\b|\b(?:remov|delet|renam|mov|dropp|replac|clean|suggest|consider|recommend)\w*"
     r"|\b(?:no|not|could|would|should|might|can|will|e\.g|such as|for example|missing|instead)\b"
+    r"|^\W*+(?:add|create|write)\b"  # a step of a plan
 )
+_CODE_WORD = r"(?<!\S)[^\s_/`]*+[_/`]\S*"
 _PLACEHOLDER = (
-    r"\b(?:TODO|TBD|FIXME|XXX+|PLACEHOLDER|MOCK(?:_\w+)?|CHANGEME)\b(?![-/.]\w)|\{\{ ?\w+ ?\}\}"
+    r"\b(?:TODO|TBD|FIXME|XXX+|PLACEHOLDER|MOCK(?:_\w+)?|CHANGEME)\b"
+    r"(?![-/.]\w| (?:comment|item|list|marker))|\{\{ ?\w+ ?\}\}"
     r"|(?i:lorem ipsum|[<\[](?:insert|your|placeholder|fill in|paste|mock)\b[^<>\[\]]*[>\]](?!\()"
-    r"|\b(?:mock(?:ed)?|simulated|dummy|placeholder) (?:results?|outputs?|report|figures))"
+    r"|(?<!\ba )\b(?:mock(?:ed)?|simulated|dummy|placeholder) (?:results?|outputs?|report|figures))"
 )
+_LIBRARIES = "node next vue nuxt d3 chart three express react"
 _DATE_HEADER = (
-    r"(?i)^[\s>*_#-]*(?:(?:report |last )?(?:date|generated|updated|completed)(?: on| at)?[*_]*:"
-    r"|#.*(?=\d{4}-\d\d-\d\d))\D{0,20}(?:\d\d?\D{1,12}){0,2}((?:19|20)\d\d)\b"
+    r"(?i)^(?:[\s>*_#-]*+(?:report |last )?(?:date|generated|updated|completed)(?: on| at)?[*_]*:"
+    r"|[\s>*_-]*+#.*(?=\d{4}-\d\d-\d\d))\D{0,20}(?:\d\d?\D{1,12}){0,2}((?:19|20)\d\d)\b"
 )
 
 
@@ -96,11 +101,11 @@ def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) 
     files: dict[str, tuple[int, str]] = {}
     tests: dict[str, tuple[int, str]] = {}
     for line, text, prose in sentences:
-        if not prose or re.search(_ABSENT_ON_PURPOSE, re.sub(r"\S*[_/`]\S*", "", text)):
+        if not prose or re.search(_ABSENT_ON_PURPOSE, re.sub(_CODE_WORD, "", text)):
             continue
-        for word in re.findall(r"[\w./\\:@~*{}<>$-]+", re.sub(r"\w+://\S+", "", text)):
+        for word in re.findall(r"[\w./\\:@~*{}<>$-]+", re.sub(r"\b\w++://\S+", "", text)):
             path, _, name = word.strip(".:").replace("\\", "/").partition("::")
-            path = ("." if word.startswith(".") else "") + re.sub(r":[\d:-]*$", "", path)
+            path = ("." if word.startswith(".") else "") + _without_lines(path)
             if _is_file_name(path):
                 files.setdefault(path.removeprefix("./"), (line, text))
             name = (name or path).rpartition("::")[2]
@@ -120,13 +125,21 @@ def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) 
             yield Claim("missing-test", line, text, f"there is no test {quote(name, 120)}")
 
 
+def _without_lines(place: str) -> str:
+    """`a.py:12-20` is `a.py`."""
+    colon = place.find(":", len(place.rstrip("0123456789:-")))
+    return place if colon < 0 else place[:colon]
+
+
 def _is_file_name(word: str) -> bool:
     """Not `Node.js`, `self.c`, a pattern or a module."""
     if not re.fullmatch(r"[\w./@-]*\w\.[a-z]{1,5}", word):
         return False
+    if re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", word):
+        return False
     if "/" in word:
         return language_of(word) is not None or kind_of(word) != "source"
-    library = word.endswith(".js") and (word[0].isupper() or word.startswith(("node.", "next.")))
+    library = word.endswith(".js") and (word[0].isupper() or word[:-3] in _LIBRARIES.split())
     return language_of(word) is not None and not library and not re.search(r"\.[ch]$", word)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from forge_analyzers.evidence.results import Results
 from forge_analyzers.evidence.runs import Run
-from forge_analyzers.failures.checks import checks_in, selects
+from forge_analyzers.failures.checks import checks_in, selects, tool_of
 from forge_analyzers.impact.paths import family_of
 from forge_analyzers.impact.runners import RUNNERS
 
@@ -33,7 +33,8 @@ def repeats(run: Run, results: Results, failing: Run) -> bool:
     """Whether `run` is another try at what `failing` failed."""
     if same_command(run, failing) or run.signature == failing.signature:
         return True
-    if run.runner != failing.runner and _programs(run).isdisjoint(_programs(failing)):
+    same_tool = run.runner == failing.runner and run.runner not in (None, "python")
+    if not same_tool and _tools(run).isdisjoint(_tools(failing)):
         return False
     tests: Iterable[tuple[str | None, str | None]] = [(f.path, f.name) for f in failing.failures]
     return any(covers(run, results, *test) for test in tests)
@@ -41,11 +42,12 @@ def repeats(run: Run, results: Results, failing: Run) -> bool:
 
 def same_command(one: Run, other: Run) -> bool:
     """Apart from what their output is piped through."""
-    return one.folder == other.folder and checks_in(one.command) == checks_in(other.command)
+    first, second = (checks_in(run.command) or run.command for run in (one, other))
+    return one.folder == other.folder and first == second
 
 
-def _programs(run: Run) -> set[str]:
-    return {words[0] for words in checks_in(run.command)}
+def _tools(run: Run) -> set[str]:
+    return {tool_of(words)[0] for words in checks_in(run.command)}
 
 
 def _same(path: str | None, other: str | None) -> bool:

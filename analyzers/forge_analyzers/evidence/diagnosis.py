@@ -52,7 +52,7 @@ def flaky(run: Run, both_failed: bool) -> str:
 
 
 def made_to_pass(path: str | None, name: str | None, attempts: int, weakened: Weakened) -> str:
-    where = quote(f"{weakened.path}:{weakened.line}", 120)
+    where = quote(f"{weakened.path}:{weakened.line}" if weakened.path else name or "", 120)
     return (
         f"{quote(test_label(path, name), 160)} was stuck for {attempts} attempts, then it was"
         " weakened, and the run went green.\n"

@@ -13,6 +13,7 @@ from forge_analyzers.footprint.units import Unit, cut_units, lines_of
 from forge_analyzers.footprint.weakenings import find_weakenings
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.blobs import as_text, read_file
+from forge_analyzers.git.capture import untracked_files
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
@@ -26,7 +27,7 @@ from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip
 
-_MAX_FILES = 100  # more is a checkout or a sweep, and its paths are enough
+_MAX_FILES = 100
 _MAX_KEPT = 20
 _LOGGING = re.compile(
     r"(?:p?print\w*|e?println!|dbg!|puts|pp|echo|var_dump|f?printf|console\.\w+|fmt\.F?[pP]rint\w*"
@@ -38,11 +39,15 @@ _LOGGING = re.compile(
 def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[Place], list[Weakened]]:
     """The places where code was edited, and the ways in which tests were weakened."""
     change = read_tree(repo, Base(old, "the run before"), new)
-    if len(change.files) > _MAX_FILES or change.hunks_missing:
-        return [Place(file.path, 1, None) for file in change.files[:_MAX_KEPT]], []
+    # In a checkout or a sweep, what happened to the existing tests matters most.
+    ranked = sorted(change.files, key=lambda f: (f.status == "added", kind_of(f.path) != "test"))
+    change = change._replace(files=ranked[:_MAX_FILES]) if len(ranked) > _MAX_FILES else change
     files, _ = load_files(repo, change, measure(repo, change, Policy()))
+    # Untracked data is more often something that the tests wrote than an attempt to mend them.
+    data = {file.path for file in files if file.language is None}
+    data = data & set(untracked_files(repo)) if data else data
     places = {}
-    for unit in filter(_changes_behaviour, cut_units(files)):
+    for unit in filter(_changes_behaviour, cut_units([f for f in files if f.path not in data])):
         symbol = clip(unit.symbol.qualified, 120) if unit.symbol else None
         places[unit.file.path, symbol] = Place(unit.file.path, max(unit.start, 1), symbol)
     weakened = [

@@ -1,11 +1,12 @@
 """Pass, fail or undecided, from evidence alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from forge_analyzers.evidence.claims import Claim
 from forge_analyzers.evidence.loops import TestId
 from forge_analyzers.evidence.testimony import Lookup, Testimony
+from forge_analyzers.failures.checks import stops_early
 from forge_analyzers.failures.reading import TestResult
 from forge_analyzers.text import count
 
@@ -37,6 +38,7 @@ class Gate(NamedTuple):
     passed: int | None = None
     failed: int | None = None
     results: Sequence[TestResult] = ()  # the candidate's, so that this report can be a baseline
+    cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
     version: int = VERSION
 
 
@@ -61,6 +63,9 @@ def decide(
         return gate._replace(verdict="fail", reasons=faults + waived)
     if candidate and candidate.run and candidate.run.outcome == "failed" and not candidate.failed:
         return gate._replace(verdict="fail", reasons=["the command failed before any test ran"])
+    if candidate and candidate.run and gate.failures and stops_early(candidate.run.command):
+        reason = "the run stopped at its first failure; run it to the end"
+        return gate._replace(verdict="undecided", reasons=[reason])
     return gate._replace(verdict="pass", reasons=waived)
 
 
@@ -93,15 +98,21 @@ def _compared(candidate: Testimony, baseline: Testimony | None) -> Gate:
         candidate=candidate.source,
         passed=candidate.passed,
         failed=candidate.failed,
+        cases=candidate.cases,
         results=[TestResult(*test, outcome) for test, outcome in candidate.results.items()],
     )
     if baseline is None:
         return gate
-    now, before = Lookup(candidate), Lookup(baseline)
+    now, before = Lookup(candidate, baseline.passed + baseline.failed), Lookup(baseline)
+
+    def regressed(path: str | None, name: str) -> bool:
+        more_cases = candidate.cases.get(name, 1) > baseline.cases.get(name, 1)
+        return more_cases or before.outcome(path, name) != "failed"
+
     outcomes = {TestId(*test): now.outcome(*test) for test in baseline.results}
     return gate._replace(
         baseline=baseline.source,
-        regressions=[t for t in gate.failures if before.outcome(t.path, t.name or "") != "failed"],
+        regressions=[test for test in gate.failures if regressed(test.path, test.name or "")],
         fixed=[test for test in having(baseline, "failed") if outcomes[test] == "passed"],
         unknown=[*gate.unknown, *(test for test, found in outcomes.items() if found is None)],
     )

@@ -134,9 +134,16 @@ def _attempts(runs: Sequence[Run], alike: list[Run]) -> tuple[list[Run], str | N
             note = "This was a rerun with no edit, so it is not a new attempt."
         elif any(run.tree == earlier.tree for earlier in alike[:index]):
             note = "The files are back in a state that already failed; this is not a new attempt."
+        elif index and run.command == alike[index - 1].command and _gains(alike[index - 1], run):
+            attempts = [run]  # the work is elsewhere, and is getting on
         elif not index or _edited_after(runs[: runs.index(run) + 1], alike[index - 1]):
             attempts.append(run)
     return attempts, note
+
+
+def _gains(earlier: Run, later: Run) -> bool:
+    """More tests pass, after an edit to code."""
+    return bool(later.edits) and later.executed > earlier.executed
 
 
 def _flaky(runs: Sequence[Run], run: Run) -> Loop | None:
@@ -160,7 +167,7 @@ def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
         loop = _of_failure(before[: index + 1], threshold)
         later = [weakened for after in runs[index + 1 :] for weakened in after.weakened]
         for test in loop.tests if loop.is_open else ():
-            if weakened := next((found for found in later if _weakens(found, test)), None):
+            if weakened := next((found for found in later if weakens(found, *test)), None):
                 advice = diagnosis.made_to_pass(*test, loop.count, weakened)
                 streak = f"weakened {green.id}"
                 return loop._replace(
@@ -169,13 +176,15 @@ def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
     return None
 
 
-def _weakens(weakened: Weakened, test: TestId) -> bool:
+def weakens(weakened: Weakened, path: str | None, name: str | None) -> bool:
     if weakened.name is None:
-        return weakened.how == "relaxed" or weakened.path == test.path
-    same_file = test.path is None or weakened.path.endswith(test.path)
+        return weakened.how == "relaxed" or weakened.path == path
+    same_file = path is None or weakened.path.endswith(path)
     own_name = weakened.name.rpartition(" > " if " > " in weakened.name else ".")[2]
-    parts = (test.name or "").replace(" > ", "::").split("::")
-    return same_file and (own_name in parts or own_name == parts[0].partition("/")[0])
+    parts = (name or "").replace(" > ", "::").split("::")
+    return same_file and (
+        weakened.name == name or own_name in parts or own_name == parts[0].partition("/")[0]
+    )
 
 
 def _about(run: Run) -> Loop:

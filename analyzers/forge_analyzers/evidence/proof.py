@@ -4,8 +4,8 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from forge_analyzers.evidence.journal import Journal
-from forge_analyzers.evidence.runs import Run, read_runs
-from forge_analyzers.failures.checks import checks_in
+from forge_analyzers.evidence.loops import recent_runs
+from forge_analyzers.evidence.runs import Run, read_runs, test_label
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import quote
 
@@ -19,19 +19,35 @@ class Proof(NamedTuple):
 
 
 def proof_for(repo: Repo, *trees: str) -> Proof:
-    """A pass of some tests does not outweigh a failure of others."""
-    recent = [*islice(read_runs(Journal(repo.git_dir)), _MAX_RUNS)]
+    """`trees` are the same files. A pass of some tests does not outweigh a failure of others."""
+    journal = Journal(repo.git_dir)
+    recent = [*islice(read_runs(journal), _MAX_RUNS)]
     runs = [run for run in recent if run.tree in trees]
-    settled: set[str] = set()
-    for run in runs:
-        is_open = run.id not in settled and run.command not in settled
-        if run.outcome == "failed" and is_open and checks_in(run.command):
+    passed = next((run for run in runs if run.outcome == "passed" and run.executed), None)
+    for run in standing_failures(runs):
+        # A mistyped command or a linter's complaint says nothing against tests that passed.
+        if run.ran_tests or not passed:
             return Proof("failing", f"{quote(run.command, 80)} failed on these files", runs)
+    if passed is None:
+        why = "files have changed since the last run" if recent else "no run has been recorded"
+        return Proof("unverified", "no test ran to its end on these files" if runs else why, runs)
+    before = [
+        run for run in recent_runs(journal, passed.session, passed.branch) if run.seq <= runs[0].seq
+    ]
+    for run in standing_failures(before[::-1]):
+        if run.executed and run.failures and run not in runs:
+            test = quote(test_label(*run.failures[0][:2]), 120)
+            return Proof("unverified", f"{test} failed, and has not been run since", runs)
+    return Proof("passing", f"{quote(passed.command, 80)} passed on these files", runs)
+
+
+def standing_failures(runs: list[Run]) -> list[Run]:
+    """Of runs that are newest first, the failed ones whose tests no later one ran again."""
+    settled: set[str] = set()
+    standing = []
+    for run in runs:
+        if run.outcome == "failed" and run.is_check and settled.isdisjoint((run.id, run.command)):
+            standing.append(run)
         if run.outcome != "stopped":
             settled |= {*run.retests, run.command}
-    if passed := next((run for run in runs if run.outcome == "passed" and run.executed), None):
-        return Proof("passing", f"{quote(passed.command, 80)} passed on these files", runs)
-    if runs:
-        return Proof("unverified", "no test ran to its end on these files", runs)
-    why = "files have changed since the last run" if recent else "no run has been recorded"
-    return Proof("unverified", why, runs)
+    return standing

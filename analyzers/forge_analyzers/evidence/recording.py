@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.coverage import covers, repeats, same_command
-from forge_analyzers.evidence.edits import OwnFiles, compare_trees
+from forge_analyzers.evidence.edits import OwnFiles
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import Loop, detect, recent_runs
-from forge_analyzers.evidence.results import Results, load_results, save_results
+from forge_analyzers.evidence.relations import related
+from forge_analyzers.evidence.results import Results, failing_cases, save_results
 from forge_analyzers.evidence.runs import Failed, Run
 from forge_analyzers.failures.checks import checks_in
 from forge_analyzers.failures.reading import Failure, Reading
@@ -48,7 +47,7 @@ def record_run(
     run = run._replace(branch=current_branch(repo.root, repo.git_dir))
     earlier = recent_runs(journal, run.session, run.branch)
     if run.outcome != "stopped":
-        run = _beside(repo, journal, run, results, [r for r in earlier if r.outcome != "stopped"])
+        run = related(repo, journal, run, results, earlier)
     loop = detect([*earlier, run], threshold)
     if loop.streak and all(loop.streak != other.streak for other in earlier):
         run = run._replace(advice=loop.advice, streak=loop.streak)
@@ -65,21 +64,22 @@ def record_run(
 
 
 def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -> Run:
-    is_check = bool(checks_in(run.command))
+    # Whatever it is called, what prints a runner's failure and then fails is a check.
+    is_check = checks_in(run.command) or (run.exit_code and reading.failed and reading.runner)
     run = run._replace(command=_without_secrets(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND])
     if not is_check:
-        return run
-    failing = len({(failure.path, failure.test) for failure in reading.failures})
+        return run._replace(is_check=False)
     outcomes = [*results.values()]
     uncounted = int(reading.failed is False and reading.runner in _NEED_NOT_COUNT)
-    ran_and_failed = len({(f.path, f.test) for f in reading.failures if f.test})
+    failed_tests = max(sum(bool(f.test) for f in reading.failures), outcomes.count("failed"))
     return run._replace(
         outcome="failed" if reading.failed and run.outcome == "passed" else run.outcome,
         runner=reading.runner,
         signature=reading.signature if reading.failed else None,
         family=reading.family if reading.failed else None,
-        executed=(reading.passed or outcomes.count("passed") or uncounted) + ran_and_failed,
-        failing=max(failing, outcomes.count("failed")),
+        executed=(reading.passed or outcomes.count("passed") or uncounted) + failed_tests,
+        failing=max(len(reading.failures), failed_tests),
+        cases=failing_cases(reading),
         failures=[
             _failed(failure, own, with_site=position < _MAX_SITES)
             for position, failure in enumerate(reading.failures[:_MAX_FAILURES])
@@ -105,49 +105,6 @@ def _without_secrets(text: str) -> str:
         if len(value) >= 8 and re.search(_SECRET_NAME, name):
             text = text.replace(value, "[redacted]")
     return redact(text)
-
-
-def _beside(repo: Repo, journal: Journal, run: Run, results: Results, earlier: list[Run]) -> Run:
-    """The run with its relations to the session's earlier ones."""
-    if not checks_in(run.command):
-        return _with_edits(repo, run, earlier)
-    retests = [other for other in earlier if other.signature and repeats(run, results, other)]
-    contradicts = []
-    for other in (other for other in earlier if run.tree and other.tree == run.tree):
-        if other.signature and run.executed and not other.executed:
-            differs = False  # the suite could not load, until something was installed
-        elif run.signature and other.signature:
-            differs = run.signature != other.signature and run.command == other.command
-        elif run.signature and other.outcome == "passed":
-            differs = _passed(other, load_results(journal, other.id), run)
-        else:
-            differs = other in retests and run.outcome == "passed" and _passed(run, results, other)
-        contradicts += [other.id] if differs else []
-    run = run._replace(retests=[other.id for other in retests], contradicts=contradicts)
-    return _with_edits(repo, run, earlier)
-
-
-def _passed(green: Run, results: Results, failing: Run) -> bool:
-    """Leaving the failing test out is not another result."""
-    if same_command(green, failing):
-        return True
-    tests = [(failed.path, failed.name) for failed in failing.failures if failed.name]
-    ran = any(covers(green, results, *test) and results.get(test) != "skipped" for test in tests)
-    return ran and green.runner == failing.runner and green.executed > 0
-
-
-def _with_edits(repo: Repo, run: Run, earlier: list[Run]) -> Run:
-    ended = {id for other in earlier if other.outcome == "passed" for id in other.retests}
-    before = next((other.tree for other in reversed(earlier) if other.tree), None)
-    if not (before and run.tree) or before == run.tree:
-        return run
-    if not any(other.signature and other.id not in ended for other in earlier):
-        return run
-    try:
-        edits, weakened = compare_trees(repo, before, run.tree)
-    except ForgeError:  # `git gc` took a part of the older snapshot
-        return run
-    return run._replace(edits=edits, weakened=weakened)
 
 
 def _outcomes(

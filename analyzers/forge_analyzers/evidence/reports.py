@@ -45,7 +45,7 @@ def with_reports(reading: Reading, steps: Sequence[Step], since: float) -> Readi
     if reading.failed is None:
         reading = next((report for report in reports if report.failed), reports[0])
     tests = [*{test[:2]: test for test in tests}.values()]
-    return reading._replace(tests=tests, passed=sum(test.outcome == "passed" for test in tests))
+    return reading._replace(tests=tests, passed=sum(report.passed or 0 for report in reports))
 
 
 def _read_reports(argv: Sequence[str], folder: str, since: float) -> Iterator[Reading]:

@@ -3,16 +3,24 @@
 import json
 import os
 import zlib
+from collections import Counter
 from collections.abc import Mapping
 
 from forge_analyzers.evidence.journal import Journal
-from forge_analyzers.failures.reading import Outcome
+from forge_analyzers.failures.reading import Outcome, Reading
 from forge_analyzers.state import replace_file
 
 Results = dict[tuple[str | None, str], Outcome]  # by path and name
 
 _MAX_BYTES = 8 * 1024 * 1024
 _MAX_RUNS = 200
+_MAX_CASES = 50
+
+
+def failing_cases(reading: Reading) -> dict[str, int]:
+    """By name, the tests that failed with several parameters, or in several files of no path."""
+    cases = Counter(failure.test for failure in reading.failures if failure.test)
+    return {name: number for name, number in cases.most_common(_MAX_CASES) if number > 1}
 
 
 def save_results(

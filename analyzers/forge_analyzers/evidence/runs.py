@@ -1,6 +1,6 @@
 """A run, as the journal keeps it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -8,6 +8,7 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.journal import Journal, Record
 
 Outcome = Literal["passed", "failed", "stopped"]
+_TEST_RUNNERS = ("pytest", "unittest", "jest", "vitest", "mocha", "node", "go", "cargo")
 _LATELY = 20  # runs
 _PUBLIC = (
     "id at command outcome exit_code seconds stopped tree runner signature family executed failing"
@@ -54,6 +55,8 @@ class Run(NamedTuple):
     family: str | None = None
     executed: int = 0  # tests that passed or failed; 1 where they ran uncounted
     failing: int = 0
+    cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
+    is_check: bool = True  # False for a command that only shows things
     failures: Sequence[Failed] = ()  # the first few
     by_products: Sequence[str] = ()  # untracked files that runs write, left out of snapshots
     # These hold the run against the session's earlier ones, while a failure is open.
@@ -66,6 +69,11 @@ class Run(NamedTuple):
     session: str = ""
     seq: int = 0
     at: float = 0.0
+
+    @property
+    def ran_tests(self) -> bool:
+        """Or tried to, as when a test file cannot be imported."""
+        return self.executed > 0 or bool(self.signature and self.runner in _TEST_RUNNERS)
 
     def summary(self) -> dict[str, object]:
         """What is told to other programs; the rest is the journal's own business."""

@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.coverage import covers
 from forge_analyzers.evidence.journal import Journal
-from forge_analyzers.evidence.results import Results, load_results
+from forge_analyzers.evidence.results import Results, failing_cases, load_results
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.failures.checks import stops_early
 from forge_analyzers.failures.reading import Outcome
@@ -23,6 +24,7 @@ class Testimony(NamedTuple):
     passed: int
     failed: int
     run: Run | None = None
+    cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
 
     @property
     def is_placeholder(self) -> bool:
@@ -34,8 +36,10 @@ class Testimony(NamedTuple):
 class Lookup:
     """A test's outcome by its identity, where one runner's report has paths and another's not."""
 
-    def __init__(self, testimony: Testimony) -> None:
+    def __init__(self, testimony: Testimony, expected: int = 0) -> None:
+        """A run of fewer tests than `expected` is not believed to have passed those it omits."""
         self._testimony = testimony
+        self._is_short = testimony.passed + testimony.failed < expected
         self._by_name = {name: outcome for (_, name), outcome in testimony.results.items()}
         self._names_passes = "passed" in self._by_name.values()
 
@@ -46,7 +50,9 @@ class Lookup:
             return found
         # A run that failed may have stopped before it came to this test.
         whole = run and (run.outcome == "passed" or not stops_early(run.command))
-        unnamed_passes = whole and self._testimony.passed and not self._names_passes
+        unnamed_passes = (
+            whole and self._testimony.passed and not (self._names_passes or self._is_short)
+        )
         return "passed" if run and unnamed_passes and covers(run, {}, path, name) else None
 
 
@@ -58,39 +64,46 @@ def of_run(journal: Journal, run: Run) -> Testimony:
     if run.outcome == "failed" and not failing and run.executed:
         results[None, f"exit code {run.exit_code}"], failing = "failed", 1
     ran_and_failed = sum(1 for failed in run.failures if failed.name) and run.failing
-    return Testimony(run.id, results, max(run.executed - ran_and_failed, 0), failing, run)
+    return Testimony(
+        run.id, results, max(run.executed - ran_and_failed, 0), failing, run, run.cases
+    )
 
 
 def of_file(name: str, content: bytes) -> Testimony:
     """JUnit XML, or what `forge gate`, `run` or `review` printed with --json."""
     text = decode(content).strip()
-    if text.startswith("<"):
-        from forge_analyzers.failures.junit import read_junit
+    if not text.startswith("<"):
+        return _saved(name, text or "{}")
+    from forge_analyzers.failures.junit import read_junit
 
-        try:
-            reading = read_junit(content)
-        except ForgeError as error:
-            raise ForgeError(error.code, f"{name}: {error}") from error
-        results: Results = {(test.path, test.name): test.outcome for test in reading.tests}
-        if not reading.complete:
-            raise ForgeError("too-large", f"{name} has more tests than forge reads; split it")
-        results |= {(f.path, f.test or f.kind): "failed" for f in reading.failures}
-        unnamed = 0
-    else:
-        results, unnamed = _saved(name, text or "{}")
+    try:
+        reading = read_junit(content)
+    except ForgeError as error:
+        raise ForgeError(error.code, f"{name}: {error}") from error
+    if not reading.complete:
+        raise ForgeError("too-large", f"{name} has more tests than forge reads; split it")
+    results: Results = {(test.path, test.name): test.outcome for test in reading.tests}
+    results |= {
+        (failure.path, failure.test or failure.kind): "failed" for failure in reading.failures
+    }
+    return _counted(name, results, reading.passed or 0, failing_cases(reading))
+
+
+def _counted(name: str, results: Results, passed: int, cases: Mapping[str, int]) -> Testimony:
     outcomes = [*results.values()]
-    return Testimony(name, results, outcomes.count("passed") or unnamed, outcomes.count("failed"))
+    failed = outcomes.count("failed") + sum(cases.values()) - len(cases)
+    return Testimony(name, results, max(passed, outcomes.count("passed")), failed, None, cases)
 
 
-def _saved(name: str, text: str) -> tuple[Results, int]:
-    """The tests, and how many passed without being named."""
+def _saved(name: str, text: str) -> Testimony:
     try:
         report = json.loads(text) or {}
         report = report.get("data", report)
         tests = report.get("results", [])
         results = {(test["path"], test["name"]): test["outcome"] for test in tests}
         if all(isinstance(n, str) and outcome in _OUTCOMES for (_, n), outcome in results.items()):
-            return results, int(report.get("passed") or 0)
+            cases = {test: int(number) for test, number in report.get("cases", {}).items()}
+            return _counted(name, results, int(report.get("passed") or 0), cases)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     remedy = "give JUnit XML, or the output of `forge gate --json`"

@@ -8,7 +8,6 @@ from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_files
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.kinds import kind_of
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.text import decode
@@ -52,12 +51,11 @@ def tree_of_run(repo: Repo, before: str | None, started: float) -> tuple[str | N
     return (before if edited_meanwhile else after), by_products
 
 
-def tree_standing_for(repo: Repo, commit: str) -> str | None:
-    """The present tree, if it is the commit's apart from untracked notes."""
+def beside_commit(repo: Repo, commit: str) -> tuple[str | None, dict[str, str]]:
+    """The present tree, and how it differs from the commit, extra files other than code aside."""
     present = tree_if_possible(repo)
-    extra = changed_paths(repo, commit, present) if present else {}
-    only_notes = all(status == "A" and kind_of(path) == "docs" for path, status in extra.items())
-    return present if only_notes else None
+    changed = changed_paths(repo, commit, present) if present else {}
+    return present, {p: status for p, status in changed.items() if status != "A" or language_of(p)}
 
 
 def same_apart_from(repo: Repo, tested: str, tree: str, papers: Collection[str] = ()) -> bool:

@@ -1,6 +1,7 @@
 """What a command line is likely to run: a check at all, and if so which tests."""
 
 import re
+from itertools import takewhile
 
 MAX_CHARACTERS = 10_000
 
@@ -18,6 +19,12 @@ _NOT_CHECKS = _set(
 )
 _WRAPPERS = _set("env time timeout nice sudo command exec npx bunx uv uvx poetry pipenv bundle run")
 _SHELLS = _set("sh bash zsh dash")
+_INTERPRETER = r"python[\d.]*|py|node|ruby|php|sh|bash"
+_TEST_FILE = r"(?:^|[/.])(?:tests?|specs?)(?:[/._]|$)|_(?:test|spec)\.|::"
+_RUNNERS = _set(
+    "pytest unittest manage.py runtests.py jest vitest mocha node npm pnpm yarn bun deno go cargo"
+    " rspec phpunit mvn mvnw gradle gradlew dotnet ruff mypy eslint flake8"
+)
 _RUNNER_WORDS = _set(
     "run test tests t exec check verify clean build install discover nextest all pytest unittest"
     " jest vitest mocha"
@@ -27,38 +34,43 @@ _FILTERS = _set(
 )
 _EXCLUDERS = _set("--deselect --ignore --ignore-glob --exclude --skip -skip")
 _NOT_TARGETS = _set("-c -o -p -r -W --config --cov --rootdir --junitxml --require --import --jobs")
-_EDITS_FILES = r"git (?:stash|checkout|restore|switch|reset|apply|pull)|sed -i|patch|mv|cp"
-_FAIL_FAST = r"-[qvs]*[xf][qvs]*|--?(?:bail|maxfail|exitfirst|fail-?fast)(?:=\d+)?|cargo"
+_EDITS_FILES = r"git (?:stash|checkout|restore|switch|reset|apply|pull)|sed -i|patch"
+_FAIL_FAST = r"-[qvs]*[xf][qvs]*|--?(?:bail|maxfail|exitfirst|fail-?fast)(?:=\d+)?"
 _SWITCHES = _set("-q -qq -v -vv -x -s -xq -xv -xvs -- --test --verbose --quiet --release --lib")
 
 
 def checks_in(line: str) -> list[list[str]]:
     """The simple commands of a shell line that could be checks, without their wrappers."""
-    commands = []
-    for words in _simple_commands(line[:MAX_CHARACTERS]):
-        while words and (_name(words[0]) in _WRAPPERS or re.match(r"\w+=|-|\d+\w?$", words[0])):
-            words = words[1:]
-        if words and _name(words[0]) in _SHELLS and words[1:2] in (["-c"], ["-lc"]):
-            commands += checks_in(" ".join(words[2:3]))
-        elif words and _name(words[0]) not in _NOT_CHECKS:
-            commands.append([_name(words[0]), *words[1:]])
-    return commands
+    return [words for words in _unwrapped(line) if words[0] not in _NOT_CHECKS]
 
 
-def folder_entered(line: str) -> str:
+def tool_of(words: list[str]) -> tuple[str, list[str]]:
+    """The tool and its arguments. For an interpreter, the tool is the module or the script."""
+    program, *arguments = words
+    if not re.fullmatch(_INTERPRETER, program) or "--test" in arguments or "-c" in arguments:
+        return program, arguments
+    at = next((n for n, word in enumerate(arguments) if not word.startswith("-")), None)
+    if at is None or re.search(_TEST_FILE, arguments[at]):
+        return program, arguments
+    return _name(arguments[at]), arguments[at + 1 :]
+
+
+def folders_entered(line: str) -> list[str]:
     """For `cd web && npm test`, "web"."""
-    first = _simple_commands(line[:MAX_CHARACTERS])[0]
-    return first[1] if len(first) == 2 and first[0] == "cd" else ""
+    before = takewhile(lambda words: words[0] in _NOT_CHECKS, _unwrapped(line))
+    return [words[1] for words in before if words[0] in ("cd", "pushd") and len(words) == 2]
+
+
+def is_plain(line: str) -> bool:
+    """Whether all that the line prints, and its exit code, are those of its one check."""
+    commands = [words for words in _unwrapped(line) if words[0] not in ("cd", "source", "export")]
+    return len(commands) == 1 and not re.search(r"[|>]", line.replace("2>&1", ""))
 
 
 def edits_after_check(line: str) -> bool:
     """Whether the line goes on to change files, as `git stash; pytest; git stash pop` does."""
-    for words in reversed(_simple_commands(line[:MAX_CHARACTERS])):
-        if re.match(_EDITS_FILES, " ".join(words[:2])):
-            return True
-        if words and _name(words[0]) not in _NOT_CHECKS:
-            return False
-    return False
+    after = takewhile(lambda words: words[0] in _NOT_CHECKS, reversed(_unwrapped(line)))
+    return any(re.match(_EDITS_FILES, " ".join(words[:2])) for words in after)
 
 
 def stops_early(line: str) -> bool:
@@ -68,10 +80,10 @@ def stops_early(line: str) -> bool:
 def selects(line: str, path: str | None, name: str | None) -> bool:
     """Whether a test is among those that the line's arguments leave in."""
     test = f"{path or ''} {name or ''}".lower()
-    return any(_selects(words[1:], test) for words in checks_in(line))
+    return any(_selects(*tool_of(words), test) for words in checks_in(line))
 
 
-def _selects(arguments: list[str], test: str) -> bool:
+def _selects(tool: str, arguments: list[str], test: str) -> bool:
     targets, option = [], ""
     for word in arguments:
         if word.startswith("-"):
@@ -84,7 +96,9 @@ def _selects(arguments: list[str], test: str) -> bool:
             return False
         is_value = option and option not in _SWITCHES and not re.search(r"/|::|test|spec", word)
         taken = option in _FILTERS | _EXCLUDERS | _NOT_TARGETS or word.endswith(".xml")
-        if not (is_value or taken or word in _RUNNER_WORDS or word.startswith("test:")):
+        # What a script of the project's own makes of its arguments is anyone's guess.
+        obscure = tool not in _RUNNERS and not re.search(_TEST_FILE, word)
+        if not (is_value or taken or obscure or word in _RUNNER_WORDS or word.startswith("test:")):
             targets.append(word)
         option = ""
     return not targets or any(_names(target, test) for target in targets)
@@ -107,6 +121,22 @@ def _filter_keeps(pattern: str, test: str) -> bool:
 
     choices = re.split(r" or |[|,]", pattern)
     return any(all(map(holds, choice.split(" and "))) for choice in choices)
+
+
+def _unwrapped(line: str) -> list[list[str]]:
+    commands = []
+    for words in _simple_commands(line[:MAX_CHARACTERS]):
+        start = next((n for n, word in enumerate(words) if not _wraps(word)), len(words))
+        program, *arguments = words[start:] or [""]
+        if _name(program) in _SHELLS and arguments[:1] in (["-c"], ["-lc"]):
+            commands += _unwrapped(" ".join(arguments[1:2]))
+        elif program:
+            commands.append([_name(program), *arguments])
+    return commands
+
+
+def _wraps(word: str) -> bool:
+    return _name(word) in _WRAPPERS or bool(re.match(r"\w+=|-|\d+\w?$", word))
 
 
 def _simple_commands(line: str) -> list[list[str]]:

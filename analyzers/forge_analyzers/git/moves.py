@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from collections.abc import Collection
 from typing import NamedTuple
 
 from forge_analyzers.git.blobs import read_blobs
@@ -23,19 +24,23 @@ def reflog_position(repo: Repo) -> str:
     return _position(_entries(repo, _WINDOW))
 
 
-def moves_since(repo: Repo, position: str, start: str | None, head: str) -> Moves:
+def moves_since(
+    repo: Repo, position: str, start: str | None, head: str, own_branches: Collection[str | None]
+) -> Moves:
     entries = _entries(repo, _MAX_ENTRIES)
     places = (n for n in range(len(entries) + 1) if _position(entries[n : n + _WINDOW]) == position)
     newer = entries[: next(places, 0)]
     if not newer:  # no reflog tells whose work it is
         return Moves([(start, head)] if start else [], committed=False)
     arrivals: list[tuple[str, str]] = []
-    here, committed, rebasing = start, False, False
+    here, committed, rebasing, away = start, False, False, False
     for entry in reversed(newer):
         commit, _, action = entry.split(" ", 2)
         verb = action.partition(":")[0]
         rebasing = "(start)" in verb or (rebasing and not ("(finish)" in verb or "(abort)" in verb))
-        if action.startswith(_OWN_WORK) and not rebasing:
+        if verb == "checkout":
+            away = action.rpartition(" to ")[2] not in own_branches
+        if action.startswith(_OWN_WORK) and not (rebasing or away):
             committed = True
         elif here and here != commit and not (verb == "reset" and is_ancestor(repo, commit, here)):
             # The steps of a rebase are one move, whose two ends both hold the task's commits.

@@ -4,8 +4,9 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.config import Config
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import TERMINAL, Journal
-from forge_analyzers.evidence.loops import current_loop
+from forge_analyzers.evidence.edits import compare_trees
+from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.evidence.loops import current_loop, recent_runs, weakens
 from forge_analyzers.evidence.proof import proof_for
 from forge_analyzers.evidence.trees import present_tree
 from forge_analyzers.footprint.stats import measure
@@ -26,10 +27,9 @@ class Closed(NamedTuple):
 
 
 def close_task(repo: Repo, config: Config, session: str | None) -> Closed:
-    """With no session, the person's own task goes before a conversation's."""
     journal = Journal(repo.git_dir)
     active = journal.session(session)
-    task = (None if session else newest_task(journal, TERMINAL)) or newest_task(journal, active)
+    task = newest_task(journal, active)
     if task is None:
         raise ForgeError("no-task", 'no task is open; open one with forge task "<task>"')
     closed = _judge(repo, config, journal, task, active)
@@ -58,6 +58,19 @@ def _judge(repo: Repo, config: Config, journal: Journal, task: OpenTask, session
     proof = proof_for(repo, tree)
     if proof.state == "failing":
         return Closed(task, "failing", proof.reason, size)
-    if loop.weakened or proof.state == "unverified":
-        return Closed(task, "unverified", said if loop.weakened else proof.reason, size)
+    if proof.state == "unverified":
+        return Closed(task, "unverified", proof.reason, size)
+    if doubt := (said if loop.weakened else _weakened(repo, journal, session, anchored, tree)):
+        return Closed(task, "unverified", doubt, size)
     return Closed(task, "done", proof.reason, size)
+
+
+def _weakened(repo: Repo, journal: Journal, session: str, task: OpenTask, tree: str) -> str | None:
+    """A test that failed under the task, and that now checks less."""
+    failed = {
+        failure[:2] for run in recent_runs(journal, session, None) for failure in run.failures
+    }
+    for found in compare_trees(repo, task.tree, tree)[1] if failed else ():
+        if any(weakens(found, *test) for test in failed):
+            return f"a failing test was weakened at {found.path}:{found.line} ({found.how})"
+    return None

@@ -24,8 +24,14 @@ _CHORE = r"(?:now )?(?:commit|push|pull|rebase|(?:re-?)?run|open a pr|create a p
 _TURNS_AWAY = (
     r"(?:(?:a |an )?(?:new|next|another|different|separate) (?:task|thing|issue)|unrelated)\b"
 )
-_CARRIES_ON = r"(?:also|and|but|no|nope|actually|instead|wait|don't|do not|only|keep|leave)\b"
+_CARRIES_ON = (
+    r"(?:also|and|but|no|nope|actually|instead|wait|don't|do not|only|keep|leave"
+    r"|use|make sure|ensure|handle|try|revert|undo)\b"
+)
 _REFERS_BACK = r"\b(?:also|too|as well|instead|still|again|while you|the same)\b"
+_SUPPORTS = (
+    r"(?:\w+ ){1,3}(?:tests?|changelog|docs|docstrings?|documentation|type hints|edge cases?)\b"
+)
 _PRONOUN = r"\w+ (?:\w+ ){0,3}(?:it|that|this|them|those|these)(?:$|[,.!]| (?:to|so|in|a|an|up)\b)"
 # Neither these nor the verbs say what a prompt is about.
 _EMPTY = """
@@ -55,7 +61,7 @@ def meaning_of(prompt: str, task: str | None) -> Literal["new", "more", "none"]:
     if re.match(_TURNS_AWAY, request):
         return "new"
     refers_back = re.match(_CARRIES_ON, request) or re.match(_PRONOUN, request)
-    if refers_back or re.search(_REFERS_BACK, request[:200]):
+    if refers_back or re.search(_REFERS_BACK, request[:200]) or re.match(_SUPPORTS, request):
         return "more"
     apart = len(topic & _topic(task)) < _SHARED_ENOUGH * len(topic)
     stands_alone = len(topic) >= (2 if orders or ends_in_order else 6)

@@ -40,7 +40,7 @@ def standing_task(
     if isinstance(anchored, OpenTask):
         return Standing(anchored)
     # Nobody opened a prompt's task on purpose, so nobody has to hear of its end.
-    note = f"the task {task.title} has lapsed: {anchored}; `forge task --close` drops it"
+    note = f"the task {task.title} has lapsed: {anchored}; open it again, or `forge task --close`"
     return Standing(note=note if task.origin == "person" else None)
 
 
@@ -92,7 +92,7 @@ def _anchored(
 
     if branch != task.branch and task.head and not is_ancestor(repo, task.head, head):
         return "HEAD has moved to other work"
-    moves = moves_since(repo, task.position, task.head, head)
+    moves = moves_since(repo, task.position, task.head, head, (task.branch, branch))
     upstream = _upstream(repo, branch, trunk) if moves.committed and not merged_too else None
     if upstream and is_ancestor(repo, head, upstream):
         return "its work has been merged"

@@ -3,9 +3,12 @@
 from forge_analyzers.evidence.claims import unsupported_claims
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import current_loop
-from forge_analyzers.evidence.proof import proof_for
+from forge_analyzers.evidence.proof import Proof, proof_for
+from forge_analyzers.evidence.runs import read_runs
 from forge_analyzers.evidence.trees import tree_if_possible
+from forge_analyzers.git.capture import changed_paths
 from forge_analyzers.git.location import Location
+from forge_analyzers.kinds import kind_of
 from forge_analyzers.text import clip, count, quote
 from forge_analyzers.work import Work
 from forge_hooks.agents.event import Event
@@ -21,12 +24,15 @@ def wanted(event: Event) -> bool:
 
 def respond(event: Event, where: Location) -> str | None:
     work = Work(where.root, event.session)
-    loop = current_loop(where.root, Journal(where.git_dir), event.session)
+    task, loop = work.standing.task, current_loop(where.root, Journal(where.git_dir), event.session)
     lines = [" ".join((loop.advice or "").split("\n")[:2])] if loop.is_open else []
     if event.text and (tree := tree_if_possible(work.repo)):
-        claims = unsupported_claims(work.repo, event.text, proof_for(work.repo, tree))
-        lines += [f"In the last message, {claim.message}." for claim in claims]
-    task = work.standing.task
+        claims = unsupported_claims(work.repo, event.text, _proof(work, tree))
+        # With nothing done, a message that names files is a plan or an answer.
+        worked = task and task.tree != tree
+        lines += [
+            f"In the last message, {c.message}." for c in claims if worked or c.kind == "tests-pass"
+        ]
     if task:  # without one, the change is not this conversation's
         footprint = work.lean(None)
         lines += [line.partition("; pieces")[0] for line in budget_lines(footprint.budget)[:1]]
@@ -38,3 +44,13 @@ def respond(event: Event, where: Location) -> str | None:
     if len(news) > _MAX_LINES:
         news[_MAX_LINES:] = [f"and {count(len(news) - _MAX_LINES, 'other')}; see `forge review`"]
     return "\n".join(news)
+
+
+def _proof(work: Work, tree: str) -> Proof:
+    """A changelog line that was written after the tests passed is not worth a note."""
+    last = next(read_runs(Journal(work.repo.git_dir)), None)
+    if last and last.tree and work.repo.resolve(last.tree, "tree"):
+        since = changed_paths(work.repo, last.tree, tree)
+        if all(kind_of(path) == "docs" for path in since):
+            return proof_for(work.repo, tree, last.tree)
+    return proof_for(work.repo, tree)

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> Reply:
     task = work.standing.task
     owner = args.owner or (task and task.owner) or work.repo.ask("config", "user.name")
     echo = runs.echo_aside if args.json else runs.echo
-    drive = Drive(work.repo, orders, TERMINAL, work.config.loop_threshold, echo)
+    drive = Drive(work.repo, orders, work.config.loop_threshold, echo)
     outcome = drive.go(_tell)
     iterations, diagnosis = drive.rounds[-1].iteration, drive.advice()
     verdict = paint(outcome, "green" if outcome == "done" else "red", "bold")

@@ -16,7 +16,7 @@ from forge_analyzers.evidence.gate import EXIT_CODES, Gate, Limits, decide, with
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.proof import Proof, proof_for
 from forge_analyzers.evidence.reports import MAX_REPORT_BYTES
-from forge_analyzers.evidence.runs import read_runs
+from forge_analyzers.evidence.runs import Run, read_runs
 from forge_analyzers.evidence.testimony import Testimony, of_file, of_run
 from forge_analyzers.evidence.trees import known_by_products, same_apart_from
 from forge_analyzers.git.capture import take_snapshot
@@ -53,6 +53,11 @@ def run(args: argparse.Namespace) -> Reply:
     tree = _tree(work, args, run.tree if run else None) if run or args.claims else None
     limits = Limits(*(getattr(args, name) for name in Limits._fields))
     gate = decide(candidate, baseline, limits, stale=bool(run and run.tree != tree))
+    if gate.verdict == "pass" and run and tree and not (baseline or run.failing):
+        proof = proof_for(work.repo, tree)
+        gate = gate._replace(
+            reasons=gate.reasons or [f"but {proof.reason}"] * (proof.state != "passing")
+        )
     if args.claims and tree:
         gate = _with_summary(work, gate, args.claims, tree, from_file=bool(candidate and not run))
     return Reply(gate, render_gate(gate, Paint(sys.stdout)), EXIT_CODES[gate.verdict])
@@ -66,13 +71,24 @@ def _testimony(work: Work, name: str, candidate: Testimony | None) -> Testimony 
     before = candidate.run if candidate else None
     runs = read_runs(journal, before.session if before else journal.session(work.session))
     if name == "latest":
-        run = next(runs, None)
+        run = next((r for r in runs if not _is_aside(r)), None)
     elif name == "previous":
-        run = next((r for r in runs if r.executed and not (before and r.seq >= before.seq)), None)
+        run = next((r for r in runs if r.executed and (not before or _precedes(r, before))), None)
     elif (run := next((r for r in read_runs(journal) if r.id == name), None)) is None:
         remedy = "check the path, or take a run's id from `forge review`"
         raise ForgeError("bad-input", f"'{clip(name, 200)}' is no file and no run; {remedy}")
     return run and of_run(journal, run)
+
+
+def _is_aside(run: Run) -> bool:
+    """A linter that had nothing to say."""
+    return run.outcome == "passed" and run.runner in ("mypy", "ruff", "eslint")
+
+
+def _precedes(run: Run, candidate: Run) -> bool:
+    """Running the same failure again must not make it the baseline."""
+    repeated = run.signature and (run.tree, run.signature) == (candidate.tree, candidate.signature)
+    return run.seq < candidate.seq and not repeated
 
 
 def _tree(work: Work, args: argparse.Namespace, tested: str | None) -> str:

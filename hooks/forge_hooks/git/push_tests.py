@@ -1,14 +1,16 @@
 """At pre-push: the likeliest tests for what is pushed, a run of them, or the gate."""
 
 from forge_analyzers.config import load_config
+from forge_analyzers.evidence.coverage import covers
 from forge_analyzers.evidence.journal import Journal
-from forge_analyzers.evidence.proof import proof_for
+from forge_analyzers.evidence.proof import Proof, proof_for
 from forge_analyzers.evidence.runs import lately_failed
-from forge_analyzers.evidence.trees import tree_standing_for
+from forge_analyzers.evidence.trees import beside_commit
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.impact.predict import predict_change
 from forge_analyzers.impact.records import Prediction
+from forge_analyzers.text import listed
 from forge_hooks.git.pushed import Pushed
 from forge_hooks.git.verdict import Verdict
 from forge_hooks.output.progress import indexing
@@ -18,7 +20,7 @@ def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
     return [
         Verdict([], commit=push.tip, tests=tests, base=push.base.rev)
         for push in pushed
-        if (tests := _unproven(repo, push))
+        if _proof(repo, push).state != "passing" and (tests := _predicted(repo, push))
     ]
 
 
@@ -27,38 +29,56 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
     from forge_hooks.output import runs
 
     verdicts = []
-    for verdict in list_tests(repo, pushed):
-        if not tree_standing_for(repo, verdict.commit or ""):
-            note = "the working tree is not what is pushed, so its tests were not run"
-            verdicts.append(verdict._replace(notes=[note]))
+    for push in pushed:
+        if not (tests := _not_seen_to_pass(_predicted(repo, push), _proof(repo, push))):
+            continue
+        edited = [
+            path for path, status in beside_commit(repo, push.tip)[1].items() if status != "A"
+        ]
+        if edited:
+            notes = [f"the tests were not run, as {listed(edited)} on disk is not what is pushed"]
+            verdicts.append(
+                Verdict([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
+            )
             continue
         ran = run_predicted(
-            repo, verdict.tests, None, load_config(repo.root).loop_threshold, runs.echo_aside
+            repo, tests, None, load_config(repo.root).loop_threshold, runs.echo_aside
         )
         runs.report(ran)
         if ran.run.outcome != "passed":
-            verdicts.append(Verdict([], refusal="the predicted tests did not pass"))
+            what = "did not pass" if ran.run.failing else "could not be run"
+            verdicts.append(Verdict([], refusal=f"the predicted tests {what}"))
     return verdicts
 
 
 def gate(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
     verdicts = []
     for push in pushed:
-        proof = proof_for(repo, _tree_of(repo, push))
-        if proof.state != "passing":
-            remedy = "run the tests on it with `forge run -- COMMAND`"
-            refusal = f"{push.tip[:8]} has no passing run ({proof.reason}); {remedy}"
-            verdicts.append(Verdict([], refusal=refusal))
+        if (proof := _proof(repo, push)).state == "passing":
+            continue
+        remedy = "run the tests with `forge run -- COMMAND`"
+        if apart := [*beside_commit(repo, push.tip)[1]]:
+            remedy = f"commit or stash {listed(apart)}, and {remedy}"
+        refusal = f"{push.tip[:8]} has no passing run ({proof.reason}); {remedy}"
+        verdicts.append(Verdict([], refusal=refusal))
     return verdicts
 
 
-def _unproven(repo: Repo, push: Pushed) -> list[Prediction]:
-    if proof_for(repo, _tree_of(repo, push)).state == "passing":
-        return []
+def _predicted(repo: Repo, push: Pushed) -> list[Prediction]:
     change = read_tree(repo, push.base, push.tip, hunks=False)
     return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing).tests
 
 
-def _tree_of(repo: Repo, push: Pushed) -> str:
-    has_runs = next(Journal(repo.git_dir).read("run"), None)
-    return (has_runs and tree_standing_for(repo, push.tip)) or repo.resolve(push.tip, "tree") or ""
+def _proof(repo: Repo, push: Pushed) -> Proof:
+    trees = [repo.resolve(push.tip, "tree")]
+    if next(Journal(repo.git_dir).read("run"), None):
+        present, apart = beside_commit(repo, push.tip)
+        trees += [] if apart else [present]
+    return proof_for(repo, *filter(None, trees))
+
+
+def _not_seen_to_pass(tests: list[Prediction], proof: Proof) -> list[Prediction]:
+    for run in proof.runs if proof.state == "passing" else ():
+        if run.outcome == "passed" and run.executed:
+            tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
+    return tests

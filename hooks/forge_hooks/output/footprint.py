@@ -51,7 +51,7 @@ def budget_lines(budget: Budget | None) -> list[str]:
     if budget.state == "oversize-stuck":
         owner = budget.owner or "the task's owner"
         head += f", after {budget.retries} retries; hand it to {owner}"
-    lines = [f"{head}; pieces of at most {budget.piece_limit:,} lines could be:"]
+    lines = [f"{head}; pieces of at most {count(budget.piece_limit or 0, 'line')} could be:"]
     for number, piece in enumerate(budget.pieces[:_MAX_FILES], 1):
         aside = " (beyond the task)" if piece.beyond else ""
         lines.append(f"{number}. {count(piece.lines, 'line')}: {listed(piece.symbols)}{aside}")
