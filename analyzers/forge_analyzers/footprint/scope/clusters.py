@@ -4,6 +4,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 Links = dict[tuple[int, int], float]  # probability by pair of units, lower number first
+Leaves = tuple[frozenset[int], ...]
 
 _MAX_LEAVES = 20
 
@@ -32,6 +33,7 @@ class Tie(NamedTuple):
 class Cluster(NamedTuple):
     members: frozenset[int]
     cohesion: float  # the strength of the tie that completed it
+    leaves: Leaves  # of the whole tree; each lies all inside this group, or all outside
 
 
 def cluster(count: int, links: Links) -> list[Cluster]:
@@ -54,7 +56,8 @@ def cluster(count: int, links: Links) -> list[Cluster]:
             second_tie = ties.pop((min(high, other), max(high, other)))
             ties[other, len(clusters)] = first_tie.joined(second_tie)
         open_ones.add(len(clusters))
-        clusters.append(Cluster(clusters[low].members | clusters[high].members, strength))
+        members = clusters[low].members | clusters[high].members
+        clusters.append(Cluster(members, strength, leaves[0].leaves))
     return clusters if len(leaves) > 1 else []
 
 
@@ -72,4 +75,5 @@ def _leaves(count: int, links: Links) -> list[Cluster]:
                 group_of[member] = large
             groups[large] += groups.pop(small)
             cohesion[large] = links[pair]
-    return [Cluster(frozenset(members), cohesion[group]) for group, members in groups.items()]
+    leaves = tuple(map(frozenset, groups.values()))
+    return [Cluster(leaf, cohesion[g], leaves) for g, leaf in zip(groups, leaves, strict=True)]

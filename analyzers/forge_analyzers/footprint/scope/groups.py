@@ -1,60 +1,97 @@
 """A group of units held against the rest of the change, and the whole against the task."""
 
 import math
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
-from forge_analyzers.footprint.scope.clusters import Cluster, Links
-from forge_analyzers.footprint.scope.profile import Profile
+from forge_analyzers.footprint.scope.clusters import Cluster, Leaves, Links
+from forge_analyzers.footprint.scope.profile import Profile, Role
 from forge_analyzers.footprint.scope.relevance import Ask, covered
-from forge_analyzers.footprint.scope.vocabulary import Words
 from forge_analyzers.footprint.scope.weights import Features, odds_of
 
+_CODE = ("code", "import", "config")
+_Item = TypeVar("_Item")
 
-class Graph(NamedTuple):
-    ask: Ask
-    profiles: list[Profile]
-    relevance: list[float]
-    links: Links
+
+class _Pool(NamedTuple):
+    """The sets of many units of one role, merged."""
+
+    role: Role
+    places: frozenset[tuple[str, str]]
+    edited: frozenset[str]
+    defined: frozenset[str]
+    declared: frozenset[str]
+    around: frozenset[str]
+    words: frozenset[str]  # those of the task that are on its lines, in its symbols or its paths
+
+
+class Graph:
+    """Every group is made of the same few leaves, so what each leaf holds is worked out once."""
+
+    def __init__(
+        self, ask: Ask, profiles: list[Profile], relevance: list[float], links: Links
+    ) -> None:
+        self.ask, self.profiles, self.relevance, self.links = ask, profiles, relevance, links
+        self._pools: dict[frozenset[int], list[_Pool]] = {}
+        self._between: dict[Leaves, Links] = {}
+
+    def pools_of(self, leaf: frozenset[int]) -> list[_Pool]:
+        if leaf not in self._pools:
+            by_role: dict[Role, list[Profile]] = {}
+            for member in leaf:
+                by_role.setdefault(self.profiles[member].role, []).append(self.profiles[member])
+            self._pools[leaf] = [_pool(self.ask, profiles) for profiles in by_role.values()]
+        return self._pools[leaf]
+
+    def links_between(self, leaves: Leaves) -> Links:
+        if leaves not in self._between:
+            place = {member: index for index, leaf in enumerate(leaves) for member in leaf}
+            self._between[leaves] = {
+                (a, b): link for (a, b), link in self.links.items() if place[a] != place[b]
+            }
+        return self._between[leaves]
 
 
 class Side:
     """What a set of units amounts to."""
 
-    def __init__(self, graph: Graph, members: list[int]) -> None:
-        profiles = [graph.profiles[member] for member in members]
-        code = [profile for profile in profiles if profile.role in ("code", "import", "config")]
+    def __init__(self, graph: Graph, leaves: list[frozenset[int]]) -> None:
+        members = sorted(chain.from_iterable(leaves))
         self.units = len(members)
         self.lines: dict[str, int] = {}  # by role
         self.best: dict[str, float] = {}  # the highest relevance, by role
-        weighted = weight = 0.0
-        for member, profile in zip(members, profiles, strict=True):
-            relevance = graph.relevance[member]
+        weighted = weight = grown = size = 0.0
+        for member in members:
+            profile, relevance = graph.profiles[member], graph.relevance[member]
             self.lines[profile.role] = self.lines.get(profile.role, 0) + profile.size
             self.best[profile.role] = max(self.best.get(profile.role, 0.0), relevance)
             weighted += relevance * math.log(2 + profile.size)
             weight += math.log(2 + profile.size)
+            if profile.role in _CODE:
+                grown += len(profile.unit.new) - len(profile.unit.old)
+                size += profile.unit.size
         self.mean = weighted / weight
-        self.places = {(profile.unit.file.path, profile.host) for profile in profiles}
-        self.files = {path for path, _ in self.places}
-        self.growth = sum(len(p.unit.new) - len(p.unit.old) for p in code) / (
-            sum(p.unit.size for p in code) + 1
-        )
+        self.growth = grown / (size + 1)
 
-        self.edit = graph.ask.vocabulary.vector(_union([p.edited for p in profiles]))
-        self.code_edit = graph.ask.vocabulary.vector(_union([p.edited for p in code]))
-        self.edited = _union([profile.edited for profile in profiles])
-        self.code_edited = _union([profile.edited for profile in code])
-        self.defined = _union([profile.declared & profile.fresh for profile in code])
-        self.declared = _union([p.declared for p in code if p.role == "code"])
-        self.hosts = frozenset(profile.host for profile in code)
-        self.around = _union([profile.around for profile in code])
-        self.words = _said(graph.ask, profiles)
-        self.code_words = _said(graph.ask, code)
+        pools = [pool for leaf in leaves for pool in graph.pools_of(leaf)]
+        code = [pool for pool in pools if pool.role in _CODE]
+        self.places = _union([pool.places for pool in pools])
+        self.files = {path for path, _ in self.places}
+        self.edited = _union([pool.edited for pool in pools])
+        self.code_edited = _union([pool.edited for pool in code])
+        self.edit = graph.ask.vocabulary.vector(self.edited)
+        self.code_edit = graph.ask.vocabulary.vector(self.code_edited)
+        self.defined = _union([pool.defined for pool in code])
+        self.declared = _union([pool.declared for pool in code if pool.role == "code"])
+        self.hosts = frozenset(host for pool in code for _, host in pool.places)
+        self.around = _union([pool.around for pool in code])
+        self.words = _union([pool.words for pool in pools])
+        self.code_words = _union([pool.words for pool in code])
 
 
 def sides_of(graph: Graph, group: Cluster) -> tuple[Side, Side]:
-    rest = [member for member in range(len(graph.profiles)) if member not in group.members]
-    return Side(graph, sorted(group.members)), Side(graph, rest)
+    own = [leaf for leaf in group.leaves if leaf <= group.members]
+    return Side(graph, own), Side(graph, [leaf for leaf in group.leaves if leaf not in own])
 
 
 def side_features(ask: Ask, own: Side, rest: Side) -> Features:
@@ -94,7 +131,7 @@ def split_features(graph: Graph, group: Cluster, own: Side, rest: Side, extra: f
     lines = math.log1p(sum(own.lines.values()))
     only_own, only_rest = own.words - rest.words, rest.words - own.words
     logged = "changelog" in own.lines and "changelog" in rest.lines
-    return _ties(graph, group.members) | {
+    return _ties(graph, group) | {
         "extra": math.log(extra + 0.001),
         "surely_extra": -math.log(1.001 - extra),
         "cohesion": group.cohesion,
@@ -152,7 +189,7 @@ def split_features(graph: Graph, group: Cluster, own: Side, rest: Side, extra: f
 
 def mismatch_features(graph: Graph) -> Features:
     ask, profiles = graph.ask, graph.profiles
-    whole = Side(graph, list(range(len(profiles))))
+    whole = Side(graph, [frozenset(range(len(profiles)))])
     near = whole.words | _union([profile.around_words.members for profile in profiles])
     names = _union([profile.names | {profile.host} for profile in profiles])
     named = ask.code_names & ask.subject_names
@@ -172,11 +209,12 @@ def mismatch_features(graph: Graph) -> Features:
     }
 
 
-def _ties(graph: Graph, members: frozenset[int]) -> Features:
+def _ties(graph: Graph, group: Cluster) -> Features:
     """The links that leave the group."""
+    members = group.members
     outward = dict.fromkeys(members, 0.0)
     crossing, between_code, to_relevant = [], [], 0.0
-    for (first, second), link in graph.links.items():
+    for (first, second), link in graph.links_between(group.leaves).items():
         if (first in members) != (second in members):
             inside, outside = (first, second) if first in members else (second, first)
             crossing.append(link)
@@ -195,13 +233,18 @@ def _ties(graph: Graph, members: frozenset[int]) -> Features:
     }
 
 
-def _said(ask: Ask, profiles: list[Profile]) -> frozenset[str]:
-    """Of the task's words, those on the units' lines, in their symbols or in their paths."""
-    fields: list[Words] = [
-        f for p in profiles for f in (p.line_words, p.symbol_words, p.path_words)
-    ]
-    return _union([field.members for field in fields]).intersection(ask.words)
+def _pool(ask: Ask, profiles: list[Profile]) -> _Pool:
+    said = [f.members for p in profiles for f in (p.line_words, p.symbol_words, p.path_words)]
+    return _Pool(
+        profiles[0].role,
+        frozenset((profile.unit.file.path, profile.host) for profile in profiles),
+        _union([profile.edited for profile in profiles]),
+        _union([profile.declared & profile.fresh for profile in profiles]),
+        _union([profile.declared for profile in profiles]),
+        _union([profile.around for profile in profiles]),
+        _union(said).intersection(ask.words),
+    )
 
 
-def _union(sets: list[frozenset[str]]) -> frozenset[str]:
+def _union(sets: list[frozenset[_Item]]) -> frozenset[_Item]:
     return frozenset().union(*sets)

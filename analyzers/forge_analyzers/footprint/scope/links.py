@@ -59,7 +59,7 @@ def link_features(ask: Ask, a: Profile, b: Profile) -> Features:
         "test_of_file": tests == 1 and siblings,
         "path_words": not same_file and cosine(a.path_words, b.path_words),
         "rarest_edited": rarest(edited),
-        "edited_in_both": math.log1p(sum([ask.vocabulary.of_name(name) for name in edited])),
+        "edited_in_both": math.log1p(sum(map(ask.vocabulary.of_name, edited))),
         "fresh_name": rarest(a.fresh & b.fresh),
         "rarest_on_lines": rarest(a.names & b.names),
         "edit_words": cosine(a.edit_words, b.edit_words),

@@ -66,7 +66,7 @@ class Ask:
 
 
 def covered(shares: dict[str, float], words: Iterable[str]) -> float:
-    return sum([shares[word] for word in shares.keys() & words])
+    return sum(map(shares.__getitem__, shares.keys() & words))
 
 
 def relevance_features(ask: Ask, profiles: list[Profile]) -> list[Features]:

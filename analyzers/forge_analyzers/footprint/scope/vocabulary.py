@@ -1,9 +1,10 @@
 """Words as the scope model compares them, and what a shared word or name is worth."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from forge_analyzers.footprint.files import ChangedFile
@@ -28,7 +29,7 @@ def name_words(name: str) -> tuple[str, ...]:
 
 
 def words_of(names: Iterable[str]) -> frozenset[str]:
-    return frozenset([word for name in names for word in name_words(name)])
+    return frozenset(chain.from_iterable(map(name_words, names)))
 
 
 class Vocabulary:
@@ -45,21 +46,19 @@ class Vocabulary:
         for name, times in self.uses.most_common(_FREQUENT_NAMES):
             local.update(dict.fromkeys(name_words(name), times))
         halving = _HALVING_SHARE * (self.uses.total() + _PRIOR_NAMES)
-        self._words = {word: rarity**2 for word, rarity in common_words().items()}
+        words = defaultdict(lambda: 1.0, {w: rarity**2 for w, rarity in common_words().items()})
         for word, times in local.items():
-            self._words[word] = self._words.get(word, 1.0) / (1 + times / halving)
-        self._names: dict[str, float] = {}
+            words[word] /= 1 + times / halving
+        # A large change asks these millions of times, so neither may cost a call in Python.
+        self._of_word = words.__getitem__
+        self.of_name = cache(self._of_name)
 
     def of_words(self, words: Iterable[str]) -> float:
         """The sum."""
-        rarity = self._words.get
-        return sum([rarity(word, 1.0) for word in words])
+        return sum(map(self._of_word, words))
 
-    def of_name(self, name: str) -> float:
-        if name not in self._names:
-            rarity = min(1.0, self.of_words(name_words(name)))
-            self._names[name] = rarity / math.log2(2 + self.uses[name] / 6)
-        return self._names[name]
+    def _of_name(self, name: str) -> float:
+        return min(1.0, self.of_words(name_words(name))) / math.log2(2 + self.uses[name] / 6)
 
     def rarest(self, names: Collection[str]) -> float:
         return max(map(self.of_name, names)) if names else 0.0
@@ -71,4 +70,4 @@ class Vocabulary:
 
     def cosine(self, first: Words, second: Words) -> float:
         shared = first.members & second.members
-        return self.of_words(shared) / (first.length * second.length) if shared else 0.0
+        return sum(map(self._of_word, shared)) / (first.length * second.length) if shared else 0.0
