@@ -79,7 +79,11 @@ def test_a_task_may_ask_for_both(judge):
 
 def test_tests_changelog_and_lock_file_are_needed(judge):
     test = "from paging import page_count\n\ndef test_rest():\n    assert page_count([1], 5) == 1\n"
-    support = {"tests/test_paging.py": test, "CHANGES.md": "- Count the last page.\n", "uv.lock": "1"}
+    support = {
+        "tests/test_paging.py": test,
+        "CHANGES.md": "- Count the last page.\n",
+        "uv.lock": "1",
+    }
     _, scopes = judge(TASK, FIX | support)
     assert scopes == {"paging.py": "asked"} | dict.fromkeys(support, "needed")
 

@@ -20,6 +20,7 @@ from forge_analyzers.text import decode
 _STEP = 65_536
 # The parser holds a whole element's text, such as a test's captured output.
 _MAX_ELEMENT = 32_000_000
+_SCRIPT_PATH = r"[^\s\\/]*+[\\/].*\.[cm]?[jt]s$"
 
 
 def read_junit(data: bytes) -> Reading:
@@ -113,7 +114,7 @@ def _identity(case: Element, suites: list[str]) -> tuple[str | None, str | None,
     if re.search(r"\.[cm]?[jt]sx?$", owner):  # vitest
         return owner, None if name == owner else name, ""
     if owner == "test":  # node:test
-        if not suites and re.match(r"\S*[\\/].*\.[cm]?[jt]s$", name):  # a file that did not load
+        if not suites and re.match(_SCRIPT_PATH, name):  # a file that did not load
             return name, None, ""
         return None, " > ".join([*suites, name]), ""
     is_class = re.fullmatch(r"(?:[\w$]++[.\\]|\w++::)*+[A-Z][\w$]*+", owner)

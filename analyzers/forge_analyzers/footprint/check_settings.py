@@ -16,12 +16,13 @@ _SETTINGS_FILE = (
 _RUNS_CHECK = r"\b(?:pytest|test|jest|vitest|lint|eslint|mypy|ruff|tsc|rspec)\b"
 _LENIENT = (
     rf"--deselect|-k [\"']not |--passWithNoTests|--exit-zero|-DskipTests|<skipTests>true"
-    rf"|(?:pytest|addopts).*--ignore\b|{_RUNS_CHECK}.*\|\| *(?:true|exit 0)"
+    rf"|^(?>.*?(?:pytest|addopts)).*--ignore\b|^(?>.*?{_RUNS_CHECK}).*\|\| *(?:true|exit 0)"
     r"|(?:continue-on-error|allow_failure|ignore_errors|ignoreFailures) *[:=] *[Tt]rue"
     r"""|["'][\w@/-]+["']: *["']off["']"""
 )
 _STRICT = (
-    r"""(?:strict\w*|noImplicit\w+|disallow_\w+|warn_\w+|failOnWarning)["']? *[:=>] *[Tt]rue"""
+    r"\b(?>\w*?(?:strict|noImplicit\w|disallow_\w|warn_\w|failOnWarning\b))\w*+"
+    r"""["']? *[:=>] *[Tt]rue"""
     r"|-Werror|-W error|--strict\b|-D warnings"
 )
 _FLOOR = r"""(fail[_-]under|minimum_coverage|branches|statements|lines)["']?[ :=]+(\d{1,3})\b"""

@@ -54,7 +54,9 @@ def _has_text(path: str, kind: Kind) -> bool:
     return kind in REVIEWABLE or (kind == "binary" and language_of(path) is not None)
 
 
-def _load(file: FileChange, kind: Kind, cache: str | None, from_patch: bool) -> tuple[ChangedFile, str | None]:
+def _load(
+    file: FileChange, kind: Kind, cache: str | None, from_patch: bool
+) -> tuple[ChangedFile, str | None]:
     language = language_of(file.path) if file.regular and _has_text(file.path, kind) else None
     hunks, problem = file.hunks, None
     if file.old_text is None or file.new_text is None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from forge_analyzers.footprint.definitions import Definition
@@ -123,7 +124,14 @@ def _patterns(shape: Shape) -> list[str]:
     best = sorted(plain, key=weight, reverse=True)[:_LINES_SOUGHT]
     # A pattern that starts with a fixed token is found far faster.
     trimmed = (line[1:] if line[0][0] == _LOCAL else line for line in best)
-    return [" *".join(_pattern(token) for token in line if token != ";") for line in trimmed]
+    return [_line_pattern([token for token in line if token != ";"]) for line in trimmed]
+
+
+def _line_pattern(line: list[str]) -> str:
+    """Two words need a space between them, or a long name could be split in countless ways."""
+    is_word = [token[0] == _LOCAL or token.isalnum() or token.isidentifier() for token in line]
+    gaps = ["", *(" +" if all(pair) else " *" for pair in pairwise(is_word))]
+    return "".join(gap + _pattern(token) for gap, token in zip(gaps, line, strict=False))
 
 
 def _pattern(token: str) -> str:

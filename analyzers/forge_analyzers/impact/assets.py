@@ -16,7 +16,7 @@ LIES_NEAR = 0.03
 
 _SETTINGS = {
     "python": r"pytest\.(?:ini|toml)|\.pytest\.ini|tox\.ini|setup\.(?:cfg|py)|pyproject\.toml"
-    r"|.*requirements.*\.(?:txt|in)|constraints\.txt|Pipfile.*|(?:uv|poetry|pdm)\.lock"
+    r"|(?>.*?requirements).*\.(?:txt|in)|constraints\.txt|Pipfile.*|(?:uv|poetry|pdm)\.lock"
     r"|\.python-version",
     "javascript": r"package(?:-lock)?\.json|yarn\.lock|pnpm-.*\.yaml|bun\.lockb?|bunfig\.toml"
     r"|[tj]sconfig.*\.json|deno\.jsonc?|\.(?:mocharc|babelrc|swcrc).*|mocha\.opts"

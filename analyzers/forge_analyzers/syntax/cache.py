@@ -18,7 +18,9 @@ PARSER_VERSION = f"{__version__} {os.stat(os.path.dirname(__file__)).st_mtime_ns
 
 def outline_of(text: str, language: Language, folder: str | None) -> Outline:
     """Raises `Unparsed` past a limit. A cache that cannot be read or written costs only time."""
-    key = blake2b(f"{PARSER_VERSION} {language.grammar} {text}".encode(errors="replace")).hexdigest()
+    key = blake2b(
+        f"{PARSER_VERSION} {language.grammar} {text}".encode(errors="replace")
+    ).hexdigest()
     path = folder and os.path.join(folder, "outlines", str(int(key, 16) % _SLOTS))
     if path and (kept := _read(path, key)):
         return kept

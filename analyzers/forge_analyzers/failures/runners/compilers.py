@@ -18,7 +18,9 @@ _ERRORS = [
         rf"(?:vet: )?{_PATH}(?<=\.go):{_LINE}:\d++: (?P<message>.++)",
     )
 ]
-_UNLINKED = re.compile(r"(?:undefined reference to|multiple definition of) [`'\u2018][^'\u2019]++.")
+_UNLINKED = re.compile(
+    r"(?:undefined reference to|multiple definition of) [`'\u2018][^'\u2019]++.?"
+)
 _TRAILING_CODE = re.compile(r" (?:\[(?:-Werror[=,])?([\w=+-]++)\]|\((report\w++)\))$")
 _SYMBOL = re.compile(r"(?:\[ERROR\])? ++(symbol: .++)")
 _TOTALS = re.compile(r"Found \d++ errors? in |Found \d++ errors?\.$|\d++ errors?(?: generated\.)?$")

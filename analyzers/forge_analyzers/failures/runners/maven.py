@@ -10,7 +10,7 @@ _TOTALS = re.compile(
     r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})"
     r"(?:, Flakes: \d++)?$"
 )
-_TITLE = re.compile(r"([\w.$]++)(\S*+).*Time elapsed: .*<<< (?:FAILURE|ERROR)!$")
+_TITLE = re.compile(r"([\w.$]++)(\S*+)(?>.*?Time elapsed: ).*<<< (?:FAILURE|ERROR)!$")
 _LISTED = re.compile(r"  ([\w$]++)(?:>[\w$]++)?\.([\w$]++)\S*+ (.*)")
 
 

@@ -9,7 +9,7 @@ from forge_analyzers.failures.reading import Frame, Outcome
 _OUTCOMES: dict[str, Outcome] = {".": "passed", "S": "skipped", "F": "failed", "E": "failed"}
 _RESULT = re.compile(r"([^#]++)#(test_.+) = [\d.]++ s = ([.SFE])$")
 _HEADING = re.compile(r"(?: *+\d++\) )?(Failure|Error|Skipped):$")
-_TITLE = re.compile(r"([^#]++)#(.+?)(?: \[(.+):(\d{1,9})\])?:$")
+_TITLE = re.compile(r"([^#]++)#(?:(?>(.+?) \[)(.+):(\d{1,9})\]|(.+)):$")
 _TOTALS = re.compile(r"\d++ (?:runs|tests), \d++ assertions, \d++ failures, \d++ errors")
 
 
@@ -32,7 +32,7 @@ class Minitest(Reader):
             self.current, self._heading = None, next_heading[1]
         elif heading in ("Failure", "Error") and (title := _TITLE.match(line)):
             self.recognised = True
-            problem = self.begin(Problem(None, f"{title[1]}::{title[2]}"))
+            problem = self.begin(Problem(None, f"{title[1]}::{title[2] or title[5]}"))
             if title[3]:
                 problem.add_frame(Frame(title[3], int(title[4]), None))
         elif result := _RESULT.match(line):

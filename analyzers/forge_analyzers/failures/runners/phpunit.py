@@ -26,7 +26,7 @@ class Phpunit(Reader):
             if self._failing:
                 self.begin(Problem(None, title[1], title[2] or ""))
         elif _TOTALS.match(line):
-            found = {word: int(number) for word, number in re.findall(r"(\w++): (\d{1,9})", line)}
+            found = {word: int(number) for word, number in re.findall(r"\b(\w++): (\d{1,9})", line)}
             failed = found.get("Failures", 0) + found.get("Errors", 0)
             unrun = found.get("Skipped", 0) + found.get("Incomplete", 0)
             self.totals(found["Tests"] - failed - unrun, failed)

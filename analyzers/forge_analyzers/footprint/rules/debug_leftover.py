@@ -99,7 +99,7 @@ _MARKER = (
     r"|(?i:(?:got |in |reached )?here)[ !\d]{0,4}(?:\\n)?[\"'`])|\bf[\"'].{0,80}\w=\}"
 )
 _STANDARD_ERROR = r"stderr|\bcerr\b|\beprint|System\.err|\bfile=|\bto: "
-_SWITCH = r"(?i)\b(?:if|unless|ifdef)\b.*(?:debug|verbose|quiet|trace|dry_?run)"
+_SWITCH = r"(?i)^(?>.*?\b(?:if|unless|ifdef)\b).*(?:debug|verbose|quiet|trace|dry_?run)"
 _TALKS = (
     r"(?i)(?:^|[/_.-])(?:main|cli|cmd|bin|commands?|scripts?|tools?|examples?|samples?|demos?"
     r"|bench\w*|perf|build|tasks|console|program|log|logger|logging|debug)(?:[/_.-]|$)"

@@ -46,7 +46,7 @@ _ASKS_FOR_ONE = (
     r"\b(?:dependenc|deps?\b|requirements\b|librar|third.party|(?:a|new) (?:package|crate|gem)\b)"
     r"|\(deps(?:-dev)?\)"
 )
-_NOT_SHIPPED = r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?|bench\w*)_*/"
+_NOT_SHIPPED = r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?|bench\w*+)_*/"
 _COMMON_PARTS = frozenset(
     identifiers(
         "com org net github golang api core js go py python node lib plugin types test tests utils"
