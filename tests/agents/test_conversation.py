@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host
+from forge_hooks.agents.on_prompt import INDEXER
 
 TASK = "Fix `fee` so that it charges three percent"
 WRONG = ("    return 1", "    return 0", "    return 0 * amount", "    return amount - amount")
@@ -172,3 +174,8 @@ def test_a_file_that_the_tests_write_is_no_edit(claude, fees):
 
 def test_a_plan_is_not_a_claim(claude):
     assert claude.stop("1. Create `api/routes.py`.\n2. Run pytest to check that tests pass.") == ""
+
+
+def test_the_indexer_that_a_prompt_starts_in_a_large_repository_works(fees):
+    assert fees.run(sys.executable, "-P", "-c", INDEXER).stderr == ""
+    assert "test_fees.py::test_fee" in fees.forge("advise", "fees.py:2").stdout

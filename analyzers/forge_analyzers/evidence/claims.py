@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.proof import Proof
 from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
@@ -29,8 +30,9 @@ _PASSING = (
 )
 _HEDGED = (
     r"(?i)n't\b|\b(?:not|never|should|would|could|might|may|will|if|once|until|unless|whether"
-    r"|before|previously(?! fail)|make sure|ensure|unable|cannot|to (?:see|check|confirm|verify|make|get))\b"
-    r"|\b(?:check|verify|confirm) that\b|\?$|\b[1-9]\d* (?:tests? )?fail|\bstill fail|\bexcept\b|^\W*\[ \]"
+    r"|before|previously(?! fail)|make sure|ensure|unable|cannot"
+    r"|to (?:see|check|confirm|verify|make|get)|(?:check|verify|confirm) that)\b"
+    r"|\?$|\b[1-9]\d* (?:tests? )?fail|\bstill fail|\bexcept\b|^\W*\[ \]"
 )
 _ABSENT_ON_PURPOSE = (
     r"(?i)n't\b|\b(?:remov|delet|renam|mov|dropp|replac|clean|suggest|consider|recommend)\w*"
@@ -60,7 +62,10 @@ class Claim(NamedTuple):
 
 def unsupported_claims(repo: Repo, summary: str, proof: Proof, own_path: str = "") -> list[Claim]:
     """`own_path` is the summary's file, which is no witness for what it cites."""
-    sentences = [*_sentences(summary[:MAX_SUMMARY_CHARACTERS])]
+    if len(summary) > MAX_SUMMARY_CHARACTERS:
+        limit = f"the summary is over the limit of {MAX_SUMMARY_CHARACTERS:,} characters"
+        raise ForgeError("too-large", f"{limit}; shorten it")
+    sentences = [*_sentences(summary)]
     found: dict[tuple[str, str], Claim] = {}
     for claim in (*_of_wording(sentences, proof), *_of_citations(repo, sentences, own_path)):
         found.setdefault((claim.kind, claim.message), claim._replace(text=_shown(claim.text)))

@@ -20,7 +20,7 @@ from forge_hooks.marks import first_time, forget_old
 
 _MAX_FILES_TO_WAIT_FOR = 1500
 _MAX_TESTS = 4
-_INDEXER = (
+INDEXER = (
     "from forge_analyzers.git.repo import open_repo;"
     "from forge_analyzers.impact.refresh import refresh_index;refresh_index(open_repo())"
 )
@@ -52,9 +52,10 @@ def _likely_tests(work: Work, prompt: str) -> str | None:
     indexed = os.path.exists(index_file(repo.common_dir))
     if not indexed and len(worktree_paths(repo)) > _MAX_FILES_TO_WAIT_FOR:
         quiet = subprocess.DEVNULL
-        indexer = [sys.executable, "-P", "-c", _INDEXER]
-        streams = {"stdin": quiet, "stdout": quiet, "stderr": quiet}
-        subprocess.Popen(indexer, cwd=repo.root, start_new_session=True, **streams)  # type: ignore[call-overload]
+        indexer = [sys.executable, "-P", "-c", INDEXER]
+        subprocess.Popen(
+            indexer, cwd=repo.root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
         return None
     places, tests = tests_for_task(work, prompt)
     if not (command := command_for(repo.root, tests[:_MAX_TESTS])):

@@ -1,6 +1,6 @@
 """When the agent stops: a short note of what is open, for the person."""
 
-from forge_analyzers.evidence.claims import unsupported_claims
+from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
 from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import current_loop
 from forge_analyzers.evidence.proof import Proof, proof_for
@@ -27,7 +27,8 @@ def respond(event: Event, where: Location) -> str | None:
     task, loop = work.standing.task, current_loop(where.root, Journal(where.git_dir), event.session)
     lines = [" ".join((loop.advice or "").split("\n")[:2])] if loop.is_open else []
     if event.text and (tree := tree_if_possible(work.repo)):
-        claims = unsupported_claims(work.repo, event.text, _proof(work, tree))
+        summary = event.text[:MAX_SUMMARY_CHARACTERS]
+        claims = unsupported_claims(work.repo, summary, _proof(work, tree))
         # With nothing done, a message that names files is a plan or an answer.
         worked = task and task.tree != tree
         lines += [

@@ -1,0 +1,31 @@
+"""Past a limit, forge says which one. `benchmarks/limits.py` tries them at their real sizes."""
+
+import pytest
+
+from forge_analyzers.errors import Unmeasurable
+from forge_analyzers.git.capture import take_snapshot
+from forge_analyzers.git.repo import open_repo
+
+
+@pytest.mark.parametrize("size", [200_001, 800_001])
+@pytest.mark.parametrize("command", ["lean --task-file -", "gate --claims -"])
+def test_a_text_that_is_too_long_is_refused(fees, command, size):
+    fees.mend()
+    done = fees.forge(*command.split(), stdin="x" * size)
+    assert (done.returncode, "over the limit" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("limit", "unit"), [("MAX_FILES", "files"), ("MAX_HUNKS", "hunks")])
+def test_a_change_that_is_too_large_is_counted_but_not_judged(fees, monkeypatch, limit, unit):
+    monkeypatch.setattr(f"forge_analyzers.footprint.lean.{limit}", 1)
+    fees.write({"one.py": "breakpoint()\n", "two.py": "breakpoint()\n"})
+    footprint = fees.judge("Fix the fee")
+    assert (footprint.verdict, footprint.findings, footprint.stats.added) == ("unknown", [], 2)
+    assert f"the limit of 1 {unit}" in footprint.reason
+
+
+def test_a_snapshot_of_too_many_untracked_files_is_refused(fees, monkeypatch):
+    monkeypatch.setattr("forge_analyzers.git.capture.MAX_UNTRACKED_FILES", 1)
+    fees.write({"one.txt": "1", "two.txt": "2"})
+    with pytest.raises(Unmeasurable, match="untracked files"):
+        take_snapshot(open_repo(str(fees.root)))
