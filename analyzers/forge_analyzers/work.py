@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from forge_analyzers.config import Config, load_config
 from forge_analyzers.errors import ForgeError, Unmeasurable
 from forge_analyzers.evidence.journal import Journal
-from forge_analyzers.footprint.report import Footprint, UsedTask
 from forge_analyzers.footprint.stats import Stats, measure, unmeasured
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.location import path_within
@@ -19,6 +18,7 @@ from forge_analyzers.tasks.standing import Standing, change_under, standing_task
 from forge_analyzers.text import clip
 
 if TYPE_CHECKING:
+    from forge_analyzers.footprint.report import Footprint, UsedTask
     from forge_analyzers.impact.predict import Impact
     from forge_analyzers.impact.records import Progress
 
@@ -56,8 +56,10 @@ class Work:
         """Raises `Unmeasurable`."""
         return self._read(hunks=True)
 
-    def task(self, given: str | None) -> tuple[str | None, UsedTask | None]:
+    def task(self, given: str | None) -> "tuple[str | None, UsedTask | None]":
         """The text, and where it came from."""
+        from forge_analyzers.footprint.report import UsedTask
+
         opened = self.standing.task
         sources = {
             "argument": given,
@@ -77,7 +79,7 @@ class Work:
 
     def lean(
         self, task: str | None, select: Iterable[str] | None = None, ignore: Iterable[str] = ()
-    ) -> Footprint:
+    ) -> "Footprint":
         from forge_analyzers.base_policy import policy_for
         from forge_analyzers.footprint.lean import judge, unexamined
 

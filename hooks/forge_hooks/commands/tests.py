@@ -4,7 +4,6 @@ With targets, list those that an edit there would break, before it is made.
 """
 
 import argparse
-import gc
 import os
 import sys
 
@@ -34,13 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    gc.set_threshold(200_000)  # an index is millions of small objects, none of them in a cycle
     work = chosen_work(args)
     if args.targets and work.selection != Selection():
         raise ForgeError("usage", "targets and a change each say what is edited; give one of them")
     impact = work.tests(args.targets, indexing)
     impact = impact._replace(tests=impact.tests[: args.top])
-    gc.freeze()  # or they are all walked once more at exit
     if args.command:
         return _command(work.repo.root, impact)
     if args.execute and impact.tests:
