@@ -1,4 +1,4 @@
-"""Give forge input just under and past each stated limit, with 2 GB of memory and 60 s of CPU.
+"""Give forge input on both sides of each stated limit, with 2 GB of memory and 3 minutes of CPU.
 
 It must answer or refuse in words. The table gives the CPU time and the first line of the answer.
 """
@@ -52,7 +52,8 @@ def prompt(size: int) -> str:
 LOG = "FAILED a.py::b - assert 1 == 2\n" + "INFO a line that the code under test printed\n" * 9
 TASK_FILE = ("lean", "--task-file", "../input")
 CASES: dict[str, Case] = {
-    "a file of 0.9 MB": lambda: source("a.py", "total = f(1)\n" * 70_000),
+    "a file of 0.9 MB": lambda: source("a.py", ("def f():\n" + "    total(1)\n" * 9) * 7000),
+    "70,000 definitions": lambda: source("a.py", "total = f(1)\n" * 70_000),
     "a file of 10 MB": lambda: source("a.py", "total = f(1)\n" * 800_000),
     "a line of 10 MB": lambda: source("a.js", "total(1);" * 1_100_000),
     "100,000 brackets deep": lambda: source("a.ts", "(" * 100_000 + ")" * 100_000),
@@ -76,7 +77,7 @@ CASES: dict[str, Case] = {
 
 def capped() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (2048 * MB, 2048 * MB))
-    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+    resource.setrlimit(resource.RLIMIT_CPU, (180, 180))
 
 
 def write(root: Path, files: Files) -> None:

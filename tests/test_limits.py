@@ -24,6 +24,14 @@ def test_a_change_that_is_too_large_is_counted_but_not_judged(fees, monkeypatch,
     assert f"the limit of 1 {unit}" in footprint.reason
 
 
+@pytest.mark.parametrize(("definitions", "examined"), [(3, True), (4, False)])
+def test_each_definition_in_a_hunk_counts_as_one(fees, monkeypatch, definitions, examined):
+    monkeypatch.setattr("forge_analyzers.footprint.lean.MAX_HUNKS", 3)
+    fees.write({"rates.py": "".join(f"RATE_{n} = {n}\n" for n in range(definitions))})
+    footprint = fees.judge("Add the rates")
+    assert (footprint.examined, footprint.stats.added) == (examined, definitions)
+
+
 def test_a_snapshot_of_too_many_untracked_files_is_refused(fees, monkeypatch):
     monkeypatch.setattr("forge_analyzers.git.capture.MAX_UNTRACKED_FILES", 1)
     fees.write({"one.txt": "1", "two.txt": "2"})

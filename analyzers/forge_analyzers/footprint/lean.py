@@ -41,6 +41,9 @@ def judge(
         return unexamined(stats, f"{limit}; judge a smaller range")
     files, unparsed = load_files(repo, change, stats)
     facts = gather(read_task(task or ""), stats, files, read_neighbours(repo, change))
+    if len(facts.units) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
+        limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
+        return unexamined(stats, f"{limit}; judge a smaller range")
     facts = facts._replace(lookalikes=read_lookalikes(repo, change.base.rev, facts.definitions))
     hits = {rule: _check(rule, facts) for rule in RULES if rule != _MODEL_RULE}
     labels: dict[int, Label] = {}
