@@ -44,6 +44,8 @@ def test_each_tool_answers_as_its_command_does_and_follows_the_files(fees):
 
         fees.edit("0")
         status = fees.git("status", "--porcelain")
+        # First, as it builds the index: `advise` says more with one, and never builds it.
+        assert "test_fees.py::test_fee" in (await ask("tests"))["command"]
         answers = await asyncio.gather(
             ask("lean", task=TASK),
             ask("substrate", task=TASK),
@@ -52,7 +54,6 @@ def test_each_tool_answers_as_its_command_does_and_follows_the_files(fees):
         )
         commands = [("lean", TASK), ("substrate", TASK), ("advise", "fees.py:2")]
         assert answers == [fees.data(*words) for words in (*commands, ("stats", "--base", "HEAD"))]
-        assert "test_fees.py::test_fee" in (await ask("tests"))["command"]
         for target in ("tip", f"{fees.root / 'fees.py'}:6"):
             assert (await ask("tests", targets=[target]))["tests"][0]["name"] == "test_tip"
         assert fees.git("status", "--porcelain") == status
