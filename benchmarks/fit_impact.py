@@ -1,7 +1,7 @@
 """Fit the weights that rank tests, and print the curve of safety against share selected.
 
-It prints the weights, to be copied into impact/ranking.py; figures for each project under weights
-fitted on the other five; and, for the weights in the checkout, the curve and the calibration.
+It prints the weights, to be copied into predict/rank/order.py; figures for each project under
+weights fitted on the other five; and, for those in the checkout, the curve and the calibration.
 """
 
 import argparse
@@ -21,8 +21,8 @@ from sklearn.linear_model import LogisticRegression
 import impact as scorer
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.selection import Selection, read_change
-from forge_analyzers.impact import ranking
-from forge_analyzers.impact.predict import predict_change
+from forge_analyzers.predict.impact import predict_change
+from forge_analyzers.predict.rank import order as ranking
 
 CASES = Path(__file__).parent / "cases" / "impact-dev.json"
 FITTED = ranking.Signs._fields[:-1]  # the cases have no history of failures

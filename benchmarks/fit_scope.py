@@ -17,32 +17,32 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from forge_analyzers.footprint.files import ChangedFile, load_files
-from forge_analyzers.footprint.policy import Policy
-from forge_analyzers.footprint.scope import weights as stored
-from forge_analyzers.footprint.scope.clusters import cluster
-from forge_analyzers.footprint.scope.groups import (
-    Graph,
+from forge_analyzers.git.base import Base
+from forge_analyzers.git.diff import read_tree
+from forge_analyzers.git.repo import open_repo
+from forge_analyzers.kinds import REVIEWABLE
+from forge_analyzers.lean.files import ChangedFile, load_files
+from forge_analyzers.lean.policy import Policy
+from forge_analyzers.lean.scope import weights as stored
+from forge_analyzers.lean.scope.clusters import cluster
+from forge_analyzers.lean.scope.groups import (
+    LinkGraph,
     mismatch_features,
     side_features,
     sides_of,
     split_features,
 )
-from forge_analyzers.footprint.scope.links import (
+from forge_analyzers.lean.scope.links import (
     candidate_pairs,
     link_features,
     link_relevance_features,
 )
-from forge_analyzers.footprint.scope.profile import Profile, profile_units
-from forge_analyzers.footprint.scope.relevance import Ask, relevance_features
-from forge_analyzers.footprint.scope.vocabulary import Vocabulary, words_of
-from forge_analyzers.footprint.stats import measure
-from forge_analyzers.footprint.task import read_task
-from forge_analyzers.footprint.units import cut_units
-from forge_analyzers.git.base import Base
-from forge_analyzers.git.diff import read_tree
-from forge_analyzers.git.repo import open_repo
-from forge_analyzers.kinds import REVIEWABLE
+from forge_analyzers.lean.scope.relevance import Ask, relevance_features
+from forge_analyzers.lean.scope.traits import Traits, traits_of
+from forge_analyzers.lean.scope.vocabulary import Vocabulary, words_of
+from forge_analyzers.lean.segments import cut_segments
+from forge_analyzers.lean.stats import measure
+from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.words import identifiers
 from scope_mining import WANTED, Example, Miner, listed_examples, scratch_repository
 
@@ -76,8 +76,8 @@ class Case:
     kind: str
     weight: float
     ask: Ask
-    profiles: list[Profile]
-    lines: np.ndarray  # scored lines, by unit
+    all_traits: list[Traits]
+    lines: np.ndarray  # scored lines, by segment
     beyond: np.ndarray
     relevance: Table
     pairs: list[tuple[int, int]] = field(default_factory=list)
@@ -162,25 +162,29 @@ def prepare(loaded: list[Loaded]) -> Iterator[Case]:
         tasks[name].append(example.task)
     for name, mined, example, files in loaded:
         files = [file for file in files if file.kind in REVIEWABLE]
-        units, task = cut_units(files), read_task(example.task)
-        scored = [{(u.file.path, n) for n in u.new or [u.start]} & example.lines for u in units]
+        segments, task = cut_segments(files), read_task(example.task)
+        scored = [{(u.file.path, n) for n in u.new or [u.start]} & example.lines for u in segments]
         lines = np.array([len(found) for found in scored])
         beyond = np.array([len(found & example.beyond) for found in scored])
         degenerate = example.kind in WITH_EXTRAS and beyond.sum() in (0, lines.sum())
-        if not task or not 0 < len(units) <= MAX_UNITS or degenerate:
+        if not task or not 0 < len(segments) <= MAX_UNITS or degenerate:
             continue
         vocabulary = Vocabulary(files)
-        ask, profiles = Ask(task, vocabulary), profile_units(units, vocabulary)
-        relevance = Table.of(relevance_features(ask, profiles))
+        ask, all_traits = Ask(task, vocabulary), traits_of(segments, vocabulary)
+        relevance = Table.of(relevance_features(ask, all_traits))
         # The listed cases were checked one by one, so their labels are worth more.
-        case = Case(name, example.kind, 1 if mined else 3, ask, profiles, lines, beyond, relevance)
+        case = Case(
+            name, example.kind, 1 if mined else 3, ask, all_traits, lines, beyond, relevance
+        )
         other = read_task(chance.choice(tasks[name]))
         if example.kind in ("clean", "issue") and other and other.subject != task.subject:
             wrong = Ask(other, vocabulary)
-            table = Table.of(relevance_features(wrong, profiles))
+            table = Table.of(relevance_features(wrong, all_traits))
             yield replace(case, kind="control", ask=wrong, beyond=lines, relevance=table)
-        case.pairs = candidate_pairs(ask, profiles)
-        case.links = Table.of([link_features(ask, profiles[a], profiles[b]) for a, b in case.pairs])
+        case.pairs = candidate_pairs(ask, all_traits)
+        case.links = Table.of(
+            [link_features(ask, all_traits[a], all_traits[b]) for a, b in case.pairs]
+        )
         yield case
 
 
@@ -214,7 +218,7 @@ def fit(cases: list[Case]) -> stored.Weights:
     graphs, samples = [], Samples()
     for case, relevance, table in zip(cases, relevances, tables, strict=True):
         links = dict(zip(case.pairs, table.chances(link_model), strict=True)) if table else {}
-        graph = Graph(case.ask, case.profiles, relevance, links)
+        graph = LinkGraph(case.ask, case.all_traits, relevance, links)
         if table:
             graphs.append((case, graph))
         if case.kind in ("clean", "issue", "control"):
@@ -225,11 +229,11 @@ def fit(cases: list[Case]) -> stored.Weights:
 
 
 def fit_groups(
-    graphs: list[tuple[Case, Graph]],
+    graphs: list[tuple[Case, LinkGraph]],
 ) -> tuple[dict[str, float], dict[str, float]]:
     prepared, samples = [], Samples()
     for case, graph in graphs:
-        groups = cluster(len(case.profiles), graph.links)
+        groups = cluster(len(case.all_traits), graph.links)
         sides = [sides_of(graph, group) for group in groups]
         beyond = np.array([case.beyond[list(group.members)].sum() for group in groups])
         lines = np.array([case.lines[list(group.members)].sum() for group in groups])

@@ -6,7 +6,7 @@ Usage: held_out.py FOLDER COMMAND...  The scorer names its working trees `owner+
 import sys
 from pathlib import Path
 
-from forge_analyzers.footprint.scope import weights
+from forge_analyzers.lean.scope import weights
 from forge_hooks.cli import main
 
 if __name__ == "__main__":

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from forge_analyzers.footprint.lean import judge
-from forge_analyzers.footprint.policy import Policy
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.selection import Selection, read_change
+from forge_analyzers.lean.judge import judge
+from forge_analyzers.lean.policy import Policy
 
 settings.register_profile(
     "seeded",

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from forge_analyzers.footprint.policy import RULES
-from forge_analyzers.footprint.rules import manual, reference
+from forge_analyzers.lean.policy import RULES
+from forge_analyzers.lean.rules import manual, reference
 
 HOSTILE = "é a,b:100%[x](y)<img>@all\x1b[31m.py"
 

@@ -17,7 +17,7 @@ def test_a_text_that_is_too_long_is_refused(fees, command, size):
 
 @pytest.mark.parametrize(("limit", "unit"), [("MAX_FILES", "files"), ("MAX_HUNKS", "hunks")])
 def test_a_change_that_is_too_large_is_counted_but_not_judged(fees, monkeypatch, limit, unit):
-    monkeypatch.setattr(f"forge_analyzers.footprint.lean.{limit}", 1)
+    monkeypatch.setattr(f"forge_analyzers.lean.judge.{limit}", 1)
     fees.write({"one.py": "breakpoint()\n", "two.py": "breakpoint()\n"})
     footprint = fees.judge("Fix the fee")
     assert (footprint.verdict, footprint.findings, footprint.stats.added) == ("unknown", [], 2)
@@ -26,7 +26,7 @@ def test_a_change_that_is_too_large_is_counted_but_not_judged(fees, monkeypatch,
 
 @pytest.mark.parametrize(("definitions", "examined"), [(3, True), (4, False)])
 def test_each_definition_in_a_hunk_counts_as_one(fees, monkeypatch, definitions, examined):
-    monkeypatch.setattr("forge_analyzers.footprint.lean.MAX_HUNKS", 3)
+    monkeypatch.setattr("forge_analyzers.lean.judge.MAX_HUNKS", 3)
     fees.write({"rates.py": "".join(f"RATE_{n} = {n}\n" for n in range(definitions))})
     footprint = fees.judge("Add the rates")
     assert (footprint.examined, footprint.stats.added) == (examined, definitions)

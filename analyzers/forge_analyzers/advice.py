@@ -3,10 +3,10 @@
 import os
 from typing import Literal, NamedTuple
 
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.git.location import Location, current_branch
-from forge_analyzers.impact.paths import family_of, is_test_file
-from forge_analyzers.impact.quick import definition_at, quick_tests
+from forge_analyzers.journal import Journal
+from forge_analyzers.predict.paths import family_of, is_test_file
+from forge_analyzers.predict.quick import definition_at, quick_tests
 from forge_analyzers.text import quote, start_of_file
 
 _MAX_TESTS = 4
@@ -30,14 +30,14 @@ def advise(where: Location, path: str, line: int | None, session: str | None) ->
     session = journal.session(session)
     if next(journal.read(), None):
         from forge_analyzers.evidence.loops import current_loop
-        from forge_analyzers.tasks.stored import newest_task, why_lapsed
+        from forge_analyzers.task.tracking.stored import newest_task, why_lapsed
 
         loop = current_loop(where.root, journal, session)
         if loop.is_open and loop.advice:
             return Advice([Note("loop", loop.advice)], symbol)
         task = newest_task(journal, session)
         if task and not why_lapsed(task, current_branch(where.root, where.git_dir)):
-            from forge_analyzers.tasks.reach import why_outside
+            from forge_analyzers.task.tracking.reach import why_outside
 
             if why := why_outside(where.root, task, path, text):
                 notes.append(Note("scope", why))
@@ -47,7 +47,7 @@ def advise(where: Location, path: str, line: int | None, session: str | None) ->
 
 
 def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> str | None:
-    from forge_analyzers.impact.glance import glance
+    from forge_analyzers.predict.glance import glance
 
     if is_test_file(path, False):
         return None  # whoever edits a test knows which one to run
@@ -55,7 +55,7 @@ def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> 
     tests = seen.tests if seen and seen.tests else quick_tests(where.root, path, symbol)
     if not tests:
         return None
-    from forge_analyzers.impact.command import command_for
+    from forge_analyzers.predict.command import command_for
 
     command, subject = command_for(where.root, tests[:_MAX_TESTS]), quote(symbol or path, 120)
     if command is None:

@@ -8,13 +8,13 @@ from forge_analyzers import advice as _advice
 from forge_analyzers import substrate as _substrate
 from forge_analyzers.advice import Advice
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import Loop, current_loop
-from forge_analyzers.footprint.report import Footprint
-from forge_analyzers.footprint.stats import Stats
 from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.git.selection import Selection
-from forge_analyzers.impact.predict import Impact
+from forge_analyzers.journal import Journal
+from forge_analyzers.lean.report import Footprint
+from forge_analyzers.lean.stats import Stats
+from forge_analyzers.predict.impact import Impact
 from forge_analyzers.substrate import Substrate
 from forge_analyzers.work import Work
 

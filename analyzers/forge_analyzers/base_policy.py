@@ -2,10 +2,10 @@
 
 from forge_analyzers.config import FILES, parse_config
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.footprint.policy import RULES, Policy
 from forge_analyzers.git.blobs import read_blobs, with_texts
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.lean.policy import RULES, Policy
 
 
 def policy_for(repo: Repo | None, change: Change, current: Policy) -> Policy:

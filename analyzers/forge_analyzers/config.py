@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.footprint.policy import LEVELS, RULES, Policy
+from forge_analyzers.lean.policy import LEVELS, RULES, Policy
 from forge_analyzers.text import clip, decode, unknown_name
 
 FILES = (".forge.toml", "pyproject.toml")

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 from forge_analyzers.config import Profile
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.edits import compare_trees
-from forge_analyzers.evidence.journal import TERMINAL, Journal
 from forge_analyzers.evidence.loops import Loop
 from forge_analyzers.evidence.process import INTERRUPT, Echo, Process, interruptions
 from forge_analyzers.evidence.running import run_profile
@@ -19,6 +18,7 @@ from forge_analyzers.evidence.testimony import Lookup, Testimony, of_run
 from forge_analyzers.evidence.trees import present_tree
 from forge_analyzers.failures.checks import stops_early
 from forge_analyzers.git.repo import Repo, outside_environment
+from forge_analyzers.journal import TERMINAL, Journal
 from forge_analyzers.text import count, decode, quote
 
 Outcome = Literal["done", "no-op", "stalled", "capped", "timed-out", "interrupted"]

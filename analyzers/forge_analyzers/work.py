@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 
 from forge_analyzers.config import Config, load_config
 from forge_analyzers.errors import ForgeError, Unmeasurable
-from forge_analyzers.evidence.journal import Journal
-from forge_analyzers.footprint.stats import Stats, measure, unmeasured
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.selection import Selection
+from forge_analyzers.journal import Journal
+from forge_analyzers.lean.stats import Stats, measure, unmeasured
 from forge_analyzers.saved_reports import holds_report
-from forge_analyzers.tasks.standing import Standing, change_under, standing_task
+from forge_analyzers.task.tracking.standing import Standing, change_under, standing_task
 from forge_analyzers.text import clip
 
 if TYPE_CHECKING:
-    from forge_analyzers.footprint.report import Footprint, UsedTask
-    from forge_analyzers.impact.predict import Impact
-    from forge_analyzers.impact.records import Progress
+    from forge_analyzers.lean.report import Footprint, UsedTask
+    from forge_analyzers.predict.impact import Impact
+    from forge_analyzers.predict.records import Progress
 
 
 class Work:
@@ -58,7 +58,7 @@ class Work:
 
     def task(self, given: str | None) -> "tuple[str | None, UsedTask | None]":
         """The text, and where it came from."""
-        from forge_analyzers.footprint.report import UsedTask
+        from forge_analyzers.lean.report import UsedTask
 
         opened = self.standing.task
         sources = {
@@ -81,7 +81,7 @@ class Work:
         self, task: str | None, select: Iterable[str] | None = None, ignore: Iterable[str] = ()
     ) -> "Footprint":
         from forge_analyzers.base_policy import policy_for
-        from forge_analyzers.footprint.lean import judge, unexamined
+        from forge_analyzers.lean.judge import judge, unexamined
 
         repo, opened = self.repo_if_any, self.standing.task
         text, used = self.task(task)
@@ -95,7 +95,7 @@ class Work:
         limit = (opened and opened.estimate) or self.config.budget
         if not (repo and limit and footprint.examined):
             return footprint
-        from forge_analyzers.tasks.budget import hold_to_budget
+        from forge_analyzers.task.tracking.budget import hold_to_budget
 
         budget = hold_to_budget(repo, self.change, footprint, text, opened, limit)
         return footprint._replace(budget=budget)
@@ -103,7 +103,7 @@ class Work:
     def tests(self, targets: Sequence[str] = (), progress: "Progress | None" = None) -> "Impact":
         """For the change; or with targets, for an edit to them."""
         from forge_analyzers.evidence.runs import lately_failed
-        from forge_analyzers.impact.predict import predict_change, predict_targets
+        from forge_analyzers.predict.impact import predict_change, predict_targets
 
         failed = lately_failed(Journal(self.repo.git_dir))
         if targets:

@@ -12,11 +12,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from forge_analyzers import __version__, api
-from forge_analyzers.footprint.report import Footprint
-from forge_analyzers.footprint.stats import Stats
 from forge_analyzers.git.location import require_location
-from forge_analyzers.impact.command import command_for
+from forge_analyzers.lean.report import Footprint
+from forge_analyzers.lean.stats import Stats
 from forge_analyzers.plain import fields, plain
+from forge_analyzers.predict.command import command_for
 
 MAX_CHARACTERS = 12_000  # about 3,000 tokens
 _MAX_ITEMS = 20

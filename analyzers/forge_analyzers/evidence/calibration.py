@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import mean, median
 from typing import NamedTuple
 
-from forge_analyzers.evidence.journal import Journal
+from forge_analyzers.journal import Journal
 
 _MAX_LINES = 100_000  # more is a slip of the finger, or an import of other people's code
 

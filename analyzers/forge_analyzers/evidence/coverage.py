@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from forge_analyzers.evidence.results import Results
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.failures.checks import checks_in, selects, tool_of
-from forge_analyzers.impact.paths import family_of
-from forge_analyzers.impact.runners import RUNNERS
+from forge_analyzers.predict.paths import family_of
+from forge_analyzers.predict.runners import RUNNERS
 
 _RUNNERS_OF_OTHERS = {
     family: {name for other, names in RUNNERS.items() if other != family for name in names}

@@ -6,11 +6,6 @@ from collections.abc import Iterable, Sequence
 
 from forge_analyzers.evidence.runs import Place, Weakened
 from forge_analyzers.failures.reading import Frame
-from forge_analyzers.footprint.files import load_files
-from forge_analyzers.footprint.policy import Policy
-from forge_analyzers.footprint.stats import measure
-from forge_analyzers.footprint.units import Unit, cut_units, lines_of
-from forge_analyzers.footprint.weakenings import find_weakenings
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.blobs import as_text, read_file
 from forge_analyzers.git.capture import untracked_files
@@ -19,6 +14,11 @@ from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.kinds import kind_of
+from forge_analyzers.lean.files import load_files
+from forge_analyzers.lean.policy import Policy
+from forge_analyzers.lean.segments import Segment, cut_segments, lines_of
+from forge_analyzers.lean.stats import measure
+from forge_analyzers.lean.weakenings import find_weakenings
 from forge_analyzers.redaction import redact
 from forge_analyzers.state import cache_folder
 from forge_analyzers.syntax.cache import outline_of
@@ -47,9 +47,11 @@ def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[Place], list[Wea
     data = {file.path for file in files if file.language is None}
     data = data & set(untracked_files(repo)) if data else data
     places = {}
-    for unit in filter(_changes_behaviour, cut_units([f for f in files if f.path not in data])):
-        symbol = clip(unit.symbol.qualified, 120) if unit.symbol else None
-        places[unit.file.path, symbol] = Place(unit.file.path, max(unit.start, 1), symbol)
+    for segment in filter(
+        _changes_behaviour, cut_segments([f for f in files if f.path not in data])
+    ):
+        symbol = clip(segment.symbol.qualified, 120) if segment.symbol else None
+        places[segment.file.path, symbol] = Place(segment.file.path, max(segment.start, 1), symbol)
     weakened = [
         Weakened(found.path, found.line, found.test, found.sort, redact(found.evidence))
         for found in find_weakenings(files)
@@ -57,12 +59,12 @@ def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[Place], list[Wea
     return [*places.values()][:_MAX_KEPT], weakened[:_MAX_KEPT]
 
 
-def _changes_behaviour(unit: Unit) -> bool:
-    file = unit.file
-    hosts = {symbol.name for symbol in unit.side.enclosing(unit.symbol)}
+def _changes_behaviour(segment: Segment) -> bool:
+    file = segment.file
+    hosts = {symbol.name for symbol in segment.side.enclosing(segment.symbol)}
     if file.kind not in ("source", "config") or (file.language == "rust" and "tests" in hosts):
         return False
-    return _statements(file.old, unit.old) != _statements(file.new, unit.new)
+    return _statements(file.old, segment.old) != _statements(file.new, segment.new)
 
 
 def _statements(source: Source, lines: range) -> list[str]:

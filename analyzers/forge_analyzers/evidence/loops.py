@@ -6,9 +6,9 @@ from itertools import groupby, islice, takewhile
 from typing import Literal, NamedTuple
 
 from forge_analyzers.evidence import diagnosis
-from forge_analyzers.evidence.journal import Journal, lineage
 from forge_analyzers.evidence.runs import Place, Run, Weakened, read_runs
 from forge_analyzers.git.location import current_branch
+from forge_analyzers.journal import Journal, lineage
 
 State = Literal["clear", "repeating", "stuck", "oscillating", "flaky"]
 

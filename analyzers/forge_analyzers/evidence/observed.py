@@ -3,7 +3,6 @@
 import os
 from itertools import islice
 
-from forge_analyzers.evidence.journal import Journal, new_id
 from forge_analyzers.failures.checks import (
     checks_in,
     edits_after_check,
@@ -13,6 +12,7 @@ from forge_analyzers.failures.checks import (
 )
 from forge_analyzers.failures.reading import Reading
 from forge_analyzers.git.location import Location, locate, path_within
+from forge_analyzers.journal import Journal, new_id
 
 # Output with none of these holds no verdict, and reading it properly takes far longer than this.
 _CUES = "pass fail error ok test panic exception success problem ✔ ✓"

@@ -3,10 +3,10 @@
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import recent_runs
 from forge_analyzers.evidence.runs import Run, read_runs, test_label
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import Journal
 from forge_analyzers.text import quote
 
 _MAX_RUNS = 200

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from itertools import islice
 
 from forge_analyzers.evidence.edits import OwnFiles
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import Loop, detect, recent_runs
 from forge_analyzers.evidence.relations import related
 from forge_analyzers.evidence.results import Results, failing_cases, save_results
@@ -16,6 +15,7 @@ from forge_analyzers.failures.reading import Failure, Reading
 from forge_analyzers.git.capture import prune_snapshots
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import Journal
 from forge_analyzers.plain import fields
 from forge_analyzers.redaction import redact
 from forge_analyzers.text import clip

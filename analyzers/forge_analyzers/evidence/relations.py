@@ -3,10 +3,10 @@
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.coverage import covers, repeats, same_command
 from forge_analyzers.evidence.edits import compare_trees
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.results import Results, load_results
 from forge_analyzers.evidence.runs import Run, Weakened
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import Journal
 
 
 def related(repo: Repo, journal: Journal, run: Run, results: Results, earlier: list[Run]) -> Run:

@@ -6,8 +6,8 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping
 
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.failures.reading import Outcome, Reading
+from forge_analyzers.journal import Journal
 from forge_analyzers.state import replace_file
 
 Results = dict[tuple[str | None, str], Outcome]  # by path and name

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from forge_analyzers.config import Profile
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import Journal, new_id
 from forge_analyzers.evidence.loops import Loop
 from forge_analyzers.evidence.process import CannotStart, Echo, Process, interruptions
 from forge_analyzers.evidence.recording import record_run
@@ -22,8 +21,9 @@ from forge_analyzers.failures.log import read_log, read_text
 from forge_analyzers.failures.reading import Reading, TestResult
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, outside_environment
-from forge_analyzers.impact.command import steps_for
-from forge_analyzers.impact.records import Prediction
+from forge_analyzers.journal import Journal, new_id
+from forge_analyzers.predict.command import steps_for
+from forge_analyzers.predict.records import Prediction
 from forge_analyzers.steps import Step, shell_line
 
 _PYTEST_NOT_FOUND = 4

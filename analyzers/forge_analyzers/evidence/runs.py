@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import Journal, Record
+from forge_analyzers.journal import Journal, Record
 
 Outcome = Literal["passed", "failed", "stopped"]
 _TEST_RUNNERS = ("pytest", "unittest", "jest", "vitest", "mocha", "node", "go", "cargo")

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.coverage import covers
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.results import Results, failing_cases, load_results
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.failures.checks import stops_early
 from forge_analyzers.failures.reading import Outcome
+from forge_analyzers.journal import Journal
 from forge_analyzers.text import decode
 
 _OUTCOMES = ("passed", "failed", "skipped")

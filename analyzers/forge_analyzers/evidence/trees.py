@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection, Sequence
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_files
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import Journal
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.text import decode

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from forge_analyzers.footprint.files import ChangedFile, load_files
-from forge_analyzers.footprint.report import Footprint, Scope, ScopedHunk
-from forge_analyzers.footprint.units import Unit, cut_units
 from forge_analyzers.kinds import REVIEWABLE
+from forge_analyzers.lean.files import ChangedFile, load_files
+from forge_analyzers.lean.report import Footprint, Scope, ScopedHunk
+from forge_analyzers.lean.segments import Segment, cut_segments
 from forge_analyzers.redaction import REDACTED
 from forge_analyzers.review.report import without_secrets
 from forge_analyzers.work import Work
@@ -38,33 +38,33 @@ def excerpts(work: Work, footprint: Footprint, key: str | None) -> Iterator[Exce
     """Beyond first. They are made on demand, as a page has room for only so many."""
     if not footprint.examined:
         return
-    units = cut_units(load_files(work.repo, work.change, footprint.stats)[0])
+    segments = cut_segments(load_files(work.repo, work.change, footprint.stats)[0])
     labels: dict[int, ScopedHunk] = dict(enumerate(footprint.changes))
     for scope in _ORDER:
-        chosen = [u for u in units if (labels[u.number].scope if labels else None) == scope]
-        for path, group in groupby(chosen, lambda unit: unit.file.path):
+        chosen = [u for u in segments if (labels[u.number].scope if labels else None) == scope]
+        for path, group in groupby(chosen, lambda segment: segment.file.path):
             hunks = [*group]
             file, shown = hunks[0].file, 1
             text = _Text(file, key)
             status = f"renamed from {file.old_path}" if file.old_path else file.status
-            for unit in hunks:
-                start, stop = _room(units, unit)
-                lines = text.around(unit, max(start, shown), stop)
+            for segment in hunks:
+                start, stop = _room(segments, segment)
+                lines = text.around(segment, max(start, shown), stop)
                 shown = stop
-                symbol = unit.symbol and unit.symbol.qualified
-                why = labels[unit.number].why if labels else None
+                symbol = segment.symbol and segment.symbol.qualified
+                why = labels[segment.number].why if labels else None
                 bare = Excerpt(scope, path, status, symbol, why, [])
                 yield without_secrets(bare, key)._replace(lines=lines)
 
 
-def _room(units: list[Unit], unit: Unit) -> tuple[int, int]:
+def _room(segments: list[Segment], segment: Segment) -> tuple[int, int]:
     """The lines that may be shown with it. Context never includes another hunk's lines."""
-    start = max(unit.new.start - _CONTEXT, 1)
-    stop = min(unit.new.stop + _CONTEXT, len(unit.file.new.lines) + 1)
-    for other in units[max(unit.number - 1, 0) : unit.number + 2]:
-        if other.file is unit.file and other.number < unit.number:
+    start = max(segment.new.start - _CONTEXT, 1)
+    stop = min(segment.new.stop + _CONTEXT, len(segment.file.new.lines) + 1)
+    for other in segments[max(segment.number - 1, 0) : segment.number + 2]:
+        if other.file is segment.file and other.number < segment.number:
             start = max(start, other.new.stop)
-        elif other.file is unit.file and other.number > unit.number:
+        elif other.file is segment.file and other.number > segment.number:
             stop = min(stop, other.new.start)
     return start, stop
 
@@ -76,18 +76,18 @@ class _Text:
         sides = (file.old.lines, file.new.lines) if file.kind in REVIEWABLE else ((), ())
         self._old, self._new = ({*without_secrets("\n".join(s), key).split("\n")} for s in sides)
 
-    def around(self, unit: Unit, start: int, stop: int) -> list[Line]:
+    def around(self, segment: Segment, start: int, stop: int) -> list[Line]:
         if self._file.kind not in REVIEWABLE:
             return [Line("…", None, None, f"a {self._file.kind} file is not shown")]
-        if not unit.size:
+        if not segment.size:
             return [Line("…", None, None, "no line has changed")]
         return [
-            *self._context(range(start, unit.new.start), unit.old.start - unit.new.start),
-            *(Line("-", n, None, self._line(n, old=True)) for n in unit.old[:_MAX_SIDE]),
-            *_left_out(unit.old, "removed"),
-            *(Line("+", None, n, self._line(n)) for n in unit.new[:_MAX_SIDE]),
-            *_left_out(unit.new, "added"),
-            *self._context(range(unit.new.stop, stop), unit.old.stop - unit.new.stop),
+            *self._context(range(start, segment.new.start), segment.old.start - segment.new.start),
+            *(Line("-", n, None, self._line(n, old=True)) for n in segment.old[:_MAX_SIDE]),
+            *_left_out(segment.old, "removed"),
+            *(Line("+", None, n, self._line(n)) for n in segment.new[:_MAX_SIDE]),
+            *_left_out(segment.new, "added"),
+            *self._context(range(segment.new.stop, stop), segment.old.stop - segment.new.stop),
         ]
 
     def _context(self, numbers: range, shift: int) -> list[Line]:

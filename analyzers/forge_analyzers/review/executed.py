@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from forge_analyzers.evidence.coverage import covers
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.proof import Proof
 from forge_analyzers.evidence.results import Results
 from forge_analyzers.evidence.testimony import Lookup, Testimony, of_run
-from forge_analyzers.impact.records import Prediction
+from forge_analyzers.journal import Journal
+from forge_analyzers.predict.records import Prediction
 
 # "covered" and "unknown": a run selected it without naming it, and that run passed or failed.
 Fate = Literal["failed", "not run", "skipped", "unknown", "covered", "passed"]

@@ -5,15 +5,15 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from forge_analyzers.errors import Unmeasurable
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import Loop, current_loop, recent_runs
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.failures.reading import TestResult
-from forge_analyzers.footprint.report import Footprint
 from forge_analyzers.git.location import current_branch
-from forge_analyzers.impact.predict import predict_change
-from forge_analyzers.impact.records import Place, Progress
+from forge_analyzers.journal import Journal
+from forge_analyzers.lean.report import Footprint
 from forge_analyzers.plain import fields
+from forge_analyzers.predict.impact import predict_change
+from forge_analyzers.predict.records import Place, Progress
 from forge_analyzers.redaction import REDACTED, redact
 from forge_analyzers.review.executed import WORST_FIRST, Executed, Fate, Predicted
 from forge_analyzers.review.seal import Seal, seal_of

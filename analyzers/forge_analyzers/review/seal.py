@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any, Literal, NamedTuple
 
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.results import load_results
+from forge_analyzers.journal import Journal
 from forge_analyzers.plain import fields, plain
 from forge_analyzers.review.subject import Subject
 from forge_analyzers.text import decode

@@ -4,7 +4,6 @@ import os
 from functools import cached_property
 from itertools import islice
 
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.proof import Proof, proof_for
 from forge_analyzers.evidence.runs import read_runs
 from forge_analyzers.evidence.trees import known_by_products, same_apart_from
@@ -12,6 +11,7 @@ from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import take_snapshot, untracked_files
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.selection import Selection
+from forge_analyzers.journal import Journal
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.text import decode, start_of_file
 from forge_analyzers.work import Work

@@ -14,7 +14,7 @@ class Content(NamedTuple):
     mode: int  # the permission bits
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     path: str
     before: Content | None  # None where there is no file
     after: Content | None

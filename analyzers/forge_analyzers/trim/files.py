@@ -1,34 +1,34 @@
-"""One changed file, with any choice of its units taken back."""
+"""One changed file, with any choice of its segments taken back."""
 
 import os
 import stat
 from collections.abc import Iterator
 from functools import cached_property
 
-from forge_analyzers.footprint.units import Unit
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.lean.segments import Segment
 from forge_analyzers.syntax.cache import outline_of
 from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import decode
 from forge_analyzers.trim import disk
-from forge_analyzers.trim.disk import Content, Edit
+from forge_analyzers.trim.disk import Content, FileEdit
 from forge_analyzers.trim.missing import Trimmed
 from forge_analyzers.trim.plumbing import checked_out
 from forge_analyzers.trim.splice import Lines, line_up, splice
 from forge_analyzers.trim.validity import faults
 from forge_analyzers.words import identifiers
 
-_MAX_TRIES = 20  # at finding the one unit that a file cannot parse without
+_MAX_TRIES = 20  # at finding the one segment that a file cannot parse without
 
 
 class File:
-    """`taken` has the numbers of the units to take back, in this file and others."""
+    """`taken` has the numbers of the segments to take back, in this file and others."""
 
-    def __init__(self, repo: Repo, change: FileChange, units: list[Unit]) -> None:
-        self.repo, self.change, self.units, self.file = repo, change, units, units[0].file
+    def __init__(self, repo: Repo, change: FileChange, segments: list[Segment]) -> None:
+        self.repo, self.change, self.segments, self.file = repo, change, segments, segments[0].file
         self.old_path = change.old_path or change.path
         self._sources: dict[str, Source] = {}
 
@@ -47,11 +47,11 @@ class File:
             why = "the file cannot be divided, and part of it stays"
         else:
             why = ""
-        yield from ((unit.number, why) for unit in chosen if why)
+        yield from ((segment.number, why) for segment in chosen if why)
 
     def trimmed(self, taken: set[int]) -> Trimmed:
         chosen = self._chosen(taken)
-        staying = [unit for unit in self.units if unit.number not in taken]
+        staying = [segment for segment in self.segments if segment.number not in taken]
         if not (chosen and staying):
             return Trimmed(self.file, staying, chosen, self.file.old if chosen else self.file.new)
         return Trimmed(self.file, staying, chosen, self._source(self._text(chosen)))
@@ -63,52 +63,52 @@ class File:
                 u for u in chosen[:_MAX_TRIES] if self._parses([o for o in chosen if o is not u])
             )
             culprit = next(culprits, None)
-            for unit in [culprit] if culprit else chosen:
-                yield unit.number, "the file would not parse without it"
+            for segment in [culprit] if culprit else chosen:
+                yield segment.number, "the file would not parse without it"
 
-    def idle_imports(self, taken: set[int]) -> Iterator[Unit]:
+    def idle_imports(self, taken: set[int]) -> Iterator[Segment]:
         """New ones that only taken code used. In Go they would stop the build."""
         if not self._is_part(self._chosen(taken)):
             return
         new, left = self.file.new, self.trimmed(taken).source
         idle = _used(new) - _used(left)
-        for unit in self.units:
+        for segment in self.segments:
             aliases = {
-                entry.alias for entry in new.imports if entry.start == unit.start == entry.end
+                entry.alias for entry in new.imports if entry.start == segment.start == entry.end
             }
             if (
-                unit.size == len(unit.new) == 1
+                segment.size == len(segment.new) == 1
                 and aliases
                 and aliases <= idle
-                and unit.number not in taken
+                and segment.number not in taken
             ):
-                yield unit
+                yield segment
 
-    def edits(self, taken: set[int], runnable: set[str] | None) -> list[Edit]:
+    def edits(self, taken: set[int], runnable: set[str] | None) -> list[FileEdit]:
         """`runnable` has the base's executable files; None where git does not track modes."""
         chosen, path = self._chosen(taken), self.change.path
         if not chosen:
             return []
         present = self._present
         if self.change.status == "added" and not self._is_part(chosen):
-            return [Edit(path, present, None)]
+            return [FileEdit(path, present, None)]
         data = splice(*self._lines, chosen) if self._lines else self._old
         mode = present.mode if present else _new_file_mode()
         if self._is_part(chosen):
-            return [Edit(path, present, Content(data, mode))]
+            return [FileEdit(path, present, Content(data, mode))]
         if runnable is not None and (self.old_path in runnable) != bool(mode & stat.S_IXUSR):
             mode = mode & ~0o111 if mode & stat.S_IXUSR else mode | (mode & 0o444) >> 2
         if self.old_path == path:
-            return [Edit(path, present, Content(data, mode))]
-        return [Edit(self.old_path, None, Content(data, mode)), Edit(path, present, None)]
+            return [FileEdit(path, present, Content(data, mode))]
+        return [FileEdit(self.old_path, None, Content(data, mode)), FileEdit(path, present, None)]
 
-    def _chosen(self, taken: set[int]) -> list[Unit]:
-        return [unit for unit in self.units if unit.number in taken]
+    def _chosen(self, taken: set[int]) -> list[Segment]:
+        return [segment for segment in self.segments if segment.number in taken]
 
-    def _is_part(self, chosen: list[Unit]) -> bool:
-        return 0 < len(chosen) < len(self.units)
+    def _is_part(self, chosen: list[Segment]) -> bool:
+        return 0 < len(chosen) < len(self.segments)
 
-    def _text(self, chosen: list[Unit]) -> str:
+    def _text(self, chosen: list[Segment]) -> str:
         assert self._lines is not None
         return decode(splice(*self._lines, chosen))
 
@@ -121,7 +121,7 @@ class File:
                 self._sources = {text: Source(text)}
         return self._sources[text]
 
-    def _parses(self, chosen: list[Unit]) -> bool:
+    def _parses(self, chosen: list[Segment]) -> bool:
         """No worse than it does now. Code past the parser's limits cannot be vouched for."""
         text = self._text(chosen)
         if self.file.language and not self._source(text).parsed:
@@ -143,7 +143,7 @@ class File:
 
     @cached_property
     def _lines(self) -> tuple[Lines, Lines] | None:
-        return self._present and line_up(self._old, self._present.data, self.units)
+        return self._present and line_up(self._old, self._present.data, self.segments)
 
 
 def _used(source: Source) -> set[str]:

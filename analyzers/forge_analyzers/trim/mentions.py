@@ -16,15 +16,15 @@ _PARAMETER = re.compile(r"(?:^|[(,*])\s*+(\w++)(?= ?[,):=])")
 _PACKAGE_FILES = ("__init__", "index", "mod")
 
 
-class Mentions(NamedTuple):
+class References(NamedTuple):
     names: set[str]
     free: set[str]  # not as a member of something
     imported: set[str]  # what can only be another module's
     files: set[str]  # modules by their stem, and other files by their name
 
 
-def mentions_in(source: Source, numbers: Collection[int]) -> Mentions:
-    found = Mentions(set(), set(), set(), set())
+def mentions_in(source: Source, numbers: Collection[int]) -> References:
+    found = References(set(), set(), set(), set())
     aliases = {entry.alias for entry in source.imports}
     for number in numbers:
         quoted = _QUOTED_NAME.findall(source.code[number - 1])

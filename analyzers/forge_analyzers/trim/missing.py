@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from forge_analyzers.footprint.files import ChangedFile
-from forge_analyzers.footprint.units import Unit, lines_of, owner
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.segments import Segment, lines_of, owner
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.trim.mentions import (
@@ -28,18 +28,18 @@ class Trimmed(NamedTuple):
     """A changed file as the trim would leave it."""
 
     file: ChangedFile
-    staying: list[Unit]
-    taken: list[Unit]
+    staying: list[Segment]
+    taken: list[Segment]
     source: Source
 
     def text(self, side: Side) -> Source:
         return self.file.new if side == "new" else self.file.old
 
-    def present(self, side: Side) -> list[Unit]:
-        """The units whose lines of that side are in the result."""
+    def present(self, side: Side) -> list[Segment]:
+        """The segments whose lines of that side are in the result."""
         return self.staying if side == "new" else self.taken
 
-    def absent(self, side: Side) -> list[Unit]:
+    def absent(self, side: Side) -> list[Segment]:
         return self.taken if side == "new" else self.staying
 
 
@@ -49,16 +49,16 @@ class Missing(NamedTuple):
     name: str
     reach: Literal["local", "import", "top", "member", "file"]
     home: Trimmed
-    units: list[Unit]  # those that hold it
+    segments: list[Segment]  # those that hold it
     host: Symbol | None = None  # a local's function
 
 
-def numbers_of(unit: Unit, side: Side) -> range:
-    return unit.new if side == "new" else unit.old
+def numbers_of(segment: Segment, side: Side) -> range:
+    return segment.new if side == "new" else segment.old
 
 
-def holding(units: list[Unit], side: Side, start: int, end: int) -> list[Unit]:
-    return [u for u in units if (n := numbers_of(u, side)) and n.start <= end and start < n.stop]
+def holding(segments: list[Segment], side: Side, start: int, end: int) -> list[Segment]:
+    return [u for u in segments if (n := numbers_of(u, side)) and n.start <= end and start < n.stop]
 
 
 def bound_in(source: Source) -> set[str]:
@@ -73,9 +73,11 @@ def _function_at(source: Source, line: int) -> Symbol | None:
     return host if host and host.kind in _FUNCTIONS else None
 
 
-def host_of(source: Source, unit: Unit, side: Side) -> Symbol | None:
-    """A unit may start or end with blank lines that are outside its function."""
-    return next(filter(None, (_function_at(source, line) for line in numbers_of(unit, side))), None)
+def host_of(source: Source, segment: Segment, side: Side) -> Symbol | None:
+    """A segment may start or end with blank lines that are outside its function."""
+    return next(
+        filter(None, (_function_at(source, line) for line in numbers_of(segment, side))), None
+    )
 
 
 def _locals_of(source: Source, function: Symbol) -> set[str]:
@@ -116,9 +118,9 @@ def missing_from(file: Trimmed, side: Side) -> Iterator[Missing]:
         # Nothing can reach a type's members without naming the type somewhere.
         if nested or holder in lost_types or symbol.kind in ("suite", "test"):
             continue
-        units = holding(absent, side, symbol.start, symbol.end)
+        segments = holding(absent, side, symbol.start, symbol.end)
         if holder or symbol.name not in bound:
-            yield Missing(symbol.name, "member" if holder else "top", file, units)
+            yield Missing(symbol.name, "member" if holder else "top", file, segments)
     if source.parsed:
         yield from _missing_variables(file, side, bound, lost_types)
 
@@ -129,19 +131,19 @@ def _missing_variables(
     """Attributes and locals are in no outline. A local may be made where it first appears."""
     source, other = file.text(side), file.text("old" if side == "new" else "new")
     attributes = set(_ATTRIBUTE.findall("\n".join(file.source.bare)))
-    shared = {host_of(source, unit, side) for unit in file.present(side)}
-    for unit in file.absent(side):
-        numbers = numbers_of(unit, side)
-        host = host_of(source, unit, side)
+    shared = {host_of(source, segment, side) for segment in file.present(side)}
+    for segment in file.absent(side):
+        numbers = numbers_of(segment, side)
+        host = host_of(source, segment, side)
         if host is None:
             continue
         if host.qualified.rpartition(".")[0] not in lost_types:
             made = set(_ATTRIBUTE.findall("\n".join(lines_of(source.bare, numbers)))) - attributes
-            yield from (Missing(name, "member", file, [unit]) for name in sorted(made))
+            yield from (Missing(name, "member", file, [segment]) for name in sorted(made))
         if host in shared:
             unbound = locals_in(source, host, numbers) - _locals_of(file.source, host)
             earlier = lines_of(source.bare, range(host.start, numbers.start))
             earlier += [other.bare_of(s) for s in other.symbols if s.qualified == host.qualified]
             first = mentions_in(source, numbers).free - set(identifiers("\n".join(earlier)))
             made = (first | unbound) - bound
-            yield from (Missing(name, "local", file, [unit], host) for name in sorted(made))
+            yield from (Missing(name, "local", file, [segment], host) for name in sorted(made))

@@ -1,19 +1,19 @@
-"""The units that have to stay, because the trimmed tree would refer to something that it lacks.
+"""The segments that have to stay, because the trimmed tree would refer to something that it lacks.
 
-That happens in two ways, which mirror each other. A line that stays may use what a taken unit
-added; or a line that comes back may use what a staying unit removed. Either way the taken unit of
-the pair stays. Names are matched by their spelling, so a doubt keeps a unit too.
+That happens in two ways, which mirror each other. A line that stays may use what a taken segment
+added; or a line that comes back may use what a staying segment removed. Either way the taken one of
+the pair stays. Names are matched by their spelling, so a doubt keeps a segment too.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from forge_analyzers.footprint.scope.labels import name_of
-from forge_analyzers.footprint.units import Unit, lines_of
+from forge_analyzers.lean.scope.labels import name_of
+from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.trim.mentions import (
-    Mentions,
+    References,
     locals_in,
     mentions_in,
     module_name,
@@ -37,18 +37,18 @@ _KIN: dict[str | None, str] = {"typescript": "javascript", "kotlin": "java", "cp
 
 
 def needed(files: list[Trimmed]) -> dict[int, str]:
-    """By unit number, why it stays. What these need in turn takes another call."""
+    """By segment number, why it stays. What these need in turn takes another call."""
     reasons = dict(_halves_of_moves(files)) | dict(_frames(files))
     for user, missing in _dangling(files, "new"):
         why = f"{name_of(user) if user else missing.home.file.path} uses {missing.name}"
-        reasons |= {unit.number: why for unit in missing.units}
+        reasons |= {segment.number: why for segment in missing.segments}
     for user, missing in _dangling(files, "old"):
         if user:
             reasons[user.number] = f"the lines that it replaced use {missing.name}, which is gone"
     return reasons or dict(_unbinding(files))
 
 
-def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Unit | None, Missing]]:
+def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Segment | None, Missing]]:
     """Each use of something missing. The user is None for lines that the change did not touch."""
     missing: dict[str, list[Missing]] = defaultdict(list)
     for file in files:
@@ -59,15 +59,15 @@ def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Unit | None, M
         if not source.parsed:
             continue
         bound = bound_in(file.source) - {entry.alias for entry in file.source.imports}
-        for unit in file.present(side):
-            numbers = numbers_of(unit, side)
+        for segment in file.present(side):
+            numbers = numbers_of(segment, side)
             seen = mentions_in(source, numbers)
             for name in sorted(missing.keys() & (seen.names | seen.imported | seen.files)):
                 for lost in missing[name]:
-                    if _means(seen, lost, file, host_of(source, unit, side), name in bound):
-                        yield unit, lost
+                    if _means(seen, lost, file, host_of(source, segment, side), name in bound):
+                        yield segment, lost
         if side == "new" and file.taken:
-            changed = {number for unit in file.staying + file.taken for number in unit.new}
+            changed = {number for segment in file.staying + file.taken for number in segment.new}
             seen = mentions_in(source, set(range(1, len(source.lines) + 1)) - changed)
             for name in sorted(missing.keys() & seen.free):
                 for lost in missing[name]:
@@ -75,7 +75,7 @@ def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Unit | None, M
                         yield None, lost
 
 
-def _means(seen: Mentions, lost: Missing, file: Trimmed, host: Symbol | None, own: bool) -> bool:
+def _means(seen: References, lost: Missing, file: Trimmed, host: Symbol | None, own: bool) -> bool:
     """Whether a mention in `file` may be of that very thing. `own`: it defines a namesake."""
     here, language = lost.home is file, lost.home.file.language
     if lost.reach == "file":
@@ -100,15 +100,17 @@ def _means(seen: Mentions, lost: Missing, file: Trimmed, host: Symbol | None, ow
 def _unbinding(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
     """A function made of both versions may use a name before binding it, though neither does."""
     for file in (file for file in files if file.taken and file.staying):
-        members: dict[str, list[Unit]] = defaultdict(list)
-        for unit in file.taken:
-            hosts = (host_of(file.text(side), unit, side) for side in _SIDES)
+        members: dict[str, list[Segment]] = defaultdict(list)
+        for segment in file.taken:
+            hosts = (host_of(file.text(side), segment, side) for side in _SIDES)
             for function in {host.qualified for host in hosts if host}:
-                members[function].append(unit)
-        for function, units in members.items():
+                members[function].append(segment)
+        for function, segments in members.items():
             known = _unbound(file.file.old, function) | _unbound(file.file.new, function)
             if names := _unbound(file.source, function) - known:
-                yield from ((unit.number, f"{function} uses {min(names)}") for unit in units)
+                yield from (
+                    (segment.number, f"{function} uses {min(names)}") for segment in segments
+                )
 
 
 def _unbound(source: Source, function: str) -> set[str]:
@@ -131,8 +133,8 @@ def _halves_of_moves(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
     for file, side in ((file, side) for file in files for side in _SIDES):
         for symbol in file.text(side).symbols:
             if symbol.qualified in uneven and holding(file.taken, side, symbol.line, symbol.line):
-                for unit in holding(file.taken, side, symbol.start, symbol.end):
-                    yield unit.number, f"the rest of the change moves {symbol.qualified}"
+                for segment in holding(file.taken, side, symbol.start, symbol.end):
+                    yield segment.number, f"the rest of the change moves {symbol.qualified}"
 
 
 def _frames(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
@@ -150,14 +152,18 @@ def _frames(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
             wanted = path in growing or modules.intersection(module_words(entry.module))
             unnamed = entry.name == "*" or entry.module == "__future__"
             if wanted and unnamed and (entry.module, entry.name) not in had:
-                for unit in holding(file.taken, "new", entry.start, entry.end):
-                    yield unit.number, f"the code that stays may use {entry.module}"
+                for segment in holding(file.taken, "new", entry.start, entry.end):
+                    yield segment.number, f"the code that stays may use {entry.module}"
         remaining = {symbol.qualified for symbol in file.source.symbols}
-        for inner in (unit for unit in file.staying if unit.new):
+        for inner in (segment for segment in file.staying if segment.new):
             for outer in source.enclosing(inner.symbol):
                 if outer.qualified not in remaining:
-                    for unit in holding(file.taken, "new", outer.start, outer.end):
-                        yield unit.number, f"{outer.qualified} holds code that stays"
-        for unit in file.taken if file.file.status == "added" and file.staying else ():
-            if unit.new.start == 1 and not unit.symbol and unit.end not in source.import_lines:
-                yield unit.number, "it opens a file that stays"
+                    for segment in holding(file.taken, "new", outer.start, outer.end):
+                        yield segment.number, f"{outer.qualified} holds code that stays"
+        for segment in file.taken if file.file.status == "added" and file.staying else ():
+            if (
+                segment.new.start == 1
+                and not segment.symbol
+                and segment.end not in source.import_lines
+            ):
+                yield segment.number, "it opens a file that stays"

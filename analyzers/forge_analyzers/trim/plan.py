@@ -1,46 +1,50 @@
-"""Which of a change's units a trim takes, and what that makes of each file."""
+"""Which of a change's segments a trim takes, and what that makes of each file."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from forge_analyzers.footprint.files import load_files
-from forge_analyzers.footprint.report import Footprint, ScopedHunk
-from forge_analyzers.footprint.units import Unit, cut_units
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.trim.disk import Edit
+from forge_analyzers.lean.files import load_files
+from forge_analyzers.lean.report import Footprint, ScopedHunk
+from forge_analyzers.lean.segments import Segment, cut_segments
+from forge_analyzers.trim.disk import FileEdit
 from forge_analyzers.trim.files import File
 from forge_analyzers.trim.needs import needed
 from forge_analyzers.trim.plumbing import executables, patch_of, tracks_modes
 
 
-class Plan(NamedTuple):
+class TrimPlan(NamedTuple):
     taken: list[ScopedHunk]
     kept: list[ScopedHunk]  # beyond, but staying; `why` says why
-    edits: list[Edit]
+    edits: list[FileEdit]
     patch: bytes
 
 
-def plan_trim(repo: Repo, change: Change, footprint: Footprint) -> Plan:
+def plan_trim(repo: Repo, change: Change, footprint: Footprint) -> TrimPlan:
     """`change` is of the working tree, and `footprint` is its judgement against a task."""
     if all(hunk.scope != "beyond" for hunk in footprint.changes):
-        return Plan([], [], [], b"")
+        return TrimPlan([], [], [], b"")
     assert change.base.rev is not None
     judged = zip(
-        cut_units(load_files(repo, change, footprint.stats)[0]), footprint.changes, strict=True
+        cut_segments(load_files(repo, change, footprint.stats)[0]), footprint.changes, strict=True
     )
     hunks: list[ScopedHunk] = []
-    units: dict[str, list[Unit]] = defaultdict(list)
+    segments: dict[str, list[Segment]] = defaultdict(list)
     for whole, hunk in judged:
-        for unit in _by_import(whole):
-            units[hunk.path].append(unit._replace(number=len(hunks)))
-            hunks.append(hunk._replace(start=unit.start, end=unit.end, added=len(unit.new)))
-    files = [File(repo, file, units[file.path]) for file in change.files if file.path in units]
+        for segment in _by_import(whole):
+            segments[hunk.path].append(segment._replace(number=len(hunks)))
+            hunks.append(
+                hunk._replace(start=segment.start, end=segment.end, added=len(segment.new))
+            )
+    files = [
+        File(repo, file, segments[file.path]) for file in change.files if file.path in segments
+    ]
 
     beyond = {number for number, hunk in enumerate(hunks) if hunk.scope == "beyond"}
     kept = _must_stay(files, beyond)
     taken = beyond - kept.keys()
-    if idle := {unit.number for file in files for unit in file.idle_imports(taken)}:
+    if idle := {segment.number for file in files for segment in file.idle_imports(taken)}:
         taken |= idle
         taken -= _must_stay(files, taken).keys()
         for number in idle:
@@ -50,15 +54,15 @@ def plan_trim(repo: Repo, change: Change, footprint: Footprint) -> Plan:
     edits = [edit for file in files for edit in file.edits(taken, runnable)]
     edits = [edit for edit in edits if edit.before != edit.after]
     staying = [hunks[n]._replace(why=kept.get(n, "it is needed")) for n in sorted(beyond - taken)]
-    return Plan([hunks[n] for n in sorted(taken)], staying, edits, patch_of(repo, edits))
+    return TrimPlan([hunks[n] for n in sorted(taken)], staying, edits, patch_of(repo, edits))
 
 
-def _by_import(unit: Unit) -> list[Unit]:
-    """New imports stand side by side, whatever they were added for, so each gets a unit."""
-    single = {entry.start for entry in unit.file.new.imports if entry.start == entry.end}
-    if unit.old or not unit.new or not single.issuperset(unit.new):
-        return [unit]
-    return [unit._replace(new=range(line, line + 1)) for line in unit.new]
+def _by_import(segment: Segment) -> list[Segment]:
+    """New imports stand side by side, whatever they were added for, so each gets a segment."""
+    single = {entry.start for entry in segment.file.new.imports if entry.start == entry.end}
+    if segment.old or not segment.new or not single.issuperset(segment.new):
+        return [segment]
+    return [segment._replace(new=range(line, line + 1)) for line in segment.new]
 
 
 def _must_stay(files: list[File], wanted: set[int]) -> dict[int, str]:

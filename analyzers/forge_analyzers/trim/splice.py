@@ -1,11 +1,11 @@
-"""A file with some of its units taken back, and every other byte as it is."""
+"""A file with some of its segments taken back, and every other byte as it is."""
 
 import codecs
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from forge_analyzers.footprint.units import Unit
+from forge_analyzers.lean.segments import Segment
 
 _MARKS = {
     codecs.BOM_UTF8: "latin-1",
@@ -27,14 +27,14 @@ class Lines(NamedTuple):
         return ends.pop() if len(ends) == 1 else None
 
 
-def line_up(old: bytes, new: bytes, units: list[Unit]) -> tuple[Lines, Lines] | None:
-    """None where the units are not a map from one to the other, so the file cannot be divided."""
+def line_up(old: bytes, new: bytes, segments: list[Segment]) -> tuple[Lines, Lines] | None:
+    """None where the segments do not map one to the other, so the file cannot be divided."""
     try:
         sides = _lines(old), _lines(new)
     except UnicodeDecodeError:
         return None
-    removed = {number for unit in units for number in unit.old}
-    added = {number for unit in units for number in unit.new}
+    removed = {number for segment in segments for number in segment.old}
+    added = {number for segment in segments for number in segment.new}
     untouched = [
         [line.rstrip("\r\n") for number, line in enumerate(side.lines, 1) if number not in changed]
         for side, changed in zip(sides, (removed, added), strict=True)
@@ -43,21 +43,23 @@ def line_up(old: bytes, new: bytes, units: list[Unit]) -> tuple[Lines, Lines] | 
     return sides if same_codec and untouched[0] == untouched[1] else None
 
 
-def splice(old: Lines, new: Lines, units: Collection[Unit]) -> bytes:
-    """`new`, with the old lines of `units`, which are in the file's order."""
+def splice(old: Lines, new: Lines, segments: Collection[Segment]) -> bytes:
+    """`new`, with the old lines of `segments`, which are in the file's order."""
     # With autocrlf, the file on disk need not have the line ends that a checkout would give it.
-    ending = new.ending if old.ending and sum(len(u.new) for u in units) < len(new.lines) else None
+    ending = (
+        new.ending if old.ending and sum(len(u.new) for u in segments) < len(new.lines) else None
+    )
     lines: list[str] = []
     position = 0
-    for unit in units:
-        restored = old.lines[unit.old.start - 1 : unit.old.stop - 1]
-        lines += new.lines[position : unit.new.start - 1]
+    for segment in segments:
+        restored = old.lines[segment.old.start - 1 : segment.old.stop - 1]
+        lines += new.lines[position : segment.new.start - 1]
         lines += [re.sub(r"\r?\n", ending, line) for line in restored] if ending else restored
-        position = unit.new.stop - 1
+        position = segment.new.stop - 1
     lines += new.lines[position:]
     # A last line that had no end may no longer be the last.
     ended = [line if line[-1] == "\n" else line + (new.ending or "\n") for line in lines[:-1]]
-    mark = old.mark if any(1 in unit.old for unit in units) else new.mark
+    mark = old.mark if any(1 in segment.old for segment in segments) else new.mark
     return mark + "".join(ended + lines[-1:]).encode(new.codec, "surrogatepass")
 
 

@@ -4,15 +4,15 @@ import os
 import subprocess
 import sys
 
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import Location
-from forge_analyzers.impact.command import command_for
-from forge_analyzers.impact.store import index_file
+from forge_analyzers.journal import Journal
+from forge_analyzers.predict.command import command_for
+from forge_analyzers.predict.index.store import index_file
 from forge_analyzers.substrate import tests_for_task
-from forge_analyzers.tasks.opening import MAX_STORED_CHARACTERS, add_to_task, open_task
-from forge_analyzers.tasks.prompts import meaning_of
-from forge_analyzers.tasks.stored import newest_task
+from forge_analyzers.task.tracking.opening import MAX_STORED_CHARACTERS, add_to_task, open_task
+from forge_analyzers.task.tracking.prompts import meaning_of
+from forge_analyzers.task.tracking.stored import newest_task
 from forge_analyzers.text import listed, quote
 from forge_analyzers.work import Work
 from forge_hooks.agents.event import Event
@@ -22,7 +22,7 @@ _MAX_FILES_TO_WAIT_FOR = 1500
 _MAX_TESTS = 4
 INDEXER = (
     "from forge_analyzers.git.repo import open_repo;"
-    "from forge_analyzers.impact.refresh import refresh_index;refresh_index(open_repo())"
+    "from forge_analyzers.predict.index.refresh import refresh_index;refresh_index(open_repo())"
 )
 
 

@@ -1,13 +1,13 @@
 """When the agent stops: a short note of what is open, for the person."""
 
 from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.loops import current_loop
 from forge_analyzers.evidence.proof import Proof, proof_for
 from forge_analyzers.evidence.runs import read_runs
 from forge_analyzers.evidence.trees import tree_if_possible
 from forge_analyzers.git.capture import changed_paths
 from forge_analyzers.git.location import Location
+from forge_analyzers.journal import Journal
 from forge_analyzers.kinds import kind_of
 from forge_analyzers.text import clip, count, quote
 from forge_analyzers.work import Work

@@ -6,10 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from forge_analyzers.footprint.lean import judge
-from forge_analyzers.footprint.policy import Policy
 from forge_analyzers.git.repo import init_repo
 from forge_analyzers.git.selection import Selection, read_change
+from forge_analyzers.lean.judge import judge
+from forge_analyzers.lean.policy import Policy
 from forge_hooks.commands import Reply
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.terminal import Paint

@@ -12,7 +12,7 @@ import argparse
 import sys
 
 from forge_analyzers.drive import Drive, Orders, Round
-from forge_analyzers.evidence.journal import TERMINAL
+from forge_analyzers.journal import TERMINAL
 from forge_analyzers.text import count
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply

@@ -13,7 +13,6 @@ import sys
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
 from forge_analyzers.evidence.gate import EXIT_CODES, Gate, Limits, decide, with_claims
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.proof import Proof, proof_for
 from forge_analyzers.evidence.reports import MAX_REPORT_BYTES
 from forge_analyzers.evidence.runs import Run, read_runs
@@ -21,6 +20,7 @@ from forge_analyzers.evidence.testimony import Testimony, of_file, of_run
 from forge_analyzers.evidence.trees import known_by_products, same_apart_from
 from forge_analyzers.git.capture import take_snapshot
 from forge_analyzers.git.location import path_within
+from forge_analyzers.journal import Journal
 from forge_analyzers.text import clip, decode
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply

@@ -9,9 +9,9 @@ import sys
 from importlib import import_module
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.footprint.policy import RULES
-from forge_analyzers.footprint.report import Footprint
-from forge_analyzers.footprint.rules import explain
+from forge_analyzers.lean.policy import RULES
+from forge_analyzers.lean.report import Footprint
+from forge_analyzers.lean.rules import explain
 from forge_analyzers.text import unknown_name
 from forge_hooks.commands import Reply
 from forge_hooks.inputs import add_change_options, add_task_options, chosen_work, given_task

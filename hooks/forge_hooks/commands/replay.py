@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from forge_analyzers.config import load_config
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.footprint.lean import judge
-from forge_analyzers.footprint.policy import RULES, Level, Policy
-from forge_analyzers.footprint.report import Finding
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Commit, latest, parent_base
 from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.lean.judge import judge
+from forge_analyzers.lean.policy import RULES, Level, Policy
+from forge_analyzers.lean.report import Finding
 from forge_analyzers.text import clip, count
 from forge_hooks.commands import Reply
 from forge_hooks.git.message import is_generated, without_trailers

@@ -12,10 +12,10 @@ import argparse
 import sys
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import TERMINAL
-from forge_analyzers.tasks.closing import close_task
-from forge_analyzers.tasks.opening import open_task
-from forge_analyzers.tasks.stored import OpenTask
+from forge_analyzers.journal import TERMINAL
+from forge_analyzers.task.tracking.closing import close_task
+from forge_analyzers.task.tracking.opening import open_task
+from forge_analyzers.task.tracking.stored import OpenTask
 from forge_analyzers.text import count
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply

@@ -9,8 +9,8 @@ import sys
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.selection import Selection
-from forge_analyzers.impact.predict import Impact
 from forge_analyzers.plain import fields
+from forge_analyzers.predict.impact import Impact
 from forge_analyzers.text import listed
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> Reply:
 
 
 def _command(root: str, impact: Impact) -> Reply:
-    from forge_analyzers.impact.command import steps_for
+    from forge_analyzers.predict.command import steps_for
     from forge_analyzers.steps import Step, shell_line
 
     _mention_unrunnable(root, impact)
@@ -72,7 +72,7 @@ def _run(work: Work, impact: Impact, as_json: bool) -> Reply:
 
 
 def _mention_unrunnable(root: str, impact: Impact) -> None:
-    from forge_analyzers.impact.command import plan_for
+    from forge_analyzers.predict.command import plan_for
 
     steps, unrunnable = plan_for(root, impact.tests)
     if steps and unrunnable:

@@ -10,11 +10,11 @@ import shlex
 import sys
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.footprint.report import ScopedHunk
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.selection import Selection
+from forge_analyzers.lean.report import ScopedHunk
 from forge_analyzers.text import count, listed
-from forge_analyzers.trim.plan import Plan, plan_trim
+from forge_analyzers.trim.plan import TrimPlan, plan_trim
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply
 from forge_hooks.inputs import add_task_options, given_task
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply(data, "")
 
 
-def _plan(work: Work, task: str | None) -> tuple[Plan, str | None]:
+def _plan(work: Work, task: str | None) -> tuple[TrimPlan, str | None]:
     """And why there is nothing to trim, if so."""
     if work.repo and work.task(task)[0] is None:
         remedy = 'give one: forge trim "<task>", or open one with `forge task`'
@@ -110,7 +110,7 @@ def _print_patch(patch: bytes) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _summary(plan: Plan, reason: str | None, saved: str | None, paint: Paint) -> str:
+def _summary(plan: TrimPlan, reason: str | None, saved: str | None, paint: Paint) -> str:
     added, removed = sum(h.added for h in plan.taken), sum(h.removed for h in plan.taken)
     size = f"+{added} -{removed} in {listed([edit.path for edit in plan.edits])}"
     if reason:

@@ -8,9 +8,9 @@ import sysconfig
 from forge_analyzers import __version__
 from forge_analyzers.config import load_config
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.git.base import default_base
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import Journal
 from forge_analyzers.text import count, decode, quote
 from forge_hooks.doctor import Check, State
 

@@ -5,11 +5,11 @@ import os
 import time
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.footprint.report import Finding
 from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.lean.report import Finding
 from forge_analyzers.state import state_folder
 from forge_hooks.git.message import is_generated, read_message
 from forge_hooks.git.owners import runs_forge

@@ -4,9 +4,9 @@ import os
 import re
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.footprint.task import MAX_TASK_CHARACTERS
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.settings import read_settings
+from forge_analyzers.task.reading.task import MAX_TASK_CHARACTERS
 from forge_analyzers.text import decode
 
 _SCISSORS = " ------------------------ >8 ------------------------"

@@ -3,10 +3,10 @@
 import os
 
 from forge_analyzers.config import load_config
-from forge_analyzers.footprint.stats import measure
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Commit, parent_base, read_commits, unpublished
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.lean.stats import measure
 from forge_analyzers.text import count
 from forge_hooks.git import push_tests
 from forge_hooks.git.message import is_generated

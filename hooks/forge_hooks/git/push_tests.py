@@ -2,14 +2,14 @@
 
 from forge_analyzers.config import load_config
 from forge_analyzers.evidence.coverage import covers
-from forge_analyzers.evidence.journal import Journal
 from forge_analyzers.evidence.proof import Proof, proof_for
 from forge_analyzers.evidence.runs import lately_failed
 from forge_analyzers.evidence.trees import beside_commit
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.impact.predict import predict_change
-from forge_analyzers.impact.records import Prediction
+from forge_analyzers.journal import Journal
+from forge_analyzers.predict.impact import predict_change
+from forge_analyzers.predict.records import Prediction
 from forge_analyzers.text import listed
 from forge_hooks.git.pushed import Pushed
 from forge_hooks.git.verdict import Verdict

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from forge_analyzers.base_policy import policy_for
 from forge_analyzers.config import load_config
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.journal import TERMINAL, Journal
 from forge_analyzers.evidence.loops import Loop, current_loop
-from forge_analyzers.footprint.report import Finding
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.impact.records import Prediction
-from forge_analyzers.tasks.standing import standing_task, without_earlier_work
-from forge_analyzers.tasks.stored import OpenTask
+from forge_analyzers.journal import TERMINAL, Journal
+from forge_analyzers.lean.report import Finding
+from forge_analyzers.predict.records import Prediction
+from forge_analyzers.task.tracking.standing import standing_task, without_earlier_work
+from forge_analyzers.task.tracking.stored import OpenTask
 from forge_hooks.git.message import without_trailers
 
 
@@ -72,7 +72,7 @@ def judge_commit(
     opened = asked.opened if asked.outranks_message or message is None else None
     try:
         # Imported late: a pre-commit hook that waits for the message never needs the rules.
-        from forge_analyzers.footprint.lean import judge
+        from forge_analyzers.lean.judge import judge
 
         task = asked.variable or (opened.text if opened else without_trailers(message or ""))
         change = without_earlier_work(repo, read(), opened) if opened else read()

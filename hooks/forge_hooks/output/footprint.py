@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from forge_analyzers.footprint.report import Budget, Finding, Footprint, Scope
+from forge_analyzers.lean.report import Budget, Finding, Footprint, Scope
 from forge_analyzers.text import count, listed, quote
 from forge_hooks.output.stats import measured_from, size
 from forge_hooks.output.terminal import Paint, safe

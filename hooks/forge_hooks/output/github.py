@@ -1,6 +1,6 @@
 """Findings as GitHub Actions annotations."""
 
-from forge_analyzers.footprint.report import Finding, Footprint
+from forge_analyzers.lean.report import Finding, Footprint
 from forge_hooks.output.footprint import remarks
 from forge_hooks.output.terminal import safe
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from forge_analyzers.footprint.report import Finding, Footprint
+from forge_analyzers.lean.report import Finding, Footprint
 from forge_hooks.output.footprint import budget_lines, lines_by_file, remarks, summary
 from forge_hooks.output.stats import measured_from
 from forge_hooks.output.terminal import safe

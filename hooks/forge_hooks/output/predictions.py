@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from forge_analyzers.impact.predict import Impact
-from forge_analyzers.impact.records import Place, Prediction
+from forge_analyzers.predict.impact import Impact
+from forge_analyzers.predict.records import Place, Prediction
 from forge_analyzers.text import count
 from forge_hooks.output.terminal import Paint
 

@@ -5,9 +5,9 @@ import os
 from urllib.parse import quote
 
 from forge_analyzers import __version__
-from forge_analyzers.footprint.policy import RULES
-from forge_analyzers.footprint.report import Finding, Footprint
-from forge_analyzers.footprint.rules import manual
+from forge_analyzers.lean.policy import RULES
+from forge_analyzers.lean.report import Finding, Footprint
+from forge_analyzers.lean.rules import manual
 from forge_hooks.output.footprint import remarks
 from forge_hooks.output.terminal import safe
 

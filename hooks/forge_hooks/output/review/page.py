@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from forge_analyzers.evidence.runs import Run, test_label
-from forge_analyzers.footprint.report import Finding
+from forge_analyzers.lean.report import Finding
 from forge_analyzers.review.excerpts import Excerpt
 from forge_analyzers.review.executed import Predicted
 from forge_analyzers.review.report import Review

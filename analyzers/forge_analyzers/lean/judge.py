@@ -1,0 +1,133 @@
+"""A change held against its task."""
+
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.history import messages_between
+from forge_analyzers.git.listing import read_neighbours
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.lean.facts import Facts, gather
+from forge_analyzers.lean.files import load_files
+from forge_analyzers.lean.policy import RULES, Policy
+from forge_analyzers.lean.report import Finding, Footprint, ScopedHunk, Verdict, Waived
+from forge_analyzers.lean.rules import Hit, load_rule
+from forge_analyzers.lean.scope.labels import Label, label_segments
+from forge_analyzers.lean.segments import Segment
+from forge_analyzers.lean.shapes import read_lookalikes
+from forge_analyzers.lean.stats import Stats, measure
+from forge_analyzers.lean.waivers import trailer_waivers, waiver_for
+from forge_analyzers.task.reading.task import read_task
+from forge_analyzers.text import count
+
+MAX_FILES = 5000
+MAX_HUNKS = 20_000
+
+_MODEL_RULE = "off-task-change"
+_NO_TASK = 'there is no task to hold the change against; give one: forge lean "<task>"'
+_MISMATCH = (
+    "little in the change matches the task; check that it is the right one, or name the code"
+)
+
+
+def judge(
+    repo: Repo | None, change: Change, task: str | None, policy: Policy, message: str = ""
+) -> Footprint:
+    """With no task, only the rules that need none run, and the verdict is `unknown`.
+
+    `message` is that of a commit in the making, for its waivers.
+    """
+    stats = measure(repo, change, policy)
+    if not change.files:
+        return Footprint("empty", [], [], stats, [])
+    if limit := _limit_passed(change):
+        return unexamined(stats, f"{limit}; judge a smaller range")
+    files, unparsed = load_files(repo, change, stats)
+    facts = gather(read_task(task or ""), stats, files, read_neighbours(repo, change))
+    if len(facts.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
+        limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
+        return unexamined(stats, f"{limit}; judge a smaller range")
+    facts = facts._replace(lookalikes=read_lookalikes(repo, change.base.rev, facts.definitions))
+    hits = {rule: _check(rule, facts) for rule in RULES if rule != _MODEL_RULE}
+    labels: dict[int, Label] = {}
+    reason: str | None = _NO_TASK
+    if facts.task:
+        claimed = {u.number: h.message for found in hits.values() for h in found for u in h.beyond}
+        labels, strays, mismatch = label_segments(facts.task, facts.segments, claimed)
+        hits[_MODEL_RULE] = _check(_MODEL_RULE, facts._replace(strays=strays))
+        reason = _MISMATCH if mismatch else None
+
+    messages = [message]
+    if any(hits.values()) and repo and change.base.rev and change.tip:
+        messages.append(messages_between(repo, change.base.rev, change.tip))
+    findings, waived = _settle(hits, labels, facts, policy, messages)
+    changes = (
+        [_scoped(segment, labels[segment.number]) for segment in facts.segments]
+        if facts.task
+        else []
+    )
+    too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
+    verdict: Verdict = "unknown" if reason else "lean"
+    if too_large or any(hunk.scope == "beyond" for hunk in changes):
+        verdict, reason = "over", None
+    notes = [note for note in (policy.note, _attributes_note(stats)) if note]
+    return Footprint(verdict, changes, findings, stats, unparsed, reason, True, waived, notes)
+
+
+def unexamined(stats: Stats, reason: str | None) -> Footprint:
+    return Footprint("unknown", [], [], stats, [], reason, examined=False)
+
+
+def _limit_passed(change: Change) -> str | None:
+    if len(change.files) > MAX_FILES:
+        return f"the change is over the limit of {MAX_FILES:,} files"
+    if sum(len(file.hunks) for file in change.files) > MAX_HUNKS:
+        return f"the change is over the limit of {MAX_HUNKS:,} hunks"
+    return change.hunks_missing
+
+
+def _check(name: str, facts: Facts) -> list[Hit]:
+    rule = load_rule(name)
+    return list(rule.check(facts)) if facts.task or not rule.NEEDS_TASK else []
+
+
+def _settle(
+    hits: dict[str, list[Hit]],
+    labels: dict[int, Label],
+    facts: Facts,
+    policy: Policy,
+    messages: list[str],
+) -> tuple[list[Finding], list[Waived]]:
+    """Each hit becomes a finding or is waived. `labels` is brought into line with that."""
+    trailers = trailer_waivers(messages)
+    files = {file.path: file for file in facts.files}
+    findings, waived = [], []
+    excused: dict[int, Label] = {}
+    upheld: dict[int, Label] = {}
+    for rule, hit in [(name, found) for name in RULES for found in hits.get(name, ())]:
+        waiver, line = waiver_for(rule, hit, files, trailers), max(hit.line, 1)
+        if waiver and waiver.reason:
+            waived.append(Waived(rule, hit.path, line, waiver.reason))
+            excused |= {u.number: Label("needed", f"waived: {waiver.reason}") for u in hit.beyond}
+            continue
+        why = hit.evidence if rule == _MODEL_RULE else hit.message
+        upheld = {segment.number: Label("beyond", why) for segment in hit.beyond} | upheld
+        step = f"its waiver needs a reason: {rule} -- <why>" if waiver else hit.next_step
+        if (level := policy.level(rule)) != "off":
+            findings.append(
+                Finding(rule, level, hit.path, line, hit.symbol, hit.message, hit.evidence, step)
+            )
+    labels |= excused | upheld
+    return sorted(findings, key=lambda finding: finding.level != "block"), waived
+
+
+def _scoped(segment: Segment, label: Label) -> ScopedHunk:
+    symbol = segment.symbol.qualified if segment.symbol else None
+    sizes = (len(segment.new), len(segment.old))
+    return ScopedHunk(segment.file.path, segment.start, segment.end, symbol, *label, *sizes)
+
+
+def _attributes_note(stats: Stats) -> str | None:
+    """Marking a file as generated or binary hides it as surely as ignoring it does."""
+    edited = [path.path for path in stats.paths if path.path.endswith(".gitattributes")]
+    unread = sum(path.kind in ("generated", "binary") for path in stats.paths)
+    if not edited or not unread:
+        return None
+    return f"this change edits {edited[0]}, and {count(unread, 'file')} of it went unread"

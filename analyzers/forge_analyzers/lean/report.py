@@ -1,0 +1,82 @@
+"""What `forge lean` finds."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from forge_analyzers.lean.policy import Level
+from forge_analyzers.lean.stats import Stats
+
+Scope = Literal["asked", "needed", "beyond"]
+Verdict = Literal["lean", "over", "empty", "unknown"]
+
+
+class ScopedHunk(NamedTuple):
+    path: str
+    start: int  # on the new side; for a pure deletion the line before it, 0 at the top
+    end: int
+    symbol: str | None
+    scope: Scope
+    why: str
+    added: int
+    removed: int
+
+
+class Finding(NamedTuple):
+    rule: str
+    level: Level
+    path: str
+    line: int  # at least 1
+    symbol: str | None
+    message: str
+    evidence: str
+    next_step: str
+
+
+class Unjudged(NamedTuple):
+    """A file that was judged by its hunks alone, or not at all."""
+
+    path: str
+    reason: str
+
+
+class Waived(NamedTuple):
+    rule: str
+    path: str
+    line: int
+    reason: str
+
+
+class UsedTask(NamedTuple):
+    subject: str
+    source: str  # "argument", "FORGE_TASK" or "open task"
+
+
+class Piece(NamedTuple):
+    lines: int  # over the limit only where one definition's change is
+    paths: list[str]
+    symbols: list[str]  # the largest first
+    beyond: bool
+
+
+class Budget(NamedTuple):
+    state: Literal["within", "oversize", "oversize-stuck"]
+    limit: int
+    size: int  # reviewable lines
+    retries: int = 0  # new trees that were still too big
+    piece_limit: int | None = None
+    pieces: Sequence[Piece] = ()
+    owner: str | None = None
+
+
+class Footprint(NamedTuple):
+    verdict: Verdict
+    changes: list[ScopedHunk]  # empty when there is no task to hold them against
+    findings: list[Finding]  # worst first
+    stats: Stats
+    unparsed: list[Unjudged]
+    reason: str | None = None  # why the verdict is `unknown`, and the remedy
+    examined: bool = True  # False where the change could not be read, or passed a limit
+    waived: Sequence[Waived] = ()
+    notes: Sequence[str] = ()  # for a reviewer: what the change does to the way it is judged
+    task: UsedTask | None = None
+    budget: Budget | None = None  # None where there is neither an estimate nor a configured one

@@ -1,0 +1,223 @@
+"""Code reformatted away from the task: the same tokens, apart from quotes and trailing commas.
+
+Finds re-wrapped, re-spaced, re-indented and re-quoted code, once a file has three such lines.
+
+## Why it hurts
+
+The reviewer has to read every line to learn that nothing happened in it, the real edit hides among
+them, and `git blame` and other people's branches pay for it later.
+
+## Example
+
+For "fix the rounding in total", bad, in another function:
+
+    -    return {'name': name, 'price': price}
+    +    return {
+    +        "name": name,
+    +        "price": price,
+    +    }
+
+Good: leave it, or reformat in a commit of its own.
+
+## When it stays quiet
+
+- The task asks for formatting or tidying, or the change edits a formatter's settings.
+- A real edit next to it forces the new alignment or indentation.
+- The meaning changes: a Python tuple's only comma, a Python block's depth, the inside of a string.
+- Only blank lines, comments or line ends change.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.segments import Segment, lines_of
+from forge_analyzers.syntax.source import Source
+from forge_analyzers.task.reading.asks import asks
+from forge_analyzers.text import count, listed
+
+NEEDS_TASK = True
+
+_MIN_LINES = 3
+_NEXT_TO = 2  # lines
+_MAX_ALIGNED = 40  # lines that a formatter may line up with one edit
+
+_ASKS_FOR_FORMAT = (
+    r"\b(?:re-?format|formatt(?:ing|er)|(?:go|rust|cargo )?fmt|gofumpt|prettier|black|ruff|yapf"
+    r"|biome|spotless|rubocop|pep ?8|flake8|\w*lint(?:s|er|ers|ing)?\b|pre-commit|clean ?up|tidy"
+    r"|cosmetic|whitespace|re-?indent|re-?wrap|line.length|long lines|trailing comma"
+    r"|(?:code|coding|quote) (?:style|format)|(?:single|double).quotes"
+    r"|fix (?:the )?(?:style|indent))"
+    r"|(?:^|\n|: |\b(?:and|also|please|run|apply) )(?:format|style|indent)\b"
+)
+_FORMATTER_SETTINGS = (
+    r"prettier|editorconfig|clang-format|rustfmt|biome\.json|ruff\.toml|pre-commit"
+)
+_TOKEN = r""""(?:[^"\\\n]|\\.){0,500}+"|'(?:[^'\\\n]|\\.){0,500}+'|\w+|\+\+|--|\S"""
+_EITHER_QUOTE = ("python", "javascript", "typescript", "ruby", "php")
+_OPENS_A_TUPLE = ("return", "yield", "in", "not", "and", "or", "if", "else", "assert", "for")
+_PUNCTUATION = str.maketrans("", "", "\"'\\, \t")
+
+
+class _Layout(NamedTuple):
+    brackets: list[int]  # how many are open before each line, and after the last
+    blocks: list[int | None]  # in Python, the depth of each line that starts a statement
+
+
+def check(facts: Facts) -> Iterator[Hit]:
+    for file in facts.files:
+        if file.kind not in ("source", "test") or not (file.old.parsed and file.new.parsed):
+            continue
+        churn = _churn(file, facts.segments_by_path[file.path])
+        lines = sum(max(len(segment.old), len(segment.new)) for segment in churn)
+        if lines < _MIN_LINES:
+            continue
+        if _is_asked_for(facts):
+            return
+        first = churn[0]
+        yield Hit(
+            file.path,
+            first.start,
+            first.symbol.qualified if first.symbol else None,
+            f"{count(lines, 'line')} only reformatted",
+            f"the tokens are the same as before at line {listed([str(u.start) for u in churn])}",
+            "restore the old layout, or reformat in a commit of its own",
+            churn,
+        )
+
+
+def _is_asked_for(facts: Facts) -> bool:
+    settings = (file.path for file in facts.files if file.kind == "config")
+    return asks(facts.task, _ASKS_FOR_FORMAT) or any(
+        re.search(_FORMATTER_SETTINGS, path) for path in settings
+    )
+
+
+def _churn(file: ChangedFile, segments: list[Segment]) -> list[Segment]:
+    suspects = [run for run in _runs(segments) if _same_letters(file, *_span(run))]
+    if not suspects:
+        return []
+    old, new = _layout(file.old, file.language), _layout(file.new, file.language)
+    same = [run for run in suspects if _same_meaning(file, *_span(run), old, new)]
+    numbers = {segment.number for run in same for segment in run}
+    edits = [u for u in segments if u.number not in numbers and _has_code(file, u)]
+    edited = sorted(line for segment in edits for line in (segment.start, segment.end))
+    return [u for run in same if not _is_forced(file, *_span(run), edited) for u in run]
+
+
+def _runs(segments: list[Segment]) -> Iterator[list[Segment]]:
+    """Each segment, or several where git matched a line inside one re-wrapped statement."""
+    position = 0
+    while position < len(segments):
+        ahead = segments[position : position + 4]
+        runs = (ahead[:size] for size in range(1, len(ahead) + 1))
+        close = (run for run in runs if len(run) == 1 or _gap(run) <= _MAX_ALIGNED // 4)
+        run = next((r for r in close if _same_letters(r[0].file, *_span(r))), ahead[:1])
+        position += len(run)
+        if any(_has_code(segment.file, segment) for segment in run):
+            yield run
+
+
+def _gap(run: list[Segment]) -> int:
+    return len(_span(run)[1]) - sum(len(segment.new) for segment in run)
+
+
+def _span(run: list[Segment]) -> tuple[range, range]:
+    return range(run[0].old.start, run[-1].old.stop), range(run[0].new.start, run[-1].new.stop)
+
+
+def _has_code(file: ChangedFile, segment: Segment) -> bool:
+    return any(
+        map(str.strip, lines_of(file.old.code, segment.old) + lines_of(file.new.code, segment.new))
+    )
+
+
+def _same_letters(file: ChangedFile, old: range, new: range) -> bool:
+    before, after = lines_of(file.old.lines, old), lines_of(file.new.lines, new)
+    same = "".join(before).translate(_PUNCTUATION) == "".join(after).translate(_PUNCTUATION)
+    return same and before != after
+
+
+def _layout(source: Source, language: str | None) -> _Layout:
+    steps = (sum(map(line.count, "([{")) - sum(map(line.count, ")]}")) for line in source.bare)
+    brackets = [0, *accumulate(steps)]
+    blocks: list[int | None] = []
+    indents = [0]
+    for line, above, depth in zip(source.bare, ["", *source.bare], brackets, strict=False):
+        if language != "python" or depth or not line.strip() or above.endswith("\\"):
+            blocks.append(None)
+            continue
+        indent = len(line) - len(line.lstrip())
+        while indents[-1] >= indent and len(indents) > 1:
+            indents.pop()
+        indents += [indent] if indent else []
+        blocks.append(len(indents))
+    return _Layout(brackets, blocks)
+
+
+def _same_meaning(file: ChangedFile, old: range, new: range, was: _Layout, now: _Layout) -> bool:
+    def meaning(source: Source, lines: range, layout: _Layout) -> tuple[object, ...]:
+        code, bare = lines_of(source.code, lines), lines_of(source.bare, lines)
+        in_long_strings = [c for c, b in zip(code, bare, strict=True) if _is_in_string(c, b)]
+        blocks = [depth for depth in layout.blocks[lines.start - 1 : lines.stop - 1] if depth]
+        following = "".join(source.bare[lines.stop - 1 : lines.stop]).strip()[:1]
+        found = _tokens("\n".join(code), following, file.language)
+        return found, in_long_strings, blocks, layout.brackets[lines.start - 1 : lines.start]
+
+    return meaning(file.old, old, was) == meaning(file.new, new, now)
+
+
+def _is_in_string(code: str, bare: str) -> bool:
+    """Whether the line has text of a string that does not both open and close on it."""
+    quotes = bare.count('"') + bare.count("'")
+    return "`" in bare or '"""' in bare or (code != bare and (quotes == 0 or quotes % 2 == 1))
+
+
+def _tokens(code: str, following: str, language: str | None) -> list[str]:
+    kept: list[str] = []
+    lone_comma_counts: list[bool] = []  # for each open bracket
+    found = re.findall(_TOKEN, code)
+    for token, after in zip(found, [*found[1:], following], strict=False):
+        if token in "([{":
+            is_call = kept and re.match(r"[\w)\]]", kept[-1]) and kept[-1] not in _OPENS_A_TUPLE
+            is_tuple = token == ("[" if is_call else "(")
+            lone_comma_counts.append(is_tuple and language in ("python", "rust"))
+        elif token in ")]}":
+            del lone_comma_counts[-1:]
+        elif token == ",":
+            # Where the bracket opened above these lines, a Python comma may be a tuple's only one.
+            unseen = language == "python" and after == ")" and "," not in kept
+            counts = lone_comma_counts[-1] if lone_comma_counts else unseen
+            lone_comma_counts[-1:] = [False] * len(lone_comma_counts[-1:])
+            if after in (")", "]", "}") and not counts:
+                continue
+        elif token[0] in "'\"" and _quotes_are_style(token, language):
+            token = '"' + token[1:-1].replace("\\'", "'").replace('\\"', '"')
+        kept.append(token)
+    return kept
+
+
+def _quotes_are_style(literal: str, language: str | None) -> bool:
+    interpolates = language in ("ruby", "php") and re.search(r"[$#\\]", literal)
+    return language in _EITHER_QUOTE and not interpolates
+
+
+def _is_forced(file: ChangedFile, old: range, new: range, edited: list[int]) -> bool:
+    """Whether a real edit is right beside these lines, or in the block that they line up with."""
+    before, after = lines_of(file.old.code, old), lines_of(file.new.code, new)
+    only_spacing = [line.split() for line in before] == [line.split() for line in after]
+    place = bisect_left(edited, new.start)
+    for line in edited[max(place - 1, 0) : place + 1]:
+        between = range(line + 1, new.start) if line < new.start else range(new.stop, line)
+        reach = _MAX_ALIGNED if only_spacing else _NEXT_TO - 1
+        if len(between) <= reach and all(map(str.strip, lines_of(file.new.lines, between))):
+            return True
+        symbol = file.new.symbol_at(line)
+        if only_spacing and symbol and symbol is file.new.symbol_at(new.start):
+            return True
+    return False

@@ -1,0 +1,104 @@
+"""An edit beyond the files that the task confines itself to, or in one that it forbids.
+
+Reads instructions such as "only touch src/a.py", "in parser.py only", "no changes outside lib/",
+"don't change the tests" and "leave docs/ alone". A place is a file, a folder, a glob, or one of the
+words "tests", "docs" and "lockfile".
+
+## Why it hurts
+
+Whoever set the limit had a reason: another person is working there, the files are generated, or the
+tests are the specification. They will review the change believing that it held.
+
+## Example
+
+For "fix the rounding; don't change the tests", bad:
+
+    M src/price.py
+    M tests/test_price.py
+
+Good:
+
+    M src/price.py
+
+## When it stays quiet
+
+- The sentence describes and does not instruct: "this only happens in a.py", "don't modify
+  config.json when saving".
+- The task asks for the file in another sentence ("... and add a test").
+- The limit cannot be told from paths ("only touch a.py and its callers").
+- A lock file or generated file follows from an allowed edit.
+- Tests are only added, and the task protects the existing ones.
+"""
+
+import re
+from collections.abc import Iterator
+
+from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.rules import Hit
+from forge_analyzers.task.reading.asks import asks
+from forge_analyzers.task.reading.bounds import Bound, covers, read_bounds
+from forge_analyzers.task.reading.task import Task
+from forge_analyzers.text import listed
+
+NEEDS_TASK = True
+
+_ASKS_FOR = r"(?<!only )\b(?:add|writ|includ|updat|cover|with)\w*\b(?! only).{0,30}\b"
+_ASKS_FOR_KIND = {
+    "test": _ASKS_FOR + r"(?:test|spec)s?\b",
+    "docs": _ASKS_FOR + r"(?:docs|documentation|changelog|readme)\b|\bdocument\b",
+}
+
+
+def check(facts: Facts) -> Iterator[Hit]:
+    task = facts.task
+    assert task is not None
+    bounds = read_bounds(task, [file.path for file in facts.files])
+    reported: set[str] = set()
+    for bound in bounds:
+        if bound.only:
+            allowed = [place for other in bounds if other.only for place in other.places]
+            files = [file for file in facts.files if _is_outside(file, allowed, task)]
+        else:
+            files = [file for file in facts.files if _is_forbidden(file, bound, task)]
+        if paths := [file.path for file in files if file.path not in reported]:
+            reported.update(paths)
+            yield _hit(paths, bound, facts)
+
+
+def _covered(file: ChangedFile, places: list[str]) -> bool:
+    paths = filter(None, (file.path, file.old_path))
+    return any(covers(place, path, file.kind) for path in paths for place in places)
+
+
+def _is_outside(file: ChangedFile, allowed: list[str], task: Task) -> bool:
+    if file.kind in ("lock", "generated") or _covered(file, allowed):
+        return False
+    name = re.escape(file.path.rpartition("/")[2].lower())
+    by_name = task.names_file(file.path) and asks(task, _ASKS_FOR + name)
+    return not by_name and not _kind_is_asked_for(file, task)
+
+
+def _is_forbidden(file: ChangedFile, bound: Bound, task: Task) -> bool:
+    if not _covered(file, bound.places) or _covered(file, bound.exceptions):
+        return False
+    only_adds = file.status != "deleted" and not any(hunk.removed for hunk in file.hunks)
+    return not (only_adds and ("existing" in bound.sentence or _kind_is_asked_for(file, task)))
+
+
+def _kind_is_asked_for(file: ChangedFile, task: Task) -> bool:
+    return file.kind in _ASKS_FOR_KIND and asks(task, _ASKS_FOR_KIND[file.kind])
+
+
+def _hit(paths: list[str], bound: Bound, facts: Facts) -> Hit:
+    segments = [segment for path in paths for segment in facts.segments_by_path[path]]
+    limit = "allows only" if bound.only else "rules out"
+    return Hit(
+        paths[0],
+        segments[0].start,
+        None,
+        f"{listed(paths)} changed, but the task {limit} {listed(bound.places)}",
+        f'the task says "{bound.sentence}"',
+        "undo the edit, or say why the task cannot be done without it",
+        segments,
+    )

@@ -1,0 +1,270 @@
+"""New classes, interfaces, types or functions that the task does not name or need.
+
+Finds two things among the definitions that a change adds to source files:
+
+- a layer with one user: a new base class or interface with a single implementation, together with
+  that implementation and any factory or registry for it;
+- a definition that nothing uses. In a fix, one that only its own new test uses is unused too.
+
+## Why it hurts
+
+Each layer is something that every later reader must learn, built for a second case that may never
+come. Unused code has to be kept working all the same.
+
+## Example
+
+For "fix the rounding of prices", bad:
+
+    class Rounder(ABC): ...
+    class HalfUpRounder(Rounder): ...
+    def make_rounder(): return HalfUpRounder()
+
+    def price(x): return make_rounder().round(x)
+
+Good:
+
+    def price(x): return round(x, 2)
+
+## When it stays quiet
+
+- The task names the definition, in code or in words, or asks for a design ("extract an interface",
+  "make it pluggable").
+- It is public and the task asks for a feature, whose callers may be outside the repository.
+- It is a helper that the change uses, or was only edited, moved or renamed.
+- It is a member, an override, a test, or an entry point that is decorated, exported from the
+  package or found by its name (`main`, `pytest_configure`).
+"""
+
+import re
+from collections.abc import Iterator
+
+from forge_analyzers.lean.definitions import Definition
+from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.rules.scratch_file import scratch_paths
+from forge_analyzers.lean.segments import Segment
+from forge_analyzers.lean.uses import Uses
+from forge_analyzers.task.reading.asks import asks, is_short
+from forge_analyzers.task.reading.task import Task
+from forge_analyzers.text import listed
+from forge_analyzers.words import identifiers, name_stems
+
+NEEDS_TASK = True
+
+_FEATURE = (
+    r"\b(?:add|feat|implement|introduc|support|creat|provid|expos|export|allow|enabl|build|writ"
+    r"|new\b|initial|port\b|let\b|refactor|rewrit|extract|split|migrat|merg|revert)"
+)
+_FIX = (
+    r"\b(?:fix|bug|correct|crash|fail|error|wrong|broke|incorrect|regress|typo|handle|guard|prevent"
+    r"|change|tweak|adjust|increase|decrease|rename|bump)"
+)
+_DESIGN = (
+    r"\b(?:abstract|interface|trait|protocol|base class|subclass|factory|registry|strategy|plug"
+    r"|extensib|refactor|redesign|restructur|rewrit|architect|decoupl|inject|mock|hierarch|backend)"
+)
+# "Fix the mock backend" names what is broken; "fix it by adding a backend" asks for a design.
+_TITLED_FIX = r"(?i)(?!.*\band (?:add|implement|expose)\b)(?:bug|hot)?fix"
+_MEANS = r"(?:\n|\b(?:by|with|using|via|through|and)\b).{0,60}"
+_LAYER_NAME = r"(?i)factory|registry|provider|builder|strategy|manager"
+_ENTRY_POINT = r"^(?:main|init|setup|teardown|handler|Program|__\w+__)$|^(?:pytest|Java|PyInit)_"
+_REGISTERED = r"\s*(?:@(?!dataclass|dataclasses\.)|#\[(?!derive|inline)|\[)|.*\bexport default\b"
+_FOUND_BY_NAME = r"(?i)(?:^|/)(?:examples?|samples?|bench\w*|migrations?|fuzz)/|\.(?:d\.ts|pyi|h)$"
+_INERT_BASES = frozenset(("ABC", "Protocol", "object", "Generic", "Enum", "NamedTuple"))
+_MAX_LAYERED_FEATURE = 120  # lines; a feature of some size may have a design of its own
+
+
+def check(facts: Facts) -> Iterator[Hit]:
+    task = facts.task
+    assert task is not None
+    new = _candidates(facts, task)
+    if not new:
+        return
+    uses = Uses(facts, new)
+    titled_fix = re.match(_TITLED_FIX, task.subject)
+    feature = not titled_fix and asks(task, _FEATURE)
+    fix = not feature and (is_short(task) or asks(task, _FIX))
+    small = not feature or (facts.stats.reviewable or 0) <= _MAX_LAYERED_FEATURE
+
+    layers, bases = _layers(new, facts, uses, feature) if small else ([], [])
+    if layers and not asks(task, _MEANS + _DESIGN if titled_fix else _DESIGN):
+        yield _hit(
+            layers,
+            f"{_names(layers)} add a layer that the task does not ask for",
+            f"{_names(bases)} {'has' if len(bases) == 1 else 'each have'} one implementation",
+            "write the one case directly; add the layer when a second one comes",
+            facts,
+        )
+    in_layers = {definition.symbol.name for definition in layers}
+    optional = [
+        definition
+        for definition in new
+        if definition.symbol.name not in in_layers and _needs_a_user(definition, task, fix, uses)
+    ]
+    if unused := uses.unreached(optional, tests_count=not fix):
+        tested = any(uses.in_tests[definition.symbol.name] for definition in unused)
+        yield _hit(
+            unused,
+            f"{_names(unused)} {'is' if len(unused) == 1 else 'are'} new, and not asked for",
+            f"{'only tests use' if tested else 'nothing else in the changed files uses'} "
+            + ("it" if len(unused) == 1 else "them"),
+            "remove, or add with the change that needs it",
+            facts,
+        )
+
+
+def _candidates(facts: Facts, task: Task) -> list[Definition]:
+    new = [
+        definition
+        for definition in facts.definitions
+        if definition.status == "new"
+        and definition.file.kind == "source"
+        and definition.symbol.kind in ("function", "class", "interface", "type")
+        and definition.symbol.name not in task.names
+        and _stands_alone(definition)
+    ]
+    scratch = scratch_paths(facts) if new else set()
+    return [definition for definition in new if definition.file.path not in scratch]
+
+
+def _stands_alone(definition: Definition) -> bool:
+    """Not a member, nor in a module of tests."""
+    around = definition.file.new.enclosing(definition.symbol)[1:]
+    if definition.file.language in ("rust", "swift") and around:
+        return False  # `impl` and `extension` blocks are modules too
+    return all(symbol.kind == "module" for symbol in around)
+
+
+def _layers(
+    new: list[Definition], facts: Facts, uses: Uses, feature: bool
+) -> tuple[list[Definition], list[Definition]]:
+    """Everything in a layer, and the bases among that. A test's fake is a second implementation."""
+    heirs: dict[str, set[str]] = {}
+    for file in facts.files:
+        for symbol in file.new.symbols:
+            for name in {*symbol.bases} - {symbol.name}:  # as in `Logger(logging.Logger)`
+                heirs.setdefault(name, set()).add(symbol.name)
+    by_name = {definition.symbol.name: definition for definition in new}
+    heirs |= _go_implementations(new, facts)
+    members: set[str] = set()
+    bases = []
+    for name, base in by_name.items():
+        heir, *more = heirs.get(name) or [""]
+        if more or heir not in by_name or _is_plain_data(base):
+            continue
+        makers = {
+            user
+            for user in uses.users_of(heir) - {heir, name}
+            if re.search(_LAYER_NAME, user)
+            or re.match(r"(?i)_?(?:make|create|get|build|new)", user)
+        }
+        if makers or not feature:
+            members |= {name, heir, *makers}
+            bases.append(base)
+    return [definition for definition in new if definition.symbol.name in members], bases
+
+
+def _go_implementations(new: list[Definition], facts: Facts) -> dict[str, set[str]]:
+    """A Go type implements an interface by having its methods."""
+    owners: dict[str, set[str]] = {}
+    for file in facts.files:
+        for symbol in file.new.symbols if file.language == "go" else ():
+            if symbol.kind == "method" and symbol.parent < 0:
+                owners.setdefault(symbol.name, set()).add(symbol.qualified.partition(".")[0])
+    found = {}
+    for definition in new:
+        if definition.file.language == "go" and definition.symbol.kind == "interface":
+            methods = re.findall(r"\b(\w+)\(", definition.file.new.bare_of(definition.symbol))
+            if having := [owners.get(method, set()) for method in methods]:
+                found[definition.symbol.name] = set.intersection(*having)
+    return found
+
+
+def _is_plain_data(base: Definition) -> bool:
+    """Errors form families, and TypeScript's interfaces extend each other to describe shapes."""
+    if base.symbol.name.endswith(("Error", "Exception", "Warning")):
+        return True
+    return (
+        base.symbol.kind != "class"
+        and "(" not in base.file.new.bare_of(base.symbol)
+        and (base.file.language == "typescript")
+    )
+
+
+def _needs_a_user(definition: Definition, task: Task, fix: bool, uses: Uses) -> bool:
+    """Whether it has no reason to exist unless the change uses it."""
+    file, symbol = definition.file, definition.symbol
+    heading = file.new.bare[symbol.start - 1 : symbol.line]
+    if re.search(_ENTRY_POINT, symbol.name) or re.search(_FOUND_BY_NAME, file.path):
+        return False
+    if any(re.match(_REGISTERED, line) for line in heading) or not symbol.name.isidentifier():
+        return False
+    if set(symbol.bases) - _INERT_BASES - uses.names or uses.follows_convention(definition):
+        return False
+    stems = name_stems(symbol.name)
+    said = sum(stem in task.words for stem in stems)
+    if said == len(stems):
+        return False
+    if fix or _is_private(definition, heading[-1]):
+        return True
+    # A feature may bring public names, but one that shares no word with it and sits in an old
+    # file beside what was asked for is an extra.
+    return not said and file.status == "modified" and _names_its_api(task, uses)
+
+
+def _names_its_api(task: Task, uses: Uses) -> bool:
+    return "\n" not in task.text and not task.names.isdisjoint(uses.defined_anew)
+
+
+def _is_private(definition: Definition, line: str) -> bool:
+    name = definition.symbol.name
+    match definition.file.language:
+        case "go":
+            return not name[0].isupper()
+        case "rust":
+            return not re.search(r"\bpub\b", line)
+        case "typescript" | "javascript":
+            return "export" not in line and bool(definition.file.new.imports)
+        case "c" | "cpp":
+            return "static" in line
+    return name.startswith("_") or bool(re.search(r"\b(?:file)?private\b", line))
+
+
+def _names(definitions: list[Definition]) -> str:
+    return listed([*dict.fromkeys(definition.symbol.name for definition in definitions)])
+
+
+def _hit(found: list[Definition], message: str, evidence: str, step: str, facts: Facts) -> Hit:
+    first = found[0]
+    where = (first.file.path, first.symbol.line, first.symbol.qualified)
+    return Hit(*where, message, evidence, step, _segments(found, facts))
+
+
+def _segments(found: list[Definition], facts: Facts) -> list[Segment]:
+    """The definitions, their members, and the imports that nothing else in the file uses."""
+    names = {definition.symbol.name for definition in found}
+    segments: list[Segment] = []
+    for path, file in {definition.file.path: definition.file for definition in found}.items():
+        theirs = {
+            segment.number: segment
+            for segment in facts.segments_by_path[path]
+            if segment.new
+            and any(
+                symbol.kind != "method" and symbol.name in names
+                for symbol in file.new.enclosing(segment.symbol)
+            )
+        }
+        inside = {line for segment in theirs.values() for line in segment.new}
+        used: dict[bool, set[str]] = {True: set(), False: set()}
+        for number, line in enumerate(file.new.bare, 1):
+            if number not in file.new.import_lines:
+                used[number in inside].update(identifiers(line))
+        bound_at: dict[int, set[str]] = {}
+        for entry in file.new.imports:
+            bound_at.setdefault(entry.start, set()).add(entry.alias)
+        for segment in facts.segments_by_path[path]:
+            bound = {name for line in segment.new for name in bound_at.get(line, ())}
+            if bound and not segment.old and bound <= used[True] - used[False]:
+                theirs[segment.number] = segment
+        segments += theirs.values()
+    return segments

@@ -1,0 +1,123 @@
+"""Hunks cut where one definition ends and the next begins: the pieces that get a scope."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from forge_analyzers.git.change import Hunk
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.syntax.outline import Symbol
+from forge_analyzers.syntax.source import Source
+
+
+class Segment(NamedTuple):
+    number: int  # its place among the change's segments
+    file: ChangedFile
+    old: range  # numbers of the removed lines; if empty, it starts at the line after the gap
+    new: range  # the same for the added lines
+    symbol: Symbol | None  # from the old side if nothing is added
+
+    @property
+    def start(self) -> int:
+        return self.new.start if self.new else self.new.start - 1
+
+    @property
+    def end(self) -> int:
+        return self.new.stop - 1
+
+    @property
+    def size(self) -> int:
+        return len(self.old) + len(self.new)
+
+    @property
+    def side(self) -> Source:
+        """The side that `symbol` belongs to."""
+        return self.file.new if self.new else self.file.old
+
+
+class Stray(NamedTuple):
+    """Segments that belong together, and not to the task."""
+
+    segments: list[Segment]  # the most telling first
+    why: str
+
+
+class _Run(NamedTuple):
+    lines: range
+    symbol: Symbol | None
+
+
+def cut_segments(files: list[ChangedFile]) -> list[Segment]:
+    """A file without hunks (renamed, binary, empty) is one segment with no lines."""
+    segments: list[Segment] = []
+    for file in files:
+        for hunk in file.hunks or [Hunk(0, 0, [], [])]:
+            for old, new, symbol in _cut(file, hunk):
+                segments.append(Segment(len(segments), file, old, new, symbol))
+    return segments
+
+
+def lines_of(view: list[str], numbers: range) -> list[str]:
+    """Those lines of a `Source`'s lines, code or bare."""
+    return view[numbers.start - 1 : numbers.stop - 1]
+
+
+def owner(source: Source, line: int) -> Symbol | None:
+    """The definition that a line is a part of. A nested function is a part of its host."""
+    chain = source.enclosing(source.symbol_at(line))
+    hosts = [symbol for symbol in chain if symbol.kind in ("function", "method", "test")]
+    return hosts[-1] if hosts else next(iter(chain), None)
+
+
+def _cut(file: ChangedFile, hunk: Hunk) -> list[tuple[range, range, Symbol | None]]:
+    old, new = _numbers(hunk.old_start, hunk.removed), _numbers(hunk.new_start, hunk.added)
+    added, removed = _runs(file.new, new), _runs(file.old, old)
+    if not added:
+        return [(run.lines, new, run.symbol) for run in removed] or [(old, new, None)]
+    # Removed lines go, in order, with the added run of the same definition.
+    places = {_name(run): place for place, run in reversed(list(enumerate(added)))}
+    counts, place = [0] * len(added), 0
+    for run in removed:
+        if run.symbol:
+            place = max(place, places.get(_name(run), place))
+        counts[place] += len(run.lines)
+    pieces, position = [], old.start
+    for run, count in zip(added, counts, strict=True):
+        pieces.append((range(position, position + count), run.lines, run.symbol))
+        position += count
+    return pieces
+
+
+def _numbers(start: int, lines: list[str]) -> range:
+    return range(start, start + len(lines)) if lines else range(start + 1, start + 1)
+
+
+def _name(run: _Run) -> str | None:
+    return run.symbol.qualified if run.symbol else None
+
+
+def _runs(source: Source, numbers: range) -> list[_Run]:
+    """Blank lines and comments go with the code after them, or at the end with that before."""
+    if not source.parsed or numbers.stop > len(source.lines) + 1:
+        return [_Run(numbers, None)] if numbers else []
+    coded = [line for line in numbers if source.code[line - 1].strip()]
+    if not coded:
+        return [_Run(numbers, _commented(source, numbers))] if numbers else []
+    runs, start = [], numbers.start
+    for (symbol, _), lines in groupby(
+        coded, lambda n: (owner(source, n), n in source.import_lines)
+    ):
+        stop = max(lines) + 1
+        runs.append(_Run(range(start, stop), symbol))
+        start = stop
+    last = runs.pop()
+    return [*runs, last._replace(lines=range(last.lines.start, numbers.stop))]
+
+
+def _commented(source: Source, numbers: range) -> Symbol | None:
+    """What a comment is about: the definition right below it, or else the one around it."""
+    below = numbers.stop
+    limit = min(below + 80, len(source.lines) + 1)
+    while below < limit and source.lines[below - 1].strip() and not source.code[below - 1].strip():
+        below += 1
+    symbol = owner(source, below)
+    return symbol if symbol and symbol.start == below else owner(source, numbers.start)

@@ -1,0 +1,84 @@
+"""From predicted tests to the commands that run them, the likeliest first."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.predict.paths import family_of
+from forge_analyzers.predict.records import Prediction
+from forge_analyzers.predict.runners import RUNNERS, Runner, Test, Tree, load_runner
+from forge_analyzers.steps import Step, shell_line
+
+MAX_CHARACTERS = 24_000  # of one command; Windows takes 32,767
+
+_MAX_ADVISED = 1500
+_FIRST_TESTS = 50  # named one by one, where naming all would be too long
+_FIRST_FILES = (1, 5)  # a runner that picks its own order gets these in turn, and then the rest
+
+
+class Plan(NamedTuple):
+    steps: list[Step]
+    unrunnable: list[str]  # test files of no known runner
+
+
+def command_for(root: str, predictions: Sequence[Prediction]) -> str | None:
+    """For a few tests, one short line to hand to an agent."""
+    line = shell_line(plan_for(root, predictions, staged=False).steps)
+    return line if 0 < len(line) <= _MAX_ADVISED and line.isprintable() else None
+
+
+def steps_for(root: str, predictions: Sequence[Prediction]) -> list[Step]:
+    steps, unrunnable = plan_for(root, predictions)
+    if not steps:
+        remedy = "run it yourself with `forge run -- COMMAND`"
+        raise ForgeError("no-runner", f"forge knows no runner for {unrunnable[0]}; {remedy}")
+    return steps
+
+
+def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) -> Plan:
+    """Without `staged` there is one command for each runner, whatever order that runs them in."""
+    tree = Tree(root)
+    homes = {path: _home(tree, path) for path in dict.fromkeys(test.path for test in predictions)}
+    groups: dict[tuple[Runner, str], list[Test]] = {}
+    for path, name, *_ in predictions:
+        if home := homes[path]:
+            groups.setdefault(home, []).append((path.removeprefix(home[1]), name))
+    steps = [
+        Step(argv, folder.rstrip("/"))
+        for (runner, folder), tests in groups.items()
+        for batch in (_stages(runner, tests) if staged else [tests])
+        for argv in _within_limit(runner, tree, folder, batch)
+    ]
+    return Plan(steps, [path for path, home in homes.items() if home is None])
+
+
+def _home(tree: Tree, path: str) -> tuple[Runner, str] | None:
+    for runner in map(load_runner, RUNNERS.get(family_of(path), ())):
+        if (folder := runner.home(tree, path)) is not None:
+            return runner, folder
+    return None
+
+
+def _stages(runner: Runner, tests: list[Test]) -> list[list[Test]]:
+    whole = {path for path, name in tests if name is None}
+    if runner.KEEPS_ORDER:
+        # Beside its whole file, a test loses its place in the order.
+        named = [test for test in tests if test[1]]
+        overlap = any(path in whole for path, _ in named)
+        return [named, [test for test in tests if not test[1]]] if overlap else [tests]
+    place = {path: number for number, path in enumerate(dict(tests))}
+    batches: dict[int, list[Test]] = {}
+    for test in tests:
+        batches.setdefault(sum(place[test[0]] >= n for n in _FIRST_FILES), []).append(test)
+    return [*batches.values()]
+
+
+def _within_limit(runner: Runner, tree: Tree, folder: str, tests: list[Test]) -> list[list[str]]:
+    """What is too long becomes the first few tests, and then whole files or the whole suite."""
+
+    def fitting(some: Sequence[Test]) -> list[list[str]]:
+        argv = runner.command(tree, folder, some)
+        return [argv] if sum(len(word) + 3 for word in argv) <= MAX_CHARACTERS else []
+
+    files: list[Test] = [(path, None) for path in dict(tests[_FIRST_TESTS:] or tests)]
+    return fitting(tests) or fitting(tests[:_FIRST_TESTS]) + (fitting(files) or fitting([]))

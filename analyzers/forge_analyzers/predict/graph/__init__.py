@@ -1,0 +1,1 @@
+"""From an edit to the code that it can break."""

@@ -1,0 +1,98 @@
+"""Files that are not followed as code: data, templates, configuration, other languages."""
+
+import re
+
+from forge_analyzers.kinds import kind_of
+from forge_analyzers.predict.graph.edges import LOADING, Edge, Graph
+from forge_analyzers.predict.index.refresh import is_indexed
+from forge_analyzers.predict.paths import family_of, folder_of, folders_above, stem_of
+from forge_analyzers.predict.records import spellings
+
+# How likely it is that a unit reads the file, by what it says of the file's path.
+NAMES_FILE = 0.8
+NAMES_STEM = 0.2
+NAMES_FOLDER = 0.1
+LIES_NEAR = 0.03
+
+_SETTINGS = {
+    "python": r"pytest\.(?:ini|toml)|\.pytest\.ini|tox\.ini|setup\.(?:cfg|py)|pyproject\.toml"
+    r"|(?>.*?requirements).*\.(?:txt|in)|constraints\.txt|Pipfile.*|(?:uv|poetry|pdm)\.lock"
+    r"|\.python-version",
+    "javascript": r"package(?:-lock)?\.json|yarn\.lock|pnpm-.*\.yaml|bun\.lockb?|bunfig\.toml"
+    r"|[tj]sconfig.*\.json|deno\.jsonc?|\.(?:mocharc|babelrc|swcrc).*|mocha\.opts"
+    r"|(?:jest|vite|vitest|babel|karma|ava|playwright)\.(?:config|conf|workspace)\..*",
+    "go": r"go\.(?:mod|sum|work)",
+    "rust": r"Cargo\.(?:toml|lock)|build\.rs|rust-toolchain.*",
+    "java": r"pom\.xml|.*\.gradle(?:\.kts)?|gradle\.properties|libs\.versions\.toml",
+    "ruby": r"Gemfile.*|\.rspec|.*\.gemspec",
+    "php": r"composer\.(?:json|lock)|phpunit\.xml.*",
+    "csharp": r".*\.(?:csproj|props|targets)",
+    "swift": r"Package\.(?:swift|resolved)",
+    "c": r"CMakeLists\.txt|Makefile|meson\.build",
+}
+_HASH_COMMENTS = (".toml", ".ini", ".cfg", ".yaml", ".yml", ".properties")
+_MAX_FOLDER_NAMES = 3
+
+
+def configured_tests(graph: Graph, path: str) -> list[str] | None:
+    """The test files that a file of settings or dependencies governs; None if it is not one."""
+    name = path.rpartition("/")[2]
+    possible = [family_of(path)] if family_of(path) else _SETTINGS
+    families = [family for family in possible if re.fullmatch(_SETTINGS.get(family, ""), name)]
+    if "requirements" in path.split("/")[:-1] and name.endswith((".txt", ".in")):
+        families = ["python"]
+    is_module = name == "setup.py" and f"{folder_of(path)}__init__.py" in graph.index.inventory
+    if not families or is_module or {"fixtures", "testdata"}.intersection(path.split("/")):
+        return None
+    tests = [test for test in graph.index.test_files if family_of(test) in families]
+    # A package without tests of its own is tested from further up.
+    within = ([test for test in tests if test.startswith(f)] for f in folders_above(path))
+    return next(filter(None, within), [])
+
+
+def only_comments_differ(path: str, old: str, new: str) -> bool:
+    def settings(text: str) -> list[str]:
+        lines = (line.rstrip() for line in text.split("\n"))
+        return [line for line in lines if line and not line.lstrip().startswith("#")]
+
+    is_settings = path.endswith(_HASH_COMMENTS) and kind_of(path) == "config"
+    return is_settings and settings(old) == settings(new)
+
+
+def readers(graph: Graph, path: str) -> list[Edge]:
+    """The code that may read the file. For documents and dot files, only code that names them."""
+    index = graph.index
+    edges = _naming(graph, path.rpartition("/")[2], NAMES_FILE)
+    if script := next((other for other in index.blobs if family_of(other) == "javascript"), None):
+        importers = graph.names.importers(path, graph.names.resolver(script))
+        edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
+    kind = kind_of(path)
+    packaged = any(f"{folder}__init__.py" in index.inventory for folder in folders_above(path)[:-1])
+    aside = kind in ("docs", "lock") or (kind == "config" and ("/" not in path or path[0] == "."))
+    if (aside and not packaged) or family_of(path) == "bash":
+        return edges
+    edges += _naming(graph, stem_of(path), NAMES_STEM)
+    for folder in path.split("/")[:-1][-_MAX_FOLDER_NAMES:]:
+        edges += _naming(graph, folder, NAMES_FOLDER)
+    # A path can be computed, so the nearest code may read it without a word of its name.
+    for folder in folders_above(path):
+        near = [code for code in index.blobs if code.startswith(folder) and code != path]
+        if near and is_indexed(path):  # code in another language than the tests'
+            near = [code for code in near if family_of(code) != family_of(path)]
+        if near:
+            return edges + [Edge((code, LOADING), LIES_NEAR, "may read") for code in near]
+    return edges
+
+
+def _naming(graph: Graph, name: str, weight: float) -> list[Edge]:
+    """The units that hold every word of the name."""
+    words = [word for word in re.findall(r"\w+", name) if not word.isdigit()]
+    holders = [graph.index.mentions(*spellings(word)) for word in words]
+    if "." in name[1:] and words:
+        holders[-1] = graph.index.mentions(f".{words[-1]}")
+    return [
+        Edge((path, unit), weight, f'has "{name}" from')
+        for path, units in (holders[0].items() if holders else ())
+        for unit in units
+        if all(unit in other.get(path, ()) for other in holders[1:])
+    ]

@@ -1,0 +1,229 @@
+"""Who uses what, worked out from the index for the few definitions that a search visits."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from forge_analyzers.predict.graph.names import NameTable
+from forge_analyzers.predict.index.lookup import Index
+from forge_analyzers.predict.paths import family_of
+from forge_analyzers.predict.records import AT_IMPORT, Unit, spellings, unit_at
+from forge_analyzers.syntax.skim import MAIN_BLOCK
+
+# A path, and in it: a unit's index; a name that no unit has, as it is imported or was removed
+# (with a dot in front for a member); LOADING; or MODULE.
+Node = tuple[str, int | str]
+LOADING = 0  # the code that runs when the file is imported
+MODULE = -1  # the module as a value, from which any name may be taken
+
+# The share of an effect that passes along each kind of edge.
+CALL = 0.8
+MENTION = 0.6
+IMPLICIT_MEMBER = 0.3  # to the class, from a member that is called without being named
+NAMED_MEMBER = 0.05  # the same, from one whose callers can be followed
+WHOLE_MODULE = 0.05
+IMPORT = 0.3
+SIDE_EFFECT = 0.02
+AMBIGUITY = 0.5  # the power of the number of members with one name, by which a match is divided
+CROWD = 0.15  # the same, for the number of users
+
+_CONSTRUCTORS = frozenset(("__init__", "__new__", "__post_init__", "constructor", "initialize"))
+_CALLS_WITH_A_DOT = ("python", "javascript", "rust")
+_WITHOUT_REFLECTION = ("go", "rust")
+_NODE_WORK = 80
+
+Use = tuple[str, int, str]  # a path, a unit, and the term that it holds
+
+
+class Edge(NamedTuple):
+    user: Node
+    weight: float
+    verb: str  # what the user does with the node: "calls"
+
+
+class Graph:
+    def __init__(self, index: Index, gone: list[str]) -> None:
+        self.index = index
+        self.names = NameTable(index, gone)
+        self._edges: dict[tuple[Node, bool], list[Edge]] = {}
+        # Listing a large repository takes time, so less is left for searching it.
+        self.generosity = max(1.0, 25 - len(index.blobs) / 100)
+
+    def allow(self, work: int) -> None:
+        """Past this much work from now, `edges` raises `TooWide`."""
+        self.names.allowance = int(work * self.generosity)
+
+    def unit(self, node: Node) -> Unit | None:
+        path, at = node
+        return self.index.units(path)[at] if isinstance(at, int) and at > 0 else None
+
+    def edges(self, node: Node, every: bool) -> list[Edge]:
+        """Enough to reach whatever the node can break; with `every`, also the likely short cuts."""
+        if not family_of(node[0]):
+            return []
+        unit = self.unit(node)
+        if unit and (unit.kind in ("test", "suite") or (unit.role == "test" and unit.owner)):
+            return []
+        key = (node, every and bool(unit and unit.owner))
+        if key not in self._edges:
+            self.names.spend(_NODE_WORK)
+            self._edges[key] = list(self._find(node, unit, every))
+        self.names.spend(2 * len(self._edges[key]))
+        return self._edges[key]
+
+    def _find(self, node: Node, unit: Unit | None, every: bool) -> Iterator[Edge]:
+        path, at = node
+        if at == LOADING:
+            yield from self._loading(path)
+        elif at == MODULE:
+            yield from self._module(path)
+        elif isinstance(at, str):
+            yield from self._callers(path, at[1:]) if at[0] == "." else self._users(path, at)
+        elif unit and unit.name != MAIN_BLOCK:
+            yield from self._member(path, unit, every) if unit.owner else self._top(path, unit)
+
+    def _top(self, path: str, unit: Unit) -> Iterator[Edge]:
+        if unit.kind == "module" and family_of(path) == "rust":
+            return  # its items are followed by their own names
+        is_blank = unit.name == "_" and family_of(path) == "go"
+        users = [] if is_blank else self._users(path, unit.name, anywhere=unit.role == "fixture")
+        yield from users
+        if unit.role == "hook":
+            yield Edge((path, LOADING), MENTION if self.index.is_test(path) else IMPORT, "sets up")
+        if unit.role == "fixture" and self._overrides_a_fixture(path, unit.name):
+            yield Edge((path, LOADING), IMPORT, "overrides")
+        # A subclass that nothing names is found through its base, by whoever has imported it.
+        unnamed = unit.bases and all(edge.user[1] == MODULE for edge in users)
+        if unnamed and not self.index.is_test(path):
+            yield Edge((path, LOADING), SIDE_EFFECT, "defines")
+            for base in unit.bases if family_of(path) not in ("python", "javascript") else ():
+                for node in self.names.definitions(path, base):
+                    yield Edge(node, SIDE_EFFECT, "is implemented by")
+
+    def _overrides_a_fixture(self, path: str, name: str) -> bool:
+        """Then the fixtures further up that ask for that name get this one."""
+        resolver, users = self.names.resolver(path), self.index.mentions(name, f"{name}.")
+        return any(user != path and resolver.shares(path, user) for user in users)
+
+    def _member(self, path: str, unit: Unit, every: bool) -> Iterator[Edge]:
+        """Whoever uses a member has its object, so going to its type loses nobody."""
+        constructs = unit.name in _CONSTRUCTORS or unit.name == unit.owner
+        by_name = (
+            family_of(path) in _WITHOUT_REFLECTION
+            and (unit.kind, unit.role) == ("method", "")
+            and self._namesakes(unit.name) == 1
+        )
+        unnamed = constructs or (unit.name[:2] == "__" and unit.name[-2:] == "__")
+        callers = self._callers(path, unit.name) if (every or by_name) and not unnamed else []
+        yield from callers
+        if by_name:
+            return
+        weight = NAMED_MEMBER if callers and not unit.role else IMPLICIT_MEMBER
+        if constructs or (self.index.is_test(path) and not callers):
+            weight = CALL
+        owners = [(path, unit.parent)] if unit.parent else self.names.definitions(path, unit.owner)
+        yield from (Edge(owner, weight, "has") for owner in owners)
+        if not owners:  # it is attached to something from elsewhere
+            yield Edge((path, LOADING), SIDE_EFFECT, "sets up")
+            yield Edge((path, unit.owner), weight, "has")
+
+    def _namesakes(self, name: str) -> int:
+        return self.index.frequency(f"member {name}")
+
+    def _callers(self, path: str, name: str) -> list[Edge]:
+        family = family_of(path)
+        terms = spellings(name)[3 if family in _CALLS_WITH_A_DOT else 0 :]
+        self.names.spend(2 * self.index.frequency(*terms))
+        uses = [
+            (user, unit, term)
+            for user, units in self.index.mentions(*terms).items()
+            if family_of(user) == family
+            for unit, term in units.items()
+        ]
+        return self._weighted(path, name, uses, self._namesakes(name))
+
+    def _users(self, path: str, name: str, anywhere: bool = False) -> list[Edge]:
+        """The units that can see the file's definition of `name`, and hold that name."""
+        index, scopes, family = self.index, self.names, family_of(path)
+        anywhere &= not index.is_test(path) and not path.endswith("conftest.py")
+        bare, dotted = spellings(name)[:3], spellings(name)[3:]
+        scopes.spend(index.frequency(*bare) + index.frequency(*dotted))
+        uses = []
+        for user, units in index.mentions(*bare).items():
+            if family_of(user) == family and (anywhere or scopes.sees(user, path, name)):
+                uses += [(user, unit, term) for unit, term in units.items()]
+        for user, units in index.mentions(*dotted).items():
+            if family_of(user) == family:
+                qualified = scopes.qualified(user, list(units), path, name)
+                uses += [(user, unit, units[unit]) for unit in qualified]
+        own, is_imported = index.units(path), bool(scopes.bindings(path, name))
+        is_gone = not (is_imported or any(unit.name == name for unit in own))
+        edges = self._weighted(path, name, uses, 1)
+        for user in index.mentions(f"import {name}"):
+            for entry in scopes.bindings(user, "") + scopes.bindings(user, name) * is_gone:
+                if entry.name == name and scopes.takes(user, entry, path):
+                    if entry.alias not in ("", name):
+                        edges.append(Edge((user, entry.alias), 1.0, "stands for"))
+                    if is_gone or not entry.alias:
+                        at = unit_at(index.units(user), entry.start)
+                        edges.append(Edge((user, at), MENTION, "imports"))
+        return [*edges, Edge((path, MODULE), WHOLE_MODULE, "holds")]
+
+    def _weighted(self, path: str, name: str, uses: list[Use], namesakes: int) -> list[Edge]:
+        crowd = max(len(uses), 1) ** -CROWD
+        doubt = max(namesakes, 1) ** -AMBIGUITY
+        call, use = ("may call", "may use") if namesakes > 1 else ("calls", "uses")
+        heirs = self.index.mentions(f"extends {name}")
+        edges = []
+        for user, unit, term in uses:
+            share = crowd * (doubt**0.5 if user == path else doubt)
+            if unit in heirs.get(user, ()):
+                edges.append(Edge((user, unit), share * CALL, "extends"))
+            elif term[-1] == "(":
+                edges.append(Edge((user, unit), share * CALL, call))
+            else:
+                edges.append(Edge((user, unit), share * MENTION, use))
+        # A decorator, or a call in a constant's value, can stop the whole file from loading.
+        eager = self.index.mentions(AT_IMPORT + name).keys() & {user for user, _, _ in uses}
+        return edges + [
+            Edge((user, LOADING), SIDE_EFFECT, "runs at import") for user in sorted(eager)
+        ]
+
+    def _loading(self, path: str) -> Iterator[Edge]:
+        resolver = self.names.resolver(path)
+        users = [user for user, _, _ in self.names.importers(path, resolver)]
+        yield from (Edge((user, LOADING), IMPORT, "imports") for user in dict.fromkeys(users))
+        loaders = resolver.loaders(path)
+        yield from (Edge((user, LOADING), IMPORT, "is loaded with") for user in loaders)
+        yield from self._named_in_text(path)
+
+    def _module(self, path: str) -> Iterator[Edge]:
+        """Users that take the module whole: `vars(module)`, a default export, `require(...)()`."""
+        index, family = self.index, family_of(path)
+        if family not in ("python", "javascript"):
+            return
+        for at in sorted(index.holders(path, "globals(", "eval(", ".modules")):
+            yield Edge((path, at), MENTION, "looks up names in")
+        for user, entry, name in self.names.importers(path, self.names.resolver(path)):
+            if entry.exported or name == "*" or user.endswith("__init__.py"):
+                yield Edge((user, MODULE), CALL, "re-exports")
+            if name not in ("", "default"):
+                continue
+            if not entry.alias:
+                yield Edge((user, unit_at(index.units(user), entry.start)), CALL, "imports")
+            # CommonJS may export anything, under any name.
+            elif name == "default" or entry.exported or path.endswith((".js", ".cjs")):
+                yield Edge((user, entry.alias), 1.0, "stands for")
+            else:
+                bare = sorted(index.holders(user, entry.alias, f"{entry.alias}("))
+                yield from (Edge((user, unit), MENTION, "uses") for unit in bare)
+        yield from self._named_in_text(path)
+
+    def _named_in_text(self, path: str) -> Iterator[Edge]:
+        """A dotted path that ends at the module, as in settings or `pytest_plugins`."""
+        parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+        if len(parts) > 1 and path.endswith(".py"):
+            package, name = parts[-2:]
+            self.names.spend(2 * self.index.frequency(f".{name}"))
+            for user, units in self.index.mentions(f".{name}").items():
+                both = units.keys() & self.index.holders(user, f"{package}.", f".{package}.")
+                yield from (Edge((user, unit), MENTION, "names") for unit in sorted(both))

@@ -1,0 +1,145 @@
+"""Which file's definition a name stands for, and who imports a file."""
+
+from forge_analyzers.predict.index.lookup import Index
+from forge_analyzers.predict.paths import family_of, module_name
+from forge_analyzers.predict.resolve import Resolver, Target, resolver_for
+from forge_analyzers.syntax.outline import Import
+
+# Work is counted, in units of about a microsecond, and not timed: so results never vary.
+_FILE_WORK = 30
+_IMPORT_WORK = 6
+
+
+class TooWide(Exception):
+    """The allowance of work is spent."""
+
+
+class NameTable:
+    def __init__(self, index: Index, gone: list[str]) -> None:
+        self.index = index
+        self.allowance = 0
+        self._gone = gone
+        self._resolvers: dict[str, Resolver] = {}
+        self._bindings: dict[str, dict[str, list[Import]]] = {}
+        self._targets: dict[str, list[tuple[Import, Target]]] = {}
+        self._holders: dict[tuple[str, str], set[str]] = {}
+        self._importers: dict[str, list[tuple[str, Import, str]]] = {}
+
+    def spend(self, work: int) -> None:
+        self.allowance -= work
+        if self.allowance < 0:
+            raise TooWide
+
+    def resolver(self, path: str) -> Resolver:
+        family = family_of(path)
+        if family not in self._resolvers:
+            self._resolvers[family] = resolver_for(self.index, family, self._gone)
+        return self._resolvers[family]
+
+    def bindings(self, path: str, alias: str) -> list[Import]:
+        """The imports that bind the name. "*" gives star imports, "" the renamed and unbound."""
+        if path not in self._bindings:
+            self.spend(_FILE_WORK + len(self.index.imports(path)))
+            bindings: dict[str, list[Import]] = {}
+            for entry in self.index.imports(path):
+                bindings.setdefault("*" if entry.name == "*" else entry.alias, []).append(entry)
+                if entry.alias not in ("", entry.name):
+                    bindings.setdefault("", []).append(entry)
+            self._bindings[path] = bindings
+        return self._bindings[path].get(alias, [])
+
+    def importers(self, path: str, resolver: Resolver) -> list[tuple[str, Import, str]]:
+        """Each importing file, its statement, and the name that it takes."""
+        candidates = resolver.may_import(path)
+        if candidates is not resolver.paths:  # reading every file is done once, and is not counted
+            self.spend(sum(_FILE_WORK * 3 for user in candidates if user not in self._targets))
+        for user in candidates:
+            self._resolve(user)
+        return sorted(self._importers.get(path, ()))
+
+    def sees(self, user: str, path: str, name: str) -> bool:
+        """Whether a bare `name` in `user` may be the one that `path` defines."""
+        return self.resolver(path).shares(user, path) or path in self._holders_of(user, name)
+
+    def takes(self, user: str, entry: Import, path: str) -> bool:
+        """Whether the import gets its name from `path`, through any re-exports."""
+        targets = self.resolver(user).targets(user, entry)
+        return any(name and path in self._holders_of(file, name) for file, name in targets)
+
+    def qualified(self, user: str, units: list[int], path: str, name: str) -> list[int]:
+        """Those of the user's units whose `something.name` may be the one that `path` defines."""
+        resolver, family = self.resolver(path), family_of(path)
+        if (
+            resolver.qualifies_freely
+            or (family not in ("go", "python") and (user == path or resolver.shares(user, path)))
+            or path in self._through_modules(user, name)
+        ):
+            return units
+        if family != "python":
+            return []
+        # `package.module.name` or `package.name`, in code or in the string given to `patch`
+        words = sorted({module_name(path), *path.split("/")[-2:-1]})
+        holders = [self.index.holders(user, f"{word}.", f".{word}.") for word in words]
+        return [unit for unit in units if any(unit in holder for holder in holders)]
+
+    def definitions(self, path: str, name: str) -> list[tuple[str, int]]:
+        """The units that a name used in `path` may stand for."""
+        units = self.index.units(path)
+        own = [(path, i) for i, u in enumerate(units) if u.name == name and u.kind != "module"]
+        imported = self.bindings(path, name)
+        if own and not imported:  # in `class Case(Mixin, Case)`, the base is the import
+            return own
+        holders = self._holders_of(path, name) | self._through_modules(path, name)
+        resolver = self.resolver(path)
+        for entry in imported:
+            if entry.name not in ("", "default", name):
+                name = entry.name
+                files = [file for file, _ in resolver.targets(path, entry)]
+                holders = {holder for file in files for holder in self._holders_of(file, name)}
+        return [
+            (other, unit)
+            for other, defined in self.index.mentions(f"def {name}").items()
+            if other in holders
+            or (family_of(other) == family_of(path) and resolver.shares(path, other))
+            for unit in defined
+        ]
+
+    def _resolve(self, user: str) -> list[tuple[Import, Target]]:
+        if user not in self._targets:
+            targets = self.resolver(user).targets
+            found = [(e, target) for e in self.index.imports(user) for target in targets(user, e)]
+            self._targets[user] = found
+            for entry, (file, name) in found:
+                self._importers.setdefault(file, []).append((user, entry, name))
+        return self._targets[user]
+
+    def _holders_of(self, path: str, name: str) -> set[str]:
+        """The file, and those that its `name` may have come from, through any re-exports."""
+        if (path, name) not in self._holders:
+            resolver = self.resolver(path)
+            files, seen = [path], {path}
+            for file in files:
+                for entry in self.bindings(file, name) + self.bindings(file, "*"):
+                    self.spend(_IMPORT_WORK)
+                    for source, taken in resolver.targets(file, entry):
+                        # `const parse = require("./parse")` is that file's `parse`.
+                        same = taken in (name, "*", "default") or (not taken and file[-3:] != ".py")
+                        if same and source not in seen:
+                            seen.add(source)
+                            files.append(source)
+            self._holders[path, name] = seen
+        return self._holders[path, name]
+
+    def _through_modules(self, path: str, name: str) -> set[str]:
+        """The files that may define `module.name`, for the modules that `path` imports."""
+        if (path, f".{name}") not in self._holders:
+            if path not in self._targets:
+                self.spend(_FILE_WORK + _IMPORT_WORK * len(self.index.imports(path)))
+            modules = {file for _, (file, taken) in self._resolve(path) if taken in ("", "default")}
+            self.spend(len(modules))
+            found = set(modules)
+            # Go cannot re-export, and each of its imports is a whole folder of files.
+            for module in sorted(modules) if family_of(path) != "go" else ():
+                found |= self._holders_of(module, name)
+            self._holders[path, f".{name}"] = found
+        return self._holders[path, f".{name}"]

@@ -1,0 +1,78 @@
+"""From edits to the places where a search starts, and the tests that need no search."""
+
+from forge_analyzers.kinds import kind_of
+from forge_analyzers.predict.graph import assets
+from forge_analyzers.predict.graph.edges import IMPORT, LOADING, Graph
+from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.graph.reach import Hop, Trail
+from forge_analyzers.predict.index.lookup import Index
+from forge_analyzers.predict.index.refresh import is_indexed
+from forge_analyzers.predict.paths import family_of, is_test_file, sibling_tests
+
+_MAX_FILES = 300  # whose readers and siblings are looked for; each look passes over all paths
+# Code with no grammar here, by the endings that a source file and its tests may have.
+_UNREAD = [
+    tuple(f".{ending}" for ending in endings.split("|"))
+    for endings in (
+        *("ex|exs", "scala", "dart", "lua", "clj|cljs|cljc", "hs", "ml", "erl", "jl", "R|r"),
+        *("groovy", "pl|pm|t", "zig", "nim", "elm", "fs", "m|mm", "cr", "sol", "ps1"),
+    )
+]
+
+
+def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
+    """Where to search from; and the test files that are selected outright, each with a reason."""
+    index = graph.index
+    starts: Trail = {}
+    for edit in sorted(edits, key=lambda edit: edit.weight):
+        path, at = edit.node
+        place = f" ({path}:{edit.line})" if edit.line else f" ({path})" * isinstance(at, str)
+        starts[edit.node] = Hop(edit.weight, f"you {edit.how}{place}", None)
+
+    whole: dict[str, str] = {}
+    # A script is run by its path, even where there are tests in its language.
+    followed = {family_of(path) for path in index.test_files} - {"bash"}
+    others = []
+    for path, edit in {edit.node[0]: edit for edit in edits}.items():
+        governed = assets.configured_tests(graph, path)
+        if governed is None and family_of(path) and not is_indexed(path):  # vendored code
+            governed = [test for test in index.test_files if family_of(test) == family_of(path)]
+        if governed is not None:
+            whole |= dict.fromkeys(governed, f"it runs under {path}, which you {edit.how}")
+        elif family_of(path) not in followed:
+            others.append(edit)
+    if len(others) > _MAX_FILES:
+        whole |= dict.fromkeys(index.test_files, f"it may read one of {len(others):,} edited files")
+    for edit in others[:_MAX_FILES]:
+        for user, weight, verb in assets.readers(graph, edit.node[0]):
+            if user not in starts or starts[user].strength < weight:
+                starts[user] = Hop(weight, verb, edit.node)
+        whole |= _unread_tests(index, edit, starts)
+    return starts, whole
+
+
+def siblings_of(index: Index, paths: list[str]) -> dict[str, str]:
+    """By test file, the edited file that it is named after."""
+    code = [path for path in paths if family_of(path) and not is_test_code(index, path)]
+    tests = index.test_files
+    return {test: path for path in code[:_MAX_FILES] for test in sibling_tests(path, tests)}
+
+
+def is_test_code(index: Index, path: str) -> bool:
+    if path not in index.inventory:
+        return kind_of(path) == "test"
+    inline = family_of(path) == "rust" and kind_of(path) != "test"  # beside what they test
+    return (index.is_test(path) and not inline) or path.endswith(("conftest.py", "_test.go"))
+
+
+def _unread_tests(index: Index, edit: Edit, starts: Trail) -> dict[str, str]:
+    """In a language that forge does not read, the tests are the files that are named as such."""
+    path = edit.node[0]
+    endings = next((endings for endings in _UNREAD if path.endswith(endings)), None)
+    kin = [other for other in index.inventory if other.endswith(endings)] if endings else []
+    tests = [other for other in kin if is_test_file(other, False)]
+    if is_test_file(path, False):
+        return {path: f"you {edit.how} it"} if path in tests else {}
+    for test in sibling_tests(path, tests):
+        starts.setdefault((test, LOADING), Hop(IMPORT, "is named after", edit.node))
+    return dict.fromkeys(tests, f"it is in the language of {path}, which you {edit.how}")

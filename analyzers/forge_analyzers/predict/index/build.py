@@ -1,0 +1,146 @@
+"""Reading blobs, and adding what they hold to the index."""
+
+import marshal
+import os
+import sqlite3
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from typing import NamedTuple
+
+from forge_analyzers.git.blobs import as_text
+from forge_analyzers.predict.index.store import UNIT_BITS
+from forge_analyzers.predict.index.terms import read_terms, with_computed_tests
+from forge_analyzers.predict.index.units import split_into_units
+from forge_analyzers.predict.paths import family_of
+from forge_analyzers.predict.records import Unit
+from forge_analyzers.syntax.outline import Import
+from forge_analyzers.words import name_stems
+
+_CHUNK_BYTES = 24_000_000  # bounds memory, and what an interrupted build loses
+_MAX_TERM = 100
+_MAX_THREADS = 4
+_EMPTY_TERMS = frozenset(
+    (".", "(", ".(", "self", "self.", "def", "None", "True", "False", "0", "1")
+)
+
+
+class Blob(NamedTuple):
+    key: str
+    path: str  # any that has this content
+    content: bytes
+
+
+class Scanned(NamedTuple):
+    blob: Blob
+    units: list[Unit]
+    imports: list[Import]
+    terms: list[set[str]]
+    package: str
+
+
+def scan(blobs: Iterable[Blob]) -> Iterator[Scanned]:
+    chunk: list[Blob] = []
+    size = 0
+    for blob in blobs:
+        chunk.append(blob)
+        size += len(blob.content)
+        if size > _CHUNK_BYTES:
+            yield from _scan_chunk(chunk)
+            chunk, size = [], 0
+    yield from _scan_chunk(chunk)
+
+
+def _scan_chunk(chunk: list[Blob]) -> Iterator[Scanned]:
+    # A grammar releases the interpreter's lock. Skimming Python does not, so threads would slow it.
+    parsed = [blob for blob in chunk if family_of(blob.path) != "python"]
+    if len(parsed) < _MAX_THREADS:
+        yield from map(_scan, chunk)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1))
+    try:
+        results = pool.map(_scan, parsed)
+        yield from (_scan(blob) for blob in chunk if family_of(blob.path) == "python")
+        yield from results
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _scan(blob: Blob) -> Scanned:
+    family = family_of(blob.path)
+    facts = split_into_units(blob.path, as_text(blob.content) or "")
+    terms = read_terms(facts, family)
+    units = with_computed_tests(facts, terms, family)
+    return Scanned(blob, units, facts.imports, terms, facts.package)
+
+
+class Batch:
+    """What one transaction adds. It is gathered with no lock held, under reserved row numbers."""
+
+    def __init__(self) -> None:
+        self._blobs: list[tuple[int, str, int]] = []
+        self._facts: list[tuple[int, bytes, bytes]] = []
+        self._postings: dict[str, list[int]] = defaultdict(list)
+        self._in_tests: dict[str, list[int]] = defaultdict(list)
+        self._bytes = 0
+
+    def is_full(self) -> bool:
+        return self._bytes > _CHUNK_BYTES
+
+    def add(self, row: int, scanned: Scanned) -> None:
+        """Terms with a space in them are not from the text: they say what kind of entry this is."""
+        blob, units, imports, terms, package = scanned
+        self._bytes += len(blob.content)
+        self._blobs.append((row, blob.key, sum(unit.role == "test" for unit in units)))
+        self._facts.append((row, _packed(imports), _packed(units)))
+        postings, first = self._postings, row << UNIT_BITS
+        for posting, (unit, held) in enumerate(zip(units, terms, strict=True), first):
+            into = postings
+            if unit.role == "test":
+                into = self._in_tests
+                for stem in _title_stems(unit.qualified):
+                    postings["title " + stem].append(posting)
+            if unit.name and (unit.role != "test" or unit.kind == "function"):
+                postings[("member " if unit.owner else "def ") + unit.name].append(posting)
+            for base in unit.bases:
+                postings["extends " + base].append(posting)
+            for term in held - _EMPTY_TERMS:
+                into[term].append(posting)
+        for word in {word for i in imports for word in (i.name, i.module.rpartition(".")[2])}:
+            postings["import " + word].append(first)
+        if package:
+            postings["package " + package].append(first)
+
+    def write(self, db: sqlite3.Connection) -> None:
+        """Where another process has added a blob meanwhile, ours stays behind as dead postings."""
+        postings = self._postings
+        while self._in_tests:
+            term, ids = self._in_tests.popitem()
+            postings[term] += ids
+            for piece in term.strip(".(").split("_"):
+                for stem in name_stems(piece):
+                    postings["word " + stem] += ids
+        terms = sorted(t for t in postings if len(t) <= _MAX_TERM and not t.strip(".(").isdigit())
+        if not self._blobs:
+            return
+        packed = map(array, repeat("q"), map(sorted, map(postings.__getitem__, terms)))
+        # sqlite3 binds a bytearray as it is, and looks for an adapter for any other buffer.
+        rows = zip(terms, repeat(self._blobs[0][0]), map(bytearray, packed))
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", self._blobs)
+            db.executemany("INSERT INTO facts VALUES (?, ?, ?)", self._facts)
+            db.executemany("INSERT INTO postings VALUES (?, ?, ?)", rows)
+
+
+def _packed(records: Iterable[tuple[object, ...]]) -> bytes:
+    return marshal.dumps([*map(tuple, records)])
+
+
+def _title_stems(title: str) -> set[str]:
+    """Pieces recur far more often than whole names do, and `name_stems` remembers."""
+    pieces = title.replace("_", " ").replace(".", " ").split()
+    return {stem for piece in pieces for stem in name_stems(piece)}

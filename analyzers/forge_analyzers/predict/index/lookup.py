@@ -1,0 +1,138 @@
+"""The index as one inventory of the repository sees it."""
+
+import sqlite3
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+
+from forge_analyzers.git.blobs import as_text, read_blobs, read_file
+from forge_analyzers.git.inventory import Inventory
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.predict.index import store
+from forge_analyzers.predict.paths import is_test_file
+from forge_analyzers.predict.records import Unit
+from forge_analyzers.syntax.outline import Import
+
+Mentions = dict[str, dict[int, str]]  # by path and unit, the term that was found there
+
+_NO_UNITS = [Unit("", "", "file", 1, 1, -1, "", (), "")]
+
+
+class Index:
+    def __init__(
+        self, repo: Repo, inventory: Inventory, db: sqlite3.Connection, keys: Mapping[str, str]
+    ) -> None:
+        self.repo, self.inventory, self._db = repo, inventory, db
+        known = {row[0]: row for row in db.execute("SELECT key, id, tests FROM blobs")}
+        self.blobs: dict[str, int] = {path: known[key][1] for path, key in keys.items()}
+        self.test_counts: dict[str, int] = {path: known[key][2] for path, key in keys.items()}
+        self._paths: dict[int, list[str]] = {}
+        for path, blob in self.blobs.items():
+            self._paths.setdefault(blob, []).append(path)
+        # Rows of other inventories. The last stands for all that are added from now on.
+        self._dead = [r for r in range(1, max(self._paths, default=0) + 2) if r not in self._paths]
+        self._units: dict[str, list[Unit]] = {}
+        self._imports: dict[str, list[Import]] = {}
+        self._mentions: dict[Sequence[str], Mentions] = {}
+        self._postings: dict[Sequence[str], list[tuple[str, Sequence[int]]]] = {}
+        self._sorted: dict[Sequence[str], list[Sequence[int]]] = {}
+        self._is_test: dict[str, bool] = {}
+
+    def units(self, path: str) -> list[Unit]:
+        if path not in self._units:
+            blob = self.blobs.get(path)
+            self._units[path] = store.read_units(self._db, blob) if blob else _NO_UNITS
+        return self._units[path]
+
+    def imports(self, path: str) -> list[Import]:
+        if path not in self._imports:
+            blob = self.blobs.get(path)
+            rows = store.read_fact(self._db, "imports", blob) if blob else ()
+            self._imports[path] = list(map(Import._make, rows))
+        return self._imports[path]
+
+    def is_test(self, path: str) -> bool:
+        if path not in self._is_test:
+            tests = self.test_counts.get(path)
+            self._is_test[path] = tests is not None and is_test_file(path, tests > 0)
+        return self._is_test[path]
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        return [path for path in self.blobs if self.is_test(path)]
+
+    def mentions(self, *terms: str) -> Mentions:
+        """The units that hold any of the terms, in an order that owes nothing to the cache.
+
+        Of several terms in one unit, a call is the one that is kept.
+        """
+        if terms not in self._mentions:
+            found: Mentions = {}
+            for term, postings in self._live(terms):
+                for posting in postings:
+                    for path in self._paths[posting >> store.UNIT_BITS]:
+                        found.setdefault(path, {})[posting & store.UNIT_MASK] = term
+            self._mentions[terms] = dict(sorted(found.items()))
+        return self._mentions[terms]
+
+    def holders(self, path: str, *terms: str) -> list[int]:
+        """The same for one file, at little cost however common the terms."""
+        if terms not in self._sorted:
+            self._sorted[terms] = [postings for _, postings in store.read_postings(self._db, terms)]
+        first = self.blobs.get(path, 0) << store.UNIT_BITS
+        last = first + store.UNIT_MASK
+        return [
+            posting - first
+            for postings in self._sorted[terms]
+            for posting in postings[bisect_left(postings, first) : bisect_left(postings, last)]
+        ]
+
+    def frequency(self, *terms: str) -> int:
+        """About the size of `mentions`, at a fraction of its cost."""
+        return sum(len(postings) for _, postings in self._live(terms))
+
+    def tally(self, term: str) -> Counter[int]:
+        """How often each posting has the term. `nodes` tells what a posting stands for."""
+        return Counter(chain.from_iterable(postings for _, postings in self._live((term,))))
+
+    def nodes(self, posting: int) -> list[tuple[str, int]]:
+        paths = self._paths[posting >> store.UNIT_BITS]
+        return [(path, posting & store.UNIT_MASK) for path in paths]
+
+    def packages(self) -> dict[str, str]:
+        """By path, the package that a Java or Kotlin file declares."""
+        query = "SELECT DISTINCT term FROM postings WHERE term BETWEEN 'package ' AND 'package!'"
+        terms = [term for (term,) in self._db.execute(query)]
+        return {path: term.partition(" ")[2] for term in terms for path in self.mentions(term)}
+
+    def _live(self, terms: Sequence[str]) -> list[tuple[str, Sequence[int]]]:
+        if terms not in self._postings:
+            rows = store.read_postings(self._db, terms)
+            self._postings[terms] = [
+                (term, self._without_dead(postings))
+                for term, postings in sorted(rows, key=lambda row: (row[0][-1] == "(", row[0]))
+            ]
+        return self._postings[terms]
+
+    def _without_dead(self, postings: Sequence[int]) -> Sequence[int]:
+        shift = store.UNIT_BITS
+        if len(postings) < 10 * len(self._dead):
+            return [posting for posting in postings if posting >> shift in self._paths]
+        kept: list[int] = []
+        start = 0
+        for row in self._dead:
+            kept += postings[start : bisect_left(postings, row << shift, start)]
+            start = bisect_left(postings, (row + 1) << shift, start)
+        return kept
+
+    def texts(self, paths: list[str]) -> dict[str, str]:
+        """Whole files, such as manifests, as the inventory has them."""
+        contents = contents_of(self.repo, self.inventory, paths)
+        return {path: as_text(content) or "" for path, content in zip(paths, contents, strict=True)}
+
+
+def contents_of(repo: Repo, inventory: Inventory, paths: list[str]) -> Iterator[bytes | None]:
+    stored = read_blobs(repo, (id for path in paths if (id := inventory[path])))
+    return (next(stored) if inventory[path] else read_file(repo, path) for path in paths)

@@ -1,0 +1,63 @@
+"""The index's SQLite file. Rows are only ever added, so a reader needs no long transaction.
+
+state     what wrote the file, how many rows are reserved, and a digest of `files`
+blobs     a file's blob id and extension, and its number of tests
+facts     its imports and units
+postings  for a term, the units that have it, in order; each batch of blobs adds one row to a term
+files     the blob that each path had when the index was last refreshed
+"""
+
+import marshal
+import os
+import sqlite3
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from forge_analyzers.predict.records import Unit
+from forge_analyzers.state import cache_folder
+
+FORMAT = 4
+SCHEMA = (
+    "CREATE TABLE state (version TEXT, rows INTEGER, paths INTEGER)",
+    "CREATE TABLE blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, tests INTEGER)",
+    "CREATE TABLE facts (id INTEGER PRIMARY KEY, imports BLOB, units BLOB)",
+    "CREATE TABLE postings (term TEXT, batch INTEGER, units BLOB, PRIMARY KEY (term, batch))"
+    " WITHOUT ROWID",
+    "CREATE TABLE files (path BLOB PRIMARY KEY, blob INTEGER, subject BLOB) WITHOUT ROWID",
+    "CREATE INDEX files_by_subject ON files (subject)",
+    "CREATE INDEX files_by_blob ON files (blob)",
+    f"PRAGMA user_version = {FORMAT}",
+)
+# A posting is one integer: the blob's row, then the unit's index.
+UNIT_BITS = 20
+UNIT_MASK = (1 << UNIT_BITS) - 1
+
+
+def index_file(common_dir: str) -> str:
+    return os.path.join(cache_folder(common_dir), "index.sqlite")
+
+
+def read_postings(
+    db: sqlite3.Connection, terms: Sequence[str], limit: int = 1 << 40
+) -> Iterable[tuple[str, Sequence[int]]]:
+    """Leaves out any row with more than `limit` postings."""
+    marks = ",".join("?" * len(terms))
+    query = f"SELECT term, units FROM postings WHERE term IN ({marks}) AND length(units) <= ?"
+    rows = db.execute(query, (*terms, limit * 8))
+    try:
+        return [(term, array("q", packed)) for term, packed in rows]
+    except (ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError("damaged postings") from error
+
+
+def read_units(db: sqlite3.Connection, blob: int) -> list[Unit]:
+    return list(map(Unit._make, read_fact(db, "units", blob)))
+
+
+def read_fact(db: sqlite3.Connection, column: str, blob: int) -> Any:
+    row = db.execute(f"SELECT {column} FROM facts WHERE id = ?", (blob,)).fetchone()
+    try:
+        return marshal.loads(row[0])
+    except (ValueError, TypeError, EOFError) as error:
+        raise sqlite3.DatabaseError("damaged facts") from error

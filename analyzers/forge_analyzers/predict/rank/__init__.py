@@ -1,0 +1,1 @@
+"""From the tests that an edit reaches to their order, and the reason for each."""

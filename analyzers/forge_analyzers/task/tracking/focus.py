@@ -1,0 +1,40 @@
+"""What a task points at, found once so that each edit can be held against it quickly."""
+
+from forge_analyzers.git.listing import worktree_paths
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.search import files_with
+from forge_analyzers.kinds import kind_of
+from forge_analyzers.lean.scope.relevance import Ask
+from forge_analyzers.lean.scope.vocabulary import Vocabulary
+from forge_analyzers.syntax.languages import language_of
+from forge_analyzers.task.reading.task import Task
+from forge_analyzers.words import name_stems
+
+_MAX_MARKS = 40
+_MAX_FILES = 12  # words that are in more files than this point at nothing in particular
+_MIN_LENGTH = 3
+
+
+def find_focus(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
+    """The task's telling names and words in lower case, and the source files that have them."""
+    ask = Ask(task, Vocabulary([]))
+    sources = [path for path in worktree_paths(repo) if _is_source(path)]
+    named = [path for path in sources if task.names_file(path)]
+    names = sorted(name for name in ask.code_names if len(name) >= _MIN_LENGTH)[:_MAX_MARKS]
+    # The stem of "query" is "queri", which code does not spell.
+    stems = (
+        stem.removesuffix("i") for word in ask.words for stem in name_stems(ask.spelling[word])
+    )
+    words = [stem for stem in dict.fromkeys(stems) if len(stem) >= _MIN_LENGTH][:_MAX_MARKS]
+    files = named + [path for path in files_with(repo, names, "-w") if _is_source(path)]
+    if not files:
+        files = [path for path in sources if any(word in path.lower() for word in words)]
+        files += filter(_is_source, files_with(repo, words, "-i"))
+    files = [*dict.fromkeys(files)]
+    if not 0 < len(files) <= _MAX_FILES and not named:
+        return [], []
+    return [name.lower() for name in names] + words, files[:_MAX_FILES]
+
+
+def _is_source(path: str) -> bool:
+    return language_of(path) is not None and kind_of(path) == "source"

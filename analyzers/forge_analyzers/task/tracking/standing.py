@@ -1,0 +1,118 @@
+"""Which task holds now, and the change that was made under it."""
+
+import os
+from typing import NamedTuple
+
+from forge_analyzers.errors import ForgeError, Unmeasurable
+from forge_analyzers.git.base import Base, default_branch
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.diff import read_index, read_tree, read_worktree
+from forge_analyzers.git.location import current_branch
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.selection import Selection, read_change
+from forge_analyzers.journal import Journal
+from forge_analyzers.task.tracking.stored import OpenTask, newest_task, why_lapsed
+
+
+class Standing(NamedTuple):
+    task: OpenTask | None = None  # its `tree` has been carried past pulls and rebases
+    note: str | None = None  # why a task that was never closed does not hold
+
+
+def standing_task(
+    repo: Repo | None, session: str | None, trunk: str | None, merged_too: bool = False
+) -> Standing:
+    """`trunk` is the configured default branch. Merged work can still be measured, to close it."""
+    if repo is None:
+        return Standing()
+    journal = Journal(repo.git_dir)
+    try:
+        task = newest_task(journal, journal.session(session))
+    except ForgeError as error:
+        return Standing(note=str(error))
+    if task is None:
+        return Standing()
+    branch = current_branch(repo.root, repo.git_dir)
+    try:
+        anchored = why_lapsed(task, branch) or _anchored(repo, task, branch, trunk, merged_too)
+    except (ForgeError, OSError) as error:
+        anchored = f"its snapshot cannot follow the history ({error})"
+    if isinstance(anchored, OpenTask):
+        return Standing(anchored)
+    # Nobody opened a prompt's task on purpose, so nobody has to hear of its end.
+    note = f"the task {task.title} has lapsed: {anchored}; open it again, or `forge task --close`"
+    return Standing(note=note if task.origin == "person" else None)
+
+
+def change_under(
+    repo: Repo | None,
+    selection: Selection,
+    task: OpenTask | None,
+    trunk: str | None,
+    *,
+    hunks: bool = True,
+) -> Change:
+    """Where nothing else is selected, the change starts at the task's snapshot."""
+    if repo is None or task is None or selection != Selection():
+        return read_change(repo, selection, trunk, hunks=hunks)
+    change = read_worktree(repo, start_of(task), hunks=hunks)
+    # A snapshot leaves out logs, caches and huge files, which would all look new.
+    files = [
+        file
+        for file in change.files
+        if file.status != "added" or not _older_than(os.path.join(repo.root, file.path), task)
+    ]
+    return change._replace(files=files)
+
+
+def without_earlier_work(repo: Repo, commit: Change, task: OpenTask) -> Change:
+    """Leaves out the files that a commit, made or staged, has as the task found them."""
+    if commit.tip in (None, "HEAD"):
+        since = read_index(repo, start_of(task), hunks=False)
+    else:
+        since = read_tree(repo, start_of(task), commit.tip or "", hunks=False)
+    touched = {path for file in since.files for path in (file.path, file.old_path)}
+    return commit._replace(files=[file for file in commit.files if file.path in touched])
+
+
+def start_of(task: OpenTask) -> Base:
+    return Base(task.tree, f"the start of the task {task.title}")
+
+
+def _anchored(
+    repo: Repo, task: OpenTask, branch: str | None, trunk: str | None, merged_too: bool
+) -> OpenTask | str:
+    """The task with its snapshot re-anchored, or why it has lapsed."""
+    if repo.resolve(task.tree, "tree") is None:
+        return "its snapshot is gone"
+    head = repo.resolve("HEAD")
+    if head is None or head == task.head:
+        return task
+    from forge_analyzers.git.moves import carry, is_ancestor, moves_since
+
+    if branch != task.branch and task.head and not is_ancestor(repo, task.head, head):
+        return "HEAD has moved to other work"
+    moves = moves_since(repo, task.position, task.head, head, (task.branch, branch))
+    upstream = _upstream(repo, branch, trunk) if moves.committed and not merged_too else None
+    if upstream and is_ancestor(repo, head, upstream):
+        return "its work has been merged"
+    for old, new in moves.arrivals:
+        task = task._replace(tree=carry(repo, task.tree, old, new))
+    return task
+
+
+def _upstream(repo: Repo, branch: str | None, trunk: str | None) -> str | None:
+    """Where work is merged to. A commit made on that very branch is not yet a merge."""
+    try:
+        upstream = default_branch(repo, trunk)
+    except Unmeasurable:
+        return None
+    return None if upstream == f"refs/heads/{branch}" else upstream
+
+
+def _older_than(path: str, task: OpenTask) -> bool:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    return max(status.st_mtime, status.st_ctime) < task.opened
