@@ -29,7 +29,7 @@ def advise(where: Location, path: str, line: int | None, session: str | None) ->
     journal, notes = Journal(where.git_dir), []
     session = journal.session(session)
     if next(journal.read(), None):
-        from forge_analyzers.evidence.loops import current_loop
+        from forge_analyzers.loops.detect import current_loop
         from forge_analyzers.task.tracking.stored import newest_task, why_lapsed
 
         loop = current_loop(where.root, journal, session)

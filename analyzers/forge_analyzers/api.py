@@ -8,12 +8,12 @@ from forge_analyzers import advice as _advice
 from forge_analyzers import substrate as _substrate
 from forge_analyzers.advice import Advice
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import Stats
+from forge_analyzers.loops.detect import Loop, current_loop
 from forge_analyzers.predict.impact import Impact
 from forge_analyzers.substrate import Substrate
 from forge_analyzers.work import Work

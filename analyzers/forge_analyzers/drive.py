@@ -9,20 +9,20 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.config import Profile
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.edits import compare_trees
-from forge_analyzers.evidence.loops import Loop
-from forge_analyzers.evidence.process import INTERRUPT, Echo, Process, interruptions
-from forge_analyzers.evidence.running import run_profile
-from forge_analyzers.evidence.runs import Run, Weakened, test_label
-from forge_analyzers.evidence.testimony import Lookup, Testimony, of_run
-from forge_analyzers.evidence.trees import present_tree
-from forge_analyzers.failures.checks import stops_early
+from forge_analyzers.gate.suite_result import Lookup, SuiteResult, of_run
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.journal import TERMINAL, Journal
+from forge_analyzers.logs.checks import stops_early
+from forge_analyzers.loops.detect import Loop
+from forge_analyzers.loops.edits import compare_trees
+from forge_analyzers.runs.execute import run_profile
+from forge_analyzers.runs.history import Run, Weakened, test_label
+from forge_analyzers.runs.process import INTERRUPT, Echo, Process, interruptions
+from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.text import count, decode, quote
 
-Outcome = Literal["done", "no-op", "stalled", "capped", "timed-out", "interrupted"]
-Step = Literal["start", "act", "fallback"]
+Ending = Literal["done", "no-op", "stalled", "capped", "timed-out", "interrupted"]
+RoundKind = Literal["start", "act", "fallback"]
 
 _NOT_FOUND = 127
 _SHELL = ("cmd", "/c") if os.name == "nt" else ("sh", "-c")
@@ -40,7 +40,7 @@ class Orders(NamedTuple):
 
 class Round(NamedTuple):
     iteration: int
-    step: Step
+    step: RoundKind
     run: str  # its id
     passed: bool
     failing: int
@@ -57,19 +57,19 @@ class Drive:
         self._threshold = threshold
         self._deadline = time.monotonic() + orders.max_seconds
         self._interrupted = False
-        self._first: Testimony | None = None  # the first run in which tests ran
+        self._first: SuiteResult | None = None  # the first run in which tests ran
         self._start_tree = present_tree(repo)
         self._fewest, self._best_score, self._stalled = math.inf, -math.inf, 0
         self._last: tuple[Run, Loop] | None = None
         self.rounds: list[Round] = []
 
-    def go(self, tell: Callable[[Round], None]) -> Outcome:
+    def go(self, tell: Callable[[Round], None]) -> Ending:
         orders, iteration, fallback = self._orders, 0, self._orders.fallback
         tell(self._verify(0, "start"))
         # Where the tests pass from the start, the score is what the work is for.
         for_score = bool(orders.score) and self.rounds[0].passed
         while not (cut := self._cut_short()):
-            step: Step = "act"
+            step: RoundKind = "act"
             # The first run and this many more without progress make a streak.
             if self._stalled >= self._threshold - 1:
                 if not fallback:
@@ -108,17 +108,17 @@ class Drive:
             lines.append(f"{quote(run.command, 120)} {ending}.")
         return "\n".join(lines)
 
-    def _verify(self, iteration: int, step: Step) -> Round:
+    def _verify(self, iteration: int, step: RoundKind) -> Round:
         repo, profile = self._repo, self._orders.verify
         profile = profile._replace(timeout=min(profile.timeout or math.inf, self._seconds_left()))
         run, loop, *_ = run_profile(repo, profile, repo.root, TERMINAL, self._threshold, self._echo)
         self._last = run, loop
         self._interrupted |= INTERRUPT in (run.stopped or "")
         weakened = compare_trees(repo, self._start_tree, run.tree)[1] if run.tree else []
-        testimony = of_run(Journal(repo.git_dir), run)
+        suite = of_run(Journal(repo.git_dir), run)
         if self._first is None and run.executed:
-            self._first, self._fewest = testimony, math.inf
-        weakened = weakened or self._gone(testimony, run)
+            self._first, self._fewest = suite, math.inf
+        weakened = weakened or self._gone(suite, run)
         passed = run.outcome == "passed" and (run.executed > 0 or run.runner is None)
         distance, score = self._distance(run, passed), self._score(iteration)
         better = distance < self._fewest or (score is not None and score > self._best_score)
@@ -140,7 +140,7 @@ class Drive:
         # A runner that stops at its first failure shows progress by getting further.
         return run.failing + (1 / (1 + run.executed) if stops_early(run.command) else 0)
 
-    def _gone(self, now: Testimony, run: Run) -> list[Weakened]:
+    def _gone(self, now: SuiteResult, run: Run) -> list[Weakened]:
         """The tests that failed at the start, and that have been made not to run at all."""
         cut_short = run.outcome != "passed" and (not run.executed or stops_early(run.command))
         if self._first is None or cut_short:
@@ -194,7 +194,7 @@ class Drive:
     def _seconds_left(self) -> float:
         return max(self._deadline - time.monotonic(), 0.001)
 
-    def _cut_short(self) -> Outcome | None:
+    def _cut_short(self) -> Ending | None:
         if self._interrupted:
             return "interrupted"
         return "timed-out" if time.monotonic() >= self._deadline else None

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError, Unmeasurable
-from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.scope.relevance import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
+from forge_analyzers.loops.detect import Loop, current_loop
 from forge_analyzers.predict.records import Place, Prediction, Progress
 from forge_analyzers.predict.targets import places_in_task
 from forge_analyzers.task.reading.task import read_task

@@ -16,7 +16,7 @@ _FIRST_TESTS = 50  # named one by one, where naming all would be too long
 _FIRST_FILES = (1, 5)  # a runner that picks its own order gets these in turn, and then the rest
 
 
-class Plan(NamedTuple):
+class TestCommand(NamedTuple):
     steps: list[Step]
     unrunnable: list[str]  # test files of no known runner
 
@@ -35,7 +35,7 @@ def steps_for(root: str, predictions: Sequence[Prediction]) -> list[Step]:
     return steps
 
 
-def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) -> Plan:
+def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) -> TestCommand:
     """Without `staged` there is one command for each runner, whatever order that runs them in."""
     tree = Tree(root)
     homes = {path: _home(tree, path) for path in dict.fromkeys(test.path for test in predictions)}
@@ -49,7 +49,7 @@ def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) 
         for batch in (_stages(runner, tests) if staged else [tests])
         for argv in _within_limit(runner, tree, folder, batch)
     ]
-    return Plan(steps, [path for path, home in homes.items() if home is None])
+    return TestCommand(steps, [path for path, home in homes.items() if home is None])
 
 
 def _home(tree: Tree, path: str) -> tuple[Runner, str] | None:

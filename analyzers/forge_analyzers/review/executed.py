@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from forge_analyzers.evidence.coverage import covers
-from forge_analyzers.evidence.proof import Proof
-from forge_analyzers.evidence.results import Results
-from forge_analyzers.evidence.testimony import Lookup, Testimony, of_run
+from forge_analyzers.gate.suite_result import Lookup, SuiteResult, of_run
+from forge_analyzers.gate.tree_status import TreeStatus
 from forge_analyzers.journal import Journal
 from forge_analyzers.predict.records import Prediction
+from forge_analyzers.runs.covers import covers
+from forge_analyzers.runs.result_store import Results
 
 # "covered" and "unknown": a run selected it without naming it, and that run passed or failed.
 Fate = Literal["failed", "not run", "skipped", "unknown", "covered", "passed"]
@@ -26,13 +26,13 @@ class Predicted(NamedTuple):
 class Executed:
     """The newest word on a test stands. A run that was stopped has none."""
 
-    def __init__(self, journal: Journal, proof: Proof) -> None:
+    def __init__(self, journal: Journal, proof: TreeStatus) -> None:
         finished = [run for run in reversed(proof.runs) if run.outcome != "stopped"]
         latest = {(run.folder, run.command): run for run in finished}
         self._runs = [of_run(journal, run) for run in sorted(latest.values(), key=lambda r: r.seq)]
         self.results: Results = {}
-        for testimony in self._runs:
-            self._add(testimony)
+        for suite in self._runs:
+            self._add(suite)
         if proof.state == "failing" and "failed" not in self.results.values():
             self.results[None, proof.reason] = "failed"  # or `forge gate` would pass this report
         outcomes = [*self.results.values()]
@@ -61,13 +61,13 @@ class Executed:
 
         return [Predicted(*test, fate(test.path, test.name)) for test in predictions]
 
-    def _add(self, testimony: Testimony) -> None:
-        if testimony.run and testimony.run.outcome == "passed":
-            later = Lookup(testimony)
+    def _add(self, suite: SuiteResult) -> None:
+        if suite.run and suite.run.outcome == "passed":
+            later = Lookup(suite)
             failed = [test for test, outcome in self.results.items() if outcome == "failed"]
             for test in failed:
                 if later.outcome(*test) == "passed":
                     del self.results[test]
-        for test, outcome in testimony.results.items():
+        for test, outcome in suite.results.items():
             if outcome != "skipped" or test not in self.results:  # a filter also gives "skipped"
                 self.results[test] = outcome

@@ -5,12 +5,11 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from forge_analyzers.errors import Unmeasurable
-from forge_analyzers.evidence.loops import Loop, current_loop, recent_runs
-from forge_analyzers.evidence.runs import Run
-from forge_analyzers.failures.reading import TestResult
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.report import Footprint
+from forge_analyzers.logs.reading import TestResult
+from forge_analyzers.loops.detect import Loop, current_loop, recent_runs
 from forge_analyzers.plain import fields
 from forge_analyzers.predict.impact import predict_change
 from forge_analyzers.predict.records import Place, Progress
@@ -18,6 +17,7 @@ from forge_analyzers.redaction import REDACTED, redact
 from forge_analyzers.review.executed import WORST_FIRST, Executed, Fate, Predicted
 from forge_analyzers.review.seal import Seal, seal_of
 from forge_analyzers.review.subject import Subject
+from forge_analyzers.runs.history import Run
 from forge_analyzers.text import listed
 
 _MAX_PREDICTED = 200
@@ -25,8 +25,8 @@ _MAX_RUNS = 60
 _SHORTEST_HIDDEN_KEY = 8  # a shorter one would also be found inside ordinary words
 
 
-class Evidence(NamedTuple):
-    state: str  # of `Proof`
+class RunEvidence(NamedTuple):
+    state: str  # of `TreeStatus`
     reason: str
     runs: list[str]  # the ids of the present tree's
 
@@ -43,7 +43,7 @@ class Review(NamedTuple):
     branch: str | None
     created: float
     footprint: Footprint
-    evidence: Evidence
+    evidence: RunEvidence
     tests: Tests
     runs: list[Run]  # oldest first
     loop: Loop
@@ -72,7 +72,7 @@ def gather(subject: Subject, task: str | None, key: str | None, progress: Progre
         branch,
         round(time.time()),
         footprint,
-        Evidence(proof.state, proof.reason, [run.id for run in reversed(proof.runs)]),
+        RunEvidence(proof.state, proof.reason, [run.id for run in reversed(proof.runs)]),
         _tests(subject, executed, progress),
         runs[-_MAX_RUNS:],
         current_loop(repo.root, journal, subject.session),

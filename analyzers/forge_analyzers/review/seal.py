@@ -6,15 +6,15 @@ import json
 import re
 from typing import Any, Literal, NamedTuple
 
-from forge_analyzers.evidence.results import load_results
 from forge_analyzers.journal import Journal
 from forge_analyzers.plain import fields, plain
 from forge_analyzers.review.subject import Subject
+from forge_analyzers.runs.result_store import load_results
 from forge_analyzers.text import decode
 
 VERSION = 1
-State = Literal["valid", "altered", "stale", "unknown"]
-EXIT_CODES: dict[State, int] = {"valid": 0, "altered": 1, "stale": 1, "unknown": 2}
+SealState = Literal["valid", "altered", "stale", "unknown"]
+EXIT_CODES: dict[SealState, int] = {"valid": 0, "altered": 1, "stale": 1, "unknown": 2}
 MARKDOWN_START = "## forge review"
 HTML_START = "<!doctype html>\n<!-- forge review -->"
 
@@ -32,8 +32,8 @@ class Seal(NamedTuple):
     version: int = VERSION
 
 
-class Check(NamedTuple):
-    state: State
+class SealCheck(NamedTuple):
+    state: SealState
     reason: str
     seal: Seal | None = None
 
@@ -55,19 +55,19 @@ def sealed_data(data: dict[str, object], seal: Seal, key: str | None) -> dict[st
     return content | {"seal": _over({"schema": 1, "data": content}, seal, key)}
 
 
-def verify(saved: bytes, subject: Subject, key: str | None) -> Check:
+def verify(saved: bytes, subject: Subject, key: str | None) -> SealCheck:
     text = decode(saved).strip()
     try:
         content, seal = _opened(text)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         if text.startswith((MARKDOWN_START, HTML_START)) or any(x in text for x in _SEAL_MARKS):
-            return Check("altered", f"its seal is missing, damaged or not at its end; {_AGAIN}")
+            return SealCheck("altered", f"its seal is missing, damaged or not at its end; {_AGAIN}")
         remedy = "give the whole output of `forge review` with --json, or as Markdown or HTML"
-        return Check("unknown", f"this is not a sealed report; {remedy}")
-    return Check(*(_broken(content, seal, key) or _standing(seal, subject, key)), seal)
+        return SealCheck("unknown", f"this is not a sealed report; {remedy}")
+    return SealCheck(*(_broken(content, seal, key) or _standing(seal, subject, key)), seal)
 
 
-def _broken(content: object, seal: Seal, key: str | None) -> tuple[State, str] | None:
+def _broken(content: object, seal: Seal, key: str | None) -> tuple[SealState, str] | None:
     if seal.version != VERSION:
         return "unknown", "it was sealed by another version of forge; verify it with that one"
     expected = _over(content, seal, key)
@@ -80,7 +80,7 @@ def _broken(content: object, seal: Seal, key: str | None) -> tuple[State, str] |
     return None
 
 
-def _standing(seal: Seal, subject: Subject, key: str | None) -> tuple[State, str]:
+def _standing(seal: Seal, subject: Subject, key: str | None) -> tuple[SealState, str]:
     if not subject.is_present(seal.tree):
         return "stale", f"it is of other files than these; {_AGAIN}"
     same_runs = seal_of(subject, seal.signed).evidence == seal.evidence

@@ -4,14 +4,14 @@ import os
 from functools import cached_property
 from itertools import islice
 
-from forge_analyzers.evidence.proof import Proof, proof_for
-from forge_analyzers.evidence.runs import read_runs
-from forge_analyzers.evidence.trees import known_by_products, same_apart_from
+from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
 from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import take_snapshot, untracked_files
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.journal import Journal
+from forge_analyzers.runs.history import read_runs
+from forge_analyzers.runs.trees import known_by_products, same_apart_from
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.text import decode, start_of_file
 from forge_analyzers.work import Work
@@ -34,9 +34,9 @@ class Subject(Work):
         return take_snapshot(self.repo, {*known_by_products(self.repo), *reports})
 
     @cached_property
-    def proof(self) -> Proof:
+    def proof(self) -> TreeStatus:
         tested = {run.tree for run in islice(read_runs(Journal(self.repo.git_dir)), _MAX_COMPARED)}
-        return proof_for(self.repo, self.tree, *filter(self.is_present, filter(None, tested)))
+        return status_of_tree(self.repo, self.tree, *filter(self.is_present, filter(None, tested)))
 
     def is_present(self, tree: str) -> bool:
         return same_apart_from(self.repo, tree, self.tree)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from forge_hooks.agents.event import (
-    Edit,
     Event,
+    FileEdit,
     never_failing,
     number_after,
     object_in,
@@ -74,10 +74,10 @@ def begin(payload: Payload) -> Event:
     return Event(name, session, folder, text_in(payload, "tool_use_id"))
 
 
-def edit_in(given: object) -> Edit:
+def edit_in(given: object) -> FileEdit:
     path = text_in(given, "file_path", "notebook_path", "path", "filePath")
     new = text_in(given, "new_string", "new_str", "content", "file_text")
-    return Edit(path, text_in(given, "old_string", "old_str"), new)
+    return FileEdit(path, text_in(given, "old_string", "old_str"), new)
 
 
 def guarded(command: str) -> str:

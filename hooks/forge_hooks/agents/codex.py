@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from forge_hooks.agents.claude import begin, guarded, nested, reply
-from forge_hooks.agents.event import Edit, Event, number_after, text_in
+from forge_hooks.agents.event import Event, FileEdit, number_after, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def hooks(command: str) -> dict[str, Payload]:
     return nested(_MATCHERS, guarded(command), timeout=30)
 
 
-def edits_in_patch(patch: str) -> list[Edit]:
+def edits_in_patch(patch: str) -> list[FileEdit]:
     """One for each hunk. The patch has no line numbers, so its context has to find the place."""
     hunks: list[tuple[str, list[str], list[str]]] = []
     for line in patch.replace("\r\n", "\n").split("\n"):
@@ -61,14 +61,16 @@ def edits_in_patch(patch: str) -> list[Edit]:
             _, old, new = hunks[-1]
             old += [line[1:]] * (line[0] != "+")
             new += [line[1:]] * (line[0] != "-")
-    return [Edit(path, "\n".join(old), "\n".join(new) if old else "") for path, old, new in hunks]
+    return [
+        FileEdit(path, "\n".join(old), "\n".join(new) if old else "") for path, old, new in hunks
+    ]
 
 
 def _script_in(command: str) -> str:
     """A tool that takes an argument list reports it joined, as `bash -lc 'cd web && npm test'`."""
     import shlex
 
-    from forge_analyzers.failures.checks import MAX_CHARACTERS
+    from forge_analyzers.logs.checks import MAX_CHARACTERS
 
     try:
         program, *options, script = shlex.split(command[:MAX_CHARACTERS])

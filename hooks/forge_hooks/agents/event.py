@@ -39,13 +39,13 @@ class Event:
         self.command = ""
         self.exit_code: int | None = None
         self.interrupted = False
-        self.edits: list[Edit] = []
+        self.edits: list[FileEdit] = []
 
     def prompt(self, text: str) -> Event:
         self.kind, self.text = "prompt", text
         return self
 
-    def edit(self, *edits: Edit) -> Event:
+    def edit(self, *edits: FileEdit) -> Event:
         self.kind, self.edits = "edit", [edit for edit in edits if edit.path]
         return self
 
@@ -61,7 +61,7 @@ class Event:
         return self
 
 
-class Edit:
+class FileEdit:
     """`old` becomes `new`. With no `old`, `new` is the whole file."""
 
     def __init__(self, path: str, old: str = "", new: str = "") -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from forge_analyzers.failures.checks import checks_in
+from forge_analyzers.logs.checks import checks_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ def wanted(event: Event) -> bool:
 
 
 def respond(event: Event, where: Location) -> str | None:
-    from forge_analyzers.evidence.observed import record_observed
+    from forge_analyzers.runs.observe import record_observed
 
     return record_observed(
         where, event.session, event.folder, event.command, event.text, event.exit_code

@@ -1,14 +1,14 @@
 """When the agent stops: a short note of what is open, for the person."""
 
-from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
-from forge_analyzers.evidence.loops import current_loop
-from forge_analyzers.evidence.proof import Proof, proof_for
-from forge_analyzers.evidence.runs import read_runs
-from forge_analyzers.evidence.trees import tree_if_possible
+from forge_analyzers.gate.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
+from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
 from forge_analyzers.git.capture import changed_paths
 from forge_analyzers.git.location import Location
 from forge_analyzers.journal import Journal
 from forge_analyzers.kinds import kind_of
+from forge_analyzers.loops.detect import current_loop
+from forge_analyzers.runs.history import read_runs
+from forge_analyzers.runs.trees import tree_if_possible
 from forge_analyzers.text import clip, count, quote
 from forge_analyzers.work import Work
 from forge_hooks.agents.event import Event
@@ -47,11 +47,11 @@ def respond(event: Event, where: Location) -> str | None:
     return "\n".join(news)
 
 
-def _proof(work: Work, tree: str) -> Proof:
+def _proof(work: Work, tree: str) -> TreeStatus:
     """A changelog line that was written after the tests passed is not worth a note."""
     last = next(read_runs(Journal(work.repo.git_dir)), None)
     if last and last.tree and work.repo.resolve(last.tree, "tree"):
         since = changed_paths(work.repo, last.tree, tree)
         if all(kind_of(path) == "docs" for path in since):
-            return proof_for(work.repo, tree, last.tree)
-    return proof_for(work.repo, tree)
+            return status_of_tree(work.repo, tree, last.tree)
+    return status_of_tree(work.repo, tree)

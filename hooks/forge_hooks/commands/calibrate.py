@@ -6,9 +6,9 @@ The first come from closed tasks that had --estimate, the second from `forge tes
 import argparse
 import sys
 
-from forge_analyzers.evidence.calibration import Estimates, Predictions, calibrate
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.journal import Journal
+from forge_analyzers.runs.calibration import Estimates, Predictions, calibrate
 from forge_analyzers.text import count
 from forge_hooks.commands import Reply
 from forge_hooks.output.terminal import Paint

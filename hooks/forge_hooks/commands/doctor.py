@@ -10,7 +10,7 @@ import time
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.text import count
 from forge_hooks.commands import Reply
-from forge_hooks.doctor import Check
+from forge_hooks.doctor import SetupCheck
 from forge_hooks.doctor.agents import check_agents
 from forge_hooks.doctor.git_hooks import check_git_hooks
 from forge_hooks.doctor.setup import check_setup
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply(data, "\n\n".join(blocks))
 
 
-def _section(title: str, checks: list[Check], paint: Paint, install: str | None = None) -> str:
+def _section(title: str, checks: list[SetupCheck], paint: Paint, install: str | None = None) -> str:
     """`install` is the command that adds hooks of this kind."""
     lines = [paint(title, "cyan", "bold")]
     for check in checks:

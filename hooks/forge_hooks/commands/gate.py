@@ -11,16 +11,16 @@ import os
 import sys
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
-from forge_analyzers.evidence.gate import EXIT_CODES, Gate, Limits, decide, with_claims
-from forge_analyzers.evidence.proof import Proof, proof_for
-from forge_analyzers.evidence.reports import MAX_REPORT_BYTES
-from forge_analyzers.evidence.runs import Run, read_runs
-from forge_analyzers.evidence.testimony import Testimony, of_file, of_run
-from forge_analyzers.evidence.trees import known_by_products, same_apart_from
+from forge_analyzers.gate.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
+from forge_analyzers.gate.decide import EXIT_CODES, Gate, Limits, decide, with_claims
+from forge_analyzers.gate.suite_result import SuiteResult, of_file, of_run
+from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
 from forge_analyzers.git.capture import take_snapshot
 from forge_analyzers.git.location import path_within
 from forge_analyzers.journal import Journal
+from forge_analyzers.runs.history import Run, read_runs
+from forge_analyzers.runs.reports import MAX_REPORT_BYTES
+from forge_analyzers.runs.trees import known_by_products, same_apart_from
 from forge_analyzers.text import clip, decode
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply
@@ -48,13 +48,13 @@ def run(args: argparse.Namespace) -> Reply:
     candidate = _testimony(work, args.candidate, None)
     baseline = _testimony(work, args.baseline, candidate) if args.baseline is not None else None
     if args.baseline is not None and baseline is None:
-        baseline = Testimony(args.baseline, {}, 0, 0)
+        baseline = SuiteResult(args.baseline, {}, 0, 0)
     run = candidate and candidate.run
     tree = _tree(work, args, run.tree if run else None) if run or args.claims else None
     limits = Limits(*(getattr(args, name) for name in Limits._fields))
     gate = decide(candidate, baseline, limits, stale=bool(run and run.tree != tree))
     if gate.verdict == "pass" and run and tree and not (baseline or run.failing):
-        proof = proof_for(work.repo, tree)
+        proof = status_of_tree(work.repo, tree)
         gate = gate._replace(
             reasons=gate.reasons or [f"but {proof.reason}"] * (proof.state != "passing")
         )
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply(gate, render_gate(gate, Paint(sys.stdout)), EXIT_CODES[gate.verdict])
 
 
-def _testimony(work: Work, name: str, candidate: Testimony | None) -> Testimony | None:
+def _testimony(work: Work, name: str, candidate: SuiteResult | None) -> SuiteResult | None:
     """`candidate` is what a "previous" run comes before."""
     if name not in ("latest", "previous") and (name == "-" or os.path.lexists(name)):
         return of_file(name, read_input(name, "report", MAX_REPORT_BYTES))
@@ -101,11 +101,11 @@ def _tree(work: Work, args: argparse.Namespace, tested: str | None) -> str:
 
 def _with_summary(work: Work, gate: Gate, name: str, tree: str, from_file: bool) -> Gate:
     summary = decode(read_input(name, "summary", 4 * MAX_SUMMARY_CHARACTERS))
-    proof = proof_for(work.repo, tree)
+    proof = status_of_tree(work.repo, tree)
     if from_file and gate.passed and not gate.failed:
-        proof = Proof("passing", "", [])
+        proof = TreeStatus("passing", "", [])
     elif from_file:
-        proof = Proof("failing", f"{gate.candidate} does not show it", [])
+        proof = TreeStatus("failing", f"{gate.candidate} does not show it", [])
     own_path = path_within(work.repo.root, name) or ""
     return with_claims(gate, unsupported_claims(work.repo, summary, proof, own_path))
 

@@ -21,8 +21,8 @@ from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.agents import HOSTS
 from forge_hooks.commands import Reply
 from forge_hooks.git.commit import commit_msg, pre_commit
+from forge_hooks.git.judgement import Judgement, failure
 from forge_hooks.git.report import render_verdicts
-from forge_hooks.git.verdict import Verdict, failure
 from forge_hooks.marks import note_run
 from forge_hooks.output.terminal import Paint
 
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply({"commits": verdicts}, "", 1 if blocked else 2 if undecided else 0)
 
 
-def _at_push(repo: Repo, name: str) -> list[Verdict]:
+def _at_push(repo: Repo, name: str) -> list[Judgement]:
     from forge_hooks.git.push import pre_push
     from forge_hooks.git.push_tests import gate, list_tests, run_tests
     from forge_hooks.git.pushed import read_push

@@ -6,9 +6,9 @@ It reads the runs that `forge run` and the agents' hooks recorded.
 import argparse
 import sys
 
-from forge_analyzers.evidence.loops import current_loop
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.journal import Journal
+from forge_analyzers.loops.detect import current_loop
 from forge_hooks.commands import Reply
 from forge_hooks.options import add_session_option
 from forge_hooks.output.loop import render_loop

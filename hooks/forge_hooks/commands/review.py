@@ -10,11 +10,11 @@ import os
 import sys
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.reports import MAX_REPORT_BYTES
 from forge_analyzers.review.excerpts import excerpts
 from forge_analyzers.review.report import gather
 from forge_analyzers.review.seal import EXIT_CODES, sealed_data, sealed_page, verify
 from forge_analyzers.review.subject import Subject
+from forge_analyzers.runs.reports import MAX_REPORT_BYTES
 from forge_analyzers.text import decode
 from forge_hooks.commands import Reply
 from forge_hooks.inputs import add_task_options, given_task, read_input

@@ -12,8 +12,8 @@ import sys
 
 from forge_analyzers.config import Profile, load_config
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.running import run_profile
 from forge_analyzers.git.repo import open_repo
+from forge_analyzers.runs.execute import run_profile
 from forge_hooks.commands import Reply
 from forge_hooks.options import add_session_option
 from forge_hooks.output import runs

@@ -11,8 +11,8 @@ import argparse
 import sys
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.failures.log import VERSION, read_log
-from forge_analyzers.failures.reading import Reading
+from forge_analyzers.logs.log import VERSION, read_log
+from forge_analyzers.logs.reading import Reading
 from forge_analyzers.text import clip, count
 from forge_hooks.commands import Reply
 from forge_hooks.output.terminal import Paint

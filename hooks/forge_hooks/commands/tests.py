@@ -61,7 +61,7 @@ def _command(root: str, impact: Impact) -> Reply:
 
 
 def _run(work: Work, impact: Impact, as_json: bool) -> Reply:
-    from forge_analyzers.evidence.running import run_predicted
+    from forge_analyzers.runs.execute import run_predicted
     from forge_hooks.output import runs
 
     _mention_unrunnable(work.repo.root, impact)

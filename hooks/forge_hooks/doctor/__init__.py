@@ -3,12 +3,12 @@
 from typing import Literal, NamedTuple
 
 # "broken" is set up but cannot work; "warning" works in part, or could not be told.
-State = Literal["ok", "absent", "warning", "broken"]
+Health = Literal["ok", "absent", "warning", "broken"]
 
 
-class Check(NamedTuple):
+class SetupCheck(NamedTuple):
     name: str
-    state: State
+    state: Health
     detail: str
     fix: str | None = None
     last_run: float | None = None  # of a hook, in seconds since the epoch

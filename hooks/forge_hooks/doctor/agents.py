@@ -10,7 +10,7 @@ from forge_analyzers.text import listed, start_of_file
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host
 from forge_hooks.agents.settings import Settings, block_for, installed_events, parse_settings
-from forge_hooks.doctor import Check
+from forge_hooks.doctor import SetupCheck
 from forge_hooks.marks import last_run
 
 # What a host reads besides the file that forge writes: the user's come before it, and the
@@ -41,11 +41,11 @@ _TRUST = {
 }
 
 
-def check_agents(repo: Repo) -> list[Check]:
+def check_agents(repo: Repo) -> list[SetupCheck]:
     return [_check(repo.root, name, last_run(repo.common_dir, name)) for name in HOSTS]
 
 
-def _check(root: str, name: str, ran: float | None) -> Check:
+def _check(root: str, name: str, ran: float | None) -> SetupCheck:
     files: dict[str, Settings] = {}
     unread = None
     for path in _paths(name):
@@ -56,7 +56,7 @@ def _check(root: str, name: str, ran: float | None) -> Check:
             detail, _, fix = str(error).rpartition("; ")
             # Gemini CLI allows comments, which forge does not read.
             lost = f"forge hook {name}" in text and name != "gemini"
-            fault = Check(name, "broken" if lost else "warning", detail, fix, ran)
+            fault = SetupCheck(name, "broken" if lost else "warning", detail, fix, ran)
             if f"forge hook {name}" in text or path == load_host(name).SETTINGS:
                 return fault
             unread = fault
@@ -66,39 +66,41 @@ def _check(root: str, name: str, ran: float | None) -> Check:
     return check._replace(fix=_TRUST.get(name)) if check.state == "ok" and not ran else check
 
 
-def _judge(name: str, files: dict[str, Settings]) -> Check:
+def _judge(name: str, files: dict[str, Settings]) -> SetupCheck:
     install, wanted = f"run `forge install --agent {name}`", block_for(name)["hooks"]
     events = {path: installed_events(settings, name) for path, settings in files.items()}
     if name == "claude" and _last_set(files, "enabledPlugins.forge@forge")[1] is True:
         events["the plugin"] = list(wanted)
     places = listed([place for place, found in events.items() if found])
     if not places:
-        return Check(name, "absent", "not installed", install)
+        return SetupCheck(name, "absent", "not installed", install)
     if off := _turned_off(name, files):
         return off
     # A command that was written by hand may give a full path instead.
     by_name = "the plugin" in events or f"'git-forge hook {name}" in str(files)
     if by_name and not shutil.which("git-forge"):
         detail = f"git-forge, which is called by {places}, is not on PATH"
-        return Check(name, "broken", detail, "put its folder on the PATH that the agent has")
+        return SetupCheck(name, "broken", detail, "put its folder on the PATH that the agent has")
     if missing := [event for event in wanted if not any(event in e for e in events.values())]:
-        return Check(name, "warning", f"no hook for {listed(missing)} in {places}", install)
+        return SetupCheck(name, "warning", f"no hook for {listed(missing)} in {places}", install)
     own = load_host(name).SETTINGS
     if any(wanted[e][0] not in files[own]["hooks"][e] for e in events[own] if e in wanted):
-        return Check(name, "warning", f"{own} differs from what this forge writes", install)
-    return Check(name, "ok", places)
+        return SetupCheck(name, "warning", f"{own} differs from what this forge writes", install)
+    return SetupCheck(name, "ok", places)
 
 
-def _turned_off(name: str, files: dict[str, Settings]) -> Check | None:
+def _turned_off(name: str, files: dict[str, Settings]) -> SetupCheck | None:
     if name in _OFF:
         key, off = _OFF[name]
         path, value = _last_set(files, key)
         if value is off:
-            return Check(name, "broken", f"{key} in {path} turns all hooks off", "remove that key")
+            return SetupCheck(
+                name, "broken", f"{key} in {path} turns all hooks off", "remove that key"
+            )
     for path, settings in files.items():
         if f"forge hook {name}" in str(_at(settings, "hooksConfig.disabled")):
             detail = f"hooksConfig.disabled in {path} lists forge"
-            return Check(name, "broken", detail, "take it off that list")
+            return SetupCheck(name, "broken", detail, "take it off that list")
     return None
 
 

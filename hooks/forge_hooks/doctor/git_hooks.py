@@ -9,7 +9,7 @@ import sys
 
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import start_of_file
-from forge_hooks.doctor import Check
+from forge_hooks.doctor import SetupCheck
 from forge_hooks.git.owners import HOOKS, PRE_COMMIT_IDS, find_owner, hooks_folder, runs_forge
 from forge_hooks.git.script import author_of
 from forge_hooks.marks import last_run
@@ -30,7 +30,7 @@ _MANAGERS = (
 _SWITCHES = {"husky": "HUSKY", "lefthook": "LEFTHOOK"}
 
 
-def check_git_hooks(repo: Repo) -> list[Check]:
+def check_git_hooks(repo: Repo) -> list[SetupCheck]:
     folder, checks = hooks_folder(repo), []
     owner = find_owner(repo, folder)
     for hook in HOOKS:
@@ -41,15 +41,17 @@ def check_git_hooks(repo: Repo) -> list[Check]:
     return checks
 
 
-def _check(repo: Repo, folder: str, owner: str | None, hook: str, ids: dict[str, str]) -> Check:
+def _check(
+    repo: Repo, folder: str, owner: str | None, hook: str, ids: dict[str, str]
+) -> SetupCheck:
     path = os.path.join(folder, hook)
     if _calls_in(path, ids) and not os.access(path, os.X_OK):
         detail = f"{_shown(repo, path)} is not executable, so git ignores it"
-        return Check(hook, "broken", detail, f"run `chmod +x {shlex.quote(path)}`")
+        return SetupCheck(hook, "broken", detail, f"run `chmod +x {shlex.quote(path)}`")
     switch = _SWITCHES.get(owner or "", "")
     if runs_forge(repo, hook):
         if os.environ.get(switch) in ("0", "false"):
-            return Check(
+            return SetupCheck(
                 hook, "broken", f"{switch} is set to turn the hooks off", f"unset {switch}"
             )
         # A later `pre-commit install` renames forge's script, and goes on running it.
@@ -63,11 +65,11 @@ def _check(repo: Repo, folder: str, owner: str | None, hook: str, ids: dict[str,
     if usual != path and _calls_in(usual, ids):
         detail = f"it is in {_shown(repo, usual)}, but core.hooksPath is {_shown(repo, folder)}"
         fix = "unset core.hooksPath" + ", or run `forge install` again" * os.path.isdir(folder)
-        return Check(hook, "broken", detail, fix)
-    return Check(hook, "absent", "not installed", "run `forge install`")
+        return SetupCheck(hook, "broken", detail, fix)
+    return SetupCheck(hook, "absent", "not installed", "run `forge install`")
 
 
-def _through(repo: Repo, owner: str | None, hook: str, path: str) -> Check:
+def _through(repo: Repo, owner: str | None, hook: str, path: str) -> SetupCheck:
     detail = f"through {owner if owner in ('pre-commit', *_SWITCHES) else 'your own hook'}"
     patterns = [pattern.format(hook=hook) for name, pattern, *_ in _MANAGERS if name == owner]
     files = [path, *(os.path.join(repo.root, f) for p in patterns for f in _matching(repo, p))]
@@ -75,27 +77,31 @@ def _through(repo: Repo, owner: str | None, hook: str, path: str) -> Check:
     by_name = rf"(?<![/\\])git-forge hook {hook}"
     if not shutil.which("git-forge") and any(re.search(by_name, start_of_file(f)) for f in files):
         fix = "put its folder on the PATH that git has"
-        return Check(hook, "broken", f"{detail}, but git-forge is not on PATH", fix)
-    return Check(hook, "ok", detail)
+        return SetupCheck(hook, "broken", f"{detail}, but git-forge is not on PATH", fix)
+    return SetupCheck(hook, "ok", detail)
 
 
-def _own_script(hook: str, path: str, shown: str) -> Check:
+def _own_script(hook: str, path: str, shown: str) -> SetupCheck:
     named = re.search(r"^python=(.*)", start_of_file(path), re.MULTILINE)
     try:
         python = shlex.split(named[1] if named else "")[0]
     except (ValueError, IndexError):
-        return Check(hook, "warning", f"{shown} was edited", "delete it, and run `forge install`")
+        return SetupCheck(
+            hook, "warning", f"{shown} was edited", "delete it, and run `forge install`"
+        )
     if python == sys.executable.replace(os.sep, "/"):
-        return Check(hook, "ok", shown)
+        return SetupCheck(hook, "ok", shown)
     if os.access(python, os.X_OK):
-        return Check(hook, "ok", f"{shown}, with the forge of {python}")
+        return SetupCheck(hook, "ok", f"{shown}, with the forge of {python}")
     detail, fix = f"{shown} calls {python}, which is gone", "run `forge install` again"
     if shutil.which("git-forge"):
-        return Check(hook, "warning", f"{detail}; it works only where git-forge is on PATH", fix)
-    return Check(hook, "broken", detail, fix)
+        return SetupCheck(
+            hook, "warning", f"{detail}; it works only where git-forge is on PATH", fix
+        )
+    return SetupCheck(hook, "broken", detail, fix)
 
 
-def _listed_for_manager(repo: Repo, path: str, hook: str, ids: dict[str, str]) -> Check | None:
+def _listed_for_manager(repo: Repo, path: str, hook: str, ids: dict[str, str]) -> SetupCheck | None:
     """For a hook that a manager's configuration asks for, but that is not sure to run."""
     for manager, pattern, mark, install in _MANAGERS:
         for name in _matching(repo, pattern.format(hook=hook)):
@@ -103,14 +109,14 @@ def _listed_for_manager(repo: Repo, path: str, hook: str, ids: dict[str, str]) -
                 continue
             if mark not in start_of_file(path) or not os.access(path, os.X_OK):
                 detail = f"{name} lists it, but {manager} is not installed for this stage"
-                return Check(hook, "broken", detail, f"run `{install.format(hook=hook)}`")
+                return SetupCheck(hook, "broken", detail, f"run `{install.format(hook=hook)}`")
             skipped = os.environ.get("SKIP", "").replace(",", " ").split()
             if manager == "pre-commit" and (off := [ids[c] for c in calls if ids[c] in skipped]):
-                return Check(hook, "broken", f"SKIP turns {off[0]} off", "take it out of SKIP")
+                return SetupCheck(hook, "broken", f"SKIP turns {off[0]} off", "take it out of SKIP")
             if hook not in calls:
-                return Check(hook, "ok", f"through {manager}, only {', '.join(calls)}")
+                return SetupCheck(hook, "ok", f"through {manager}, only {', '.join(calls)}")
             fix = f"check that no stage, skip or only setting there leaves out {hook}"
-            return Check(hook, "warning", f"{name} lists it, but {manager} may skip it", fix)
+            return SetupCheck(hook, "warning", f"{name} lists it, but {manager} may skip it", fix)
     return None
 
 

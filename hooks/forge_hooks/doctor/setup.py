@@ -12,38 +12,40 @@ from forge_analyzers.git.base import default_base
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
 from forge_analyzers.text import count, decode, quote
-from forge_hooks.doctor import Check, State
+from forge_hooks.doctor import Health, SetupCheck
 
 _SECONDS_TO_ANSWER = 10
 
 
-def check_setup(repo: Repo) -> list[Check]:
+def check_setup(repo: Repo) -> list[SetupCheck]:
     checks, trunk = [_program("forge"), _program("git-forge")], None
     try:
         trunk = load_config(repo.root).default_branch
-        checks.append(Check("configuration", "ok", "valid"))
+        checks.append(SetupCheck("configuration", "ok", "valid"))
     except (ForgeError, OSError) as error:
-        checks.append(Check("configuration", "broken", str(error), "mend the file"))
+        checks.append(SetupCheck("configuration", "broken", str(error), "mend the file"))
     checks.append(_journal(repo))
     try:
-        checks.append(Check("base", "ok", default_base(repo, trunk).how))
+        checks.append(SetupCheck("base", "ok", default_base(repo, trunk).how))
     except ForgeError as error:
         checks.append(_failed("base", "warning", error))
     return checks
 
 
-def _program(name: str) -> Check:
+def _program(name: str) -> SetupCheck:
     path = shutil.which(name)
     fix = f"put {sysconfig.get_path('scripts')} first on PATH"
     if path is None:
-        return Check(name, "warning", "not on PATH", fix)
+        return SetupCheck(name, "warning", "not on PATH", fix)
     # A relative path is the repository's own file, which is not ours to run.
     said = _version_of(path) if os.path.isabs(path) else ""
     if said == f"forge {__version__}":
-        return Check(name, "ok", f"{path}, version {__version__}")
+        return SetupCheck(name, "ok", f"{path}, version {__version__}")
     detail = f"{path} is first on PATH, and is not this forge"
     detail += f": it says {quote(said, 40)}" if said else ""
-    return Check(name, "warning", detail, f"use `git forge`, or {fix}" if name == "forge" else fix)
+    return SetupCheck(
+        name, "warning", detail, f"use `git forge`, or {fix}" if name == "forge" else fix
+    )
 
 
 def _version_of(program: str) -> str:
@@ -56,7 +58,7 @@ def _version_of(program: str) -> str:
     return decode(done.stdout).strip()
 
 
-def _journal(repo: Repo) -> Check:
+def _journal(repo: Repo) -> SetupCheck:
     journal = Journal(repo.git_dir)
     fix = "check its owner and permissions"
     try:
@@ -64,13 +66,17 @@ def _journal(repo: Repo) -> Check:
     except ForgeError as error:
         return _failed("journal", "broken", error)
     except OSError as error:
-        return Check("journal", "broken", f"cannot read {journal.path} ({error.strerror})", fix)
+        return SetupCheck(
+            "journal", "broken", f"cannot read {journal.path} ({error.strerror})", fix
+        )
     nearest = next(filter(os.path.exists, (journal.path, journal.folder, repo.git_dir)))
     if not os.access(nearest, os.W_OK):
-        return Check("journal", "broken", f"{nearest} is read-only, so nothing is recorded", fix)
-    return Check("journal", "ok", count(records, "record"))
+        return SetupCheck(
+            "journal", "broken", f"{nearest} is read-only, so nothing is recorded", fix
+        )
+    return SetupCheck("journal", "ok", count(records, "record"))
 
 
-def _failed(name: str, state: State, error: ForgeError) -> Check:
+def _failed(name: str, state: Health, error: ForgeError) -> SetupCheck:
     cause, _, remedy = str(error).partition("; ")
-    return Check(name, state, cause, remedy or None)
+    return SetupCheck(name, state, cause, remedy or None)

@@ -11,20 +11,20 @@ from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.report import Finding
 from forge_analyzers.state import state_folder
+from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, open_loop
 from forge_hooks.git.message import is_generated, read_message
 from forge_hooks.git.owners import runs_forge
-from forge_hooks.git.verdict import Asked, Verdict, asked_in, judge_commit, open_loop
 
 # A new commit that shares HEAD's date was begun in the same second, and gets here well within this.
 _SAME_BREATH_SECONDS = 5
 
 
-def pre_commit(repo: Repo, _arguments: list[str]) -> list[Verdict]:
+def pre_commit(repo: Repo, _arguments: list[str]) -> list[Judgement]:
     _take_said(repo)
     return [] if _merging(repo) else _before_message(repo, asked_in(repo)) + open_loop(repo)
 
 
-def _before_message(repo: Repo, asked: Asked) -> list[Verdict]:
+def _before_message(repo: Repo, asked: Asked) -> list[Judgement]:
     # Git names the index only in a real commit; no message follows `pre-commit run`.
     message_follows = "GIT_INDEX_FILE" in os.environ and runs_forge(repo, "commit-msg")
     if message_follows and not asked.outranks_message:
@@ -38,7 +38,7 @@ def _before_message(repo: Repo, asked: Asked) -> list[Verdict]:
     return []
 
 
-def commit_msg(repo: Repo, arguments: list[str]) -> list[Verdict]:
+def commit_msg(repo: Repo, arguments: list[str]) -> list[Judgement]:
     said = _take_said(repo)
     if not arguments:
         raise ForgeError("usage", 'commit-msg needs the message file: forge hook commit-msg "$1"')
@@ -51,7 +51,7 @@ def commit_msg(repo: Repo, arguments: list[str]) -> list[Verdict]:
         _judge_amend(repo, amended, message) if amended else _judge_index(repo, message, asked)
     )
     return [
-        Verdict(
+        Judgement(
             [f for f in verdict.findings if f.level == "block" or _identity(f) not in said],
             None if verdict.unknown in said else verdict.unknown,
             None if verdict.error in said else verdict.error,
@@ -65,7 +65,7 @@ def _merging(repo: Repo) -> bool:
     return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
 
 
-def _judge_index(repo: Repo, message: str | None, asked: Asked) -> Verdict:
+def _judge_index(repo: Repo, message: str | None, asked: Asked) -> Judgement:
     return judge_commit(repo, lambda: read_index(repo, head_base(repo)), message, asked)
 
 
@@ -82,11 +82,11 @@ def _amended(repo: Repo, message: str) -> Commit | None:
     return head if inherited or message.partition("\n")[0] == head.subject else None
 
 
-def _judge_amend(repo: Repo, head: Commit, message: str) -> Verdict:
+def _judge_amend(repo: Repo, head: Commit, message: str) -> Judgement:
     """The message describes the whole commit, but only the files touched now are news."""
     touched = {file.path for file in read_index(repo, head_base(repo), hunks=False).files}
     if not touched or len(head.parents) > 1:
-        return Verdict([])
+        return Judgement([])
     verdict = judge_commit(
         repo, lambda: read_index(repo, parent_base(repo, head)), message, Asked()
     )
@@ -103,7 +103,7 @@ def _identity(finding: Finding) -> str:
     return "\0".join((finding.rule, finding.path, finding.symbol or "", finding.evidence))
 
 
-def _leave_said(repo: Repo, verdict: Verdict) -> bool:
+def _leave_said(repo: Repo, verdict: Judgement) -> bool:
     """False if commit-msg will not know, as when the git directory is read-only."""
     said = [*map(_identity, verdict.findings), *filter(None, (verdict.unknown, verdict.error))]
     said += verdict.notes

@@ -9,14 +9,14 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.text import count
 from forge_hooks.git import push_tests
+from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
 from forge_hooks.git.message import is_generated
 from forge_hooks.git.pushed import Push
-from forge_hooks.git.verdict import Asked, Verdict, asked_in, failure, judge_commit, open_loop
 
 MAX_COMMITS = 30
 
 
-def pre_push(repo: Repo, push: Push) -> list[Verdict]:
+def pre_push(repo: Repo, push: Push) -> list[Judgement]:
     if not push.commits:
         return []
     asked = asked_in(repo)
@@ -34,7 +34,7 @@ def pre_push(repo: Repo, push: Push) -> list[Verdict]:
     return verdicts
 
 
-def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Verdict]:
+def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Judgement]:
     opened = asked.opened
     under_task = unpublished(repo, ["HEAD"], [opened.head] if opened.head else []) if opened else []
     verdicts = [
@@ -44,18 +44,18 @@ def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Verdict]:
     ]
     if len(ids) > MAX_COMMITS:
         limit = f"only the newest {MAX_COMMITS} of {len(ids):,} new commits were judged"
-        verdicts.append(Verdict([], unknown=limit))
+        verdicts.append(Judgement([], unknown=limit))
     return verdicts
 
 
-def _judge(repo: Repo, commit: Commit, asked: Asked) -> Verdict:
+def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
     verdict = judge_commit(
         repo, lambda: read_tree(repo, parent_base(repo, commit), commit.id), commit.message, asked
     )
     return verdict._replace(commit=commit.id, subject=commit.subject)
 
 
-def _oversize(repo: Repo, push: Push, asked: Asked) -> list[Verdict]:
+def _oversize(repo: Repo, push: Push, asked: Asked) -> list[Judgement]:
     config = load_config(repo.root)
     limit = (asked.opened and asked.opened.estimate) or config.budget
     notes = []
@@ -64,4 +64,4 @@ def _oversize(repo: Repo, push: Push, asked: Asked) -> list[Verdict]:
         if size and limit and size > limit:
             over = f"{count(size, 'line')} to review, over a budget of {limit:,}"
             notes.append(f"oversize: {over}; `forge lean` proposes a split")
-    return [Verdict([], notes=notes)] if notes else []
+    return [Judgement([], notes=notes)] if notes else []

@@ -1,31 +1,31 @@
 """At pre-push: the likeliest tests for what is pushed, a run of them, or the gate."""
 
 from forge_analyzers.config import load_config
-from forge_analyzers.evidence.coverage import covers
-from forge_analyzers.evidence.proof import Proof, proof_for
-from forge_analyzers.evidence.runs import lately_failed
-from forge_analyzers.evidence.trees import beside_commit
+from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
 from forge_analyzers.predict.impact import predict_change
 from forge_analyzers.predict.records import Prediction
+from forge_analyzers.runs.covers import covers
+from forge_analyzers.runs.history import lately_failed
+from forge_analyzers.runs.trees import beside_commit
 from forge_analyzers.text import listed
+from forge_hooks.git.judgement import Judgement
 from forge_hooks.git.pushed import Pushed
-from forge_hooks.git.verdict import Verdict
 from forge_hooks.output.progress import indexing
 
 
-def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
+def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     return [
-        Verdict([], commit=push.tip, tests=tests, base=push.base.rev)
+        Judgement([], commit=push.tip, tests=tests, base=push.base.rev)
         for push in pushed
         if _proof(repo, push).state != "passing" and (tests := _predicted(repo, push))
     ]
 
 
-def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
-    from forge_analyzers.evidence.running import run_predicted
+def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
+    from forge_analyzers.runs.execute import run_predicted
     from forge_hooks.output import runs
 
     verdicts = []
@@ -38,7 +38,7 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
         if edited:
             notes = [f"the tests were not run, as {listed(edited)} on disk is not what is pushed"]
             verdicts.append(
-                Verdict([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
+                Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
             )
             continue
         ran = run_predicted(
@@ -47,11 +47,11 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
         runs.report(ran)
         if ran.run.outcome != "passed":
             what = "did not pass" if ran.run.failing else "could not be run"
-            verdicts.append(Verdict([], refusal=f"the predicted tests {what}"))
+            verdicts.append(Judgement([], refusal=f"the predicted tests {what}"))
     return verdicts
 
 
-def gate(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
+def gate(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     verdicts = []
     for push in pushed:
         if (proof := _proof(repo, push)).state == "passing":
@@ -60,7 +60,7 @@ def gate(repo: Repo, pushed: list[Pushed]) -> list[Verdict]:
         if apart := [*beside_commit(repo, push.tip)[1]]:
             remedy = f"commit or stash {listed(apart)}, and {remedy}"
         refusal = f"{push.tip[:8]} has no passing run ({proof.reason}); {remedy}"
-        verdicts.append(Verdict([], refusal=refusal))
+        verdicts.append(Judgement([], refusal=refusal))
     return verdicts
 
 
@@ -69,15 +69,15 @@ def _predicted(repo: Repo, push: Pushed) -> list[Prediction]:
     return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing).tests
 
 
-def _proof(repo: Repo, push: Pushed) -> Proof:
+def _proof(repo: Repo, push: Pushed) -> TreeStatus:
     trees = [repo.resolve(push.tip, "tree")]
     if next(Journal(repo.git_dir).read("run"), None):
         present, apart = beside_commit(repo, push.tip)
         trees += [] if apart else [present]
-    return proof_for(repo, *filter(None, trees))
+    return status_of_tree(repo, *filter(None, trees))
 
 
-def _not_seen_to_pass(tests: list[Prediction], proof: Proof) -> list[Prediction]:
+def _not_seen_to_pass(tests: list[Prediction], proof: TreeStatus) -> list[Prediction]:
     for run in proof.runs if proof.state == "passing" else ():
         if run.outcome == "passed" and run.executed:
             tests = [test for test in tests if not covers(run, {}, test.path, test.name)]

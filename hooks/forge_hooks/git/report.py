@@ -1,8 +1,8 @@
 """What a git hook says. Usually nothing."""
 
-from forge_analyzers.evidence.runs import test_label
+from forge_analyzers.runs.history import test_label
 from forge_analyzers.text import clip, count
-from forge_hooks.git.verdict import Verdict
+from forge_hooks.git.judgement import Judgement
 from forge_hooks.output.footprint import render_findings
 from forge_hooks.output.loop import render_loop
 from forge_hooks.output.terminal import Paint
@@ -10,7 +10,7 @@ from forge_hooks.output.terminal import Paint
 _MAX_TESTS = 3
 
 
-def render_verdicts(verdicts: list[Verdict], action: str, strict: bool, paint: Paint) -> str:
+def render_verdicts(verdicts: list[Judgement], action: str, strict: bool, paint: Paint) -> str:
     """`action` is "commit" or "push"."""
     blocks = []
     for verdict in verdicts:
@@ -38,7 +38,7 @@ def render_verdicts(verdicts: list[Verdict], action: str, strict: bool, paint: P
     return "\n\n".join(blocks)
 
 
-def _tests(verdict: Verdict, paint: Paint) -> list[str]:
+def _tests(verdict: Judgement, paint: Paint) -> list[str]:
     head = (
         f"forge: no passing run is recorded for {(verdict.commit or '')[:8]}; likeliest to break:"
     )

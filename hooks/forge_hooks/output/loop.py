@@ -1,6 +1,6 @@
 """The state of a streak, for a terminal."""
 
-from forge_analyzers.evidence.loops import Loop
+from forge_analyzers.loops.detect import Loop
 from forge_hooks.output.terminal import Paint
 
 _COLOURS = {"clear": "green", "repeating": "yellow", "flaky": "yellow"}

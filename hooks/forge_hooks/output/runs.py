@@ -3,7 +3,7 @@
 import os
 import sys
 
-from forge_analyzers.evidence.running import Ran
+from forge_analyzers.runs.execute import Ran
 from forge_hooks.output.loop import render_loop
 from forge_hooks.output.terminal import Paint
 

@@ -4,15 +4,15 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.config import Config
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.edits import compare_trees
-from forge_analyzers.evidence.loops import current_loop, recent_runs, weakens
-from forge_analyzers.evidence.proof import proof_for
-from forge_analyzers.evidence.trees import present_tree
+from forge_analyzers.gate.tree_status import status_of_tree
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.stats import measure
+from forge_analyzers.loops.detect import current_loop, recent_runs, weakens
+from forge_analyzers.loops.edits import compare_trees
 from forge_analyzers.plain import fields
+from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.task.tracking.standing import standing_task, start_of
 from forge_analyzers.task.tracking.stored import OpenTask, newest_task
 
@@ -55,7 +55,7 @@ def _judge(repo: Repo, config: Config, journal: Journal, task: OpenTask, session
         return Closed(task, "stuck", said, size)
     if not change.files:
         return Closed(task, "no-op", "nothing has changed since it was opened", size)
-    proof = proof_for(repo, tree)
+    proof = status_of_tree(repo, tree)
     if proof.state == "failing":
         return Closed(task, "failing", proof.reason, size)
     if proof.state == "unverified":

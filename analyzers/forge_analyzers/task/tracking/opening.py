@@ -3,13 +3,13 @@
 import time
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.evidence.trees import present_tree
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.moves import reflog_position
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal, new_id
 from forge_analyzers.plain import fields
 from forge_analyzers.redaction import redact
+from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.task.reading.bounds import read_bounds
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.task.tracking.focus import find_focus

@@ -1,12 +1,12 @@
 """A review, for a pull request, which has the diff already."""
 
-from forge_analyzers.evidence.runs import test_label
 from forge_analyzers.review.report import Review
 from forge_analyzers.review.seal import MARKDOWN_START
+from forge_analyzers.runs.history import test_label
 from forge_analyzers.text import clip
 from forge_hooks.output import markdown as lean
 from forge_hooks.output.markdown import bullets, table, text
-from forge_hooks.output.review import wording
+from forge_hooks.output.review import phrases
 
 _MAX_TESTS = 10
 _MAX_RUNS = 15
@@ -14,7 +14,7 @@ _MAX_RUNS = 15
 
 def render(review: Review) -> str:
     seal = review.seal
-    rows = [(s.topic, f"**{s.state}**", text(s.detail)) for s in wording.statuses(review)]
+    rows = [(s.topic, f"**{s.state}**", text(s.detail)) for s in phrases.statuses(review)]
     blocks = [
         MARKDOWN_START,
         f"> **Task:** {text(clip(review.task, 600))}" if review.task else "",
@@ -22,7 +22,7 @@ def render(review: Review) -> str:
         lean.render(review.footprint),
         *_tests(review),
         *_runs(review),
-        f"<sub>{wording.when(review.created)}, tree `{seal.tree[:12]}`, evidence"
+        f"<sub>{phrases.when(review.created)}, tree `{seal.tree[:12]}`, evidence"
         f" `{seal.evidence[:12]}`, {'signed' if seal.signed else 'unsigned'}."
         " Check it with `forge review --verify FILE`.</sub>\n",
     ]
@@ -33,16 +33,16 @@ def _tests(review: Review) -> list[str]:
     rows = [
         (
             text(clip(test_label(test.path, test.name), 200)),
-            wording.percent(test.score),
+            phrases.percent(test.score),
             test.outcome,
         )
         for test in review.tests.predicted[:_MAX_TESTS]
     ]
     return [
         f"### Tests: {review.evidence.state}",
-        text(wording.predicted_summary(review)),
+        text(phrases.predicted_summary(review)),
         table(("Most at risk", "Chance", "On these files"), rows) if rows else "",
-        bullets([text(remark) for remark in wording.test_remarks(review)]),
+        bullets([text(remark) for remark in phrases.test_remarks(review)]),
     ]
 
 
@@ -52,8 +52,8 @@ def _runs(review: Review) -> list[str]:
         (
             text(run.id),
             text(clip(run.command, 100)),
-            wording.run_state(run),
-            text(wording.run_result(run)),
+            phrases.run_state(run),
+            text(phrases.run_result(run)),
             "**these**" if run.id in review.evidence.runs else "others",
         )
         for run in shown

@@ -4,15 +4,15 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from forge_analyzers.evidence.runs import Run, test_label
 from forge_analyzers.lean.report import Finding
 from forge_analyzers.review.excerpts import Excerpt
 from forge_analyzers.review.executed import Predicted
 from forge_analyzers.review.report import Review
 from forge_analyzers.review.seal import HTML_START
+from forge_analyzers.runs.history import Run, test_label
 from forge_analyzers.text import clip, count, listed, start_of_file
 from forge_hooks.output.footprint import budget_lines, remarks
-from forge_hooks.output.review import wording
+from forge_hooks.output.review import phrases
 from forge_hooks.output.review.diff import diff, files
 from forge_hooks.output.review.tags import Html, join, prose, tag
 from forge_hooks.output.stats import measured_from
@@ -70,15 +70,15 @@ def _header(review: Review) -> Html:
     facts = (review.branch, base and re.sub(r" `[^`]*`", "", base))
     tiles = [
         tag(
-            f"div.{wording.tone(state)}", tag("dt", topic), tag("dd", state), tag("dd", prose(text))
+            f"div.{phrases.tone(state)}", tag("dt", topic), tag("dd", state), tag("dd", prose(text))
         )
-        for topic, state, text in wording.statuses(review)
+        for topic, state, text in phrases.statuses(review)
     ]
     notes = [*filter(None, [footprint.reason]), *remarks(footprint)][:_MAX_ROWS]
     return tag(
         "header",
         tag("h1", prose(heading)),
-        tag("p.facts", *(tag("span", x) for x in (*facts, wording.when(review.created)) if x)),
+        tag("p.facts", *(tag("span", x) for x in (*facts, phrases.when(review.created)) if x)),
         whole if rest else None,
         tag("dl.tiles", *tiles),
         *(tag("p.note", prose(note)) for note in notes),
@@ -118,21 +118,21 @@ def _tests(review: Review) -> Html:
         name = tag("b", clip(test.name or "the whole file", 200))
         why = "likewise" if test.why == why_above else clip(test.why, 200)
         where = tag("p.dim", tag("span.path", test.path), " · ", prose(why))
-        chance = tag("span.size", wording.percent(test.score), title="the chance that it breaks")
-        outcome = tag(f"span.pill.{wording.tone(test.outcome)}", test.outcome)
+        chance = tag("span.size", phrases.percent(test.score), title="the chance that it breaks")
+        outcome = tag(f"span.pill.{phrases.tone(test.outcome)}", test.outcome)
         return tag("li", outcome, tag("div", name, where), chance)
 
     tests = review.tests
     reasons = ["", *(test.why for test in tests.predicted)]
     shares = [
-        tag(f"i.{wording.tone(fate)}", style=f"flex:{number}", title=f"{number:,} {fate}")
+        tag(f"i.{phrases.tone(fate)}", style=f"flex:{number}", title=f"{number:,} {fate}")
         for fate, number in tests.counts.items()
     ]
     return join(
-        tag("p.legend", wording.predicted_summary(review)),
+        tag("p.legend", phrases.predicted_summary(review)),
         tag("p.tally", *shares) if shares else None,
         _rows("tests", [*map(row, tests.predicted, reasons)], sum(tests.counts.values())),
-        *(tag("p.note", prose(remark)) for remark in wording.test_remarks(review)),
+        *(tag("p.note", prose(remark)) for remark in phrases.test_remarks(review)),
     )
 
 
@@ -152,8 +152,8 @@ def _timeline(review: Review) -> Html:
 
 
 def _run(run: Run, present: bool, first_alike: str) -> Html:
-    state, day, clock = wording.run_state(run), *wording.when(run.at).split(" ", 1)
-    facts = [wording.run_result(run), f"{run.seconds:.1f} s" if run.seconds is not None else None]
+    state, day, clock = phrases.run_state(run), *phrases.when(run.at).split(" ", 1)
+    facts = [phrases.run_result(run), f"{run.seconds:.1f} s" if run.seconds is not None else None]
     if run.edits:
         facts.append(f"after edits to {listed([*dict.fromkeys(map(str, run.edits))])}")
     errors = {clip(test_label(f.path, f.name), 200): f.error for f in run.failures}
@@ -164,7 +164,7 @@ def _run(run: Run, present: bool, first_alike: str) -> Html:
         failures.append(tag("p.dim", f"and {count(run.failing - len(failures), 'other')}"))
     here = tag("span.pill.here", "these files") if present else None
     return tag(
-        f"li.{wording.tone(state)}",
+        f"li.{phrases.tone(state)}",
         tag("p.stamp", tag("code", run.id), tag("time", clock, title=day)),
         tag(
             "div",

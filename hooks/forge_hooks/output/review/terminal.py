@@ -1,12 +1,12 @@
 """A review, for a terminal."""
 
-from forge_analyzers.evidence.runs import Run, test_label
 from forge_analyzers.review.report import Review
-from forge_analyzers.review.seal import Check
+from forge_analyzers.review.seal import SealCheck
+from forge_analyzers.runs.history import Run, test_label
 from forge_analyzers.text import clip, count
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.loop import render_loop
-from forge_hooks.output.review import wording
+from forge_hooks.output.review import phrases
 from forge_hooks.output.terminal import Paint
 
 _MAX_ROWS = 8
@@ -26,34 +26,34 @@ def render(review: Review, paint: Paint) -> str:
     return "\n\n".join(block for block in blocks if block)
 
 
-def render_check(check: Check, paint: Paint) -> str:
+def render_check(check: SealCheck, paint: Paint) -> str:
     state = "cannot tell" if check.state == "unknown" else check.state
     return f"{_state(state, paint, 'bold')}  {paint(check.reason)}"
 
 
 def _tests(review: Review, paint: Paint) -> list[str]:
     """A test that passed needs no line of its own."""
-    _, state, detail = wording.statuses(review)[1]
+    _, state, detail = phrases.statuses(review)[1]
     lines = [f"{_state(state, paint, 'bold')}  {paint(detail)}"]
-    lines.append(f"  {paint(wording.predicted_summary(review))}")
-    doubtful = [test for test in review.tests.predicted if wording.tone(test.outcome) != "good"]
+    lines.append(f"  {paint(phrases.predicted_summary(review))}")
+    doubtful = [test for test in review.tests.predicted if phrases.tone(test.outcome) != "good"]
     for test in doubtful[:_MAX_ROWS]:
-        chance = paint(f"{wording.percent(test.score):>4}", "dim")
+        chance = paint(f"{phrases.percent(test.score):>4}", "dim")
         label = paint(test_label(test.path, test.name))
         lines.append(f"  {_state(f'{test.outcome:<7}', paint)} {chance}  {label}")
-    return lines + [f"  {paint(remark, 'dim')}" for remark in wording.test_remarks(review)]
+    return lines + [f"  {paint(remark, 'dim')}" for remark in phrases.test_remarks(review)]
 
 
 def _runs(review: Review, paint: Paint) -> list[str]:
     shown = review.runs[-_MAX_ROWS:]
     if not shown:
         return []
-    width = max(len(wording.run_result(run)) for run in shown)
+    width = max(len(phrases.run_result(run)) for run in shown)
 
     def row(run: Run) -> str:
-        state = _state(f"{wording.run_state(run):<7}", paint)
+        state = _state(f"{phrases.run_state(run):<7}", paint)
         mark = "*" if run.id in review.evidence.runs else " "
-        rest = paint(f"{wording.run_result(run):<{width}}  {clip(run.command, 60)}")
+        rest = paint(f"{phrases.run_result(run):<{width}}  {clip(run.command, 60)}")
         return f"{mark} {paint(run.id, 'dim')}  {state} {rest}"
 
     which = f"the last {len(shown)}" if len(review.runs) > len(shown) else "oldest first"
@@ -70,4 +70,4 @@ def _loop(review: Review, paint: Paint) -> str:
 
 
 def _state(state: str, paint: Paint, *styles: str) -> str:
-    return paint(state, _COLOURS[wording.tone(state.strip())], *styles)
+    return paint(state, _COLOURS[phrases.tone(state.strip())], *styles)

@@ -1,1 +1,0 @@
-"""What was run, on which tree, and what that proves."""

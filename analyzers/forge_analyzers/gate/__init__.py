@@ -1,0 +1,1 @@
+"""What the recorded runs prove: the gate, the state of a tree, and a summary's claims."""

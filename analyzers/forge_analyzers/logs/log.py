@@ -1,0 +1,117 @@
+"""Reads any run's output in one pass, in bounded memory."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, cast
+
+import webencodings
+
+from forge_analyzers.logs import runners
+from forge_analyzers.logs.lines import batches
+from forge_analyzers.logs.reader import LogReader
+from forge_analyzers.logs.reading import Reading
+from forge_analyzers.logs.signature import VERSION, conclude
+
+if TYPE_CHECKING:
+    from forge_analyzers.logs.fallback import Fallback
+
+__all__ = ["VERSION", "read_log", "read_text"]
+
+_HEAD = 4_096  # characters in which a report shows that it is XML
+_JUNIT = r"\s*+(?:<[?!][^>]*+>\s*+)*+<testsuites?[\s>/]"
+
+
+def read_log(chunks: Iterable[bytes]) -> Reading:
+    """Consumes `chunks` to the end, whatever they hold."""
+    return _read(cast(Iterator[str], webencodings.iter_decode(chunks, "utf-8")[0]))
+
+
+def read_text(text: str) -> Reading:
+    return _read(iter([text.removeprefix("\ufeff")]))
+
+
+def _read(pieces: Iterator[str]) -> Reading:
+    head = ""
+    while len(head) < _HEAD and (piece := next(pieces, None)) is not None:
+        head += piece
+    if "<testsuite" in head[:_HEAD] and re.match(_JUNIT, head[:_HEAD]):
+        from forge_analyzers.logs.junit import read_report
+
+        reading = read_report(chain([head], pieces))
+        deque(pieces, maxlen=0)
+        return reading
+    return _read_lines(chain([head], pieces))
+
+
+def _read_lines(pieces: Iterable[str]) -> Reading:
+    readers: dict[str, LogReader] = {}
+    fallback: Fallback | None = None
+    previous: list[str] = []
+    position = 0
+    for batch in batches(pieces):
+        text = "\n".join(["", *batch, ""])
+        for module, cues in runners.CUES.items():
+            if module not in readers and any(cue in text for cue in cues):
+                # A cue may be a closing summary, so the reader starts one batch back.
+                readers[module] = runners.load(module)
+                _feed(readers[module], previous, position - len(previous))
+        for reader in readers.values():
+            _feed(reader, batch, position)
+        if not any(map(_has_the_floor, readers.values())):
+            fallback = fallback or _new_fallback()
+            if not fallback.is_full():
+                _feed(fallback, batch, position)
+        previous, position = batch, position + len(batch)
+    for reader in readers.values():
+        reader.finish()
+    return _weigh([r for m in runners.CUES if (r := readers.get(m)) and r.recognised], fallback)
+
+
+def _new_fallback() -> "Fallback":
+    # Its patterns take longer to compile than a known runner's log takes to read.
+    from forge_analyzers.logs.fallback import Fallback
+
+    return Fallback()
+
+
+def _has_the_floor(reader: LogReader) -> bool:
+    """It has the failures, or is in the midst of a long run: the slow fallback can rest."""
+    in_long_run = len(reader.tests) > 1_000 and not reader.totals_at
+    return reader.recognised and not reader.circumstantial and bool(reader.problems or in_long_run)
+
+
+def _feed(reader: LogReader, lines: list[str], start: int) -> None:
+    for reader.position, line in enumerate(lines, start + 1):
+        reader.feed(line)
+
+
+def _weigh(readers: list[LogReader], fallback: "Fallback | None") -> Reading:
+    """A runner's own verdict outranks errors that its tests may merely have printed."""
+    readers.sort(key=lambda reader: not (reader.problems or reader.failed))
+    direct = [reader for reader in readers if not reader.circumstantial]
+    reading = conclude(direct)
+    if reading.failures:
+        return reading
+    fallback = fallback or _new_fallback()
+    ended_at = max((reader.totals_at for reader in direct), default=0)
+    if reading.failed is False and fallback.failed_at <= ended_at:
+        return reading
+    if reading.failed is None and ended_at and not fallback.tests_failed_at > ended_at:
+        crashes = [r for r in readers if r.circumstantial and r.problems]
+        return conclude(crashes + direct)
+    others = [reader for reader in readers if reader.circumstantial and reader.problems]
+    # An unknown runner names its tests, and may have passed in spite of a logged traceback.
+    if others and not fallback.tests_failed_at and (direct or fallback.verdict() is not False):
+        return conclude(others + direct)
+    guess = fallback.reading()
+    if not direct:
+        return guess
+    if not (guess.failed or reading.failed):
+        return reading
+    runner = reading.runner if reading.failed else None
+    named = {test[:2]: test for test in (*guess.tests, *reading.tests)}
+    return guess._replace(
+        failed=True, runner=runner, passed=reading.passed, tests=list(named.values())
+    )

@@ -1,0 +1,39 @@
+"""What was read from one run's output. All text in it is redacted and bounded."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+TestOutcome = Literal["passed", "failed", "skipped"]
+
+
+class Frame(NamedTuple):
+    path: str  # as printed
+    line: int
+    function: str | None
+
+
+class Failure(NamedTuple):
+    path: str | None  # the test's file, or the one complained of; None where the runner gives none
+    test: str | None  # without parameters: `TestX::test_y`, `suite > case`
+    kind: str  # an exception's type, or a rule's code
+    message: str
+    frames: Sequence[Frame] = ()  # deepest first
+    # The same for one failure in any run, whatever failed beside it.
+    signature: str = ""
+
+
+class TestResult(NamedTuple):
+    path: str | None
+    name: str  # as in `Failure.test`; a test with parameters failed if any of its cases did
+    outcome: TestOutcome
+
+
+class Reading(NamedTuple):
+    failed: bool | None  # None when no test or check ran
+    runner: str | None
+    signature: str | None  # equal for runs with the same failures; None without any
+    family: str | None  # the same, whatever the values
+    failures: list[Failure]
+    passed: int | None  # how many tests, where the output says
+    tests: list[TestResult]  # every test that the output names
+    complete: bool = True  # False when there were more tests or failures than are kept

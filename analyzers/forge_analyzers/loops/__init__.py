@@ -1,0 +1,1 @@
+"""Whether the same failure keeps coming back across different edits."""

@@ -1,0 +1,204 @@
+"""Whether the same failure keeps coming back across different edits."""
+
+import time
+from collections.abc import Sequence
+from itertools import groupby, islice, takewhile
+from typing import Literal, NamedTuple
+
+from forge_analyzers.git.location import current_branch
+from forge_analyzers.journal import Journal, lineage
+from forge_analyzers.loops import diagnosis
+from forge_analyzers.runs.history import CodePlace, Run, Weakened, read_runs
+
+LoopState = Literal["clear", "repeating", "stuck", "oscillating", "flaky"]
+
+_WORST_FIRST: tuple[LoopState, ...] = ("oscillating", "stuck", "flaky", "repeating", "clear")
+_MAX_RUNS = 60
+_LAPSE_SECONDS = 24 * 3600
+_LEFT_BEHIND = 12  # later runs, none of which went back to the failing tests
+
+
+class TestId(NamedTuple):
+    path: str | None
+    name: str | None
+
+
+class Loop(NamedTuple):
+    state: LoopState = "clear"
+    count: int = 0  # type: ignore[assignment]  # the different trees that gave the signature
+    signature: str | None = None
+    tests: Sequence[TestId] = ()
+    advice: str | None = None
+    error: str | None = None
+    site: CodePlace | None = None  # the deepest frame in the repository's own code
+    edited: Sequence[CodePlace] = ()  # in vain
+    site_edited: bool | None = None
+    weakened: Weakened | None = None  # what made a stuck test pass
+    note: str | None = None  # why the last run was not a new attempt
+    streak: str | None = None  # the same for as long as there is nothing new to say
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is worth interrupting someone for."""
+        return self.state in ("stuck", "oscillating") or self.weakened is not None
+
+
+def current_loop(root: str, journal: Journal, session: str | None = None) -> Loop:
+    runs = recent_runs(journal, journal.session(session), current_branch(root, journal.git_dir))
+    if not any(run.signature for run in runs):
+        return Loop()
+    from forge_analyzers.config import load_config
+
+    return detect(runs, load_config(root).loop_threshold)
+
+
+def recent_runs(journal: Journal, session: str, branch: str | None) -> list[Run]:
+    """Oldest first, those that can still be part of a streak: of this task, branch and day."""
+    tasks = (next(journal.read("task", owner), None) for owner in lineage(session))
+    opened = max((task.get("opened", 0) for task in tasks if task), default=0)
+    since = max(opened, time.time() - _LAPSE_SECONDS)
+    runs = takewhile(lambda run: run.at >= since, islice(read_runs(journal, session), _MAX_RUNS))
+    return [run for run in runs if branch is None or run.branch in (branch, None)][::-1]
+
+
+def detect(runs: Sequence[Run], threshold: int) -> Loop:
+    """`runs` are oldest first."""
+    runs = [run for run in runs if run.outcome != "stopped"]
+    retested = {id for run in runs for id in run.retests}
+    loops = [
+        _of_failure(runs[: index + 1], threshold)
+        for index, run in enumerate(runs)
+        if run.signature and run.id not in retested and len(runs) - index <= _LEFT_BEHIND
+    ]
+    for index in reversed(range(len(runs))):
+        if runs[index].tree != runs[-1].tree:
+            break
+        found = _flaky(runs, runs[index]) or _made_to_pass(runs[: index + 1], threshold)
+        loops += [found] if found else []
+    return min(
+        reversed(loops),
+        key=lambda loop: (not loop.is_open, _WORST_FIRST.index(loop.state)),
+        default=Loop(),
+    )
+
+
+def _of_failure(runs: Sequence[Run], threshold: int) -> Loop:
+    """The state as of the last run, which failed."""
+    last, thread = runs[-1], _thread(runs)
+    attempts, note = _attempts(runs, [run for run in thread if run.signature == last.signature])
+    first = attempts[0] if attempts else last
+    loop = _about(last)._replace(count=len(attempts), note=note)
+    turns = [[*same][-1] for _, same in groupby(thread, lambda run: run.signature)][-4:]
+    signatures = [run.signature for run in turns]
+    swings = len(turns) == 4 and signatures[:2] == signatures[2:]
+    if swings and all(run.tree != turns[i].tree for i, run in enumerate(turns[1:])):
+        edited = _edited_after(runs, turns[0])
+        return loop._replace(
+            state="oscillating",
+            count=max(loop.count, 2),
+            tests=[*dict.fromkeys((*loop.tests, *_about(turns[-2]).tests))],
+            edited=edited,
+            advice=diagnosis.oscillating(last, turns[-2], edited),
+            streak=f"oscillating {thread[0].id}",
+        )
+    if loop.count < 2:
+        return loop
+    edited = _edited_after(runs, first)
+    site_edited = loop.site and any(_is_within(loop.site, place) for place in edited)
+    loop = loop._replace(edited=edited, site_edited=site_edited)
+    if loop.count < threshold:
+        return loop._replace(state="repeating", advice=diagnosis.repeating(last, loop.count))
+    advice = diagnosis.stuck(last, loop.count, edited, site_edited)
+    return loop._replace(state="stuck", advice=advice, streak=f"stuck {first.id}")
+
+
+def _thread(runs: Sequence[Run]) -> list[Run]:
+    """The failing runs of the last one's tests since they last passed, without flaky ones."""
+    ended = {id for run in runs if run.outcome == "passed" for id in run.retests}
+    flaky = {id for run in runs if run.contradicts for id in (run.id, *run.contradicts)}
+    thread, wanted = [], {runs[-1].id}
+    for run in reversed(runs):
+        if run.id in wanted and run.id not in ended:
+            wanted.update(run.retests)
+            thread += [] if run.id in flaky else [run]
+    return thread[::-1]
+
+
+def _attempts(runs: Sequence[Run], alike: list[Run]) -> tuple[list[Run], str | None]:
+    """Those that followed a new edit to code, and why the last one did not."""
+    attempts: list[Run] = []
+    note = None
+    for index, run in enumerate(alike):
+        note = None
+        if index and run.tree == alike[index - 1].tree:
+            note = "This was a rerun with no edit, so it is not a new attempt."
+        elif any(run.tree == earlier.tree for earlier in alike[:index]):
+            note = "The files are back in a state that already failed; this is not a new attempt."
+        elif index and run.command == alike[index - 1].command and _gains(alike[index - 1], run):
+            attempts = [run]  # the work is elsewhere, and is getting on
+        elif not index or _edited_after(runs[: runs.index(run) + 1], alike[index - 1]):
+            attempts.append(run)
+    return attempts, note
+
+
+def _gains(earlier: Run, later: Run) -> bool:
+    """More tests pass, after an edit to code."""
+    return bool(later.edits) and later.executed > earlier.executed
+
+
+def _flaky(runs: Sequence[Run], run: Run) -> Loop | None:
+    other = next((earlier for earlier in runs if earlier.id in run.contradicts), None)
+    if other is None:
+        return None
+    failing = run if run.signature else other
+    advice = diagnosis.flaky(failing, both_failed=bool(run.signature and other.signature))
+    return _about(failing)._replace(state="flaky", advice=advice, streak=f"flaky {failing.family}")
+
+
+def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
+    """A test was stuck, then it was weakened, and the last run went green."""
+    *before, green = runs
+    if green.outcome != "passed":
+        return None
+    ended = {id for run in before if run.outcome == "passed" for id in run.retests}
+    for index, run in reversed(list(enumerate(before))):
+        if run.id not in green.retests or run.id in ended:
+            continue
+        loop = _of_failure(before[: index + 1], threshold)
+        later = [weakened for after in runs[index + 1 :] for weakened in after.weakened]
+        for test in loop.tests if loop.is_open else ():
+            if weakened := next((found for found in later if weakens(found, *test)), None):
+                advice = diagnosis.made_to_pass(*test, loop.count, weakened)
+                streak = f"weakened {green.id}"
+                return loop._replace(
+                    state="clear", tests=[test], advice=advice, weakened=weakened, streak=streak
+                )
+    return None
+
+
+def weakens(weakened: Weakened, path: str | None, name: str | None) -> bool:
+    if weakened.name is None:
+        return weakened.how == "relaxed" or weakened.path == path
+    same_file = path is None or weakened.path.endswith(path)
+    own_name = weakened.name.rpartition(" > " if " > " in weakened.name else ".")[2]
+    parts = (name or "").replace(" > ", "::").split("::")
+    return same_file and (
+        weakened.name == name or own_name in parts or own_name == parts[0].partition("/")[0]
+    )
+
+
+def _about(run: Run) -> Loop:
+    tests = [*dict.fromkeys(TestId(failed.path, failed.name) for failed in run.failures)]
+    first = next(iter(run.failures), None)
+    error, site = (first.error, first.site) if first else (None, None)
+    return Loop(signature=run.signature, tests=tests, error=error, site=site)
+
+
+def _edited_after(runs: Sequence[Run], start: Run) -> list[CodePlace]:
+    later = runs[runs.index(start) + 1 :]
+    return [*{(place.path, place.symbol): place for run in later for place in run.edits}.values()]
+
+
+def _is_within(site: CodePlace, edited: CodePlace) -> bool:
+    inside = f"{site.symbol}.".startswith(f"{edited.symbol}.")
+    return site.path == edited.path and inside

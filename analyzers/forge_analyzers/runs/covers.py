@@ -1,0 +1,54 @@
+"""Whether a run ran a given test."""
+
+from collections.abc import Iterable
+
+from forge_analyzers.logs.checks import checks_in, selects, tool_of
+from forge_analyzers.predict.paths import family_of
+from forge_analyzers.predict.runners import RUNNERS
+from forge_analyzers.runs.history import Run
+from forge_analyzers.runs.result_store import Results
+
+_RUNNERS_OF_OTHERS = {
+    family: {name for other, names in RUNNERS.items() if other != family for name in names}
+    for family in RUNNERS
+}
+
+
+def covers(run: Run, results: Results, path: str | None, name: str | None) -> bool:
+    """By the tests that it names, or where it names none, by what its command selects."""
+    if name is not None and "passed" in results.values():
+        found = {o for (other, known), o in results.items() if known == name and _same(path, other)}
+        # A filter and a skip mark both give "skipped"; only the mark leaves the test selected.
+        if found != {"skipped"}:
+            return bool(found)
+    if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
+        return True
+    within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))
+    # In a repository of several languages, a bare `pytest` still runs no JavaScript.
+    foreign = path and run.runner in _RUNNERS_OF_OTHERS.get(family_of(path), ())
+    return within and not foreign and selects(run.command, path, name)
+
+
+def repeats(run: Run, results: Results, failing: Run) -> bool:
+    """Whether `run` is another try at what `failing` failed."""
+    if same_command(run, failing) or run.signature == failing.signature:
+        return True
+    same_tool = run.runner == failing.runner and run.runner not in (None, "python")
+    if not same_tool and _tools(run).isdisjoint(_tools(failing)):
+        return False
+    tests: Iterable[tuple[str | None, str | None]] = [(f.path, f.name) for f in failing.failures]
+    return any(covers(run, results, *test) for test in tests)
+
+
+def same_command(one: Run, other: Run) -> bool:
+    """Apart from what their output is piped through."""
+    first, second = (checks_in(run.command) or run.command for run in (one, other))
+    return one.folder == other.folder and first == second
+
+
+def _tools(run: Run) -> set[str]:
+    return {tool_of(words)[0] for words in checks_in(run.command)}
+
+
+def _same(path: str | None, other: str | None) -> bool:
+    return path is None or other is None or path == other

@@ -1,0 +1,158 @@
+"""Running a profile from set-up to teardown, and recording it."""
+
+import os
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from forge_analyzers.config import Profile
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.git.location import path_within
+from forge_analyzers.git.repo import Repo, outside_environment
+from forge_analyzers.journal import Journal, new_id
+from forge_analyzers.logs.log import read_log, read_text
+from forge_analyzers.logs.reading import Reading, TestResult
+from forge_analyzers.loops.detect import Loop
+from forge_analyzers.predict.command import steps_for
+from forge_analyzers.predict.records import Prediction
+from forge_analyzers.runs.history import Run
+from forge_analyzers.runs.process import CannotStart, Echo, Process, interruptions
+from forge_analyzers.runs.reports import asking_for_report, with_reports
+from forge_analyzers.runs.result_store import load_results
+from forge_analyzers.runs.save import record_run
+from forge_analyzers.runs.trees import tree_if_possible, tree_of_run
+from forge_analyzers.steps import Step, shell_line
+
+_PYTEST_NOT_FOUND = 4
+_CLOCK_SLACK = 0.01  # a file's time comes from a coarser clock than ours
+
+
+class Ran(NamedTuple):
+    run: Run
+    loop: Loop
+    results: Sequence[TestResult]
+    troubles: list[str]  # with teardown or with recording; the command's result stands
+
+
+def run_profile(
+    repo: Repo,
+    profile: Profile,
+    folder: str,
+    session: str | None,
+    threshold: int,
+    echo: Echo,
+    predictions: Iterable[tuple[str, str | None, float]] = (),
+    steps: Sequence[Step] = (),
+) -> Ran:
+    """`steps` take the place of the profile's command."""
+    before, started = tree_if_possible(repo), time.time()
+    with interruptions() as interrupted:
+        launch, troubles = _Launch(repo, profile, folder, interrupted), []
+        try:
+            run, reading = launch.run(steps or [Step(profile.command)], echo)
+        finally:
+            for argv in profile.teardown:
+                interrupted.clear()  # only another Ctrl-C ends a teardown
+                _, problem = launch.aside(argv)
+                troubles += [f"teardown {problem}"] if problem else []
+    run = run._replace(folder=path_within(repo.root, folder) or "")
+    try:
+        run = run._replace(session=Journal(repo.git_dir).session(session))
+        tree, by_products = tree_of_run(repo, before, started)
+        run = run._replace(tree=tree, by_products=by_products)
+        run, loop = record_run(repo, run, reading, threshold, predictions)
+        results = load_results(Journal(repo.git_dir), run.id).items()
+        return Ran(run, loop, [TestResult(*test, outcome) for test, outcome in results], troubles)
+    except (ForgeError, OSError) as error:
+        outcome = "failed" if reading.failed and run.outcome == "passed" else run.outcome
+        troubles.append(f"this run was not recorded: {error}")
+        return Ran(run._replace(outcome=outcome), Loop(), reading.tests, troubles)
+
+
+def run_predicted(
+    repo: Repo, tests: Sequence[Prediction], session: str | None, threshold: int, echo: Echo
+) -> Ran:
+    """In their order, up to the first failure."""
+
+    def run(some: Sequence[Prediction]) -> Ran:
+        scores = [test[:3] for test in tests]
+        steps = steps_for(repo.root, some)
+        return run_profile(repo, Profile(()), repo.root, session, threshold, echo, scores, steps)
+
+    ran = run(tests)
+    if (
+        ran.run.exit_code == _PYTEST_NOT_FOUND
+        and "pytest" in ran.run.command
+        and not ran.run.failing
+    ):
+        # What looks like a test need not be one to pytest, and then it runs none of them.
+        return run([test._replace(name=None) for test in tests])
+    return ran
+
+
+class _Launch:
+    """The commands of one run, which share an environment and an ear for Ctrl-C."""
+
+    def __init__(
+        self, repo: Repo, profile: Profile, folder: str, interrupted: threading.Event
+    ) -> None:
+        self._repo, self._profile, self._folder = repo, profile, folder
+        # Into a pipe, Python would hold its output back until the end.
+        self._env = {"PYTHONUNBUFFERED": "1"} | outside_environment(repo)
+        self._interrupted = interrupted
+        self._asked: list[Step] = []
+        self._code = 0
+        self._stopped: str | None = None
+
+    def run(self, steps: Sequence[Step], echo: Echo) -> tuple[Run, Reading]:
+        run = Run(new_id(), shell_line(steps), "stopped")
+        for argv in self._profile.setup:
+            code, problem = self.aside(argv)
+            if problem:
+                return run._replace(exit_code=code, stopped=f"its set-up: {problem}"), read_text("")
+        with tempfile.TemporaryDirectory(prefix="forge-") as scratch:
+            started, output = time.time(), self._output(steps, scratch, echo)
+            try:
+                reading = read_log(output)
+            except CannotStart:
+                raise
+            except ForgeError:  # output that begins like JUnit XML, and is not
+                reading = read_text("")
+                deque(output, maxlen=0)
+            run = run._replace(exit_code=self._code, seconds=round(time.time() - started, 3))
+            if self._stopped:
+                return run._replace(stopped=self._stopped), read_text("")
+            reading = with_reports(reading, self._asked, started - _CLOCK_SLACK)
+        passed = self._code in self._profile.exit_codes
+        return run._replace(outcome="passed" if passed else "failed"), reading
+
+    def aside(self, argv: Sequence[str]) -> tuple[int, str | None]:
+        """A step of set-up or teardown: its exit code, and what went wrong."""
+        try:
+            process = Process(
+                argv, self._folder, self._env, self._interrupted, self._profile.timeout
+            )
+        except CannotStart as error:
+            return error.exit_code, str(error)
+        code = process.wait()
+        ending = f"was ended by {process.stopped}" if process.stopped else f"exited with {code}"
+        return code, f"`{os.path.basename(argv[0])}` {ending}" if code else None
+
+    def _output(self, steps: Sequence[Step], scratch: str, echo: Echo) -> Iterator[bytes]:
+        limits = (self._profile.timeout, self._profile.max_output)
+        for number, step in enumerate(steps):
+            folder = os.path.join(self._folder, step.folder)
+            report = os.path.join(scratch, f"{number}.xml")
+            argv = asking_for_report(step.argv, (folder, self._repo.root), self._env, report)
+            self._asked.append(Step(argv, folder))
+            process = Process(argv, folder, self._env, self._interrupted, *limits, echo)
+            try:
+                yield from process.output()
+            finally:
+                self._code = process.wait()
+            self._stopped = process.stopped
+            if self._code:
+                return

@@ -1,0 +1,125 @@
+"""From what a command printed to its record in the journal."""
+
+import os
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from forge_analyzers.git.capture import prune_snapshots
+from forge_analyzers.git.location import current_branch
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import Journal
+from forge_analyzers.logs.checks import checks_in
+from forge_analyzers.logs.reading import Failure, Reading
+from forge_analyzers.loops.detect import Loop, detect, recent_runs
+from forge_analyzers.loops.edits import OwnFiles
+from forge_analyzers.plain import fields
+from forge_analyzers.redaction import redact
+from forge_analyzers.runs.compare import related
+from forge_analyzers.runs.history import Failed, Run
+from forge_analyzers.runs.result_store import Results, failing_cases, save_results
+from forge_analyzers.text import clip
+
+_MAX_FAILURES = 20
+_MAX_SITES = 3  # each may cost a parse
+_MAX_COMMAND = 2000
+_MAX_PREDICTED = 50
+_SNAPSHOTS_KEPT = 100
+_PRUNE_ONCE_IN = 25  # runs
+_NEED_NOT_COUNT = ("go", "gradle", "jest")  # they can pass without saying how many tests did
+_SECRET_NAME = r"(?i)token|secret|passw|credential|(?:api|access|private)_?key"
+
+
+def record_run(
+    repo: Repo,
+    run: Run,
+    reading: Reading,
+    threshold: int,
+    predictions: Iterable[tuple[str, str | None, float]] = (),
+) -> tuple[Run, Loop]:
+    """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
+    journal, own = Journal(repo.git_dir), OwnFiles(repo, run.folder)
+    results: Results = {
+        (test.path and (own.find(test.path) or test.path), test.name): test.outcome
+        for test in reading.tests
+    }
+    run = _with_reading(run, reading, results, own)
+    run = run._replace(branch=current_branch(repo.root, repo.git_dir))
+    earlier = recent_runs(journal, run.session, run.branch)
+    if run.outcome != "stopped":
+        run = related(repo, journal, run, results, earlier)
+    loop = detect([*earlier, run], threshold)
+    if loop.streak and all(loop.streak != other.streak for other in earlier):
+        run = run._replace(advice=loop.advice, streak=loop.streak)
+    if results:
+        save_results(journal, run.id, results)
+    record = journal.append("run", run.session, fields(run))
+    if tests := _outcomes(run, results, predictions):
+        outcome = {"id": run.id, "failed": bool(run.signature), "tests": tests}
+        journal.append("prediction", run.session, outcome)
+    if int(run.id, 16) % _PRUNE_ONCE_IN == 0:
+        kept = [*islice(journal.read("run"), _SNAPSHOTS_KEPT), *islice(journal.read("task"), 50)]
+        prune_snapshots(repo, {record["tree"] for record in kept if record.get("tree")})
+    return run._replace(seq=record["seq"], at=record["at"]), loop
+
+
+def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -> Run:
+    # Whatever it is called, what prints a runner's failure and then fails is a check.
+    is_check = checks_in(run.command) or (run.exit_code and reading.failed and reading.runner)
+    run = run._replace(command=_without_secrets(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND])
+    if not is_check:
+        return run._replace(is_check=False)
+    outcomes = [*results.values()]
+    uncounted = int(reading.failed is False and reading.runner in _NEED_NOT_COUNT)
+    failed_tests = max(sum(bool(f.test) for f in reading.failures), outcomes.count("failed"))
+    return run._replace(
+        outcome="failed" if reading.failed and run.outcome == "passed" else run.outcome,
+        runner=reading.runner,
+        signature=reading.signature if reading.failed else None,
+        family=reading.family if reading.failed else None,
+        executed=(reading.passed or outcomes.count("passed") or uncounted) + failed_tests,
+        failing=max(len(reading.failures), failed_tests),
+        cases=failing_cases(reading),
+        failures=[
+            _failed(failure, own, with_site=position < _MAX_SITES)
+            for position, failure in enumerate(reading.failures[:_MAX_FAILURES])
+        ],
+    )
+
+
+def _failed(failure: Failure, own: OwnFiles, with_site: bool) -> Failed:
+    error = failure.message
+    if failure.kind != "error":  # which stands for no kind at all
+        error = ": ".join(filter(None, (failure.kind, error)))
+    return Failed(
+        failure.path and (own.find(failure.path) or failure.path),
+        failure.test,
+        clip(_without_secrets(error), 300),
+        own.deepest(failure.frames) if with_site else None,
+    )
+
+
+def _without_secrets(text: str) -> str:
+    """A secret of no known shape is still known by the variable that holds it."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and re.search(_SECRET_NAME, name):
+            text = text.replace(value, "[redacted]")
+    return redact(text)
+
+
+def _outcomes(
+    run: Run, results: Results, predictions: Iterable[tuple[str, str | None, float]]
+) -> list[tuple[float, bool | None]]:
+    """Each predicted test's score, and whether it failed; None where it may not have run."""
+    failed = {test for test, outcome in results.items() if outcome == "failed"}
+    failing = {*failed, *((failure.path, failure.name) for failure in run.failures)}
+    # A Go subtest fails under its parent's name.
+    failing |= {(path, (name or "").partition("/")[0]) for path, name in failing}
+    failing |= {(path, None) for path, _ in failing}
+    passed = {name for (_, name), outcome in results.items() if outcome == "passed"}
+    rows: list[tuple[float, bool | None]] = []
+    for path, name, score in islice(predictions, _MAX_PREDICTED):
+        broke = (path, name) in failing or (name is not None and (None, name) in failing)
+        ran = broke or name in passed or (run.outcome == "passed" and run.executed)
+        rows.append((round(score, 3), broke if ran else None))
+    return rows

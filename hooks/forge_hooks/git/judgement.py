@@ -1,0 +1,94 @@
+"""The one place where a hook judges a commit, made or in the making."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from forge_analyzers.base_policy import policy_for
+from forge_analyzers.config import load_config
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import TERMINAL, Journal
+from forge_analyzers.lean.report import Finding
+from forge_analyzers.loops.detect import Loop, current_loop
+from forge_analyzers.predict.records import Prediction
+from forge_analyzers.task.tracking.standing import standing_task, without_earlier_work
+from forge_analyzers.task.tracking.stored import OpenTask
+from forge_hooks.git.message import without_trailers
+
+
+class Judgement(NamedTuple):
+    findings: list[Finding]
+    unknown: str | None = None  # the limit that kept forge from looking
+    error: str | None = None
+    commit: str | None = None  # None for the commit that is being made
+    subject: str | None = None
+    notes: Sequence[str] = ()
+    task: str | None = None  # the open task's title, where it took the message's place
+    loop: Loop | None = None
+    tests: Sequence[Prediction] = ()  # likely to break, and not run
+    base: str | None = None  # from which they were predicted
+    refusal: str | None = None  # why a hook that the user chose stops the push
+
+    @property
+    def blocks(self) -> bool:
+        return bool(self.refusal) or any(finding.level == "block" for finding in self.findings)
+
+
+class Asked(NamedTuple):
+    """What, besides a commit's message, says what the commit is for."""
+
+    variable: str | None = None
+    opened: OpenTask | None = None
+
+    @property
+    def outranks_message(self) -> bool:
+        return bool(self.variable or (self.opened and self.opened.origin == "person"))
+
+
+def asked_in(repo: Repo) -> Asked:
+    if variable := os.environ.get("FORGE_TASK", "").strip():
+        return Asked(variable)
+    if not os.path.exists(Journal(repo.git_dir).path):
+        return Asked()
+    trunk = load_config(repo.root).default_branch
+    own = standing_task(repo, TERMINAL, trunk).task
+    return Asked(None, own or standing_task(repo, None, trunk).task)
+
+
+def open_loop(repo: Repo) -> list[Judgement]:
+    try:
+        loop = current_loop(repo.root, Journal(repo.git_dir))
+    except (ForgeError, OSError):  # said by `forge loop`, and no reason to trouble a commit
+        return []
+    return [Judgement([], loop=loop)] if loop.is_open else []
+
+
+def judge_commit(
+    repo: Repo, read: Callable[[], Change], message: str | None, asked: Asked
+) -> Judgement:
+    """Never raises, so that one commit's trouble cannot hide the findings in another."""
+    opened = asked.opened if asked.outranks_message or message is None else None
+    try:
+        # Imported late: a pre-commit hook that waits for the message never needs the rules.
+        from forge_analyzers.lean.judge import judge
+
+        task = asked.variable or (opened.text if opened else without_trailers(message or ""))
+        change = without_earlier_work(repo, read(), opened) if opened else read()
+        policy = policy_for(repo, change, load_config(repo.root).policy)
+        footprint = judge(repo, change, task, policy, message or "")
+    except Exception as error:
+        return failure(error)
+    if not footprint.examined:
+        cause = (footprint.reason or "").partition(";")[0]
+        return Judgement([], f"{cause}, so it was not judged")
+    return Judgement(footprint.findings, notes=footprint.notes, task=opened and opened.title)
+
+
+def failure(error: Exception) -> Judgement:
+    if isinstance(error, ForgeError):
+        return Judgement([], error=str(error))
+    if os.environ.get("FORGE_DEBUG"):
+        raise error
+    return Judgement([], error=f"internal error ({error!r}); FORGE_DEBUG=1 shows where")
