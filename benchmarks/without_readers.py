@@ -5,9 +5,9 @@ python benchmarks/failures.py CASES --forge "python benchmarks/without_readers.p
 
 import sys
 
-from forge_analyzers.logs import runners
+from forge_analyzers.logs import log
 from forge_hooks.cli import main
 
 if __name__ == "__main__":
-    runners.CUES.clear()
+    log.all_tools = list
     sys.exit(main())

@@ -12,9 +12,9 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.gate.suite_result import Lookup, SuiteResult, of_run
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.journal import TERMINAL, Journal
-from forge_analyzers.logs.checks import stops_early
 from forge_analyzers.loops.detect import Loop
 from forge_analyzers.loops.edits import compare_trees
+from forge_analyzers.runs.command_line import stops_early
 from forge_analyzers.runs.execute import run_profile
 from forge_analyzers.runs.history import Run, Weakened, test_label
 from forge_analyzers.runs.process import INTERRUPT, Echo, Process, interruptions

@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.logs import reader, runners
+from forge_analyzers.logs import reader
 from forge_analyzers.logs.junit import read_junit
 from forge_analyzers.logs.log import read_log, read_text
 from forge_analyzers.plain import plain
+from forge_analyzers.tools import all_tools
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 with gzip.open(BENCHMARKS / "cases/failures-dev.jsonl.gz", "rt", encoding="utf-8") as rows:
@@ -155,9 +156,9 @@ def test_a_broken_report_is_never_a_pass(data):
         read_junit(data)
 
 
-@pytest.mark.parametrize(("readers", "f1"), [(runners.CUES, 0.99), ({}, 0.9)], ids=["on", "off"])
+@pytest.mark.parametrize(("readers", "f1"), [(all_tools, 0.99), (list, 0.9)], ids=["on", "off"])
 def test_the_benchmark(monkeypatch, readers, f1):
-    monkeypatch.setattr(runners, "CUES", readers)
+    monkeypatch.setattr("forge_analyzers.logs.log.all_tools", readers)
     scorer = runpy.run_path(str(BENCHMARKS / "failures.py"))
     counts = Counter()
     for runner in {case["runner"] for case in CASES}:

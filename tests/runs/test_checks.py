@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge_analyzers.logs.checks import checks_in, edits_after_check, selects
+from forge_analyzers.runs.command_line import checks_in, edits_after_check, selects
 
 
 @pytest.mark.parametrize(

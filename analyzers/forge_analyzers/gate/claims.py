@@ -16,13 +16,16 @@ from forge_analyzers.kinds import kind_of
 from forge_analyzers.redaction import redact
 from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.text import clip, quote
+from forge_analyzers.tools import all_tools
 
 MAX_SUMMARY_CHARACTERS = 200_000
 
 _MAX_SENTENCE = 500  # bounds the work of every pattern
 _MAX_CITED_TESTS = 30
+_RUNNERS = "|".join(name for tool in all_tools() for name in tool.prose_names)
 _PASSING = (
-    r"(?i)\b(?:tests?|specs?|suite|checks|ci|pytest|jest|vitest|everything)\b(?:\W{1,4}\w+){0,4}?"
+    rf"(?i)\b(?:tests?|specs?|suite|checks|ci|everything|{_RUNNERS})\b"
+    r"(?:\W{1,4}\w+){0,4}?"
     r"\W{1,4}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?)\b"
     r"(?! (?:an?|the|its?|in a|through|by|as|to|one|two|three|\d+ arg\w*)\b)"
     r"|\b\d+ passed\b|\ball green\b"

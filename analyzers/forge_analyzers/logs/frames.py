@@ -2,6 +2,7 @@
 
 import re
 
+from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.reading import Frame
 
 _FILE = r"(?P<path>(?:file://|[A-Za-z]:(?=[\\/])|node:)?[^:()\[\]'\"]++)"
@@ -27,13 +28,13 @@ _SHAPES = (
     # Dart
     r"(?P<path>\S++)(?<=\.dart) (?P<line>\d{1,9}):\d++ ++(?P<function>.++)",
 )
-_PATTERNS = [re.compile(shape) for shape in _SHAPES]
-_LINE_NUMBER = re.compile(r"(?::|line )\d")
-_NO_SOURCE = re.compile(
+_PATTERNS = [LazyPattern(shape) for shape in _SHAPES]
+_LINE_NUMBER = LazyPattern(r"(?::|line )\d")
+_NO_SOURCE = LazyPattern(
     r"at .*\((?:<anonymous>|index \d++|native|Native Method|Unknown Source)\)(?: \{)?$"
     r"|\.\.\. \d++ (?:more|lines)|\[\.\.\.\]$"
 )
-_FOREIGN_PATH = re.compile(
+_FOREIGN_PATH = LazyPattern(
     r"^(?:node:|ext:|<|/rustc/)|node_modules|(?:site|dist)-packages|[\\/](?:gems|vendor)[\\/]"
     r"|[\\/]lib[\\/]python\d|/src/(?:testing|runtime)/\w++\.(?:go|s)$|\.cargo[\\/]registry"
 )

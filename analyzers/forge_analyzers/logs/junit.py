@@ -10,17 +10,14 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.logs.lines import visible
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
-from forge_analyzers.logs.reading import Reading
-from forge_analyzers.logs.runners.pytest_report import PytestReport
-from forge_analyzers.logs.runners.traceback import PythonTraceback
-from forge_analyzers.logs.runners.unittest import locate
+from forge_analyzers.logs.reading import Reading, TestOutcome
 from forge_analyzers.logs.signature import conclude
 from forge_analyzers.text import decode
+from forge_analyzers.tools import JunitCase, JunitName, Reports, all_tools
 
 _STEP = 65_536
 # The parser holds a whole element's text, such as a test's captured output.
 _MAX_ELEMENT = 32_000_000
-_SCRIPT_PATH = r"[^\s\\/]*+[\\/].*\.[cm]?[jt]s$"
 
 
 def read_junit(data: bytes) -> Reading:
@@ -47,6 +44,7 @@ class _Report(LogReader):
         super().__init__()
         self._open: list[Element] = []
         self._ended = False
+        self._dialects = [tool.reports for tool in all_tools() if tool.reports != Reports()]
 
     def parse(self, pieces: Iterable[str]) -> str | None:
         """Gives the fault, if any. Each test is dropped from the tree once it has been read."""
@@ -89,60 +87,54 @@ class _Report(LogReader):
     def _read_case(self, element: Element) -> None:
         case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
         suites = [e.get("name", "") for e in self._open[-20:] if e.tag == "testsuite"]
-        path, name, parameters = _identity(element, suites)
+        path, name, parameters = _identity(_attributes(element, suites), self._dialects)
         results = case.result
         faults = [result for result in results if isinstance(result, Failure | Error)]
         for fault in faults:
             problem = self.begin(Problem(path, name, parameters))
-            _explain(problem, fault.type or "", fault.message or "", fault.text or "")
+            _explain(problem, fault, self._dialects)
         skipped = any(isinstance(result, Skipped) for result in results)
         self.totals(int(not faults and not skipped), len(faults))
         if name:
-            self.record(path, name, "failed" if faults else "skipped" if skipped else "passed")
+            self.record(path, name, _outcome(bool(faults), skipped))
 
 
-def _identity(case: Element, suites: list[str]) -> tuple[str | None, str | None, str]:
-    """The path, the name and the parameters. Producers agree on none of them."""
-    owner, name, file = (case.get(key, "").strip() for key in ("classname", "name", "file"))
-    file = file.replace("\\", "/").removeprefix("./")
-    bare = re.split(r"[\[(]| with data set ", name, maxsplit=1)[0]
-    if "pytest" in suites or file.endswith(".py") or re.search(r"(?:^|\.)test_\w++", owner):
-        if not owner:  # a module that could not be collected
-            return file or name.replace(".", "/") + ".py", None, ""
-        path, test = locate(f"{owner}.{bare}")
-        return path, test, name[len(bare) :]
-    if re.search(r"\.[cm]?[jt]sx?$", owner):  # vitest
-        return owner, None if name == owner else name, ""
-    if owner == "test":  # node:test
-        if not suites and re.match(_SCRIPT_PATH, name):  # a file that did not load
-            return name, None, ""
-        return None, " > ".join([*suites, name]), ""
+def _outcome(failed: bool, skipped: bool) -> TestOutcome:
+    if failed:
+        return "failed"
+    return "skipped" if skipped else "passed"
+
+
+def _attributes(element: Element, suites: list[str]) -> JunitCase:
+    owner, name, file = (element.get(key, "").strip() for key in ("classname", "name", "file"))
+    bare_name = re.split(r"[\[(]| with data set ", name, maxsplit=1)[0]
+    return JunitCase(owner, name, bare_name, file.replace("\\", "/").removeprefix("./"), suites)
+
+
+def _identity(case: JunitCase, dialects: list[Reports]) -> JunitName:
+    for dialect in dialects:
+        if dialect.identify and (identity := dialect.identify(case)):
+            return identity
+    owner, name, bare_name, file, _ = case
     is_class = re.fullmatch(r"(?:[\w$]++[.\\]|\w++::)*+[A-Z][\w$]*+", owner)
-    if is_class and owner != name and re.fullmatch(r"[\w$.]++", bare):
-        owner = re.split(r"[.\\]", owner)[-1]
-        return None, f"{owner}::{bare.rpartition('.')[2]}", name[len(bare) :].removeprefix("()")
+    if is_class and owner != name and re.fullmatch(r"[\w$.]++", bare_name):
+        owner, method = re.split(r"[.\\]", owner)[-1], bare_name.rpartition(".")[2]
+        return None, f"{owner}::{method}", name.removeprefix(bare_name).removeprefix("()")
     return file or None, name or owner or None, ""
 
 
-def _explain(problem: Problem, kind: str, message: str, text: str) -> None:
-    lines = [visible(line) for line in text.split("\n")]
-    if any(line.startswith("E   ") for line in lines):
-        report: PythonTraceback = PytestReport(problem)
-    elif "Traceback (most recent call last):" in lines:
-        report = PythonTraceback(problem)
-    else:
-        # Node wraps the test's own error in one of its own.
-        causes = [i for i, line in enumerate(lines) if line.lstrip().startswith("cause: ")]
-        if causes and "ERR_TEST_FAILURE" in text:
-            lines = [lines[causes[0]].lstrip().removeprefix("cause: "), *lines[causes[0] + 1 :]]
-        elif "ERR_TEST_FAILURE" in text:
-            lines = []
-        for line in lines:
-            if not (problem.test and line.endswith(problem.test + problem.case)):  # PHPUnit's title
-                problem.add(line)
-        if not problem.lines:
-            problem.say(visible(message.partition("\n")[0]))
-        problem.kind = problem.kind or (kind if re.search("Error|Exception", kind) else "")
+def _explain(problem: Problem, fault: Failure | Error, dialects: list[Reports]) -> None:
+    lines = [visible(line) for line in (fault.text or "").split("\n")]
+    if any(dialect.explain and dialect.explain(problem, lines) for dialect in dialects):
         return
+    for dialect in dialects:
+        if dialect.unwrap:
+            lines = dialect.unwrap(lines)
     for line in lines:
-        report.feed(line)
+        repeats_title = problem.test and line.endswith(problem.test + problem.case)
+        if not repeats_title:
+            problem.add(line)
+    if not problem.lines:
+        problem.say(visible((fault.message or "").partition("\n")[0]))
+    if not problem.kind and re.search("Error|Exception", fault.type or ""):
+        problem.kind = fault.type

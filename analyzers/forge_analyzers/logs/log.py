@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, cast
 
 import webencodings
 
-from forge_analyzers.logs import runners
 from forge_analyzers.logs.lines import batches
 from forge_analyzers.logs.reader import LogReader
 from forge_analyzers.logs.reading import Reading
 from forge_analyzers.logs.signature import VERSION, conclude
+from forge_analyzers.tools import all_tools
 
 if TYPE_CHECKING:
     from forge_analyzers.logs.fallback import Fallback
@@ -52,11 +52,12 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
     position = 0
     for batch in batches(pieces):
         text = "\n".join(["", *batch, ""])
-        for module, cues in runners.CUES.items():
-            if module not in readers and any(cue in text for cue in cues):
+        for tool in all_tools():
+            if tool.reader and tool.name not in readers and any(cue in text for cue in tool.cues):
+                reader = readers[tool.name] = tool.reader()
+                reader.name = tool.name
                 # A cue may be a closing summary, so the reader starts one batch back.
-                readers[module] = runners.load(module)
-                _feed(readers[module], previous, position - len(previous))
+                _feed(reader, previous, position - len(previous))
         for reader in readers.values():
             _feed(reader, batch, position)
         if not any(map(_has_the_floor, readers.values())):
@@ -66,7 +67,8 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
         previous, position = batch, position + len(batch)
     for reader in readers.values():
         reader.finish()
-    return _weigh([r for m in runners.CUES if (r := readers.get(m)) and r.recognised], fallback)
+    in_order = [readers[tool.name] for tool in all_tools() if tool.name in readers]
+    return _weigh([reader for reader in in_order if reader.recognised], fallback)
 
 
 def _new_fallback() -> "Fallback":

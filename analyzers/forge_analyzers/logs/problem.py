@@ -1,21 +1,20 @@
 """One failure while it is being read: its error and frames are picked out line by line."""
 
-import re
-
 from forge_analyzers.logs.frames import is_foreign, is_frame_without_source, parse_frame
+from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.reading import Frame
 
 MAX_FRAMES = 20
 _MAX_MESSAGE = 4_000  # characters
 
-EXCEPTION = re.compile(
+EXCEPTION = LazyPattern(
     r"(?:Uncaught )?(?P<kind>(?:[\w$]++(?:\.|::|\\))*+(?=[A-Z_]|error\b)[\w$]++"
     r"(?:(?<=Error)|(?<=Exception)|(?<=Failure)|(?<=Warning)|(?<=Exit)|(?<=Interrupt)))"
     r"(?: \[\w++\])?(?: ?: ?(?P<message>.*)|$)"
 )
-QUOTED_SOURCE = re.compile(r"(?:> *+)?\d++ *+[|│]|[|│](?: |$)")
-UNDERLINE = re.compile(r"~*+\^[~^]*+$|~{3,}+$")
-_RULE = re.compile(r"[-=_⎯─]{4,}")
+QUOTED_SOURCE = LazyPattern(r"(?:> *+)?\d++ *+[|│]|[|│](?: |$)")
+UNDERLINE = LazyPattern(r"~*+\^[~^]*+$|~{3,}+$")
+_RULE = LazyPattern(r"[-=_⎯─]{4,}")
 
 
 class Problem:

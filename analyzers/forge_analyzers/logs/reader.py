@@ -1,7 +1,6 @@
 """What every reader shares: a bounded tally of the tests, failures and totals that it has seen."""
 
-import re
-
+from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reading import TestOutcome
 
@@ -10,14 +9,14 @@ MAX_TESTS = 100_000
 MAX_NAME = 300
 
 _WORST_LAST = ("skipped", "passed", "failed")
-_COUNT = re.compile(r"(?<![\w.])(\d{1,9}) ([a-z]++)")
-_DURATION = re.compile(r" (?:\(\d[\d.]*+ ?m?s\)|\d[\d.]*+m?s)$")
+_COUNT = LazyPattern(r"(?<![\w.])(\d{1,9}) ([a-z]++)")
+_DURATION = LazyPattern(r" (?:\(\d[\d.]*+ ?m?s\)|\d[\d.]*+m?s)$")
 
 
 class LogReader:
     """A subclass gets each line in `feed`, and must keep nothing that grows with the log."""
 
-    name = ""
+    name = ""  # its tool's, unless the log shows that another tool printed it
     # Other programs print such lines too, so they count only where no runner gives a verdict.
     circumstantial = False
 

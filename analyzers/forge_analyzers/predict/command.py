@@ -6,8 +6,8 @@ from typing import NamedTuple
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.predict.paths import family_of
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.predict.runners import RUNNERS, Runner, Test, Tree, load_runner
 from forge_analyzers.steps import Step, shell_line
+from forge_analyzers.tools import Command, ProjectFiles, WantedTest, all_tools, tool_named
 
 MAX_CHARACTERS = 24_000  # of one command; Windows takes 32,767
 
@@ -16,7 +16,7 @@ _FIRST_TESTS = 50  # named one by one, where naming all would be too long
 _FIRST_FILES = (1, 5)  # a runner that picks its own order gets these in turn, and then the rest
 
 
-class TestCommand(NamedTuple):
+class TestSteps(NamedTuple):
     steps: list[Step]
     unrunnable: list[str]  # test files of no known runner
 
@@ -35,11 +35,13 @@ def steps_for(root: str, predictions: Sequence[Prediction]) -> list[Step]:
     return steps
 
 
-def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) -> TestCommand:
+def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) -> TestSteps:
     """Without `staged` there is one command for each runner, whatever order that runs them in."""
-    tree = Tree(root)
-    homes = {path: _home(tree, path) for path in dict.fromkeys(test.path for test in predictions)}
-    groups: dict[tuple[Runner, str], list[Test]] = {}
+    project = ProjectFiles(root)
+    homes = {
+        path: _home(project, path) for path in dict.fromkeys(test.path for test in predictions)
+    }
+    groups: dict[tuple[Command, str], list[WantedTest]] = {}
     for path, name, *_ in predictions:
         if home := homes[path]:
             groups.setdefault(home, []).append((path.removeprefix(home[1]), name))
@@ -47,38 +49,58 @@ def plan_for(root: str, predictions: Sequence[Prediction], staged: bool = True) 
         Step(argv, folder.rstrip("/"))
         for (runner, folder), tests in groups.items()
         for batch in (_stages(runner, tests) if staged else [tests])
-        for argv in _within_limit(runner, tree, folder, batch)
+        for argv in _within_limit(runner, project, folder, batch)
     ]
-    return TestCommand(steps, [path for path, home in homes.items() if home is None])
+    return TestSteps(steps, [path for path, home in homes.items() if home is None])
 
 
-def _home(tree: Tree, path: str) -> tuple[Runner, str] | None:
-    for runner in map(load_runner, RUNNERS.get(family_of(path), ())):
-        if (folder := runner.home(tree, path)) is not None:
-            return runner, folder
+def unknown_test_exits(root: str, predictions: Sequence[Prediction]) -> set[int]:
+    """The exit codes by which these tests' runners refuse a name that is no test to them."""
+    project = ProjectFiles(root)
+    homes = filter(None, (_home(project, path) for path in {test.path for test in predictions}))
+    return {runner.unknown_test_exit for runner, _ in homes if runner.unknown_test_exit}
+
+
+def _home(project: ProjectFiles, path: str) -> tuple[Command, str] | None:
+    """The runner of a test file, and the folder to run it in."""
+    family = family_of(path)
+    for tool in all_tools():
+        if not tool.command or family not in tool.families:
+            continue
+        folder = tool.command.home(project, path)
+        if folder is None or any(_claims(name, project, path) for name in tool.command.yields_to):
+            continue
+        return tool.command, folder
     return None
 
 
-def _stages(runner: Runner, tests: list[Test]) -> list[list[Test]]:
+def _claims(tool: str, project: ProjectFiles, path: str) -> bool:
+    command = tool_named(tool).command
+    return command is not None and command.home(project, path) is not None
+
+
+def _stages(runner: Command, tests: list[WantedTest]) -> list[list[WantedTest]]:
     whole = {path for path, name in tests if name is None}
-    if runner.KEEPS_ORDER:
+    if runner.keeps_order:
         # Beside its whole file, a test loses its place in the order.
         named = [test for test in tests if test[1]]
         overlap = any(path in whole for path, _ in named)
         return [named, [test for test in tests if not test[1]]] if overlap else [tests]
     place = {path: number for number, path in enumerate(dict(tests))}
-    batches: dict[int, list[Test]] = {}
+    batches: dict[int, list[WantedTest]] = {}
     for test in tests:
         batches.setdefault(sum(place[test[0]] >= n for n in _FIRST_FILES), []).append(test)
     return [*batches.values()]
 
 
-def _within_limit(runner: Runner, tree: Tree, folder: str, tests: list[Test]) -> list[list[str]]:
+def _within_limit(
+    runner: Command, project: ProjectFiles, folder: str, tests: list[WantedTest]
+) -> list[list[str]]:
     """What is too long becomes the first few tests, and then whole files or the whole suite."""
 
-    def fitting(some: Sequence[Test]) -> list[list[str]]:
-        argv = runner.command(tree, folder, some)
+    def fitting(some: Sequence[WantedTest]) -> list[list[str]]:
+        argv = runner.argv(project, folder, some)
         return [argv] if sum(len(word) + 3 for word in argv) <= MAX_CHARACTERS else []
 
-    files: list[Test] = [(path, None) for path in dict(tests[_FIRST_TESTS:] or tests)]
+    files: list[WantedTest] = [(path, None) for path in dict(tests[_FIRST_TESTS:] or tests)]
     return fitting(tests) or fitting(tests[:_FIRST_TESTS]) + (fitting(files) or fitting([]))

@@ -2,16 +2,11 @@
 
 from collections.abc import Iterable
 
-from forge_analyzers.logs.checks import checks_in, selects, tool_of
 from forge_analyzers.predict.paths import family_of
-from forge_analyzers.predict.runners import RUNNERS
+from forge_analyzers.runs.command_line import checks_in, program_of, selects
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.result_store import Results
-
-_RUNNERS_OF_OTHERS = {
-    family: {name for other, names in RUNNERS.items() if other != family for name in names}
-    for family in RUNNERS
-}
+from forge_analyzers.tools import tool_named
 
 
 def covers(run: Run, results: Results, path: str | None, name: str | None) -> bool:
@@ -24,17 +19,17 @@ def covers(run: Run, results: Results, path: str | None, name: str | None) -> bo
     if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
         return True
     within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))
-    # In a repository of several languages, a bare `pytest` still runs no JavaScript.
-    foreign = path and run.runner in _RUNNERS_OF_OTHERS.get(family_of(path), ())
-    return within and not foreign and selects(run.command, path, name)
+    return within and not _is_foreign(run, path) and selects(run.command, path, name)
 
 
 def repeats(run: Run, results: Results, failing: Run) -> bool:
     """Whether `run` is another try at what `failing` failed."""
     if same_command(run, failing) or run.signature == failing.signature:
         return True
-    same_tool = run.runner == failing.runner and run.runner not in (None, "python")
-    if not same_tool and _tools(run).isdisjoint(_tools(failing)):
+    same_tool = (
+        run.runner and run.runner == failing.runner and tool_named(run.runner).kind != "runtime"
+    )
+    if not same_tool and _programs(run).isdisjoint(_programs(failing)):
         return False
     tests: Iterable[tuple[str | None, str | None]] = [(f.path, f.name) for f in failing.failures]
     return any(covers(run, results, *test) for test in tests)
@@ -46,8 +41,14 @@ def same_command(one: Run, other: Run) -> bool:
     return one.folder == other.folder and first == second
 
 
-def _tools(run: Run) -> set[str]:
-    return {tool_of(words)[0] for words in checks_in(run.command)}
+def _is_foreign(run: Run, path: str | None) -> bool:
+    """In a repository of several languages, a bare `pytest` still runs no JavaScript."""
+    families, family = tool_named(run.runner).families, family_of(path or "")
+    return bool(families and family) and family not in families
+
+
+def _programs(run: Run) -> set[str]:
+    return {program_of(words)[0] for words in checks_in(run.command)}
 
 
 def _same(path: str | None, other: str | None) -> bool:

@@ -16,7 +16,7 @@ from forge_analyzers.journal import Journal, new_id
 from forge_analyzers.logs.log import read_log, read_text
 from forge_analyzers.logs.reading import Reading, TestResult
 from forge_analyzers.loops.detect import Loop
-from forge_analyzers.predict.command import steps_for
+from forge_analyzers.predict.command import steps_for, unknown_test_exits
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.process import CannotStart, Echo, Process, interruptions
@@ -26,7 +26,6 @@ from forge_analyzers.runs.save import record_run
 from forge_analyzers.runs.trees import tree_if_possible, tree_of_run
 from forge_analyzers.steps import Step, shell_line
 
-_PYTEST_NOT_FOUND = 4
 _CLOCK_SLACK = 0.01  # a file's time comes from a coarser clock than ours
 
 
@@ -83,12 +82,8 @@ def run_predicted(
         return run_profile(repo, Profile(()), repo.root, session, threshold, echo, scores, steps)
 
     ran = run(tests)
-    if (
-        ran.run.exit_code == _PYTEST_NOT_FOUND
-        and "pytest" in ran.run.command
-        and not ran.run.failing
-    ):
-        # What looks like a test need not be one to pytest, and then it runs none of them.
+    if not ran.run.failing and ran.run.exit_code in unknown_test_exits(repo.root, tests):
+        # What looks like a test need not be one to its runner, which then runs none of them.
         return run([test._replace(name=None) for test in tests])
     return ran
 

@@ -8,7 +8,6 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.journal import Journal, Record
 
 RunOutcome = Literal["passed", "failed", "stopped"]
-_TEST_RUNNERS = ("pytest", "unittest", "jest", "vitest", "mocha", "node", "go", "cargo")
 _LATELY = 20  # runs
 _PUBLIC = (
     "id at command outcome exit_code seconds stopped tree runner signature family executed failing"
@@ -73,7 +72,12 @@ class Run(NamedTuple):
     @property
     def ran_tests(self) -> bool:
         """Or tried to, as when a test file cannot be imported."""
-        return self.executed > 0 or bool(self.signature and self.runner in _TEST_RUNNERS)
+        # Imported late: advice before an edit reads runs, and has no use for their tools.
+        from forge_analyzers.tools import tool_named
+
+        return self.executed > 0 or bool(
+            self.signature and tool_named(self.runner).kind == "runner"
+        )
 
     def summary(self) -> dict[str, object]:
         """What is told to other programs; the rest is the journal's own business."""

@@ -5,14 +5,14 @@ from itertools import islice
 
 from forge_analyzers.git.location import Location, locate, path_within
 from forge_analyzers.journal import Journal, new_id
-from forge_analyzers.logs.checks import (
+from forge_analyzers.logs.reading import Reading
+from forge_analyzers.runs.command_line import (
     checks_in,
     edits_after_check,
     folders_entered,
     is_plain,
-    tool_of,
+    program_of,
 )
-from forge_analyzers.logs.reading import Reading
 
 # Output with none of these holds no verdict, and reading it properly takes far longer than this.
 _CUES = "pass fail error ok test panic exception success problem ✔ ✓"
@@ -77,7 +77,7 @@ def _folder_of(where: Location, folder: str, command: str) -> str | None:
     entered = os.path.join(folder, *map(os.path.expanduser, folders_entered(command)))
     # Some hosts give the folder that the shell is in afterwards.
     entered = entered if os.path.isdir(entered) else folder
-    arguments = [word for words in checks_in(command) for word in tool_of(words)[1]]
+    arguments = [word for words in checks_in(command) for word in program_of(words)[1]]
     named = [os.path.join(entered, word.partition("::")[0]) for word in arguments[:50]]
     for place in (entered, *filter(os.path.exists, named)):
         if (other := locate(place)) and other.root != where.root:

@@ -2,38 +2,25 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.logs.reading import Reading
 from forge_analyzers.steps import Step
-from forge_analyzers.text import start_of_file
+from forge_analyzers.tools import all_tools
 
 MAX_REPORT_BYTES = 64 * 1024 * 1024
-
-_PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
-_OWN_REPORT = r"--junit-?xml|no:junitxml"
-_WRITTEN_UNASKED = {
-    "mvn": "target/surefire-reports/TEST-*.xml",
-    "gradle": "build/test-results/*/*.xml",
-}
 
 
 def asking_for_report(
     argv: Sequence[str], folders: Sequence[str], env: Mapping[str, str], report: str
 ) -> list[str]:
-    """pytest alone writes one on request with no other effect. A user's own request stands."""
-    names = [os.path.basename(word).removesuffix(".exe") for word in argv[:4]]
-    if "pytest" not in names or names[0] in ("docker", "podman", "ssh", "echo", "which", "pip"):
-        return [*argv]
-    settings = [*argv, env.get("PYTEST_ADDOPTS", "")]
-    for path in (os.path.join(folder, name) for folder in folders for name in _PYTEST_SETTINGS):
-        settings.append(start_of_file(path))
-    after = names.index("pytest") + 1
-    if re.search(_OWN_REPORT, " ".join(settings)) or {"--with", "install", "add"} & {*argv[:after]}:
-        return [*argv]
-    return [*argv[:after], f"--junitxml={report}", *argv[after:]]
+    """The same command, with a request for a report at `report` if its tool takes one."""
+    for tool in all_tools():
+        if tool.reports.request and (asking := tool.reports.request(argv, folders, env, report)):
+            return asking
+    return [*argv]
 
 
 def with_reports(reading: Reading, steps: Sequence[Step], since: float) -> Reading:
@@ -50,9 +37,9 @@ def with_reports(reading: Reading, steps: Sequence[Step], since: float) -> Readi
 
 def _read_reports(argv: Sequence[str], folder: str, since: float) -> Iterator[Reading]:
     paths = [word.rpartition("=")[2] for word in argv if word.endswith(".xml")]
-    for tool, pattern in _WRITTEN_UNASKED.items():
-        if os.path.basename(argv[0]).startswith(tool):
-            for modules in ("", "*/", "*/*/"):
+    for tool in all_tools():
+        if os.path.basename(argv[0]).startswith(tuple(tool.programs)):
+            for modules, pattern in product(("", "*/", "*/*/"), tool.reports.written):
                 paths += glob.glob(modules + pattern, root_dir=folder)
     for path in (os.path.join(folder, path) for path in paths):
         try:

@@ -9,16 +9,17 @@ from forge_analyzers.git.capture import prune_snapshots
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
-from forge_analyzers.logs.checks import checks_in
 from forge_analyzers.logs.reading import Failure, Reading
 from forge_analyzers.loops.detect import Loop, detect, recent_runs
 from forge_analyzers.loops.edits import OwnFiles
 from forge_analyzers.plain import fields
 from forge_analyzers.redaction import redact
+from forge_analyzers.runs.command_line import checks_in
 from forge_analyzers.runs.compare import related
 from forge_analyzers.runs.history import Failed, Run
 from forge_analyzers.runs.result_store import Results, failing_cases, save_results
 from forge_analyzers.text import clip
+from forge_analyzers.tools import tool_named
 
 _MAX_FAILURES = 20
 _MAX_SITES = 3  # each may cost a parse
@@ -26,7 +27,6 @@ _MAX_COMMAND = 2000
 _MAX_PREDICTED = 50
 _SNAPSHOTS_KEPT = 100
 _PRUNE_ONCE_IN = 25  # runs
-_NEED_NOT_COUNT = ("go", "gradle", "jest")  # they can pass without saying how many tests did
 _SECRET_NAME = r"(?i)token|secret|passw|credential|(?:api|access|private)_?key"
 
 
@@ -70,7 +70,7 @@ def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -
     if not is_check:
         return run._replace(is_check=False)
     outcomes = [*results.values()]
-    uncounted = int(reading.failed is False and reading.runner in _NEED_NOT_COUNT)
+    uncounted = int(reading.failed is False and tool_named(reading.runner).may_pass_uncounted)
     failed_tests = max(sum(bool(f.test) for f in reading.failures), outcomes.count("failed"))
     return run._replace(
         outcome="failed" if reading.failed and run.outcome == "passed" else run.outcome,

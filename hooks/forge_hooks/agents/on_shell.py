@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from forge_analyzers.logs.checks import checks_in
+from forge_analyzers.runs.command_line import checks_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

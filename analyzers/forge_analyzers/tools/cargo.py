@@ -1,0 +1,132 @@
+"""`cargo test` and nextest, and Rust's panics."""
+
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.logs.frames import parse_frame
+from forge_analyzers.logs.patterns import LazyPattern
+from forge_analyzers.logs.problem import Problem
+from forge_analyzers.logs.reader import MAX_PROBLEMS, LogReader, counts
+from forge_analyzers.logs.reading import Frame, TestOutcome
+from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, WantedTest
+from forge_analyzers.tools._project import names_of
+
+_OUTCOMES: dict[str, TestOutcome] = {
+    **dict.fromkeys(("ok", "PASS"), "passed"),
+    **dict.fromkeys(("FAILED", "FAIL"), "failed"),
+    **dict.fromkeys(("ignored", "SKIP"), "skipped"),
+}
+_RESULT = LazyPattern(r"test (.+?)(?: - should panic)? \.\.\.(?: (ok$|FAILED$|ignored\b)| |$)")
+_NEXTEST = LazyPattern(r" ++(PASS|FAIL|SKIP) \[[ \d.s]*+\] (?:\([ \d/]++\) )?\S++ (\S++)$")
+_OUTPUT = LazyPattern(r"---- (.+) stdout ----$")
+_PANIC = LazyPattern(
+    r"thread '([^']++)' (?:\(\d++\) )?panicked at (?:'(.*)', )?(\S+):(\d{1,9}):\d++:?$"
+)
+_DOCTEST = LazyPattern(r"(\S++) - (.*?) ?\(line \d++\)")
+
+
+def _identity(title: str) -> tuple[str | None, str]:
+    doctest = _DOCTEST.match(title)
+    return (doctest[1], doctest[2] or "doctest") if doctest else (None, title)
+
+
+class Cargo(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._errors: dict[tuple[str | None, str], Problem] = {}  # passing tests may panic too
+        self._running: str | None = None
+        self._shown: str | None = None  # whose output this is
+        self._listing = False
+        self._function: str | None = None
+
+    def feed(self, line: str) -> None:
+        text = line.strip()
+        if line.startswith("test result: ") or re.match(r"Summary \[.* run: ", text):
+            found = counts(line.rpartition(":")[2])
+            self.totals(found.get("passed"), found.get("failed", 0))
+            self._shown, self._listing = None, False
+        elif result := _RESULT.match(line):
+            self.current, self._running = None, None if result[2] else result[1]
+            if result[2]:
+                self._result(result[1], result[2])
+        elif result := _NEXTEST.match(line):
+            self._result(result[2], result[1])
+        elif self._running and line in _OUTCOMES:  # after the test's own output
+            self._result(self._running, line)
+        elif output := _OUTPUT.match(line):
+            self.current, self._shown, self._listing = None, output[1], False
+        elif panic := _PANIC.match(text):
+            problem = self._open(self._shown or panic[1], "panic")
+            problem.say(panic[2] or "")
+            problem.add_frame(Frame(panic[3], int(panic[4]), None))
+        elif line in ("failures:", "successes:"):
+            self.current, self._shown, self._listing = None, None, line == "failures:"
+        elif self._listing and re.match(r" {4}[\w:]++$", line):
+            self._result(text, "FAILED")
+        elif self.current:
+            self._explain(self.current, text)
+        elif self._shown and text.startswith(("Error: ", "error", "note: test did not panic")):
+            self._open(self._shown, "").add(text)
+
+    def _result(self, title: str, word: str) -> None:
+        self.recognised, self.current, self._running = True, None, None
+        self.record(*_identity(title), _OUTCOMES[word])
+
+    def _open(self, title: str, kind: str) -> Problem:
+        self.current = Problem(*_identity(title), kind=kind)
+        if len(self._errors) < MAX_PROBLEMS:
+            self._errors[_identity(title)] = self.current
+        return self.current
+
+    def _explain(self, problem: Problem, text: str) -> None:
+        if not text or text.startswith(("note: run with", "note: Some details", "error: test")):
+            self.current = None
+        elif text == "stack backtrace:":
+            problem.end_message()
+            problem.frames = []
+        elif function := re.match(r"\d++: ++(?:0x\w++ - )?(\S++)$", text):
+            self._function = function[1].replace("::{{closure}}", "").rpartition("::")[2]
+        elif frame := parse_frame(text):
+            problem.add_frame(frame._replace(function=self._function))
+        else:
+            problem.add(text)
+
+    def finish(self) -> None:
+        for key, problem in self._errors.items():
+            if problem.kind == "panic" and "".join(problem.lines[:1]).startswith("assertion"):
+                problem.kind = "assertion"
+            if not self.tests and key[1] == "main":  # a program, not a test
+                self.recognised, self.circumstantial, problem.test = True, True, None
+                self.begin(problem)
+            elif self.tests.get(key) == "failed" or not (self.tests or self.passed):
+                self.begin(problem)
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    return next(project.holding(path, "Cargo.toml"), None)
+
+
+def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+    crates = [re.fullmatch(r"tests/([\w-]+)\.rs", path) for path in dict(tests)]
+    # Without a manifest that says otherwise, each file in tests/ is a target of its own name.
+    by_name = all(crates) and not project.says(folder + "Cargo.toml", "[[test]]", "autotests")
+    targets = [f"--test={crate[1]}" for crate in crates if crate and by_name]
+    names = names_of(tests)
+    return ["cargo", "test", *targets, *(["--", *names] if names else [])]
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("rust",),
+    programs=("cargo",),
+    cues=("test result: ", "\nrunning ", " panicked at ", " tests run: "),
+    reader=Cargo,
+    arguments=Arguments(
+        subcommands=("nextest",),
+        excluders=("--skip", "--exclude"),
+        settings=("-p", "--jobs"),
+        switches=("--test", "--release", "--lib"),
+        fail_fast=("--fail-fast",),
+    ),
+    command=Command(_home, _argv),
+)

@@ -1,0 +1,128 @@
+"""`go test`, also with `-v` and `-json`, and Go's panics."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.logs.frames import parse_frame
+from forge_analyzers.logs.patterns import LazyPattern
+from forge_analyzers.logs.problem import Problem
+from forge_analyzers.logs.reader import LogReader
+from forge_analyzers.logs.reading import Frame, TestOutcome
+from forge_analyzers.predict.paths import folder_of
+from forge_analyzers.tools import (
+    Arguments,
+    Command,
+    ProjectFiles,
+    Tool,
+    WantedTest,
+)
+from forge_analyzers.tools._project import names_of
+
+_OUTCOMES: dict[str, TestOutcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
+_RESULT = LazyPattern(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
+_RUNNING = LazyPattern(r"=== (?:RUN|CONT|NAME) ++(\S++)")
+_PACKAGE = LazyPattern(r"(ok|FAIL|\?) *+\t\S++\s++(.*)")
+_LOGGED = LazyPattern(r" ++(\S+\.go):(\d{1,9}):(?: (.*))?$")
+_COMPLAINT = LazyPattern(r"(?:vet: )?((?:\w:)?[^\s:]+\.go):(\d{1,9}):\d++: (.++)")
+_MAX_RUNNING = 1_000
+
+
+class Go(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._running: dict[str, Problem] = {}  # with -v, a test's output precedes its result
+        self._last_failed: Problem | None = None
+        self._function: str | None = None
+        self._panicking = False
+
+    def feed(self, line: str) -> None:
+        if line.startswith('{"') and '"Action"' in line:
+            line = _output(line)
+        if result := _RESULT.match(line):
+            self._result(result[2], _OUTCOMES[result[1]])
+        elif running := _RUNNING.match(line):
+            if len(self._running) > _MAX_RUNNING:
+                del self._running[next(iter(self._running))]
+            self.current = self._running.setdefault(running[1], Problem(None, running[1]))
+            self._last_failed = None
+        elif package := _PACKAGE.match(line):
+            self.totals(None, package[1] == "FAIL")
+            self.checked |= package[1] == "ok" and "[no tests to run]" not in package[2]
+            self._panicking, self._last_failed = False, None
+        elif line.startswith(("panic: ", "fatal error: ")) and not self._panicking:
+            self._panic(line.partition(": ")[2])
+        elif self._panicking:
+            self._stack(line)
+        elif complaint := _COMPLAINT.match(line):
+            problem = self.begin(Problem(complaint[1]))
+            problem.say(complaint[3])
+            problem.add_frame(Frame(complaint[1], int(complaint[2]), None))
+        elif self.current and (logged := _LOGGED.match(line)):
+            self.current.add_frame(Frame(logged[1], int(logged[2]), None))
+            self.current.say(logged[3] or "")
+        elif self.current and line.startswith(("    ", "\t")):
+            if "Error Trace:" not in line and not parse_frame(line.strip()):
+                self.current.say(line)
+        elif not self._running:
+            self.current = None
+
+    def _result(self, name: str, outcome: TestOutcome) -> None:
+        self.recognised, self.current, self._panicking = True, None, False
+        self.record(None, name, outcome)
+        problem = self._running.pop(name, None) or Problem(None, name)
+        if outcome == "failed":
+            self._last_failed = self.begin(problem)
+
+    def _panic(self, message: str) -> None:
+        self._panicking = True
+        problem = self.current = self._last_failed or self.begin(Problem())
+        problem.kind, problem.lines, problem.frames = "panic", [], []
+        problem.say(re.sub(r" \[recovered.*", "", message))
+
+    def _stack(self, line: str) -> None:
+        if line.startswith("goroutine "):
+            self.recognised = True
+        elif self.current and line.startswith("\t") and (frame := parse_frame(line.strip())):
+            self.current.add_frame(frame._replace(function=self._function))
+        else:
+            self._function = line.rpartition("(")[0].rpartition(".")[2] or None
+
+    def finish(self) -> None:
+        """A test that only groups others is no failure of its own."""
+        self.problems = [p for p in self.problems if p.lines or p.frames]
+        self.checked &= not self.tests  # they may all have been skipped
+        if "passed" in self.tests.values():
+            self.passed = sum(outcome == "passed" for outcome in self.tests.values())
+
+
+def _output(event: str) -> str:
+    try:
+        return str(json.loads(event).get("Output", "")).rstrip()
+    except (ValueError, RecursionError):
+        return ""
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    return next(project.holding(path, "go.mod"), "")
+
+
+def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+    packages = dict.fromkeys(f"./{folder_of(path)}".rstrip("/") for path, _ in tests) or ["./..."]
+    names = dict.fromkeys(name.partition("/")[0] for name in names_of(tests))
+    # A suite's method is run by a test function of another name.
+    plain = names and all(name.isidentifier() for name in names)
+    only = ["-run", f"^({'|'.join(names)})$"] if plain else []
+    return ["go", "test", "-failfast", *only, *packages]
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("go",),
+    programs=("go",),
+    cues=("--- FAIL", "--- PASS", "=== RUN", "\nok  ", "FAIL\t", "[no test", "goroutine "),
+    reader=Go,
+    may_pass_uncounted=True,
+    arguments=Arguments(filters=("-run",), excluders=("-skip",), fail_fast=("-failfast",)),
+    command=Command(_home, _argv),
+)

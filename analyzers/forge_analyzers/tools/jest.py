@@ -1,0 +1,95 @@
+"""Jest."""
+
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.logs.patterns import LazyPattern
+from forge_analyzers.logs.problem import Problem
+from forge_analyzers.logs.reader import LogReader, SuiteStack, counts, indent_of, untimed
+from forge_analyzers.logs.reading import TestOutcome
+from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, WantedTest
+from forge_analyzers.tools._javascript import executable, package_using, title_filter
+from forge_analyzers.tools._project import files_of
+
+_FILE = LazyPattern(r" ?(PASS|FAIL) {1,2}(?:\S++ ++)??(\S+\.[cm]?[jt]sx?)(?: \([^()]*+\))?$")
+_MARKS: dict[str, TestOutcome] = {
+    **dict.fromkeys("✓√", "passed"),
+    **dict.fromkeys("✕\N{MULTIPLICATION SIGN}", "failed"),
+    **dict.fromkeys("○✎", "skipped"),
+}
+_SEPARATOR = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
+
+
+class Jest(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._path: str | None = None
+        self._outline: SuiteStack | None = None  # while the list under a file's name lasts
+        self._repeating = False
+
+    def feed(self, line: str) -> None:
+        text = line.lstrip()
+        if file := _FILE.match(line):
+            self._path, self._outline, self.current = file[2], SuiteStack(), None
+            self.recognised |= not line.startswith(" FAIL")  # vitest prints that too
+            self.failed |= file[1] == "FAIL"
+            self.checked |= file[1] == "PASS" and self.passed is None
+        elif re.match(r"Test(?: Suite)?s: .*\d total$", line):
+            found = counts(line)
+            passed = found.get("passed", 0) if line.startswith("Tests") else None
+            self.totals(passed, found.get("failed", 0))
+            self.checked = self._repeating = False
+        elif line.startswith("No tests found, exiting"):
+            self.totals(0, 0)
+        elif line == "Summary of all failing tests":
+            self._repeating, self.current = bool(self.problems), None
+        elif line.startswith("  ● "):
+            self._start(text[2:])
+        elif text and not line.startswith("  "):
+            self.current = self._outline = None
+        elif self.current:
+            if text.startswith("Require stack:"):
+                self.current.end_message()
+            elif line.startswith("    "):
+                self.current.add(line)
+        elif self._outline and text:
+            if text[0] in _MARKS and text[1:2] == " ":
+                title = re.sub(r"^[○✎] (?:skipped|todo) |^. ", "", untimed(text))
+                name = " > ".join([*self._outline.above(indent_of(line)), title])
+                self.record(self._path, name, _MARKS[text[0]])
+            else:
+                self._outline.enter(indent_of(line), text)
+
+    def _start(self, title: str) -> None:
+        self._outline = self.current = None
+        if title != "Console" and not self._repeating:
+            self.recognised = True
+            test = None if title == "Test suite failed to run" else title.replace(_SEPARATOR, " > ")
+            self.begin(Problem(self._path, test))
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    return package_using(project, path, "jest")
+
+
+def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+    options = ["--bail", *title_filter("-t", tests), *(["--runTestsByPath"] if tests else [])]
+    return [*executable(project, folder, "jest"), *options, *files_of(tests)]
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("javascript",),
+    programs=("jest",),
+    prose_names=("jest",),
+    cues=("●", "Test Suites:", "\nTests: ", "PASS ", "FAIL ", "No tests found"),
+    reader=Jest,
+    may_pass_uncounted=True,
+    arguments=Arguments(
+        subcommands=("jest",),
+        filters=("-t", "--testNamePattern"),
+        settings=("-c", "--config"),
+        fail_fast=("--bail",),
+    ),
+    command=Command(_home, _argv, yields_to=("node", "vitest")),
+)

@@ -1,0 +1,88 @@
+"""Mocha, and Cypress, which prints the same."""
+
+from collections.abc import Sequence
+
+from forge_analyzers.logs.patterns import LazyPattern
+from forge_analyzers.logs.problem import Problem
+from forge_analyzers.logs.reader import MAX_NAME, LogReader, SuiteStack, indent_of, untimed
+from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, WantedTest
+from forge_analyzers.tools._javascript import executable, package_using, title_filter
+from forge_analyzers.tools._project import files_of
+
+_TOTAL = LazyPattern(r" {2}(\d{1,9}) (passing \(\d\w*+\)|failing)$")
+_RESULT = LazyPattern(r" {2,}+(?:([✔✓√])|(-)|\d++\)) (.++)")
+_TITLE = LazyPattern(r" {2}\d++\) (.++)")
+
+
+class Mocha(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._outline = SuiteStack()
+        self._reports_left = 0
+        self._previous = ""
+        self._title: list[str] = []
+
+    def feed(self, line: str) -> None:
+        previous, self._previous = self._previous, line
+        self.recognised |= bool(self.current) and "at Context.<anonymous>" in line
+        if total := _TOTAL.match(line):
+            failing = total[2] == "failing"
+            self._reports_left = int(total[1]) if failing else 0
+            self.totals(None if failing else int(total[1]), self._reports_left)
+        elif self._reports_left and (title := _TITLE.match(line)):
+            self._reports_left -= 1
+            self._extend_title(title[1])
+        elif self._title:
+            self._extend_title(line.strip())
+        elif (title := _TITLE.match(previous)) and indent_of(line) == 7:  # the totals were cut off
+            self._extend_title(title[1])
+            self._extend_title(line.strip())
+        elif self.current and _TITLE.match(line):
+            self.current = None
+        elif self.current and (not line or line.startswith("    ") or not self.current.frames):
+            self.current.add(line)
+        elif result := _RESULT.match(line):
+            name = " > ".join([*self._outline.above(indent_of(line)), untimed(result[3])])
+            self.record(None, name, "passed" if result[1] else "skipped" if result[2] else "failed")
+        elif line.startswith("  "):
+            self.current = None
+            self._outline.enter(indent_of(line), line.strip())
+
+    def _extend_title(self, part: str) -> None:
+        """One line for each suite, then the test with a colon."""
+        self._title.append(part[:MAX_NAME])
+        if part.endswith(":") or len(self._title) > 20:
+            self.begin(Problem(None, " > ".join(self._title).removesuffix(":")))
+            self._title = []
+
+    def finish(self) -> None:
+        """What tests print can pass for a suite's title, so the reports name the failures."""
+        if self.problems:
+            self.tests = {key: result for key, result in self.tests.items() if result != "failed"}
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    return package_using(project, path, "mocha")
+
+
+def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+    options = ["--bail", *title_filter("--grep", tests)]
+    return [*executable(project, folder, "mocha"), *options, *files_of(tests)]
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("javascript",),
+    programs=("mocha",),
+    prose_names=("mocha",),
+    cues=(" passing (", " failing\n", "at Context.<anonymous>"),
+    reader=Mocha,
+    arguments=Arguments(
+        subcommands=("mocha",),
+        filters=("-g", "--grep"),
+        excluders=("--ignore", "--exclude"),
+        settings=("-r", "--require", "--config", "--jobs"),
+        fail_fast=("--bail",),
+    ),
+    command=Command(_home, _argv, yields_to=("node", "vitest", "jest")),
+)

@@ -1,0 +1,5 @@
+"""The package managers that run a script of package.json, and hand it their arguments."""
+
+from forge_analyzers.tools import Arguments, Tool
+
+TOOL = Tool(programs=("npm", "pnpm", "yarn", "bun"), arguments=Arguments(subcommands=("t", "exec")))

@@ -1,0 +1,117 @@
+"""unittest, and the Django runners that take its names."""
+
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.logs.patterns import LazyPattern
+from forge_analyzers.logs.problem import Problem
+from forge_analyzers.logs.reader import LogReader
+from forge_analyzers.logs.reading import TestOutcome
+from forge_analyzers.predict.paths import folders_above
+from forge_analyzers.tools import (
+    Arguments,
+    Command,
+    ProjectFiles,
+    Tool,
+    WantedTest,
+)
+from forge_analyzers.tools._python import PROJECT_FILES, interpreter, locate
+from forge_analyzers.tools.python import PythonTraceback
+
+_TEST = r"(?P<method>[\w.]++) \((?P<owner>[\w.<>]++)\)"
+_TITLE = LazyPattern(rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS): {_TEST}(?P<case> .*)?$")
+_RUNNING = LazyPattern(rf"{_TEST}(?: \.\.\.|$)")
+_RESULT = LazyPattern(r"(?:^|\.\.\. )(ok$|FAIL$|ERROR$|skipped ['\"]|expected failure$)")
+_RAN = LazyPattern(r"Ran (\d{1,9}) tests? in [\d.]++s$")
+_VERDICT = LazyPattern(r"(OK|FAILED|NO TESTS RAN)(?: \(((?:[a-z ]++=\d{1,9}(?:, )?)++)\))?$")
+_OUTCOMES: dict[str, TestOutcome] = {"ok": "passed", "FAIL": "failed", "ERROR": "failed"}
+_SCRIPTS = {"runtests.py": ["runtests.py"], "manage.py": ["manage.py", "test"]}
+_MAY_NAME_PYTEST = (*PROJECT_FILES, "requirements.txt", "requirements-dev.txt")
+
+
+def _identity(match: re.Match[str]) -> tuple[str | None, str | None]:
+    method, owner = match["method"], match["owner"]
+    if "._FailedTest" in owner:  # a module that could not be imported
+        return method.replace(".", "/") + ".py", None
+    return locate(owner if owner.endswith(f".{method}") else f"{owner}.{method}")
+
+
+class Unittest(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._traceback: PythonTraceback | None = None
+        self._running: tuple[str | None, str | None] = (None, None)
+        self._ran: int | None = None
+
+    def feed(self, line: str) -> None:
+        if title := _TITLE.match(line):
+            self.recognised = True
+            problem = Problem(*_identity(title), title["case"] or "")
+            self._traceback = PythonTraceback(self.begin(problem))
+        elif ran := _RAN.match(line):
+            self.recognised = True
+            self._ran, self._traceback = int(ran[1]), None
+        elif (verdict := _VERDICT.match(line)) and (self._ran is not None or verdict[2]):
+            others = sum(map(int, re.findall(r"\d+", verdict[2] or "")))
+            self.totals(None if self._ran is None else self._ran - others, verdict[1] == "FAILED")
+            self._ran = None
+        elif self._traceback:
+            ended = line.startswith(("=" * 20, "-" * 20)) or line in ("Stdout:", "Stderr:")
+            if ended and self._traceback.raised:
+                self._traceback = None
+            else:
+                self._traceback.feed(line)
+        else:
+            self._progress(line)
+
+    def _progress(self, line: str) -> None:
+        """A docstring, or the test's own output, may stand between its name and its result."""
+        if running := _RUNNING.match(line):
+            self._running = _identity(running)
+        path, name = self._running
+        if name and (result := _RESULT.search(line)):
+            self.recognised = True
+            self.record(path, name, _OUTCOMES.get(result[1], "skipped"))
+            self._running = (None, None)
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    if next(project.holding(path, "conftest.py", "pytest.ini"), None) is not None:
+        return None
+    if any(
+        project.says(f + name, "pytest") for f in folders_above(path) for name in _MAY_NAME_PYTEST
+    ):
+        return None
+    if project.says(path, "pytest", "\ndef test") or not project.says(path, "TestCase", "django"):
+        return None
+    scripted = (f for f in project.holding(path, *_SCRIPTS) if _script(project, f))
+    return next(scripted, next(project.holding(path, *PROJECT_FILES), ""))
+
+
+def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+    labels = [
+        ".".join([*path.removesuffix(".py").split("/"), *(name.split("::") if name else ())])
+        for path, name in tests
+    ]
+    start = _script(project, folder) or ["-m", "unittest"]
+    return [interpreter(project, folder), *start, "--failfast", *labels]
+
+
+def _script(project: ProjectFiles, folder: str) -> list[str] | None:
+    return next((argv for n, argv in _SCRIPTS.items() if project.says(folder + n, "django")), None)
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("python",),
+    programs=("unittest", "manage.py", "runtests.py"),
+    prose_names=("unittest",),
+    cues=("\nRan ", "\nFAIL: ", "\nERROR: ", ") ... ", "\nFAILED ("),
+    reader=Unittest,
+    arguments=Arguments(
+        subcommands=("unittest", "discover"),
+        filters=("-k",),
+        fail_fast=("-[qvs]*f[qvs]*", "--failfast"),
+    ),
+    command=Command(_home, _argv, keeps_order=True),
+)

@@ -1,0 +1,111 @@
+"""Vitest."""
+
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.logs.patterns import LazyPattern
+from forge_analyzers.logs.problem import Problem
+from forge_analyzers.logs.reader import LogReader, SuiteStack, counts, indent_of, untimed
+from forge_analyzers.logs.reading import TestOutcome
+from forge_analyzers.tools import (
+    Arguments,
+    Command,
+    JunitCase,
+    JunitName,
+    ProjectFiles,
+    Reports,
+    Tool,
+    WantedTest,
+)
+from forge_analyzers.tools._javascript import executable, package_using, title_filter
+from forge_analyzers.tools._project import files_of
+
+_POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
+_MARKS: dict[str, TestOutcome] = {
+    "✓": "passed",
+    "\N{MULTIPLICATION SIGN}": "failed",
+    "↓": "skipped",
+}
+_PATH = r"(?:\|[^|]++\| )?(?P<path>\S+\.[cm]?[jt]sx?)"
+_TITLE = LazyPattern(rf" FAIL  {_PATH}(?: > (?P<name>.++)| \[ .*)$")
+_FILE = LazyPattern(rf" \S {_PATH} ++\(\d++(?: tests?\b|\))")
+_RESULT = LazyPattern(rf" ++(?P<mark>[{''.join(_MARKS)}]) (?:{_PATH} > )?(?P<name>.++)")
+
+
+class Vitest(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._path: str | None = None
+        self._outline = SuiteStack()
+        self._sharing: list[Problem] = []  # tests with one error are listed together above it
+
+    def feed(self, line: str) -> None:
+        if title := _TITLE.match(line):
+            self.recognised = True
+            self._sharing = [*self._sharing[-500:], Problem(title["path"], title["name"])]
+            self.begin(self._sharing[-1])
+        elif line.startswith("⎯"):
+            self.current, self._sharing = None, []
+            if re.search("Unhandled Rejection|Uncaught Exception|Startup Error", line):
+                self.begin(Problem())
+        elif re.match(r" ++(?:Test Files|Tests|Errors)  (?:\d++ [a-z]|no tests)", line):
+            found = counts(line)
+            passed = found.get("passed", 0) if "Tests" in line else None
+            self.totals(passed, found.get("failed", 0) + found.get("error", 0))
+        elif line.startswith("No test files found"):
+            self.totals(0, 0)
+        elif self.current:
+            self.current.add(line)
+            for other in self._sharing:
+                other.kind, other.lines = self.current.kind, self.current.lines
+                other.frames = self.current.frames
+        elif line.startswith(" RUN  v"):
+            self.recognised = True
+        elif file := _FILE.match(line):
+            self._path, self._outline = file["path"], SuiteStack()
+        elif self._path and (suite := re.match(rf" ++[{_POINTER}✓↓] (.+) \(\d++\)$", line)):
+            self._outline.enter(indent_of(line), suite[1])
+        elif (result := _RESULT.match(line)) and (path := result["path"] or self._path):
+            name = " > ".join([*self._outline.above(indent_of(line)), untimed(result["name"])])
+            self.record(path, name.rstrip(), _MARKS[result["mark"]])
+
+    def finish(self) -> None:
+        """The list may leave out the suites, which the reports name."""
+        reported = {(p.path, p.test.rpartition(" > ")[2]) for p in self.problems if p.test}
+        for key in reported & self.tests.keys():
+            if self.tests[key] == "failed":
+                del self.tests[key]
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    return package_using(project, path, "vitest")
+
+
+def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+    options = ["run", "--bail=1", *title_filter("-t", tests)]
+    return [*executable(project, folder, "vitest"), *options, *files_of(tests)]
+
+
+def _identify_case(case: JunitCase) -> JunitName | None:
+    if not re.search(r"\.[cm]?[jt]sx?$", case.owner):
+        return None
+    return case.owner, None if case.name == case.owner else case.name, ""
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("javascript",),
+    programs=("vitest",),
+    prose_names=("vitest",),
+    cues=(" RUN  v", "⎯⎯", " Test Files ", " FAIL  ", "      Tests  ", "No test files"),
+    reader=Vitest,
+    arguments=Arguments(
+        subcommands=("vitest",),
+        filters=("-t", "--testNamePattern"),
+        excluders=("--exclude",),
+        settings=("-c", "--config"),
+        fail_fast=("--bail",),
+    ),
+    command=Command(_home, _argv, yields_to=("node",)),
+    reports=Reports(identify=_identify_case),
+)
