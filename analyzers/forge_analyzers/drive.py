@@ -17,7 +17,7 @@ from forge_analyzers.loops.edits import compare_trees
 from forge_analyzers.runs.command_line import stops_early
 from forge_analyzers.runs.execute import run_profile
 from forge_analyzers.runs.history import Run, Weakened, test_label
-from forge_analyzers.runs.process import INTERRUPT, Echo, Process, interruptions
+from forge_analyzers.runs.process import Echo, Process, interruptions
 from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.text import count, decode, quote
 
@@ -111,9 +111,10 @@ class Drive:
     def _verify(self, iteration: int, step: RoundKind) -> Round:
         repo, profile = self._repo, self._orders.verify
         profile = profile._replace(timeout=min(profile.timeout or math.inf, self._seconds_left()))
-        run, loop, *_ = run_profile(repo, profile, repo.root, TERMINAL, self._threshold, self._echo)
-        self._last = run, loop
-        self._interrupted |= INTERRUPT in (run.stopped or "")
+        ran = run_profile(repo, profile, repo.root, TERMINAL, self._threshold, self._echo)
+        run = ran.run
+        self._last = run, ran.loop
+        self._interrupted |= ran.interrupted
         weakened = compare_trees(repo, self._start_tree, run.tree)[1] if run.tree else []
         suite = of_run(Journal(repo.git_dir), run)
         if self._first is None and run.executed:

@@ -6,9 +6,12 @@ class ForgeError(Exception):
 
     exit_code = 2
 
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, code: str, message: str, remedy: str | None = None) -> None:
+        """Give the remedy apart from the message where it may be shown apart."""
+        super().__init__(f"{message}; {remedy}" if remedy else message)
         self.code = code
+        self.reason = message
+        self.remedy = remedy
 
 
 class Conflict(ForgeError):
@@ -23,7 +26,7 @@ class Conflict(ForgeError):
 class Unmeasurable(ForgeError):
     """The request was sound, but the change cannot be measured, as in a shallow clone."""
 
+    remedy: str
+
     def __init__(self, reason: str, remedy: str) -> None:
-        super().__init__("unmeasurable", f"{reason}; {remedy}")
-        self.reason = reason
-        self.remedy = remedy
+        super().__init__("unmeasurable", reason, remedy)

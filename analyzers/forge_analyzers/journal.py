@@ -47,8 +47,8 @@ class Journal:
                 self._content = None
                 return self._append(kind, session, fields)
         except Timeout as error:
-            message = f"another forge has held {self.path} for {_LOCK_SECONDS} s; try again"
-            raise ForgeError("journal-busy", message) from error
+            message = f"another forge has held {self.path} for {_LOCK_SECONDS} s"
+            raise ForgeError("journal-busy", message, "try again") from error
         finally:
             self._content = None
 
@@ -99,8 +99,8 @@ class Journal:
         try:
             record: Record = json.loads(line)
             if record["schema"] > SCHEMA:
-                message = f"{self.path} is from a newer forge, and is left as it is; upgrade forge"
-                raise ForgeError("newer-journal", message)
+                message = f"{self.path} is from a newer forge, and is left as it is"
+                raise ForgeError("newer-journal", message, "upgrade forge")
             whole = isinstance(record["seq"], int) and {"kind", "session", "at"} <= record.keys()
         except (ValueError, TypeError, KeyError, RecursionError):
             return None

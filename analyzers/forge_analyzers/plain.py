@@ -4,8 +4,13 @@ from collections.abc import Mapping
 
 
 def fields(record: tuple[object, ...]) -> dict[str, object]:
-    """Of a named tuple."""
-    return {name: plain(value) for name, value in record._asdict().items()}  # type: ignore[attr-defined]
+    """Of a named tuple, apart from those that it lists as `internal_fields`.
+
+    Those hold the parts of a sentence that another field has whole, for forge's own output.
+    """
+    internal_fields = getattr(record, "internal_fields", ())
+    values = record._asdict()  # type: ignore[attr-defined]
+    return {name: plain(value) for name, value in values.items() if name not in internal_fields}
 
 
 def plain(value: object) -> object:

@@ -123,7 +123,7 @@ def _answering(tool: Callable[..., object]) -> Callable[..., CallToolResult]:
 def _cut(value: Any, items: int) -> Any:
     """With at most so many items in each list, and nothing that UTF-8 cannot hold."""
     if isinstance(value, str):
-        text = value[:_MAX_STRING] + "…" * (len(value) > _MAX_STRING)
+        text = value if len(value) <= _MAX_STRING else value[:_MAX_STRING] + "…"
         return text.encode(errors="backslashreplace").decode()
     if isinstance(value, list):
         return [_cut(item, items) for item in value[:items]]

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -79,7 +80,7 @@ def test_the_installed_command_reaches_forge_and_its_absence_refuses_nothing(fee
     program = shutil.which(shell) or pytest.skip(f"needs {shell}")
     command, payload = prompt_hook(fees, name)
     assert "test_fee" in fees.run(program, "-c", command, stdin=payload).stdout
-    assert fees.run(program, "-c", command, env={"PATH": str(fees.root)}).returncode == 0
+    assert fees.run(program, "-c", command, env={"PATH": os.defpath}).returncode == 0
 
 
 def test_cursor_appends_its_payload_to_the_command(fees):

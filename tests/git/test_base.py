@@ -34,19 +34,19 @@ def test_the_remotes_default_branch_comes_before_a_local_main(project, fork_poin
     project.git("switch", "-q", "develop")
     copy = clone(project)
     copy.git("switch", "-qc", "main", "origin/topic")
-    assert base(copy) == (fork_point, "merge base with origin/develop")
+    assert base(copy)[:2] == (fork_point, "merge base with origin/develop")
 
 
 def test_a_remote_without_a_head(project, fork_point, clone):
     copy = clone(project)
     copy.git("remote", "set-head", "origin", "-d")
-    assert base(copy) == (fork_point, "merge base with origin/main")
+    assert base(copy)[:2] == (fork_point, "merge base with origin/main")
 
 
 def test_a_detached_head_and_a_tag_named_like_the_branch(project, fork_point):
     project.git("switch", "-q", "--detach")
     project.git("tag", "main")
-    assert base(project) == (fork_point, "merge base with main")
+    assert base(project)[:2] == (fork_point, "merge base with main")
 
 
 def test_ci_comes_before_the_configuration(project, fork_point, monkeypatch):

@@ -64,7 +64,7 @@ class Claim(NamedTuple):
 
 
 def unsupported_claims(
-    repo: Repo, summary: str, proof: TreeStatus, own_path: str = ""
+    repo: Repo, summary: str, tree_status: TreeStatus, own_path: str = ""
 ) -> list[Claim]:
     """`own_path` is the summary's file, which is no witness for what it cites."""
     if len(summary) > MAX_SUMMARY_CHARACTERS:
@@ -72,7 +72,7 @@ def unsupported_claims(
         raise ForgeError("too-large", f"{limit}; shorten it")
     sentences = [*_sentences(summary)]
     found: dict[tuple[str, str], Claim] = {}
-    for claim in (*_of_wording(sentences, proof), *_of_citations(repo, sentences, own_path)):
+    for claim in (*_of_wording(sentences, tree_status), *_of_citations(repo, sentences, own_path)):
         found.setdefault((claim.kind, claim.message), claim._replace(text=_shown(claim.text)))
     return sorted(found.values(), key=lambda claim: claim.line)
 
@@ -86,7 +86,7 @@ def _sentences(summary: str) -> Iterator[tuple[int, str, bool]]:
             yield number, sentence.strip()[:_MAX_SENTENCE], prose
 
 
-def _of_wording(sentences: list[tuple[int, str, bool]], proof: TreeStatus) -> Iterator[Claim]:
+def _of_wording(sentences: list[tuple[int, str, bool]], tree_status: TreeStatus) -> Iterator[Claim]:
     # In the first days of January, a summary may well be from December.
     years = {time.localtime(time.time() - days * 86400).tm_year for days in (0, 7)}
     for line, text, prose in sentences:
@@ -94,8 +94,10 @@ def _of_wording(sentences: list[tuple[int, str, bool]], proof: TreeStatus) -> It
         says_passing = any(re.search(_PASSING, clause) for clause in clauses)
         hedges = text if re.search(r"(?i)\b(?:if|once|fail\w*|except)\b", text) else ""
         hedges += " ".join(clause for clause in clauses if re.search(_PASSING, clause))
-        if says_passing and proof.state != "passing" and not re.search(_HEDGED, hedges):
-            yield Claim("tests-pass", line, text, f"it says that tests pass, but {proof.reason}")
+        if says_passing and tree_status.state != "passing" and not re.search(_HEDGED, hedges):
+            yield Claim(
+                "tests-pass", line, text, f"it says that tests pass, but {tree_status.reason}"
+            )
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
             yield Claim(

@@ -12,6 +12,11 @@ _USUAL_NAMES = ("main", "master", "trunk")
 class Base(NamedTuple):
     rev: str | None  # a commit or tree id; None for a patch file, or where none was found
     how: str  # in words, for people: "merge base with origin/main"
+    task_title: str | None = None  # where it is the start of a task, which `how` then names
+
+    @property
+    def internal_fields(self) -> tuple[str, ...]:
+        return ("task_title",)
 
 
 def default_base(repo: Repo, configured: str | None = None, tip: str = "HEAD") -> Base:
@@ -46,7 +51,7 @@ def require(repo: Repo, revision: str, kind: str = "commit") -> str:
         remedy = "check its spelling, or fetch it"
         if _is_shallow(repo):
             remedy = "this clone is shallow, so fetch it, or run `git fetch --unshallow`"
-        raise ForgeError("bad-revision", f"unknown revision '{revision}'; {remedy}")
+        raise ForgeError("bad-revision", f"unknown revision '{revision}'", remedy)
     return found
 
 

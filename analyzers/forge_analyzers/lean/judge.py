@@ -38,12 +38,12 @@ def judge(
     if not change.files:
         return Footprint("empty", [], [], stats, [])
     if limit := _limit_passed(change):
-        return unexamined(stats, f"{limit}; judge a smaller range")
+        return _over_limit(stats, limit)
     files, unparsed = load_files(repo, change, stats)
     facts = gather(read_task(task or ""), stats, files, read_neighbours(repo, change))
     if len(facts.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
         limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
-        return unexamined(stats, f"{limit}; judge a smaller range")
+        return _over_limit(stats, limit)
     facts = facts._replace(lookalikes=read_lookalikes(repo, change.base.rev, facts.definitions))
     hits = {rule: _check(rule, facts) for rule in RULES if rule != _MODEL_RULE}
     labels: dict[int, Label] = {}
@@ -69,6 +69,10 @@ def judge(
         verdict, reason = "over", None
     notes = [note for note in (policy.note, _attributes_note(stats)) if note]
     return Footprint(verdict, changes, findings, stats, unparsed, reason, True, waived, notes)
+
+
+def _over_limit(stats: Stats, limit: str) -> Footprint:
+    return unexamined(stats, f"{limit}; judge a smaller range")._replace(passed_limit=limit)
 
 
 def unexamined(stats: Stats, reason: str | None) -> Footprint:

@@ -80,3 +80,8 @@ class Footprint(NamedTuple):
     notes: Sequence[str] = ()  # for a reviewer: what the change does to the way it is judged
     task: UsedTask | None = None
     budget: Budget | None = None  # None where there is neither an estimate nor a configured one
+    passed_limit: str | None = None  # the `reason` without its remedy, where that is a limit
+
+    @property
+    def internal_fields(self) -> tuple[str, ...]:
+        return ("passed_limit",)

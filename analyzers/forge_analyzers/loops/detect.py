@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.journal import Journal, lineage
 from forge_analyzers.loops import diagnosis
+from forge_analyzers.loops.diagnosis import Diagnosis
 from forge_analyzers.runs.history import CodePlace, Run, Weakened, read_runs
 
 LoopState = Literal["clear", "repeating", "stuck", "oscillating", "flaky"]
@@ -36,6 +37,11 @@ class Loop(NamedTuple):
     weakened: Weakened | None = None  # what made a stuck test pass
     note: str | None = None  # why the last run was not a new attempt
     streak: str | None = None  # the same for as long as there is nothing new to say
+    diagnosis: Diagnosis | None = None  # `advice` in its parts
+
+    @property
+    def internal_fields(self) -> tuple[str, ...]:
+        return ("diagnosis",)
 
     @property
     def is_open(self) -> bool:
@@ -93,12 +99,11 @@ def _of_failure(runs: Sequence[Run], threshold: int) -> Loop:
     swings = len(turns) == 4 and signatures[:2] == signatures[2:]
     if swings and all(run.tree != turns[i].tree for i, run in enumerate(turns[1:])):
         edited = _edited_after(runs, turns[0])
-        return loop._replace(
+        return _diagnosed(loop, diagnosis.oscillating(last, turns[-2], edited))._replace(
             state="oscillating",
             count=max(loop.count, 2),
             tests=[*dict.fromkeys((*loop.tests, *_about(turns[-2]).tests))],
             edited=edited,
-            advice=diagnosis.oscillating(last, turns[-2], edited),
             streak=f"oscillating {thread[0].id}",
         )
     if loop.count < 2:
@@ -107,9 +112,9 @@ def _of_failure(runs: Sequence[Run], threshold: int) -> Loop:
     site_edited = loop.site and any(_is_within(loop.site, place) for place in edited)
     loop = loop._replace(edited=edited, site_edited=site_edited)
     if loop.count < threshold:
-        return loop._replace(state="repeating", advice=diagnosis.repeating(last, loop.count))
-    advice = diagnosis.stuck(last, loop.count, edited, site_edited)
-    return loop._replace(state="stuck", advice=advice, streak=f"stuck {first.id}")
+        return _diagnosed(loop, diagnosis.repeating(last, loop.count))._replace(state="repeating")
+    loop = _diagnosed(loop, diagnosis.stuck(last, loop.count, edited, site_edited))
+    return loop._replace(state="stuck", streak=f"stuck {first.id}")
 
 
 def _thread(runs: Sequence[Run]) -> list[Run]:
@@ -151,8 +156,9 @@ def _flaky(runs: Sequence[Run], run: Run) -> Loop | None:
     if other is None:
         return None
     failing = run if run.signature else other
-    advice = diagnosis.flaky(failing, both_failed=bool(run.signature and other.signature))
-    return _about(failing)._replace(state="flaky", advice=advice, streak=f"flaky {failing.family}")
+    both_failed = bool(run.signature and other.signature)
+    loop = _diagnosed(_about(failing), diagnosis.flaky(failing, both_failed))
+    return loop._replace(state="flaky", streak=f"flaky {failing.family}")
 
 
 def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
@@ -168,11 +174,9 @@ def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
         later = [weakened for after in runs[index + 1 :] for weakened in after.weakened]
         for test in loop.tests if loop.is_open else ():
             if weakened := next((found for found in later if weakens(found, *test)), None):
-                advice = diagnosis.made_to_pass(*test, loop.count, weakened)
+                loop = _diagnosed(loop, diagnosis.made_to_pass(*test, loop.count, weakened))
                 streak = f"weakened {green.id}"
-                return loop._replace(
-                    state="clear", tests=[test], advice=advice, weakened=weakened, streak=streak
-                )
+                return loop._replace(state="clear", tests=[test], weakened=weakened, streak=streak)
     return None
 
 
@@ -185,6 +189,10 @@ def weakens(weakened: Weakened, path: str | None, name: str | None) -> bool:
     return same_file and (
         weakened.name == name or own_name in parts or own_name == parts[0].partition("/")[0]
     )
+
+
+def _diagnosed(loop: Loop, found: Diagnosis) -> Loop:
+    return loop._replace(advice=found.in_full(), diagnosis=found)
 
 
 def _about(run: Run) -> Loop:

@@ -26,15 +26,17 @@ class Predicted(NamedTuple):
 class Executed:
     """The newest word on a test stands. A run that was stopped has none."""
 
-    def __init__(self, journal: Journal, proof: TreeStatus) -> None:
-        finished = [run for run in reversed(proof.runs) if run.outcome != "stopped"]
+    def __init__(self, journal: Journal, tree_status: TreeStatus) -> None:
+        finished = [run for run in reversed(tree_status.runs) if run.outcome != "stopped"]
         latest = {(run.folder, run.command): run for run in finished}
         self._runs = [of_run(journal, run) for run in sorted(latest.values(), key=lambda r: r.seq)]
         self.results: Results = {}
         for suite in self._runs:
             self._add(suite)
-        if proof.state == "failing" and "failed" not in self.results.values():
-            self.results[None, proof.reason] = "failed"  # or `forge gate` would pass this report
+        if tree_status.state == "failing" and "failed" not in self.results.values():
+            self.results[None, tree_status.reason] = (
+                "failed"  # or `forge gate` would pass this report
+            )
         outcomes = [*self.results.values()]
         # Passes that go unnamed may be the same ones in each run, so they are not added up.
         self.passed = max([outcomes.count("passed"), *(run.passed for run in self._runs)])
@@ -57,7 +59,9 @@ class Executed:
                     return outcome
             runs = (t.run for t in (nameless if name else nameless + pathless) if t.passed)
             outcomes = {run.outcome for run in runs if run and covers(run, {}, path, name)}
-            return "covered" if "passed" in outcomes else "unknown" if outcomes else "not run"
+            if not outcomes:
+                return "not run"
+            return "covered" if "passed" in outcomes else "unknown"
 
         return [Predicted(*test, fate(test.path, test.name)) for test in predictions]
 

@@ -58,21 +58,25 @@ class Review(NamedTuple):
 
 
 def gather(subject: Subject, task: str | None, key: str | None, progress: Progress) -> Review:
-    repo, proof = subject.repo, subject.proof
+    repo, tree_status = subject.repo, subject.tree_status
     journal, branch = Journal(repo.git_dir), current_branch(repo.root, repo.git_dir)
     footprint = subject.lean(task)
     if subject.left_out:
         note = f"left out as forge's own reports: {listed(sorted(subject.left_out), 10)}"
         footprint = footprint._replace(notes=[*footprint.notes, note])
     history = recent_runs(journal, journal.session(subject.session), branch)
-    runs = sorted({run.id: run for run in (*history, *proof.runs)}.values(), key=lambda r: r.seq)
-    executed = Executed(journal, proof)
+    runs = sorted(
+        {run.id: run for run in (*history, *tree_status.runs)}.values(), key=lambda r: r.seq
+    )
+    executed = Executed(journal, tree_status)
     review = Review(
         subject.task(task)[0],
         branch,
         round(time.time()),
         footprint,
-        RunEvidence(proof.state, proof.reason, [run.id for run in reversed(proof.runs)]),
+        RunEvidence(
+            tree_status.state, tree_status.reason, [run.id for run in reversed(tree_status.runs)]
+        ),
         _tests(subject, executed, progress),
         runs[-_MAX_RUNS:],
         current_loop(repo.root, journal, subject.session),

@@ -34,7 +34,7 @@ class Subject(Work):
         return take_snapshot(self.repo, {*known_by_products(self.repo), *reports})
 
     @cached_property
-    def proof(self) -> TreeStatus:
+    def tree_status(self) -> TreeStatus:
         tested = {run.tree for run in islice(read_runs(Journal(self.repo.git_dir)), _MAX_COMPARED)}
         return status_of_tree(self.repo, self.tree, *filter(self.is_present, filter(None, tested)))
 

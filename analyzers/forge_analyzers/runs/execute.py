@@ -34,6 +34,7 @@ class Ran(NamedTuple):
     loop: Loop
     results: Sequence[TestResult]
     troubles: list[str]  # with teardown or with recording; the command's result stands
+    interrupted: bool  # by the user
 
 
 def run_profile(
@@ -52,6 +53,7 @@ def run_profile(
         launch, troubles = _Launch(repo, profile, folder, interrupted), []
         try:
             run, reading = launch.run(steps or [Step(profile.command)], echo)
+            by_user = interrupted.is_set()
         finally:
             for argv in profile.teardown:
                 interrupted.clear()  # only another Ctrl-C ends a teardown
@@ -64,11 +66,13 @@ def run_profile(
         run = run._replace(tree=tree, by_products=by_products)
         run, loop = record_run(repo, run, reading, threshold, predictions)
         results = load_results(Journal(repo.git_dir), run.id).items()
-        return Ran(run, loop, [TestResult(*test, outcome) for test, outcome in results], troubles)
+        return Ran(
+            run, loop, [TestResult(*test, outcome) for test, outcome in results], troubles, by_user
+        )
     except (ForgeError, OSError) as error:
         outcome = "failed" if reading.failed and run.outcome == "passed" else run.outcome
         troubles.append(f"this run was not recorded: {error}")
-        return Ran(run._replace(outcome=outcome), Loop(), reading.tests, troubles)
+        return Ran(run._replace(outcome=outcome), Loop(), reading.tests, troubles, by_user)
 
 
 def run_predicted(

@@ -16,7 +16,6 @@ from forge_analyzers.text import clip
 
 Echo = Callable[[int, bytes], None]  # takes 1 or 2, for the stream, and what came on it
 
-INTERRUPT = "Ctrl-C"
 EXIT_STOPPED, EXIT_INTERRUPTED = 124, 130  # as `timeout` and a shell give
 
 _GRACE_SECONDS = 2.0
@@ -57,7 +56,8 @@ class Process:
         max_output: int | None = None,
         echo: Echo | None = None,
     ) -> None:
-        self.stopped: str | None = None  # by what
+        self.stopped: str | None = None  # by what, in words
+        self._by_user = False
         self._interrupted, self._timeout, self._max_output = interrupted, timeout, max_output
         self._started, self._written = time.monotonic(), 0
         self._lines: queue.Queue[bytes | None] = queue.Queue(maxsize=64)
@@ -106,7 +106,7 @@ class Process:
         while not self._ends_within(0.05):
             self._watch()
         if self.stopped:
-            return EXIT_INTERRUPTED if self.stopped == INTERRUPT else EXIT_STOPPED
+            return EXIT_INTERRUPTED if self._by_user else EXIT_STOPPED
         code = self._child.returncode
         return code if code >= 0 else 128 - code
 
@@ -130,7 +130,8 @@ class Process:
             return
         late = self._timeout and time.monotonic() - self._started > self._timeout
         if self._interrupted.is_set():
-            self._stop(INTERRUPT)
+            self._by_user = True
+            self._stop("Ctrl-C")
         elif self._max_output is not None and self._written > self._max_output:
             self._stop(f"the output quota of {self._max_output:,} bytes")
         elif late and self._child.poll() is None:
@@ -142,7 +143,7 @@ class Process:
             ending = ["taskkill", "/T", "/F", "/PID", str(self._child.pid)]
             subprocess.run(ending, capture_output=True)
             return
-        for number in (signal.SIGINT if reason == INTERRUPT else signal.SIGTERM, signal.SIGKILL):
+        for number in (signal.SIGINT if self._by_user else signal.SIGTERM, signal.SIGKILL):
             try:
                 os.killpg(self._child.pid, number)
             except OSError:  # all of it has ended

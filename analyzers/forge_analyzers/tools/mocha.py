@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import MAX_NAME, LogReader, SuiteStack, indent_of, untimed
+from forge_analyzers.logs.reading import TestOutcome
 from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, WantedTest
 from forge_analyzers.tools._javascript import executable, package_using, title_filter
 from forge_analyzers.tools._project import files_of
 
 _TOTAL = LazyPattern(r" {2}(\d{1,9}) (passing \(\d\w*+\)|failing)$")
-_RESULT = LazyPattern(r" {2,}+(?:([✔✓√])|(-)|\d++\)) (.++)")
+_RESULT = LazyPattern(r" {2,}+(?:([✔✓√-])|\d++\)) (.++)")
+_MARKS: dict[str, TestOutcome] = {**dict.fromkeys("✔✓√", "passed"), "-": "skipped"}
 _TITLE = LazyPattern(r" {2}\d++\) (.++)")
 
 
@@ -42,8 +44,8 @@ class Mocha(LogReader):
         elif self.current and (not line or line.startswith("    ") or not self.current.frames):
             self.current.add(line)
         elif result := _RESULT.match(line):
-            name = " > ".join([*self._outline.above(indent_of(line)), untimed(result[3])])
-            self.record(None, name, "passed" if result[1] else "skipped" if result[2] else "failed")
+            name = " > ".join([*self._outline.above(indent_of(line)), untimed(result[2])])
+            self.record(None, name, _MARKS.get(result[1], "failed"))
         elif line.startswith("  "):
             self.current = None
             self._outline.enter(indent_of(line), line.strip())

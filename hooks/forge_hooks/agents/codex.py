@@ -59,8 +59,10 @@ def edits_in_patch(patch: str) -> list[FileEdit]:
             hunks.append((hunks[-1][0], [], []))
         elif hunks and line[:1] in (" ", "-", "+"):
             _, old, new = hunks[-1]
-            old += [line[1:]] * (line[0] != "+")
-            new += [line[1:]] * (line[0] != "-")
+            if line[0] != "+":
+                old.append(line[1:])
+            if line[0] != "-":
+                new.append(line[1:])
     return [
         FileEdit(path, "\n".join(old), "\n".join(new) if old else "") for path, old, new in hunks
     ]

@@ -70,7 +70,9 @@ class FileEdit:
     def line_in(self, text: str) -> int | None:
         """The first line that differs. Some hosts ask only once the edit is made."""
         old, new = (side.replace("\r\n", "\n") for side in (self.old or text, self.new))
-        start = text.find(old) if old in text else text.find(new) if new else -1
+        start = text.find(old)
+        if start < 0 and new:
+            start = text.find(new)
         if start < 0 or old == new:
             return None
         pairs = zip(old.split("\n"), new.split("\n"), strict=False)

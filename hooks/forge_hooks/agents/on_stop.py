@@ -13,7 +13,7 @@ from forge_analyzers.text import clip, count, quote
 from forge_analyzers.work import Work
 from forge_hooks.agents.event import Event
 from forge_hooks.marks import first_time
-from forge_hooks.output.footprint import budget_lines
+from forge_hooks.output.footprint import over_budget
 
 _MAX_LINES = 5
 
@@ -25,10 +25,10 @@ def wanted(event: Event) -> bool:
 def respond(event: Event, where: Location) -> str | None:
     work = Work(where.root, event.session)
     task, loop = work.standing.task, current_loop(where.root, Journal(where.git_dir), event.session)
-    lines = [" ".join((loop.advice or "").split("\n")[:2])] if loop.is_open else []
+    lines = [loop.diagnosis.in_brief()] if loop.is_open and loop.diagnosis else []
     if event.text and (tree := tree_if_possible(work.repo)):
         summary = event.text[:MAX_SUMMARY_CHARACTERS]
-        claims = unsupported_claims(work.repo, summary, _proof(work, tree))
+        claims = unsupported_claims(work.repo, summary, _status(work, tree))
         # With nothing done, a message that names files is a plan or an answer.
         worked = task and task.tree != tree
         lines += [
@@ -36,7 +36,8 @@ def respond(event: Event, where: Location) -> str | None:
         ]
     if task:  # without one, the change is not this conversation's
         footprint = work.lean(None)
-        lines += [line.partition("; pieces")[0] for line in budget_lines(footprint.budget)[:1]]
+        if footprint.budget and footprint.budget.state != "within":
+            lines.append(over_budget(footprint.budget))
         lines += [
             f"{quote(f'{found.path}:{found.line}', 120)} {found.rule}: {clip(found.message, 160)}"
             for found in footprint.findings
@@ -47,7 +48,7 @@ def respond(event: Event, where: Location) -> str | None:
     return "\n".join(news)
 
 
-def _proof(work: Work, tree: str) -> TreeStatus:
+def _status(work: Work, tree: str) -> TreeStatus:
     """A changelog line that was written after the tests passed is not worth a note."""
     last = next(read_runs(Journal(work.repo.git_dir)), None)
     if last and last.tree and work.repo.resolve(last.tree, "tree"):

@@ -69,15 +69,15 @@ def parse_settings(text: str, shown: str, name: str) -> Settings:
     try:
         settings: Settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        message = f"{shown} is not plain JSON ({error}); mend it and try again"
-        raise ForgeError("bad-input", message) from error
+        message = f"{shown} is not plain JSON ({error})"
+        raise ForgeError("bad-input", message, "mend it and try again") from error
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     if not isinstance(hooks, dict):
-        message = f'{shown} is not an object with an object for "hooks"; mend it and try again'
-        raise ForgeError("bad-input", message)
+        message = f'{shown} is not an object with an object for "hooks"'
+        raise ForgeError("bad-input", message, "mend it and try again")
     for event in block_for(name)["hooks"]:
         if not isinstance(hooks.get(event, []), list):
-            raise ForgeError("bad-input", f"{shown}: hooks.{event} is not a list; make it one")
+            raise ForgeError("bad-input", f"{shown}: hooks.{event} is not a list", "make it one")
     return settings
 
 

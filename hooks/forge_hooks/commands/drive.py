@@ -56,7 +56,10 @@ def run(args: argparse.Namespace) -> Reply:
 def _tell(found: Round) -> None:
     name = f"iteration {found.iteration}" if found.step == "act" else found.step
     facts = ["passes" if found.passed else f"{found.failing or 'still'} failing"]
-    facts += [f"score {found.score:g}"] if found.score is not None else []
-    facts += ["a test was weakened"] if found.weakened else []
-    facts += [] if found.step == "start" else ["progress" if found.progress else "no progress"]
+    if found.score is not None:
+        facts.append(f"score {found.score:g}")
+    if found.weakened:
+        facts.append("a test was weakened")
+    if found.step != "start":
+        facts.append("progress" if found.progress else "no progress")
     print(Paint(sys.stderr)(f"forge: {name}: {', '.join(facts)}", "cyan"), file=sys.stderr)

@@ -22,7 +22,7 @@ from forge_hooks.agents import HOSTS
 from forge_hooks.commands import Reply
 from forge_hooks.git.commit import commit_msg, pre_commit
 from forge_hooks.git.judgement import Judgement, failure
-from forge_hooks.git.report import render_verdicts
+from forge_hooks.git.report import render_judgements
 from forge_hooks.marks import note_run
 from forge_hooks.output.terminal import Paint
 
@@ -46,18 +46,22 @@ def run(args: argparse.Namespace) -> Reply:
         repo = open_repo()
         note_run(repo.common_dir, args.name)
         at_commit = _AT_COMMIT.get(args.name)
-        verdicts = at_commit(repo, args.arguments) if at_commit else _at_push(repo, args.name)
+        judgements = at_commit(repo, args.arguments) if at_commit else _at_push(repo, args.name)
     except Exception as error:
-        verdicts = [failure(error)]
+        judgements = [failure(error)]
     strict = os.environ.get("FORGE_STRICT") == "1"
     action = "push" if args.name in _AT_PUSH else "commit"
-    text = render_verdicts(verdicts, action, strict, Paint(sys.stderr))
+    text = render_judgements(judgements, action, strict, Paint(sys.stderr))
     if text and not args.json:
         # Standard output belongs to `git push --porcelain`.
         print(text, file=sys.stderr)
-    blocked = any(verdict.blocks for verdict in verdicts)
-    undecided = strict and any(verdict.error for verdict in verdicts)
-    return Reply({"commits": verdicts}, "", 1 if blocked else 2 if undecided else 0)
+    return Reply({"commits": judgements}, "", _exit_code(judgements, strict))
+
+
+def _exit_code(judgements: list[Judgement], strict: bool) -> int:
+    if any(judgement.blocks for judgement in judgements):
+        return 1
+    return 2 if strict and any(judgement.error for judgement in judgements) else 0
 
 
 def _at_push(repo: Repo, name: str) -> list[Judgement]:

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> Reply:
     folder = hooks_folder(repo)
     owner = find_owner(repo, folder)
     data = {"folder": folder, "owner": owner, "installed": (), "kept": (), "snippet": None}
-    ours = any(author_of(str(Path(folder, hook))).startswith("forge") for hook in HOOKS)
+    ours = any(author_of(str(Path(folder, hook))).is_forge for hook in HOOKS)
     if not ours and all(runs_forge(repo, hook) for hook in HOOKS):
         return Reply(data, "This repository's hooks already run forge; nothing was changed.")
     if owner:

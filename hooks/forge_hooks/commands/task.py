@@ -23,7 +23,7 @@ from forge_hooks.inputs import add_task_options, at_least, given_task
 from forge_hooks.options import add_session_option
 from forge_hooks.output.terminal import Paint
 
-_COLOURS = {"done": "green", "failing": "red", "stuck": "red"}
+_COLOURS = {"open": "cyan", "opened": "cyan", "done": "green", "failing": "red", "stuck": "red"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -59,5 +59,5 @@ def _line(state: str, task: OpenTask, paint: Paint) -> str:
     details = [f"estimate {count(task.estimate, 'line')}"] if task.estimate else []
     details += [f"owner {task.owner}"] if task.owner else []
     details += ["from a prompt"] if task.origin == "prompt" else []
-    lead = paint(state, _COLOURS.get(state, "yellow" if "open" not in state else "cyan"), "bold")
+    lead = paint(state, _COLOURS.get(state, "yellow"), "bold")
     return f"{lead}  {paint(task.title)}  {paint(', '.join(details), 'dim')}".rstrip()

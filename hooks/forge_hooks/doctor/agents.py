@@ -53,10 +53,11 @@ def _check(root: str, name: str, ran: float | None) -> SetupCheck:
         try:
             files[path] = _parse(text, path, name)
         except ForgeError as error:
-            detail, _, fix = str(error).rpartition("; ")
             # Gemini CLI allows comments, which forge does not read.
             lost = f"forge hook {name}" in text and name != "gemini"
-            fault = SetupCheck(name, "broken" if lost else "warning", detail, fix, ran)
+            fault = SetupCheck(
+                name, "broken" if lost else "warning", error.reason, error.remedy, ran
+            )
             if f"forge hook {name}" in text or path == load_host(name).SETTINGS:
                 return fault
             unread = fault
@@ -69,7 +70,8 @@ def _check(root: str, name: str, ran: float | None) -> SetupCheck:
 def _judge(name: str, files: dict[str, Settings]) -> SetupCheck:
     install, wanted = f"run `forge install --agent {name}`", block_for(name)["hooks"]
     events = {path: installed_events(settings, name) for path, settings in files.items()}
-    if name == "claude" and _last_set(files, "enabledPlugins.forge@forge")[1] is True:
+    by_plugin = name == "claude" and _last_set(files, "enabledPlugins.forge@forge")[1] is True
+    if by_plugin:
         events["the plugin"] = list(wanted)
     places = listed([place for place, found in events.items() if found])
     if not places:
@@ -77,7 +79,7 @@ def _judge(name: str, files: dict[str, Settings]) -> SetupCheck:
     if off := _turned_off(name, files):
         return off
     # A command that was written by hand may give a full path instead.
-    by_name = "the plugin" in events or f"'git-forge hook {name}" in str(files)
+    by_name = by_plugin or f"'git-forge hook {name}" in str(files)
     if by_name and not shutil.which("git-forge"):
         detail = f"git-forge, which is called by {places}, is not on PATH"
         return SetupCheck(name, "broken", detail, "put its folder on the PATH that the agent has")
@@ -116,7 +118,7 @@ def _parse(text: str, path: str, name: str) -> Settings:
     try:
         return {"features": tomllib.loads(text).get("features")}
     except (ValueError, RecursionError) as error:
-        raise ForgeError("bad-input", f"{path} is not valid TOML ({error}); mend it") from error
+        raise ForgeError("bad-input", f"{path} is not valid TOML ({error})", "mend it") from error
 
 
 def _last_set(files: dict[str, Settings], key: str) -> tuple[str, object]:

@@ -56,7 +56,7 @@ def _check(
             )
         # A later `pre-commit install` renames forge's script, and goes on running it.
         for script in (path, f"{path}.legacy"):
-            if author_of(script).startswith("forge"):
+            if author_of(script).is_forge:
                 return _own_script(hook, script, _shown(repo, script))
         return _through(repo, owner, hook, path)
     if listed := _listed_for_manager(repo, path, hook, ids):
@@ -64,7 +64,9 @@ def _check(
     usual = os.path.realpath(os.path.join(repo.common_dir, "hooks", hook))
     if usual != path and _calls_in(usual, ids):
         detail = f"it is in {_shown(repo, usual)}, but core.hooksPath is {_shown(repo, folder)}"
-        fix = "unset core.hooksPath" + ", or run `forge install` again" * os.path.isdir(folder)
+        fix = "unset core.hooksPath"
+        if os.path.isdir(folder):
+            fix += ", or run `forge install` again"
         return SetupCheck(hook, "broken", detail, fix)
     return SetupCheck(hook, "absent", "not installed", "run `forge install`")
 

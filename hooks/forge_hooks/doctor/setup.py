@@ -12,7 +12,7 @@ from forge_analyzers.git.base import default_base
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
 from forge_analyzers.text import count, decode, quote
-from forge_hooks.doctor import Health, SetupCheck
+from forge_hooks.doctor import SetupCheck
 
 _SECONDS_TO_ANSWER = 10
 
@@ -28,7 +28,7 @@ def check_setup(repo: Repo) -> list[SetupCheck]:
     try:
         checks.append(SetupCheck("base", "ok", default_base(repo, trunk).how))
     except ForgeError as error:
-        checks.append(_failed("base", "warning", error))
+        checks.append(SetupCheck("base", "warning", error.reason, error.remedy))
     return checks
 
 
@@ -64,7 +64,7 @@ def _journal(repo: Repo) -> SetupCheck:
     try:
         records = sum(1 for _ in journal.read())
     except ForgeError as error:
-        return _failed("journal", "broken", error)
+        return SetupCheck("journal", "broken", error.reason, error.remedy)
     except OSError as error:
         return SetupCheck(
             "journal", "broken", f"cannot read {journal.path} ({error.strerror})", fix
@@ -75,8 +75,3 @@ def _journal(repo: Repo) -> SetupCheck:
             "journal", "broken", f"{nearest} is read-only, so nothing is recorded", fix
         )
     return SetupCheck("journal", "ok", count(records, "record"))
-
-
-def _failed(name: str, state: Health, error: ForgeError) -> SetupCheck:
-    cause, _, remedy = str(error).partition("; ")
-    return SetupCheck(name, state, cause, remedy or None)

@@ -29,12 +29,14 @@ def _before_message(repo: Repo, asked: Asked) -> list[Judgement]:
     message_follows = "GIT_INDEX_FILE" in os.environ and runs_forge(repo, "commit-msg")
     if message_follows and not asked.outranks_message:
         return []
-    verdict = _judge_index(repo, None, asked)
+    judgement = _judge_index(repo, None, asked)
     if message_follows:
         # A trailer may yet waive it, so only commit-msg can stop the commit.
-        verdict = verdict._replace(findings=[f for f in verdict.findings if f.level != "block"])
-    if verdict.blocks or _leave_said(repo, verdict) or not message_follows:
-        return [verdict]
+        judgement = judgement._replace(
+            findings=[f for f in judgement.findings if f.level != "block"]
+        )
+    if judgement.blocks or _leave_said(repo, judgement) or not message_follows:
+        return [judgement]
     return []
 
 
@@ -47,16 +49,16 @@ def commit_msg(repo: Repo, arguments: list[str]) -> list[Judgement]:
         return []
     asked = asked_in(repo)
     amended = None if asked.outranks_message else _amended(repo, message)
-    verdict = (
+    judgement = (
         _judge_amend(repo, amended, message) if amended else _judge_index(repo, message, asked)
     )
     return [
         Judgement(
-            [f for f in verdict.findings if f.level == "block" or _identity(f) not in said],
-            None if verdict.unknown in said else verdict.unknown,
-            None if verdict.error in said else verdict.error,
-            notes=[note for note in verdict.notes if note not in said],
-            task=verdict.task,
+            [f for f in judgement.findings if f.level == "block" or _identity(f) not in said],
+            None if judgement.unknown in said else judgement.unknown,
+            None if judgement.error in said else judgement.error,
+            notes=[note for note in judgement.notes if note not in said],
+            task=judgement.task,
         )
     ]
 
@@ -87,10 +89,10 @@ def _judge_amend(repo: Repo, head: Commit, message: str) -> Judgement:
     touched = {file.path for file in read_index(repo, head_base(repo), hunks=False).files}
     if not touched or len(head.parents) > 1:
         return Judgement([])
-    verdict = judge_commit(
+    judgement = judge_commit(
         repo, lambda: read_index(repo, parent_base(repo, head)), message, Asked()
     )
-    return verdict._replace(findings=[f for f in verdict.findings if f.path in touched])
+    return judgement._replace(findings=[f for f in judgement.findings if f.path in touched])
 
 
 def said_file(repo: Repo) -> str:
@@ -103,10 +105,13 @@ def _identity(finding: Finding) -> str:
     return "\0".join((finding.rule, finding.path, finding.symbol or "", finding.evidence))
 
 
-def _leave_said(repo: Repo, verdict: Judgement) -> bool:
+def _leave_said(repo: Repo, judgement: Judgement) -> bool:
     """False if commit-msg will not know, as when the git directory is read-only."""
-    said = [*map(_identity, verdict.findings), *filter(None, (verdict.unknown, verdict.error))]
-    said += verdict.notes
+    said = [
+        *map(_identity, judgement.findings),
+        *filter(None, (judgement.unknown, judgement.error)),
+    ]
+    said += judgement.notes
     if not said:
         return True
     try:

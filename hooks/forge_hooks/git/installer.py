@@ -11,7 +11,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.state import cache_folder
 from forge_hooks.git.commit import said_file
 from forge_hooks.git.owners import HOOKS, path_in_worktree
-from forge_hooks.git.script import KEPT_SUFFIX, author_of, script_for
+from forge_hooks.git.script import KEPT_SUFFIX, Author, author_of, script_for
 
 _MADE_BY_FORGE = ".made-by-forge"  # in a hooks folder that did not exist; holds how many were made
 
@@ -25,7 +25,7 @@ def install(repo: Repo, folder: Path) -> list[str]:
         target = folder / hook
         draft = _draft(target, script_for(hook))
         draft.chmod(0o755)
-        if author_of(str(target)) == "other":
+        if author_of(str(target)) is Author.OTHER:
             _kept(folder).mkdir(exist_ok=True)
             target.replace(_kept(folder) / hook)
         draft.replace(target)
@@ -38,7 +38,7 @@ def uninstall(repo: Repo, folder: Path) -> tuple[list[str], list[str]]:
     places = {hook: _place(folder, hook) for hook in HOOKS}
     for hook, place in places.items():
         _refuse_loss(place, _kept(folder) / hook, installing=False)
-    removed = [hook for hook, place in places.items() if author_of(str(place)) == "forge"]
+    removed = [hook for hook, place in places.items() if author_of(str(place)) is Author.FORGE]
     restored = [hook for hook in HOOKS if os.path.lexists(_kept(folder) / hook)]
     for hook, place in places.items():
         if hook in restored:
@@ -58,14 +58,14 @@ def _kept(folder: Path) -> Path:
 def _place(folder: Path, hook: str) -> Path:
     """A later `pre-commit install` renames forge's script, and goes on running it."""
     legacy = folder / f"{hook}.legacy"
-    return legacy if author_of(str(legacy)).startswith("forge") else folder / hook
+    return legacy if author_of(str(legacy)).is_forge else folder / hook
 
 
 def _refuse_loss(target: Path, kept: Path, installing: bool = True) -> None:
     author = author_of(str(target))
-    if author == "forge, then edited":
+    if author is Author.FORGE_THEN_EDITED:
         raise Conflict(f"{target} was edited; move your lines to {kept}, delete it and try again")
-    if author != "other":
+    if author is not Author.OTHER:
         return
     if os.path.lexists(kept) and not _same_script(target, kept):
         raise Conflict(f"{target} replaced forge's script, and {kept} is older; keep only one")

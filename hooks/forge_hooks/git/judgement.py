@@ -81,8 +81,7 @@ def judge_commit(
     except Exception as error:
         return failure(error)
     if not footprint.examined:
-        cause = (footprint.reason or "").partition(";")[0]
-        return Judgement([], f"{cause}, so it was not judged")
+        return Judgement([], f"{footprint.passed_limit}, so it was not judged")
     return Judgement(footprint.findings, notes=footprint.notes, task=opened and opened.title)
 
 

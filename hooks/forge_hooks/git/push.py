@@ -20,39 +20,40 @@ def pre_push(repo: Repo, push: Push) -> list[Judgement]:
     if not push.commits:
         return []
     asked = asked_in(repo)
-    verdicts = _each_commit(repo, push.commits, asked) + open_loop(repo)
+    judgements = _each_commit(repo, push.commits, asked) + open_loop(repo)
     try:
-        verdicts += _oversize(repo, push, asked)
+        judgements += _oversize(repo, push, asked)
         # Under pre-commit, listing tests and running them are hooks of their own.
-        if "PRE_COMMIT" not in os.environ and not any(verdict.blocks for verdict in verdicts):
+        if "PRE_COMMIT" not in os.environ and not any(judgement.blocks for judgement in judgements):
             opted_in = repo.ask("config", "--bool", "forge.runTests") == "true"
-            verdicts += (push_tests.run_tests if opted_in else push_tests.list_tests)(
+            judgements += (push_tests.run_tests if opted_in else push_tests.list_tests)(
                 repo, push.ranges
             )
     except Exception as error:
-        verdicts.append(failure(error))
-    return verdicts
+        judgements.append(failure(error))
+    return judgements
 
 
 def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Judgement]:
-    opened = asked.opened
-    under_task = unpublished(repo, ["HEAD"], [opened.head] if opened.head else []) if opened else []
-    verdicts = [
+    under_task = []
+    if opened := asked.opened:
+        under_task = unpublished(repo, ["HEAD"], [opened.head] if opened.head else [])
+    judgements = [
         _judge(repo, commit, asked if commit.id in under_task else asked._replace(opened=None))
         for commit in reversed(read_commits(repo, ids[:MAX_COMMITS]))
         if not is_generated(commit.message)
     ]
     if len(ids) > MAX_COMMITS:
         limit = f"only the newest {MAX_COMMITS} of {len(ids):,} new commits were judged"
-        verdicts.append(Judgement([], unknown=limit))
-    return verdicts
+        judgements.append(Judgement([], unknown=limit))
+    return judgements
 
 
 def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
-    verdict = judge_commit(
+    judgement = judge_commit(
         repo, lambda: read_tree(repo, parent_base(repo, commit), commit.id), commit.message, asked
     )
-    return verdict._replace(commit=commit.id, subject=commit.subject)
+    return judgement._replace(commit=commit.id, subject=commit.subject)
 
 
 def _oversize(repo: Repo, push: Push, asked: Asked) -> list[Judgement]:

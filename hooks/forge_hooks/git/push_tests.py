@@ -20,7 +20,7 @@ def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     return [
         Judgement([], commit=push.tip, tests=tests, base=push.base.rev)
         for push in pushed
-        if _proof(repo, push).state != "passing" and (tests := _predicted(repo, push))
+        if _tree_status(repo, push).state != "passing" and (tests := _predicted(repo, push))
     ]
 
 
@@ -28,16 +28,16 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     from forge_analyzers.runs.execute import run_predicted
     from forge_hooks.output import runs
 
-    verdicts = []
+    judgements = []
     for push in pushed:
-        if not (tests := _not_seen_to_pass(_predicted(repo, push), _proof(repo, push))):
+        if not (tests := _not_seen_to_pass(_predicted(repo, push), _tree_status(repo, push))):
             continue
         edited = [
             path for path, status in beside_commit(repo, push.tip)[1].items() if status != "A"
         ]
         if edited:
             notes = [f"the tests were not run, as {listed(edited)} on disk is not what is pushed"]
-            verdicts.append(
+            judgements.append(
                 Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
             )
             continue
@@ -47,21 +47,21 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
         runs.report(ran)
         if ran.run.outcome != "passed":
             what = "did not pass" if ran.run.failing else "could not be run"
-            verdicts.append(Judgement([], refusal=f"the predicted tests {what}"))
-    return verdicts
+            judgements.append(Judgement([], refusal=f"the predicted tests {what}"))
+    return judgements
 
 
 def gate(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
-    verdicts = []
+    judgements = []
     for push in pushed:
-        if (proof := _proof(repo, push)).state == "passing":
+        if (tree_status := _tree_status(repo, push)).state == "passing":
             continue
         remedy = "run the tests with `forge run -- COMMAND`"
         if apart := [*beside_commit(repo, push.tip)[1]]:
             remedy = f"commit or stash {listed(apart)}, and {remedy}"
-        refusal = f"{push.tip[:8]} has no passing run ({proof.reason}); {remedy}"
-        verdicts.append(Judgement([], refusal=refusal))
-    return verdicts
+        refusal = f"{push.tip[:8]} has no passing run ({tree_status.reason}); {remedy}"
+        judgements.append(Judgement([], refusal=refusal))
+    return judgements
 
 
 def _predicted(repo: Repo, push: Pushed) -> list[Prediction]:
@@ -69,7 +69,7 @@ def _predicted(repo: Repo, push: Pushed) -> list[Prediction]:
     return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing).tests
 
 
-def _proof(repo: Repo, push: Pushed) -> TreeStatus:
+def _tree_status(repo: Repo, push: Pushed) -> TreeStatus:
     trees = [repo.resolve(push.tip, "tree")]
     if next(Journal(repo.git_dir).read("run"), None):
         present, apart = beside_commit(repo, push.tip)
@@ -77,8 +77,8 @@ def _proof(repo: Repo, push: Pushed) -> TreeStatus:
     return status_of_tree(repo, *filter(None, trees))
 
 
-def _not_seen_to_pass(tests: list[Prediction], proof: TreeStatus) -> list[Prediction]:
-    for run in proof.runs if proof.state == "passing" else ():
+def _not_seen_to_pass(tests: list[Prediction], tree_status: TreeStatus) -> list[Prediction]:
+    for run in tree_status.runs if tree_status.state == "passing" else ():
         if run.outcome == "passed" and run.executed:
             tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
     return tests

@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 import zlib
-from typing import Literal
+from enum import Enum, auto
 
 from forge_hooks.git.owners import HOOKS
 
@@ -75,16 +75,28 @@ def script_for(hook: str) -> bytes:
     return _signed(body)
 
 
-def author_of(path: str) -> Literal["nobody", "forge", "forge, then edited", "other"]:
+class Author(Enum):
+    NOBODY = auto()
+    FORGE = auto()
+    FORGE_THEN_EDITED = auto()
+    OTHER = auto()
+
+    @property
+    def is_forge(self) -> bool:
+        return self in (Author.FORGE, Author.FORGE_THEN_EDITED)
+
+
+def author_of(path: str) -> Author:
     if not os.path.lexists(path):
-        return "nobody"
+        return Author.NOBODY
     if os.path.islink(path) or not os.path.isfile(path):
-        return "other"
+        return Author.OTHER
     with open(path, "rb") as file:
         content = file.read()
     if not content.startswith(_HEADER):
-        return "other"
-    return "forge" if content == _signed(content.split(b"\n", 2)[-1]) else "forge, then edited"
+        return Author.OTHER
+    is_intact = content == _signed(content.split(b"\n", 2)[-1])
+    return Author.FORGE if is_intact else Author.FORGE_THEN_EDITED
 
 
 def _signed(body: bytes) -> bytes:

@@ -41,17 +41,21 @@ def render_findings(findings: list[Finding], paint: Paint) -> str:
     return "\n\n".join(blocks)
 
 
+def over_budget(budget: Budget) -> str:
+    size = count(budget.size, "line")
+    line = f"{budget.state}: {size} to review, over a budget of {budget.limit:,}"
+    if budget.state == "oversize-stuck":
+        owner = budget.owner or "the task's owner"
+        line += f", after {budget.retries} retries; hand it to {owner}"
+    return line
+
+
 def budget_lines(budget: Budget | None) -> list[str]:
     """The state, and then the proposed pieces. Nothing for a change that fits."""
     if budget is None or budget.state == "within":
         return []
-    head = (
-        f"{budget.state}: {count(budget.size, 'line')} to review, over a budget of {budget.limit:,}"
-    )
-    if budget.state == "oversize-stuck":
-        owner = budget.owner or "the task's owner"
-        head += f", after {budget.retries} retries; hand it to {owner}"
-    lines = [f"{head}; pieces of at most {count(budget.piece_limit or 0, 'line')} could be:"]
+    limit = count(budget.piece_limit or 0, "line")
+    lines = [f"{over_budget(budget)}; pieces of at most {limit} could be:"]
     for number, piece in enumerate(budget.pieces[:_MAX_FILES], 1):
         aside = " (beyond the task)" if piece.beyond else ""
         lines.append(f"{number}. {count(piece.lines, 'line')}: {listed(piece.symbols)}{aside}")
@@ -105,9 +109,12 @@ def _headline(footprint: Footprint, paint: Paint) -> str:
 def _grounds(footprint: Footprint) -> str:
     """The base, and the task where the command line does not show it."""
     base, task = measured_from(footprint.stats.base), footprint.task
-    if task is None or task.source == "argument" or quote(task.subject, 60) in base:
+    if task is None or task.source == "argument":
         return base
-    return f"{base}, against {quote(task.subject, 60)} ({task.source})"
+    title = quote(task.subject, 60)
+    if title == footprint.stats.base.task_title:
+        return base
+    return f"{base}, against {title} ({task.source})"
 
 
 def _finding(finding: Finding, paint: Paint) -> str:

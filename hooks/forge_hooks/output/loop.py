@@ -1,6 +1,7 @@
 """The state of a streak, for a terminal."""
 
 from forge_analyzers.loops.detect import Loop
+from forge_analyzers.loops.diagnosis import Diagnosis
 from forge_hooks.output.terminal import Paint
 
 _COLOURS = {"clear": "green", "repeating": "yellow", "flaky": "yellow"}
@@ -8,11 +9,13 @@ _COLOURS = {"clear": "green", "repeating": "yellow", "flaky": "yellow"}
 
 def render_loop(loop: Loop, paint: Paint) -> str:
     state = "weakened" if loop.weakened else loop.state
-    first, *details = (loop.advice or "no failure keeps coming back").split("\n")
-    lines = [f"{paint(state, _COLOURS.get(state, 'red'), 'bold')}  {paint(first)}"]
-    rows = [detail.partition(": ")[::2] for detail in details]
-    width = max((len(label) for label, _ in rows), default=0)
-    for label, text in rows:
-        lead = paint("→", "cyan") if label == "Next" else paint(f"{label:<{width}} ", "dim")
-        lines.append(f"  {lead} {paint(text)}")
-    return "\n".join([*lines, *([paint(f"  {loop.note}", "dim")] if loop.note else [])])
+    headline, facts, next_step = loop.diagnosis or Diagnosis("no failure keeps coming back")
+    lines = [f"{paint(state, _COLOURS.get(state, 'red'), 'bold')}  {paint(headline)}"]
+    width = max((len(label) for label, _ in facts), default=0)
+    for label, fact in facts:
+        lines.append(f"  {paint(f'{label:<{width}} ', 'dim')} {paint(fact)}")
+    if next_step:
+        lines.append(f"  {paint('→', 'cyan')} {paint(next_step)}")
+    if loop.note:
+        lines.append(paint(f"  {loop.note}", "dim"))
+    return "\n".join(lines)

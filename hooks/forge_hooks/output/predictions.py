@@ -75,9 +75,13 @@ def _unreached(places: list[Place], paint: Paint) -> str:
 
 
 def _chance(score: float, paint: Paint) -> str:
-    return paint(
-        f"{_percent(score):>4}", "red" if score >= 0.5 else "yellow" if score >= 0.2 else "dim"
-    )
+    return paint(f"{_percent(score):>4}", _colour(score))
+
+
+def _colour(score: float) -> str:
+    if score >= 0.5:
+        return "red"
+    return "yellow" if score >= 0.2 else "dim"
 
 
 def _percent(score: float) -> str:

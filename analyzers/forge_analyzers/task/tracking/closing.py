@@ -50,7 +50,7 @@ def _judge(repo: Repo, config: Config, journal: Journal, task: OpenTask, session
         return Closed(task, "unmeasured", str(error))
     size = measure(repo, change, config.policy).reviewable
     loop = current_loop(repo.root, journal, session)
-    said = (loop.advice or "").partition("\n")[0]
+    said = loop.diagnosis.headline if loop.diagnosis else ""
     if loop.state in ("stuck", "oscillating"):
         return Closed(task, "stuck", said, size)
     if not change.files:

@@ -76,7 +76,7 @@ def without_earlier_work(repo: Repo, commit: Change, task: OpenTask) -> Change:
 
 
 def start_of(task: OpenTask) -> Base:
-    return Base(task.tree, f"the start of the task {task.title}")
+    return Base(task.tree, f"the start of the task {task.title}", task.title)
 
 
 def _anchored(

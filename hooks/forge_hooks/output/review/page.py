@@ -1,7 +1,6 @@
 """A review as one HTML page, with no script and nothing to fetch."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 
 from forge_analyzers.lean.report import Finding
@@ -65,9 +64,10 @@ def _header(review: Review) -> Html:
     ]
     rest[_MAX_TASK_LINES:] = ["…"] if rest[_MAX_TASK_LINES:] else []
     whole = tag("details.task", tag("summary", "More of the task"), *(tag("p", x) for x in rest))
-    base = measured_from(footprint.stats.base) if footprint.stats.base.rev else None
-    # The heading has the task, which the base would quote again.
-    facts = (review.branch, base and re.sub(r" `[^`]*`", "", base))
+    base = footprint.stats.base
+    if base.task_title:  # the heading has the task, which the base would quote again
+        base = base._replace(how="the start of the task")
+    facts = (review.branch, measured_from(base) if base.rev else None)
     tiles = [
         tag(
             f"div.{phrases.tone(state)}", tag("dt", topic), tag("dd", state), tag("dd", prose(text))
@@ -97,8 +97,9 @@ def _rows(kind: str, rows: Sequence[Html], total: int) -> Html | None:
 
 
 def _finding(finding: Finding) -> Html:
-    blocks = finding.level == "block"
-    rule = tag(f"span.pill.{'bad' if blocks else 'doubt'}", finding.rule + " (blocks)" * blocks)
+    rule = tag("span.pill.doubt", finding.rule)
+    if finding.level == "block":
+        rule = tag("span.pill.bad", f"{finding.rule} (blocks)")
     return tag(
         "li",
         tag("p.lead", rule, tag("span.path", f"{finding.path}:{finding.line}")),

@@ -33,10 +33,10 @@ def tone(state: str) -> Tone:
 def statuses(review: Review) -> list[Headline]:
     footprint, evidence, budget = review.footprint, review.evidence, review.footprint.budget
     scope = "not measured" if footprint.stats.files is None else summary(footprint)
-    proof = f"{_tally(review.passed, review.failed)} on these files"
+    tests = f"{_tally(review.passed, review.failed)} on these files"
     if not (review.passed or review.failed) or (evidence.state == "failing") != bool(review.failed):
-        proof = evidence.reason
-    found = [Headline("Scope", footprint.verdict, scope), Headline("Tests", evidence.state, proof)]
+        tests = evidence.reason
+    found = [Headline("Scope", footprint.verdict, scope), Headline("Tests", evidence.state, tests)]
     found.append(_loop(review))
     if budget:
         size = f"{count(budget.size, 'line')} to review, {budget.limit:,} allowed"
