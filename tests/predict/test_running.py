@@ -12,6 +12,10 @@ NODE_TEST = """
     const {fee} = require('./fee.js');
     test('fee', () => require('node:assert').strictEqual(fee(), 6));
 """
+GLOBALS_TEST = """
+    const {fee} = require('./fee.js');
+    describe('fees', () => it('is (flat)', () => require('node:assert').strictEqual(fee(), 6)));
+"""
 UNITTEST = """
     import unittest
     from fee import fee
@@ -47,6 +51,18 @@ PROJECTS = {
         "node",
         {"fee.js": "exports.fee = () => 6;\n", "fee.test.js": NODE_TEST, "package.json": "{}"},
     ),
+    **{
+        runner: (
+            runner,
+            {
+                "fee.js": "exports.fee = () => 6;\n",
+                "fee.test.js": GLOBALS_TEST,
+                "package.json": json.dumps({"scripts": {"test": runner}}),
+                "vitest.config.mjs": "export default {test: {globals: true}};\n",
+            },
+        )
+        for runner in ("jest", "mocha", "vitest")
+    },
     "go": (
         "go",
         {
@@ -68,7 +84,13 @@ def test_the_projects_own_runner_finds_the_break(project, runner):
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
     files = {f"a b/{path}": text for path, text in files.items()}
-    project.commit(files | {"a b/setup.cfg": "", ".gitignore": "target\nCargo.lock\n"})
+    project.commit(
+        files | {"a b/setup.cfg": "", ".gitignore": "target\nCargo.lock\nnode_modules\n"}
+    )
+    if program in ("jest", "mocha", "vitest"):
+        installed = project.root / "a b/node_modules/.bin" / program
+        installed.parent.mkdir(parents=True)
+        installed.symlink_to(shutil.which(program))
     edited = next(iter(files))
     project.write({edited: files[edited].replace("6", "70")})
     run = project.data("tests", "--run")["run"]
@@ -120,41 +142,3 @@ def test_thousands_of_tests_fit_in_one_line_for_a_shell(tmp_path, files):
     assert first.argv[-50:] == [f"{test.path}::{test.name}" for test in tests[:50]]
     assert len([word for word in rest.argv if word.endswith(".py")]) == (10 if files == 10 else 0)
     assert len(shell_line([first, rest])) < 2 * MAX_CHARACTERS
-
-
-@pytest.mark.parametrize(
-    ("manifest", "path", "name", "command"),
-    [
-        (
-            {
-                "package.json": '{"devDependencies": {"vitest": "4"}}',
-                "node_modules/.bin/vitest": "",
-            },
-            "a.test.ts",
-            "cart > adds (twice)",
-            r"./node_modules/.bin/vitest run --bail=1 -t '(adds \(twice\))' a.test.ts",
-        ),
-        (
-            {"web/package.json": '{"scripts": {"test": "jest --ci"}}'},
-            "web/a.test.js",
-            "adds %i",
-            "(cd ./web && npx --no -- jest --bail --runTestsByPath a.test.js)",
-        ),
-        (
-            {"app/build.gradle.kts": "", "gradlew": ""},
-            "app/src/test/FeeTest.kt",
-            "FeeTest::flat",
-            "(cd ./app && ../gradlew test --fail-fast --tests FeeTest.flat)",
-        ),
-        (
-            {"pom.xml": "", "core/pom.xml": ""},
-            "core/src/test/FeeTest.java",
-            "FeeTest::flat",
-            "mvn -B test -Dsurefire.skipAfterFailureCount=1 '-Dtest=FeeTest#flat'"
-            " -Dsurefire.failIfNoSpecifiedTests=false",
-        ),
-    ],
-)
-def test_each_runner_is_asked_in_its_own_words(project, manifest, path, name, command):
-    project.write(manifest)
-    assert shell_line(plan_for(str(project.root), [Prediction(path, name, 1, "")]).steps) == command

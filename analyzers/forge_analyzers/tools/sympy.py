@@ -9,7 +9,7 @@ from forge_analyzers.tools.python import PythonTraceback
 
 _FILE = LazyPattern(r"(\S+\.py)\[\d++\]")
 _RESULT = LazyPattern(r"(test_\w++) (?:.* )?(ok|[FEfXswTK])(?: ++\[(?:OK|FAIL)\])?$")
-_TITLE = LazyPattern(r"_*+ ([^\s:]+\.py)(?::(\w++))?(?: _*+)?$")
+_TITLE = LazyPattern(r"_*+ ([^\s:]+\.py)(?:::?(\w++))?(?: _*+)?$")
 _OUTCOMES: dict[str, TestOutcome] = {"ok": "passed", "X": "passed", "F": "failed", "E": "failed"}
 
 
@@ -18,9 +18,11 @@ class Sympy(LogReader):
         super().__init__()
         self._path: str | None = None
         self._traceback: PythonTraceback | None = None
+        self._totals_go_on = False
 
     def feed(self, line: str) -> None:
-        if "tests finished: " in line:
+        if "tests finished: " in line or self._totals_go_on:
+            self._totals_go_on = line.endswith(",")  # they wrap at the terminal's width
             found = counts(line)
             self.totals(found.get("passed"), found.get("failed", 0) + found.get("exception", 0))
             self._traceback = None

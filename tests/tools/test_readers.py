@@ -26,6 +26,47 @@ CartTest > adds() FAILED
 3 tests completed, 1 failed
 BUILD FAILED in LINEs
 """
+SYMPY = """\
+============================= test process starts ==============================
+random seed:        66088LINE
+
+sympy/core/tests/test_cart.py[4]
+test_fine ok
+test_total E
+test_known f
+test_later later s                                                        [FAIL]
+
+________________________________________________________________________________
+___________________ sympy/core/tests/test_cart.py:test_total ___________________
+Traceback (most recent call last):
+  File "/shop/sympy/core/tests/test_cart.py", line LINE, in test_total
+    {}[VALUE]
+KeyError: VALUE
+
+ tests finished: 1 passed, 1 skipped, 1 expected to fail,
+1 exceptions, in 0.LINE seconds
+DO *NOT* COMMIT!
+"""
+# After a failed assertion, the title has two colons.
+SYMPY_ASSERTION = """\
+___________________ sympy/core/tests/test_cart.py::test_adds ___________________
+Traceback (most recent call last):
+  File "/shop/sympy/core/tests/test_cart.py", line LINE, in test_adds
+    assert 1 + 2 == VALUE
+           ^^^^^^^^^^
+AssertionError
+
+============= tests finished: 1 passed, 1 failed, in 0.LINE seconds ==============
+"""
+RUSTC = """\
+error[E0308]: mismatched types
+ --> src/cart.rs:LINE:5
+  |
+3 |     total
+  |     ^^^^^ expected `u8`, found `[u8; VALUE]`
+
+error: could not compile `shop` (lib) due to 1 previous error
+"""
 GO = """\
 === RUN   TestFee
 === RUN   TestFee/flat_rate
@@ -115,6 +156,9 @@ echo $vVALUE
     [
         (MAVEN, "maven", "CartTest::adds"),
         (GRADLE, "gradle", "CartTest::adds"),
+        (SYMPY, "sympy", "test_total"),
+        (SYMPY_ASSERTION, "sympy", "test_adds"),
+        (RUSTC, "rustc", None),
         (GO, "go", "TestFee/flat_rate"),
         (NEXTEST, "cargo", "cart::adds"),
         (TAPE, "tap", "adds > should be equal"),
@@ -151,6 +195,15 @@ def test_values_count_and_lines_and_timings_do_not(log, runner, test):
         ("ok  \texample.test/a\t0.1s [no tests to run]", None),
         ("==== 3 skipped in 0.1s ====", None),
         ("==== no tests ran in 0.1s ====\nmake: *** [Makefile:4: test] Error 5", None),
+        ("== tests finished: 2 passed, 1 expected to fail, in 0.01 seconds ==", False),
+        (" tests finished: 2 passed, 1 expected to fail,\n1 exceptions, in 0.01 seconds", True),
+        ("> Task :app:test\n\nBUILD SUCCESSFUL in 2s", False),
+        ("> Task :app:jar\n\nBUILD SUCCESSFUL in 2s", None),
+        (
+            "[ERROR] shop.CartTest.adds -- Time elapsed: 0.1 s <<< FAILURE!\n"
+            "[WARNING] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Flakes: 1",
+            False,
+        ),
         ("Ran 0 tests in 0.000s\n\nOK", None),
         ("Tests:       2 skipped, 2 total", None),
         ("test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 4 filtered out", None),
@@ -184,6 +237,15 @@ def test_the_verdict(log, failed):
         (
             "running 2 tests\ntest cart::adds ... ok\ntest src/lib.rs - add (line 5) ... ignored",
             [(None, "cart::adds", "passed"), ("src/lib.rs", "add", "skipped")],
+        ),
+        (
+            SYMPY,
+            [
+                ("sympy/core/tests/test_cart.py", "test_fine", "passed"),
+                ("sympy/core/tests/test_cart.py", "test_total", "failed"),
+                ("sympy/core/tests/test_cart.py", "test_known", "skipped"),
+                ("sympy/core/tests/test_cart.py", "test_later", "skipped"),
+            ],
         ),
         (
             '{"Action":"output","Test":"TestA","Output":"--- PASS: TestA (0.00s)\\n"}',
