@@ -1,5 +1,7 @@
 """The command that each runner is given. tests/predict/test_running.py runs some for real."""
 
+import os
+
 import pytest
 
 from forge_analyzers.predict.command import plan_for
@@ -148,3 +150,18 @@ def test_a_stop_at_the_first_failure_is_seen(line, stops):
 )
 def test_each_tools_arguments_are_understood(line, selected):
     assert selects(line, "tests/fee", "Fee::flat") is selected
+
+
+@pytest.mark.parametrize(
+    ("programs", "start"),
+    [
+        (["a/python", "a/pytest"], "python -m pytest"),
+        (["a/python", "b/pytest"], "pytest"),
+        ([], "python3 -m pytest"),
+    ],
+)
+def test_a_pytest_that_is_installed_apart_is_started_itself(project, monkeypatch, programs, start):
+    project.write({program + (".exe" if os.name == "nt" else ""): "" for program in programs})
+    monkeypatch.setenv("PATH", os.pathsep.join(str(project.root / folder) for folder in "ab"))
+    steps = plan_for(str(project.root), [Prediction("test_a.py", None, 1, "")]).steps
+    assert shell_line(steps) == f"{start} -xq test_a.py"

@@ -11,7 +11,7 @@ from forge_analyzers.logs.reader import MAX_NAME, LogReader
 from forge_analyzers.logs.reading import Failure, Frame, Reading, TestResult
 from forge_analyzers.redaction import redact
 
-# Raise it with any change that gives some log another signature.
+# Raise it with a change to how signatures are made. Earlier runs then match no later one.
 VERSION = 1
 MAX_MESSAGE = 500
 _UNTYPED = "error"
