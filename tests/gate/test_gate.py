@@ -3,6 +3,9 @@ import time
 
 import pytest
 
+from forge_analyzers.gate.decide import Limits
+from forge_analyzers.gate.evaluate import GateRequest, GivenFile, evaluate
+
 BODIES = {"p": "", "f": "<failure message='no'/>", "s": "<skipped/>"}
 
 
@@ -107,6 +110,8 @@ def test_a_baseline_with_nothing_in_it_decides_nothing(fees, tmp_path, content):
         ("The test suite is now green ✅", ["tests-pass"]),
         ("I didn't change the API, and all 12 tests are passing.", ["tests-pass"]),
         ("The previously failing test now passes.", ["tests-pass"]),
+        ("RSpec is green.", ["tests-pass"]),
+        ("Each node passes its value on, and the checks go through it.", []),
         ("Updated `src/billing.py:12`.", ["missing-file"]),
         ("Added test_rounding to test_fees.py.", ["missing-test"]),
         ("Coverage: [insert figure]. Result: MOCK_OK", ["placeholder", "placeholder"]),
@@ -166,3 +171,23 @@ def test_a_failed_command_that_is_no_test_leaves_a_true_claim_alone(fees):
     fees.mend()
     fees.forge("run", "--", "python", "-c", "import nothing"), fees.pytest()
     assert fees.forge("gate", "--claims", "-", stdin="All tests pass.").returncode == 0
+
+
+def test_a_quiet_linter_is_not_the_latest_run(fees):
+    fees.mend()
+    tests = fees.data("run", "--", "pytest", "-q")["id"]
+    fees.write({"lint.py": "print('All checks passed!')"})
+    assert fees.data("run", "--", "python", "lint.py")["runner"] == "ruff"
+    fees.write({"lint.py": None})
+    gate = fees.data("gate")
+    assert (gate["verdict"], gate["candidate"]) == ("pass", tests)
+
+
+def test_the_library_compares_two_reports_outside_any_repository(tmp_path):
+    def report(inside):
+        xml = f'<testsuite><testcase classname="Fee" name="flat">{inside}</testcase></testsuite>'
+        return GivenFile("report.xml", xml.encode())
+
+    request = GateRequest(report("<failure/>"), report(""), None, Limits(), None)
+    gate = evaluate(str(tmp_path), request)
+    assert (gate.verdict, gate.regressions) == ("fail", [(None, "Fee::flat")])

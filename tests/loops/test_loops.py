@@ -181,3 +181,11 @@ def test_moving_a_stuck_test_out_of_the_run_weakens_it(fees):
     fees.get_stuck()
     fees.git("mv", "test_fees.py", "old_fees.py")
     assert "then it was weakened" in fees.pytest().stderr
+
+
+def test_the_parts_of_the_advice_stay_out_of_the_json(fees):
+    fees.get_stuck()
+    loop = fees.data("loop")
+    assert "diagnosis" not in loop
+    step = loop["advice"].rpartition("\nNext: ")[2]
+    assert f"  → {step}" in fees.forge("loop").stdout.splitlines()

@@ -13,7 +13,7 @@ from forge_analyzers import tools
 from forge_analyzers.predict.paths import family_of
 from forge_analyzers.runs.covers import covers
 from forge_analyzers.runs.history import Run
-from forge_analyzers.tools import Tool, all_tools, tool_named
+from forge_analyzers.tools import Tool, all_tools, runners_for, tool_named
 
 LIBRARY, HOOKS = (Path(package.__file__).parent for package in (forge_analyzers, forge_hooks))
 TEST_FILES = ("a.py", "a.ts", "a.go", "a.rs", "A.java", "a.rb", "a.php", "A.cs")
@@ -44,7 +44,7 @@ def test_no_list_of_tools_hides_in_one_string(package):
             assert len(NAMES.intersection(re.findall(r"\w+", text))) < 2, (path.name, text)
 
 
-@pytest.mark.parametrize("tool", [*all_tools()], ids=lambda tool: tool.name)
+@pytest.mark.parametrize("tool", all_tools(), ids=lambda tool: tool.name)
 def test_a_record_is_whole(tool):
     assert bool(tool.cues) == bool(tool.reader)
     assert set(tool.families) <= {family_of(path) for path in TEST_FILES}
@@ -52,6 +52,7 @@ def test_a_record_is_whole(tool):
     assert not any(isinstance(words, str) for words in (*lists, *tool.arguments))
     if tool.command:
         assert tool.families
+        assert all(tool.name in runners_for(family) for family in tool.families)
         assert all(tool_named(name).command for name in tool.command.yields_to)
 
 
@@ -110,12 +111,16 @@ def test_telling_a_check_from_another_command_imports_no_tool(project):
     assert loaded_by(project, code) == (set(), set())
 
 
-def test_advising_a_command_compiles_no_reader(project):
+@pytest.mark.parametrize(
+    ("path", "imported"),
+    [("test_a.py", {"pytest", "unittest", "python"}), ("a_test.go", {"go"}), ("a_test.c", set())],
+)
+def test_advising_a_command_imports_only_that_languages_runners(project, path, imported):
     code = (
         "from forge_analyzers.predict.command import Prediction, command_for;"
-        "command_for('.', [Prediction('test_a.py', None, 1, '')])"
+        f"command_for('.', [Prediction({path!r}, None, 1, '')])"
     )
-    assert loaded_by(project, code) == ({"pytest", "unittest", "python"}, set())
+    assert loaded_by(project, code) == (imported, set())
 
 
 def test_a_log_compiles_only_the_readers_that_it_cues(project):

@@ -7,7 +7,7 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.predict.paths import family_of
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.steps import Step, shell_line
-from forge_analyzers.tools import Command, ProjectFiles, WantedTest, all_tools, tool_named
+from forge_analyzers.tools import Command, ProjectFiles, WantedTest, runners_for
 
 MAX_CHARACTERS = 24_000  # of one command; Windows takes 32,767
 
@@ -63,20 +63,13 @@ def unknown_test_exits(root: str, predictions: Sequence[Prediction]) -> set[int]
 
 def _home(project: ProjectFiles, path: str) -> tuple[Command, str] | None:
     """The runner of a test file, and the folder to run it in."""
-    family = family_of(path)
-    for tool in all_tools():
-        if not tool.command or family not in tool.families:
-            continue
-        folder = tool.command.home(project, path)
-        if folder is None or any(_claims(name, project, path) for name in tool.command.yields_to):
-            continue
-        return tool.command, folder
+    runners = runners_for(family_of(path))
+    homes = {name: runner.home(project, path) for name, runner in runners.items()}
+    claims = {name: folder for name, folder in homes.items() if folder is not None}
+    for name, folder in claims.items():
+        if claims.keys().isdisjoint(runners[name].yields_to):
+            return runners[name], folder
     return None
-
-
-def _claims(tool: str, project: ProjectFiles, path: str) -> bool:
-    command = tool_named(tool).command
-    return command is not None and command.home(project, path) is not None
 
 
 def _stages(runner: Command, tests: list[WantedTest]) -> list[list[WantedTest]]:

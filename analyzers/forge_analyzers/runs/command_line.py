@@ -80,7 +80,7 @@ class _Vocabulary:
         # Imported late: most of an agent's commands are told from checks without any tool.
         from forge_analyzers.tools import all_tools
 
-        tools = [*all_tools()]
+        tools = all_tools()
         arguments = [tool.arguments for tool in tools]
         self.programs = {program for tool in tools for program in tool.programs}
         self.subcommands = _SUBCOMMANDS.union(*(own.subcommands for own in arguments))

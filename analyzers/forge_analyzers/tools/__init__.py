@@ -6,7 +6,6 @@ patterns are `LazyPattern`s.
 """
 
 import os
-from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
@@ -23,6 +22,7 @@ __all__ = [
     "Tool",
     "WantedTest",
     "all_tools",
+    "runners_for",
     "tool_named",
 ]
 
@@ -35,22 +35,44 @@ _PRECEDENCE = (
 )
 
 
-def all_tools() -> Iterator[Tool]:
-    """Each is imported as it is reached, so a search that ends early pays for few."""
-    return map(tool_named, _names())
+def all_tools() -> list[Tool]:
+    return [tool_named(name) for name in _files()]
 
 
 @cache
 def tool_named(name: str | None) -> Tool:
     """All defaults for a name that forge does not know, and for none."""
-    if name not in _names():
+    if name is None or name not in _files():
         return Tool()
     tool: Tool = import_module(f"{__name__}.{name}").TOOL
     return tool._replace(name=name)
 
 
 @cache
-def _names() -> tuple[str, ...]:
-    files = [file for folder in __path__ for file in os.listdir(folder)]
-    found = {file.removesuffix(".py") for file in files if file.endswith(".py") and file[0] != "_"}
-    return (*_PRECEDENCE, *sorted(found.difference(_PRECEDENCE)))
+def runners_for(family: str) -> dict[str, Command]:
+    """By name, the tools that forge can start for the tests of a family of languages.
+
+    Advice before an edit asks this, and importing every tool would make it a fifth slower. So a
+    module is imported only if its text has a command and spells the family.
+    """
+    runners = {}
+    for name, path in _files().items():
+        with open(path, "rb") as file:
+            source = file.read()
+        if b"Command(" in source and f'"{family}"'.encode() in source:
+            tool = tool_named(name)
+            if tool.command and family in tool.families:
+                runners[name] = tool.command
+    return runners
+
+
+@cache
+def _files() -> dict[str, str]:
+    """Each tool's source by its name, in order of precedence."""
+    found = {
+        file.removesuffix(".py"): os.path.join(folder, file)
+        for folder in __path__
+        for file in sorted(os.listdir(folder))
+        if file.endswith(".py") and not file.startswith("_")
+    }
+    return {name: found[name] for name in (*_PRECEDENCE, *found)}
