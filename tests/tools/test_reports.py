@@ -77,3 +77,19 @@ def test_a_build_tools_own_reports_name_the_passes(project, program, path, found
 )
 def test_a_failure_is_named_as_in_the_tools_log(attributes, failure, expected):
     assert [found[:4] for found in read_junit(report(attributes, failure)).failures] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("file", "test"),
+    [("/shop/a.test.js", (None, "cart > adds")), ("src/a.test.js", ("src/a.test.js", "adds"))],
+    ids=["node", "another"],
+)
+def test_a_recent_node_names_the_class_after_the_suites(file, test):
+    case = f'<testcase classname="cart" name="adds" file="{file}"/>'
+    xml = f'<testsuite name="cart">{case}</testsuite>'
+    assert read_junit(xml.encode()).tests == [(*test, "passed")]
+
+
+def test_a_recent_node_names_a_file_that_did_not_load_without_its_folder():
+    xml = report('classname="test" name="a.test.js" file="/shop/a.test.js"', "test failed")
+    assert [found[:2] for found in read_junit(xml).failures] == [("a.test.js", None)]

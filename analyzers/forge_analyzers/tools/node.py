@@ -78,9 +78,12 @@ def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> li
 
 
 def _identify_case(case: JunitCase) -> JunitName | None:
-    if case.owner != "test":
+    # Later versions give the suites as the class, and the file by its full path.
+    named_by_suites = case.owner == ".".join(case.suites) and _SCRIPT_PATH.match(case.file)
+    if case.owner != "test" and not (named_by_suites and re.match(r"/|\w:", case.file)):
         return None
-    if not case.suites and _SCRIPT_PATH.match(case.name):  # a file that did not load
+    is_file = _SCRIPT_PATH.match(case.name) or case.file.endswith(f"/{case.name}")
+    if is_file and not case.suites:  # it did not load
         return case.name, None, ""
     return None, " > ".join([*case.suites, case.name]), ""
 
