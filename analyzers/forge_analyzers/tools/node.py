@@ -1,5 +1,6 @@
 """node:test. The reader is for its `spec` reporter; its other reporter is TAP."""
 
+import re
 from collections.abc import Sequence
 
 from forge_analyzers.logs.patterns import LazyPattern
