@@ -20,7 +20,6 @@ from sklearn.linear_model import LogisticRegression
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.kinds import REVIEWABLE
 from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.scope import weights as stored
@@ -42,6 +41,7 @@ from forge_analyzers.lean.scope.traits import Traits, traits_of
 from forge_analyzers.lean.scope.vocabulary import Vocabulary, words_of
 from forge_analyzers.lean.segments import cut_segments
 from forge_analyzers.lean.stats import measure
+from forge_analyzers.paths import REVIEWABLE
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.words import identifiers
 from scope_mining import WANTED, Example, Miner, listed_examples, scratch_repository

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import scope as scorer
-from forge_analyzers.kinds import kind_of
-from forge_analyzers.syntax.languages import language_of
+from forge_analyzers.languages import language_of
+from forge_analyzers.paths import kind_of
 from forge_analyzers.words import stems
 
 CASES = Path(__file__).parent / "cases"

@@ -5,11 +5,16 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.git.location import Location, current_branch
 from forge_analyzers.journal import Journal
-from forge_analyzers.predict.paths import family_of, is_test_file
-from forge_analyzers.predict.quick import definition_at, quick_tests
+from forge_analyzers.languages import family_of, language_of
+from forge_analyzers.paths import is_test_file
+from forge_analyzers.predict.quick import quick_tests
+from forge_analyzers.state import cache_folder
+from forge_analyzers.syntax.language import load
+from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.text import quote, start_of_file
 
 _MAX_TESTS = 4
+_LOOK_AHEAD = 40  # lines; the rest of a file does not change which definition holds a line
 
 
 class Note(NamedTuple):
@@ -22,10 +27,15 @@ class Advice(NamedTuple):
     symbol: str | None = None  # the definition that is about to be edited
 
 
-def advise(where: Location, path: str, line: int | None, session: str | None) -> Advice:
-    """`path` is from the root. An open loop displaces everything else."""
+def advise(
+    where: Location, path: str, line: int | None, session: str | None, may_parse: bool = True
+) -> Advice:
+    """`path` is from the root. An open loop displaces everything else.
+
+    A hook has no time to parse, so there the symbol is None unless something has read this text.
+    """
     text = start_of_file(os.path.join(where.root, path))
-    symbol = definition_at(text.split("\n"), line) if line else None
+    symbol = _symbol_at(where, path, text, line, may_parse) if line else None
     journal, notes = Journal(where.git_dir), []
     session = journal.session(session)
     if next(journal.read(), None):
@@ -44,6 +54,29 @@ def advise(where: Location, path: str, line: int | None, session: str | None) ->
     if text and family_of(path) and (tests := _tests(where, path, line, symbol)):
         notes.append(Note("tests", tests))
     return Advice(notes, symbol)
+
+
+def _symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool) -> str | None:
+    language = language_of(path)
+    if language is None or language.source_view:
+        return None
+    if language.skim:
+        symbols = load(language.skim)("\n".join(text.split("\n")[: line + _LOOK_AHEAD]))[0]
+    else:
+        from forge_analyzers.syntax.cache import kept_outline, outline_of
+
+        try:
+            outline = (outline_of if may_parse else kept_outline)(
+                text, language, cache_folder(where.common_dir)
+            )
+        except Unparsed:
+            return None
+        if outline is None:
+            from forge_analyzers.predict.glance import indexed_name_at
+
+            return indexed_name_at(where.common_dir, path, text, line)
+        symbols = outline.symbols
+    return next((symbol.name for symbol in reversed(symbols) if line in symbol.lines), None) or None
 
 
 def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> str | None:

@@ -15,8 +15,8 @@ def identifiers(text: str) -> list[str]:
     return _IDENTIFIER.findall(text)
 
 
-def tokens(text: str) -> list[str]:
-    """Names, numbers and single marks: the text without its layout."""
+def words_and_marks(text: str) -> list[str]:
+    """Any text without its layout. For the tokens of code, ask its `Source`."""
     return _TOKEN.findall(text)
 
 
@@ -25,7 +25,11 @@ def stems(text: str) -> list[str]:
     return [stem for name in identifiers(text) for stem in name_stems(name)]
 
 
+def name_parts(name: str) -> list[str]:
+    """`parseHTTPHeader` gives parse, http and header."""
+    return [word.lower() for word in _WORD.findall(name[:200])]
+
+
 @lru_cache(maxsize=1 << 16)
 def name_stems(name: str) -> tuple[str, ...]:
-    words = [word.lower() for word in _WORD.findall(name[:200]) if len(word) > 1]
-    return tuple(_STEMMER.stemWords(words))
+    return tuple(_STEMMER.stemWords([part for part in name_parts(name) if len(part) > 1]))

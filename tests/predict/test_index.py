@@ -168,7 +168,7 @@ def test_places_in_a_task(repo):
 
 def test_a_glance_never_builds_or_waits(repo, index_file):
     def look():
-        return glance(repo.root, repo.common_dir, "é shop/fee.py", 2)
+        return glance(repo.root, repo.common_dir, "é shop/fee.py", 2, name="fee")
 
     assert look() is None and not index_file.exists()
     refresh_index(repo)

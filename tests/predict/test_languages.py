@@ -1,7 +1,8 @@
 import pytest
 
+from forge_analyzers.languages import language_of
+from forge_analyzers.paths import sibling_tests
 from forge_analyzers.predict.index.units import split_into_units
-from forge_analyzers.predict.paths import sibling_tests
 
 
 def spec(specifier, name):
@@ -163,5 +164,5 @@ def test_siblings(path, sibling):
 def test_a_minified_file_is_one_unit(project, after):
     packed = "".join(f"export function f{n}() {{ return {n} }};" for n in range(200))
     project.commit({"packed.js": packed, "one.test.js": spec("./packed.js", "f7")})
-    assert len(split_into_units("packed.js", packed).units) == 1
+    assert len(split_into_units(language_of("packed.js"), packed).units) == 1
     assert after("packed.js", "return 199", "return 0") == ["s > f7"]

@@ -10,7 +10,12 @@ MANIFESTS = {
     "composer.json": '{"require": {"acme/@": "^1"}}\n',
     "go.mod": "module a\nrequire (\n\texample.com/@ v1.0.0\n)\n",
     "Cargo.toml": '[dependencies]\n@ = "1"\n',
-    "pom.xml": "<dependency><artifactId>@</artifactId><version>1</version></dependency>\n",
+    "pom.xml": '<p xmlns="urn:pom">\n<dependency><artifactId>@</artifactId></dependency></p>',
+    "Pipfile": '[packages]\n@ = "*"\n',
+    "git-requirements.txt": "-e git+https://example.com/o/@.git@v1\n",
+    "long/Cargo.toml": '[dependencies]\n@ = {\n  version = "1",\n}\n',
+    "gradle/libs.versions.toml": '[libraries]\nx = { group = "acme", name = "@" }\n',
+    "map/build.gradle.kts": 'dependencies {\n  api(group = "acme", name = "@", version = "1")\n}\n',
     "build.gradle": "dependencies {\n  implementation 'acme:@:1'\n}\n",
     "Gemfile": "gem '@', '1'\n",
     "a.csproj": '<PackageReference Include="@" Version="1" />\n',
@@ -45,3 +50,14 @@ def test_reads_each_manifest(findings):
     assert {f.path for f in found if "leftpad" in f.message and "leftpad" in f.evidence} == {
         *MANIFESTS
     }
+
+
+def test_a_member_of_the_workspace_is_no_dependency(findings):
+    before = {"packages/ui/package.json": '{"name": "@shop/ui"}', "package.json": "{}"}
+    after = {"package.json": '{"dependencies": {"@shop/ui": "*"}}'}
+    assert findings(RULE, "fix it", before, after) == []
+
+
+def test_a_namesake_in_another_ecosystem_is_new(findings):
+    after = {"package.json": '{"dependencies": {"redis": "4"}}'}
+    assert len(findings(RULE, "fix it", {"requirements.txt": "redis\n"}, after)) == 1

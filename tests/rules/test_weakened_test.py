@@ -74,3 +74,13 @@ RUST = "#[test]\nfn adds() {\n    assert_eq!(add(1), 2);\n}\n"
 )
 def test_other_languages_and_settings(findings, path, text, old, new):
     assert len(findings(RULE, "fix add", {path: text}, {path: text.replace(old, new)})) == 1
+
+
+def test_whatever_is_run_as_a_test_file_can_be_weakened(findings):
+    test = (
+        "class FeeTest(TestCase):\n    def test_fee(self):\n        self.assertEqual(fee(2), 6)\n"
+    )
+    before = dict.fromkeys(("fee_unittest.py", "testing/fees.py"), test)
+    after = dict.fromkeys(before, test.replace("Equal(fee(2), 6)", "IsNotNone(fee(2))"))
+    found = findings(RULE, "Fix fee", before, after)
+    assert [finding.path for finding in found] == ["fee_unittest.py", "testing/fees.py"]

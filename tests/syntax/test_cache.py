@@ -1,13 +1,15 @@
-from forge_analyzers.syntax.cache import outline_of
-from forge_analyzers.syntax.languages import language_of
-from forge_analyzers.syntax.parse import parse
+from forge_analyzers.languages import language_of
+from forge_analyzers.syntax.cache import constructs_of, outline_of
+from forge_analyzers.syntax.read_outline import read_outline
 
 PYTHON = language_of("a.py")
-TEXT = 'from a import b\n\nclass Café(Base):\n    def f(self):  # why\n        return "é"\n'
+TEXT = (
+    'from a import b\n\n@mark(1)\nclass Café(Base):\n    def f(self):  # why\n        return "é"\n'
+)
 
 
 def test_cold_warm_and_damaged_give_the_same(tmp_path):
-    expected = parse(TEXT, PYTHON)
+    expected = read_outline(TEXT, PYTHON)
     assert outline_of(TEXT, PYTHON, str(tmp_path)) == expected
     assert outline_of(TEXT, PYTHON, str(tmp_path)) == expected
     [entry] = tmp_path.glob("outlines/*")
@@ -17,4 +19,10 @@ def test_cold_warm_and_damaged_give_the_same(tmp_path):
 
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
     (tmp_path / "file").touch()
-    assert outline_of(TEXT, PYTHON, str(tmp_path / "file")) == parse(TEXT, PYTHON)
+    assert outline_of(TEXT, PYTHON, str(tmp_path / "file")) == read_outline(TEXT, PYTHON)
+
+
+def test_constructs_come_back_as_they_were_kept(tmp_path):
+    text = "def f(a=1):  # why\n  try: b = g(a)\n  except E: assert a\n  if a: pass\n"
+    fresh = constructs_of(text, PYTHON, None, str(tmp_path))
+    assert all(fresh) and constructs_of(text, PYTHON, None, str(tmp_path)) == fresh

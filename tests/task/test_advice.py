@@ -1,7 +1,8 @@
 import pytest
 
 from forge_analyzers import api
-from forge_analyzers.predict.quick import definition_at
+from forge_analyzers.advice import advise
+from forge_analyzers.git.location import locate
 
 
 def kinds(project, target, **options):
@@ -67,17 +68,26 @@ def test_the_python_api_gives_what_the_commands_give(fees):
         api.loop(folder=str(fees.root.parent))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "class A:\n    def other(self):\n        pass\n"
-        "    def wanted(\n        self,\n    ):\n        if x:\n            y()",
-        "func (c *Cart) wanted() int {\n\tfor {\n\t\ty()",
-        "class A {\n  public static int wanted(int a) {\n    if (a) {\n      y();",
-        "export const wanted = async (a) => {\n  y()",
-        "class A {\n  format() {\n  }\n  wanted() {\n    y()",
-    ],
-)
-def test_the_definition_around_a_line_is_found_without_a_parser(text):
-    lines = text.split("\n")
-    assert definition_at(lines, len(lines)) == "wanted"
+DEFINITIONS = {
+    "a.py": "class A:\n    def wanted(\n        self,\n    ):\n        if x:\n            here()\n",
+    "b.py": 'def wanted(a):\n    if a:\n        raise Error("this function needs here")\n',
+    "a.go": "package a\nfunc (c *Cart) wanted() int {\n\tfor {\n\t\there()\n\t}\n}\n",
+    "A.java": "class A {\n  static int wanted(int a) {\n    synchronized (a) {\n here();\n}}}\n",
+    "a.ts": "export const wanted = async (a) => {\n  each(a, () => {\n    here()\n})}\n",
+}
+
+
+@pytest.mark.parametrize(("path", "text"), DEFINITIONS.items(), ids=list(DEFINITIONS))
+def test_advice_names_the_right_definition_or_none(project, path, text):
+    def in_a_hook():
+        return advise(locate(str(project.root)), path, line, None, may_parse=False).symbol
+
+    line = text[: text.index("here")].count("\n") + 1
+    project.commit({path: text})
+    assert in_a_hook() == ("wanted" if path.endswith(".py") else None)
+    api.tests(path, folder=str(project.root))
+    assert in_a_hook() == "wanted"
+
+    project.write({path: text.replace("wanted", "renamed")})
+    assert in_a_hook() in ("renamed", None)
+    assert api.advise(path, line, folder=str(project.root)).symbol == "renamed"

@@ -10,7 +10,7 @@ import pytest
 import forge_analyzers
 import forge_hooks
 from forge_analyzers import tools
-from forge_analyzers.predict.paths import family_of
+from forge_analyzers.languages import family_of
 from forge_analyzers.runs.covers import covers
 from forge_analyzers.runs.history import Run
 from forge_analyzers.tools import Tool, all_tools, runners_for, tool_named

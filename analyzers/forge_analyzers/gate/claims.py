@@ -12,9 +12,9 @@ from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.search import files_with
-from forge_analyzers.kinds import kind_of
+from forge_analyzers.languages import language_of
+from forge_analyzers.paths import kind_of
 from forge_analyzers.redaction import redact
-from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.text import clip, quote
 from forge_analyzers.tools import all_tools
 
@@ -49,7 +49,6 @@ _PLACEHOLDER = (
     r"|(?i:lorem ipsum|[<\[](?:insert|your|placeholder|fill in|paste|mock)\b[^<>\[\]]*[>\]](?!\()"
     r"|(?<!\ba )\b(?:mock(?:ed)?|simulated|dummy|placeholder) (?:results?|outputs?|report|figures))"
 )
-_LIBRARIES = "node next vue nuxt d3 chart three express react"
 _DATE_HEADER = (
     r"(?i)^(?:[\s>*_#-]*+(?:report |last )?(?:date|generated|updated|completed)(?: on| at)?[*_]*:"
     r"|[\s>*_-]*+#.*(?=\d{4}-\d\d-\d\d))\D{0,20}(?:\d\d?\D{1,12}){0,2}((?:19|20)\d\d)\b"
@@ -151,8 +150,8 @@ def _is_file_name(word: str) -> bool:
         return False
     if "/" in word:
         return language_of(word) is not None or kind_of(word) != "source"
-    library = word.endswith(".js") and (word[0].isupper() or word[:-3] in _LIBRARIES.split())
-    return language_of(word) is not None and not library and not re.search(r"\.[ch]$", word)
+    language = language_of(word)
+    return language is not None and not language.reads_as_prose(word)
 
 
 def _shown(text: str) -> str:

@@ -12,8 +12,13 @@ from forge_analyzers.text import decode
 MAX_FILE_BYTES = 1024 * 1024
 
 
-def read_blobs(repo: Repo, names: Iterable[str]) -> Iterator[bytes | None]:
-    """Each id or `REV:path` in turn; None for one that is missing or over the size limit."""
+def read_blobs(
+    repo: Repo, names: Iterable[str], limit: int = MAX_FILE_BYTES, cut: bool = False
+) -> Iterator[bytes | None]:
+    """Each id or `REV:path` in turn; None for one that is missing.
+
+    One that is over the limit is None too, unless it may be `cut` short.
+    """
     with repo.start("cat-file", "--batch", stderr=subprocess.DEVNULL) as process:
         assert process.stdin is not None and process.stdout is not None
         for name in names:
@@ -30,13 +35,13 @@ def read_blobs(repo: Repo, names: Iterable[str]) -> Iterator[bytes | None]:
                 yield None
                 continue
             size = int(header[2])
-            content = process.stdout.read(min(size, MAX_FILE_BYTES))
+            content = process.stdout.read(min(size, limit))
             for left in range(size + 1 - len(content), 0, -MAX_FILE_BYTES):
                 process.stdout.read(min(left, MAX_FILE_BYTES))
-            yield content if header[1] == b"blob" and size <= MAX_FILE_BYTES else None
+            yield content if header[1] == b"blob" and (cut or size <= limit) else None
 
 
-def read_file(repo: Repo, path: str) -> bytes | None:
+def read_file(repo: Repo, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """A regular file of the working tree; None if it is anything else, or over the size limit."""
     location = os.path.normpath(os.path.join(os.path.realpath(repo.root), path))
     through_symlink = os.path.normcase(os.path.realpath(location)) != os.path.normcase(location)
@@ -44,16 +49,18 @@ def read_file(repo: Repo, path: str) -> bytes | None:
         return None
     try:
         with open(location, "rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError:
         return None
-    return content if len(content) <= MAX_FILE_BYTES else None
+    return content if len(content) <= limit else None
 
 
-def with_texts(repo: Repo, files: list[FileChange]) -> list[FileChange]:
+def with_texts(
+    repo: Repo, files: list[FileChange], limit: int = MAX_FILE_BYTES
+) -> list[FileChange]:
     """The same files with both sides' texts."""
     ids = list({id for file in files if file.regular for id in (file.old_id, file.new_id) if id})
-    blobs = dict(zip(ids, read_blobs(repo, ids), strict=True)) if ids else {}
+    blobs = dict(zip(ids, read_blobs(repo, ids, limit), strict=True)) if ids else {}
 
     def loaded(file: FileChange) -> FileChange:
         if not file.regular:
@@ -62,7 +69,7 @@ def with_texts(repo: Repo, files: list[FileChange]) -> list[FileChange]:
         if file.status == "deleted":
             new: bytes | None = b""
         else:
-            new = blobs[file.new_id] if file.new_id else read_file(repo, file.path)
+            new = blobs[file.new_id] if file.new_id else read_file(repo, file.path, limit)
         return file._replace(old_text=as_text(old), new_text=as_text(new))
 
     return [loaded(file) for file in files]

@@ -19,6 +19,10 @@ def read_neighbours(repo: Repo | None, change: Change) -> frozenset[str]:
     return frozenset(nul_separated(output))
 
 
+def tree_paths(repo: Repo, rev: str) -> list[str]:
+    return nul_separated(repo.git("ls-tree", "-r", "-z", "--name-only", rev))
+
+
 def worktree_paths(repo: Repo) -> list[str]:
     """Tracked or not, without those that are ignored."""
     return nul_separated(repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))

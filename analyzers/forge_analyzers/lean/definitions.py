@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.syntax.constructs import Constructs
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import tokens
 
 _SAME_BODY = 0.75
 _MAX_COMPARISONS = 20_000
@@ -35,13 +35,13 @@ def compare_definitions(files: list[ChangedFile]) -> list[Definition]:
             was = unclaimed.pop(namesakes.pop(0))
             arrived[position] = definition._replace(status="moved", was=was)
 
-    bodies = {index: _body(gone.file.old, gone.symbol) for index, gone in unclaimed.items()}
+    bodies = {index: _body(gone.file.before, gone.symbol) for index, gone in unclaimed.items()}
     by_body = {frozenset(body.items()): index for index, body in bodies.items()}
     compare_all = len(arrived) * len(bodies) <= _MAX_COMPARISONS
     for position, definition in enumerate(arrived):
         if definition.status != "new" or not unclaimed:
             continue
-        body = _body(definition.file.new, definition.symbol)
+        body = _body(definition.file.after, definition.symbol)
         candidates = bodies if compare_all else [by_body.get(frozenset(body.items()), -1)]
         scores = {
             index: _likeness(body, bodies[index])
@@ -59,10 +59,10 @@ def _only_in(side: Source, other: Source) -> list[Symbol]:
     return [symbol for symbol in side.symbols if symbol.qualified not in known]
 
 
-def _body(source: Source, symbol: Symbol) -> Counter[str]:
+def _body(constructs: Constructs, symbol: Symbol) -> Counter[str]:
     """Pairs of tokens, which keep enough of the order to tell two functions apart."""
-    text = source.code_of(symbol).replace(symbol.name, "_") if symbol.name else ""
-    found = tokens(text)
+    texts = (token.text for token in constructs.tokens_on(symbol.lines))
+    found = ["_" if text.strip('"') == symbol.name else text for text in texts]
     return Counter(map(" ".join, pairwise(found)))
 
 

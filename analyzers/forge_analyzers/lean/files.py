@@ -1,32 +1,45 @@
 """Both sides of each changed file, loaded and parsed."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cached_property
 
 from forge_analyzers.git.blobs import MAX_FILE_BYTES, with_texts
-from forge_analyzers.git.change import Change, FileChange, Hunk, Status
+from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.kinds import REVIEWABLE, Kind, kind_of
+from forge_analyzers.languages import language_of
+from forge_analyzers.languages.roles import tests_among
 from forge_analyzers.lean.report import Unjudged
 from forge_analyzers.lean.stats import Stats
+from forge_analyzers.lean.written import as_written, compare_lines
+from forge_analyzers.paths import REVIEWABLE, Kind, is_test_file, kind_of
 from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.cache import outline_of
-from forge_analyzers.syntax.languages import Language, language_of
-from forge_analyzers.syntax.outline import Unparsed
+from forge_analyzers.syntax.outline import CALLABLE, Unparsed
 from forge_analyzers.syntax.source import Source
 
-_MAX_DIFFLIB_LINES = 5000
 
+class ChangedFile:
+    """Where a whole text is not to be had, a side has the hunks' lines, and blanks between them."""
 
-class ChangedFile(NamedTuple):
-    path: str
-    old_path: str | None
-    status: Status
-    kind: Kind
-    language: str | None
-    hunks: list[Hunk]
-    # Where a whole text is not to be had, a side has the hunks' lines, and blanks between them.
-    old: Source
-    new: Source
+    def __init__(self, file: FileChange, kind: Kind, old: Source, new: Source) -> None:
+        self.path, self.old_path, self.status = file.path, file.old_path, file.status
+        self.kind, self.hunks, self.old, self.new = kind, file.hunks, old, new
+        self.language = new.language
+        self.removed_lines = _numbers([(h.old_start, h.removed) for h in file.hunks], old)
+        self.added_lines = _numbers([(h.new_start, h.added) for h in file.hunks], new)
+        # The constructs of the definitions that the change touches. They are read at once, while
+        # the trees are still at hand.
+        old_gaps = {hunk.old_start for hunk in file.hunks if not hunk.removed}
+        new_gaps = {hunk.new_start for hunk in file.hunks if not hunk.added}
+        self.before = old.constructs_in(_touched(old, self.removed_lines | old_gaps))
+        self.after = new.constructs_in(_touched(new, self.added_lines | new_gaps))
+
+    @cached_property
+    def holds_tests(self) -> bool:
+        """Or code that serves them."""
+        if not (self.old.parsed and self.new.parsed):
+            return False
+        has_tests = any(tests_among(self.language, side.symbols) for side in (self.old, self.new))
+        return self.kind == "test" or is_test_file(self.path, has_tests)
 
 
 def load_files(
@@ -35,16 +48,17 @@ def load_files(
     """The files that the policy does not ignore, and those of them that could not be parsed."""
     kinds = {path.path: path.kind for path in stats.paths if not path.ignored}
     files = {file.path: file for file in change.files if file.path in kinds}
+    wanted = [file for file in files.values() if _has_text(file.path, kinds[file.path])]
+    notebooks = as_written(repo if change.base.rev else None, wanted)
     if repo and change.base.rev:
-        wanted = [file for file in files.values() if _has_text(file.path, kinds[file.path])]
         files |= {file.path: file for file in with_texts(repo, wanted)}
-
     cache = cache_folder(repo.common_dir) if repo else None
     loaded, unparsed = [], []
-    for file in files.values():
-        changed, problem = _load(file, kinds[file.path], cache, from_patch=change.base.rev is None)
+    for file in (files | notebooks).values():
+        kind, from_patch = kinds[file.path], change.base.rev is None
+        changed, problem = _load(file, kind, cache, from_patch, file.path in notebooks)
         loaded.append(changed)
-        if problem:
+        if problem := problem or _unread_part(changed):
             unparsed.append(Unjudged(file.path, problem))
     return loaded, unparsed
 
@@ -55,30 +69,53 @@ def _has_text(path: str, kind: Kind) -> bool:
 
 
 def _load(
-    file: FileChange, kind: Kind, cache: str | None, from_patch: bool
+    file: FileChange, kind: Kind, cache: str | None, from_patch: bool, is_view: bool
 ) -> tuple[ChangedFile, str | None]:
     language = language_of(file.path) if file.regular and _has_text(file.path, kind) else None
-    hunks, problem = file.hunks, None
+    problem = None
     if file.old_text is None or file.new_text is None:
-        old = _from_hunks([(hunk.old_start, hunk.removed) for hunk in hunks])
-        new = _from_hunks([(hunk.new_start, hunk.added) for hunk in hunks])
+        old = _from_hunks([(hunk.old_start, hunk.removed) for hunk in file.hunks])
+        new = _from_hunks([(hunk.new_start, hunk.added) for hunk in file.hunks])
         if language and from_patch:
             problem = "the file that the patch was made from is not here"
         elif language:
             problem = f"it is binary, or over the limit of {MAX_FILE_BYTES >> 20} MB"
-    else:
-        try:
-            old, new = (_source(text, language, cache) for text in (file.old_text, file.new_text))
-        except Unparsed as error:
-            old, new, problem = Source(file.old_text), Source(file.new_text), str(error)
-        if file.added is None:
-            kind, hunks = kind_of(file.path), _compare(old.lines, new.lines)
-    name = language.name if language else None
-    return ChangedFile(file.path, file.old_path, file.status, kind, name, hunks, old, new), problem
+        return ChangedFile(file, kind, old, new), problem
+    if language and language.source_view and not is_view:
+        problem, language = f"it is not a valid {language.name}", None
+    try:
+        old, new = Source(file.old_text, language, cache), Source(file.new_text, language, cache)
+    except Unparsed as error:
+        old, new, problem = Source(file.old_text), Source(file.new_text), str(error)
+    if file.added is None:  # git calls it binary
+        kind, file = kind_of(file.path), file._replace(hunks=compare_lines(old.lines, new.lines))
+    return ChangedFile(file, kind, old, new), problem
 
 
-def _source(text: str, language: Language | None, cache: str | None) -> Source:
-    return Source(text, outline_of(text, language, cache) if language else None)
+def _unread_part(file: ChangedFile) -> str | None:
+    unread = sorted(file.added_lines.intersection(file.new.unread))
+    if not unread:
+        return None
+    lines = f"line {unread[0]}" if len(unread) == 1 else f"lines {unread[0]} to {unread[-1]}"
+    return f"at {lines} it has a syntax error, or syntax that is newer than forge's grammar"
+
+
+def _numbers(runs: list[tuple[int, list[str]]], side: Source) -> frozenset[int]:
+    numbers = (number for start, run in runs for number in range(start, start + len(run)))
+    return frozenset(number for number in numbers if number <= len(side.lines))
+
+
+def _touched(side: Source, lines: frozenset[int]) -> Iterator[range]:
+    """Each line, the whole function that holds it, and any definition whose name stands on it."""
+    done = 0
+    for line in sorted(lines) if side.parsed else ():
+        if line < max(done, 1):
+            continue
+        owner = side.owner_at(line)
+        whole = owner is not None and (owner.kind in (*CALLABLE, "variable") or owner.line == line)
+        span = owner.lines if owner and whole else range(line, line + 1)
+        done = span.stop
+        yield span
 
 
 def _from_hunks(runs: list[tuple[int, list[str]]]) -> Source:
@@ -86,16 +123,3 @@ def _from_hunks(runs: list[tuple[int, list[str]]]) -> Source:
     for start, run in runs:
         lines += [""] * (start - 1 - len(lines)) + run
     return Source("".join(f"{line}\n" for line in lines))
-
-
-def _compare(old: list[str], new: list[str]) -> list[Hunk]:
-    """Hunks for text that git calls binary."""
-    from difflib import SequenceMatcher
-
-    if max(len(old), len(new)) > _MAX_DIFFLIB_LINES:
-        return [Hunk(min(len(old), 1), min(len(new), 1), old, new)]
-    return [
-        Hunk(i + (i < i_end), j + (j < j_end), old[i:i_end], new[j:j_end])
-        for operation, i, i_end, j, j_end in SequenceMatcher(None, old, new).get_opcodes()
-        if operation != "equal"
-    ]

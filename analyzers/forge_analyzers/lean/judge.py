@@ -1,21 +1,21 @@
 """A change held against its task."""
 
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.history import messages_between
-from forge_analyzers.git.listing import read_neighbours
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.facts import Facts, gather
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import RULES, Policy
 from forge_analyzers.lean.report import Finding, Footprint, ScopedHunk, Verdict, Waived
+from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.rules import Hit, load_rule
 from forge_analyzers.lean.scope.labels import Label, label_segments
 from forge_analyzers.lean.segments import Segment
-from forge_analyzers.lean.shapes import read_lookalikes
 from forge_analyzers.lean.stats import Stats, measure
 from forge_analyzers.lean.waivers import trailer_waivers, waiver_for
 from forge_analyzers.task.reading.task import read_task
-from forge_analyzers.text import count
+from forge_analyzers.text import clip, count, listed
 
 MAX_FILES = 5000
 MAX_HUNKS = 20_000
@@ -40,18 +40,18 @@ def judge(
     if limit := _limit_passed(change):
         return _over_limit(stats, limit)
     files, unparsed = load_files(repo, change, stats)
-    facts = gather(read_task(task or ""), stats, files, read_neighbours(repo, change))
+    facts = gather(read_task(task or ""), stats, files, BaseTree(repo, change))
     if len(facts.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
         limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
         return _over_limit(stats, limit)
-    facts = facts._replace(lookalikes=read_lookalikes(repo, change.base.rev, facts.definitions))
-    hits = {rule: _check(rule, facts) for rule in RULES if rule != _MODEL_RULE}
+    crashes: list[str] = []
+    hits = {rule: _check(rule, facts, crashes) for rule in RULES if rule != _MODEL_RULE}
     labels: dict[int, Label] = {}
     reason: str | None = _NO_TASK
     if facts.task:
         claimed = {u.number: h.message for found in hits.values() for h in found for u in h.beyond}
         labels, strays, mismatch = label_segments(facts.task, facts.segments, claimed)
-        hits[_MODEL_RULE] = _check(_MODEL_RULE, facts._replace(strays=strays))
+        hits[_MODEL_RULE] = _check(_MODEL_RULE, facts._replace(strays=strays), crashes)
         reason = _MISMATCH if mismatch else None
 
     messages = [message]
@@ -64,10 +64,12 @@ def judge(
         else []
     )
     too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
+    reason = reason or next(iter(crashes), None)
     verdict: Verdict = "unknown" if reason else "lean"
     if too_large or any(hunk.scope == "beyond" for hunk in changes):
         verdict, reason = "over", None
-    notes = [note for note in (policy.note, _attributes_note(stats)) if note]
+    notes = [note for note in (policy.note, _attributes_note(stats), _header_note(stats)) if note]
+    notes += [crash for crash in crashes if crash != reason]
     return Footprint(verdict, changes, findings, stats, unparsed, reason, True, waived, notes)
 
 
@@ -87,9 +89,17 @@ def _limit_passed(change: Change) -> str | None:
     return change.hunks_missing
 
 
-def _check(name: str, facts: Facts) -> list[Hit]:
-    rule = load_rule(name)
-    return list(rule.check(facts)) if facts.task or not rule.NEEDS_TASK else []
+def _check(name: str, facts: Facts, crashes: list[str]) -> list[Hit]:
+    """A bug in one rule must not cost the findings of the others."""
+    try:
+        rule = load_rule(name)
+        return list(rule.check(facts)) if facts.task or not rule.NEEDS_TASK else []
+    except ForgeError:
+        raise
+    except Exception as error:
+        cause = clip(f"{type(error).__name__}: {error}", 120)
+        crashes.append(f"the rule {name} crashed and found nothing ({cause}); please report this")
+        return []
 
 
 def _settle(
@@ -135,3 +145,10 @@ def _attributes_note(stats: Stats) -> str | None:
     if not edited or not unread:
         return None
     return f"this change edits {edited[0]}, and {count(unread, 'file')} of it went unread"
+
+
+def _header_note(stats: Stats) -> str | None:
+    if not stats.claimed_generated:
+        return None
+    paths = listed(stats.claimed_generated)
+    return f"this change adds a header to {paths} that marks it as generated; it was read anyway"

@@ -61,13 +61,6 @@ def lines_of(view: list[str], numbers: range) -> list[str]:
     return view[numbers.start - 1 : numbers.stop - 1]
 
 
-def owner(source: Source, line: int) -> Symbol | None:
-    """The definition that a line is a part of. A nested function is a part of its host."""
-    chain = source.enclosing(source.symbol_at(line))
-    hosts = [symbol for symbol in chain if symbol.kind in ("function", "method", "test")]
-    return hosts[-1] if hosts else next(iter(chain), None)
-
-
 def _cut(file: ChangedFile, hunk: Hunk) -> list[tuple[range, range, Symbol | None]]:
     old, new = _numbers(hunk.old_start, hunk.removed), _numbers(hunk.new_start, hunk.added)
     added, removed = _runs(file.new, new), _runs(file.old, old)
@@ -104,7 +97,7 @@ def _runs(source: Source, numbers: range) -> list[_Run]:
         return [_Run(numbers, _commented(source, numbers))] if numbers else []
     runs, start = [], numbers.start
     for (symbol, _), lines in groupby(
-        coded, lambda n: (owner(source, n), n in source.import_lines)
+        coded, lambda n: (source.owner_at(n), n in source.import_lines)
     ):
         stop = max(lines) + 1
         runs.append(_Run(range(start, stop), symbol))
@@ -119,5 +112,5 @@ def _commented(source: Source, numbers: range) -> Symbol | None:
     limit = min(below + 80, len(source.lines) + 1)
     while below < limit and source.lines[below - 1].strip() and not source.code[below - 1].strip():
         below += 1
-    symbol = owner(source, below)
-    return symbol if symbol and symbol.start == below else owner(source, numbers.start)
+    symbol = source.owner_at(below)
+    return symbol if symbol and symbol.start == below else source.owner_at(numbers.start)

@@ -2,21 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from forge_analyzers.git.blobs import as_text, read_blobs
-from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.search import search
-from forge_analyzers.kinds import kind_of
+from forge_analyzers.languages import extensions_of, family_of
 from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.cache import outline_of
-from forge_analyzers.syntax.languages import LANGUAGES, language_of
-from forge_analyzers.syntax.outline import Symbol, Unparsed
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import identifiers
+from forge_analyzers.lean.repository import BaseTree
+from forge_analyzers.paths import kind_of
+from forge_analyzers.syntax.constructs import Constructs, Token
+from forge_analyzers.syntax.outline import Symbol
 
 _MIN_TOKENS = 16
 _MIN_METHOD_TOKENS = 30  # short methods are alike by nature: accessors, guards, delegation
@@ -27,40 +22,43 @@ _LINES_SOUGHT = 3
 _FILES_PER_FUNCTION = 3
 _MAX_FILES = 12
 
-_TOKEN = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\w$]+|::|->|\S"""
-_BRANCHES = frozenset(identifiers("if unless for foreach while switch match case when try")) | {"?"}
-_KEYWORDS = _BRANCHES | frozenset(
-    identifiers(
-        "else elif elsif return yield break continue in of not and or is new throw raise"
-        " finally with as do end then fi done await async const let var val mut lambda"
-        " func function catch except"
-        " range defer nil null true false undefined typeof instanceof self this"
-    )
+_BRANCHES = (
+    "if",
+    "unless",
+    "for",
+    "foreach",
+    "while",
+    "switch",
+    "match",
+    "case",
+    "when",
+    "try",
+    "?",
 )
 _LOCAL = "\0"  # opens the stand-in for a name of the function's own
 _ANY_NAME = "[A-Za-z0-9_$]+"
 
 
 class Shape(NamedTuple):
-    lines: list[list[str]]  # the body's tokens, with its own names numbered in order of use
+    lines: list[list[Token]]  # the body's tokens, with its own names numbered in order of use
 
     @property
-    def tokens(self) -> tuple[str, ...]:
-        return tuple(token for line in self.lines for token in line if token not in ",;")
+    def texts(self) -> tuple[str, ...]:
+        return tuple(token.text for line in self.lines for token in line if token.text not in ",;")
 
 
-def shape_of(source: Source, symbol: Symbol) -> Shape | None:
+def may_have_shape(symbol: Symbol) -> bool:
+    return symbol.kind in ("function", "method") and symbol.end - symbol.body <= _MAX_LINES
+
+
+def shape_of(constructs: Constructs, symbol: Symbol) -> Shape | None:
     """None for what is no function, or has too little in it to be worth sharing."""
-    if symbol.kind not in ("function", "method") or symbol.end - symbol.body > _MAX_LINES:
+    if not may_have_shape(symbol):
         return None
-    lines = [line[:_MAX_LINE] for line in source.code[symbol.body - 1 : symbol.end]]
-    if lines and (symbol.body == symbol.line or lines[0].lstrip().startswith(")")):
-        opening = source.bare[symbol.body - 1]
-        lines[0] = lines[0][opening.find("{", max(opening.find(")"), 0)) :]
-    names: dict[str, str] = {}
-    shape = Shape([list(_blinded(line, symbol.name, names)) for line in lines])
-    found = shape.tokens
-    does_work = not _BRANCHES.isdisjoint(found) or found.count("(") > 2
+    blinded = _blinded(_body(constructs, symbol), symbol.name)
+    shape = Shape([list(line) for _, line in groupby(blinded, lambda token: token.line)])
+    found = shape.texts
+    does_work = not set(found).isdisjoint(_BRANCHES) or found.count("(") > 2
     enough = _MIN_METHOD_TOKENS if symbol.kind == "method" else _MIN_TOKENS
     return shape if does_work and len(found) >= enough else None
 
@@ -71,60 +69,66 @@ def new_functions(definitions: list[Definition]) -> list[tuple[Definition, Shape
         (definition, shape)
         for definition in definitions
         if definition.status == "new" and definition.file.kind == "source"
-        if (shape := shape_of(definition.file.new, definition.symbol))
+        if (shape := shape_of(definition.file.after, definition.symbol))
     ]
-    return sorted(shaped, key=lambda pair: -len(pair[1].tokens))[:_MAX_FUNCTIONS]
+    return sorted(shaped, key=lambda pair: -len(pair[1].texts))[:_MAX_FUNCTIONS]
 
 
-def family(path: str) -> str | None:
-    """Languages that can call each other's functions as they are."""
-    language = language_of(path)
-    return language and {"typescript": "javascript", "cpp": "c"}.get(language.name, language.name)
-
-
-def read_lookalikes(
-    repo: Repo | None, rev: str | None, definitions: list[Definition]
-) -> dict[str, Source]:
-    """By path, the base's few files whose lines most resemble those of a new function."""
-    sought = [(family(d.file.path), _patterns(shape)) for d, shape in new_functions(definitions)]
+def lookalikes(base: BaseTree, functions: list[tuple[Definition, Shape]]) -> dict[str, set[str]]:
+    """The base's few files that most resemble a new function, each with the lines that do."""
+    sought = [(new.file.language.family, _patterns(shape)) for new, shape in functions]
     patterns = sorted({pattern for _, own in sought for pattern in own})
-    if not (repo and rev and patterns):
-        return {}
-    families = {name for name, _ in sought}
     endings = [
-        e for each in LANGUAGES for e in each.extensions.split() if family(f"_{e}") in families
+        ending for family in {name for name, _ in sought} for ending in extensions_of(family)
     ]
     matched: dict[str, set[str]] = {}
-    for path, line in search(repo, rev, "|".join(patterns), endings):
+    for path, line in base.lines_matching("|".join(patterns), endings) if patterns else ():
         matched.setdefault(path, set()).add(line[:_MAX_LINE])
     texts = {path: "\n".join(lines) for path, lines in matched.items() if kind_of(path) == "source"}
     ranked = [_best_paths(own, name, texts) for name, own in sought]
     in_turn = (path for at in range(_FILES_PER_FUNCTION) for p in ranked for path in p[at : at + 1])
-    return dict(_parsed(repo, rev, list(dict.fromkeys(in_turn))[:_MAX_FILES]))
+    return {path: matched[path] for path in list(dict.fromkeys(in_turn))[:_MAX_FILES]}
 
 
-def _blinded(line: str, own_name: str, names: dict[str, str]) -> Iterator[str]:
-    found = re.findall(_TOKEN, line)
-    for before, token, after in zip(["", *found], found, [*found[1:], ""], strict=False):
-        is_name = token.lstrip("$").isidentifier() and token not in _KEYWORDS
-        is_foreign = before in (".", "::", "->") or after in ("(", "::") or token[0].isupper()
-        if token == own_name or (is_name and not is_foreign):
-            yield names.setdefault(token, f"{_LOCAL}{len(names)}")
-        else:
-            yield f'"{token[1:-1]}"' if token[0] == "'" and len(token) > 1 else token
+def _body(constructs: Constructs, symbol: Symbol) -> Sequence[Token]:
+    """A signature that ends on the body's first line ends at the brace after its parameters."""
+    tokens = constructs.tokens_on(range(symbol.body, symbol.end + 1))
+    opening = [token.text for token in tokens if token.line == symbol.body]
+    start = opening.index(")") if ")" in opening else 0
+    shares_line = symbol.body == symbol.line or opening[:1] == [")"]
+    if not shares_line:
+        return tokens
+    return tokens[opening.index("{", start) if "{" in opening[start:] else start :]
+
+
+def _blinded(tokens: Sequence[Token], own_name: str) -> Iterator[Token]:
+    names: dict[str, str] = {}
+    texts = ["", *(token.text for token in tokens), ""]
+    for before, token, after in zip(texts, tokens, texts[2:], strict=False):
+        is_name = token.kind == "name"
+        is_member = before in (".", "?.", "::", "->")
+        is_foreign = is_member or after in ("(", "::", "!") or token.text[0].isupper()
+        if token.text == own_name or (is_name and not is_foreign):
+            token = token._replace(text=names.setdefault(token.text, f"{_LOCAL}{len(names)}"))
+        yield token
 
 
 def _patterns(shape: Shape) -> list[str]:
     """For the lines that say most once the names are gone, what matches them under any names."""
 
-    def weight(line: list[str]) -> int:
-        return sum(1 if token[0] == _LOCAL or token in _KEYWORDS else len(token) for token in line)
+    def weight(line: list[Token]) -> int:
+        return sum(1 if t.text[0] == _LOCAL or t.kind == "keyword" else len(t.text) for t in line)
 
-    plain = (line for line in shape.lines if len(line) > 2 and "".join(line).isascii())
+    # Up to an interpolated or prefixed string, whose tokens do not show how it was written.
+    starts = (
+        list(takewhile(lambda token: token.kind != "text" and token.text.isascii(), line))
+        for line in shape.lines
+    )
+    plain = (line for line in starts if 2 < len(line) < _MAX_LINE)
     best = sorted(plain, key=weight, reverse=True)[:_LINES_SOUGHT]
     # A pattern that starts with a fixed token is found far faster.
-    trimmed = (line[1:] if line[0][0] == _LOCAL else line for line in best)
-    return [_line_pattern([token for token in line if token != ";"]) for line in trimmed]
+    trimmed = (line[1:] if line[0].text[0] == _LOCAL else line for line in best)
+    return [_line_pattern([token.text for token in line if token.text != ";"]) for line in trimmed]
 
 
 def _line_pattern(line: list[str]) -> str:
@@ -140,25 +144,16 @@ def _pattern(token: str) -> str:
     return re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", token).replace('"', "[\"']")
 
 
-def _best_paths(patterns: list[str], language: str | None, texts: dict[str, str]) -> list[str]:
+def _best_paths(patterns: list[str], family: str, texts: dict[str, str]) -> list[str]:
     """Files with most of the lines, those with rare ones first."""
     scores: Counter[str] = Counter()
     lines: Counter[str] = Counter()
     for pattern in patterns:
         matches = re.compile(pattern).search
-        paths = [path for path, text in texts.items() if matches(text) and family(path) == language]
+        paths = [
+            path for path, text in texts.items() if matches(text) and family_of(path) == family
+        ]
         lines.update(paths)
         scores.update(dict.fromkeys(paths, 1000 // (len(paths) or 1) + 1))
     likely = [path for path in scores if 2 * lines[path] >= len(patterns)]
     return sorted(likely, key=lambda path: (-lines[path], -scores[path]))
-
-
-def _parsed(repo: Repo, rev: str, paths: list[str]) -> Iterator[tuple[str, Source]]:
-    if not paths:
-        return
-    for path, blob in zip(paths, read_blobs(repo, (f"{rev}:{p}" for p in paths)), strict=True):
-        if (text := as_text(blob)) and (language := language_of(path)):
-            try:
-                yield path, Source(text, outline_of(text, language, cache_folder(repo.common_dir)))
-            except Unparsed:
-                continue

@@ -1,5 +1,6 @@
 """The size of a change, in git's own numbers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from forge_analyzers.errors import Unmeasurable
@@ -7,8 +8,10 @@ from forge_analyzers.git.attributes import read_attributes
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.kinds import REVIEWABLE, Kind, kind_of
+from forge_analyzers.lean.generated import read_headers
 from forge_analyzers.lean.policy import Policy
+from forge_analyzers.lean.written import as_written
+from forge_analyzers.paths import REVIEWABLE, Kind, kind_of
 
 
 class PathStats(NamedTuple):
@@ -38,28 +41,36 @@ class Stats(NamedTuple):
     paths: list[PathStats]
     reason: str | None = None
     remedy: str | None = None
+    claimed_generated: Sequence[str] = ()  # the existing files that gain a header which says so
 
 
 def measure(repo: Repo | None, change: Change, policy: Policy) -> Stats:
     attributes = read_attributes(repo, [file.path for file in change.files]) if repo else {}
+    kind_by_path = {
+        file.path: kind_of(file.path, attributes.get(file.path), binary=file.added is None)
+        for file in change.files
+    }
+    to_read = [file for file in change.files if kind_by_path[file.path] in REVIEWABLE]
+    stored = repo if change.base.rev else None
+    undecided = [f for f in to_read if "linguist-generated" not in attributes.get(f.path, ())]
+    headers = read_headers(stored, undecided)
+    kind_by_path |= dict.fromkeys(headers.generated, "generated")
     ignored = policy.ignores()
     paths = [
-        PathStats(
-            file.path,
-            file.old_path,
-            kind_of(file.path, attributes.get(file.path), binary=file.added is None),
-            file.added,
-            file.removed,
-            ignored(file.path),
-        )
-        for file in change.files
+        PathStats(f.path, f.old_path, kind_by_path[f.path], f.added, f.removed, ignored(f.path))
+        for f in change.files
     ]
     kinds = {
         kind: _totals([path for path in paths if path.kind == kind])
         for kind in sorted({path.kind for path in paths})
     }
-    to_read = _totals([path for path in paths if path.kind in REVIEWABLE and not path.ignored])
-    return Stats(change.base, *_totals(paths), to_read.added + to_read.removed, kinds, paths)
+    to_read = [f for f in to_read if f.path not in headers.generated and not ignored(f.path)]
+    notebooks = as_written(stored, to_read)
+    written = (notebooks.get(file.path, file) for file in to_read)
+    reviewable = sum((file.added or 0) + (file.removed or 0) for file in written)
+    return Stats(
+        change.base, *_totals(paths), reviewable, kinds, paths, claimed_generated=headers.claimed
+    )
 
 
 def unmeasured(error: Unmeasurable) -> Stats:

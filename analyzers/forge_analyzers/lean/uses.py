@@ -61,7 +61,7 @@ class Uses:
 
     @staticmethod
     def _in_own_member(file: ChangedFile, number: int, name: str) -> bool:
-        """Go and Rust write a type's methods outside it."""
+        """Some languages write a type's methods outside it."""
         symbol = file.new.symbol_at(number)
         return symbol is not None and symbol.qualified.partition(".")[0] == name
 

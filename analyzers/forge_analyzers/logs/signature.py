@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
+from forge_analyzers.languages import UNKNOWN, language_of
 from forge_analyzers.logs.noise import steady, without_values
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import MAX_NAME, LogReader
@@ -111,7 +112,7 @@ def _file(problem: Problem) -> str:
         path = path or next((f.path for f in problem.frames if f.function == function), "")
 
     complained_of = not problem.test and problem.frames and problem.frames[0].path == path
-    if not (path.endswith(".py") or complained_of):
+    if not ((language_of(path) or UNKNOWN).tests_named_by_file or complained_of):
         return ""
     return re.split(r"[\\/]", path)[-1]
 

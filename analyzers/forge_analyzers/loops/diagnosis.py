@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forge_analyzers.kinds import kind_of
+from forge_analyzers.paths import kind_of
 from forge_analyzers.runs.history import CodePlace, Run, Weakened, test_label
 from forge_analyzers.text import count, listed, quote
 

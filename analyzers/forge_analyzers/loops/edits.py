@@ -1,7 +1,6 @@
 """What was edited between two runs, and where in the repository a failure was raised."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 
 from forge_analyzers.git.base import Base
@@ -11,29 +10,27 @@ from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.kinds import kind_of
+from forge_analyzers.languages import language_of
+from forge_analyzers.languages.roles import is_test_module
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.segments import Segment, cut_segments, lines_of
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.weakenings import find_weakenings
 from forge_analyzers.logs.reading import Frame
+from forge_analyzers.paths import kind_of
 from forge_analyzers.redaction import redact
 from forge_analyzers.runs.history import CodePlace, Weakened
 from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.cache import outline_of
-from forge_analyzers.syntax.languages import language_of
+from forge_analyzers.syntax.constructs import Call, Constructs, Token, split_at, touching
+from forge_analyzers.syntax.layout import same_meaning
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip
+from forge_analyzers.words import identifiers
 
 _MAX_FILES = 100
 _MAX_KEPT = 20
-_LOGGING = re.compile(
-    r"(?:p?print\w*|e?println!|dbg!|puts|pp|echo|var_dump|f?printf|console\.\w+|fmt\.F?[pP]rint\w*"
-    r"|System\.(?:out|err)\.\w+|Console\.Write\w*|(?:self\.|this\.)?_?(?i:log|logger|logging)\.\w+"
-    r"|(?:debug|info|trace)!|import (?:logging|pprint)|logger ?= ?logging\.\w+|\"fmt\")(?:[ (]|$)"
-)
 
 
 def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list[Weakened]]:
@@ -44,7 +41,7 @@ def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list
     change = change._replace(files=ranked[:_MAX_FILES]) if len(ranked) > _MAX_FILES else change
     files, _ = load_files(repo, change, measure(repo, change, Policy()))
     # Untracked data is more often something that the tests wrote than an attempt to mend them.
-    data = {file.path for file in files if file.language is None}
+    data = {file.path for file in files if language_of(file.path) is None}
     data = data & set(untracked_files(repo)) if data else data
     places = {}
     for segment in filter(
@@ -62,22 +59,41 @@ def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list
 
 
 def _changes_behaviour(segment: Segment) -> bool:
-    file = segment.file
-    hosts = {symbol.name for symbol in segment.side.enclosing(segment.symbol)}
-    if file.kind not in ("source", "config") or (file.language == "rust" and "tests" in hosts):
+    file, hosts = segment.file, segment.side.enclosing(segment.symbol)
+    in_tests = any(is_test_module(file.language, symbol) for symbol in hosts)
+    if file.kind not in ("source", "config") or in_tests:
         return False
-    return _statements(file.old, segment.old) != _statements(file.new, segment.new)
+    if not file.new.parsed:
+        return _filled(file.old, segment.old) != _filled(file.new, segment.new)
+    before = _working_tokens(file.old, file.before, segment.old)
+    return not same_meaning(
+        before, _working_tokens(file.new, file.after, segment.new), file.language
+    )
 
 
-def _statements(source: Source, lines: range) -> list[str]:
-    """Without comments, blank lines and logging."""
-    kept, depth = [], 0
-    for code, bare in zip(lines_of(source.code, lines), lines_of(source.bare, lines), strict=True):
-        if depth > 0 or _LOGGING.match(code.strip()):
-            depth = max(depth + bare.count("(") - bare.count(")"), 0)
-        elif code.strip():
-            kept.append(code.rstrip())
-    return kept
+def _filled(source: Source, lines: range) -> list[str]:
+    return [line.rstrip() for line in lines_of(source.lines, lines) if line.strip()]
+
+
+def _working_tokens(source: Source, constructs: Constructs, lines: range) -> list[Token]:
+    """Without the statements that only print or log, and the imports that serve those."""
+    language = source.language
+    idle = {entry.start for entry in source.imports if entry.module in language.log_modules}
+    for call in touching(constructs.calls, frozenset(lines)):
+        speaks = (language.print_calls, language.log_calls, language.debuggers)
+        span = range(call.line, call.end + 1)
+        if any(names.has_any(call.spellings) for names in speaks):
+            idle.update(span if _stands_alone(call, constructs.tokens_on(span)) else ())
+    return [token for token in constructs.tokens_on(lines) if token.line not in idle]
+
+
+def _stands_alone(call: Call, tokens: Sequence[Token]) -> bool:
+    """Whether its lines hold nothing else, apart from the variable that keeps a new logger."""
+    statements = [code for code in split_at(tuple(token.text for token in tokens), ";") if code]
+    if len(statements) != 1:
+        return False
+    code = statements[0][2:] if statements[0][1:2] == ("=",) else statements[0]
+    return identifiers(" ".join(code[:2]))[:1] == identifiers(call.callee)[:1]
 
 
 class OwnFiles:
@@ -122,8 +138,7 @@ class OwnFiles:
         if language is None or text is None:
             return None
         try:
-            outline = outline_of(text, language, cache_folder(self._repo.common_dir))
+            symbol = Source(text, language, cache_folder(self._repo.common_dir)).symbol_at(line)
         except Unparsed:
             return None
-        symbol = Source(text, outline).symbol_at(line)
         return symbol.qualified if symbol else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.predict.paths import family_of
+from forge_analyzers.languages import family_of
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.steps import Step, shell_line
 from forge_analyzers.tools import Command, ProjectFiles, WantedTest, runners_for

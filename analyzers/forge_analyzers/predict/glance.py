@@ -5,18 +5,16 @@ It follows names a few steps without resolving imports, and never builds, waits 
 
 import os
 import sqlite3
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
+from forge_analyzers.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.languages.units import Unit, unit_reader
+from forge_analyzers.paths import is_test_file, module_name, sibling_tests, subject_of
 from forge_analyzers.predict.index import store
-from forge_analyzers.predict.paths import (
-    family_of,
-    is_test_file,
-    module_name,
-    sibling_tests,
-    subject_of,
-)
-from forge_analyzers.predict.records import Prediction, Unit, runner_name, spellings, unit_at
+from forge_analyzers.predict.records import Prediction, spellings, unit_at
 
+_Answer = TypeVar("_Answer")
 _STEPS = 3
 _MAX_NAMES = 8  # followed at each step
 _MAX_FILES = 12  # opened for each name
@@ -44,39 +42,55 @@ def glance(
     """
     if os.path.isabs(path):
         path = os.path.relpath(path, root).replace(os.sep, "/")
+    found = _asking(common_dir, lambda db: _Look(db, path).around(line, name))
+    if found is None:
+        return None
+    present = (test for test in found.tests if os.path.isfile(os.path.join(root, test.path)))
+    return found._replace(tests=[test for test, _ in zip(present, range(top), strict=False)])
+
+
+def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | None:
+    """The definition around the line, if the index has the file with this very text."""
+
+    def look_up(db: sqlite3.Connection) -> str | None:
+        query = "SELECT id FROM files JOIN blobs ON blob = id WHERE path = ? AND checksum = ?"
+        row = db.execute(query, (os.fsencode(path), store.checksum(text))).fetchone()
+        units = store.read_units(db, row[0]) if row else []
+        return units[unit_at(units, line)].name if units else None
+
+    return _asking(common_dir, look_up) or None
+
+
+def _asking(common_dir: str, ask: Callable[[sqlite3.Connection], _Answer]) -> _Answer | None:
     location = store.index_file(common_dir)
     if not os.path.isfile(location):
         return None
     try:
         db = sqlite3.connect(location, timeout=0)
         try:
-            if db.execute("PRAGMA user_version").fetchone()[0] != store.FORMAT:
-                return None
-            found = _Look(db, path).around(line, name)
+            is_current = db.execute("PRAGMA user_version").fetchone()[0] == store.FORMAT
+            return ask(db) if is_current else None
         finally:
             db.close()
     except sqlite3.DatabaseError:
         return None
-    present = (test for test in found.tests if os.path.isfile(os.path.join(root, test.path)))
-    return found._replace(tests=[test for test, _ in zip(present, range(top), strict=False)])
 
 
 class _Look:
     def __init__(self, db: sqlite3.Connection, path: str) -> None:
         self._db, self._path, self._family = db, path, family_of(path)
+        self._language = language_of(path) or UNKNOWN
         self._units: dict[int, list[Unit]] = {}
 
     def around(self, line: int | None, name: str | None) -> Glance:
         key = os.fsencode(self._path)
         row = self._db.execute("SELECT blob FROM files WHERE path = ?", (key,)).fetchone()
         units = self._read(row[0]) if row else []
-        at = unit_at(units, line) if line else 0
         namesakes = [n for n, unit in enumerate(units) if n and unit.name == name]
-        if line and namesakes and at not in namesakes:
-            at = min(namesakes, key=lambda n: abs(units[n].start - line))
+        at = min(namesakes, key=lambda n: abs(units[n].start - (line or 0)), default=0)
         symbol = units[at].qualified if at else None
         if at and units[at].role == "test" and is_test_file(self._path, True):
-            own = self._name(self._path, units[at])
+            own = self._name(units[at])
             return Glance(symbol, [Prediction(self._path, own, _CHANCES[0], "you are editing it")])
         starts = [units[at]] if at else [u for u in units[1:] if not u.owner and u.name[:1] != "_"]
         siblings = self._siblings()
@@ -92,7 +106,10 @@ class _Look:
         for chance in _CHANCES[:_STEPS]:
             following = []
             for unit, chain in level[:_MAX_NAMES]:
-                implicit = unit.name[:2] == "__" or unit.name == "constructor"
+                implicit = (
+                    unit.name in self._language.constructors
+                    or unit.name in self._language.implicit_members
+                )
                 name = unit.owner if implicit and unit.owner else unit.name
                 if name in seen:
                     continue
@@ -104,10 +121,8 @@ class _Look:
                 for path, user in users:
                     if user.role == "test" and is_test_file(path, True):
                         titled = name.strip("_").lower() in user.qualified.lower()
-                        score = chance * (0.6 + 0.2 * (path in siblings) + 0.2 * titled)
-                        test = Prediction(
-                            path, self._name(path, user), round(score, 4), f"uses {link}"
-                        )
+                        score = chance * (0.6 + 0.2 * sum((path in siblings, titled)))
+                        test = Prediction(path, self._name(user), round(score, 4), f"uses {link}")
                         tests.setdefault(test[:2], test)
                     elif user.name:
                         following.append((user, f"{user.qualified}, which uses {link}"))
@@ -117,8 +132,8 @@ class _Look:
         return list(tests.values())
 
     def _users(self, name: str, is_member: bool, siblings: list[str]) -> list[tuple[str, Unit]]:
-        dotted = is_member and self._family in ("python", "javascript", "rust")
-        rows = store.read_postings(self._db, spellings(name)[3 * dotted :], _MAX_POSTINGS)
+        dotted = is_member and self._language.members_need_dot
+        rows = store.read_postings(self._db, spellings(name)[3 if dotted else 0 :], _MAX_POSTINGS)
         by_blob: dict[int, set[int]] = {}
         for posting in (posting for _, postings in rows for posting in postings):
             by_blob.setdefault(posting >> store.UNIT_BITS, set()).add(posting & store.UNIT_MASK)
@@ -155,6 +170,7 @@ class _Look:
             self._units[blob] = store.read_units(self._db, blob)
         return self._units[blob]
 
-    def _name(self, path: str, unit: Unit) -> str | None:
-        """A Rust test's full name takes the crate's layout, so its file stands for it."""
-        return runner_name(unit, self._family) if unit.name and self._family != "rust" else None
+    def _name(self, unit: Unit) -> str | None:
+        """None for the whole file."""
+        reader = unit_reader(self._language)
+        return reader.runner_name(unit) if unit.name and reader.knows_full_names else None

@@ -7,14 +7,14 @@ from forge_analyzers.git.blobs import with_texts
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.inventory import Inventory, tree_inventory, worktree_inventory
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.languages import family_of
 from forge_analyzers.predict.graph import assets, reach
-from forge_analyzers.predict.graph.edges import LOADING, MODULE, Graph
-from forge_analyzers.predict.graph.edits import Edit, compare, removed_file, whole_file
+from forge_analyzers.predict.graph.edges import LOADING, Graph, Link
+from forge_analyzers.predict.graph.edits import Action, Edit, compare, removed_file, whole_file
 from forge_analyzers.predict.graph.reach import Hop
 from forge_analyzers.predict.graph.starts import is_test_code, siblings_of, starts_of
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed, with_index
-from forge_analyzers.predict.paths import family_of
 from forge_analyzers.predict.rank.order import Leads, order
 from forge_analyzers.predict.rank.shared_words import shared_words
 from forge_analyzers.predict.records import Identity, Place, Prediction, Progress
@@ -84,7 +84,7 @@ def _apply(files: list[FileChange], inventory: Inventory) -> list[str]:
 def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
     path, old, new = file.path, file.old_text, file.new_text
     left = file.old_path or path
-    how = {"deleted": "deleted", "renamed": "renamed", "added": "added"}.get(file.status, "changed")
+    how: Action = "changed" if file.status == "modified" else file.status
     if not is_indexed(path):
         if how == "changed" and old and new and assets.only_comments_differ(path, old, new):
             return []
@@ -93,20 +93,10 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
     if how in ("deleted", "renamed") and left not in index.inventory:
         edits = removed_file(left, old or "", how, cache)
     if how == "changed" and old is not None and new is not None:
-        return compare(path, old, new, cache) + _doctests(path, old, new)
+        return compare(path, old, new, cache)
     if how != "deleted":
         edits += whole_file(path, index.units(path), how)
     return edits
-
-
-def _doctests(path: str, old: str, new: str) -> list[Edit]:
-    """An example in a docstring is run by whoever takes the whole module."""
-
-    def examples(text: str) -> list[str]:
-        return [part.partition("\n\n")[0].partition('"""')[0] for part in text.split(">>> ")[1:]]
-
-    differ = path.endswith(".py") and examples(old) != examples(new)
-    return [Edit((path, MODULE))] if differ else []
 
 
 def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> Impact:
@@ -128,7 +118,7 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
     # Something may call it in a way that no reading shows, so whatever imports it is kept.
     # Nothing can have depended on a new definition, unless it is a member that overrides one.
     fallback = {
-        (edit.node[0], LOADING): Hop(reach.FAINTEST, "holds", edit.node)
+        (edit.node[0], LOADING): Hop(reach.FAINTEST, Link.HOLDS, edit.node)
         for edit in unreached
         if edit.how != "added" or ((unit := graph.unit(edit.node)) and unit.owner)
     }

@@ -4,13 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.predict.paths import (
-    family_of,
-    folders_above,
-    is_test_file,
-    module_name,
-    sibling_tests,
-)
+from forge_analyzers.languages import family_of
+from forge_analyzers.path_parts import folders_above
+from forge_analyzers.paths import is_test_file, module_name, sibling_tests
 from forge_analyzers.predict.records import Prediction
 
 _TEST_FOLDERS = ("tests", "test", "__tests__", "spec", "src/test")
@@ -18,24 +14,6 @@ _MAX_FOLDERS = 40
 _MAX_FILES = 40
 _MAX_BYTES = 512 * 1024
 _CHANCE_BY_NAME, _CHANCE_BY_FILE = 0.2, 0.1
-_DEFINITION = r"\b(?:def|class|function|func|fn|fun|struct|interface) (?:\([^()]*\) )?(\w+)"
-_METHOD = r"\s*(?:[\w<>\[\],.?]+ ){0,6}(\w+)(?: = (?:async )?)?\(.*(?:\{|=>)$"
-_STATEMENTS = ("if", "for", "while", "switch", "catch", "return", "else", "try", "do", "using")
-
-
-def definition_at(lines: list[str], line: int) -> str | None:
-    """The name of the definition around a line, by indentation alone."""
-    depth = None
-    for text in reversed(lines[:line]):
-        code = text.lstrip()
-        indent = len(text) - len(code)
-        if not code or code[0] in ")]#/*" or (depth is not None and indent >= depth):
-            continue
-        found = re.search(_DEFINITION, code[:200]) or re.match(_METHOD, code[:200].rstrip())
-        if found and found[1] not in _STATEMENTS and not code.startswith(_STATEMENTS[:7]):
-            return found[1]
-        depth = indent + (code[0] == "}" and depth is None)
-    return None
 
 
 def quick_tests(root: str, path: str, name: str | None) -> list[Prediction]:

@@ -1,37 +1,15 @@
-"""What the index holds about a file, and what a prediction is."""
+"""What a prediction is, and how the index spells a name."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-Role = Literal[
-    "",
-    "test",  # on a suite or a file: it holds tests whose names are computed
-    "fixture",  # found by its name with no import: a pytest fixture, a Rust macro
-    "hook",  # takes effect without being named: `init()`, an autouse fixture, a registered handler
-    "override",  # a member that code elsewhere may call without naming it
-]
+from forge_analyzers.languages.units import Unit
 
-# Terms that no text has.
-COMPUTED_IMPORT = "<import>"
-AT_IMPORT = "^"  # before a name that is called when the file is loaded
+AT_IMPORT = "^"  # in the index, before a name that is called when the file is loaded
 
 # Given the files as they are read, and their number; it hands each on.
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 Identity = tuple[str | None, str | None]  # a test's path and name
-
-
-class Unit(NamedTuple):
-    """A definition outside any function. A file's first unit is the code that is in no other."""
-
-    name: str
-    qualified: str
-    kind: str  # a `SymbolKind`, or "file"
-    start: int
-    end: int
-    parent: int  # index of the unit around it
-    owner: str  # the type that it is a member of; "" if it is not a member
-    bases: tuple[str, ...]
-    role: Role
 
 
 class Prediction(NamedTuple):
@@ -59,14 +37,3 @@ def spellings(name: str) -> tuple[str, ...]:
     """
     name = name.strip("#~?!=")
     return (name, f"{name}.", f"{name}(", f".{name}", f".{name}.", f".{name}(")
-
-
-def runner_name(unit: Unit, family: str) -> str:
-    """A test or a class of tests as its runner spells it, apart from Rust's module path."""
-    if unit.kind in ("suite", "test"):
-        return unit.qualified
-    if family == "java":
-        *classes, last = unit.qualified.split(".")
-        is_class = unit.kind == "class" or not classes
-        return "$".join([*classes, last]) if is_class else f"{'$'.join(classes)}::{last}"
-    return unit.qualified.replace(".", "::")

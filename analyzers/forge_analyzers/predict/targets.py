@@ -5,14 +5,14 @@ import re
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.inventory import worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.graph.edits import Edit, whole_file
+from forge_analyzers.paths import module_name
+from forge_analyzers.predict.graph.edits import Action, Edit, whole_file
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import with_index
-from forge_analyzers.predict.paths import module_name
 from forge_analyzers.predict.records import Place, Progress, unit_at
 from forge_analyzers.text import clip, count, split_lines
 
-_HOW = "named"
+_HOW: Action = "named"
 _MAX_NAMESAKES = 5  # a name that a task uses means nothing in particular if more define it
 _MAX_TASK_NAMES = 2000
 _WRITTEN = re.compile(r"(`?)([\w./\\:@+-]++)([`(]?)")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from forge_analyzers.kinds import REVIEWABLE
 from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.report import Footprint, Scope, ScopedHunk
 from forge_analyzers.lean.segments import Segment, cut_segments
+from forge_analyzers.paths import REVIEWABLE
 from forge_analyzers.redaction import REDACTED
 from forge_analyzers.review.report import without_secrets
 from forge_analyzers.work import Work

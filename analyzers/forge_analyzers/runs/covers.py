@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from forge_analyzers.predict.paths import family_of
+from forge_analyzers.languages import family_of
 from forge_analyzers.runs.command_line import checks_in, program_of, selects
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.result_store import Results

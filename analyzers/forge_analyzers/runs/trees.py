@@ -8,8 +8,8 @@ from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_files
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
+from forge_analyzers.languages import language_of
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
-from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.text import decode
 
 _MAX_BY_PRODUCTS = 100

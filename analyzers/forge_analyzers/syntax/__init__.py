@@ -1,1 +1,1 @@
-"""What tree-sitter sees in a file."""
+"""The engine that turns a file into flat records. It knows no language: it is handed one."""

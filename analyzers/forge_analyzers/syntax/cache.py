@@ -1,47 +1,91 @@
-"""Outlines kept between runs, so that a hook parses only what was edited since the last."""
+"""Records kept between runs, so that a hook parses only what was edited since the last."""
 
-import json
+import marshal
 import os
+import sys
 import zlib
-from hashlib import blake2b
+from collections.abc import Sequence
+from typing import Any
 
 from forge_analyzers import __version__
 from forge_analyzers.state import replace_file
-from forge_analyzers.syntax.languages import Language
-from forge_analyzers.syntax.outline import Import, Outline, Symbol
+from forge_analyzers.syntax.constructs import RECORDS, Constructs
+from forge_analyzers.syntax.language import Language
+from forge_analyzers.syntax.outline import Annotation, Import, Outline, Symbol
 
-# A text has one slot, and takes it from whatever was there, so the cache never needs pruning.
-_SLOTS = 1024
+# An entry has one slot, and takes it from whatever was there, so the cache never needs pruning.
+_SLOTS = 2048
 # Installing again may bring other grammars under the same version of forge.
 PARSER_VERSION = f"{__version__} {os.stat(os.path.dirname(__file__)).st_mtime_ns}"
 
 
 def outline_of(text: str, language: Language, folder: str | None) -> Outline:
     """Raises `Unparsed` past a limit. A cache that cannot be read or written costs only time."""
-    key = blake2b(
-        f"{PARSER_VERSION} {language.grammar} {text}".encode(errors="replace")
-    ).hexdigest()
-    path = folder and os.path.join(folder, "outlines", str(int(key, 16) % _SLOTS))
-    if path and (kept := _read(path, key)):
-        return kept
-    from forge_analyzers.syntax.parse import parse
+    entry = _Entry(folder, language, "outline", text)
+    if kept := entry.read():
+        return _outline_from(kept)
+    from forge_analyzers.syntax.read_outline import read_outline
 
-    outline = parse(text, language)
-    if path:
-        try:
-            replace_file(path, zlib.compress(json.dumps([key, *outline]).encode(), 1))
-        except OSError:
-            pass
+    outline = read_outline(text, language)
+    symbols = [(*symbol[:-1], _rows(symbol.annotations)) for symbol in outline.symbols]
+    imports, exports = _rows(outline.imports), _rows(outline.exports)
+    entry.write((symbols, imports, outline.code, outline.bare, exports, *outline[5:]))
     return outline
 
 
-def _read(path: str, key: str) -> Outline | None:
-    try:
-        with open(path, "rb") as file:
-            kept_key, symbols, imports, code, bare = json.loads(zlib.decompress(file.read()))
-    except (OSError, ValueError, zlib.error):
-        return None
-    if kept_key != key:
-        return None
-    symbols = [Symbol._make((*fields, tuple(bases))) for *fields, bases in symbols]
-    return Outline(symbols, [*map(Import._make, imports)], code, bare)
+def kept_outline(text: str, language: Language, folder: str) -> Outline | None:
+    """For a caller that has no time to parse."""
+    kept = _Entry(folder, language, "outline", text).read()
+    return _outline_from(kept) if kept else None
+
+
+def constructs_of(
+    text: str, language: Language, spans: Sequence[range] | None, folder: str | None
+) -> Constructs:
+    entry = _Entry(folder, language, f"constructs {spans}", text)
+    if kept := entry.read():
+        lists = ([*map(record._make, rows)] for record, rows in zip(RECORDS, kept, strict=True))
+        return Constructs._make(lists)
+    from forge_analyzers.syntax.read_constructs import read_constructs
+
+    constructs = read_constructs(text, language, spans)
+    entry.write(tuple(map(_rows, constructs)))
+    return constructs
+
+
+def _outline_from(kept: Any) -> Outline:
+    rows, imports, code, bare, exports, package, unread = kept
+    symbols = [Symbol._make((*row, tuple(map(Annotation._make, marks)))) for *row, marks in rows]
+    imports, exports = ([*map(Import._make, entries)] for entries in (imports, exports))
+    return Outline(symbols, imports, code, bare, exports, package, unread)
+
+
+def _rows(records: Sequence[tuple[object, ...]]) -> list[tuple[object, ...]]:
+    return [*map(tuple, records)]
+
+
+class _Entry:
+    def __init__(self, folder: str | None, language: Language, what: str, text: str) -> None:
+        reader = f"{PARSER_VERSION} {sys.implementation.cache_tag} {language.extensions} {what}"
+        # The entry holds its whole key: to compare a text is quicker than to import a hash.
+        self._key = f"{reader}\n{text}".encode(errors="replace")
+        slot = zlib.crc32(self._key) % _SLOTS
+        self._path = folder and os.path.join(folder, "outlines", str(slot))
+
+    def read(self) -> Any:
+        if not self._path:
+            return None
+        try:
+            with open(self._path, "rb") as file:
+                content = zlib.decompress(file.read())
+            key, value = marshal.loads(content)
+        except (OSError, ValueError, TypeError, EOFError, zlib.error):
+            return None
+        return value if key == self._key else None
+
+    def write(self, value: Any) -> None:
+        if self._path:
+            try:
+                replace_file(self._path, zlib.compress(marshal.dumps((self._key, value)), 1))
+            except OSError:
+                pass

@@ -5,7 +5,7 @@ A grammar's scanner saves its state in 1,024 bytes, and some overrun them.
 
 import re
 
-from forge_analyzers.syntax.languages import Language
+from forge_analyzers.syntax.language import Language
 from forge_analyzers.syntax.outline import Unparsed
 
 MAX_BYTES = 1_000_000
@@ -15,16 +15,15 @@ MAX_HEREDOC_BYTES = 500
 _HEREDOC_OVERHEAD = 7  # the bytes saved with each marker
 _INDENT = rb"\n(?:[ \t\f\r]|\\\n)++"
 _MARKER = rb"""(?:'([^'\n]++)'|"([^"\n]++)"|`([^`\n]++)`|\\?([\w\x80-\xff]++))"""
-_HEREDOC_START = {"ruby": rb"<<[~-]?" + _MARKER, "bash": rb"(?<!<)<<-? *+(?!\d)" + _MARKER}
 
 
 def check_limits(source: bytes, language: Language) -> None:
     if len(source) > MAX_BYTES:
         raise Unparsed(f"larger than {MAX_BYTES // 1_000_000} MB")
-    if language.name == "python" and len(set(re.findall(_INDENT, source))) > MAX_INDENTS:
+    if language.indented and len(set(re.findall(_INDENT, source))) > MAX_INDENTS:
         raise Unparsed(f"more than {MAX_INDENTS} levels of indentation")
-    if language.name in _HEREDOC_START:
-        _check_heredocs(source, _HEREDOC_START[language.name])
+    if language.heredoc_start:
+        _check_heredocs(source, language.heredoc_start + _MARKER)
 
 
 def _check_heredocs(source: bytes, start: bytes) -> None:

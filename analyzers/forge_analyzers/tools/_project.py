@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from forge_analyzers.predict.paths import folders_above
+from forge_analyzers.path_parts import folders_above
 from forge_analyzers.text import start_of_file
 
 WantedTest = tuple[str, str | None]  # a path from the runner's folder, and a name or the whole file

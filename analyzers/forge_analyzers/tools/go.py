@@ -9,7 +9,7 @@ from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
 from forge_analyzers.logs.reading import Frame, TestOutcome
-from forge_analyzers.predict.paths import folder_of
+from forge_analyzers.path_parts import folder_of
 from forge_analyzers.tools import (
     Arguments,
     Command,

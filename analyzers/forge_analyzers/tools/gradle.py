@@ -7,7 +7,7 @@ from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader, counts
 from forge_analyzers.logs.reading import Frame, TestOutcome
-from forge_analyzers.predict.paths import stem_of
+from forge_analyzers.path_parts import stem_of
 from forge_analyzers.tools import (
     Arguments,
     Command,
@@ -67,7 +67,7 @@ def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> li
 
 TOOL = Tool(
     # No "runner": a build also fails for reasons that say nothing of the tests.
-    families=("java",),
+    families=("jvm",),
     programs=("gradle", "gradlew"),
     cues=("> Task :", " tests completed", "BUILD FAILED", "BUILD SUCCESSFUL"),
     reader=Gradle,

@@ -47,7 +47,7 @@ class JunitConsole(LogReader):
 
 TOOL = Tool(
     kind="runner",
-    families=("java",),
+    families=("jvm",),
     cues=("JUnit Jupiter", "JUnit Vintage", "Test run finished after"),
     reader=JunitConsole,
 )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
-from forge_analyzers.predict.paths import stem_of
+from forge_analyzers.path_parts import stem_of
 from forge_analyzers.tools import (
     Arguments,
     Command,
@@ -81,7 +81,7 @@ def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> li
 
 TOOL = Tool(
     # No "runner": a build also fails for reasons that say nothing of the tests.
-    families=("java",),
+    families=("jvm",),
     programs=("mvn", "mvnw"),
     cues=("Tests run: ", "<<< ", "[ERROR] Failures:", "[ERROR] Errors:"),
     reader=Maven,

@@ -7,7 +7,7 @@ from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
 from forge_analyzers.logs.reading import TestOutcome
-from forge_analyzers.predict.paths import folders_above
+from forge_analyzers.path_parts import folders_above
 from forge_analyzers.tools import (
     Arguments,
     Command,

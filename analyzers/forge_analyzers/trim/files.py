@@ -7,9 +7,8 @@ from functools import cached_property
 
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.languages import language_of
 from forge_analyzers.lean.segments import Segment
-from forge_analyzers.syntax.cache import outline_of
-from forge_analyzers.syntax.languages import language_of
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import decode
@@ -116,7 +115,7 @@ class File:
         if text not in self._sources:
             language = language_of(self.file.path) if self.file.new.parsed else None
             try:
-                self._sources = {text: Source(text, language and outline_of(text, language, None))}
+                self._sources = {text: Source(text, language)}
             except Unparsed:
                 self._sources = {text: Source(text)}
         return self._sources[text]
@@ -124,7 +123,7 @@ class File:
     def _parses(self, chosen: list[Segment]) -> bool:
         """No worse than it does now. Code past the parser's limits cannot be vouched for."""
         text = self._text(chosen)
-        if self.file.language and not self._source(text).parsed:
+        if language_of(self.file.path) and not self._source(text).parsed:
             return False
         return faults(self.file.path, text) <= self._faults
 
@@ -143,6 +142,8 @@ class File:
 
     @cached_property
     def _lines(self) -> tuple[Lines, Lines] | None:
+        if self.file.language.source_view:  # its segments are not lines of the stored file
+            return None
         return self._present and line_up(self._old, self._present.data, self.segments)
 
 

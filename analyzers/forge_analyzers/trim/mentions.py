@@ -2,18 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from forge_analyzers.syntax.outline import Symbol
+from forge_analyzers.syntax.constructs import Token, starting_on
 from forge_analyzers.syntax.source import Source
+from forge_analyzers.words import identifiers
 
-_NAME = re.compile(r"((?<!\.)\.|::)?([^\W\d]\w*)")
-# As in `__all__`, a quoted type, the target of a mock, or the name of a data file.
-_QUOTED_NAME = re.compile(r"""["'`]([\w./-]++)["'`]""")
-_TARGETS = re.compile(r"([\w\s,]++)(?::[^=]*+)?=(?![=>])")
-_PARAMETER = re.compile(r"(?:^|[(,*])\s*+(\w++)(?= ?[,):=])")
-_PACKAGE_FILES = ("__init__", "index", "mod")
+_MEMBER_MARKS = (".", "?.", "->")
 
 
 class References(NamedTuple):
@@ -27,19 +23,19 @@ def mentions_in(source: Source, numbers: Collection[int]) -> References:
     found = References(set(), set(), set(), set())
     aliases = {entry.alias for entry in source.imports}
     for number in numbers:
-        quoted = _QUOTED_NAME.findall(source.code[number - 1])
-        found.files.update(posixpath.basename(text) for text in quoted if "." in text)
+        tokens = source.constructs.tokens_on(range(number, number + 1))
+        found.files.update(posixpath.basename(text) for text in _quoted(tokens) if "." in text)
         root = ""
-        for joint, name in _NAME.findall(" ".join([source.bare[number - 1], *quoted])):
+        for joint, name in _joined_names(tokens):
             root = root if joint else name
             found.names.add(name)
-            if joint != ".":
+            if joint not in _MEMBER_MARKS:
                 found.free.add(name)
             if joint == "::" or root in aliases:
                 found.imported.add(name)
         symbol = source.symbol_at(number)
-        if symbol and symbol.kind == "module":  # Rust's `mod name;`
-            found.files.update([symbol.name] if symbol.start == symbol.end else [])
+        if symbol and symbol.kind == "module" and symbol.start == symbol.end:  # it is another file
+            found.files.add(symbol.name)
     for entry in source.imports:
         if any(number in numbers for number in range(entry.start, entry.end + 1)):
             found.imported.add(entry.name)
@@ -49,26 +45,38 @@ def mentions_in(source: Source, numbers: Collection[int]) -> References:
     return found
 
 
-def locals_in(source: Source, function: Symbol, numbers: Collection[int]) -> set[str]:
-    """The parameters, plain assignments and `as` or import names on those lines of a function."""
+def locals_in(source: Source, numbers: Collection[int]) -> set[str]:
+    """The parameters, variables and imports that those lines of a function bind."""
     names = {entry.alias for entry in source.imports if entry.start in numbers}
-    for number in numbers:
-        line = source.bare[number - 1].strip()
-        names.update(re.findall(r"\bas (\w+)", line))
-        if function.line <= number <= max(function.line, function.body - 1):
-            names.update(_PARAMETER.findall(line))
-        # With a comma after it, `name=value` is an argument.
-        elif (targets := _TARGETS.match(line)) and not line.endswith(","):
-            names.update(word for part in targets[1].split(",") for word in part.split()[-1:])
-    return names
+    names |= {parameter.name for parameter in starting_on(source.constructs.parameters, numbers)}
+    bindings = starting_on(source.constructs.bindings, numbers)
+    return names | {binding.name for binding in bindings if not binding.is_attribute}
+
+
+def attributes_in(source: Source, numbers: Collection[int]) -> set[str]:
+    """Those that the lines give to their own object."""
+    bindings = starting_on(source.constructs.bindings, numbers)
+    return {binding.name for binding in bindings if binding.is_attribute}
 
 
 def module_words(module: str) -> list[str]:
     return re.findall(r"[\w-]+", module)
 
 
-def module_name(path: str) -> str:
-    """What an import calls the file."""
-    folder, name = posixpath.split(path)
-    stem = name.partition(".")[0]
-    return posixpath.basename(folder) or stem if stem in _PACKAGE_FILES else stem
+def _quoted(tokens: Iterable[Token]) -> list[str]:
+    """Names and paths in strings: `__all__`, a quoted type, the target of a mock, a data file."""
+    contents = (token.text[1:-1] for token in tokens if token.kind in ("string", "text"))
+    return [text for text in contents if re.fullmatch(r"[\w./-]+", text)]
+
+
+def _joined_names(tokens: Collection[Token]) -> Iterator[tuple[str, str]]:
+    """Each name, after the mark that makes it a member of what stands before it."""
+    before = ""
+    for token in tokens:
+        if token.kind in ("name", "keyword"):
+            joint = "." if token.text[0] == "@" else before
+            yield joint if joint in (*_MEMBER_MARKS, "::") else "", token.text.lstrip("@#")
+        before = token.text
+    for text in _quoted(tokens):
+        for first, *members in (identifiers(part) or [""] for part in text.split("/")):
+            yield from [("", first), *((".", member) for member in members)]

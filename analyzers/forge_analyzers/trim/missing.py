@@ -1,27 +1,21 @@
 """What one side of a change defines, and the trimmed file no longer does."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.segments import Segment, lines_of, owner
+from forge_analyzers.lean.segments import Segment
+from forge_analyzers.paths import module_name
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.trim.mentions import (
-    locals_in,
-    mentions_in,
-    module_name,
-)
-from forge_analyzers.words import identifiers
+from forge_analyzers.trim.mentions import attributes_in, locals_in, mentions_in
 
 Side = Literal["old", "new"]
 
 _FUNCTIONS = ("function", "method", "test")
 _TYPES = ("class", "interface", "type")
-_ATTRIBUTE = re.compile(r"(?:\b(?:self|this|cls)\.|@)(\w++)(?::| ?=(?!=))")
 
 
 class Trimmed(NamedTuple):
@@ -69,7 +63,7 @@ def bound_in(source: Source) -> set[str]:
 
 
 def _function_at(source: Source, line: int) -> Symbol | None:
-    host = owner(source, line)
+    host = source.owner_at(line)
     return host if host and host.kind in _FUNCTIONS else None
 
 
@@ -83,7 +77,7 @@ def host_of(source: Source, segment: Segment, side: Side) -> Symbol | None:
 def _locals_of(source: Source, function: Symbol) -> set[str]:
     """Those of that function in another version of its file."""
     versions = (symbol for symbol in source.symbols if symbol.qualified == function.qualified)
-    return {name for f in versions for name in locals_in(source, f, range(f.start, f.end + 1))}
+    return {name for f in versions for name in locals_in(source, f.lines)}
 
 
 def missing_from(file: Trimmed, side: Side) -> Iterator[Missing]:
@@ -94,7 +88,7 @@ def missing_from(file: Trimmed, side: Side) -> Iterator[Missing]:
     else:
         is_gone, path = status in ("deleted", "renamed"), file.file.old_path or path
     if is_gone:
-        name = module_name(path) if file.file.language else posixpath.basename(path)
+        name = module_name(path) if file.file.new.parsed else posixpath.basename(path)
         yield Missing(name, "file", file, absent)
     for entry in source.imports:
         if entry.alias and entry.alias not in bound and not _function_at(source, entry.start):
@@ -130,7 +124,7 @@ def _missing_variables(
 ) -> Iterator[Missing]:
     """Attributes and locals are in no outline. A local may be made where it first appears."""
     source, other = file.text(side), file.text("old" if side == "new" else "new")
-    attributes = set(_ATTRIBUTE.findall("\n".join(file.source.bare)))
+    attributes = attributes_in(file.source, range(len(file.source.lines) + 1))
     shared = {host_of(source, segment, side) for segment in file.present(side)}
     for segment in file.absent(side):
         numbers = numbers_of(segment, side)
@@ -138,12 +132,13 @@ def _missing_variables(
         if host is None:
             continue
         if host.qualified.rpartition(".")[0] not in lost_types:
-            made = set(_ATTRIBUTE.findall("\n".join(lines_of(source.bare, numbers)))) - attributes
+            made = attributes_in(source, numbers) - attributes
             yield from (Missing(name, "member", file, [segment]) for name in sorted(made))
         if host in shared:
-            unbound = locals_in(source, host, numbers) - _locals_of(file.source, host)
-            earlier = lines_of(source.bare, range(host.start, numbers.start))
-            earlier += [other.bare_of(s) for s in other.symbols if s.qualified == host.qualified]
-            first = mentions_in(source, numbers).free - set(identifiers("\n".join(earlier)))
+            unbound = locals_in(source, numbers) - _locals_of(file.source, host)
+            earlier = mentions_in(source, range(host.start, numbers.start)).names
+            for version in (s for s in other.symbols if s.qualified == host.qualified):
+                earlier |= mentions_in(other, version.lines).names
+            first = mentions_in(source, numbers).free - earlier
             made = (first | unbound) - bound
             yield from (Missing(name, "local", file, [segment], host) for name in sorted(made))

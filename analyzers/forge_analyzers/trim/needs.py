@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 from forge_analyzers.lean.scope.labels import name_of
 from forge_analyzers.lean.segments import Segment, lines_of
+from forge_analyzers.paths import module_name
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.trim.mentions import (
     References,
     locals_in,
     mentions_in,
-    module_name,
     module_words,
 )
 from forge_analyzers.trim.missing import (
@@ -31,9 +31,6 @@ from forge_analyzers.trim.missing import (
 )
 
 _SIDES: tuple[Side, ...] = ("old", "new")
-# Elsewhere, a file can use its neighbours' definitions without importing them.
-_IMPORT_BY_NAME = ("python", "javascript", "typescript", "rust")
-_KIN: dict[str | None, str] = {"typescript": "javascript", "kotlin": "java", "cpp": "c"}
 
 
 def needed(files: list[Trimmed]) -> dict[int, str]:
@@ -82,7 +79,7 @@ def _means(seen: References, lost: Missing, file: Trimmed, host: Symbol | None, 
         return not here and lost.name in seen.files
     if lost.host:
         return here and host == lost.host and lost.name in seen.free
-    if _KIN.get(language, language) != _KIN.get(file.file.language, file.file.language):
+    if language.family != file.file.language.family:
         return False
     if lost.reach == "member":
         return lost.name in seen.names
@@ -93,7 +90,7 @@ def _means(seen: References, lost: Missing, file: Trimmed, host: Symbol | None, 
         through = module_name(lost.home.file.path)
         relative = any(not module_words(entry.module) for entry in file.source.imports)
         return lost.name in seen.imported and (through in words or relative)
-    by_sight = lost.name in seen.free and not own and language not in _IMPORT_BY_NAME
+    by_sight = lost.name in seen.free and not own and not language.names_need_import
     return by_sight or lost.name in seen.imported
 
 
@@ -119,7 +116,7 @@ def _unbound(source: Source, function: str) -> set[str]:
     for symbol in (symbol for symbol in source.symbols if symbol.qualified == function):
         bound = bound_in(source)
         for line in range(symbol.line, symbol.end + 1):
-            bound |= locals_in(source, symbol, [line])
+            bound |= locals_in(source, [line])
             names |= mentions_in(source, [line]).free - bound
     return names
 

@@ -22,7 +22,9 @@ def respond(event: Event, here: Location) -> str | None:
         where = locate(os.path.dirname(full))  # a worktree may lie inside another
         if not (where and (path := path_within(where.root, full))):
             continue
-        advice = advise(where, path, edit.line_in(start_of_file(full)), event.session)
+        advice = advise(
+            where, path, edit.line_in(start_of_file(full)), event.session, may_parse=False
+        )
         for kind, message in advice.notes:
             place = path if kind == "scope" else f"{path} {advice.symbol}"
             about = "" if kind == "tests" else message

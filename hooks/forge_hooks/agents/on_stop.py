@@ -5,8 +5,8 @@ from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
 from forge_analyzers.git.capture import changed_paths
 from forge_analyzers.git.location import Location
 from forge_analyzers.journal import Journal
-from forge_analyzers.kinds import kind_of
 from forge_analyzers.loops.detect import current_loop
+from forge_analyzers.paths import kind_of
 from forge_analyzers.runs.history import read_runs
 from forge_analyzers.runs.trees import tree_if_possible
 from forge_analyzers.text import clip, count, quote

@@ -35,71 +35,28 @@ Good:
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from itertools import pairwise
 
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
-from forge_analyzers.lean.segments import owner
+from forge_analyzers.names import Names
+from forge_analyzers.syntax.constructs import Branch, Call, names_in, starting_on, strings_in
 from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.text import listed
 
 NEEDS_TASK = False
 
 
-class _Idioms(NamedTuple):
-    """Patterns for a line without its comments and the contents of its strings."""
-
-    debugger: str
-    prints: str
-    focus: str = ""
-
-
-_SCRIPTS = _Idioms(
-    r"debugger\s*(?:[;}]|$)",
-    r"console\.(?:log|debug|dir|trace|table)\(",
-    r"(?:describe|context|suite|it|test)(?:\.\w+)?\.only[(.]|(?:fdescribe|fit)\(['\"`]",
-)
-_C_TRAP = r"(?:__builtin_debugtrap|__debugbreak|DebugBreak)\(|raise\(SIGTRAP"
-_IDIOMS = {
-    "python": _Idioms(
-        r"breakpoint\(\)|(?:i?pdb|pudb|pytest|__import__\([^()]*\))\.set_trace\(|IPython\.embed\(",
-        r"(?:print|(?:pprint\.)?pprint)\(",
-    ),
-    "javascript": _SCRIPTS,
-    "typescript": _SCRIPTS,
-    "go": _Idioms(
-        r"runtime\.Breakpoint\(|spew\.Dump\(",
-        r"(?:fmt\.Print(?:f|ln)?|println)\(",
-        r"F(?:Describe|Context|It)\(\"",
-    ),
-    "rust": _Idioms(r"dbg!\(", r"e?print(?:ln)?!\("),
-    "java": _Idioms(r"Thread\.dumpStack\(", r"System\.(?:out|err)\.print(?:f|ln)?\("),
-    "kotlin": _Idioms(r"Thread\.dumpStack\(", r"(?:System\.(?:out|err)\.)?print(?:ln)?\("),
-    "c": _Idioms(_C_TRAP, r"(?:printf|puts)\(|fprintf\(stderr"),
-    "cpp": _Idioms(_C_TRAP, r"(?:printf|puts)\(|fprintf\(stderr|(?:cout|cerr) ?<<"),
-    "csharp": _Idioms(
-        r"(?:System\.Diagnostics\.)?Debugger\.(?:Break|Launch)\(",
-        r"(?:System\.)?Console\.Write(?:Line)?\(",
-    ),
-    "ruby": _Idioms(
-        r"binding\.(?:pry|irb|break)\b|(?:byebug|debugger)(?:$| if )",
-        r"(?:puts|pp|p)(?:\(| [\w@:\"'])",
-        r"(?:fdescribe|fcontext|fit) ['\"A-Z]|focus: true do",
-    ),
-    "php": _Idioms(r"(?:xdebug_break|var_dump|dd)\(", r"(?:print_r|dump)\((?![^;]*true\))"),
-    "swift": _Idioms(r"raise\(SIG(?:TRAP|STOP)", r"(?:print|debugPrint|dump)\("),
-    "bash": _Idioms(r"set -x$", r"(?:echo|printf) "),
-}
-_NOT_A_MEMBER = r"(?<![\w.$#@])(?<!->)"
+# What people type into a string so as to find it in the output.
 _MARKER = (
-    r"[\"'`](?:\\n)?(?:\[?(?:DEBUG|DBG|XXX+|HERE)\b|\[?(?i:debug|dbg)[:\]]|>>>|!!!|@@@"
-    r"|(?i:(?:got |in |reached )?here)[ !\d]{0,4}(?:\\n)?[\"'`])|\bf[\"'].{0,80}\w=\}"
+    r"(?:\\n)?(?:\[?(?:DEBUG|DBG|XXX+|HERE)\b|\[?(?i:debug|dbg)[:\]]|>>>|!!!|@@@"
+    r"|(?i:(?:got |in |reached )?here)[ !\d]{0,4}(?:\\n)?$)"
 )
-_STANDARD_ERROR = r"stderr|\bcerr\b|\beprint|System\.err|\bfile=|\bto: "
-_SWITCH = r"(?i)^(?>.*?\b(?:if|unless|ifdef)\b).*(?:debug|verbose|quiet|trace|dry_?run)"
+_SWITCH = r"(?i)debug|verbose|quiet|trace|dry_?run"
 _TALKS = (
     r"(?i)(?:^|[/_.-])(?:main|cli|cmd|bin|commands?|scripts?|tools?|examples?|samples?|demos?"
     r"|bench\w*|perf|build|tasks|console|program|log|logger|logging|debug)(?:[/_.-]|$)"
@@ -116,95 +73,120 @@ _ASKS_FOR_DEBUGGING = (
     r"\b(?:debug|breakpoint|i?pdb|pry|dbg|trac)|\b(?:print|log|show)\b.{0,40}\bdebug"
 )
 _ASKS_FOR_FOCUS = r"\.only\b|\bfocus\w* (?:on )?(?:the |this |one )?\w* ?(?:test|spec)|\brun only\b"
-_MAX_LINE = 300
+
+
+class _Leftover(Enum):
+    DEBUGGER = "debugging call"
+    FOCUS = "focused test"
+    PRINT = "debug print"
 
 
 def check(facts: Facts) -> Iterator[Hit]:
     moved = {line.strip() for file in facts.files for hunk in file.hunks for line in hunk.removed}
     scratch = scratch_paths(facts)
     for file in facts.files:
-        if not file.new.parsed or file.kind not in ("source", "test") or file.path in scratch:
+        if file.kind not in ("source", "test") or file.path in scratch:
             continue
-        added = [
-            number
-            for segment in facts.segments_by_path[file.path]
-            for number in segment.new
-            if number <= len(file.new.lines) and file.new.lines[number - 1].strip() not in moved
-        ]
-        if added and (found := dict(_leftovers(file, added, facts))):
+        lines = {line for line in file.added_lines if file.new.lines[line - 1].strip() not in moved}
+        found: dict[int, _Leftover] = {}
+        for call, sort in _leftovers(file, starting_on(file.after.calls, lines), facts):
+            if not _is_switched(file, call):
+                found.setdefault(call.line, sort)
+        if found:
             yield _hit(file, found)
 
 
-def _leftovers(file: ChangedFile, added: list[int], facts: Facts) -> Iterator[tuple[int, str]]:
-    """Line numbers and what is on them, worst first."""
-    idioms = _IDIOMS[file.language or ""]
+def _leftovers(
+    file: ChangedFile, calls: list[Call], facts: Facts
+) -> Iterator[tuple[Call, _Leftover]]:
+    """Worst first."""
+    language, wants_debugging = file.language, asks(facts.task, _ASKS_FOR_DEBUGGING)
     # A shell script that starts with `set -x` means it.
-    traces_on_purpose = file.language == "bash" and file.status == "added"
-    for pattern, noun, asked_by in (
-        ("" if traces_on_purpose else idioms.debugger, "debugging call", _ASKS_FOR_DEBUGGING),
-        (idioms.focus if file.kind == "test" else "", "focused test", _ASKS_FOR_FOCUS),
-    ):
-        lines = _matching(file, added, pattern) if pattern else []
-        if lines and not _had(file, pattern) and not asks(facts.task, asked_by):
-            yield from ((number, noun) for number in lines)
-
-    prints = _matching(file, added, idioms.prints)
-    if not prints or asks(facts.task, _ASKS_FOR_DEBUGGING):
-        return
-    silent = _is_silent(file, idioms) and not asks(facts.task, _ASKS_FOR_OUTPUT)
-    for number in prints:
-        marked = re.search(_MARKER, file.new.code[number - 1][:_MAX_LINE])
-        if marked or (silent and not _is_deliberate(file, number)):
-            yield number, "debug print"
+    if not wants_debugging and not (language.is_shell and file.status == "added"):
+        yield from (
+            (call, _Leftover.DEBUGGER) for call in _first_of(file, calls, language.debuggers)
+        )
+    if file.holds_tests and not asks(facts.task, _ASKS_FOR_FOCUS):
+        titled = [call for call in calls if _has_title(call)]
+        yield from (
+            (call, _Leftover.FOCUS) for call in _first_of(file, titled, language.focus_marks)
+        )
+    prints = _among(calls, language.print_calls)
+    if prints and not wants_debugging:
+        silent = _is_silent(file) and not asks(facts.task, _ASKS_FOR_OUTPUT)
+        for call in prints:
+            if _is_marked(call) or (silent and not _is_deliberate(file, call)):
+                yield call, _Leftover.PRINT
 
 
-def _matching(file: ChangedFile, added: list[int], pattern: str) -> list[int]:
-    search = re.compile(f"{_NOT_A_MEMBER}(?:{pattern})").search
-    found = [n for n in added if search(file.new.bare[n - 1][:_MAX_LINE].strip())]
-    declarations = {symbol.line for symbol in file.new.symbols if symbol.line != symbol.end}
-    declarations -= {s.line for s in file.new.symbols if s.kind in ("test", "suite")}
-    return [n for n in found if n not in declarations and not _is_switched(file, n)]
+def _among(calls: Iterable[Call], names: Names) -> list[Call]:
+    return [call for call in calls if names.has_any(call.spellings)]
 
 
-def _had(file: ChangedFile, pattern: str) -> bool:
-    search = re.compile(f"{_NOT_A_MEMBER}(?:{pattern})").search
-    return any(search(line[:_MAX_LINE].strip()) for line in file.old.bare)
+def _first_of(file: ChangedFile, calls: list[Call], names: Names) -> list[Call]:
+    """Those calls, unless the file had such a call before."""
+    found = _among(calls, names)
+    return [] if found and _had(file, names) else found
 
 
-def _is_switched(file: ChangedFile, number: int) -> bool:
-    nearby = file.new.code[max(number - 3, 0) : number]
-    conditions = (re.split(r"[\"'`]", line[:_MAX_LINE])[0] for line in nearby[-1:])
-    return any(re.search(_SWITCH, line[:_MAX_LINE]) for line in (*nearby[:-1], *conditions))
+def _had(file: ChangedFile, names: Names) -> bool:
+    return bool(_among(file.old.constructs.calls, names))
 
 
-def _is_silent(file: ChangedFile, idioms: _Idioms) -> bool:
+def _has_title(call: Call) -> bool:
+    """`fit("adds", ...)` focuses a test, and `fit(data)` fits a model."""
+    first = call.arguments[0][0] if call.arguments and call.arguments[0] else "a"
+    return "." in call.callee or first[0] == '"' or first[0].isupper()
+
+
+def _is_marked(call: Call) -> bool:
+    code = [text for argument in call.arguments for text in argument]
+    shows_its_source = ("=", "}") in pairwise(code)  # f"{total=}"
+    return shows_its_source or any(re.match(_MARKER, text) for text in strings_in(code))
+
+
+def _is_switched(file: ChangedFile, call: Call) -> bool:
+    conditions = [text for branch in _around(file, call) for text in branch.condition]
+    own_line = [token.text for token in file.after.tokens_on(range(call.line, call.line + 1))]
+    conditions += [text for text, after in pairwise(own_line) if after in ("&&", "and")]
+    return any(re.search(_SWITCH, name) for name in names_in(conditions))
+
+
+def _around(file: ChangedFile, call: Call) -> list[Branch]:
+    return [branch for branch in file.after.branches if branch.line <= call.line <= branch.body_end]
+
+
+def _is_silent(file: ChangedFile) -> bool:
     """Whether this is library code, which has had nothing to say so far."""
-    if file.kind != "source" or file.status == "added" or file.language == "bash":
+    if file.kind != "source" or file.status == "added" or file.language.is_shell:
         return False
     is_program = file.new.lines[0].startswith("#!") or re.search(_TALKS, file.path)
-    return not is_program and not _had(file, idioms.prints)
+    return not is_program and not _had(file, file.language.print_calls)
 
 
-def _is_deliberate(file: ChangedFile, number: int) -> bool:
-    symbol = owner(file.new, number)
+def _is_deliberate(file: ChangedFile, call: Call) -> bool:
+    language, symbol = file.language, file.new.owner_at(call.line)
     if symbol and re.search(_PRINTER, symbol.name):
         return True
-    above = file.new.bare[max(number - 10, 0) : number]
-    in_main_block = symbol is None and any(line.startswith("if __name__") for line in above)
-    return in_main_block or bool(re.search(_STANDARD_ERROR, above[-1]))
+    as_program = any(language.main_guard.has_any(b.condition) for b in _around(file, call))
+    return as_program or language.aside_print_calls.has_any(call.spellings)
 
 
-def _hit(file: ChangedFile, found: dict[int, str]) -> Hit:
+def _hit(file: ChangedFile, found: dict[int, _Leftover]) -> Hit:
     first, *others = found
-    symbol = owner(file.new, first)
-    more = f", and more on line{'s' * (len(others) > 1)} {listed([*map(str, others)])}"
+    symbol = file.new.owner_at(first)
+    message = f"{found[first].value} left in"
+    if others:
+        message += (
+            f", and more on {'lines' if others[1:] else 'line'} {listed([*map(str, others)])}"
+        )
     return Hit(
         file.path,
         first,
         symbol.qualified if symbol else None,
-        f"{found[first]} left in" + (more if others else ""),
+        message,
         file.new.lines[first - 1].strip()[:120],
         "take the focus off, so that every test runs"
-        if found[first] == "focused test"
+        if found[first] is _Leftover.FOCUS
         else "remove it, or use the project's logger",
     )

@@ -23,21 +23,20 @@ Good: leave it, or reformat in a commit of its own.
 
 - The task asks for formatting or tidying, or the change edits a formatter's settings.
 - A real edit next to it forces the new alignment or indentation.
-- The meaning changes: a Python tuple's only comma, a Python block's depth, the inside of a string.
+- The meaning changes: a tuple's only comma, a block's depth, the spaces around a shell's `=`, the
+  inside of a string.
 - Only blank lines, comments or line ends change.
 """
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import accumulate
-from typing import NamedTuple
 
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.syntax.source import Source
+from forge_analyzers.syntax.layout import same_letters, same_meaning
 from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.text import count, listed
 
@@ -58,15 +57,6 @@ _ASKS_FOR_FORMAT = (
 _FORMATTER_SETTINGS = (
     r"prettier|editorconfig|clang-format|rustfmt|biome\.json|ruff\.toml|pre-commit"
 )
-_TOKEN = r""""(?:[^"\\\n]|\\.){0,500}+"|'(?:[^'\\\n]|\\.){0,500}+'|\w+|\+\+|--|\S"""
-_EITHER_QUOTE = ("python", "javascript", "typescript", "ruby", "php")
-_OPENS_A_TUPLE = ("return", "yield", "in", "not", "and", "or", "if", "else", "assert", "for")
-_PUNCTUATION = str.maketrans("", "", "\"'\\, \t")
-
-
-class _Layout(NamedTuple):
-    brackets: list[int]  # how many are open before each line, and after the last
-    blocks: list[int | None]  # in Python, the depth of each line that starts a statement
 
 
 def check(facts: Facts) -> Iterator[Hit]:
@@ -99,11 +89,9 @@ def _is_asked_for(facts: Facts) -> bool:
 
 
 def _churn(file: ChangedFile, segments: list[Segment]) -> list[Segment]:
-    suspects = [run for run in _runs(segments) if _same_letters(file, *_span(run))]
-    if not suspects:
+    same = [run for run in _runs(segments) if _only_layout_differs(file, *_span(run))]
+    if not same:
         return []
-    old, new = _layout(file.old, file.language), _layout(file.new, file.language)
-    same = [run for run in suspects if _same_meaning(file, *_span(run), old, new)]
     numbers = {segment.number for run in same for segment in run}
     edits = [u for u in segments if u.number not in numbers and _has_code(file, u)]
     edited = sorted(line for segment in edits for line in (segment.start, segment.end))
@@ -139,72 +127,15 @@ def _has_code(file: ChangedFile, segment: Segment) -> bool:
 
 def _same_letters(file: ChangedFile, old: range, new: range) -> bool:
     before, after = lines_of(file.old.lines, old), lines_of(file.new.lines, new)
-    same = "".join(before).translate(_PUNCTUATION) == "".join(after).translate(_PUNCTUATION)
-    return same and before != after
+    return before != after and same_letters(before, after)
 
 
-def _layout(source: Source, language: str | None) -> _Layout:
-    steps = (sum(map(line.count, "([{")) - sum(map(line.count, ")]}")) for line in source.bare)
-    brackets = [0, *accumulate(steps)]
-    blocks: list[int | None] = []
-    indents = [0]
-    for line, above, depth in zip(source.bare, ["", *source.bare], brackets, strict=False):
-        if language != "python" or depth or not line.strip() or above.endswith("\\"):
-            blocks.append(None)
-            continue
-        indent = len(line) - len(line.lstrip())
-        while indents[-1] >= indent and len(indents) > 1:
-            indents.pop()
-        indents += [indent] if indent else []
-        blocks.append(len(indents))
-    return _Layout(brackets, blocks)
-
-
-def _same_meaning(file: ChangedFile, old: range, new: range, was: _Layout, now: _Layout) -> bool:
-    def meaning(source: Source, lines: range, layout: _Layout) -> tuple[object, ...]:
-        code, bare = lines_of(source.code, lines), lines_of(source.bare, lines)
-        in_long_strings = [c for c, b in zip(code, bare, strict=True) if _is_in_string(c, b)]
-        blocks = [depth for depth in layout.blocks[lines.start - 1 : lines.stop - 1] if depth]
-        following = "".join(source.bare[lines.stop - 1 : lines.stop]).strip()[:1]
-        found = _tokens("\n".join(code), following, file.language)
-        return found, in_long_strings, blocks, layout.brackets[lines.start - 1 : lines.start]
-
-    return meaning(file.old, old, was) == meaning(file.new, new, now)
-
-
-def _is_in_string(code: str, bare: str) -> bool:
-    """Whether the line has text of a string that does not both open and close on it."""
-    quotes = bare.count('"') + bare.count("'")
-    return "`" in bare or '"""' in bare or (code != bare and (quotes == 0 or quotes % 2 == 1))
-
-
-def _tokens(code: str, following: str, language: str | None) -> list[str]:
-    kept: list[str] = []
-    lone_comma_counts: list[bool] = []  # for each open bracket
-    found = re.findall(_TOKEN, code)
-    for token, after in zip(found, [*found[1:], following], strict=False):
-        if token in "([{":
-            is_call = kept and re.match(r"[\w)\]]", kept[-1]) and kept[-1] not in _OPENS_A_TUPLE
-            is_tuple = token == ("[" if is_call else "(")
-            lone_comma_counts.append(is_tuple and language in ("python", "rust"))
-        elif token in ")]}":
-            del lone_comma_counts[-1:]
-        elif token == ",":
-            # Where the bracket opened above these lines, a Python comma may be a tuple's only one.
-            unseen = language == "python" and after == ")" and "," not in kept
-            counts = lone_comma_counts[-1] if lone_comma_counts else unseen
-            lone_comma_counts[-1:] = [False] * len(lone_comma_counts[-1:])
-            if after in (")", "]", "}") and not counts:
-                continue
-        elif token[0] in "'\"" and _quotes_are_style(token, language):
-            token = '"' + token[1:-1].replace("\\'", "'").replace('\\"', '"')
-        kept.append(token)
-    return kept
-
-
-def _quotes_are_style(literal: str, language: str | None) -> bool:
-    interpolates = language in ("ruby", "php") and re.search(r"[$#\\]", literal)
-    return language in _EITHER_QUOTE and not interpolates
+def _only_layout_differs(file: ChangedFile, old: range, new: range) -> bool:
+    if not _same_letters(file, old, new):
+        return False
+    before, after = file.before.tokens_on(old), file.after.tokens_on(new)
+    following = "".join(file.new.code[new.stop - 1 : new.stop]).strip()[:1]
+    return bool(before) and same_meaning(before, after, file.language, following)
 
 
 def _is_forced(file: ChangedFile, old: range, new: range, edited: list[int]) -> bool:

@@ -30,11 +30,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from forge_analyzers.kinds import REVIEWABLE
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
+from forge_analyzers.paths import REVIEWABLE
 from forge_analyzers.task.reading.asks import asks, is_short
 from forge_analyzers.task.reading.task import Task
 from forge_analyzers.text import count, listed

@@ -1,8 +1,8 @@
 """A dependency that the task does not mention.
 
-Reads `pyproject.toml`, requirements files, `setup.py`, `setup.cfg`, `package.json`, `go.mod`,
-`Cargo.toml`, `pom.xml`, Gradle builds, `Gemfile`, gemspecs, `composer.json`, `.csproj` files and
-`Package.swift`.
+Reads `pyproject.toml`, requirements files, `Pipfile`, `setup.py`, `setup.cfg`, `package.json`,
+`go.mod`, `Cargo.toml`, `pom.xml`, Gradle's builds and version catalogs, `Gemfile`, gemspecs,
+`composer.json`, `.csproj` files and `Package.swift`.
 
 ## Why it hurts
 
@@ -22,17 +22,18 @@ Good:
 ## When it stays quiet
 
 - The task names the package, or asks for a dependency, a library or an upgrade.
-- Only its version changes, or it moves between groups or manifests.
-- It is the project's own package, an indirect one, or the types of one already there.
+- Only its version changes, or another manifest of the repository already has it.
+- It is one of the repository's own packages, an indirect one, or the types of one
+  already there.
 - The manifest belongs to a fixture, an example or a benchmark.
 """
 
 import re
 from collections.abc import Iterator
 
+from forge_analyzers.languages.manifests import ecosystem_of, read_manifest
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.manifests import declared, reader_for
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.task.reading.task import Task
@@ -58,20 +59,39 @@ _COMMON_PARTS = frozenset(
 def check(facts: Facts) -> Iterator[Hit]:
     task = facts.task
     assert task is not None
-    known: set[str] = set()
-    manifests = []
+    added: dict[ChangedFile, set[str]] = {}
+    known: set[tuple[str, str]] = set()  # the ecosystem, and the identity
     for file in facts.files:
-        reader = reader_for(file.path)
-        if reader is None or file.kind == "generated" or re.search(_NOT_SHIPPED, file.path):
+        if file.kind == "generated" or re.search(_NOT_SHIPPED, file.path):
             continue
-        before, after = (declared(reader, "\n".join(side.lines)) for side in (file.old, file.new))
-        if before is not None and after is not None:
-            known.update(map(_identity, before))
-            manifests.append((file, after - before))
-    for file, names in manifests:
-        new = sorted(n for n in names if _identity(n) not in known and not _is_named(n, task))
-        if new and not asks(task, _ASKS_FOR_ONE) and (lines := _lines_with(file, new)):
+        old, new = (
+            read_manifest(file.path, "\n".join(side.lines)) for side in (file.old, file.new)
+        )
+        if old and new:
+            known.add((ecosystem_of(file.path), _identity(new.name)))
+            names = set(new.dependencies) - set(old.dependencies)
+            added[file] = {name for name in names if not _is_named(name, task)}
+    if not any(added.values()) or asks(task, _ASKS_FOR_ONE):
+        return
+    known.update(_known_before(facts))
+    for file, names in added.items():
+        unknown = (
+            name for name in names if (ecosystem_of(file.path), _identity(name)) not in known
+        )
+        if lines := _lines_with(file, sorted(unknown)):
             yield _hit(file, lines)
+
+
+def _known_before(facts: Facts) -> Iterator[tuple[str, str]]:
+    """The repository's own packages, and what they already depend on."""
+    manifests = dict(facts.base.manifests)
+    for file in facts.files:
+        if manifest := read_manifest(file.path, "\n".join(file.old.lines)):
+            manifests[file.path] = manifest
+    for path, manifest in manifests.items():
+        if not re.search(_NOT_SHIPPED, path):
+            names = (manifest.name, *manifest.dependencies)
+            yield from ((ecosystem_of(path), _identity(name)) for name in names)
 
 
 def _identity(name: str) -> str:
@@ -95,6 +115,12 @@ def _lines_with(file: ChangedFile, names: list[str]) -> dict[str, int]:
         for number, line in enumerate(hunk.added, hunk.new_start)
         for phrase in re.findall(r"[\w@./:~-]+", line)
         for word in (phrase.rstrip("~"), ":".join(phrase.split(":")[:2]), *re.split("[./]", phrase))
+    }
+    # A map's notation spreads `group:name` over two strings.
+    added |= {
+        name: added[last]
+        for name in names
+        if (last := name.rpartition(":")[2]) in added and name not in added
     }
     return {name: added.get(name, hunk.new_start) for name in names for hunk in file.hunks[:1]}
 

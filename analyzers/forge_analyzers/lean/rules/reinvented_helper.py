@@ -33,10 +33,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from forge_analyzers.languages import family_of
+from forge_analyzers.languages.roles import is_test_module, role_of
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
-from forge_analyzers.lean.shapes import family, new_functions, shape_of
+from forge_analyzers.lean.segments import lines_of
+from forge_analyzers.lean.shapes import lookalikes, may_have_shape, new_functions, shape_of
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.words import stems
@@ -49,13 +52,14 @@ _VARIANTS = "async sync aio windows win unix posix linux darwin macos bsd wasm a
 
 
 def check(facts: Facts) -> Iterator[Hit]:
-    if not facts.lookalikes or asks(facts.task, _ASKS_FOR_COPY):
+    functions = new_functions(facts.definitions)
+    if not functions or asks(facts.task, _ASKS_FOR_COPY):
         return
-    existing: dict[tuple[str | None, tuple[str, ...]], list[tuple[str, Symbol]]] = {}
-    for path, symbol, tokens in _existing(facts):
-        existing.setdefault((family(path), tokens), []).append((path, symbol))
-    for new, shape in new_functions(facts.definitions):
-        for path, symbol in existing.get((family(new.file.path), shape.tokens), ()):
+    existing: dict[tuple[str, tuple[str, ...]], list[tuple[str, Symbol]]] = {}
+    for path, symbol, texts in _existing(facts, lookalikes(facts.base, functions)):
+        existing.setdefault((family_of(path), texts), []).append((path, symbol))
+    for new, shape in functions:
+        for path, symbol in existing.get((new.file.language.family, shape.texts), ()):
             if not _is_deliberate(new, path, symbol):
                 yield Hit(
                     new.file.path,
@@ -68,16 +72,26 @@ def check(facts: Facts) -> Iterator[Hit]:
                 break
 
 
-def _existing(facts: Facts) -> Iterator[tuple[str, Symbol, tuple[str, ...]]]:
-    """The base's functions, as and where the change leaves them."""
+def _existing(
+    facts: Facts, alike: dict[str, set[str]]
+) -> Iterator[tuple[str, Symbol, tuple[str, ...]]]:
+    """The base's functions that hold a like line, as and where the change leaves them."""
     changed = {file.old_path or file.path: file for file in facts.files}
-    for path, source in facts.lookalikes.items():
-        known = {symbol.qualified for symbol in source.symbols}
-        if file := changed.get(path):
-            path, source = file.path, file.new
-        for symbol in source.symbols:
-            if symbol.qualified in known and (shape := shape_of(source, symbol)):
-                yield path, symbol, shape.tokens
+    for old_path, old in facts.base.sources(list(alike)):
+        known = {symbol.qualified for symbol in old.symbols}
+        file = changed.get(old_path)
+        path, source = (file.path, file.new) if file else (old_path, old)
+        starts = tuple(alike[old_path])
+        symbols = [
+            symbol
+            for symbol in source.symbols
+            if symbol.qualified in known and may_have_shape(symbol)
+            if any(line.startswith(starts) for line in lines_of(source.lines, symbol.lines))
+        ]
+        constructs = source.constructs_in(symbol.lines for symbol in symbols)
+        for symbol in symbols:
+            if shape := shape_of(constructs, symbol):
+                yield path, symbol, shape.texts
 
 
 def _is_deliberate(new: Definition, path: str, symbol: Symbol) -> bool:
@@ -87,10 +101,11 @@ def _is_deliberate(new: Definition, path: str, symbol: Symbol) -> bool:
     if (set(stems(ours)) ^ set(stems(theirs))) & set(stems(_VARIANTS)):
         return True
     chain = new.file.new.enclosing(new.symbol)
-    if any(outer.name in ("tests", "test") or outer.kind == "function" for outer in chain[1:]):
+    language = new.file.language
+    if any(is_test_module(language, outer) or outer.kind == "function" for outer in chain[1:]):
         return True
-    heading = "\n".join(new.file.new.bare[new.symbol.start - 1 : new.symbol.line])
-    if re.search(r"(?i)\boverride\b|#\[test", heading):
+    overrides = "override" in (word.lower() for word in (*new.symbol.heading, *new.symbol.marks))
+    if overrides or role_of(language, new.symbol, None) == "test":
         return True
     same_file_name = posixpath.basename(path) == posixpath.basename(new.file.path)
     return new.symbol.name == symbol.name and (symbol.kind == "method" or same_file_name)

@@ -39,11 +39,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.kinds import Kind, kind_of
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
+from forge_analyzers.path_parts import stem_of
+from forge_analyzers.paths import TEST_FOLDERS, Kind, kind_of
 from forge_analyzers.task.reading.asks import asks, is_short
 from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
@@ -80,7 +81,6 @@ _NOTE = _Sort(
 )
 
 _KEPT_FOLDER = r"(?:^|/)_*(?:fixtures?|testdata|test[_-]data|examples?|samples?|resources)_*/"
-_TEST_FOLDERS = frozenset(("test", "tests", "testing", "spec", "__tests__"))
 _BACKUP_ENDING = r"\.(?:bak\d?|backup|orig|rej|old|save|sw[op]|tmp)$|\.(?:bak|orig)\.\w+$|~$"
 _COPY_MARK = r"(?:[_.-](?:old|orig|original|bak|fixed)|(?: -)? copy(?: \d)?| \(\d\))$"
 # `db_backup.py` may well make backups, so these count only when the text repeats the original's.
@@ -101,7 +101,6 @@ _ROOT_SCRIPT_NAME = (
     r"|^(?:quick|simple|manual|final)_(?:test|check)|^untitled"
     r"|^(?:test|check|demo|validate)_(?:\w*_)?(?:fix|bug|issue)(?:_?\d+)?$"
 )
-_RUN_BY_HAND = r"^\s*(?:print\(|console\.log\(|puts |if __name__)"
 _FILE_NAME = r"[\w.-]+"
 _MAX_NAME = 255
 
@@ -129,7 +128,9 @@ def _left_over(facts: Facts) -> dict[_Sort, dict[str, str]]:
     """For each sort, the reason by path."""
     files = {file.path: file for file in facts.files}
     root_kinds = {
-        (kind_of(path), posixpath.splitext(path)[1]) for path in facts.neighbours if "/" not in path
+        (kind_of(path), posixpath.splitext(path)[1])
+        for path in facts.base.neighbours
+        if "/" not in path
     }
     suspects = {
         file.path: found
@@ -168,7 +169,7 @@ def _classify(
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-. ]", "_", stem).lower()
     among_tests = bool(folder) and kind_of(f"{folder}/_") == "test"
     if mark := re.search(_BACKUP_ENDING, name):
-        if among_tests and file.path.removesuffix(mark[0]) not in facts.neighbours:
+        if among_tests and file.path.removesuffix(mark[0]) not in facts.base.neighbours:
             return None
         return _COPY, f"editors and tools give the ending {mark[0]} to their copies"
     if original := _original(file, facts, files):
@@ -182,7 +183,8 @@ def _classify(
         stands_out = not folder or (stem.isupper() and "_" in words)
         is_note = stands_out and re.search(_NOTE_NAME, words)
         return (_NOTE, "it is named as an account of the work") if is_note else None
-    if not file.language or name.endswith("_test.go"):
+    beside_its_subject = file.language.finds_tests == "by name" and file.kind == "test"
+    if not file.new.parsed or beside_its_subject:
         return None
     if re.search(_REPRO_NAME, words) or (not folder and re.search(_ROOT_SCRIPT_NAME, words)):
         return _SCRIPT, "it is named as a one-off check, and no other changed file uses it"
@@ -194,7 +196,7 @@ def _classify(
 def _original(file: ChangedFile, facts: Facts, files: dict[str, ChangedFile]) -> str | None:
     stem, ending = posixpath.splitext(file.path)
     original = re.sub(_COPY_MARK, "", stem) + ending
-    if original != file.path and original in facts.neighbours and file.kind != "test":
+    if original != file.path and original in facts.base.neighbours and file.kind != "test":
         return original
     changed = files.get(re.sub(f"{_COPY_MARK}|{_DOUBTFUL_COPY_MARK}", "", stem) + ending)
     if changed is None or changed is file:
@@ -206,17 +208,25 @@ def _original(file: ChangedFile, facts: Facts, files: dict[str, ChangedFile]) ->
 def _is_stray_test(
     file: ChangedFile, ending: str, facts: Facts, root_kinds: set[tuple[Kind, str]]
 ) -> bool:
-    if file.kind != "test" or file.path.startswith("conftest.") or ("test", ending) in root_kinds:
+    stem = stem_of(file.path)
+    if (
+        file.kind != "test"
+        or stem in file.language.test_support_files
+        or ("test", ending) in root_kinds
+    ):
         return False
-    if file.language == "bash" or not facts.neighbours:  # test.sh runs the suite
+    if file.language.is_shell or not facts.base.neighbours:  # test.sh runs the suite
         return False
     if ".test." in file.path or ".spec." in file.path:
-        return ("source", ending) not in root_kinds and bool(_TEST_FOLDERS & facts.neighbours)
-    by_hand = any(re.match(_RUN_BY_HAND, line) for line in file.new.bare)
-    return bool(_TEST_FOLDERS & facts.neighbours) or (
-        by_hand
-        and not {posixpath.splitext(file.path)[0].removeprefix("test_") + ending} & facts.neighbours
-    )
+        return ("source", ending) not in root_kinds and bool(TEST_FOLDERS & facts.base.neighbours)
+    has_subject = stem.removeprefix("test_") + ending in facts.base.neighbours
+    return bool(TEST_FOLDERS & facts.base.neighbours) or (_is_run_by_hand(file) and not has_subject)
+
+
+def _is_run_by_hand(file: ChangedFile) -> bool:
+    language = file.language
+    prints = any(call.callee in language.print_calls for call in file.after.calls)
+    return prints or any(language.main_guard.has_any(b.condition) for b in file.after.branches)
 
 
 def _names_in_use(facts: Facts, suspects: set[str]) -> set[str]:
@@ -247,7 +257,9 @@ def _is_wanted(path: str, wanted: set[str], facts: Facts) -> bool:
 def _is_outside_project(path: str, facts: Facts) -> bool:
     """At the root, or in a top-level folder that the base does not have."""
     top = path.partition("/")[0]
-    return bool(facts.neighbours) and top not in facts.neighbours and top not in _TEST_FOLDERS
+    return (
+        bool(facts.base.neighbours) and top not in facts.base.neighbours and top not in TEST_FOLDERS
+    )
 
 
 def _samples(scripts: list[ChangedFile], facts: Facts) -> list[str]:

@@ -43,10 +43,11 @@ from collections.abc import Iterator
 
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.handlers import Shim, catch_alls, shims
+from forge_analyzers.lean.handlers import Shim, gives_up, shims, takes_any_error
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
-from forge_analyzers.lean.segments import Segment, lines_of, owner
+from forge_analyzers.lean.segments import Segment, lines_of
+from forge_analyzers.syntax.constructs import Code, Constructs, Handler, starting_on, touching
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.text import clip, listed
@@ -54,7 +55,9 @@ from forge_analyzers.words import identifiers
 
 NEEDS_TASK = False
 
-_CLUE = r"except|catch|rescue|recover|suppress|Err\(_|err != nil|version_info|\bpass\b"
+_MEANT_NAMES = ("ignored", "expected", "unused")
+_MEANT_COMMENT = r"(?i)noqa|nosec|nolint|-disable|disable=|best.effort"
+_STOPS = ("cancel", "abort")  # these fail by design
 _ASKS_FOR_SILENCE = (
     r"\b(?:ignor|swallow|suppress|silenc|catch|tolerat|skip)\w*\b.{0,40}(?:error|exception|fail"
     r"|panic|reject|invalid|malformed)|best.effort|\bfall(?:s|ing)? ?back|\bgraceful"
@@ -70,92 +73,110 @@ _PROBES = (
 
 
 def check(facts: Facts) -> Iterator[Hit]:
-    files = [file for file in facts.files if _may_have_handler(file)]
+    code = [file for file in facts.files if file.kind in ("source", "test")]
+    files = [file for file in code if _may_have_one(file.before) or _may_have_one(file.after)]
     if not files:
         return
     scratch = scratch_paths(facts)
     files = [file for file in files if file.path not in scratch]
     if not asks(facts.task, _ASKS_FOR_SILENCE):
-        yield from _catch_alls(files, facts)
+        yield from _new_catch_alls(files)
     if not asks(facts.task, _ASKS_FOR_SHIM):
-        yield from _shims([file for file in files if file.language in ("python", "ruby")], facts)
+        yield from _shims(files, facts)
 
 
-def _may_have_handler(file: ChangedFile) -> bool:
-    if not file.new.parsed or file.kind not in ("source", "test"):
-        return False
-    # Taking a `raise` out of a handler is as good as writing a new one.
-    lines = (line for hunk in file.hunks for line in hunk.added + hunk.removed)
-    return bool(re.search(rf"{_CLUE}|\b(?:raise|throw)\b", "\n".join(lines)))
+def _may_have_one(constructs: Constructs) -> bool:
+    return bool(constructs.handlers or constructs.branches)
 
 
 def _text(source: Source, lines: range) -> str:
     return clip(" ".join(lines_of(source.code, lines)), 120)
 
 
-def _catch_alls(files: list[ChangedFile], facts: Facts) -> Iterator[Hit]:
-    def touched(file: ChangedFile, side: Source, changed: set[int]) -> list[range]:
-        return [at for at in catch_alls(side, file.language or "") if not changed.isdisjoint(at)]
+def _catch_alls(source: Source, constructs: Constructs) -> list[Handler]:
+    """Those that take any error, and neither report it nor pass it on."""
+    language = source.language
+    return [
+        handler
+        for handler in constructs.handlers
+        if takes_any_error(handler, language) and gives_up(handler, language)
+        if not _is_marked_as_meant(handler, constructs)
+    ]
 
-    gone: Counter[str] = Counter()
-    arrived = []
+
+def _is_marked_as_meant(handler: Handler, constructs: Constructs) -> bool:
+    comments = starting_on(constructs.comments, range(handler.line, handler.end + 1))
+    return (
+        not set(handler.heading).isdisjoint(_MEANT_NAMES)
+        or not set(handler.guarded[-3:]).isdisjoint(_STOPS)
+        or any(re.search(_MEANT_COMMENT, comment.text) for comment in comments)
+    )
+
+
+def _new_catch_alls(files: list[ChangedFile]) -> Iterator[Hit]:
+    """A handler that is edited, re-indented or moved to another file is not new."""
+    gone: Counter[Code] = Counter()
+    arrived: list[tuple[ChangedFile, Handler]] = []
     for file in files:
-        segments = facts.segments_by_path[file.path]
-        old = touched(file, file.old, {line for segment in segments for line in segment.old})
-        new = touched(file, file.new, {n for u in segments for n in u.new or (u.start,)})
-        if len(new) <= len(old):
-            gone.update(_text(file.old, lines) for lines in old)
-            gone.subtract(_text(file.new, lines) for lines in new)
-        elif _count(file.new, file) > _count(file.old, file):
-            had = {_text(file.old, lines) for lines in old}
-            arrived.append(
-                (file, sorted(new, key=lambda at: _text(file.new, at) not in had)[len(old) :])
+        old, new = _catch_alls(file.old, file.before), _catch_alls(file.new, file.after)
+        had = Counter(map(_code, old))
+        gone += had - Counter(map(_code, new))
+        # Taking a `raise` out of a handler is as good as writing a new one.
+        changed = file.added_lines | {hunk.new_start for hunk in file.hunks}
+        touched = touching(new, changed)
+        touched.sort(
+            key=lambda handler: (_code(handler) in had, handler.line not in file.added_lines)
+        )
+        arrived += [(file, handler) for handler in touched[: max(len(new) - len(old), 0)]]
+    for file, handler in sorted(arrived, key=lambda pair: (pair[0].path, pair[1].line)):
+        gone[_code(handler)] -= 1
+        if gone[_code(handler)] < 0 and not _is_expected(file, handler.line):
+            symbol = file.new.owner_at(handler.line)
+            yield Hit(
+                file.path,
+                handler.line,
+                symbol.qualified if symbol else None,
+                "new catch-all hides every error",
+                _text(file.new, range(handler.line, handler.end + 1)),
+                "catch only the error that you expect, and report or pass on the rest",
             )
-    for file, handlers in arrived:
-        for lines in handlers:
-            text, symbol = _text(file.new, lines), owner(file.new, lines.start)
-            gone[text] -= 1
-            if gone[text] < 0 and not _is_expected(file, lines.start):
-                yield Hit(
-                    file.path,
-                    lines.start,
-                    symbol.qualified if symbol else None,
-                    "new catch-all hides every error",
-                    text,
-                    "catch only the error that you expect, and report or pass on the rest",
-                )
 
 
-def _count(side: Source, file: ChangedFile) -> int:
-    return sum(1 for _ in catch_alls(side, file.language or ""))
+def _code(handler: Handler) -> Code:
+    return handler.heading + handler.body
 
 
 def _is_expected(file: ChangedFile, line: int) -> bool:
-    symbol = owner(file.new, line)
+    symbol = file.new.owner_at(line)
     if file.kind == "test":
         return symbol is None or all(old.qualified != symbol.qualified for old in file.old.symbols)
     return symbol is not None and bool(re.match(_PROBES, symbol.name))
 
 
 def _shims(files: list[ChangedFile], facts: Facts) -> Iterator[Hit]:
-    had = {(f.path, name) for f in files for shim in shims(f.old) for name in shim.names}
-    kept = {(f.path, name) for f in files for shim in shims(f.new) for name in shim.names}
+    had = {(f.path, name) for f in files for s in shims(f.old, f.before) for name in s.names}
+    kept = {(f.path, name) for f in files for s in shims(f.new, f.after) for name in s.names}
     moved = {name for _, name in had - kept}
     found = []
     for file in files:
-        new = [s for s in shims(file.new) if not any((file.path, n) in had for n in s.names)]
-        new = [shim for shim in new if "typing_extensions" not in shim.modules]
-        if new := [shim for shim in new if not shim.names <= moved]:
+        new = [
+            shim
+            for shim in shims(file.new, file.after)
+            if not file.added_lines.isdisjoint(shim.lines) and not shim.names <= moved
+            if not any((file.path, name) in had for name in shim.names)
+            if not file.language.backports.has_any(shim.modules)
+        ]
+        if new:
             found.append((file, new, _mending(file, new, facts)))
     mending = {segment.number for _, _, segments in found for segment in segments}
     other_work = any(u.file.kind == "source" and u.number not in mending for u in facts.segments)
     for file, new, segments in found:
-        tried = [shim for shim in new if "version_info" not in file.new.bare[shim.lines.start - 1]]
+        tried = [shim for shim in new if not shim.by_version]
         beyond = segments if other_work else []
         if not (tried or beyond):
             continue
         first = (tried or new)[0].lines
-        symbol = owner(file.new, first.start)
+        symbol = file.new.owner_at(first.start)
         yield Hit(
             file.path,
             first.start,

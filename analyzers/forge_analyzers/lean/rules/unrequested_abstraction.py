@@ -38,6 +38,7 @@ Good:
 import re
 from collections.abc import Iterator
 
+from forge_analyzers.languages.roles import is_registered, is_test_module
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
@@ -67,10 +68,7 @@ _DESIGN = (
 _TITLED_FIX = r"(?i)(?!.*\band (?:add|implement|expose)\b)(?:bug|hot)?fix"
 _MEANS = r"(?:\n|\b(?:by|with|using|via|through|and)\b).{0,60}"
 _LAYER_NAME = r"(?i)factory|registry|provider|builder|strategy|manager"
-_ENTRY_POINT = r"^(?:main|init|setup|teardown|handler|Program|__\w+__)$|^(?:pytest|Java|PyInit)_"
-_REGISTERED = r"\s*(?:@(?!dataclass|dataclasses\.)|#\[(?!derive|inline)|\[)|.*\bexport default\b"
-_FOUND_BY_NAME = r"(?i)(?:^|/)(?:examples?|samples?|bench\w*|migrations?|fuzz)/|\.(?:d\.ts|pyi|h)$"
-_INERT_BASES = frozenset(("ABC", "Protocol", "object", "Generic", "Enum", "NamedTuple"))
+_FOUND_BY_NAME = r"(?i)(?:^|/)(?:examples?|samples?|bench\w*|migrations?|fuzz)/"
 _MAX_LAYERED_FEATURE = 120  # lines; a feature of some size may have a design of its own
 
 
@@ -130,9 +128,8 @@ def _candidates(facts: Facts, task: Task) -> list[Definition]:
 def _stands_alone(definition: Definition) -> bool:
     """Not a member, nor in a module of tests."""
     around = definition.file.new.enclosing(definition.symbol)[1:]
-    if definition.file.language in ("rust", "swift") and around:
-        return False  # `impl` and `extension` blocks are modules too
-    return all(symbol.kind == "module" for symbol in around)
+    language = definition.file.language
+    return all(s.kind == "module" and not is_test_module(language, s) for s in around)
 
 
 def _layers(
@@ -145,7 +142,7 @@ def _layers(
             for name in {*symbol.bases} - {symbol.name}:  # as in `Logger(logging.Logger)`
                 heirs.setdefault(name, set()).add(symbol.name)
     by_name = {definition.symbol.name: definition for definition in new}
-    heirs |= _go_implementations(new, facts)
+    heirs |= _implementations_by_methods(new, facts)
     members: set[str] = set()
     bases = []
     for name, base in by_name.items():
@@ -164,48 +161,55 @@ def _layers(
     return [definition for definition in new if definition.symbol.name in members], bases
 
 
-def _go_implementations(new: list[Definition], facts: Facts) -> dict[str, set[str]]:
-    """A Go type implements an interface by having its methods."""
+def _implementations_by_methods(new: list[Definition], facts: Facts) -> dict[str, set[str]]:
+    """Where a type implements an interface by having its methods."""
     owners: dict[str, set[str]] = {}
     for file in facts.files:
-        for symbol in file.new.symbols if file.language == "go" else ():
+        for symbol in file.new.symbols if file.language.implements_by_methods else ():
             if symbol.kind == "method" and symbol.parent < 0:
                 owners.setdefault(symbol.name, set()).add(symbol.qualified.partition(".")[0])
     found = {}
     for definition in new:
-        if definition.file.language == "go" and definition.symbol.kind == "interface":
-            methods = re.findall(r"\b(\w+)\(", definition.file.new.bare_of(definition.symbol))
+        if definition.file.language.implements_by_methods and definition.symbol.kind == "interface":
+            methods = _method_names(definition)
             if having := [owners.get(method, set()) for method in methods]:
                 found[definition.symbol.name] = set.intersection(*having)
     return found
 
 
+def _method_names(definition: Definition) -> list[str]:
+    source, holder = definition.file.new, definition.symbol
+    inside = (symbol for symbol in source.symbols if symbol.line in holder.lines)
+    return [symbol.name for symbol in inside if symbol.kind == "method"]
+
+
 def _is_plain_data(base: Definition) -> bool:
-    """Errors form families, and TypeScript's interfaces extend each other to describe shapes."""
+    """Errors form families, and some interfaces extend each other only to describe shapes."""
     if base.symbol.name.endswith(("Error", "Exception", "Warning")):
         return True
-    return (
-        base.symbol.kind != "class"
-        and "(" not in base.file.new.bare_of(base.symbol)
-        and (base.file.language == "typescript")
-    )
+    describes_data = base.file.language.interfaces_describe_data and base.symbol.kind != "class"
+    return describes_data and not _method_names(base)
 
 
 def _needs_a_user(definition: Definition, task: Task, fix: bool, uses: Uses) -> bool:
     """Whether it has no reason to exist unless the change uses it."""
-    file, symbol = definition.file, definition.symbol
-    heading = file.new.bare[symbol.start - 1 : symbol.line]
-    if re.search(_ENTRY_POINT, symbol.name) or re.search(_FOUND_BY_NAME, file.path):
+    file, symbol, language = definition.file, definition.symbol, definition.file.language
+    if symbol.name in language.entry_points or re.search(_FOUND_BY_NAME, file.path):
         return False
-    if any(re.match(_REGISTERED, line) for line in heading) or not symbol.name.isidentifier():
+    if file.path in language.declaration_files or not symbol.name.isidentifier():
         return False
-    if set(symbol.bases) - _INERT_BASES - uses.names or uses.follows_convention(definition):
+    if is_registered(language, symbol) or "default" in symbol.heading:
+        return False
+    foreign_bases = set(symbol.bases) - uses.names
+    if any(base not in language.inert_bases for base in foreign_bases):
+        return False
+    if uses.follows_convention(definition):
         return False
     stems = name_stems(symbol.name)
     said = sum(stem in task.words for stem in stems)
     if said == len(stems):
         return False
-    if fix or _is_private(definition, heading[-1]):
+    if fix or _is_private(definition):
         return True
     # A feature may bring public names, but one that shares no word with it and sits in an old
     # file beside what was asked for is an extra.
@@ -216,18 +220,11 @@ def _names_its_api(task: Task, uses: Uses) -> bool:
     return "\n" not in task.text and not task.names.isdisjoint(uses.defined_anew)
 
 
-def _is_private(definition: Definition, line: str) -> bool:
-    name = definition.symbol.name
-    match definition.file.language:
-        case "go":
-            return not name[0].isupper()
-        case "rust":
-            return not re.search(r"\bpub\b", line)
-        case "typescript" | "javascript":
-            return "export" not in line and bool(definition.file.new.imports)
-        case "c" | "cpp":
-            return "static" in line
-    return name.startswith("_") or bool(re.search(r"\b(?:file)?private\b", line))
+def _is_private(definition: Definition) -> bool:
+    """A script that imports nothing may be a classic one, whose definitions are all global."""
+    file = definition.file
+    is_module = not file.language.scripts_share_names or bool(file.new.imports)
+    return is_module and file.language.is_private(definition.symbol)
 
 
 def _names(definitions: list[Definition]) -> str:
@@ -256,7 +253,7 @@ def _segments(found: list[Definition], facts: Facts) -> list[Segment]:
         }
         inside = {line for segment in theirs.values() for line in segment.new}
         used: dict[bool, set[str]] = {True: set(), False: set()}
-        for number, line in enumerate(file.new.bare, 1):
+        for number, line in enumerate(file.new.code, 1):
             if number not in file.new.import_lines:
                 used[number in inside].update(identifiers(line))
         bound_at: dict[int, set[str]] = {}

@@ -6,7 +6,7 @@ prose reworded in passing, and tests dropped while a file was rewritten.
 
 import re
 
-from forge_analyzers.lean.assertions import is_test
+from forge_analyzers.languages.roles import role_of
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import lines_of
@@ -78,7 +78,10 @@ def _is_whole_test(traits: Traits) -> bool:
     segment, symbol = traits.segment, traits.segment.symbol
     if traits.purpose != "test" or symbol is None or (segment.old and segment.new):
         return False
-    return symbol.line in (segment.new or segment.old) and is_test(segment.side, symbol, True)
+    return (
+        symbol.line in (segment.new or segment.old)
+        and role_of(segment.file.language, symbol, None) == "test"
+    )
 
 
 def _rewords(traits: Traits) -> bool:

@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forge_analyzers.kinds import REVIEWABLE
 from forge_analyzers.lean.report import Scope
 from forge_analyzers.lean.scope.assess import assess
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import Segment, Stray, lines_of
+from forge_analyzers.paths import REVIEWABLE
 from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.task.reading.task import Task
 from forge_analyzers.text import listed

@@ -5,15 +5,15 @@ import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from forge_analyzers.languages.roles import is_test_module
 from forge_analyzers.lean.scope.vocabulary import Vocabulary, Words, words_of
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import identifiers, tokens
+from forge_analyzers.words import identifiers, words_and_marks
 
 Purpose = Literal["code", "import", "comment", "layout", "test", "docs", "changelog", "config"]
 
 _CHANGELOG = re.compile(r"change(?:s|log)|history|news|release|whats.?new", re.IGNORECASE)
-_CONSTRUCTORS = ("constructor", "new", "init", "initialize")
 _NOT_IN_A_SUBJECT = words_of(["test", "spec", "index", "mod", "init", "src", "lib", "main"])
 _AROUND_SYMBOL = 40
 _AROUND_LOOSE_LINES = 4
@@ -53,8 +53,8 @@ def traits_of(segments: list[Segment], vocabulary: Vocabulary) -> list[Traits]:
 
 
 def _edit(segment: Segment) -> tuple[Counter[str], Counter[str]]:
-    old = Counter(tokens("\n".join(lines_of(segment.file.old.lines, segment.old))))
-    new = Counter(tokens("\n".join(lines_of(segment.file.new.lines, segment.new))))
+    old = Counter(words_and_marks("\n".join(lines_of(segment.file.old.lines, segment.old))))
+    new = Counter(words_and_marks("\n".join(lines_of(segment.file.new.lines, segment.new))))
     return new - old, old - new
 
 
@@ -100,9 +100,7 @@ def _purpose(segment: Segment, tokens_differ: bool) -> Purpose:
     if file.kind == "config":
         return "config"
     chain = segment.side.enclosing(segment.symbol)
-    if file.kind == "test" or any(
-        s.kind == "module" and s.name in ("test", "tests") for s in chain
-    ):
+    if file.kind == "test" or any(is_test_module(file.language, symbol) for symbol in chain):
         return "test"
     sides = ((file.old, segment.old), (file.new, segment.new))
     coded = [(side, n) for side, numbers in sides for n in numbers if side.code[n - 1].strip()]
@@ -132,8 +130,9 @@ def _declared(source: Source, numbers: range, edited: frozenset[str]) -> frozens
 
 def _host(segment: Segment) -> str:
     """A constructor or a special method is reached by its class's name."""
+    language = segment.file.language
     for symbol in segment.side.enclosing(segment.symbol):
-        if not (symbol.name.startswith("__") or symbol.name in _CONSTRUCTORS):
+        if not (symbol.name in language.implicit_members or symbol.name in language.constructors):
             return symbol.name
     return ""
 

@@ -2,10 +2,11 @@
 
 import re
 
-from forge_analyzers.kinds import kind_of
-from forge_analyzers.predict.graph.edges import LOADING, Edge, Graph
+from forge_analyzers.languages import LANGUAGES, UNKNOWN, family_of, language_of
+from forge_analyzers.path_parts import folder_of, folders_above, stem_of
+from forge_analyzers.paths import kind_of
+from forge_analyzers.predict.graph.edges import LOADING, Edge, Graph, Link
 from forge_analyzers.predict.index.refresh import is_indexed
-from forge_analyzers.predict.paths import family_of, folder_of, folders_above, stem_of
 from forge_analyzers.predict.records import spellings
 
 # How likely it is that a unit reads the file, by what it says of the file's path.
@@ -14,35 +15,18 @@ NAMES_STEM = 0.2
 NAMES_FOLDER = 0.1
 LIES_NEAR = 0.03
 
-_SETTINGS = {
-    "python": r"pytest\.(?:ini|toml)|\.pytest\.ini|tox\.ini|setup\.(?:cfg|py)|pyproject\.toml"
-    r"|(?>.*?requirements).*\.(?:txt|in)|constraints\.txt|Pipfile.*|(?:uv|poetry|pdm)\.lock"
-    r"|\.python-version",
-    "javascript": r"package(?:-lock)?\.json|yarn\.lock|pnpm-.*\.yaml|bun\.lockb?|bunfig\.toml"
-    r"|[tj]sconfig.*\.json|deno\.jsonc?|\.(?:mocharc|babelrc|swcrc).*|mocha\.opts"
-    r"|(?:jest|vite|vitest|babel|karma|ava|playwright)\.(?:config|conf|workspace)\..*",
-    "go": r"go\.(?:mod|sum|work)",
-    "rust": r"Cargo\.(?:toml|lock)|build\.rs|rust-toolchain.*",
-    "java": r"pom\.xml|.*\.gradle(?:\.kts)?|gradle\.properties|libs\.versions\.toml",
-    "ruby": r"Gemfile.*|\.rspec|.*\.gemspec",
-    "php": r"composer\.(?:json|lock)|phpunit\.xml.*",
-    "csharp": r".*\.(?:csproj|props|targets)",
-    "swift": r"Package\.(?:swift|resolved)",
-    "c": r"CMakeLists\.txt|Makefile|meson\.build",
-}
 _HASH_COMMENTS = (".toml", ".ini", ".cfg", ".yaml", ".yml", ".properties")
 _MAX_FOLDER_NAMES = 3
 
 
 def configured_tests(graph: Graph, path: str) -> list[str] | None:
     """The test files that a file of settings or dependencies governs; None if it is not one."""
-    name = path.rpartition("/")[2]
-    possible = [family_of(path)] if family_of(path) else _SETTINGS
-    families = [family for family in possible if re.fullmatch(_SETTINGS.get(family, ""), name)]
-    if "requirements" in path.split("/")[:-1] and name.endswith((".txt", ".in")):
-        families = ["python"]
-    is_module = name == "setup.py" and f"{folder_of(path)}__init__.py" in graph.index.inventory
-    if not families or is_module or {"fixtures", "testdata"}.intersection(path.split("/")):
+    spelt = (path.rpartition("/")[2], "/".join(path.split("/")[-2:]))
+    own = language_of(path)
+    possible = [own] if own else LANGUAGES
+    families = {each.family for each in possible if each.settings_files.has_any(spelt)}
+    in_package = own is not None and _is_package(graph, folder_of(path))
+    if not families or in_package or {"fixtures", "testdata"}.intersection(path.split("/")):
         return None
     tests = [test for test in graph.index.test_files if family_of(test) in families]
     # A package without tests of its own is tested from further up.
@@ -63,13 +47,14 @@ def readers(graph: Graph, path: str) -> list[Edge]:
     """The code that may read the file. For documents and dot files, only code that names them."""
     index = graph.index
     edges = _naming(graph, path.rpartition("/")[2], NAMES_FILE)
-    if script := next((other for other in index.blobs if family_of(other) == "javascript"), None):
-        importers = graph.names.importers(path, graph.names.resolver(script))
-        edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
+    for code in graph.index.one_file_of_each_family:
+        resolver = graph.names.resolver(code)
+        importers = graph.names.importers(path, resolver) if resolver.imports_any_file else []
+        edges += [Edge((user, LOADING), NAMES_FILE, Link.IMPORTS) for user, _, _ in importers]
     kind = kind_of(path)
-    packaged = any(f"{folder}__init__.py" in index.inventory for folder in folders_above(path)[:-1])
+    packaged = any(_is_package(graph, folder) for folder in folders_above(path)[:-1])
     aside = kind in ("docs", "lock") or (kind == "config" and ("/" not in path or path[0] == "."))
-    if (aside and not packaged) or family_of(path) == "bash":
+    if (aside and not packaged) or (language_of(path) or UNKNOWN).is_shell:
         return edges
     edges += _naming(graph, stem_of(path), NAMES_STEM)
     for folder in path.split("/")[:-1][-_MAX_FOLDER_NAMES:]:
@@ -80,8 +65,17 @@ def readers(graph: Graph, path: str) -> list[Edge]:
         if near and is_indexed(path):  # code in another language than the tests'
             near = [code for code in near if family_of(code) != family_of(path)]
         if near:
-            return edges + [Edge((code, LOADING), LIES_NEAR, "may read") for code in near]
+            return edges + [Edge((code, LOADING), LIES_NEAR, Link.MAY_READ) for code in near]
     return edges
+
+
+def _is_package(graph: Graph, folder: str) -> bool:
+    """Its files are shipped with the code, whatever their names."""
+    return any(
+        folder + each.package_mark in graph.index.inventory
+        for each in LANGUAGES
+        if each.package_mark
+    )
 
 
 def _naming(graph: Graph, name: str, weight: float) -> list[Edge]:
@@ -91,7 +85,7 @@ def _naming(graph: Graph, name: str, weight: float) -> list[Edge]:
     if "." in name[1:] and words:
         holders[-1] = graph.index.mentions(f".{words[-1]}")
     return [
-        Edge((path, unit), weight, f'has "{name}" from')
+        Edge((path, unit), weight, Link.SPELLS, name)
         for path, units in (holders[0].items() if holders else ())
         for unit in units
         if all(unit in other.get(path, ()) for other in holders[1:])

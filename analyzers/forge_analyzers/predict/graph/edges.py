@@ -1,13 +1,15 @@
 """Who uses what, worked out from the index for the few definitions that a search visits."""
 
 from collections.abc import Iterator
+from enum import Enum
 from typing import NamedTuple
 
+from forge_analyzers.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.languages.units import Unit
+from forge_analyzers.path_parts import stem_of
 from forge_analyzers.predict.graph.names import NameTable
 from forge_analyzers.predict.index.lookup import Index
-from forge_analyzers.predict.paths import family_of
-from forge_analyzers.predict.records import AT_IMPORT, Unit, spellings, unit_at
-from forge_analyzers.syntax.skim import MAIN_BLOCK
+from forge_analyzers.predict.records import AT_IMPORT, spellings, unit_at
 
 # A path, and in it: a unit's index; a name that no unit has, as it is imported or was removed
 # (with a dot in front for a member); LOADING; or MODULE.
@@ -26,18 +28,46 @@ SIDE_EFFECT = 0.02
 AMBIGUITY = 0.5  # the power of the number of members with one name, by which a match is divided
 CROWD = 0.15  # the same, for the number of users
 
-_CONSTRUCTORS = frozenset(("__init__", "__new__", "__post_init__", "constructor", "initialize"))
-_CALLS_WITH_A_DOT = ("python", "javascript", "rust")
-_WITHOUT_REFLECTION = ("go", "rust")
 _NODE_WORK = 80
 
 Use = tuple[str, int, str]  # a path, a unit, and the term that it holds
 
 
+class Link(Enum):
+    """What a user does with a node. The value is how a reason words it."""
+
+    CALLS = "calls"
+    USES = "uses"
+    MAY_CALL = "may call"
+    MAY_USE = "may use"
+    EXTENDS = "extends"
+    HAS = "has"
+    HOLDS = "holds"
+    IMPORTS = "imports"
+    STANDS_FOR = "stands for"
+    SETS_UP = "sets up"
+    OVERRIDES = "overrides"
+    DEFINES = "defines"
+    IMPLEMENTED_BY = "is implemented by"
+    RUNS_AT_IMPORT = "runs at import"
+    LOADED_WITH = "is loaded with"
+    LOOKS_UP = "looks up names in"
+    REEXPORTS = "re-exports"
+    NAMES = "names"
+    MAY_READ = "may read"
+    NAMED_AFTER = "is named after"
+    SPELLS = 'has "{}" from'  # a word of a file's path
+    EDITED = "you {}"  # where a search starts
+    LOADS_BY_NAME = "loads code by name with {}"
+    COMPUTES_IMPORT = "imports a computed path"
+    STARTS_PROGRAM = "may start the program ({})"
+
+
 class Edge(NamedTuple):
     user: Node
     weight: float
-    verb: str  # what the user does with the node: "calls"
+    link: Link
+    detail: str = ""  # fills the gap in the link's words
 
 
 class Graph:
@@ -78,26 +108,28 @@ class Graph:
             yield from self._module(path)
         elif isinstance(at, str):
             yield from self._callers(path, at[1:]) if at[0] == "." else self._users(path, at)
-        elif unit and unit.name != MAIN_BLOCK:
+        elif unit and self.names.resolver(path).is_followed(unit):
             yield from self._member(path, unit, every) if unit.owner else self._top(path, unit)
 
     def _top(self, path: str, unit: Unit) -> Iterator[Edge]:
-        if unit.kind == "module" and family_of(path) == "rust":
-            return  # its items are followed by their own names
-        is_blank = unit.name == "_" and family_of(path) == "go"
-        users = [] if is_blank else self._users(path, unit.name, anywhere=unit.role == "fixture")
+        resolver = self.names.resolver(path)
+        users = []
+        if resolver.has_users(unit):
+            users = self._users(path, unit.name, anywhere=unit.role == "fixture")
         yield from users
         if unit.role == "hook":
-            yield Edge((path, LOADING), MENTION if self.index.is_test(path) else IMPORT, "sets up")
+            yield Edge(
+                (path, LOADING), MENTION if self.index.is_test(path) else IMPORT, Link.SETS_UP
+            )
         if unit.role == "fixture" and self._overrides_a_fixture(path, unit.name):
-            yield Edge((path, LOADING), IMPORT, "overrides")
+            yield Edge((path, LOADING), IMPORT, Link.OVERRIDES)
         # A subclass that nothing names is found through its base, by whoever has imported it.
         unnamed = unit.bases and all(edge.user[1] == MODULE for edge in users)
         if unnamed and not self.index.is_test(path):
-            yield Edge((path, LOADING), SIDE_EFFECT, "defines")
-            for base in unit.bases if family_of(path) not in ("python", "javascript") else ():
+            yield Edge((path, LOADING), SIDE_EFFECT, Link.DEFINES)
+            for base in unit.bases if not resolver.modules_are_values else ():
                 for node in self.names.definitions(path, base):
-                    yield Edge(node, SIDE_EFFECT, "is implemented by")
+                    yield Edge(node, SIDE_EFFECT, Link.IMPLEMENTED_BY)
 
     def _overrides_a_fixture(self, path: str, name: str) -> bool:
         """Then the fixtures further up that ask for that name get this one."""
@@ -106,13 +138,14 @@ class Graph:
 
     def _member(self, path: str, unit: Unit, every: bool) -> Iterator[Edge]:
         """Whoever uses a member has its object, so going to its type loses nobody."""
-        constructs = unit.name in _CONSTRUCTORS or unit.name == unit.owner
+        language = language_of(path) or UNKNOWN
+        constructs = unit.name in language.constructors or unit.name == unit.owner
+        unnamed = constructs or unit.name in language.implicit_members
         by_name = (
-            family_of(path) in _WITHOUT_REFLECTION
+            not (unnamed or self.names.resolver(path).has_reflection)
             and (unit.kind, unit.role) == ("method", "")
             and self._namesakes(unit.name) == 1
         )
-        unnamed = constructs or (unit.name[:2] == "__" and unit.name[-2:] == "__")
         callers = self._callers(path, unit.name) if (every or by_name) and not unnamed else []
         yield from callers
         if by_name:
@@ -121,17 +154,17 @@ class Graph:
         if constructs or (self.index.is_test(path) and not callers):
             weight = CALL
         owners = [(path, unit.parent)] if unit.parent else self.names.definitions(path, unit.owner)
-        yield from (Edge(owner, weight, "has") for owner in owners)
+        yield from (Edge(owner, weight, Link.HAS) for owner in owners)
         if not owners:  # it is attached to something from elsewhere
-            yield Edge((path, LOADING), SIDE_EFFECT, "sets up")
-            yield Edge((path, unit.owner), weight, "has")
+            yield Edge((path, LOADING), SIDE_EFFECT, Link.SETS_UP)
+            yield Edge((path, unit.owner), weight, Link.HAS)
 
     def _namesakes(self, name: str) -> int:
         return self.index.frequency(f"member {name}")
 
     def _callers(self, path: str, name: str) -> list[Edge]:
         family = family_of(path)
-        terms = spellings(name)[3 if family in _CALLS_WITH_A_DOT else 0 :]
+        terms = spellings(name)[3 if (language_of(path) or UNKNOWN).members_need_dot else 0 :]
         self.names.spend(2 * self.index.frequency(*terms))
         uses = [
             (user, unit, term)
@@ -143,41 +176,42 @@ class Graph:
 
     def _users(self, path: str, name: str, anywhere: bool = False) -> list[Edge]:
         """The units that can see the file's definition of `name`, and hold that name."""
-        index, scopes, family = self.index, self.names, family_of(path)
-        anywhere &= not index.is_test(path) and not path.endswith("conftest.py")
+        index, names, family = self.index, self.names, family_of(path)
+        is_support = stem_of(path) in (language_of(path) or UNKNOWN).test_support_files
+        anywhere &= not (index.is_test(path) or is_support)
         bare, dotted = spellings(name)[:3], spellings(name)[3:]
-        scopes.spend(index.frequency(*bare) + index.frequency(*dotted))
+        names.spend(index.frequency(*bare) + index.frequency(*dotted))
         uses = []
         for user, units in index.mentions(*bare).items():
-            if family_of(user) == family and (anywhere or scopes.sees(user, path, name)):
+            if family_of(user) == family and (anywhere or names.sees(user, path, name)):
                 uses += [(user, unit, term) for unit, term in units.items()]
         for user, units in index.mentions(*dotted).items():
             if family_of(user) == family:
-                qualified = scopes.qualified(user, list(units), path, name)
+                qualified = names.qualified(user, list(units), path, name)
                 uses += [(user, unit, units[unit]) for unit in qualified]
-        own, is_imported = index.units(path), bool(scopes.bindings(path, name))
+        own, is_imported = index.units(path), bool(names.bindings(path, name))
         is_gone = not (is_imported or any(unit.name == name for unit in own))
         edges = self._weighted(path, name, uses, 1)
         for user in index.mentions(f"import {name}"):
-            for entry in scopes.bindings(user, "") + scopes.bindings(user, name) * is_gone:
-                if entry.name == name and scopes.takes(user, entry, path):
+            for entry in names.bindings(user, "") + names.bindings(user, name) * is_gone:
+                if entry.name == name and names.takes(user, entry, path):
                     if entry.alias not in ("", name):
-                        edges.append(Edge((user, entry.alias), 1.0, "stands for"))
+                        edges.append(Edge((user, entry.alias), 1.0, Link.STANDS_FOR))
                     if is_gone or not entry.alias:
                         at = unit_at(index.units(user), entry.start)
-                        edges.append(Edge((user, at), MENTION, "imports"))
-        return [*edges, Edge((path, MODULE), WHOLE_MODULE, "holds")]
+                        edges.append(Edge((user, at), MENTION, Link.IMPORTS))
+        return [*edges, Edge((path, MODULE), WHOLE_MODULE, Link.HOLDS)]
 
     def _weighted(self, path: str, name: str, uses: list[Use], namesakes: int) -> list[Edge]:
         crowd = max(len(uses), 1) ** -CROWD
         doubt = max(namesakes, 1) ** -AMBIGUITY
-        call, use = ("may call", "may use") if namesakes > 1 else ("calls", "uses")
+        call, use = (Link.MAY_CALL, Link.MAY_USE) if namesakes > 1 else (Link.CALLS, Link.USES)
         heirs = self.index.mentions(f"extends {name}")
         edges = []
         for user, unit, term in uses:
             share = crowd * (doubt**0.5 if user == path else doubt)
             if unit in heirs.get(user, ()):
-                edges.append(Edge((user, unit), share * CALL, "extends"))
+                edges.append(Edge((user, unit), share * CALL, Link.EXTENDS))
             elif term[-1] == "(":
                 edges.append(Edge((user, unit), share * CALL, call))
             else:
@@ -185,45 +219,44 @@ class Graph:
         # A decorator, or a call in a constant's value, can stop the whole file from loading.
         eager = self.index.mentions(AT_IMPORT + name).keys() & {user for user, _, _ in uses}
         return edges + [
-            Edge((user, LOADING), SIDE_EFFECT, "runs at import") for user in sorted(eager)
+            Edge((user, LOADING), SIDE_EFFECT, Link.RUNS_AT_IMPORT) for user in sorted(eager)
         ]
 
     def _loading(self, path: str) -> Iterator[Edge]:
         resolver = self.names.resolver(path)
         users = [user for user, _, _ in self.names.importers(path, resolver)]
-        yield from (Edge((user, LOADING), IMPORT, "imports") for user in dict.fromkeys(users))
+        yield from (Edge((user, LOADING), IMPORT, Link.IMPORTS) for user in dict.fromkeys(users))
         loaders = resolver.loaders(path)
-        yield from (Edge((user, LOADING), IMPORT, "is loaded with") for user in loaders)
+        yield from (Edge((user, LOADING), IMPORT, Link.LOADED_WITH) for user in loaders)
         yield from self._named_in_text(path)
 
     def _module(self, path: str) -> Iterator[Edge]:
         """Users that take the module whole: `vars(module)`, a default export, `require(...)()`."""
-        index, family = self.index, family_of(path)
-        if family not in ("python", "javascript"):
+        index, resolver = self.index, self.names.resolver(path)
+        if not resolver.modules_are_values:
             return
         for at in sorted(index.holders(path, "globals(", "eval(", ".modules")):
-            yield Edge((path, at), MENTION, "looks up names in")
-        for user, entry, name in self.names.importers(path, self.names.resolver(path)):
-            if entry.exported or name == "*" or user.endswith("__init__.py"):
-                yield Edge((user, MODULE), CALL, "re-exports")
+            yield Edge((path, at), MENTION, Link.LOOKS_UP)
+        for user, entry, name in self.names.importers(path, resolver):
+            if entry.exported or name == "*" or resolver.hands_on_imports(user):
+                yield Edge((user, MODULE), CALL, Link.REEXPORTS)
             if name not in ("", "default"):
                 continue
             if not entry.alias:
-                yield Edge((user, unit_at(index.units(user), entry.start)), CALL, "imports")
-            # CommonJS may export anything, under any name.
-            elif name == "default" or entry.exported or path.endswith((".js", ".cjs")):
-                yield Edge((user, entry.alias), 1.0, "stands for")
+                yield Edge((user, unit_at(index.units(user), entry.start)), CALL, Link.IMPORTS)
+            elif name == "default" or entry.exported or resolver.exports_anything(path):
+                yield Edge((user, entry.alias), 1.0, Link.STANDS_FOR)
             else:
                 bare = sorted(index.holders(user, entry.alias, f"{entry.alias}("))
-                yield from (Edge((user, unit), MENTION, "uses") for unit in bare)
+                yield from (Edge((user, unit), MENTION, Link.USES) for unit in bare)
         yield from self._named_in_text(path)
 
     def _named_in_text(self, path: str) -> Iterator[Edge]:
         """A dotted path that ends at the module, as in settings or `pytest_plugins`."""
-        parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
-        if len(parts) > 1 and path.endswith(".py"):
-            package, name = parts[-2:]
+        ending = self.names.resolver(path).dotted_ending(path)
+        if len(ending) == 2:
+            package, name = ending
             self.names.spend(2 * self.index.frequency(f".{name}"))
             for user, units in self.index.mentions(f".{name}").items():
                 both = units.keys() & self.index.holders(user, f"{package}.", f".{package}.")
-                yield from (Edge((user, unit), MENTION, "names") for unit in sorted(both))
+                yield from (Edge((user, unit), MENTION, Link.NAMES) for unit in sorted(both))

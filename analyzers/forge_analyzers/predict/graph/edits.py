@@ -1,69 +1,96 @@
 """Where a search starts: the definitions that a change alters, or that the user names."""
 
-import re
 from collections import Counter
-from typing import NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-from forge_analyzers.predict.graph.edges import LOADING, NAMED_MEMBER, SIDE_EFFECT, Node
-from forge_analyzers.predict.index.units import FileUnits, split_into_units
-from forge_analyzers.predict.paths import family_of
-from forge_analyzers.predict.records import Unit
+from forge_analyzers.languages import UNKNOWN, language_of
+from forge_analyzers.languages.units import FileUnits, Unit, unit_reader
+from forge_analyzers.predict.graph.edges import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
+from forge_analyzers.predict.index.units import split_into_units
+from forge_analyzers.syntax.constructs import Token
+from forge_analyzers.syntax.language import Language
+from forge_analyzers.syntax.layout import same_letters, same_meaning
+from forge_analyzers.syntax.outline import Unparsed
+from forge_analyzers.syntax.source import Source
 
-_TOKEN = r"""(?s)"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`[^`]*+`?|\w++|[-+<>=&|]++|\S"""
-_LAYOUT = str.maketrans("", "", " \t\n\v\\,;()'\"")
-# Comments that a compiler or a runner acts on.
-_DIRECTIVES = {
-    "go": r"//(?:go:| \+build| Output:).*",
-    "javascript": r"@(?:jest|vitest)-environment.*",
-    "ruby": r"# frozen_string_literal.*",
-}
+Action = Literal["changed", "added", "removed", "deleted", "renamed", "named"]
 
 
 class Edit(NamedTuple):
     node: Node
     line: int | None = None
     text: str = ""  # the lines that differ
-    how: str = "changed"  # as in "which you changed"
+    how: Action = "changed"  # a definition is "removed", and a file "deleted"
     weight: float = 1.0
 
 
-def whole_file(path: str, units: list[Unit], how: str) -> list[Edit]:
+def whole_file(path: str, units: list[Unit], how: Action) -> list[Edit]:
     return [Edit((path, at), unit.start if at else None, "", how) for at, unit in enumerate(units)]
 
 
-def removed_file(path: str, text: str, how: str, cache: str | None) -> list[Edit]:
-    units = split_into_units(path, text, cache).units[1:]
+def removed_file(path: str, text: str, how: Action, cache: str | None) -> list[Edit]:
+    units = split_into_units(language_of(path) or UNKNOWN, text, cache).units[1:]
     names = dict.fromkeys(unit.name for unit in units if not unit.owner and unit.role != "test")
     return [Edit((path, LOADING), how=how), *(Edit((path, name), how=how) for name in names)]
 
 
 def compare(path: str, old_text: str, new_text: str, cache: str | None) -> list[Edit]:
     """Nothing for comments and layout."""
-    family = family_of(path)
-    old, new = (split_into_units(path, text, cache) for text in (old_text, new_text))
-    before = {key: at for at, key in enumerate(_keys(old))}
+    language = language_of(path) or UNKNOWN
+    old, new = (_Version(language, text, cache) for text in (old_text, new_text))
+    before = {key: at for at, key in enumerate(_keys(old.file))}
     edits = []
-    for at, key in enumerate(_keys(new)):
+    for at, key in enumerate(_keys(new.file)):
         was = before.pop(key, None)
-        lines, old_lines = new.own_lines(at), [] if was is None else old.own_lines(was)
-        if was is None or not _same(old_lines, lines, family):
-            how = "added" if was is None else "changed"
-            line = _first_difference(new, at, old_lines)
-            edits.append(Edit((path, at), line, _difference(old_lines, lines), how))
+        lines, old_lines = new.file.own_lines(at), [] if was is None else old.file.own_lines(was)
+        if was is not None and (lines == old_lines or _only_layout_differs(old, was, new, at)):
+            continue
+        line = _first_difference(new.file, at, old_lines)
+        how: Action = "added" if was is None else "changed"
+        edits.append(Edit((path, at), line, _difference(old_lines, lines), how))
     for was in before.values():
-        edits += _removed(path, old.units[was], new)
-    edits += _imports(path, old, new)
-    directive = _DIRECTIVES.get(family)
-    if directive and re.findall(directive, old_text) != re.findall(directive, new_text):
+        edits += _removed(path, old.file.units[was], new.file)
+    edits += _imports(path, old.file, new.file, language)
+    differing = set(old_text.split("\n")) ^ set(new_text.split("\n"))
+    if language.directives.has_any("".join(line.split()) for line in differing):
         edits.append(Edit((path, LOADING)))
+    # An example in a comment is run by whoever takes the whole module.
+    if unit_reader(language).examples(old_text) != unit_reader(language).examples(new_text):
+        edits.append(Edit((path, MODULE)))
     return edits
 
 
-def _keys(facts: FileUnits) -> list[tuple[str, int]]:
+class _Version:
+    def __init__(self, language: Language, text: str, cache: str | None) -> None:
+        self.language, self._text, self._cache = language, text, cache
+        self.file = split_into_units(language, text, cache)
+
+    def tokens_of(self, unit: int) -> list[Token]:
+        """Raises `Unparsed`."""
+        tokens = self._source.constructs.tokens_on
+        spans = (range(start + 1, end + 1) for start, end in self.file.spans[unit])
+        return [t for span in spans for t in tokens(span) if self.file.lines[t.line - 1].strip()]
+
+    @cached_property
+    def _source(self) -> Source:
+        return Source(self._text, self.language, self._cache)
+
+
+def _only_layout_differs(old: _Version, was: int, new: _Version, at: int) -> bool:
+    if not same_letters(old.file.own_lines(was), new.file.own_lines(at)):
+        return False
+    try:
+        return same_meaning(old.tokens_of(was), new.tokens_of(at), new.language)
+    except Unparsed:
+        return False
+
+
+def _keys(file: FileUnits) -> list[tuple[str, int]]:
     """Overloads, getters and setters share a name, and are told apart by their order."""
     seen: Counter[str] = Counter()
     keys = []
-    for unit in facts.units:
+    for unit in file.units:
         name = f"{unit.qualified} {unit.name}"
         keys.append((name, seen[name]))
         seen[name] += 1
@@ -83,65 +110,25 @@ def _removed(path: str, unit: Unit, new: FileUnits) -> list[Edit]:
     ]
 
 
-def _imports(path: str, old: FileUnits, new: FileUnits) -> list[Edit]:
-    before, after = ({entry[:3]: entry for entry in facts.imports} for facts in (old, new))
+def _imports(path: str, old: FileUnits, new: FileUnits, language: Language) -> list[Edit]:
+    before, after = ({entry[:3]: entry for entry in file.imports} for file in (old, new))
     edits = []
     for key in sorted(before.keys() ^ after.keys()):
         line = after[key].start if key in after else None
         if alias := key[2]:
             edits.append(Edit((path, alias), line, how="changed" if line else "removed"))
         # Even an import that nothing uses can fail, or register something.
-        if not alias or family_of(path) in ("python", "javascript"):
+        if not alias or language.runs_at_import:
             edits.append(Edit((path, LOADING), line, weight=SIDE_EFFECT if alias else 1.0))
     return edits
 
 
-def _first_difference(facts: FileUnits, at: int, old_lines: list[str]) -> int:
+def _first_difference(file: FileUnits, at: int, old_lines: list[str]) -> int:
     known = set(old_lines)
-    numbers = (n for start, end in facts.spans[at] for n in range(start, end))
-    fresh = (n + 1 for n in numbers if facts.lines[n].strip() and facts.lines[n] not in known)
-    return next(fresh, facts.units[at].start)
+    numbers = (n for start, end in file.spans[at] for n in range(start, end))
+    fresh = (n + 1 for n in numbers if file.lines[n].strip() and file.lines[n] not in known)
+    return next(fresh, file.units[at].start)
 
 
 def _difference(old: list[str], new: list[str]) -> str:
     return "\n".join(sorted(set(old) ^ set(new)))
-
-
-def _same(old_lines: list[str], new_lines: list[str], family: str) -> bool:
-    if old_lines == new_lines:
-        return True
-    old, new = "\n".join(old_lines), "\n".join(new_lines)
-    if old.translate(_LAYOUT) != new.translate(_LAYOUT):
-        return False
-    if family == "python":
-        return _python_form(old) == _python_form(new)
-    return _tokens(old, family) == _tokens(new, family)
-
-
-def _tokens(code: str, family: str) -> list[str]:
-    tokens = re.findall(_TOKEN, code)
-    if family == "javascript":
-        tokens = [f'"{t[1:-1]}"' if t[0] == "'" else t for t in tokens if t != ";"]
-    # In Rust, `(a,)` is a tuple.
-    closers = ("]", "}") if family == "rust" else (")", "]", "}")
-    following = [*tokens[1:], ""]
-    return [
-        t for t, after in zip(tokens, following, strict=False) if t != "," or after not in closers
-    ]
-
-
-def _python_form(code: str) -> object:
-    """Indentation and a tuple's comma have meaning, so the interpreter's own parser decides."""
-    import ast
-    import warnings
-
-    code = code.replace("\n\v", "\n")
-    statement = code.lstrip("\n")
-    header = "if 1:\n" if statement[:1] in (" ", "\t") else ""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(header + statement))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        # Without its members or its docstring, a definition may have no body left.
-        lines = (line for line in code.split("\n") if line.strip())
-        return [(len(line) - len(line.lstrip()), _tokens(line, "")) for line in lines]

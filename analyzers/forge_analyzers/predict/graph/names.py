@@ -1,8 +1,9 @@
 """Which file's definition a name stands for, and who imports a file."""
 
+from forge_analyzers.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.languages.resolving import Resolver, Target
 from forge_analyzers.predict.index.lookup import Index
-from forge_analyzers.predict.paths import family_of, module_name
-from forge_analyzers.predict.resolve import Resolver, Target, resolver_for
+from forge_analyzers.syntax.language import load
 from forge_analyzers.syntax.outline import Import
 
 # Work is counted, in units of about a microsecond, and not timed: so results never vary.
@@ -33,7 +34,10 @@ class NameTable:
     def resolver(self, path: str) -> Resolver:
         family = family_of(path)
         if family not in self._resolvers:
-            self._resolvers[family] = resolver_for(self.index, family, self._gone)
+            part = (language_of(path) or UNKNOWN).resolver
+            self._resolvers[family] = (load(part) if part else Resolver)(
+                self.index, family, self._gone
+            )
         return self._resolvers[family]
 
     def bindings(self, path: str, alias: str) -> list[Import]:
@@ -68,17 +72,16 @@ class NameTable:
 
     def qualified(self, user: str, units: list[int], path: str, name: str) -> list[int]:
         """Those of the user's units whose `something.name` may be the one that `path` defines."""
-        resolver, family = self.resolver(path), family_of(path)
+        resolver = self.resolver(path)
         if (
             resolver.qualifies_freely
-            or (family not in ("go", "python") and (user == path or resolver.shares(user, path)))
+            or (resolver.qualifies_neighbours and (user == path or resolver.shares(user, path)))
             or path in self._through_modules(user, name)
         ):
             return units
-        if family != "python":
-            return []
         # `package.module.name` or `package.name`, in code or in the string given to `patch`
-        words = sorted({module_name(path), *path.split("/")[-2:-1]})
+        words = resolver.dotted_ending(path)
+        words = words[-1:] if resolver.hands_on_imports(path) else words
         holders = [self.index.holders(user, f"{word}.", f".{word}.") for word in words]
         return [unit for unit in units if any(unit in holder for holder in holders)]
 
@@ -123,7 +126,9 @@ class NameTable:
                     self.spend(_IMPORT_WORK)
                     for source, taken in resolver.targets(file, entry):
                         # `const parse = require("./parse")` is that file's `parse`.
-                        same = taken in (name, "*", "default") or (not taken and file[-3:] != ".py")
+                        same = taken in (name, "*", "default") or (
+                            not taken and resolver.module_is_its_export
+                        )
                         if same and source not in seen:
                             seen.add(source)
                             files.append(source)
@@ -138,8 +143,7 @@ class NameTable:
             modules = {file for _, (file, taken) in self._resolve(path) if taken in ("", "default")}
             self.spend(len(modules))
             found = set(modules)
-            # Go cannot re-export, and each of its imports is a whole folder of files.
-            for module in sorted(modules) if family_of(path) != "go" else ():
+            for module in sorted(modules) if self.resolver(path).can_reexport else ():
                 found |= self._holders_of(module, name)
             self._holders[path, f".{name}"] = found
         return self._holders[path, f".{name}"]

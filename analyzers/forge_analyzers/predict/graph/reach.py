@@ -1,13 +1,15 @@
 """Following an edit outwards: all that it can break, and how strongly it is tied to each."""
 
+from collections.abc import Callable
+from functools import partial
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from forge_analyzers.kinds import kind_of
-from forge_analyzers.predict.graph.edges import LOADING, Graph, Node
+from forge_analyzers.languages import LANGUAGES, family_of
+from forge_analyzers.languages.units import COMPUTED_IMPORT
+from forge_analyzers.paths import kind_of
+from forge_analyzers.predict.graph.edges import LOADING, Graph, Link, Node
 from forge_analyzers.predict.graph.names import TooWide
-from forge_analyzers.predict.paths import family_of
-from forge_analyzers.predict.records import COMPUTED_IMPORT
 
 # In units of about a microsecond, in a large repository; see `Graph.allow`.
 SELECTION_WORK = 10_000
@@ -18,26 +20,13 @@ _START_WORK = 100
 OPAQUE = 0.002  # the tie to code that may run anything
 FAINTEST = 0.0005
 
-_LOADS_BY_NAME = {
-    "python": "import_module( .import_module( __import__( entry_points( .entry_points("
-    " .iter_entry_points( iter_modules( .iter_modules( walk_packages( .walk_packages("
-    " spec_from_file_location( .spec_from_file_location( runpy. .__subclasses__(",
-    "javascript": "proxyquire( rewire( .importActual( .requireActual(",
-    "java": "ServiceLoader. .forName( SpringBootTest SpringBootTest( QuarkusTest MicronautTest",
-}
-_STARTS_A_PROCESS = (
-    "subprocess. Popen( check_output( check_call( pexpect. pytester. testdir. script_runner."
-    " .system( spawn( .spawn( spawnSync( .spawnSync( execSync( .execSync( execFile( .execFile("
-    " execFileSync( .execFileSync( execa( execaSync( execaNode( execaCommand( fork( exec( exec."
-    " Worker( Command. .cargo_bin( ProcessBuilder( Open3. shell_exec("
-)
-_STARTS_ITSELF = ".executable .execPath"
-
 
 class Hop(NamedTuple):
     strength: float
-    verb: str  # what this node does with `source`; at a start, the end of the reason
-    source: Node | None
+    link: Link  # what this node does with `source`
+    source: Node | None  # None where a search starts
+    detail: str = ""  # fills the gap in the link's words
+    place: str = ""  # of an edit
 
 
 Trail = dict[Node, Hop]
@@ -80,21 +69,31 @@ def reaches_a_test(graph: Graph, start: Node) -> bool:
 
 def opaque_code(graph: Graph, families: set[str]) -> Trail:
     """Code whose reach no reading can bound: it loads modules by name, or starts a process."""
-    index, found = graph.index, {}
-    for family in sorted(families.intersection(_LOADS_BY_NAME)):
-        for path, units in index.mentions(*_LOADS_BY_NAME[family].split()).items():
-            for at, term in units.items() if family_of(path) == family else ():
-                found[path, at] = f"loads code by name with {term.strip('.(')}"
-    if "javascript" in families:
-        for path, units in index.mentions(COMPUTED_IMPORT).items():
-            found |= {(path, at): "imports a computed path" for at in units}
-    for terms in (_STARTS_A_PROCESS, _STARTS_ITSELF):
-        for path, units in index.mentions(*terms.split()).items():
-            if terms is _STARTS_ITSELF or index.is_test(path) or kind_of(path) == "test":
-                for at, term in units.items():
-                    if term != "exec(" or family_of(path) == "javascript":
-                        found[path, at] = f"may start the program ({term.strip('.(')})"
-    return {node: Hop(OPAQUE, reason, None) for node, reason in found.items()}
+    index = graph.index
+    found: Trail = {}
+
+    def note(terms: str, link: Link, wanted: Callable[[str], bool]) -> None:
+        for path, units in index.mentions(*terms.split()).items() if terms else ():
+            for at, term in units.items() if wanted(path) else ():
+                found[path, at] = Hop(OPAQUE, link, None, term.strip(".("))
+
+    for family, language in {each.family: each for each in LANGUAGES if each.indexed}.items():
+        is_own = partial(_is_of_family, family)
+        if family in families:
+            note(language.loads_by_name, Link.LOADS_BY_NAME, is_own)
+            note(COMPUTED_IMPORT, Link.COMPUTES_IMPORT, is_own)
+        # A test in any language may start a program in any other.
+        note(language.starts_process, Link.STARTS_PROGRAM, partial(_is_test_code_of, graph, family))
+        note(language.starts_itself, Link.STARTS_PROGRAM, is_own)
+    return found
+
+
+def _is_of_family(family: str, path: str) -> bool:
+    return family_of(path) == family
+
+
+def _is_test_code_of(graph: Graph, family: str, path: str) -> bool:
+    return family_of(path) == family and (graph.index.is_test(path) or kind_of(path) == "test")
 
 
 def _is_tested(graph: Graph, node: Node) -> bool:
@@ -107,17 +106,17 @@ def _is_tested(graph: Graph, node: Node) -> bool:
 
 def _as_files(starts: Trail) -> Trail:
     files: Trail = {}
-    for node, step in starts.items():
-        files[node] = step
+    for node, hop in starts.items():
+        files[node] = hop
         if (node[0], LOADING) not in starts:
-            files[node[0], LOADING] = Hop(step.strength * FAINTEST, "holds", node)
+            files[node[0], LOADING] = Hop(hop.strength * FAINTEST, Link.HOLDS, node)
     return files
 
 
 def _search(graph: Graph, starts: Trail, every: bool) -> Trail:
     """Strongest first. Without `every`, raises `TooWide` rather than leave anything out."""
     trail = dict(starts)
-    by_file = {node for node, step in starts.items() if step.verb == "holds"}
+    by_file = {node for node, hop in starts.items() if hop.link is Link.HOLDS}
     order = [node for node in starts if node[1] == LOADING or not by_file]
     queue = sorted((-trail[node].strength, turn, node) for turn, node in enumerate(order))
     turn = len(queue)
@@ -135,10 +134,10 @@ def _search(graph: Graph, starts: Trail, every: bool) -> Trail:
                 raise
             graph.names.allowance = allowance - RANKING_WORK // 10  # one common name is not the end
             continue
-        for user, weight, verb in edges:
+        for user, weight, link, detail in edges:
             strength = -negated * weight
             if user not in trail or strength > trail[user].strength:
-                trail[user] = Hop(strength, verb, node)
+                trail[user] = Hop(strength, link, node, detail)
                 turn += 1
                 heappush(queue, (-strength, turn, user))
     return trail

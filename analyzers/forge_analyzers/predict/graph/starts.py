@@ -1,20 +1,21 @@
 """From edits to the places where a search starts, and the tests that need no search."""
 
-from forge_analyzers.kinds import kind_of
+from forge_analyzers.languages import LANGUAGES, UNKNOWN, family_of, language_of
+from forge_analyzers.path_parts import stem_of
+from forge_analyzers.paths import is_test_file, kind_of, sibling_tests
 from forge_analyzers.predict.graph import assets
-from forge_analyzers.predict.graph.edges import IMPORT, LOADING, Graph
+from forge_analyzers.predict.graph.edges import IMPORT, LOADING, Graph, Link
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.reach import Hop, Trail
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed
-from forge_analyzers.predict.paths import family_of, is_test_file, sibling_tests
 
 _MAX_FILES = 300  # whose readers and siblings are looked for; each look passes over all paths
 # Code with no grammar here, by the endings that a source file and its tests may have.
 _UNREAD = [
     tuple(f".{ending}" for ending in endings.split("|"))
     for endings in (
-        *("ex|exs", "scala", "dart", "lua", "clj|cljs|cljc", "hs", "ml", "erl", "jl", "R|r"),
+        *("ex|exs", "dart", "lua", "clj|cljs|cljc", "hs", "ml", "erl", "jl", "R|r"),
         *("groovy", "pl|pm|t", "zig", "nim", "elm", "fs", "m|mm", "cr", "sol", "ps1"),
     )
 ]
@@ -25,13 +26,11 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
     index = graph.index
     starts: Trail = {}
     for edit in sorted(edits, key=lambda edit: edit.weight):
-        path, at = edit.node
-        place = f" ({path}:{edit.line})" if edit.line else f" ({path})" * isinstance(at, str)
-        starts[edit.node] = Hop(edit.weight, f"you {edit.how}{place}", None)
-
+        starts[edit.node] = Hop(edit.weight, Link.EDITED, None, edit.how, _place_of(edit))
     whole: dict[str, str] = {}
     # A script is run by its path, even where there are tests in its language.
-    followed = {family_of(path) for path in index.test_files} - {"bash"}
+    shells = {language.family for language in LANGUAGES if language.is_shell}
+    followed = {family_of(path) for path in index.test_files} - shells
     others = []
     for path, edit in {edit.node[0]: edit for edit in edits}.items():
         governed = assets.configured_tests(graph, path)
@@ -44,9 +43,9 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
     if len(others) > _MAX_FILES:
         whole |= dict.fromkeys(index.test_files, f"it may read one of {len(others):,} edited files")
     for edit in others[:_MAX_FILES]:
-        for user, weight, verb in assets.readers(graph, edit.node[0]):
+        for user, weight, link, detail in assets.readers(graph, edit.node[0]):
             if user not in starts or starts[user].strength < weight:
-                starts[user] = Hop(weight, verb, edit.node)
+                starts[user] = Hop(weight, link, edit.node, detail)
         whole |= _unread_tests(index, edit, starts)
     return starts, whole
 
@@ -61,8 +60,18 @@ def siblings_of(index: Index, paths: list[str]) -> dict[str, str]:
 def is_test_code(index: Index, path: str) -> bool:
     if path not in index.inventory:
         return kind_of(path) == "test"
-    inline = family_of(path) == "rust" and kind_of(path) != "test"  # beside what they test
-    return (index.is_test(path) and not inline) or path.endswith(("conftest.py", "_test.go"))
+    language = language_of(path) or UNKNOWN
+    if language.inline_tests and kind_of(path) != "test":
+        return False
+    named = language.finds_tests == "by name" and stem_of(path) in language.test_files
+    return index.is_test(path) or named or stem_of(path) in language.test_support_files
+
+
+def _place_of(edit: Edit) -> str:
+    path, at = edit.node
+    if edit.line:
+        return f"{path}:{edit.line}"
+    return path if isinstance(at, str) else ""  # a whole file's reason names it already
 
 
 def _unread_tests(index: Index, edit: Edit, starts: Trail) -> dict[str, str]:
@@ -74,5 +83,5 @@ def _unread_tests(index: Index, edit: Edit, starts: Trail) -> dict[str, str]:
     if is_test_file(path, False):
         return {path: f"you {edit.how} it"} if path in tests else {}
     for test in sibling_tests(path, tests):
-        starts.setdefault((test, LOADING), Hop(IMPORT, "is named after", edit.node))
+        starts.setdefault((test, LOADING), Hop(IMPORT, Link.NAMED_AFTER, edit.node))
     return dict.fromkeys(tests, f"it is in the language of {path}, which you {edit.how}")

@@ -10,11 +10,11 @@ from itertools import repeat
 from typing import NamedTuple
 
 from forge_analyzers.git.blobs import as_text
-from forge_analyzers.predict.index.store import UNIT_BITS
-from forge_analyzers.predict.index.terms import read_terms, with_computed_tests
+from forge_analyzers.languages import UNKNOWN, language_of
+from forge_analyzers.languages.units import Unit, unit_reader
+from forge_analyzers.predict.index.store import UNIT_BITS, checksum
+from forge_analyzers.predict.index.terms import read_terms
 from forge_analyzers.predict.index.units import split_into_units
-from forge_analyzers.predict.paths import family_of
-from forge_analyzers.predict.records import Unit
 from forge_analyzers.syntax.outline import Import
 from forge_analyzers.words import name_stems
 
@@ -38,6 +38,7 @@ class Scanned(NamedTuple):
     imports: list[Import]
     terms: list[set[str]]
     package: str
+    checksum: int
 
 
 def scan(blobs: Iterable[Blob]) -> Iterator[Scanned]:
@@ -53,8 +54,8 @@ def scan(blobs: Iterable[Blob]) -> Iterator[Scanned]:
 
 
 def _scan_chunk(chunk: list[Blob]) -> Iterator[Scanned]:
-    # A grammar releases the interpreter's lock. Skimming Python does not, so threads would slow it.
-    parsed = [blob for blob in chunk if family_of(blob.path) != "python"]
+    # A grammar releases the interpreter's lock. Skimming does not, so threads would slow it.
+    parsed = [blob for blob in chunk if not _is_skimmed(blob)]
     if len(parsed) < _MAX_THREADS:
         yield from map(_scan, chunk)
         return
@@ -63,25 +64,31 @@ def _scan_chunk(chunk: list[Blob]) -> Iterator[Scanned]:
     pool = ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1))
     try:
         results = pool.map(_scan, parsed)
-        yield from (_scan(blob) for blob in chunk if family_of(blob.path) == "python")
+        yield from (_scan(blob) for blob in chunk if _is_skimmed(blob))
         yield from results
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+def _is_skimmed(blob: Blob) -> bool:
+    return bool((language_of(blob.path) or UNKNOWN).skim)
+
+
 def _scan(blob: Blob) -> Scanned:
-    family = family_of(blob.path)
-    facts = split_into_units(blob.path, as_text(blob.content) or "")
-    terms = read_terms(facts, family)
-    units = with_computed_tests(facts, terms, family)
-    return Scanned(blob, units, facts.imports, terms, facts.package)
+    language = language_of(blob.path) or UNKNOWN
+    text = as_text(blob.content) or ""
+    file = split_into_units(language, text)
+    terms = read_terms(file, language)
+    makers = unit_reader(language).makers_of_tests(file, terms)
+    units = [u._replace(role="test") if at in makers else u for at, u in enumerate(file.units)]
+    return Scanned(blob, units, file.imports, terms, file.package, checksum(text))
 
 
 class Batch:
     """What one transaction adds. It is gathered with no lock held, under reserved row numbers."""
 
     def __init__(self) -> None:
-        self._blobs: list[tuple[int, str, int]] = []
+        self._blobs: list[tuple[int, str, int, int]] = []
         self._facts: list[tuple[int, bytes, bytes]] = []
         self._postings: dict[str, list[int]] = defaultdict(list)
         self._in_tests: dict[str, list[int]] = defaultdict(list)
@@ -92,9 +99,11 @@ class Batch:
 
     def add(self, row: int, scanned: Scanned) -> None:
         """Terms with a space in them are not from the text: they say what kind of entry this is."""
-        blob, units, imports, terms, package = scanned
+        blob, units, imports, terms, package, text_checksum = scanned
         self._bytes += len(blob.content)
-        self._blobs.append((row, blob.key, sum(unit.role == "test" for unit in units)))
+        self._blobs.append(
+            (row, blob.key, sum(unit.role == "test" for unit in units), text_checksum)
+        )
         self._facts.append((row, _packed(imports), _packed(units)))
         postings, first = self._postings, row << UNIT_BITS
         for posting, (unit, held) in enumerate(zip(units, terms, strict=True), first):
@@ -131,7 +140,7 @@ class Batch:
         rows = zip(terms, repeat(self._blobs[0][0]), map(bytearray, packed))
         with db:
             db.execute("BEGIN IMMEDIATE")
-            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", self._blobs)
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", self._blobs)
             db.executemany("INSERT INTO facts VALUES (?, ?, ?)", self._facts)
             db.executemany("INSERT INTO postings VALUES (?, ?, ?)", rows)
 

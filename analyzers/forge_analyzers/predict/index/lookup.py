@@ -10,9 +10,10 @@ from itertools import chain
 from forge_analyzers.git.blobs import as_text, read_blobs, read_file
 from forge_analyzers.git.inventory import Inventory
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.languages import family_of
+from forge_analyzers.languages.units import Unit
+from forge_analyzers.paths import is_test_file
 from forge_analyzers.predict.index import store
-from forge_analyzers.predict.paths import is_test_file
-from forge_analyzers.predict.records import Unit
 from forge_analyzers.syntax.outline import Import
 
 Mentions = dict[str, dict[int, str]]  # by path and unit, the term that was found there
@@ -63,6 +64,10 @@ class Index:
     def test_files(self) -> list[str]:
         return [path for path in self.blobs if self.is_test(path)]
 
+    @cached_property
+    def one_file_of_each_family(self) -> list[str]:
+        return list({family_of(path): path for path in self.blobs}.values())
+
     def mentions(self, *terms: str) -> Mentions:
         """The units that hold any of the terms, in an order that owes nothing to the cache.
 
@@ -102,7 +107,7 @@ class Index:
         return [(path, posting & store.UNIT_MASK) for path in paths]
 
     def packages(self) -> dict[str, str]:
-        """By path, the package that a Java or Kotlin file declares."""
+        """By path, the package that a file declares."""
         query = "SELECT DISTINCT term FROM postings WHERE term BETWEEN 'package ' AND 'package!'"
         terms = [term for (term,) in self._db.execute(query)]
         return {path: term.partition(" ")[2] for term in terms for path in self.mentions(term)}

@@ -11,9 +11,11 @@ from typing import TypeVar
 from forge_analyzers.git.blobs import read_file
 from forge_analyzers.git.inventory import Inventory, blob_id, worktree_inventory
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.path_parts import stem_of
+from forge_analyzers.paths import subject_of
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.lookup import Index, contents_of
-from forge_analyzers.predict.paths import FAMILIES, subject_of
 from forge_analyzers.predict.records import Progress
 from forge_analyzers.syntax.cache import PARSER_VERSION
 
@@ -70,16 +72,15 @@ def refresh_index(repo: Repo, progress: Progress | None = None) -> int:
 
 
 def is_indexed(path: str) -> bool:
-    return path.rpartition(".")[2] in FAMILIES and not _is_foreign(path)
+    return bool(family_of(path)) and not _is_foreign(path)
 
 
 def _is_foreign(path: str) -> bool:
-    vendored = (
-        "vendor/" in path
-        and "/vendor/" in f"/{path}"
-        and path.endswith((".js", ".go", ".php", ".rb"))
-    )
-    return vendored or "node_modules/" in path or path[-7:] == ".min.js"
+    """Other people's code. Minified files and packages under `vendor/` would swamp the index."""
+    if "vendor/" not in path and "node_modules/" not in path and ".min." not in path:
+        return False
+    is_vendored = "/vendor/" in f"/{path}" and (language_of(path) or UNKNOWN).vendors_packages
+    return is_vendored or "node_modules/" in path or stem_of(path).endswith(".min")
 
 
 def _keys(
@@ -87,8 +88,7 @@ def _keys(
 ) -> tuple[dict[str, str], dict[str, bytes]]:
     """Each indexed path's key, and the contents that git does not have."""
     keys, contents = {}, {}
-    code = [path for path in inventory if path.rpartition(".")[2] in FAMILIES]
-    for path in sorted(path for path in code if not _is_foreign(path)):
+    for path in sorted(filter(is_indexed, inventory)):
         id = inventory[path]
         if id is None:
             contents[path] = edited[path] if path in edited else read_file(repo, path) or b""

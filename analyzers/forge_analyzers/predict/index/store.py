@@ -1,7 +1,7 @@
 """The index's SQLite file. Rows are only ever added, so a reader needs no long transaction.
 
 state     what wrote the file, how many rows are reserved, and a digest of `files`
-blobs     a file's blob id and extension, and its number of tests
+blobs     a file's blob id and extension, its number of tests, and a checksum of its text
 facts     its imports and units
 postings  for a term, the units that have it, in order; each batch of blobs adds one row to a term
 files     the blob that each path had when the index was last refreshed
@@ -10,17 +10,18 @@ files     the blob that each path had when the index was last refreshed
 import marshal
 import os
 import sqlite3
+import zlib
 from array import array
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from forge_analyzers.predict.records import Unit
+from forge_analyzers.languages.units import Unit
 from forge_analyzers.state import cache_folder
 
-FORMAT = 4
+FORMAT = 5
 SCHEMA = (
     "CREATE TABLE state (version TEXT, rows INTEGER, paths INTEGER)",
-    "CREATE TABLE blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, tests INTEGER)",
+    "CREATE TABLE blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, tests INTEGER, checksum INTEGER)",
     "CREATE TABLE facts (id INTEGER PRIMARY KEY, imports BLOB, units BLOB)",
     "CREATE TABLE postings (term TEXT, batch INTEGER, units BLOB, PRIMARY KEY (term, batch))"
     " WITHOUT ROWID",
@@ -61,3 +62,8 @@ def read_fact(db: sqlite3.Connection, column: str, blob: int) -> Any:
         return marshal.loads(row[0])
     except (ValueError, TypeError, EOFError) as error:
         raise sqlite3.DatabaseError("damaged facts") from error
+
+
+def checksum(text: str) -> int:
+    """A hook can tell by this that a file is as it was indexed, without asking git."""
+    return zlib.crc32(text.encode(errors="replace"))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.kinds import kind_of
+from forge_analyzers.languages import UNKNOWN, language_of
+from forge_analyzers.languages.units import UnitReader, unit_reader
+from forge_analyzers.paths import kind_of
 from forge_analyzers.predict.graph.edges import LOADING, Graph, Node
 from forge_analyzers.predict.graph.names import TooWide
-from forge_analyzers.predict.paths import family_of
-from forge_analyzers.predict.records import Unit, runner_name
+from forge_analyzers.syntax.outline import TITLED
 
 _MAX_ANCESTORS = 50
-_NOT_TEST_BASES = frozenset(("object", "Generic", "ABC", "Protocol"))
 
 
 class Case(NamedTuple):
@@ -20,12 +20,8 @@ class Case(NamedTuple):
 
 
 def cases_of(graph: Graph, path: str) -> list[Case]:
-    units, family = graph.index.units(path), family_of(path)
-    prefix = ""
-    if family == "rust":
-        from forge_analyzers.predict.resolve.rust import module_path
-
-        prefix = "".join(f"{name}::" for name in module_path(path, graph.index.inventory)[1])
+    units, resolver = graph.index.units(path), graph.names.resolver(path)
+    reader, prefix = unit_reader(language_of(path) or UNKNOWN), resolver.test_prefix(path)
     cases: dict[str | None, Case] = {}
     around: dict[int, tuple[Node, ...]] = {0: ((path, LOADING),)}
     collected = {0: True}
@@ -33,15 +29,15 @@ def cases_of(graph: Graph, path: str) -> list[Case]:
         outer = around.get(unit.parent, around[0])
         if unit.kind in ("class", "suite", "module"):
             around[at] = ((path, at), *outer)
-            collected[at] = family != "python" or _is_collected(unit)
-        if unit.role == "test" and collected.get(unit.parent, family == "javascript"):
-            name = prefix + runner_name(unit, family)
+            collected[at] = reader.is_collected(unit)
+        if unit.role == "test" and collected.get(unit.parent, unit.kind in TITLED):
+            name = prefix + reader.runner_name(unit)
             cases[name] = Case(name, (path, at), outer)
         if unit.kind == "class" and unit.bases and collected[at]:
             for test, body, _ in _tests_in(graph, (path, at)):
-                name = f"{runner_name(unit, family)}::{test}"
+                name = f"{reader.runner_name(unit)}::{test}"
                 cases.setdefault(name, Case(name, body, around[at]))
-    for case in _imported(graph, path) if family == "python" else ():
+    for case in _imported(graph, path, reader) if resolver.runs_imported_tests else ():
         cases.setdefault(case.name, case)
     if units[0].role == "test" or not cases:
         cases[None] = Case(None, (path, LOADING), ())
@@ -65,13 +61,6 @@ def heirs(graph: Graph, classes: list[Node]) -> set[str]:
     return files
 
 
-def _is_collected(unit: Unit) -> bool:
-    """pytest takes a class for its name, unittest for its base; a mixin has neither."""
-    bases = [base for base in unit.bases if base not in _NOT_TEST_BASES]
-    by_base = any(not base.endswith("Mixin") for base in bases)
-    return unit.name.startswith("Test") or by_base
-
-
 def _tests_in(graph: Graph, node: Node) -> Iterator[tuple[str, Node, Node]]:
     """The name, body and class of each test that a class has or inherits, the nearest first."""
     ancestors = [node]
@@ -88,13 +77,15 @@ def _tests_in(graph: Graph, node: Node) -> Iterator[tuple[str, Node, Node]]:
             ancestors += [n for n in _defined_with_tests(graph, path, base) if n not in ancestors]
 
 
-def _imported(graph: Graph, path: str) -> Iterator[Case]:
-    """pytest also runs a class of tests in each file that imports it."""
+def _imported(graph: Graph, path: str, reader: UnitReader) -> Iterator[Case]:
+    """The tests of the classes that the file imports."""
     own = {unit.name for unit in graph.index.units(path)}
     for entry in graph.index.imports(path):
         if "Test" in entry.name and entry.alias not in own:
             for node in _defined_with_tests(graph, path, entry.alias):
-                if (unit := graph.unit(node)) and _is_collected(unit._replace(name=entry.alias)):
+                if (unit := graph.unit(node)) and reader.is_collected(
+                    unit._replace(name=entry.alias)
+                ):
                     for test, body, holder in _tests_in(graph, node):
                         yield Case(f"{entry.alias}::{test}", body, (node, holder, (path, LOADING)))
 

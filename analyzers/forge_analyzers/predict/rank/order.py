@@ -44,133 +44,118 @@ def chance(signs: Signs) -> float:
     return round(1 / (1 + exp(-odds)), 4)
 
 
-def order(graph: Graph, evidence: Leads) -> list[Prediction]:
+def order(graph: Graph, leads: Leads) -> list[Prediction]:
+    """Test by test in the likeliest files, and the rest as whole files."""
     graph.allow(_INHERITANCE_WORK)
-    judge = _Judge(graph, evidence)
-    files = judge.files()
+    scorer = _Scorer(graph, leads)
+    best_nodes = scorer.best_nodes(_files_to_score(graph, leads))
+    whole_files = [scorer.whole_file(path, node) for path, node in best_nodes.items()]
+    total = sum(graph.index.test_counts.get(path, 0) for path in best_nodes)
+    limit = MAX_NAMED_OF_ALL if leads.everything and total > MAX_NAMED else MAX_NAMED
     predictions: list[Prediction] = []
-    total = sum(graph.index.test_counts.get(path, 0) for path in files)
-    limit = MAX_NAMED if total <= MAX_NAMED or not evidence.everything else MAX_NAMED_OF_ALL
-    for path in sorted(files, key=lambda path: (-files[path][0], path)):
-        if len(predictions) < limit and path in graph.index.blobs:
-            judged = (judge.case(path, case) for case in cases_of(graph, path))
-            predictions += filter(None, judged)
+    for file in sorted(whole_files, key=lambda file: (-file.score, file.path)):
+        if len(predictions) < limit and file.path in graph.index.blobs:
+            scored = (scorer.case(file.path, case) for case in cases_of(graph, file.path))
+            predictions += filter(None, scored)
         else:
-            score, node = files[path]
-            predictions.append(Prediction(path, None, score, judge.why_file(path, node)))
+            predictions.append(file._replace(why=scorer.why_file(file.path, best_nodes[file.path])))
     return sorted(predictions, key=lambda prediction: -prediction.score)
 
 
-class _Judge:
-    def __init__(self, graph: Graph, evidence: Leads) -> None:
-        self._graph, self._evidence = graph, evidence
-        self._trails = [(t, Reasons(graph, t)) for t in (evidence.ties, evidence.selected)]
-        self._failed = set(evidence.failed)
-        self._failed_files = {path for path, _ in evidence.failed}
+def _files_to_score(graph: Graph, leads: Leads) -> set[str]:
+    index = graph.index
+    sure = [node for node, hop in leads.ties.items() if hop.strength >= SURE_TIE]
+    reached = [
+        (path, at)
+        for path, at in (*leads.selected, *sure)
+        if index.test_counts.get(path) or index.is_test(path)
+    ]
+    paths = {path for path, _ in reached}
+    if not leads.everything:
+        paths |= heirs(graph, _classes_of(graph, reached))
+    return {*filter(index.is_test, paths), *leads.siblings, *leads.whole}
 
-    def files(self) -> dict[str, tuple[float, Node | None]]:
-        """The test files worth a look, each with its best unit's chance and that unit."""
-        evidence, index = self._evidence, self._graph.index
-        sure = [node for node, step in evidence.ties.items() if step.strength >= SURE_TIE]
-        reached = [
-            node
-            for node in (*evidence.selected, *sure)
-            if index.test_counts.get(node[0]) or index.is_test(node[0])
-        ]
-        paths = {path for path, _ in reached}
-        if not evidence.everything:
-            units = ((node[0], self._graph.unit(node)) for node in reached)
-            classes = {(path, u.parent) for path, u in units if u and u.role == "test" and u.owner}
-            classes |= {
-                (p, at)
-                for p, at in reached
-                if isinstance(at, int) and at > 0 and index.units(p)[at].kind == "class"
-            }
-            paths |= heirs(self._graph, sorted(classes))
-        paths = {*filter(index.is_test, paths), *evidence.siblings, *evidence.whole}
-        best: dict[str, tuple[float, Node | None]] = dict.fromkeys(paths, (0.0, None))
-        for node in (*evidence.ties, *evidence.selected, *evidence.words):
-            if node[0] in best:
-                worth = WEIGHTS.tie * _tie(
-                    self._strength(node)
-                ) + WEIGHTS.words * evidence.words.get(node, 0)
-                if worth > best[node[0]][0] or (
-                    worth == best[node[0]][0] and _first(node, best[node[0]][1])
-                ):
-                    best[node[0]] = worth, node
-        return {
-            path: (
-                chance(
-                    self._signs(
-                        path,
-                        self._strength(node) if node else 0.0,
-                        node,
-                        path in self._failed_files,
-                    )
-                ),
-                node,
-            )
-            for path, (_, node) in best.items()
-        }
+
+def _classes_of(graph: Graph, nodes: list[Node]) -> list[Node]:
+    """The classes among the nodes, and those whose tests are."""
+    classes: set[Node] = set()
+    for node in nodes:
+        unit = graph.unit(node)
+        if unit and unit.kind == "class":
+            classes.add(node)
+        elif unit and unit.role == "test" and unit.owner:
+            classes.add((node[0], unit.parent))
+    return sorted(classes)
+
+
+class _Scorer:
+    def __init__(self, graph: Graph, leads: Leads) -> None:
+        self._leads = leads
+        self._reasons = [Reasons(graph, leads.ties), Reasons(graph, leads.selected)]
+        self._failed = set(leads.failed)
+        self._failed_files = {path for path, _ in leads.failed}
+
+    def best_nodes(self, paths: set[str]) -> dict[str, Node]:
+        """For each file, the node with most to be said for it; the file's own if none has."""
+        leads = self._leads
+        best: dict[str, Node] = {path: (path, LOADING) for path in paths}
+        worths = dict.fromkeys(paths, -1.0)
+        for node in {*leads.ties, *leads.selected, *leads.words}:
+            path = node[0]
+            if path not in paths:
+                continue
+            worth = WEIGHTS.tie * _tie(self._strength(node))
+            worth += WEIGHTS.words * leads.words.get(node, 0)
+            breaks_tie = worth == worths[path] and str(node[1]) < str(best[path][1])
+            if worth > worths[path] or breaks_tie:
+                best[path], worths[path] = node, worth
+        return best
+
+    def whole_file(self, path: str, best: Node) -> Prediction:
+        """Without its reason, which costs more than its score and is seldom shown."""
+        signs = self._signs(path, self._strength(best), best, path in self._failed_files)
+        return Prediction(path, None, chance(signs), "")
 
     def case(self, path: str, case: Case) -> Prediction | None:
-        evidence = self._evidence
-        nodes = (case.body, *case.around)
-        strength, _, tied = max(
-            (self._strength(node) * AROUND**depth, -depth, node) for depth, node in enumerate(nodes)
-        )
-        chosen = path in evidence.whole or path in evidence.siblings
-        if not (chosen or strength >= SURE_TIE or any(n in evidence.selected for n in nodes)):
+        """None for a test that is not selected."""
+        leads, nodes = self._leads, (case.body, *case.around)
+        strengths = [self._strength(node) * AROUND**depth for depth, node in enumerate(nodes)]
+        strength = max(strengths)
+        file_is_chosen = path in leads.whole or path in leads.siblings
+        if not (file_is_chosen or strength >= SURE_TIE or any(n in leads.selected for n in nodes)):
             return None
         failed = not self._failed.isdisjoint(((path, case.name), (None, case.name), (path, None)))
-        score = chance(self._signs(path, strength, case.body, failed))
-        why = self._why(path, tied, tied == case.body)
-        return Prediction(path, case.name, score, why + ("; it failed lately" if failed else ""))
-
-    def why_file(self, path: str, node: Node | None) -> str:
-        why = self._why(path, node or (path, LOADING), False)
-        return why + ("; it failed lately" if path in self._failed_files else "")
-
-    def _why(self, path: str, node: Node, is_own: bool) -> str:
-        sibling = self._evidence.siblings.get(path)
-        if self._strength(node) < FAINTEST and sibling:
-            return f"its file is named after {sibling}"
-        trail, reasons = max(
-            self._trails, key=lambda t: t[0][node].strength if node in t[0] else -1
+        tied = nodes[strengths.index(strength)]
+        why = self._why(path, tied, tied == case.body and tied[1] != LOADING, failed)
+        return Prediction(
+            path, case.name, chance(self._signs(path, strength, case.body, failed)), why
         )
-        if node not in trail:
-            return self._evidence.whole.get(path, "it may inherit a test that is affected")
-        if trail[node].source is None and trail[node].verb.startswith("you "):
-            subject = "it" if is_own and node[1] else reasons.label(node)
-            you, did, *place = trail[node].verb.split(" ", 2)
-            return " ".join([you, did, subject, *place])
-        subject = (
-            ""
-            if is_own and node[1]
-            else "its file "
-            if node[1] == LOADING
-            else f"{reasons.label(node)} "
-        )
-        return subject + reasons.of(node)
+
+    def why_file(self, path: str, best: Node) -> str:
+        return self._why(path, best, False, path in self._failed_files)
+
+    def _why(self, path: str, node: Node, is_the_test: bool, failed: bool) -> str:
+        sibling = self._leads.siblings.get(path)
+        knowing = [reasons for reasons in self._reasons if node in reasons.trail]
+        if sibling and self._strength(node) < FAINTEST:
+            why = f"its file is named after {sibling}"
+        elif knowing:
+            why = max(knowing, key=lambda r: r.trail[node].strength).of(node, is_the_test)
+        else:
+            why = self._leads.whole.get(path, "it may inherit a test that is affected")
+        return f"{why}; it failed lately" if failed else why
 
     def _strength(self, node: Node) -> float:
-        step = self._evidence.ties.get(node)
-        if step:
-            return step.strength
-        step = self._evidence.selected.get(node)
-        return min(step.strength, FAINTEST) if step else 0.0
+        if hop := self._leads.ties.get(node):
+            return hop.strength
+        hop = self._leads.selected.get(node)
+        return min(hop.strength, FAINTEST) if hop else 0.0
 
-    def _signs(self, path: str, strength: float, body: Node | None, failed: bool) -> Signs:
-        words = self._evidence.words.get(body, 0.0) if body else 0.0
-        if not (strength or self._evidence.everything):
-            words = 0.0  # the search was complete, so they are a coincidence
-        sibling = path in self._evidence.siblings
-        return Signs(_tie(strength), words, float(sibling), float(failed))
+    def _signs(self, path: str, strength: float, body: Node, failed: bool) -> Signs:
+        # Where the search was complete and found no tie, shared words are a coincidence.
+        words = self._leads.words.get(body, 0.0) if strength or self._leads.everything else 0.0
+        return Signs(_tie(strength), words, float(path in self._leads.siblings), float(failed))
 
 
 def _tie(strength: float) -> float:
     return 1 - log(strength) / log(FAINTEST) if strength > FAINTEST else 0.0
-
-
-def _first(node: Node, other: Node | None) -> bool:
-    return other is None or str(node[1]) < str(other[1])

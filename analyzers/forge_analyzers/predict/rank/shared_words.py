@@ -3,10 +3,10 @@
 from collections import Counter
 from math import log
 
+from forge_analyzers.paths import module_name
 from forge_analyzers.predict.graph.edges import Graph, Node
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.reach import Trail
-from forge_analyzers.predict.paths import module_name
 from forge_analyzers.words import stems
 
 # How much a word counts, by where the edit has it.

@@ -4,8 +4,8 @@ import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from forge_analyzers.kinds import Kind, kind_of
-from forge_analyzers.syntax.languages import language_of
+from forge_analyzers.languages import language_of
+from forge_analyzers.paths import Kind, kind_of
 from forge_analyzers.task.reading.asks import sentences
 from forge_analyzers.task.reading.task import Task
 

@@ -2,8 +2,8 @@
 
 import os
 
-from forge_analyzers.kinds import kind_of
-from forge_analyzers.predict.paths import family_of, module_name
+from forge_analyzers.languages import family_of
+from forge_analyzers.paths import kind_of, module_name
 from forge_analyzers.task.tracking.stored import OpenTask
 from forge_analyzers.text import listed, quote, start_of_file
 

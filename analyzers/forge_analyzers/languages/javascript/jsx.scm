@@ -1,0 +1,5 @@
+;; outline
+(jsx_text) @text
+
+;; constructs
+(jsx_text) @string

@@ -1,0 +1,28 @@
+from forge_analyzers.names import Names
+from forge_analyzers.syntax.language import TEST_FILES, Language
+
+PHP = Language(
+    name="php",
+    extensions=".php",
+    grammar="tree_sitter_php.language_php",
+    import_reader=f"{__name__}.imports.read",
+    quotes_are_style=True,
+    broad_errors=Names("Exception RuntimeException Throwable"),
+    debuggers=Names("xdebug_break var_dump dd"),
+    print_calls=Names("print_r dump"),
+    aside_print_calls=Names("print_r(*,true)"),
+    log_calls=Names("error_log Log.* logger logger().* *logger.*"),
+    test_files=TEST_FILES + "*Test *TestCase *Spec",
+    finds_tests="by name or folder",
+    test_marks=Names("Test"),
+    test_names=Names("test*"),
+    assertions=Names("assert* *.assert* expect* *.expectException*"),
+    skip_marks=Names("*.markTestSkipped *.markTestIncomplete"),
+    constructors=Names("__construct"),
+    implicit_members=Names("__*"),
+    vendors_packages=True,
+    settings_files=Names("composer.json composer.lock phpunit.xml*"),
+    manifests=((Names("composer.json"), f"{__name__}.manifests.read_composer"),),
+    starts_process="shell_exec( proc_open(",
+    member_marks=("::", "->"),
+)

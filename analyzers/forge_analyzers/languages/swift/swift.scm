@@ -1,0 +1,32 @@
+[(comment) (multiline_comment)] @comment
+
+;; outline
+; Few nested patterns: this grammar is so large that they are slow to compile.
+((class_declaration) @extension (#match? @extension "^[^{]*?\\bextension\\s"))
+(class_declaration) @class
+(protocol_declaration) @interface
+[(function_declaration) (protocol_function_declaration)] @function
+(init_declaration "init" @name) @method
+[(typealias_declaration) (associatedtype_declaration)] @type
+(protocol_property_declaration name: (_ bound_identifier: (_) @name)) @variable
+[(property_declaration) (protocol_property_declaration) (enum_entry)] @variable
+(inheritance_specifier) @base
+(statements) @scope
+
+(import_declaration) @import
+
+[(line_str_text) (multi_line_str_text) (str_escaped_char) (raw_str_part)] @text
+(raw_str_end_part) @quoted
+(attribute) @annotation
+
+;; constructs
+[(line_string_literal) (multi_line_string_literal) (raw_string_literal)] @string
+(interpolated_expression) @interpolation
+(_ (call_suffix) @call.arguments) @call
+(catch_block) @handler
+(catch_block error: (_) @handler.types) @handler
+(catch_block (statements) @handler.body) @handler
+(if_statement (statements) @branch.body) @branch
+(parameter name: (simple_identifier) @parameter)
+(property_declaration name: (_) @binding)
+(assignment target: (_) @binding result: (_) @binding.value)

@@ -1,0 +1,60 @@
+"""What the rest of the repository holds, read only when a rule has a reason to ask."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from forge_analyzers.git.blobs import as_text, read_blobs
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.listing import read_neighbours, tree_paths
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.search import search
+from forge_analyzers.languages import language_of
+from forge_analyzers.languages.manifests import Manifest, is_manifest, read_manifest
+from forge_analyzers.paths import kind_of
+from forge_analyzers.state import cache_folder
+from forge_analyzers.syntax.outline import Unparsed
+from forge_analyzers.syntax.source import Source
+
+_MAX_MANIFESTS = 500
+
+
+class BaseTree:
+    """The files as they were before the change. For a patch with no base, there are none."""
+
+    def __init__(self, repo: Repo | None, change: Change) -> None:
+        self._repo, self._change = repo if change.base.rev else None, change
+        self._rev = change.base.rev or ""
+
+    @cached_property
+    def neighbours(self) -> frozenset[str]:
+        """The files and folders at the root and beside each new path."""
+        return read_neighbours(self._repo, self._change)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return tree_paths(self._repo, self._rev) if self._repo else []
+
+    @cached_property
+    def manifests(self) -> dict[str, Manifest]:
+        paths = [path for path in self.paths if is_manifest(path) and kind_of(path) != "generated"]
+        paths = sorted(paths, key=lambda path: path.count("/"))[:_MAX_MANIFESTS]
+        return {path: m for path, text in self.texts(paths) if (m := read_manifest(path, text))}
+
+    def lines_matching(self, pattern: str, endings: list[str]) -> list[tuple[str, str]]:
+        return search(self._repo, self._rev, pattern, endings) if self._repo else []
+
+    def texts(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        if self._repo and paths:
+            blobs = read_blobs(self._repo, (f"{self._rev}:{path}" for path in paths))
+            for path, blob in zip(paths, blobs, strict=True):
+                if text := as_text(blob):
+                    yield path, text
+
+    def sources(self, paths: list[str]) -> Iterator[tuple[str, Source]]:
+        """Without those that cannot be parsed."""
+        cache = cache_folder(self._repo.common_dir) if self._repo else None
+        for path, text in self.texts(paths):
+            try:
+                yield path, Source(text, language_of(path), cache)
+            except Unparsed:
+                continue

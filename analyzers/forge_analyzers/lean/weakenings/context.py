@@ -1,0 +1,89 @@
+"""What every search for a weakening works from."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from forge_analyzers.languages.roles import tests_among
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.syntax.outline import Symbol
+from forge_analyzers.syntax.source import Source
+
+Sort = Literal["skipped", "deleted", "loosened", "removed", "relaxed"]
+
+_MIN_TELLING_LENGTH = 6
+
+
+class Weakening(NamedTuple):
+    sort: Sort
+    path: str
+    line: int  # on the new side
+    test: str | None  # its qualified name; None for a whole file or a setting
+    evidence: str
+
+
+class TestFile:
+    """A changed file's tests by qualified name. A name has several if it is used twice."""
+
+    def __init__(self, file: ChangedFile) -> None:
+        self.file = file
+        self.before, self.after = _by_name(file.old), _by_name(file.new)
+
+    def edited(self) -> list[tuple[Symbol, Symbol]]:
+        """Both versions of each test that is on both sides, and differs."""
+        single = (tests[0] for tests in self.before.values() if len(tests) == 1)
+        pairs = [
+            (old, self.after[old.qualified][0]) for old in single if old.qualified in self.after
+        ]
+        return [(o, n) for o, n in pairs if self.file.old.code_of(o) != self.file.new.code_of(n)]
+
+    def now_at(self, old_line: int) -> int:
+        starts = [hunk.new_start for hunk in self.file.hunks if hunk.old_start <= old_line]
+        return max(starts[-1] if starts else 1, 1)
+
+
+class Surroundings:
+    """What the rest of the change does, worked out only if a test lost something."""
+
+    def __init__(self, files: list[ChangedFile]) -> None:
+        self._files = files
+
+    @cached_property
+    def added_words(self) -> set[str]:
+        """Those that the change adds to tests."""
+        tests = (file for file in self._files if file.holds_tests)
+        return words_in(file.new.code[line - 1] for file in tests for line in file.added_lines)
+
+    @cached_property
+    def retired_words(self) -> set[str]:
+        """The names, and other telling words, that left the product's code."""
+        sources = [file for file in self._files if file.kind == "source"]
+        gone = {word for file in sources for word in _lost_words(file)}
+        gone -= words_in(line for file in sources for hunk in file.hunks for line in hunk.added)
+        defined = {symbol.name for file in sources for symbol in file.old.symbols}
+        return {word for word in gone if word in defined or _is_telling(word)}
+
+
+def words_in(lines: Iterable[str]) -> set[str]:
+    """Names, numbers and the words of strings."""
+    return set(re.findall(r"\w+", "\n".join(lines)))
+
+
+def _by_name(source: Source) -> dict[str, list[Symbol]]:
+    tests: dict[str, list[Symbol]] = {}
+    for symbol in tests_among(source.language, source.symbols):
+        tests.setdefault(symbol.qualified, []).append(symbol)
+    return tests
+
+
+def _lost_words(file: ChangedFile) -> set[str]:
+    if not file.holds_tests:
+        return words_in(file.old.code) - words_in(file.new.code)
+    # The words of a deleted test would excuse its own deletion.
+    tests = {symbol.name for symbol in tests_among(file.language, file.old.symbols)}
+    return {s.name for s in file.old.symbols} - tests - {s.name for s in file.new.symbols}
+
+
+def _is_telling(word: str) -> bool:
+    return "_" in word or (len(word) >= _MIN_TELLING_LENGTH and not word.isdigit())

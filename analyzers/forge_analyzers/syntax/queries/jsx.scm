@@ -1,1 +1,0 @@
-(jsx_text) @text
