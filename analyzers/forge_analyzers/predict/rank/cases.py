@@ -71,7 +71,7 @@ def _tests_in(graph: Graph, node: Node) -> Iterator[tuple[str, Node, Node]]:
         for at, member in enumerate(
             graph.index.units(path) if graph.index.test_counts.get(path) else ()
         ):
-            if member.parent == ancestor[1] and member.role == "test":
+            if member.parent == ancestor[1] and member.role == "test" and member.kind not in TITLED:
                 yield member.name, (path, at), ancestor
         for base in unit.bases:
             ancestors += [n for n in _defined_with_tests(graph, path, base) if n not in ancestors]
