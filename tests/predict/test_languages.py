@@ -125,6 +125,23 @@ def test_java_and_kotlin_packages(project, after):
     assert set(after("main/Fee.java", "1", "2")) == {"Near::near", "Far::far"}
 
 
+def test_a_jvm_import_says_which_namesake_is_meant(project, after):
+    def using(name, imported):
+        body = "@Test void runs() { new Fee(); }"
+        return f"package t;\nimport {imported};\nclass {name} {{\n {body}\n}}"
+
+    project.commit(
+        {
+            "main/a/Fee.java": "package a;\npublic class Fee {\n Fee() { int n = 1; }\n}",
+            "main/z/Fee.java": "package z;\npublic class Fee {}\n",
+            "test/Named.java": using("Named", "a.Fee"),
+            "test/Starred.java": using("Starred", "a.*"),
+            "test/Other.java": using("Other", "z.Fee"),
+        }
+    )
+    assert set(after("main/a/Fee.java", "1", "2")) == {"Named::runs", "Starred::runs"}
+
+
 def test_other_languages_go_by_names_and_siblings(project, after):
     project.commit(
         {

@@ -1,3 +1,5 @@
+import zlib
+
 from forge_analyzers.languages import language_of
 from forge_analyzers.syntax.cache import constructs_of, outline_of
 from forge_analyzers.syntax.read_outline import read_outline
@@ -26,3 +28,10 @@ def test_constructs_come_back_as_they_were_kept(tmp_path):
     text = "def f(a=1):  # why\n  try: b = g(a)\n  except E: assert a\n  if a: pass\n"
     fresh = constructs_of(text, PYTHON, None, str(tmp_path))
     assert all(fresh) and constructs_of(text, PYTHON, None, str(tmp_path)) == fresh
+
+
+def test_an_entry_of_another_release_is_never_decoded(tmp_path):
+    outline_of(TEXT, PYTHON, str(tmp_path))
+    [entry] = tmp_path.glob("outlines/*")
+    entry.write_bytes(zlib.compress(b'["0f3a", [], [], "", ""]'))
+    assert outline_of(TEXT, PYTHON, str(tmp_path)) == read_outline(TEXT, PYTHON)

@@ -68,7 +68,7 @@ class _Entry:
     def __init__(self, folder: str | None, language: Language, what: str, text: str) -> None:
         reader = f"{PARSER_VERSION} {sys.implementation.cache_tag} {language.extensions} {what}"
         # The entry holds its whole key: to compare a text is quicker than to import a hash.
-        self._key = f"{reader}\n{text}".encode(errors="replace")
+        self._key = f"{reader} {len(text)}\n{text}".encode(errors="replace")
         slot = zlib.crc32(self._key) % _SLOTS
         self._path = folder and os.path.join(folder, "outlines", str(slot))
 
@@ -78,14 +78,16 @@ class _Entry:
         try:
             with open(self._path, "rb") as file:
                 content = zlib.decompress(file.read())
-            key, value = marshal.loads(content)
+            # `marshal` trusts its input, and the slot may hold another release's entry.
+            return (
+                marshal.loads(content[len(self._key) :]) if content.startswith(self._key) else None
+            )
         except (OSError, ValueError, TypeError, EOFError, zlib.error):
             return None
-        return value if key == self._key else None
 
     def write(self, value: Any) -> None:
         if self._path:
             try:
-                replace_file(self._path, zlib.compress(marshal.dumps((self._key, value)), 1))
+                replace_file(self._path, zlib.compress(self._key + marshal.dumps(value), 1))
             except OSError:
                 pass

@@ -14,7 +14,7 @@ class Content(NamedTuple):
     mode: int  # the permission bits
 
 
-class FileEdit(NamedTuple):
+class Rewrite(NamedTuple):
     path: str
     before: Content | None  # None where there is no file
     after: Content | None

@@ -13,7 +13,7 @@ from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import decode
 from forge_analyzers.trim import disk
-from forge_analyzers.trim.disk import Content, FileEdit
+from forge_analyzers.trim.disk import Content, Rewrite
 from forge_analyzers.trim.missing import Trimmed
 from forge_analyzers.trim.plumbing import checked_out
 from forge_analyzers.trim.splice import Lines, line_up, splice
@@ -83,23 +83,23 @@ class File:
             ):
                 yield segment
 
-    def edits(self, taken: set[int], runnable: set[str] | None) -> list[FileEdit]:
+    def edits(self, taken: set[int], runnable: set[str] | None) -> list[Rewrite]:
         """`runnable` has the base's executable files; None where git does not track modes."""
         chosen, path = self._chosen(taken), self.change.path
         if not chosen:
             return []
         present = self._present
         if self.change.status == "added" and not self._is_part(chosen):
-            return [FileEdit(path, present, None)]
+            return [Rewrite(path, present, None)]
         data = splice(*self._lines, chosen) if self._lines else self._old
         mode = present.mode if present else _new_file_mode()
         if self._is_part(chosen):
-            return [FileEdit(path, present, Content(data, mode))]
+            return [Rewrite(path, present, Content(data, mode))]
         if runnable is not None and (self.old_path in runnable) != bool(mode & stat.S_IXUSR):
             mode = mode & ~0o111 if mode & stat.S_IXUSR else mode | (mode & 0o444) >> 2
         if self.old_path == path:
-            return [FileEdit(path, present, Content(data, mode))]
-        return [FileEdit(self.old_path, None, Content(data, mode)), FileEdit(path, present, None)]
+            return [Rewrite(path, present, Content(data, mode))]
+        return [Rewrite(self.old_path, None, Content(data, mode)), Rewrite(path, present, None)]
 
     def _chosen(self, taken: set[int]) -> list[Segment]:
         return [segment for segment in self.segments if segment.number in taken]

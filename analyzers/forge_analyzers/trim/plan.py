@@ -8,7 +8,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.report import Footprint, ScopedHunk
 from forge_analyzers.lean.segments import Segment, cut_segments
-from forge_analyzers.trim.disk import FileEdit
+from forge_analyzers.trim.disk import Rewrite
 from forge_analyzers.trim.files import File
 from forge_analyzers.trim.needs import needed
 from forge_analyzers.trim.plumbing import executables, patch_of, tracks_modes
@@ -17,7 +17,7 @@ from forge_analyzers.trim.plumbing import executables, patch_of, tracks_modes
 class TrimPlan(NamedTuple):
     taken: list[ScopedHunk]
     kept: list[ScopedHunk]  # beyond, but staying; `why` says why
-    edits: list[FileEdit]
+    edits: list[Rewrite]
     patch: bytes
 
 

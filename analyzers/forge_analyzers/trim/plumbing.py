@@ -7,7 +7,7 @@ from forge_analyzers.git.capture import store
 from forge_analyzers.git.patch_names import quoted
 from forge_analyzers.git.repo import Repo, nul_separated
 from forge_analyzers.git.scratch_index import scratch_index
-from forge_analyzers.trim.disk import Content, FileEdit
+from forge_analyzers.trim.disk import Content, Rewrite
 
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
 
@@ -26,7 +26,7 @@ def checked_out(repo: Repo, blob: str, path: str) -> bytes:
     return repo.git("cat-file", "--filters", f"--path={path}", blob)
 
 
-def patch_of(repo: Repo, edits: list[FileEdit]) -> bytes:
+def patch_of(repo: Repo, edits: list[Rewrite]) -> bytes:
     """From the trimmed files to the present ones."""
     if not edits:
         return b""

@@ -18,7 +18,7 @@ from forge_analyzers.git.repo import Repo, is_inside
 from forge_analyzers.state import state_folder
 from forge_analyzers.text import listed
 from forge_analyzers.trim import disk
-from forge_analyzers.trim.disk import Content, FileEdit
+from forge_analyzers.trim.disk import Content, Rewrite
 from forge_analyzers.trim.plumbing import tracks_modes
 
 FORMAT = 1
@@ -33,7 +33,7 @@ class Undone(NamedTuple):
 
 
 class _Record(NamedTuple):
-    edits: list[FileEdit]
+    edits: list[Rewrite]
     folders: dict[str, int]  # those that were there before, with their modes
     token: int
 
@@ -42,7 +42,7 @@ class _Record(NamedTuple):
         return f".forge-trim-{self.token:x}.tmp"
 
 
-def apply(repo: Repo, edits: list[FileEdit], patch: bytes) -> str:
+def apply(repo: Repo, edits: list[Rewrite], patch: bytes) -> str:
     """Gives the path of the saved patch."""
     with _locked(repo) as folder:
         modes = tracks_modes(repo)
@@ -150,7 +150,7 @@ def _load(stem: str) -> _Record:
                 side and Content(b64decode(side["base64"], validate=True), int(side["mode"]))
                 for side in (entry["before"], entry["after"])
             )
-            edits.append(FileEdit(entry["path"], before, after))
+            edits.append(Rewrite(entry["path"], before, after))
         return _Record(edits, dict(fields["folders"]), int(fields["token"]))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         message = f"cannot read {stem}.json ({error}); `git apply` {stem}.patch instead"

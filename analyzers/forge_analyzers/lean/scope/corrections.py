@@ -38,7 +38,11 @@ def corrected(graph: LinkGraph, strays: list[list[int]]) -> list[list[int]]:
     hosts = {traits.host for traits in code}
     dropped = [n for n in tests if not replaced and hosts.isdisjoint(graph.all_traits[n].names)]
     reworded, dropped = _apart(graph, sorted(prose), code), _apart(graph, dropped, code)
-    return strays + [reworded] * (len(reworded) >= _MIN_REWORDINGS) + [dropped] * bool(dropped)
+    if len(reworded) >= _MIN_REWORDINGS:
+        strays.append(reworded)
+    if dropped:
+        strays.append(dropped)
+    return strays
 
 
 def _others(graph: LinkGraph, groups: list[list[int]]) -> list[int]:
