@@ -38,12 +38,16 @@ __all__ = [
 def lean(
     task: str | None = None,
     *,
+    context: str = "",
     base: str | None = None,
     folder: str = ".",
     session: str | None = None,
 ) -> Footprint:
-    """Does the change go beyond its task, and where? With no task, the open one is used."""
-    return Work(folder, session, Selection(base)).lean(task)
+    """Does the change go beyond its task, and where? With no task, the open one is used.
+
+    `context` is what the agent said around the task: its proposal, plan or diagnosis.
+    """
+    return Work(folder, session, Selection(base)).lean(task, context=context)
 
 
 def stats(*, base: str | None = None, folder: str = ".", session: str | None = None) -> Stats:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 def fields(record: tuple[object, ...]) -> dict[str, object]:
     """Of a named tuple, apart from those that it lists as `internal_fields`.
 
-    Those hold the parts of a sentence that another field has whole, for forge's own output.
+    Those hold what another field already says, in the form that forge's own code needs.
     """
     internal_fields = getattr(record, "internal_fields", ())
     values = record._asdict()  # type: ignore[attr-defined]

@@ -78,7 +78,11 @@ class Work:
             return unmeasured(error)
 
     def lean(
-        self, task: str | None, select: Iterable[str] | None = None, ignore: Iterable[str] = ()
+        self,
+        task: str | None,
+        select: Iterable[str] | None = None,
+        ignore: Iterable[str] = (),
+        context: str = "",
     ) -> "Footprint":
         from forge_analyzers.base_policy import policy_for
         from forge_analyzers.lean.judge import judge, unexamined
@@ -87,7 +91,7 @@ class Work:
         text, used = self.task(task)
         try:
             policy = policy_for(repo, self.change, self.config.policy).narrowed(select, ignore)
-            footprint = judge(repo, self.change, text, policy)
+            footprint = judge(repo, self.change, text, policy, context=context)
         except Unmeasurable as error:
             return unexamined(unmeasured(error), str(error))._replace(task=used)
         notes = [*footprint.notes, *filter(None, [self.standing.note])]

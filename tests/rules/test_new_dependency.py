@@ -24,11 +24,11 @@ MANIFESTS = {
 QUIET = {
     "named": ("use leftpad for the number", {"requirements.txt": "leftpad\n"}),
     "asked for": ("add a library that pads", {"requirements.txt": "leftpad\n"}),
-    "moved": ("fix it", {"requirements.txt": "", "dev-requirements.txt": "Old_Name\n"}),
-    "indirect": ("fix it", {"go.mod": "require example.com/b v1.0.0 // indirect\n"}),
-    "own package": ("fix it", {"package.json": '{"dependencies": {"b": "workspace:*"}}'}),
-    "example": ("fix it", {"examples/requirements.txt": "leftpad\n"}),
-    "broken": ("fix it", {"package.json": '{"dependencies": '}),
+    "moved": ("fix the total", {"requirements.txt": "", "dev-requirements.txt": "Old_Name\n"}),
+    "indirect": ("fix the total", {"go.mod": "require example.com/b v1.0.0 // indirect\n"}),
+    "own package": ("fix the total", {"package.json": '{"dependencies": {"b": "workspace:*"}}'}),
+    "example": ("fix the total", {"examples/requirements.txt": "leftpad\n"}),
+    "broken": ("fix the total", {"package.json": '{"dependencies": '}),
 }
 
 
@@ -42,11 +42,11 @@ def declaring(name, version="1"):
 
 
 def test_a_version_bump_is_not_new(findings):
-    assert findings(RULE, "fix it", declaring("old"), declaring("old", "2")) == []
+    assert findings(RULE, "fix the total", declaring("old"), declaring("old", "2")) == []
 
 
 def test_reads_each_manifest(findings):
-    found = findings(RULE, "fix it", declaring("old"), declaring("leftpad"))
+    found = findings(RULE, "fix the total", declaring("old"), declaring("leftpad"))
     assert {f.path for f in found if "leftpad" in f.message and "leftpad" in f.evidence} == {
         *MANIFESTS
     }
@@ -55,9 +55,9 @@ def test_reads_each_manifest(findings):
 def test_a_member_of_the_workspace_is_no_dependency(findings):
     before = {"packages/ui/package.json": '{"name": "@shop/ui"}', "package.json": "{}"}
     after = {"package.json": '{"dependencies": {"@shop/ui": "*"}}'}
-    assert findings(RULE, "fix it", before, after) == []
+    assert findings(RULE, "fix the total", before, after) == []
 
 
 def test_a_namesake_in_another_ecosystem_is_new(findings):
     after = {"package.json": '{"dependencies": {"redis": "4"}}'}
-    assert len(findings(RULE, "fix it", {"requirements.txt": "redis\n"}, after)) == 1
+    assert len(findings(RULE, "fix the total", {"requirements.txt": "redis\n"}, after)) == 1

@@ -55,7 +55,7 @@ def test_a_newer_journal_is_refused_and_left_whole(fees):
         assert (done.returncode, "upgrade forge" in done.stderr) == (2, True)
     done = fees.pytest()
     assert (done.returncode, "not recorded" in done.stderr) == (1, True)
-    assert fees.data("lean", "Fix it")["verdict"] == "empty"
+    assert fees.data("lean", "Fix fee")["verdict"] == "empty"
     assert path.read_text() == content
 
 

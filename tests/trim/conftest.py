@@ -21,7 +21,7 @@ class Trimmer:
     def plan(self, *beyond):
         """Each of `beyond` is a path, a symbol or `path:line`; all else is asked."""
         work = self.work()
-        footprint = work.lean("a task")
+        footprint = work.lean("Frobnicate")
         names = [{h.path, h.symbol, f"{h.path}:{h.start}"} for h in footprint.changes]
         assert set(beyond) <= set().union(*names), footprint.changes
         changes = [

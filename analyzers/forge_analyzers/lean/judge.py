@@ -7,7 +7,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.facts import Facts, gather
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import RULES, Policy
-from forge_analyzers.lean.report import Finding, Footprint, ScopedHunk, Verdict, Waived
+from forge_analyzers.lean.report import Finding, Footprint, Request, ScopedHunk, Verdict, Waived
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.rules import Hit, load_rule
 from forge_analyzers.lean.scope.labels import Label, label_segments
@@ -25,14 +25,25 @@ _NO_TASK = 'there is no task to hold the change against; give one: forge lean "<
 _MISMATCH = (
     "little in the change matches the task; check that it is the right one, or name the code"
 )
+_NOT_KNOWN = "the task does not say what it asks for"
+_POINTS_ELSEWHERE = (
+    "the task points at something that forge cannot see; say what it asks for, or give that"
+    " with --context-file"
+)
 
 
 def judge(
-    repo: Repo | None, change: Change, task: str | None, policy: Policy, message: str = ""
+    repo: Repo | None,
+    change: Change,
+    task: str | None,
+    policy: Policy,
+    message: str = "",
+    context: str = "",
 ) -> Footprint:
     """With no task, only the rules that need none run, and the verdict is `unknown`.
 
-    `message` is that of a commit in the making, for its waivers.
+    `message` is that of a commit in the making, for its waivers. `context` is what the agent said
+    around the task.
     """
     stats = measure(repo, change, policy)
     if not change.files:
@@ -40,29 +51,35 @@ def judge(
     if limit := _limit_passed(change):
         return _over_limit(stats, limit)
     files, unparsed = load_files(repo, change, stats)
-    facts = gather(read_task(task or ""), stats, files, BaseTree(repo, change))
+    read = read_task(task or "", context)
+    only_points = read is not None and read.only_points
+    facts = gather(None if only_points else read, stats, files, BaseTree(repo, change))
     if len(facts.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
         limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
         return _over_limit(stats, limit)
     crashes: list[str] = []
     hits = {rule: _check(rule, facts, crashes) for rule in RULES if rule != _MODEL_RULE}
     labels: dict[int, Label] = {}
-    reason: str | None = _NO_TASK
+    requests: list[Request] = []
+    reason: str | None = _POINTS_ELSEWHERE if only_points else _NO_TASK
     if facts.task:
         claimed = {u.number: h.message for found in hits.values() for h in found for u in h.beyond}
-        labels, strays, mismatch = label_segments(facts.task, facts.segments, claimed)
-        hits[_MODEL_RULE] = _check(_MODEL_RULE, facts._replace(strays=strays), crashes)
-        reason = _MISMATCH if mismatch else None
+        scoping = label_segments(facts.task, facts.segments, claimed)
+        labels, requests = scoping.labels, scoping.requests
+        reason = _MISMATCH if scoping.mismatch else None
+        if facts.task.points_elsewhere:  # so whatever strays may be asked for there
+            reason = _POINTS_ELSEWHERE
+        else:
+            hits[_MODEL_RULE] = _check(_MODEL_RULE, facts._replace(strays=scoping.strays), crashes)
 
     messages = [message]
     if any(hits.values()) and repo and change.base.rev and change.tip:
         messages.append(messages_between(repo, change.base.rev, change.tip))
     findings, waived = _settle(hits, labels, facts, policy, messages)
-    changes = (
-        [_scoped(segment, labels[segment.number]) for segment in facts.segments]
-        if facts.task
-        else []
-    )
+    if only_points:
+        labels = dict.fromkeys(range(len(facts.segments)), Label("needed", _NOT_KNOWN))
+    segments = facts.segments if read else []
+    changes = [_scoped(segment, labels[segment.number]) for segment in segments]
     too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
     reason = reason or next(iter(crashes), None)
     verdict: Verdict = "unknown" if reason else "lean"
@@ -70,7 +87,19 @@ def judge(
         verdict, reason = "over", None
     notes = [note for note in (policy.note, _attributes_note(stats), _header_note(stats)) if note]
     notes += [crash for crash in crashes if crash != reason]
-    return Footprint(verdict, changes, findings, stats, unparsed, reason, True, waived, notes)
+    return Footprint(
+        verdict,
+        changes,
+        findings,
+        stats,
+        unparsed,
+        reason,
+        True,
+        waived,
+        notes,
+        requests=requests,
+        segments=segments,
+    )
 
 
 def _over_limit(stats: Stats, limit: str) -> Footprint:

@@ -1,13 +1,37 @@
 """What `forge lean` finds."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forge_analyzers.lean.policy import Level
 from forge_analyzers.lean.stats import Stats
 
+if TYPE_CHECKING:
+    from forge_analyzers.lean.segments import Segment
+
 Scope = Literal["asked", "needed", "beyond"]
 Verdict = Literal["lean", "over", "empty", "unknown"]
+AdditionKind = Literal[
+    "option",
+    "setting",
+    "endpoint",
+    "command",
+    "export",
+    "layer",
+    "retry",
+    "cache",
+    "fallback",
+    "log",
+    "alias",
+    "stub",
+    "commented-code",
+    "suppression",
+    "narration",
+    "doc-section",
+    "dependency",
+    "undeclared-import",
+    "rename",
+]
 
 
 class ScopedHunk(NamedTuple):
@@ -30,6 +54,21 @@ class Finding(NamedTuple):
     message: str
     evidence: str
     next_step: str
+
+
+class Addition(NamedTuple):
+    """Something of a known kind that the change adds."""
+
+    kind: AdditionKind
+    name: str
+    path: str
+    line: int
+    asked: bool  # False where neither the task nor the rest of the change accounts for it
+
+
+class Request(NamedTuple):
+    text: str
+    paths: list[str]  # the changed files that serve it
 
 
 class Unjudged(NamedTuple):
@@ -81,7 +120,10 @@ class Footprint(NamedTuple):
     task: UsedTask | None = None
     budget: Budget | None = None  # None where there is neither an estimate nor a configured one
     passed_limit: str | None = None  # the `reason` without its remedy, where that is a limit
+    additions: Sequence[Addition] = ()
+    requests: Sequence[Request] = ()
+    segments: "Sequence[Segment]" = ()  # one for each of `changes`
 
     @property
     def internal_fields(self) -> tuple[str, ...]:
-        return ("passed_limit",)
+        return "passed_limit", "segments"

@@ -15,6 +15,7 @@ class Segment(NamedTuple):
     old: range  # numbers of the removed lines; if empty, it starts at the line after the gap
     new: range  # the same for the added lines
     symbol: Symbol | None  # from the old side if nothing is added
+    woven: bool = False  # it holds an extra, but also requested code, or code that this needs
 
     @property
     def start(self) -> int:

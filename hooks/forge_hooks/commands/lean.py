@@ -14,7 +14,13 @@ from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.rules import explain
 from forge_analyzers.text import unknown_name
 from forge_hooks.commands import Reply
-from forge_hooks.inputs import add_change_options, add_task_options, chosen_work, given_task
+from forge_hooks.inputs import (
+    add_change_options,
+    add_task_options,
+    chosen_work,
+    given_context,
+    given_task,
+)
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.terminal import Paint
 
@@ -23,6 +29,11 @@ _FORMATS = ("text", "markdown", "github", "sarif")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser)
+    parser.add_argument(
+        "--context-file",
+        metavar="FILE",
+        help="what the agent proposed or diagnosed around the task",
+    )
     add_change_options(parser)
     rules = parser.add_argument_group("which rules")
     for flag, summary in (("--select", "report only these"), ("--ignore", "do not report these")):
@@ -43,7 +54,8 @@ def run(args: argparse.Namespace) -> Reply:
         return Reply({"rule": args.explain, "manual": manual}, manual)
     if args.json and args.format != "text":
         raise ForgeError("usage", "--json and --format each choose the output; give one of them")
-    footprint = chosen_work(args).lean(given_task(args), args.select, args.ignore or ())
+    context = given_context(args)
+    footprint = chosen_work(args).lean(given_task(args), args.select, args.ignore or (), context)
     failed = any(finding.level in (args.fail_at, "block") for finding in footprint.findings)
     return Reply(footprint, _render(footprint, args.format), int(failed))
 

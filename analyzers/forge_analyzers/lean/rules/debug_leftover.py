@@ -45,7 +45,8 @@ from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.names import Names
 from forge_analyzers.syntax.constructs import Branch, Call, names_in, starting_on, strings_in
-from forge_analyzers.task.reading.asks import asks
+from forge_analyzers.task.reading.task import wants
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import listed
 
 NEEDS_TASK = False
@@ -62,17 +63,6 @@ _TALKS = (
     r"|bench\w*|perf|build|tasks|console|program|log|logger|logging|debug)(?:[/_.-]|$)"
 )
 _PRINTER = r"(?i)main|print|show|display|dump|report|usage|help|log|debug|warn"
-_ASKS_FOR_OUTPUT = (
-    r"(?:^|\n|: |\b(?:and|to|should|also|please|it) )"
-    r"(?:print|log|show|display|output|report|echo|warn|tell|trace|dump)\b"
-    r"|\b(?:add|includ|keep|leave|emit|insert|enabl)\w*\b.{0,40}"
-    r"\b(?:print|log|console|output|debug|trac|verbose|message|warning|progress)"
-)
-_ASKS_FOR_DEBUGGING = (
-    r"\b(?:add|includ|keep|leave|insert|enabl|set|put|drop into)\w*\b.{0,40}"
-    r"\b(?:debug|breakpoint|i?pdb|pry|dbg|trac)|\b(?:print|log|show)\b.{0,40}\bdebug"
-)
-_ASKS_FOR_FOCUS = r"\.only\b|\bfocus\w* (?:on )?(?:the |this |one )?\w* ?(?:test|spec)|\brun only\b"
 
 
 class _Leftover(Enum):
@@ -100,20 +90,24 @@ def _leftovers(
     file: ChangedFile, calls: list[Call], facts: Facts
 ) -> Iterator[tuple[Call, _Leftover]]:
     """Worst first."""
-    language, wants_debugging = file.language, asks(facts.task, _ASKS_FOR_DEBUGGING)
+    language = file.language
+    speaking = (language.debuggers, language.focus_marks, language.print_calls)
+    if not any(_among(calls, names) for names in speaking):
+        return
+    wants_debugging = wants(facts.task, Wish.DEBUGGING)
     # A shell script that starts with `set -x` means it.
     if not wants_debugging and not (language.is_shell and file.status == "added"):
         yield from (
             (call, _Leftover.DEBUGGER) for call in _first_of(file, calls, language.debuggers)
         )
-    if file.holds_tests and not asks(facts.task, _ASKS_FOR_FOCUS):
+    if file.holds_tests and not wants(facts.task, Wish.FOCUSED_TEST):
         titled = [call for call in calls if _has_title(call)]
         yield from (
             (call, _Leftover.FOCUS) for call in _first_of(file, titled, language.focus_marks)
         )
     prints = _among(calls, language.print_calls)
     if prints and not wants_debugging:
-        silent = _is_silent(file) and not asks(facts.task, _ASKS_FOR_OUTPUT)
+        silent = _is_silent(file) and not wants(facts.task, Wish.OUTPUT)
         for call in prints:
             if _is_marked(call) or (silent and not _is_deliberate(file, call)):
                 yield call, _Leftover.PRINT

@@ -37,7 +37,8 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.syntax.layout import same_letters, same_meaning
-from forge_analyzers.task.reading.asks import asks
+from forge_analyzers.task.reading.task import wants
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import count, listed
 
 NEEDS_TASK = True
@@ -46,14 +47,6 @@ _MIN_LINES = 3
 _NEXT_TO = 2  # lines
 _MAX_ALIGNED = 40  # lines that a formatter may line up with one edit
 
-_ASKS_FOR_FORMAT = (
-    r"\b(?:re-?format|formatt(?:ing|er)|(?:go|rust|cargo )?fmt|gofumpt|prettier|black|ruff|yapf"
-    r"|biome|spotless|rubocop|pep ?8|flake8|\w*lint(?:s|er|ers|ing)?\b|pre-commit|clean ?up|tidy"
-    r"|cosmetic|whitespace|re-?indent|re-?wrap|line.length|long lines|trailing comma"
-    r"|(?:code|coding|quote) (?:style|format)|(?:single|double).quotes"
-    r"|fix (?:the )?(?:style|indent))"
-    r"|(?:^|\n|: |\b(?:and|also|please|run|apply) )(?:format|style|indent)\b"
-)
 _FORMATTER_SETTINGS = (
     r"prettier|editorconfig|clang-format|rustfmt|biome\.json|ruff\.toml|pre-commit"
 )
@@ -83,7 +76,7 @@ def check(facts: Facts) -> Iterator[Hit]:
 
 def _is_asked_for(facts: Facts) -> bool:
     settings = (file.path for file in facts.files if file.kind == "config")
-    return asks(facts.task, _ASKS_FOR_FORMAT) or any(
+    return wants(facts.task, Wish.FORMATTING) or any(
         re.search(_FORMATTER_SETTINGS, path) for path in settings
     )
 

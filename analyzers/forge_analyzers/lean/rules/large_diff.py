@@ -35,8 +35,8 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.task.reading.asks import asks, is_short
 from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import count, listed
 
 NEEDS_TASK = True
@@ -52,14 +52,6 @@ _FIX = (
     r"^(?:\w+(?:\([^()]*\))?: )?(?:please )?(?:fix|bugfix|hotfix|correct|handle|guard|prevent|avoid"
     r"|tweak|adjust|change|set|increase|decrease|bump)\b|\boff[- ]by[- ]one\b"
 )
-_SWEEPING = (
-    r"\b(?:renam|reformat|migrat|refactor|rewrit|rework|redesign|restructur|reorgani|implement"
-    r"|introduc|upgrad|convert|replac|revert|merg|overhaul|moderni|regenerat|lint|clippy|clean)"
-    r"|\b(?:all|every\w*|across|throughout|various|several|many|feat|support"
-    r"|formatting|style|warnings|errors|issues|bugs|typos|fixes|tests)\b"
-    r"|(?:^|\n|[,:] |\b(?:and|by|also) )(?:add|port|mov|split)(?:e|ing)?\b"
-)
-_REMOVAL = r"\b(?:remov|delet|drop|prun|strip)"
 
 
 def check(facts: Facts) -> Iterator[Hit]:
@@ -70,7 +62,7 @@ def check(facts: Facts) -> Iterator[Hit]:
     kinds = REVIEWABLE if allowance == _TRIVIAL_ALLOWANCE else ("source", "config")
     scratch = scratch_paths(facts)
     files = [file for file in facts.files if file.kind in kinds and file.path not in scratch]
-    sizes = _lines_to_read(files, with_removed=not asks(task, _REMOVAL))
+    sizes = _lines_to_read(files, with_removed=not task.wants(Wish.REMOVAL))
     if sizes.total() > allowance:
         largest = sizes.most_common()
         ask = "a trivial edit" if allowance == _TRIVIAL_ALLOWANCE else "a single fix"
@@ -86,8 +78,7 @@ def check(facts: Facts) -> Iterator[Hit]:
 
 def _allowance(task: Task) -> int | None:
     """None where the task sets no bound on the size."""
-    lists_things = is_short(task) and len(re.findall(r"(?m)^ ?[-*] ", task.prose)) > 1
-    if lists_things or asks(task, _SWEEPING):
+    if len(task.requests) > 2 or task.points_elsewhere or task.wants(Wish.SWEEP):
         return None
     subject = task.subject.lower()
     one_thing = len(task.text) < 200 and not re.search(r"\band\b|[,;&+]", subject)

@@ -35,18 +35,13 @@ from forge_analyzers.languages.manifests import ecosystem_of, read_manifest
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
-from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
 
 NEEDS_TASK = True
 
-_ASKS_FOR_ONE = (
-    r"\b(?:add|us|install|introduc|updat|upgrad|bump|switch|migrat|pull|declar|missing)\w*\b.{0,40}"
-    r"\b(?:dependenc|deps?\b|requirements\b|librar|third.party|(?:a|new) (?:package|crate|gem)\b)"
-    r"|\(deps(?:-dev)?\)"
-)
 _NOT_SHIPPED = r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?|bench\w*+)_*/"
 _COMMON_PARTS = frozenset(
     identifiers(
@@ -71,7 +66,7 @@ def check(facts: Facts) -> Iterator[Hit]:
             known.add((ecosystem_of(file.path), _identity(new.name)))
             names = set(new.dependencies) - set(old.dependencies)
             added[file] = {name for name in names if not _is_named(name, task)}
-    if not any(added.values()) or asks(task, _ASKS_FOR_ONE):
+    if not any(added.values()) or task.wants(Wish.DEPENDENCY):
         return
     known.update(_known_before(facts))
     for file, names in added.items():

@@ -36,7 +36,6 @@ from collections.abc import Iterator
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
-from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.task.reading.bounds import Bound, covers, read_bounds
 from forge_analyzers.task.reading.task import Task
 from forge_analyzers.text import listed
@@ -75,7 +74,7 @@ def _is_outside(file: ChangedFile, allowed: list[str], task: Task) -> bool:
     if file.kind in ("lock", "generated") or _covered(file, allowed):
         return False
     name = re.escape(file.path.rpartition("/")[2].lower())
-    by_name = task.names_file(file.path) and asks(task, _ASKS_FOR + name)
+    by_name = task.names_file(file.path) and task.asks_for(_ASKS_FOR + name)
     return not by_name and not _kind_is_asked_for(file, task)
 
 
@@ -87,7 +86,7 @@ def _is_forbidden(file: ChangedFile, bound: Bound, task: Task) -> bool:
 
 
 def _kind_is_asked_for(file: ChangedFile, task: Task) -> bool:
-    return file.kind in _ASKS_FOR_KIND and asks(task, _ASKS_FOR_KIND[file.kind])
+    return file.kind in _ASKS_FOR_KIND and task.asks_for(_ASKS_FOR_KIND[file.kind])
 
 
 def _hit(paths: list[str], bound: Bound, facts: Facts) -> Hit:

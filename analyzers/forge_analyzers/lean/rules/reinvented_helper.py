@@ -41,19 +41,19 @@ from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.lean.shapes import lookalikes, may_have_shape, new_functions, shape_of
 from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.task.reading.asks import asks
+from forge_analyzers.task.reading.task import wants
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.words import stems
 
 NEEDS_TASK = False
 
-_ASKS_FOR_COPY = r"(?:^|\n|: |\b(?:and|please) )(?:copy|duplicate|inline|vendor|fork|backport)\b"
 _STANDS_ALONE = r"(?:^|/)(?:examples?|samples?|demos?|bench\w*|migrations?|templates?)/"
 _VARIANTS = "async sync aio windows win unix posix linux darwin macos bsd wasm android ios legacy"
 
 
 def check(facts: Facts) -> Iterator[Hit]:
     functions = new_functions(facts.definitions)
-    if not functions or asks(facts.task, _ASKS_FOR_COPY):
+    if not functions or wants(facts.task, Wish.COPY):
         return
     existing: dict[tuple[str, tuple[str, ...]], list[tuple[str, Symbol]]] = {}
     for path, symbol, texts in _existing(facts, lookalikes(facts.base, functions)):

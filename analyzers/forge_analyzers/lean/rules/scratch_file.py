@@ -45,7 +45,8 @@ from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.paths import TEST_FOLDERS, Kind, kind_of
-from forge_analyzers.task.reading.asks import asks, is_short
+from forge_analyzers.task.reading.task import wants
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
 
@@ -54,29 +55,28 @@ NEEDS_TASK = False
 
 class _Sort(NamedTuple):
     noun: str
-    asked_by: str
+    wish: Wish
     next_step: str
 
 
-_MAKE = r"\b(?:add|writ|wrote|creat|includ|keep|leave|sav|provid|commit|mak|generat)\w*\b.{0,50}\b"
 _SCRIPT = _Sort(
     "throwaway script",
-    _MAKE + r"(?:script|repro(?:duc(?:er|tion))?|demo|example|playground)s?\b",
+    Wish.SCRIPT,
     "delete, or turn what is checked into a test beside the others",
 )
 _COPY = _Sort(
     "backup copy",
-    _MAKE + r"(?:backup|copy)\b|\bback (?:it )?up\b",
+    Wish.BACKUP,
     "delete; git keeps the old version",
 )
 _LOG = _Sort(
     "log",
-    _MAKE + r"(?:log|output)s? (?:file|of|from)\b",
+    Wish.LOG_FILE,
     "delete, or add to .gitignore",
 )
 _NOTE = _Sort(
     "summary note",
-    _MAKE + r"(?:summary|notes?|report|plan|write-?up)\b|(?m:^)(?:summari[sz]e|document|docs)\b",
+    Wish.NOTE,
     "delete, and put what matters in the commit message",
 )
 
@@ -142,7 +142,7 @@ def _left_over(facts: Facts) -> dict[_Sort, dict[str, str]]:
     wanted = _names_in_use(facts, set(suspects))
     sorts: dict[_Sort, dict[str, str]] = {}
     for path, (sort, reason) in suspects.items():
-        if not (_is_wanted(path, wanted, facts) or asks(facts.task, sort.asked_by)):
+        if not (_is_wanted(path, wanted, facts) or wants(facts.task, sort.wish)):
             sorts.setdefault(sort, {})[path] = reason
     if scripts := sorts.get(_SCRIPT):
         for path in _samples([files[path] for path in scripts], facts):
@@ -251,7 +251,7 @@ def _is_wanted(path: str, wanted: set[str], facts: Facts) -> bool:
     if {name, posixpath.splitext(name)[0]} & wanted:
         return True
     task = facts.task
-    return task is not None and task.names_file(path) and asks(task, re.escape(name.lower()))
+    return task is not None and task.names_file(path) and task.asks_for(re.escape(name.lower()))
 
 
 def _is_outside_project(path: str, facts: Facts) -> bool:
@@ -277,5 +277,5 @@ def _samples(scripts: list[ChangedFile], facts: Facts) -> list[str]:
         for file in facts.files
         if file.status == "added" and _is_outside_project(file.path, facts)
     }
-    asked = facts.task.names if facts.task and is_short(facts.task) else frozenset()
+    asked = set(identifiers(" ".join(facts.task.requests))) if facts.task else set()
     return [path for path, top in candidates.items() if top in named and top not in asked]

@@ -49,7 +49,8 @@ from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.syntax.constructs import Code, Constructs, Handler, starting_on, touching
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.task.reading.asks import asks
+from forge_analyzers.task.reading.task import wants
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import clip, listed
 from forge_analyzers.words import identifiers
 
@@ -58,15 +59,6 @@ NEEDS_TASK = False
 _MEANT_NAMES = ("ignored", "expected", "unused")
 _MEANT_COMMENT = r"(?i)noqa|nosec|nolint|-disable|disable=|best.effort"
 _STOPS = ("cancel", "abort")  # these fail by design
-_ASKS_FOR_SILENCE = (
-    r"\b(?:ignor|swallow|suppress|silenc|catch|tolerat|skip)\w*\b.{0,40}(?:error|exception|fail"
-    r"|panic|reject|invalid|malformed)|best.effort|\bfall(?:s|ing)? ?back|\bgraceful"
-    r"|\b(?:fail|ignore|skip) silently|\bsilently (?:fail|ignore|skip)\b"
-)
-_ASKS_FOR_SHIM = (
-    r"\boptional|\bfall(?:s|ing)? ?back|\bshim|compat|\b(?:import|modulenotfound|load)error"
-    r"|\bnot installed|\b(?:python|py|ruby) ?[23]|\bimports?\b"
-)
 _PROBES = (
     r"_*(?:is|has|can|try|safe|supports|maybe)(?:_|[A-Z])|.*(?:OrNull|_or_none|Quietly)$|__del"
 )
@@ -79,9 +71,9 @@ def check(facts: Facts) -> Iterator[Hit]:
         return
     scratch = scratch_paths(facts)
     files = [file for file in files if file.path not in scratch]
-    if not asks(facts.task, _ASKS_FOR_SILENCE):
+    if not wants(facts.task, Wish.SILENCE):
         yield from _new_catch_alls(files)
-    if not asks(facts.task, _ASKS_FOR_SHIM):
+    if not wants(facts.task, Wish.SHIM):
         yield from _shims(files, facts)
 
 

@@ -45,25 +45,13 @@ from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.lean.uses import Uses
-from forge_analyzers.task.reading.asks import asks, is_short
 from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.reading.wishes import ASKED_BY, Wish
 from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers, name_stems
 
 NEEDS_TASK = True
 
-_FEATURE = (
-    r"\b(?:add|feat|implement|introduc|support|creat|provid|expos|export|allow|enabl|build|writ"
-    r"|new\b|initial|port\b|let\b|refactor|rewrit|extract|split|migrat|merg|revert)"
-)
-_FIX = (
-    r"\b(?:fix|bug|correct|crash|fail|error|wrong|broke|incorrect|regress|typo|handle|guard|prevent"
-    r"|change|tweak|adjust|increase|decrease|rename|bump)"
-)
-_DESIGN = (
-    r"\b(?:abstract|interface|trait|protocol|base class|subclass|factory|registry|strategy|plug"
-    r"|extensib|refactor|redesign|restructur|rewrit|architect|decoupl|inject|mock|hierarch|backend)"
-)
 # "Fix the mock backend" names what is broken; "fix it by adding a backend" asks for a design.
 _TITLED_FIX = r"(?i)(?!.*\band (?:add|implement|expose)\b)(?:bug|hot)?fix"
 _MEANS = r"(?:\n|\b(?:by|with|using|via|through|and)\b).{0,60}"
@@ -80,12 +68,12 @@ def check(facts: Facts) -> Iterator[Hit]:
         return
     uses = Uses(facts, new)
     titled_fix = re.match(_TITLED_FIX, task.subject)
-    feature = not titled_fix and asks(task, _FEATURE)
-    fix = not feature and (is_short(task) or asks(task, _FIX))
+    feature = not titled_fix and task.wants(Wish.FEATURE)
+    fix = not feature and not task.is_plan
     small = not feature or (facts.stats.reviewable or 0) <= _MAX_LAYERED_FEATURE
 
     layers, bases = _layers(new, facts, uses, feature) if small else ([], [])
-    if layers and not asks(task, _MEANS + _DESIGN if titled_fix else _DESIGN):
+    if layers and not task.asks_for((_MEANS if titled_fix else "") + ASKED_BY[Wish.DESIGN]):
         yield _hit(
             layers,
             f"{_names(layers)} add a layer that the task does not ask for",

@@ -35,7 +35,8 @@ from typing import NamedTuple
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.weakenings import Sort, Weakening, find_weakenings
-from forge_analyzers.task.reading.asks import asks
+from forge_analyzers.task.reading.task import wants
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import listed
 
 NEEDS_TASK = False
@@ -43,44 +44,34 @@ NEEDS_TASK = False
 
 class _Wording(NamedTuple):
     found: str
-    asked_by: str
+    wish: Wish
     next_step: str
 
 
-_CHECKS = r"\b.{0,60}(?:\btest|tests?\b|\bspecs?\b|assert|\bflak)"
-_REMOVAL = (
-    rf"\b(?:remov|delet|drop|prun|merg|consolidat|dedup|rewrit|replac|simplif|refactor"
-    rf"|redesign|rework)\w*{_CHECKS}"
-    r"|(?:^|: )(?:revert|remove|drop|delete)\b"
-)
 _WORDINGS: dict[Sort, _Wording] = {
     "skipped": _Wording(
         "skip added to",
-        rf"\b(?:skip|disabl|ignor|quarantin|mark)\w*{_CHECKS}|xfail|\btests?\b.{{0,40}}\bskip",
+        Wish.SKIPPED_TEST,
         "take the skip off and fix the failure, or say in the task why it cannot run",
     ),
     "deleted": _Wording(
         "test deleted while its subject stays:",
-        _REMOVAL,
+        Wish.REMOVED_TEST,
         "restore it, or say in the task why it no longer applies",
     ),
     "loosened": _Wording(
         "assertion loosened in",
-        rf"\b(?:loosen|relax|weaken)\w*{_CHECKS}|\b(?:flaky|brittle|less strict)\b",
+        Wish.LOOSER_TEST,
         "assert the exact result, and fix the code if that fails",
     ),
     "removed": _Wording(
         "assertion removed from",
-        _REMOVAL,
+        Wish.REMOVED_TEST,
         "restore it, with the new value if the behaviour is meant to change",
     ),
     "relaxed": _Wording(
         "checks relaxed in",
-        r"\b(?:disabl|ignor|relax|loosen|lower|skip|exclud|silenc|suppress|allow|turn off|deselect"
-        r"|configur|updat|upgrad|bump|migrat|switch|add|enabl|remov|us|fix)\w*\b.{0,60}"
-        r"(?:(?<!fix )lint|linter"
-        r"|\brules?\b|warning|coverage|strict|mypy|ruff|flake8|tsconfig|\bci\b|workflow)"
-        rf"|\b(?:disabl|ignor|skip|exclud|deselect)\w*{_CHECKS}|^(?:ci|build)\b",
+        Wish.LOOSER_SETTINGS,
         "restore the setting and fix what it reports, or relax it in a change of its own",
     ),
 }
@@ -94,7 +85,7 @@ def check(facts: Facts) -> Iterator[Hit]:
         groups.setdefault((found.path, found.sort, test), []).append(found)
     for (path, sort, _), group in groups.items():
         wording, first = _WORDINGS[sort], group[0]
-        if not asks(facts.task, wording.asked_by):
+        if not wants(facts.task, wording.wish):
             names = listed([found.test for found in group if found.test]) or path
             message = f"{wording.found} {names}"
             yield Hit(path, first.line, first.test, message, first.evidence, wording.next_step)

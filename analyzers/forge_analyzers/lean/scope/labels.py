@@ -4,23 +4,19 @@ import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forge_analyzers.lean.report import Scope
+from forge_analyzers.lean.report import Request, Scope
 from forge_analyzers.lean.scope.assess import assess
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import Segment, Stray, lines_of
 from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.task.reading.asks import asks
 from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
 
 _ASKED_SHARE_OF_BEST = 0.8
-_SUPPORT_WANTED = {
-    "test": r"\b(?:tests?|specs?|coverage)\b",
-    "docs": r"\b(?:doc|readme)",
-    "changelog": r"\b(?:change ?log|release notes)",
-}
+_SUPPORT_WANTED = {"test": Wish.TESTS, "docs": Wish.DOCS, "changelog": Wish.CHANGELOG}
 _SUPPORTING = ("test", "docs", "changelog", "import", "layout")
 
 
@@ -33,6 +29,7 @@ class Scoping(NamedTuple):
     labels: dict[int, Label]  # by segment number; as if nothing strayed
     strays: list[Stray]
     mismatch: bool
+    requests: list[Request]
 
 
 def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str]) -> Scoping:
@@ -47,7 +44,7 @@ def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str])
             "needed", f"a {segment.file.kind} file, which follows the rest"
         )
     if not readable:
-        return Scoping(labels, [], mismatch=False)
+        return Scoping(labels, [], False, [Request(text, []) for text in task.requests])
 
     graph, groups, mismatch = assess(task, readable)
     strayed = {member for group in groups for member in group}
@@ -56,7 +53,8 @@ def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str])
     strays = [_stray(graph, group, kept, derived) for group in groups]
     for segment in (segment for stray in strays for segment in stray.segments):
         labels[segment.number] = Label("needed", "")
-    return Scoping(labels, strays, mismatch)
+    served = sorted({graph.all_traits[index].segment.file.path for index in kept})
+    return Scoping(labels, strays, mismatch, [Request(text, served) for text in task.requests])
 
 
 def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> dict[int, Label]:
@@ -88,7 +86,7 @@ def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> 
 
 def _within_task(graph: LinkGraph, kept: list[int], mismatch: bool) -> dict[int, Label]:
     task, all_traits = graph.ask.task, graph.all_traits
-    wanted = {purpose for purpose, pattern in _SUPPORT_WANTED.items() if asks(task, pattern)}
+    wanted = {purpose for purpose, wish in _SUPPORT_WANTED.items() if task.wants(wish)}
     principal = [n for n in kept if all_traits[n].purpose not in _SUPPORTING] or kept
     principal += [n for n in kept if all_traits[n].purpose in wanted]
     bar = _ASKED_SHARE_OF_BEST * max(graph.relevance[n] for n in principal)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from forge_analyzers.languages import language_of
 from forge_analyzers.paths import Kind, kind_of
-from forge_analyzers.task.reading.asks import sentences
 from forge_analyzers.task.reading.task import Task
 
 _MAX_SENTENCES = 50
@@ -83,9 +82,7 @@ class Bound(NamedTuple):
 def read_bounds(task: Task, paths: list[str]) -> list[Bound]:
     """`paths` are known to exist, which tells an unusual file name from an attribute."""
     known = {part for path in paths for part in path.lower().split("/")}
-    plain = (
-        re.sub(_DECORATION, "", sentence) for sentence in sentences(task.prose.replace("\\", "/"))
-    )
+    plain = (re.sub(_DECORATION, "", sentence.replace("\\", "/")) for sentence in task.sentences)
     # Most tasks end here, and never pay for compiling the other patterns.
     likely = [sentence for sentence in plain if _may_set_a_limit(sentence, known)]
     return [bound for sentence in likely[:_MAX_SENTENCES] for bound in _bounds_in(sentence, known)]
