@@ -1,0 +1,12 @@
+"""FastAPI, and Starlette, Django Ninja and aiohttp."""
+
+from forge_analyzers.frameworks._framework import Convention, Framework
+from forge_analyzers.frameworks._routes import METHODS, calls_on
+from forge_analyzers.names import Names
+
+FRAMEWORK = Framework(
+    "python",
+    (Convention("start", Names("main"), names=Names("app")),),
+    endpoint_marks=calls_on("app api router routes *_router", f"{METHODS} websocket api_route"),
+    endpoint_calls="*.add_api_route *.add_route *.router.add_get *.router.add_post",
+)
