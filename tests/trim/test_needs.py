@@ -2,6 +2,8 @@
 
 import pytest
 
+from forge_analyzers.trim.plan import plan_trim
+
 RUN = "def run():\n    return {}\n"
 HELPER = "\n\ndef helper():\n    return 5\n"
 PAD = "\n\ndef pad():\n    pass\n"
@@ -203,3 +205,17 @@ def test_an_import_that_only_taken_code_used_goes_with_it(project, trim):
     project.commit({"a.go": GO.format("", 1, 2)})
     project.write({"a.go": GO.format('\t"io"\n\t"os"\n', "io.EOF", "os.Args")})
     assert trim("B")[1]["a.go"].decode() == GO.format('\t"io"\n', "io.EOF", 2)
+
+
+def test_an_extra_that_is_woven_into_requested_code_stays(project, trim):
+    project.commit({"a.py": "def total(items):\n    return 0\n"})
+    project.write({"a.py": "def total(items, strict=False):\n    return 0\n"})
+    work = trim.work()
+    footprint = work.lean("Frobnicate")
+    footprint = footprint._replace(
+        changes=[hunk._replace(scope="beyond") for hunk in footprint.changes],
+        segments=[segment._replace(woven=True) for segment in footprint.segments],
+    )
+    plan = plan_trim(work.repo, work.change, footprint)
+    assert not plan.edits
+    assert "woven" in plan.kept[0].why

@@ -21,6 +21,7 @@ from forge_analyzers.trim.validity import faults
 from forge_analyzers.words import identifiers
 
 _MAX_TRIES = 20  # at finding the one segment that a file cannot parse without
+_WOVEN = "it is woven into the requested code; take it out by hand"
 
 
 class File:
@@ -47,6 +48,7 @@ class File:
         else:
             why = ""
         yield from ((segment.number, why) for segment in chosen if why)
+        yield from ((segment.number, _WOVEN) for segment in chosen if segment.woven and not why)
 
     def trimmed(self, taken: set[int]) -> Trimmed:
         chosen = self._chosen(taken)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.report import Footprint, ScopedHunk
-from forge_analyzers.lean.segments import Segment, cut_segments
+from forge_analyzers.lean.segments import Segment
 from forge_analyzers.trim.disk import Rewrite
 from forge_analyzers.trim.files import File
 from forge_analyzers.trim.needs import needed
@@ -26,12 +25,9 @@ def plan_trim(repo: Repo, change: Change, footprint: Footprint) -> TrimPlan:
     if all(hunk.scope != "beyond" for hunk in footprint.changes):
         return TrimPlan([], [], [], b"")
     assert change.base.rev is not None
-    judged = zip(
-        cut_segments(load_files(repo, change, footprint.stats)[0]), footprint.changes, strict=True
-    )
     hunks: list[ScopedHunk] = []
     segments: dict[str, list[Segment]] = defaultdict(list)
-    for whole, hunk in judged:
+    for whole, hunk in zip(footprint.segments, footprint.changes, strict=True):
         for segment in _by_import(whole):
             segments[hunk.path].append(segment._replace(number=len(hunks)))
             hunks.append(
