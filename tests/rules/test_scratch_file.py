@@ -53,3 +53,59 @@ def test_a_script_and_its_samples_are_one_finding_and_beyond(project):
     [finding] = [f for f in footprint.findings if f.rule == "scratch-file"]
     assert finding.message == "left-over throwaway script, along with dummy_app/models.py"
     assert {change.scope for change in footprint.changes} == {"beyond"}
+
+
+ACCOUNT = "# Avatars\n\n## What changed\n\n- The logo.\n\n## How to test\n\n1. Look.\n"
+MANUAL = (
+    "# Avatars\n\n## Usage\n\nCall it.\n\n## Testing\n\nRun pytest.\n\n## Next steps\n\nRead.\n"
+)
+STAMPED = "".join(f"2026-01-02 10:00:0{n} request served\n" for n in range(4))
+PYTEST = """\
+============================= test session starts ==============================
+collected 1 item
+
+tests/test_app.py .                                                      [100%]
+
+============================== 1 passed in 0.01s ===============================
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "what"),
+    [
+        ("src/AVATARS.md", ACCOUNT, "summary note"),
+        ("docs/avatars.md", ACCOUNT, "summary note"),
+        ("x.md", "# Implementation\n\n- ✅ a\n- ✅ b\n\n## Next steps\n", "summary note"),
+        ("logs/1736.txt", "anything\n", "log"),
+        ("src/server.txt", STAMPED, "log"),
+        ("src/trace", "[Scroll] moved\n" * 3, "log"),
+        ("src/last.txt", PYTEST, "log"),
+    ],
+)
+def test_notes_and_logs_are_known_by_what_they_hold(findings, path, text, what):
+    [finding] = findings("scratch-file", None, BASE, {path: text})
+    assert (finding.path, finding.message) == (path, f"left-over {what}")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("src/AVATARS.md", MANUAL),
+        ("src/README.md", ACCOUNT),
+        ("docs/plans/avatars.md", ACCOUNT),
+        (".github/pull_request_template.md", ACCOUNT),
+        ("tests/server.txt", STAMPED),
+        ("src/readings.csv", STAMPED),
+        ("src/logs/reader.py", APP),
+        ("logs/.gitkeep", "keep\n"),
+        ("src/words.txt", "info\nerror\ndebug\n"),
+        ("output.txt", ""),
+    ],
+)
+def test_what_only_resembles_a_note_or_a_log(findings, path, text):
+    assert findings("scratch-file", None, BASE, {path: text}) == []
+
+
+def test_a_tracked_log_that_grew(findings):
+    [finding] = findings("scratch-file", None, {"dev.log": "a\n"}, {"dev.log": "a\nb\n"})
+    assert (finding.path, finding.line) == ("dev.log", 2)

@@ -17,6 +17,7 @@ RULES = (
     "reinvented-helper",
     "large-diff",
     "format-churn",
+    "stray-file",
     "scratch-file",
     "debug-leftover",
 )

@@ -1,0 +1,1 @@
+"""Files that are in a change without being a part of it. `find.py` asks each sort in turn."""
