@@ -13,7 +13,7 @@ from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.stats import Stats, measure, unmeasured
-from forge_analyzers.saved_reports import holds_report
+from forge_analyzers.own_output import without_committed_reports, without_saved_reports
 from forge_analyzers.task.tracking.standing import Standing, change_under, standing_task
 from forge_analyzers.text import clip
 
@@ -127,13 +127,7 @@ class Work:
         task, trunk = self.standing.task, self.config.default_branch
         change = change_under(self.repo_if_any, self.selection, task, trunk, hunks=hunks)
         in_worktree = self.selection == Selection(self.selection.base)
-        return self._without_reports(change) if in_worktree else change
+        return self._without_reports(change) if in_worktree else without_committed_reports(change)
 
     def _without_reports(self, change: Change) -> Change:
-        """A saved review quotes both the task and the stray code, and would tie them together."""
-        files = [
-            file
-            for file in change.files
-            if file.status != "added" or not holds_report(self.repo.root, file.path)
-        ]
-        return change._replace(files=files)
+        return without_saved_reports(self.repo, change)

@@ -5,15 +5,15 @@ from functools import cached_property
 from itertools import islice
 
 from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
-from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.capture import take_snapshot, untracked_files
-from forge_analyzers.git.change import Change, FileChange
+from forge_analyzers.git.change import Change
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.journal import Journal
+from forge_analyzers.own_output import held_no_work
 from forge_analyzers.runs.history import read_runs
 from forge_analyzers.runs.trees import known_by_products, same_apart_from
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
-from forge_analyzers.text import decode, start_of_file
+from forge_analyzers.text import start_of_file
 from forge_analyzers.work import Work
 
 _MAX_COMPARED = 20  # of the latest runs; each of their trees costs a call to git
@@ -42,7 +42,9 @@ class Subject(Work):
         return same_apart_from(self.repo, tree, self.tree)
 
     def _without_reports(self, change: Change) -> Change:
-        reports = {f.path for f in change.files if self._is_report(f.path) and self._was_none(f)}
+        reports = {
+            f.path for f in change.files if self._is_report(f.path) and held_no_work(self.repo, f)
+        }
         self.left_out |= {file.path for file in change.files if file.path in reports and file.added}
         return change._replace(files=[file for file in change.files if file.path not in reports])
 
@@ -52,10 +54,3 @@ class Subject(Work):
             return False
         is_paper = os.path.samestat(os.stat(location), self._paper)
         return is_paper or is_saved_report(path, start_of_file(location, START_BYTES))
-
-    def _was_none(self, file: FileChange) -> bool:
-        """Whether it held nothing but a report before: emptying README.md is an edit."""
-        if file.old_id is None:
-            return True
-        [old] = read_blobs(self.repo, [file.old_id])
-        return old is not None and is_saved_report(file.path, decode(old[:START_BYTES]))

@@ -67,7 +67,7 @@ def same_apart_from(repo: Repo, tested: str, tree: str, papers: Collection[str] 
     except ForgeError:  # the snapshot has been pruned
         return False
     others = {path: status for path, status in changed.items() if path not in papers}
-    if len(others) > _MAX_REPORTS or not all(is_saved_report(path, "") for path in others):
+    if len(others) > _MAX_REPORTS:
         return False
     sides = {"A": (tree,), "D": (tested,)}
     names = [f"{side}:{p}" for p, s in others.items() for side in sides.get(s, (tested, tree))]

@@ -10,7 +10,6 @@ import shlex
 import sys
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.lean.report import ScopedHunk
 from forge_analyzers.text import count, listed
@@ -65,8 +64,6 @@ def _plan(work: Work, task: str | None) -> tuple[TrimPlan, str | None]:
         remedy = 'give one: forge trim "<task>", or open one with `forge task`'
         cause = work.standing.note or "without a task nothing is beyond it"
         raise ForgeError("no-task", f"{cause}; {remedy}")
-    files = [file for file in work.change.files if not _is_output(work, file)]
-    work.change = work.change._replace(files=files)
     footprint = work.lean(task)
     if not footprint.examined:
         raise ForgeError("unmeasurable", footprint.reason or "the change cannot be read")
@@ -75,16 +72,9 @@ def _plan(work: Work, task: str | None) -> tuple[TrimPlan, str | None]:
         return plan, None
     if plan.kept or plan.taken:
         return plan, "what is beyond the task cannot be taken out"
-    return plan, footprint.reason or ("no hunk is beyond the task" if files else "nothing changed")
-
-
-def _is_output(work: Work, file: FileChange) -> bool:
-    """`forge trim > extra.patch` has made a new file before forge starts."""
-    try:
-        status = os.lstat(os.path.join(work.repo.root, file.path))
-        return os.path.samestat(status, os.fstat(sys.stdout.fileno()))
-    except OSError:
-        return False
+    return plan, footprint.reason or (
+        "no hunk is beyond the task" if work.change.files else "nothing changed"
+    )
 
 
 def _undo(work: Work) -> Reply:

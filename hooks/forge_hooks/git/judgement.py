@@ -73,9 +73,11 @@ def judge_commit(
     try:
         # Imported late: a pre-commit hook that waits for the message never needs the rules.
         from forge_analyzers.lean.judge import judge
+        from forge_analyzers.own_output import without_committed_reports
 
         task = asked.variable or (opened.text if opened else without_trailers(message or ""))
         change = without_earlier_work(repo, read(), opened) if opened else read()
+        change = without_committed_reports(change)
         policy = policy_for(repo, change, load_config(repo.root).policy)
         footprint = judge(repo, change, task, policy, message or "")
     except Exception as error:
