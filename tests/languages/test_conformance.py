@@ -19,7 +19,7 @@ from forge_analyzers.syntax.source import Source
 
 SAMPLES = Path(__file__).with_name("samples")
 PARTS = ("grammar", "script", "source_view", "declared_name", "import_reader", "strict_parser")
-PARTS += ("resolver", "skim", "unit_reader")
+PARTS += ("resolver", "skim", "unit_reader", "package_of_import")
 each_language = pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
 
 

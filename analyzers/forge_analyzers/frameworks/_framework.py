@@ -66,3 +66,4 @@ class Framework(NamedTuple):
     endpoint_calls: str = ""  # calls that do
     command_marks: str = ""  # annotations that make a definition a command of the program
     command_calls: str = ""
+    option_calls: str = ""  # those that give a command line a flag

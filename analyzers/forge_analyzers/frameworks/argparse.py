@@ -5,4 +5,5 @@ from forge_analyzers.frameworks._framework import Framework
 FRAMEWORK = Framework(
     "python",
     command_calls="*.add_parser",
+    option_calls="*.add_argument *.add_option",
 )

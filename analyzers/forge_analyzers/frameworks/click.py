@@ -6,4 +6,5 @@ FRAMEWORK = Framework(
     "python",
     command_marks="command click.group cli.group",
     command_calls="*.add_command *.add_typer",
+    option_calls="click.option",
 )

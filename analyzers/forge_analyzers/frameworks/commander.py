@@ -5,4 +5,5 @@ from forge_analyzers.frameworks._framework import Framework
 FRAMEWORK = Framework(
     "javascript",
     command_calls="program.command program.*.command cli.command yargs*.command *.addCommand",
+    option_calls="*.option *.requiredOption",
 )

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from forge_analyzers.git.repo import GitError, Repo, nul_separated
 from forge_analyzers.text import decode
@@ -32,6 +32,18 @@ def search(repo: Repo, rev: str, pattern: str, endings: Iterable[str]) -> list[t
             break
     records = (line.partition(b"\0") for line in output.split(b"\n"))
     return [(os.fsdecode(name)[len(rev) + 1 :], decode(text)) for name, _, text in records if text]
+
+
+def count_files(repo: Repo, rev: str, query: Sequence[str], globs: Sequence[str] = ()) -> int:
+    """How many of a revision's files match. `query` has options of `git grep`."""
+    plain = ("-l", "-z", "-I", "--no-color", "--no-recurse-submodules")
+    try:
+        listing = repo.git(
+            "grep", *plain, *query, rev, "--", *globs, env={"GIT_NO_LAZY_FETCH": "1"}
+        )
+    except GitError:  # also its way to say "none"
+        return 0
+    return listing.count(b"\0")
 
 
 def files_with(repo: Repo, texts: Iterable[str], *options: str) -> list[str]:

@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.syntax.constructs import Code, Constructs, Handler
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.path_parts import stem_of
+from forge_analyzers.syntax.constructs import (
+    Code,
+    Constructs,
+    Handler,
+    outside_brackets,
+    starting_on,
+)
 from forge_analyzers.syntax.language import Language
 from forge_analyzers.syntax.source import Source
+from forge_analyzers.words import name_parts
 
 _NOTHING = ("", "pass", "...", "()", "Unit")
 _LEAVES_LOOP = ("continue", "break", "next")
@@ -14,6 +23,15 @@ _BLANK_VALUES = (
     *("", "[]", "()", "{}", "({})", '""'),
 )
 _GIVES_NOTICE = ("raise", "throw", "exit", "abort", "warn", "warnings")
+_PROBING = ("is", "has", "can", "try", "safe", "supports", "maybe", "del")
+_ANSWERS_WITH_NOTHING = ("null", "none", "quietly")
+_TELEMETRY = {"telemetry", "analytics", "metrics", "track", "posthog", "sentry", "gtag", "beacon"}
+_INCIDENTAL = _TELEMETRY | set(
+    "abort cancel cleanup close destroy disconnect dispose kill release rm rmdir rmtree shutdown"
+    " teardown terminate unlink unsubscribe clipboard focus prefetch preload play format".split()
+)
+# These fail on a malformed value or a missing facility, and the default is the answer.
+_READS_A_VALUE = {"url", "uri", "date", "intl", "locale", "storage", "decode"}
 
 
 class Shim(NamedTuple):
@@ -35,6 +53,32 @@ def gives_up(handler: Handler, language: Language) -> bool:
     if language.errors_are_values:
         return False
     return written in _LEAVES_LOOP or "".join(_value_given(handler.body)) in _BLANK_VALUES
+
+
+def carries_on(handler: Handler, language: Language) -> bool:
+    """Whether the program goes on as if nothing had happened, at most after a line in a log."""
+    if language.errors_are_values:
+        return False
+    pieces = outside_brackets(handler.body)
+    opening = next((n for n, piece in enumerate(pieces) if piece[0] == "("), 0)
+    callee = "".join(piece[0] for piece in pieces[:opening])
+    if callee in language.log_calls or callee in language.print_calls:
+        handler = handler._replace(body=tuple(text for p in pieces[opening + 1 :] for text in p))
+    return gives_up(handler, language)
+
+
+def is_incidental(handler: Handler, file: ChangedFile) -> bool:
+    """Whether what may fail is no part of the work: clean-up, telemetry, display, a probe."""
+    function = file.new.owner_at(handler.line)
+    own_name = name_parts(function.name) if function else []
+    if own_name and (own_name[0] in _PROBING or own_name[-1] in _ANSWERS_WITH_NOTHING):
+        return True
+    calls = starting_on(file.after.calls, range(handler.start, handler.line + 1))
+    called = [set(name_parts(call.callee)) for call in calls]
+    if called and all(words & (_INCIDENTAL | _READS_A_VALUE) for words in called):
+        return True
+    around = {*own_name, *name_parts(stem_of(file.path))}
+    return bool(around & _INCIDENTAL) or any(words & _TELEMETRY for words in called)
 
 
 def shims(source: Source, constructs: Constructs) -> Iterator[Shim]:

@@ -1,10 +1,15 @@
 """A change held against its task."""
 
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.facts import Facts, gather
+from forge_analyzers.lean.additions import find_additions
+from forge_analyzers.lean.additions.added import Standing
+from forge_analyzers.lean.facts import Facts, gather, with_additions
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import RULES, Policy
 from forge_analyzers.lean.report import Finding, Footprint, Request, ScopedHunk, Verdict, Waived
@@ -17,10 +22,13 @@ from forge_analyzers.lean.waivers import trailer_waivers, waiver_for
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.text import clip, count, listed
 
+_Found = TypeVar("_Found")
+
 MAX_FILES = 5000
 MAX_HUNKS = 20_000
 
 _MODEL_RULE = "off-task-change"
+_ADDITION_RULE = "unasked-addition"
 _NO_TASK = 'there is no task to hold the change against; give one: forge lean "<task>"'
 _MISMATCH = (
     "little in the change matches the task; check that it is the right one, or name the code"
@@ -58,7 +66,11 @@ def judge(
         limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
         return _over_limit(stats, limit)
     crashes: list[str] = []
+    additions = _guarded("the search for additions", crashes, lambda: find_additions(facts))
+    apart = (added for added in additions if added.standing >= Standing.RARE)
+    facts = with_additions(facts, additions, apart)
     hits = {rule: _check(rule, facts, crashes) for rule in RULES if rule != _MODEL_RULE}
+    hits[_ADDITION_RULE] = _without_repeats(hits)
     labels: dict[int, Label] = {}
     requests: list[Request] = []
     reason: str | None = _POINTS_ELSEWHERE if only_points else _NO_TASK
@@ -97,6 +109,7 @@ def judge(
         True,
         waived,
         notes,
+        additions=[added.public() for added in additions],
         requests=requests,
         segments=segments,
     )
@@ -119,16 +132,35 @@ def _limit_passed(change: Change) -> str | None:
 
 
 def _check(name: str, facts: Facts, crashes: list[str]) -> list[Hit]:
+    rule = load_rule(name)
+    if rule.NEEDS_TASK and not facts.task:
+        return []
+    return _guarded(f"the rule {name}", crashes, lambda: rule.check(facts))
+
+
+def _guarded(what: str, crashes: list[str], find: Callable[[], Iterable[_Found]]) -> list[_Found]:
     """A bug in one rule must not cost the findings of the others."""
     try:
-        rule = load_rule(name)
-        return list(rule.check(facts)) if facts.task or not rule.NEEDS_TASK else []
+        return list(find())
     except ForgeError:
         raise
     except Exception as error:
         cause = clip(f"{type(error).__name__}: {error}", 120)
-        crashes.append(f"the rule {name} crashed and found nothing ({cause}); please report this")
+        crashes.append(f"{what} crashed and found nothing ({cause}); please report this")
         return []
+
+
+def _without_repeats(hits: dict[str, list[Hit]]) -> list[Hit]:
+    """The additions on which no other rule has spoken, or which are only a part of its subject."""
+    others = [hit for rule, found in hits.items() if rule != _ADDITION_RULE for hit in found]
+    places = {(hit.path, hit.line) for hit in others}
+    claimed = {segment.number for hit in others for segment in hit.beyond}
+    return [
+        hit
+        for hit in hits[_ADDITION_RULE]
+        if (hit.path, hit.line) not in places
+        and not all(segment.number in claimed for segment in hit.beyond)
+    ]
 
 
 def _settle(

@@ -14,6 +14,7 @@ RULES = (
     "off-task-change",
     "new-dependency",
     "unrequested-abstraction",
+    "unasked-addition",
     "reinvented-helper",
     "large-diff",
     "format-churn",

@@ -1,21 +1,24 @@
 """What the rest of the repository holds, read only when a rule has a reason to ask."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from forge_analyzers.git.blobs import as_text, read_blobs
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.listing import read_neighbours, tree_paths
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.search import search
-from forge_analyzers.languages import language_of
+from forge_analyzers.git.search import count_files, search
+from forge_analyzers.languages import extensions_of, language_of
 from forge_analyzers.languages.manifests import Manifest, is_manifest, read_manifest
 from forge_analyzers.paths import kind_of
 from forge_analyzers.state import cache_folder
+from forge_analyzers.syntax.language import Language
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 
 _MAX_MANIFESTS = 500
+_MAX_SEARCHES = 12
+_MANY = 1000
 
 
 class BaseTree:
@@ -24,6 +27,7 @@ class BaseTree:
     def __init__(self, repo: Repo | None, change: Change) -> None:
         self._repo, self._change = repo if change.base.rev else None, change
         self._rev = change.base.rev or ""
+        self._counts: dict[tuple[str, ...], int] = {}
 
     @cached_property
     def neighbours(self) -> frozenset[str]:
@@ -39,6 +43,24 @@ class BaseTree:
         paths = [path for path in self.paths if is_manifest(path) and kind_of(path) != "generated"]
         paths = sorted(paths, key=lambda path: path.count("/"))[:_MAX_MANIFESTS]
         return {path: m for path, text in self.texts(paths) if (m := read_manifest(path, text))}
+
+    def has_word(self, word: str) -> bool:
+        return self._count("-w", "-F", "-e", word) > 0
+
+    def files_with(self, text: str) -> int:
+        return self._count("-F", "-e", text)
+
+    def imports(self, package: str, language: Language) -> bool:
+        """Whether a file of the language's family may already import it."""
+        globs = [f"*{extension}" for extension in extensions_of(language.family)]
+        words = ("--and", "(", "-e", "import", "-e", "require", "-e", "from", ")")
+        return self._count("-w", "-F", "-e", package, *words, globs=globs) > 0
+
+    def _count(self, *query: str, globs: Sequence[str] = ()) -> int:
+        """Of files. A search reads the whole tree, so after some the answer is just "many"."""
+        if self._repo and query not in self._counts and len(self._counts) < _MAX_SEARCHES:
+            self._counts[query] = count_files(self._repo, self._rev, query, globs)
+        return self._counts.get(query, _MANY if self._repo else 0)
 
     def lines_matching(self, pattern: str, endings: list[str]) -> list[tuple[str, str]]:
         return search(self._repo, self._rev, pattern, endings) if self._repo else []

@@ -1,5 +1,6 @@
 """Hunks cut where one definition ends and the next begins: the pieces that get a scope."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -55,6 +56,34 @@ def cut_segments(files: list[ChangedFile]) -> list[Segment]:
             for old, new, symbol in _cut(file, hunk):
                 segments.append(Segment(len(segments), file, old, new, symbol))
     return segments
+
+
+def split_at_extras(segments: list[Segment], extras: dict[str, dict[int, bool]]) -> list[Segment]:
+    """`extras` has, by path, the lines to set apart, each with whether it is woven in."""
+    pieces = (piece for each in segments for piece in _split(each, extras.get(each.file.path, {})))
+    return [piece._replace(number=number) for number, piece in enumerate(pieces)]
+
+
+def _split(segment: Segment, extras: dict[int, bool]) -> Iterator[Segment]:
+    if extras.keys().isdisjoint(segment.new):
+        yield segment
+        return
+    runs: list[tuple[bool, range]] = []
+    for is_extra, group in groupby(segment.new, extras.__contains__):
+        lines = list(group)
+        is_blank = not any(segment.file.new.lines[line - 1].strip() for line in lines)
+        span = range(lines[0], lines[-1] + 1)
+        if runs and runs[-1][0] and (is_extra or is_blank):
+            runs[-1] = True, range(runs[-1][1].start, span.stop)
+        else:
+            runs.append((is_extra or is_blank, span))
+    # The removed lines stay with the first lines that replace them.
+    carrier = next((n for n, (is_extra, _) in enumerate(runs) if not is_extra), 0)
+    for position, (is_extra, span) in enumerate(runs):
+        gap = segment.old.start if position < carrier else segment.old.stop
+        old = segment.old if position == carrier else range(gap, gap)
+        woven = is_extra and (bool(old) or any(extras.get(line) for line in span))
+        yield segment._replace(old=old, new=span, woven=woven)
 
 
 def lines_of(view: list[str], numbers: range) -> list[str]:

@@ -15,6 +15,7 @@ from forge_analyzers.languages.roles import is_test_module
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.segments import Segment, cut_segments, lines_of
+from forge_analyzers.lean.speaking import stands_alone
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.weakenings import find_weakenings
 from forge_analyzers.logs.reading import Frame
@@ -22,12 +23,11 @@ from forge_analyzers.paths import kind_of
 from forge_analyzers.redaction import redact
 from forge_analyzers.runs.history import CodePlace, Weakened
 from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.constructs import Call, Constructs, Token, split_at, touching
+from forge_analyzers.syntax.constructs import Constructs, Token, touching
 from forge_analyzers.syntax.layout import same_meaning
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip
-from forge_analyzers.words import identifiers
 
 _MAX_FILES = 100
 _MAX_KEPT = 20
@@ -83,17 +83,8 @@ def _working_tokens(source: Source, constructs: Constructs, lines: range) -> lis
         speaks = (language.print_calls, language.log_calls, language.debuggers)
         span = range(call.line, call.end + 1)
         if any(names.has_any(call.spellings) for names in speaks):
-            idle.update(span if _stands_alone(call, constructs.tokens_on(span)) else ())
+            idle.update(span if stands_alone(call, constructs.tokens_on(span)) else ())
     return [token for token in constructs.tokens_on(lines) if token.line not in idle]
-
-
-def _stands_alone(call: Call, tokens: Sequence[Token]) -> bool:
-    """Whether its lines hold nothing else, apart from the variable that keeps a new logger."""
-    statements = [code for code in split_at(tuple(token.text for token in tokens), ";") if code]
-    if len(statements) != 1:
-        return False
-    code = statements[0][2:] if statements[0][1:2] == ("=",) else statements[0]
-    return identifiers(" ".join(code[:2]))[:1] == identifiers(call.callee)[:1]
 
 
 class OwnFiles:

@@ -71,6 +71,7 @@ class Branch(NamedTuple):
 class Parameter(NamedTuple):
     name: str
     default: Code | None  # None if callers have to give it
+    by_name: bool  # it is taken out of an object, so its position says nothing
     line: int
     end: int
 
@@ -89,6 +90,14 @@ class Comment(NamedTuple):
     text: str  # with its marks; a docstring is one too
     line: int
     end: int
+
+    @property
+    def words(self) -> str:
+        return self.text.lstrip("/#*!\"' \t\n").removesuffix("*/").strip()
+
+    @property
+    def is_documentation(self) -> bool:
+        return self.text.startswith(("///", "/**", "//!", '"', "'", "#!"))
 
 
 class Constructs(NamedTuple):

@@ -58,6 +58,14 @@ class Language(NamedTuple):
     log_modules: Names = _NONE  # imported only in order to print or log
     is_shell: bool = False  # a file is run by its path, and printing is how it speaks
 
+    # What a change may add
+    environment: Names = _NONE  # the last name before that of an environment variable
+    suppressions: Names = _NONE  # annotations, and comments without their spaces
+    unimplemented: Names = _NONE  # names in the body of a stub
+    type_tests: Names = _NONE  # names in a condition that doubts a value's type
+    fragment: str = "{}"  # what makes a few statements a valid file
+    package_of_import: str = ""  # part: a module to the package that it needs, or "" for none
+
     # Tests
     test_files: Names = TEST_FILES  # names of files, without the extension
     test_support_files: Names = _NONE  # among the tests, but never given to a runner

@@ -9,7 +9,8 @@
                  precedes the handler in its parent
     @branch      @branch.condition and @branch.body, unless those are its fields `condition` and
                  `consequence`
-    @parameter   the name of one; @parameter.default where no `=` brings that in
+    @parameter   the name of one; @parameter.default where no `=` brings that in, and
+                 @parameter.object where it is taken out of one
     @binding     what is assigned to; @binding.value unless that is the field `right` or `value`
 
 The parts of one construct may come from several patterns.
@@ -202,7 +203,9 @@ class _Reader:
             if index >= typed.stop:
                 break
             index = self._list.after(index)
-        return Parameter(name, default, first_line(node), last_line(node))
+        return Parameter(
+            name, default, "parameter.object" in parts, first_line(node), last_line(node)
+        )
 
     def _has_siblings(self, parameter: Node) -> bool:
         siblings = parameter.parent.named_children if parameter.parent else []

@@ -10,6 +10,7 @@ BASH = Language(
     debuggers=Names("set(-x)"),
     print_calls=Names("echo printf"),
     is_shell=True,
+    suppressions=Names("shellcheckdisable*"),
     finds_tests="by name or folder",
     tests_go_by_folder=True,
     test_names=Names("test*"),

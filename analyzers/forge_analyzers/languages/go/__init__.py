@@ -35,6 +35,8 @@ GO = Language(
         "log.Print* slog.* logger.* *.logger.* *.log.* logrus.* fmt.Fprint*(os.Stderr)"
     ),
     log_modules=Names("fmt log log/slog"),
+    environment=Names("Getenv LookupEnv"),
+    suppressions=Names("nolint* lint:ignore* nosec*"),
     test_files=Names("*_test"),
     finds_tests="by name",
     assertions=Names(

@@ -29,6 +29,12 @@ JAVASCRIPT = Language(
     debuggers=Names("debugger"),
     print_calls=Names("console.log console.debug console.dir console.trace console.table"),
     log_calls=Names("console.* log.* logger.* *.log.* *.logger.*"),
+    environment=Names("env"),
+    suppressions=Names(
+        "eslint-disable* @ts-ignore* @ts-expect-error* @ts-nocheck* biome-ignore* oxlint-disable*"
+    ),
+    type_tests=Names("typeof isArray isFinite isNaN instanceof"),
+    package_of_import=f"{__name__}.packages.package_of_import",
     test_files=TEST_FILES + "*.test-d *.cy *.e2e",
     finds_tests="by name or folder",
     tests_go_by_folder=True,

@@ -6,7 +6,9 @@
 ;; constructs
 (formal_parameters (identifier) @parameter)
 (formal_parameters (assignment_pattern left: (identifier) @parameter))
-(formal_parameters (object_pattern (shorthand_property_identifier_pattern) @parameter))
-(formal_parameters (object_pattern (object_assignment_pattern left: (_) @parameter)))
 (formal_parameters
-  (assignment_pattern left: (object_pattern (object_assignment_pattern left: (_) @parameter))))
+  (object_pattern (shorthand_property_identifier_pattern) @parameter) @parameter.object)
+(formal_parameters
+  (object_pattern (object_assignment_pattern left: (_) @parameter)) @parameter.object)
+(formal_parameters
+  (assignment_pattern left: (object_pattern (object_assignment_pattern left: (_) @parameter)) @parameter.object))

@@ -16,5 +16,7 @@
 ;; constructs
 (required_parameter pattern: (identifier) @parameter)
 (optional_parameter pattern: (identifier) @parameter)
-(required_parameter pattern: (object_pattern (shorthand_property_identifier_pattern) @parameter))
-(required_parameter pattern: (object_pattern (object_assignment_pattern left: (_) @parameter)))
+(required_parameter pattern:
+  (object_pattern (shorthand_property_identifier_pattern) @parameter) @parameter.object)
+(required_parameter pattern:
+  (object_pattern (object_assignment_pattern left: (_) @parameter)) @parameter.object)

@@ -40,6 +40,11 @@ PYTHON = Language(
         + "".join(f" {logger}.{level}" for logger in _LOGGERS for level in _LEVELS)
     ),
     log_modules=Names("logging pprint"),
+    environment=Names("environ getenv"),
+    suppressions=Names("noqa* type:ignore* pylint:disable* pyright:ignore* nosec* ruff:noqa*"),
+    unimplemented=Names("NotImplementedError"),
+    type_tests=Names("isinstance hasattr callable"),
+    package_of_import=f"{__name__}.packages.package_of_import",
     test_files=TEST_FILES + "*_unittest unittest_*",
     test_support_files=Names("conftest"),
     finds_tests="by name or folder",

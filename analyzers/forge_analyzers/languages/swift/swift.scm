@@ -26,7 +26,7 @@
 (catch_block) @handler
 (catch_block error: (_) @handler.types) @handler
 (catch_block (statements) @handler.body) @handler
-(if_statement (statements) @branch.body) @branch
+[(if_statement (statements) @branch.body) (guard_statement (statements) @branch.body)] @branch
 (parameter name: (simple_identifier) @parameter)
 (property_declaration name: (_) @binding)
 (assignment target: (_) @binding result: (_) @binding.value)

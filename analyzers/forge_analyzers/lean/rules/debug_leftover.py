@@ -43,6 +43,7 @@ from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
+from forge_analyzers.lean.speaking import is_a_program
 from forge_analyzers.names import Names
 from forge_analyzers.syntax.constructs import Branch, Call, names_in, starting_on, strings_in
 from forge_analyzers.task.reading.task import wants
@@ -58,10 +59,6 @@ _MARKER = (
     r"|(?i:(?:got |in |reached )?here)[ !\d]{0,4}(?:\\n)?$)"
 )
 _SWITCH = r"(?i)debug|verbose|quiet|trace|dry_?run"
-_TALKS = (
-    r"(?i)(?:^|[/_.-])(?:main|cli|cmd|bin|commands?|scripts?|tools?|examples?|samples?|demos?"
-    r"|bench\w*|perf|build|tasks|console|program|log|logger|logging|debug)(?:[/_.-]|$)"
-)
 _PRINTER = r"(?i)main|print|show|display|dump|report|usage|help|log|debug|warn"
 
 
@@ -154,8 +151,7 @@ def _is_silent(file: ChangedFile) -> bool:
     """Whether this is library code, which has had nothing to say so far."""
     if file.kind != "source" or file.status == "added" or file.language.is_shell:
         return False
-    is_program = file.new.lines[0].startswith("#!") or re.search(_TALKS, file.path)
-    return not is_program and not _had(file, file.language.print_calls)
+    return not is_a_program(file) and not _had(file, file.language.print_calls)
 
 
 def _is_deliberate(file: ChangedFile, call: Call) -> bool:

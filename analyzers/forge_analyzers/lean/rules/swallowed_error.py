@@ -34,6 +34,7 @@ Good:
 - The handler names the error that it expects, or raises, logs or uses what it caught.
 - It was only moved or re-indented, or is marked as meant (`noqa`, `catch (Exception ignored)`).
 - It is in a new test, or in a function that only probes (`is_valid`, `tryParse`).
+- What may fail is clean-up, telemetry or display, or the next lines raise an error anyway.
 - The fallback is `typing_extensions`.
 """
 
@@ -43,7 +44,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.handlers import Shim, gives_up, shims, takes_any_error
+from forge_analyzers.lean.handlers import Shim, gives_up, is_incidental, shims, takes_any_error
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment, lines_of
@@ -56,12 +57,9 @@ from forge_analyzers.words import identifiers
 
 NEEDS_TASK = False
 
+_NEXT_LINES = 6
 _MEANT_NAMES = ("ignored", "expected", "unused")
 _MEANT_COMMENT = r"(?i)noqa|nosec|nolint|-disable|disable=|best.effort"
-_STOPS = ("cancel", "abort")  # these fail by design
-_PROBES = (
-    r"_*(?:is|has|can|try|safe|supports|maybe)(?:_|[A-Z])|.*(?:OrNull|_or_none|Quietly)$|__del"
-)
 
 
 def check(facts: Facts) -> Iterator[Hit]:
@@ -98,10 +96,8 @@ def _catch_alls(source: Source, constructs: Constructs) -> list[Handler]:
 
 def _is_marked_as_meant(handler: Handler, constructs: Constructs) -> bool:
     comments = starting_on(constructs.comments, range(handler.line, handler.end + 1))
-    return (
-        not set(handler.heading).isdisjoint(_MEANT_NAMES)
-        or not set(handler.guarded[-3:]).isdisjoint(_STOPS)
-        or any(re.search(_MEANT_COMMENT, comment.text) for comment in comments)
+    return not set(handler.heading).isdisjoint(_MEANT_NAMES) or any(
+        re.search(_MEANT_COMMENT, comment.text) for comment in comments
     )
 
 
@@ -122,7 +118,7 @@ def _new_catch_alls(files: list[ChangedFile]) -> Iterator[Hit]:
         arrived += [(file, handler) for handler in touched[: max(len(new) - len(old), 0)]]
     for file, handler in sorted(arrived, key=lambda pair: (pair[0].path, pair[1].line)):
         gone[_code(handler)] -= 1
-        if gone[_code(handler)] < 0 and not _is_expected(file, handler.line):
+        if gone[_code(handler)] < 0 and not _is_expected(file, handler):
             symbol = file.new.owner_at(handler.line)
             yield Hit(
                 file.path,
@@ -138,11 +134,18 @@ def _code(handler: Handler) -> Code:
     return handler.heading + handler.body
 
 
-def _is_expected(file: ChangedFile, line: int) -> bool:
-    symbol = file.new.owner_at(line)
+def _is_expected(file: ChangedFile, handler: Handler) -> bool:
+    symbol = file.new.owner_at(handler.line)
     if file.kind == "test":
         return symbol is None or all(old.qualified != symbol.qualified for old in file.old.symbols)
-    return symbol is not None and bool(re.match(_PROBES, symbol.name))
+    return is_incidental(handler, file) or _is_raised_next(file, handler)
+
+
+def _is_raised_next(file: ChangedFile, handler: Handler) -> bool:
+    """It only reads the details of a failure that the lines after it report."""
+    following = file.after.tokens_on(range(handler.end + 1, handler.end + 1 + _NEXT_LINES))
+    raises = any(token.text in ("raise", "throw") for token in following)
+    return raises and any(b.line < handler.line <= b.body_end for b in file.after.branches)
 
 
 def _shims(files: list[ChangedFile], facts: Facts) -> Iterator[Hit]:

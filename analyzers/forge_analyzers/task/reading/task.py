@@ -109,6 +109,11 @@ class Task:
         """Whether the pattern is in what the task asks for, and not in what it rules out."""
         return bool(re.search(pattern, self._wanted))
 
+    def spells(self, name: str) -> bool:
+        """Whether it has the name as written, or all of its words."""
+        words = stems(name)
+        return name in self.names or (bool(words) and all(word in self.words for word in words))
+
     def names_file(self, path: str) -> bool:
         return is_named(path, self.paths)
 

@@ -103,12 +103,13 @@ ASKED_BY = {
     Wish.OPTION: r"\b(?:option|param|arg(?:ument)?s?\b|kwarg|flag|toggl|switch|configur|config\b"
     r"|setting|customi[sz]|overrid|tunable|adjustable|prop\b|props\b|opt.(?:in|out)|by default"
     r"|default(?:s|ing)? (?:to|off|on)|off for now|choose|choice)"
-    r"|\b(?:let|allow|able|can|way)\b.{0,40}\b(?:change|pass|set|pick|swap|turn|tune|control|ask)\b",
+    r"|\b(?:let(?!')|allow|able|can(?! you| we)|way)\b.{0,40}"
+    r"\b(?:change|pass|set|pick|swap|turn|tune|control|ask)\b",
     Wish.ENVIRONMENT: r"\benv(?:iron\w*)?\b|\bconfig|\bsettings?\b|\bsecrets?\b|\bapi.?keys?\b"
     r"|\btokens?\b|\bcredential|\bflag\b|\btunable|\boverrid|\bkill.?switch"
     r"|\bwithout (?:a )?(?:re(?:build|deploy|compil)|touching|chang|edit)|\bper (?:deploy|server)",
-    Wish.ENDPOINT: r"\b(?:endpoint|route|api\b|url|webhook|handler|page|view|feed|server|rest\b)"
-    r"|(?:^| )/\w",
+    Wish.ENDPOINT: r"\b(?:endpoint|route|api\b|webhook|rest\b)"
+    r"|\b(?:a|new) (?:\w+ ){0,2}(?:page|url|feed)\b",
     Wish.COMMAND: r"\b(?:command|subcommand|cli\b|script|shortcut|hotkey|key ?binding|keyboard"
     r"|keys?\b|press|hit(?:ting)?\b|esc\b|escape\b|tool\b|make target|task\b)",
     Wish.EXPORT: r"\b(?:export|expos|public|api\b|reus|shar|extract|refactor"

@@ -1,0 +1,123 @@
+"""New dependencies, and imports of packages that no manifest declares."""
+
+import re
+from collections.abc import Iterator
+
+from forge_analyzers.languages.manifests import Manifest, ecosystem_of, is_manifest, read_manifest
+from forge_analyzers.lean.additions.added import Added, Standing
+from forge_analyzers.lean.additions.survey import Survey
+from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.syntax.language import load
+from forge_analyzers.task.reading.task import Task
+
+_NOT_SHIPPED = r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?|bench\w*+)_*/"
+_COMMON_PARTS = frozenset(
+    "com org net github golang api core js go py python node lib plugin types test tests utils cli"
+    " client config dev common the for and react".split()
+)
+
+
+def find(survey: Survey) -> Iterator[Added]:
+    yield from _dependencies(survey.facts)
+    files = (file for file in reversed(survey.code) if file.language.package_of_import)
+    yield from {added.name: added for file in files for added in _undeclared(survey, file)}.values()
+
+
+def _dependencies(facts: Facts) -> Iterator[Added]:
+    for file in facts.files:
+        if (
+            not is_manifest(file.path)
+            or file.kind == "generated"
+            or re.search(_NOT_SHIPPED, file.path)
+        ):
+            continue
+        old, new = (
+            read_manifest(file.path, "\n".join(side.lines)) for side in (file.old, file.new)
+        )
+        names = sorted(set(new.dependencies) - set(old.dependencies)) if old and new else []
+        if not names:
+            continue
+        ecosystem = ecosystem_of(file.path)
+        before, after = _manifests(facts, ecosystem, "old"), _manifests(facts, ecosystem, "new")
+        known = {_identity(name) for manifest in before for name in manifest.dependencies}
+        known |= {_identity(manifest.name) for manifest in after}
+        for name, line in _lines_with(file, names).items():
+            if _identity(name) not in known:
+                # The first manifest of its kind starts a project, which has to depend on something.
+                asked = not any(m.dependencies for m in before) or (
+                    facts.task is not None and _is_named(name, facts.task)
+                )
+                standing = Standing.ACCOUNTED if asked else Standing.UNASKED
+                yield Added("dependency", name, file, line, frozenset([line]), standing, (), True)
+
+
+def _manifests(facts: Facts, ecosystem: str, side: str) -> list[Manifest]:
+    """All the repository's, before the change or after it."""
+    manifests: dict[str, Manifest | None] = dict(facts.base.manifests)
+    for file in facts.files:
+        lines = file.new.lines if side == "new" else file.old.lines
+        if is_manifest(file.path):
+            manifests[file.path] = read_manifest(file.path, "\n".join(lines)) if lines else None
+    return [
+        manifest
+        for path, manifest in manifests.items()
+        if manifest and ecosystem_of(path) == ecosystem and not re.search(_NOT_SHIPPED, path)
+    ]
+
+
+def _undeclared(survey: Survey, file: ChangedFile) -> Iterator[Added]:
+    facts, package_of = survey.facts, load(file.language.package_of_import)
+    fresh = [entry for entry in file.new.imports if entry.start in survey.fresh(file)]
+    lines = {name: entry.start for entry in reversed(fresh) if (name := package_of(entry.module))}
+    for other in facts.files if lines else ():
+        for name in (*other.path.split("/"), *(package_of(e.module) for e in other.old.imports)):
+            lines.pop(name, None)
+    for name, line in lines.items():
+        if _is_undeclared(facts, file, name):
+            own = frozenset([line])
+            yield Added("undeclared-import", name, file, line, own, Standing.RARE, (), True)
+
+
+def _is_undeclared(facts: Facts, file: ChangedFile, name: str) -> bool:
+    """A package may be imported under another name than it is declared by, so doubt excuses."""
+    paths = (*facts.base.paths, *(other.path for other in facts.files))
+    if any(
+        f"/{name}/" in f"/{path}" or f"/{name}." in f"/{path}" for path in paths if name in path
+    ):
+        return False
+    before = _manifests(facts, file.language.family, "old")
+    after = _manifests(facts, file.language.family, "new")
+    declared = {_identity(each) for m in after for each in (m.name, *m.dependencies)} - {""}
+    gained = declared - {_identity(each) for m in before for each in (m.name, *m.dependencies)}
+    own = _identity(name)
+    if not after or gained or any(own in each for each in declared):
+        return False
+    return not facts.base.imports(name, file.language)
+
+
+def _identity(name: str) -> str:
+    """The same under any spelling or major version, and for a package and its types."""
+    return re.sub(r"[-_.]+", "-", re.sub(r"^@types/|^types-|[/.]v\d+$", "", name.lower()))
+
+
+def _is_named(name: str, task: Task) -> bool:
+    """People say "vitest" for `@vitest/coverage-v8`, and "yaml" for `PyYAML`."""
+    whole, text = _identity(name), _identity(task.text)
+    parts = {*re.split(r"\W+", whole), whole.removeprefix("py")} - _COMMON_PARTS
+    phrases = {whole, whole.partition("/")[0].lstrip("@"), *(p for p in parts if len(p) > 3)}
+    spellings = (re.escape(phrase).replace(r"\-", "[- ]?") for phrase in phrases - _COMMON_PARTS)
+    return any(re.search(rf"(?<![a-z0-9]){spelt}(?![a-z0-9])", text) for spelt in spellings)
+
+
+def _lines_with(file: ChangedFile, names: list[str]) -> dict[str, int]:
+    added = {
+        word: number
+        for hunk in file.hunks
+        for number, line in enumerate(hunk.added, hunk.new_start)
+        for phrase in re.findall(r"[\w@./:~-]+", line)
+        for word in (phrase.rstrip("~"), ":".join(phrase.split(":")[:2]), *re.split("[./]", phrase))
+    }
+    first = max(file.hunks[0].new_start, 1) if file.hunks else 1
+    # A map's notation spreads `group:name` over two strings.
+    return {name: added.get(name) or added.get(name.rpartition(":")[2], first) for name in names}
