@@ -1,6 +1,7 @@
 import pytest
 
 RULE = "new-dependency"
+PACKAGE = '{"dependencies": {"old": "1"}}'
 MANIFESTS = {
     "pyproject.toml": '[project]\ndependencies = ["@>=1"]\n',
     "requirements-dev.txt": "-e .\n@==1\n",
@@ -60,4 +61,14 @@ def test_a_member_of_the_workspace_is_no_dependency(findings):
 
 def test_a_namesake_in_another_ecosystem_is_new(findings):
     after = {"package.json": '{"dependencies": {"redis": "4"}}'}
-    assert len(findings(RULE, "fix the total", {"requirements.txt": "redis\n"}, after)) == 1
+    assert (
+        len(
+            findings(
+                RULE,
+                "fix the total",
+                {"requirements.txt": "redis\n", "package.json": PACKAGE},
+                after,
+            )
+        )
+        == 1
+    )

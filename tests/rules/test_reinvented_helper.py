@@ -49,3 +49,14 @@ def test_finds_a_copy_under_other_names(findings, ending):
     before = {f"lib/té xt.{ending}": named(SHAPES[ending], "tidy", "value")}
     [found] = findings(RULE, None, before, {f"app/keys.{ending}": named(SHAPES[ending], "fresh")})
     assert found.message.startswith(f"fresh repeats tidy at lib/té xt.{ending}:")
+
+
+def test_wrappers_around_different_things_are_no_copies(findings):
+    def wrapper(name, source):
+        body = f"return useQuery(wrap(keyOf(id), {source}, {{ stale: MINUTE, retry: never }}));"
+        return f"export function {name}(id) {{\n  {body}\n}}\n"
+
+    before = {"a.js": wrapper("useCart", "fetchCart")}
+    assert (
+        findings("reinvented-helper", None, before, {"b.js": wrapper("useUser", "fetchUser")}) == []
+    )

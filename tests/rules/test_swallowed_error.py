@@ -29,7 +29,7 @@ FOUND = [
     ("py", "except Exception:\n        pass"),
     ("py", "except: return None"),
     ("js", "catch {\n    // fine\n  }"),
-    ("js", "finally { close().catch(() => null) }"),
+    ("js", "finally { flush().catch(() => null) }"),
     ("php", "catch (\\Throwable $e) {}"),
     ("java", "catch (Exception e) {\n return;\n }"),
     ("cs", "catch\n  {\n  }"),
@@ -75,3 +75,16 @@ def test_a_shim_beside_the_work_is_beyond(project):
 
 def test_a_shim_can_be_asked_for(findings):
     assert findings(RULE, "support Python 3.10", {"a.py": PLAIN}, {"a.py": SHIMMED}) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "try { socket.close() } catch {}",
+        "try { posthog.capture(name(x)) } catch {}",
+        "try { return new URL(x).host } catch { return null }",
+        "if (!x.ok) {\n const why = x.text().catch(() => '')\n throw new Error(why)\n }",
+    ],
+)
+def test_a_deliberate_catch_is_left_alone(findings, body):
+    assert findings(RULE, None, {}, {"a.js": f"function save(x) {{\n {body}\n}}\n"}) == []

@@ -106,3 +106,9 @@ def test_go_implements_an_interface_without_saying_so(findings):
     """
     [finding] = findings(RULE, FIX, {"a.go": "package a\nfunc Price() {}\n"}, {"a.go": text})
     assert finding.message.startswith("Rounder, halfUp and newRounder add a layer")
+
+
+def test_a_name_that_an_untouched_file_looks_up_is_used(findings):
+    before = {"a.py": "def total():\n    return 1\n", "hooks.toml": 'run = "a:on_startup"\n'}
+    after = {"a.py": "def total():\n    return 2\n\n\ndef on_startup():\n    return 1\n"}
+    assert findings("unrequested-abstraction", "Fix total", before, after) == []

@@ -22,6 +22,7 @@ QUIET = {
     "merged": edited("def test_tax():\n", ""),
     "parametrised": edited(FIRST, TABLE),
     "subject removed": {PATH: FIRST, "a.py": SOURCE.partition("\n\n")[0]},
+    "replaced in its place": edited(SECOND, "def test_vat():\n    assert rate('x') == 0\n"),
     "skip on a new test": {PATH: TESTS + "@pytest.mark.skip\ndef test_new():\n    pass\n"},
 }
 FOUND = {

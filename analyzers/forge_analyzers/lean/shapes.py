@@ -10,7 +10,7 @@ from forge_analyzers.languages import extensions_of, family_of
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.paths import kind_of
-from forge_analyzers.syntax.constructs import Constructs, Token
+from forge_analyzers.syntax.constructs import Constructs, Token, starting_on
 from forge_analyzers.syntax.outline import Symbol
 
 _MIN_TOKENS = 16
@@ -55,10 +55,14 @@ def shape_of(constructs: Constructs, symbol: Symbol) -> Shape | None:
     """None for what is no function, or has too little in it to be worth sharing."""
     if not may_have_shape(symbol):
         return None
-    blinded = _blinded(_body(constructs, symbol), symbol.name)
+    own_names = {parameter.name for parameter in starting_on(constructs.parameters, symbol.lines)}
+    own_names |= {binding.name for binding in starting_on(constructs.bindings, symbol.lines)}
+    blinded = _blinded(_body(constructs, symbol), own_names | {symbol.name})
     shape = Shape([list(line) for _, line in groupby(blinded, lambda token: token.line)])
     found = shape.texts
-    does_work = not set(found).isdisjoint(_BRANCHES) or found.count("(") > 2
+    calls = starting_on(constructs.calls, range(symbol.body, symbol.end + 1))
+    # A wrapper that only hands its arguments on has nothing to share.
+    does_work = not set(found).isdisjoint(_BRANCHES) or len(calls) > 2
     enough = _MIN_METHOD_TOKENS if symbol.kind == "method" else _MIN_TOKENS
     return shape if does_work and len(found) >= enough else None
 
@@ -101,15 +105,15 @@ def _body(constructs: Constructs, symbol: Symbol) -> Sequence[Token]:
     return tokens[opening.index("{", start) if "{" in opening[start:] else start :]
 
 
-def _blinded(tokens: Sequence[Token], own_name: str) -> Iterator[Token]:
-    names: dict[str, str] = {}
-    texts = ["", *(token.text for token in tokens), ""]
-    for before, token, after in zip(texts, tokens, texts[2:], strict=False):
-        is_name = token.kind == "name"
-        is_member = before in (".", "?.", "::", "->")
-        is_foreign = is_member or after in ("(", "::", "!") or token.text[0].isupper()
-        if token.text == own_name or (is_name and not is_foreign):
-            token = token._replace(text=names.setdefault(token.text, f"{_LOCAL}{len(names)}"))
+def _blinded(tokens: Sequence[Token], own_names: set[str]) -> Iterator[Token]:
+    """Any other name is a part of what the function does: two wrappers differ in little else."""
+    stand_ins: dict[str, str] = {}
+    before = ""
+    for token in tokens:
+        is_own = token.text in own_names and before not in (".", "?.", "::", "->")
+        before = token.text
+        if is_own:
+            token = token._replace(text=stand_ins.setdefault(before, f"{_LOCAL}{len(stand_ins)}"))
         yield token
 
 

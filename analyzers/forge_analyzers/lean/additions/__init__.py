@@ -36,7 +36,9 @@ def _held_to_task(added: Added, task: Task | None) -> Added:
         return added._replace(standing=Standing.ACCOUNTED)
     if task.forbids(wish):
         return added._replace(standing=Standing.FORBIDDEN)
-    if added.standing is not Standing.ACCOUNTED and (task.points_elsewhere or task.wants(wish)):
+    if added.standing is Standing.ACCOUNTED or (added.kind == "dependency" and task.is_plan):
+        return added  # a plan names each package that it needs
+    if task.points_elsewhere or task.wants(wish):
         return added._replace(standing=Standing.ACCOUNTED)
     return added
 

@@ -2,7 +2,8 @@
 
 Counts the lines of source and configuration that a person has to read, and holds them against a
 generous allowance: 40 for a trivial ask (a typo, a comment, a version number, "one line"), and 400
-for a single fix or tweak. For a trivial ask, tests and documents count as well.
+for a single fix or tweak. For a trivial ask other than a new version, tests and documents count as
+well.
 
 ## Why it hurts
 
@@ -59,7 +60,9 @@ def check(facts: Facts) -> Iterator[Hit]:
     assert task is not None
     if (facts.stats.reviewable or 0) <= _TRIVIAL_ALLOWANCE or not (allowance := _allowance(task)):
         return
-    kinds = REVIEWABLE if allowance == _TRIVIAL_ALLOWANCE else ("source", "config")
+    # Release notes go with a new version.
+    counts_all = allowance == _TRIVIAL_ALLOWANCE and "version" not in task.subject.lower()
+    kinds = REVIEWABLE if counts_all else ("source", "config")
     scratch = scratch_paths(facts)
     files = [file for file in facts.files if file.kind in kinds and file.path not in scratch]
     sizes = _lines_to_read(files, with_removed=not task.wants(Wish.REMOVAL))

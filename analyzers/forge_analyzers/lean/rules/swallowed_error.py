@@ -48,7 +48,14 @@ from forge_analyzers.lean.handlers import Shim, gives_up, is_incidental, shims, 
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.syntax.constructs import Code, Constructs, Handler, starting_on, touching
+from forge_analyzers.syntax.constructs import (
+    Code,
+    Constructs,
+    Handler,
+    Placed,
+    starting_on,
+    touching,
+)
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.task.reading.task import wants
 from forge_analyzers.task.reading.wishes import Wish
@@ -145,7 +152,8 @@ def _is_raised_next(file: ChangedFile, handler: Handler) -> bool:
     """It only reads the details of a failure that the lines after it report."""
     following = file.after.tokens_on(range(handler.end + 1, handler.end + 1 + _NEXT_LINES))
     raises = any(token.text in ("raise", "throw") for token in following)
-    return raises and any(b.line < handler.line <= b.body_end for b in file.after.branches)
+    around: tuple[Placed, ...] = (*file.after.branches, *file.after.handlers)
+    return raises and any(block.line < handler.line <= block.end for block in around)
 
 
 def _shims(files: list[ChangedFile], facts: Facts) -> Iterator[Hit]:

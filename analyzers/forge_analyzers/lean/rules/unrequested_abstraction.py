@@ -88,12 +88,15 @@ def check(facts: Facts) -> Iterator[Hit]:
         for definition in new
         if definition.symbol.name not in in_layers and _needs_a_user(definition, task, fix, uses)
     ]
+    suspects = uses.unreached(optional, tests_count=not fix)
+    # Code that was there before may look a public name up.
+    optional = [d for d in suspects if _is_private(d) or not facts.base.has_word(d.symbol.name)]
     if unused := uses.unreached(optional, tests_count=not fix):
         tested = any(uses.in_tests[definition.symbol.name] for definition in unused)
         yield _hit(
             unused,
             f"{_names(unused)} {'is' if len(unused) == 1 else 'are'} new, and not asked for",
-            f"{'only tests use' if tested else 'nothing else in the changed files uses'} "
+            f"{'only tests use' if tested else 'nothing in the repository uses'} "
             + ("it" if len(unused) == 1 else "them"),
             "remove, or add with the change that needs it",
             facts,

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from forge_analyzers.lean.weakenings.context import Surroundings, TestFile, Weakening, words_in
-from forge_analyzers.lean.weakenings.skips import is_marked_skipped
+from forge_analyzers.lean.weakenings.skips import was_skipped
+from forge_analyzers.syntax.constructs import starting_on
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.text import clip
 from forge_analyzers.words import stems
@@ -31,6 +32,7 @@ def deleted_tests(
         own = {word for word in words if sharers[word] <= _MAX_SHARERS} - words_in([test.name])
         lives_on = (
             test.name in heirs_words
+            or _is_replaced(tests, test)
             or _mostly_in(own or words, heirs_words)
             or _mostly_in(set(stems(test.name)) - {"test"}, heirs_titles)
         )
@@ -47,8 +49,24 @@ def _lost(tests: TestFile, skips: list[Weakening]) -> list[Symbol]:
         test
         for test, *_ in tests.before.values()
         if test.name not in names and test.name not in skip_lines
-        if not is_marked_skipped(tests.file.old, test)
+        if not was_skipped(tests.file, test)
     ]
+
+
+def _is_replaced(tests: TestFile, test: Symbol) -> bool:
+    """A new test stands in its very place, and checks as much."""
+    file = tests.file
+    for hunk in file.hunks:
+        removed = range(hunk.old_start, hunk.old_start + len(hunk.removed))
+        if test.line in removed:
+            added = range(hunk.new_start, hunk.new_start + len(hunk.added))
+            gone = [old for old, *_ in tests.before.values() if old.line in removed]
+            came = [new for new, *_ in tests.after.values() if new.line in added]
+            checks = starting_on(file.before.assertions, test.lines)
+            return len(came) >= len(gone) and any(
+                len(starting_on(file.after.assertions, new.lines)) >= len(checks) for new in came
+            )
+    return False
 
 
 def _new_or_longer(tests: TestFile) -> list[Symbol]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.weakenings.context import TestFile, Weakening
 from forge_analyzers.syntax.constructs import Constructs
 from forge_analyzers.syntax.outline import Symbol
@@ -28,8 +29,9 @@ def added_skips(tests: TestFile) -> list[Weakening]:
     return list(found.values())
 
 
-def is_marked_skipped(source: Source, test: Symbol) -> bool:
-    return source.language.skip_marks.has_any((test.name, *test.marks))
+def was_skipped(file: ChangedFile, test: Symbol) -> bool:
+    """By a mark, or by the first thing that it does."""
+    return not _skip_lines(file.old, file.before).isdisjoint(range(test.start, test.body + 2))
 
 
 def _skip_lines(source: Source, constructs: Constructs) -> set[int]:
