@@ -9,6 +9,10 @@ _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 _STEMMER = Stemmer.Stemmer("english", 0)
+_FILLER = (
+    "the and for with from that this when then into not are was has have can should would all any"
+    " also please just make add fix use update change new now out its them you"
+)
 
 
 def identifiers(text: str) -> list[str]:
@@ -23,6 +27,11 @@ def words_and_marks(text: str) -> list[str]:
 def stems(text: str) -> list[str]:
     """`parseHeaders`, `parse_header` and "parsing headers" all give the same."""
     return [stem for name in identifiers(text) for stem in name_stems(name)]
+
+
+def telling_stems(text: str) -> set[str]:
+    """Without those of the words that any sentence, or any request, might have."""
+    return {stem for stem in stems(text) if len(stem) > 2} - set(stems(_FILLER))
 
 
 def name_parts(name: str) -> list[str]:

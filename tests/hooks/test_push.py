@@ -99,3 +99,42 @@ def test_a_broken_configuration_is_one_line_for_the_whole_push(pushed):
 def test_input_that_is_not_from_git(shop):
     done = shop.forge("hook", "pre-push", stdin="a --all b c\n")
     assert done.returncode == 0 and "not a line that git gives" in done.stderr
+
+
+TASK = "Round the total of the prices"
+MAILER = "def send(message):\n    return deliver(message, retries={})\n"
+
+
+def test_an_open_task_does_not_hide_an_unrelated_commit(pushed):
+    pushed.commit({"mailer.py": MAILER.format(3)})
+    pushed.git("push", "-q", "--no-verify", "origin", "main")
+    pushed.forge("task", TASK)
+    pushed.edit()
+    pushed.commit(message="wip")
+    mail = pushed.commit({"mailer.py": MAILER.format(9)}, "Give send more retries")
+    said = pushed.says("push", "-q", "origin", "main")
+    assert f"{mail[:8]} Give send more retries: this seems to be no part of the task" in said
+    assert said.count("no part of") == 1 and "finding" not in said
+
+
+def test_work_from_before_the_task_is_held_against_its_own_message(pushed):
+    pushed.leave_breakpoint("till.py")
+    pushed.forge("task", TASK)
+    pushed.commit(message="Start a till")
+    said = pushed.says("push", "-q", "origin", "main")
+    assert "till.py:2  debug-leftover" in said and "against the open task" not in said
+
+
+def test_an_unrelated_commit_is_excused_by_its_own_message(pushed):
+    pushed.commit({"mailer.py": MAILER.format(3)})
+    pushed.git("push", "-q", "--no-verify", "origin", "main")
+    pushed.forge("task", TASK)
+    stopping = MAILER.format(3).replace("    return", "    breakpoint()\n    return")
+    pushed.commit({"mailer.py": stopping}, "Add a breakpoint to send for debugging")
+    assert "debug-leftover" not in pushed.says("push", "-q", "origin", "main")
+
+
+def test_a_limit_of_the_task_holds_for_an_unrelated_commit(pushed):
+    pushed.forge("task", f"{TASK}. Only change app.py")
+    pushed.commit({"mailer.py": MAILER.format(3)}, "Send mail")
+    assert "outside-stated-scope" in pushed.says("push", "-q", "origin", "main")

@@ -30,6 +30,11 @@ class Judgement(NamedTuple):
     tests: Sequence[Prediction] = ()  # likely to break, and not run
     base: str | None = None  # from which they were predicted
     refusal: str | None = None  # why a hook that the user chose stops the push
+    matches_task: bool = True  # False where no part of the commit is what its task asks for
+
+    @property
+    def internal_fields(self) -> tuple[str, ...]:
+        return ("matches_task",)
 
     @property
     def blocks(self) -> bool:
@@ -84,7 +89,12 @@ def judge_commit(
         return failure(error)
     if not footprint.examined:
         return Judgement([], f"{footprint.passed_limit}, so it was not judged")
-    return Judgement(footprint.findings, notes=footprint.notes, task=opened and opened.title)
+    return Judgement(
+        footprint.findings,
+        notes=footprint.notes,
+        task=opened and opened.title,
+        matches_task=any(hunk.scope == "asked" for hunk in footprint.changes),
+    )
 
 
 def failure(error: Exception) -> Judgement:

@@ -1,13 +1,15 @@
 """The pre-push hook: each new commit against its own message, and then the push as a whole."""
 
 import os
+from functools import cache
 
 from forge_analyzers.config import load_config
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Commit, parent_base, read_commits, unpublished
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
-from forge_analyzers.text import count
+from forge_analyzers.task.reading.task import read_task
+from forge_analyzers.text import count, quote
 from forge_hooks.git import push_tests
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
 from forge_hooks.git.message import is_generated
@@ -50,10 +52,27 @@ def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Judgement]:
 
 
 def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
-    judgement = judge_commit(
-        repo, lambda: read_tree(repo, parent_base(repo, commit), commit.id), commit.message, asked
-    )
+    """A commit that is not the standing task's work has only its message to answer to."""
+    read = cache(lambda: read_tree(repo, parent_base(repo, commit), commit.id))
+    judgement = judge_commit(repo, read, commit.message, asked)
+    breaks_a_limit = any(f.rule == "outside-stated-scope" for f in judgement.findings)
+    if asked.outranks_message and not (judgement.matches_task or breaks_a_limit):
+        judgement = judge_commit(repo, read, commit.message, Asked())
+        judgement = judgement._replace(notes=[*_unrelated(commit, asked), *judgement.notes])
     return judgement._replace(commit=commit.id, subject=commit.subject)
+
+
+def _unrelated(commit: Commit, asked: Asked) -> list[str]:
+    """A note, unless the message shows that it follows the task up."""
+    from forge_analyzers.words import telling_stems
+
+    task = read_task(asked.variable or (asked.opened.text if asked.opened else ""))
+    if task is None or task.points_elsewhere:
+        return []
+    if telling_stems(task.subject) & telling_stems(commit.subject):
+        return []
+    title = quote(task.subject, 60)
+    return [f"this seems to be no part of the task {title}, so it was held against its own message"]
 
 
 def _oversize(repo: Repo, push: Push, asked: Asked) -> list[Judgement]:
