@@ -28,7 +28,7 @@ class Trimmer:
             hunk._replace(scope="beyond" if known & set(beyond) else "asked")
             for hunk, known in zip(footprint.changes, names, strict=True)
         ]
-        return plan_trim(work.repo, work.change, footprint._replace(changes=changes))
+        return plan_trim(work.repo, work.change, footprint._replace(changes=changes), {})
 
     def __call__(self, *beyond):
         """The plan, and the files as it leaves them. Both ways back are checked."""

@@ -216,6 +216,6 @@ def test_an_extra_that_is_woven_into_requested_code_stays(project, trim):
         changes=[hunk._replace(scope="beyond") for hunk in footprint.changes],
         segments=[segment._replace(woven=True) for segment in footprint.segments],
     )
-    plan = plan_trim(work.repo, work.change, footprint)
+    plan = plan_trim(work.repo, work.change, footprint, {})
     assert not plan.edits
     assert "woven" in plan.kept[0].why

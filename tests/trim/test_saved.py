@@ -73,13 +73,47 @@ def test_trims_are_undone_newest_first(project, trim, tangled):
 @pytest.mark.parametrize(
     "since", [{"a.txt": "x"}, {"old/b.txt": "x"}, {"new/c.txt": "x"}, {"new": ""}]
 )
-def test_undo_touches_nothing_if_a_file_changed_since(project, trim, tangled, since):
+def test_undo_restores_the_files_that_have_not_changed_since(project, trim, tangled, since):
     repo, plan = tangled
+    before = trim.files()
     saved = apply(repo, plan.edits, plan.patch)
+    trimmed = trim.files()
     project.write(since)
-    edited, done = trim.state(), project.forge("trim", "--undo")
-    assert (done.returncode, trim.state()) == (3, edited)
-    assert saved in done.stderr and os.path.exists(saved)
+    done = project.forge("trim", "--undo")
+    [(path, text)] = since.items()
+    others = {name: data for name, data in before.items() if not name.startswith(path)}
+    assert (done.returncode, trim.files()) == (3, others | {path: text.encode()})
+    assert saved in done.stderr and "nothing was changed" not in done.stderr
+    assert Path(saved).read_bytes().count(b"diff --git") == 1
+
+    project.write({path: trimmed.get(path)})
+    undo(repo)
+    assert trim.files() == before
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_undo_keeps_a_later_edit_elsewhere_in_the_file(project, trim, end):
+    def text(*lines):
+        return {"a.txt": b"".join(line + end for line in lines)}
+
+    project.commit(text(b"1", b"2", b"3", b"4"))
+    project.write(text(b"one", b"2", b"3", b"four"))
+    repo, plan = trim.work().repo, trim.plan("a.txt:4")
+    apply(repo, plan.edits, plan.patch)
+    project.write(text(b"ONE", b"2", b"3", b"4"))
+    assert undo(repo) == (["a.txt"], 0)
+    assert trim.files() == text(b"ONE", b"2", b"3", b"four")
+
+
+def test_a_trim_that_the_first_release_saved(project):
+    project.commit({"a.txt": "a\n"})
+    record = (
+        '{"format": 1, "token": 7, "folders": {}, "files": [{"path": "b.txt",'
+        ' "before": {"base64": "Ygo=", "mode": 420}, "after": null}]}'
+    )
+    project.write({".git/forge/trims/1.json": record})
+    assert project.data("trim", "--undo") == {"files": ["b.txt"], "earlier": 0}
+    assert (project.root / "b.txt").read_bytes() == b"b\n"
 
 
 def test_apply_touches_nothing_if_a_file_changed_since_the_plan(project, trim, tangled):

@@ -1,6 +1,7 @@
 """Which of a change's segments a trim takes, and what that makes of each file."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from forge_analyzers.git.change import Change
@@ -20,15 +21,23 @@ class TrimPlan(NamedTuple):
     patch: bytes
 
 
-def plan_trim(repo: Repo, change: Change, footprint: Footprint) -> TrimPlan:
-    """`change` is of the working tree, and `footprint` is its judgement against a task."""
+def plan_trim(
+    repo: Repo, change: Change, footprint: Footprint, spared: Mapping[int, str]
+) -> TrimPlan:
+    """`change` is of the working tree, and `footprint` is its judgement against a task.
+
+    `spared` says why some of `footprint.changes` stay whatever else goes.
+    """
     if all(hunk.scope != "beyond" for hunk in footprint.changes):
         return TrimPlan([], [], [], b"")
     assert change.base.rev is not None
     hunks: list[ScopedHunk] = []
     segments: dict[str, list[Segment]] = defaultdict(list)
-    for whole, hunk in zip(footprint.segments, footprint.changes, strict=True):
+    kept: dict[int, str] = {}
+    for place, (whole, hunk) in enumerate(zip(footprint.segments, footprint.changes, strict=True)):
         for segment in _by_import(whole):
+            if place in spared:
+                kept[len(hunks)] = spared[place]
             segments[hunk.path].append(segment._replace(number=len(hunks)))
             hunks.append(
                 hunk._replace(start=segment.start, end=segment.end, added=len(segment.new))
@@ -38,7 +47,7 @@ def plan_trim(repo: Repo, change: Change, footprint: Footprint) -> TrimPlan:
     ]
 
     beyond = {number for number, hunk in enumerate(hunks) if hunk.scope == "beyond"}
-    kept = _must_stay(files, beyond)
+    kept |= _must_stay(files, beyond - kept.keys())
     taken = beyond - kept.keys()
     if idle := {segment.number for file in files for segment in file.idle_imports(taken)}:
         taken |= idle

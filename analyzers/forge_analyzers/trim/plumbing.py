@@ -1,11 +1,12 @@
-"""What a trim asks of git: the base's files as they would be checked out, and a patch."""
+"""What a trim asks of git: the base's files as they would be checked out, a merge, a patch."""
 
 import os
 import stat
+import tempfile
 
 from forge_analyzers.git.capture import store
 from forge_analyzers.git.patch_names import quoted
-from forge_analyzers.git.repo import Repo, nul_separated
+from forge_analyzers.git.repo import GitError, Repo, nul_separated
 from forge_analyzers.git.scratch_index import scratch_index
 from forge_analyzers.trim.disk import Content, Rewrite
 
@@ -24,6 +25,21 @@ def executables(repo: Repo, rev: str) -> set[str]:
 
 def checked_out(repo: Repo, blob: str, path: str) -> bytes:
     return repo.git("cat-file", "--filters", f"--path={path}", blob)
+
+
+def merged(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """Both sides' edits to `base`. None where they touch the same lines, or it is not text."""
+    if ours in (base, theirs):
+        return theirs
+    with tempfile.TemporaryDirectory(prefix="forge-") as folder:
+        paths = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
+        for path, data in zip(paths, (ours, base, theirs), strict=True):
+            with open(path, "wb") as file:
+                file.write(data)
+        try:
+            return repo.git("merge-file", "--stdout", "--quiet", *paths)
+        except GitError:
+            return None
 
 
 def patch_of(repo: Repo, edits: list[Rewrite]) -> bytes:

@@ -19,7 +19,7 @@ from forge_analyzers.state import state_folder
 from forge_analyzers.text import listed
 from forge_analyzers.trim import disk
 from forge_analyzers.trim.disk import Content, Rewrite
-from forge_analyzers.trim.plumbing import tracks_modes
+from forge_analyzers.trim.plumbing import merged, patch_of, tracks_modes
 
 FORMAT = 1
 
@@ -30,6 +30,10 @@ _PRIVATE = 0o600  # a record may hold files that only their owner could read
 class Undone(NamedTuple):
     files: list[str]
     earlier: int  # trims that are still saved
+
+
+class _PartlyUndone(ForgeError):
+    exit_code = Conflict.exit_code
 
 
 class _Record(NamedTuple):
@@ -51,8 +55,7 @@ def apply(repo: Repo, edits: list[Rewrite], patch: bytes) -> str:
         folders = disk.folder_modes(repo.root, [edit.path for edit in edits])
         record = _Record(edits, folders, int.from_bytes(os.urandom(4)))
         stem = os.path.join(folder, str(max(_numbers(folder, ".json", ".patch"), default=0) + 1))
-        disk.write(f"{stem}.patch", Content(patch, _PRIVATE), record.draft)
-        disk.write(f"{stem}.json", Content(_encoded(record), _PRIVATE), record.draft)
+        _save(stem, record, patch)
         with _resumable():
             for edit in edits:
                 _put(repo, record, edit.path, edit.after)
@@ -67,21 +70,58 @@ def undo(repo: Repo) -> Undone:
             message = "there is no trim to undo in this working tree; `--apply` makes one"
             raise ForgeError("nothing-to-undo", message)
         stem = os.path.join(folder, str(max(numbers)))
-        record, modes = _load(stem), tracks_modes(repo)
-        changed = [e.path for e in record.edits if not _holds(repo, e.path, modes, *e[1:])]
-        if changed:
-            remedy = f"take that back, or `git apply` {stem}.patch"
-            raise Conflict(f"{listed(changed)} changed since the trim; {remedy}")
+        record = _load(stem)
         with _resumable():
-            for edit in record.edits:
-                disk.discard(os.path.join(repo.root, os.path.dirname(edit.path), record.draft))
-                if disk.read(repo.root, edit.path) != edit.before:
-                    _put(repo, record, edit.path, edit.before)
-            for edit in record.edits:
-                disk.prune_folders(repo.root, edit.path, spared=record.folders)
+            stuck = _restore(repo, record)
+            restored = [edit.path for edit in record.edits if edit not in stuck]
+            if stuck and restored:
+                _save(stem, record._replace(edits=stuck), patch_of(repo, stuck))
+        if stuck:
+            cause = f"{listed([edit.path for edit in stuck])} changed where the trim did"
+            remedy = f"take that back and undo again, or carry over what you want from {stem}.patch"
+            if restored:
+                raise _PartlyUndone(
+                    "conflict", f"restored {listed(restored)}, but {cause}; {remedy}"
+                )
+            raise Conflict(f"{cause}; {remedy}")
         os.remove(f"{stem}.json")
         disk.discard(f"{stem}.patch")
-        return Undone([edit.path for edit in record.edits], len(numbers) - 1)
+        return Undone(restored, len(numbers) - 1)
+
+
+def _restore(repo: Repo, record: _Record) -> list[Rewrite]:
+    """Gives the edits that cannot be taken back without loss."""
+    modes, stuck = tracks_modes(repo), []
+    for edit in record.edits:
+        content = edit.before
+        if not _holds(repo, edit.path, modes, edit.before, edit.after):
+            content = _with_later_edits(repo, edit)
+            if content is None:
+                stuck.append(edit)
+                continue
+        disk.discard(os.path.join(repo.root, os.path.dirname(edit.path), record.draft))
+        if disk.read(repo.root, edit.path) != content:
+            _put(repo, record, edit.path, content)
+    for edit in record.edits:
+        if edit not in stuck:
+            disk.prune_folders(repo.root, edit.path, spared=record.folders)
+    return stuck
+
+
+def _with_later_edits(repo: Repo, edit: Rewrite) -> Content | None:
+    """The file before the trim, and what was done to it since. None where those two clash."""
+    present = disk.read(repo.root, edit.path) if disk.is_plain(repo.root, edit.path) else None
+    if not (present and edit.before and edit.after):
+        return None
+    data = merged(repo, edit.after.data, present.data, edit.before.data)
+    mode = edit.before.mode if present.mode == edit.after.mode else present.mode
+    return None if data is None else Content(data, mode)
+
+
+def _save(stem: str, record: _Record, patch: bytes) -> None:
+    disk.discard(os.path.join(os.path.dirname(stem), record.draft))  # a kill may have left it
+    disk.write(f"{stem}.patch", Content(patch, _PRIVATE), record.draft)
+    disk.write(f"{stem}.json", Content(_encoded(record), _PRIVATE), record.draft)
 
 
 @contextmanager

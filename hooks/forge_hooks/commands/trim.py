@@ -9,11 +9,14 @@ import os
 import shlex
 import sys
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.errors import Conflict, ForgeError
+from forge_analyzers.git.operations import operation_under_way
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.lean.report import ScopedHunk
+from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.text import count, listed
 from forge_analyzers.trim.plan import TrimPlan, plan_trim
+from forge_analyzers.trim.spared import spared
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply
 from forge_hooks.inputs import add_task_options, given_task
@@ -60,18 +63,24 @@ def run(args: argparse.Namespace) -> Reply:
 
 def _plan(work: Work, task: str | None) -> tuple[TrimPlan, str | None]:
     """And why there is nothing to trim, if so."""
-    if work.repo and work.task(task)[0] is None:
+    if operation := operation_under_way(work.repo):
+        cause = f"a {operation} is under way, and its work would look beyond the task"
+        raise Conflict(f"{cause}; commit or abort it first")
+    asked = read_task(work.task(task)[0] or "")
+    if asked is None:
         remedy = 'give one: forge trim "<task>", or open one with `forge task`'
         cause = work.standing.note or "without a task nothing is beyond it"
         raise ForgeError("no-task", f"{cause}; {remedy}")
     footprint = work.lean(task)
     if not footprint.examined:
         raise ForgeError("unmeasurable", footprint.reason or "the change cannot be read")
-    plan = plan_trim(work.repo, work.change, footprint)
+    plan = plan_trim(
+        work.repo, work.change, footprint, spared(work.repo, work.change, footprint, asked)
+    )
     if plan.edits:
         return plan, None
     if plan.kept or plan.taken:
-        return plan, "what is beyond the task cannot be taken out"
+        return plan, "what is beyond the task has to stay"
     return plan, footprint.reason or (
         "no hunk is beyond the task" if work.change.files else "nothing changed"
     )
