@@ -54,6 +54,8 @@ def test_each_tool_answers_as_its_command_does_and_follows_the_files(fees):
         )
         commands = [("lean", TASK), ("substrate", TASK), ("advise", "fees.py:2")]
         assert answers == [fees.data(*words) for words in (*commands, ("stats", "--base", "HEAD"))]
+        assert (await ask("lean", task="go ahead"))["verdict"] == "unknown"
+        assert (await ask("lean", task="go ahead", context=TASK))["verdict"] == "lean"
         for target in ("tip", f"{fees.root / 'fees.py'}:6"):
             assert (await ask("tests", targets=[target]))["tests"][0]["name"] == "test_tip"
         assert fees.git("status", "--porcelain") == status

@@ -33,13 +33,14 @@ _INSTRUCTIONS = (
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def lean(task: str = "", base: str = "", folder: str = ".") -> object:
+def lean(task: str = "", base: str = "", folder: str = ".", context: str = "") -> object:
     """Does the change go beyond its task, and where? Call it before saying that work is done.
 
     `task` is what was asked, in the user's words; by default the open task. `base` is a revision
     to measure from; by default the task's start, or else the merge base with the default branch.
+    `context` is what you proposed or diagnosed: it tells which code is meant, and excuses nothing.
     """
-    return _worst_first(api.lean(task or None, base=base or None, folder=folder))
+    return _worst_first(api.lean(task or None, context=context, base=base or None, folder=folder))
 
 
 def tests(targets: Sequence[str] = (), base: str = "", folder: str = ".") -> object:
@@ -140,7 +141,9 @@ def _cut(value: Any, items: int) -> Any:
 def _worst_first(footprint: Footprint) -> Footprint:
     """So that what is cut matters least."""
     changes = sorted(footprint.changes, key=lambda hunk: hunk.scope != "beyond")
-    return footprint._replace(changes=changes, stats=_largest_first(footprint.stats))
+    additions = sorted(footprint.additions, key=lambda addition: addition.asked)
+    stats = _largest_first(footprint.stats)
+    return footprint._replace(changes=changes, additions=additions, stats=stats)
 
 
 def _largest_first(measured: Stats) -> Stats:

@@ -8,11 +8,19 @@ from forge_analyzers.git.change import Change
 from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.additions import find_additions
-from forge_analyzers.lean.additions.added import Standing
+from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.facts import Facts, gather, with_additions
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import RULES, Policy
-from forge_analyzers.lean.report import Finding, Footprint, Request, ScopedHunk, Verdict, Waived
+from forge_analyzers.lean.report import (
+    Addition,
+    Finding,
+    Footprint,
+    Request,
+    ScopedHunk,
+    Verdict,
+    Waived,
+)
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.rules import Hit, load_rule
 from forge_analyzers.lean.scope.labels import Label, label_segments
@@ -112,7 +120,19 @@ def judge(
         additions=[added.public() for added in additions],
         requests=requests,
         segments=segments,
+        also_adds=_only_listed(additions, hits),
     )
+
+
+def _only_listed(additions: list[Added], hits: dict[str, list[Hit]]) -> list[Addition]:
+    every_hit = [hit for found in hits.values() for hit in found]
+    covered = {(hit.path, hit.line) for hit in every_hit}
+    covered |= {(s.file.path, line) for hit in every_hit for s in hit.beyond for line in s.new}
+    return [
+        added.public()
+        for added in additions
+        if added.standing is Standing.UNASKED and (added.file.path, added.line) not in covered
+    ]
 
 
 def _over_limit(stats: Stats, limit: str) -> Footprint:

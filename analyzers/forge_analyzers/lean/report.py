@@ -123,7 +123,8 @@ class Footprint(NamedTuple):
     additions: Sequence[Addition] = ()
     requests: Sequence[Request] = ()
     segments: "Sequence[Segment]" = ()  # one for each of `changes`
+    also_adds: Sequence[Addition] = ()  # the unasked additions that no finding or waiver covers
 
     @property
     def internal_fields(self) -> tuple[str, ...]:
-        return "passed_limit", "segments"
+        return "passed_limit", "segments", "also_adds"

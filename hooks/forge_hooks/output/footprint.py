@@ -2,14 +2,19 @@
 
 from collections import Counter
 
-from forge_analyzers.lean.report import Budget, Finding, Footprint, Scope
-from forge_analyzers.text import count, listed, quote
+from forge_analyzers.lean.additions.added import KINDS
+from forge_analyzers.lean.report import Addition, AdditionKind, Budget, Finding, Footprint, Scope
+from forge_analyzers.paths import REVIEWABLE
+from forge_analyzers.text import clip, count, listed, quote
 from forge_hooks.output.stats import measured_from, size
 from forge_hooks.output.terminal import Paint, safe
+
+ALSO_ADDS = "also adds:"
 
 _MAX_FILES = 12
 _MAX_FINDINGS = 10
 _MAX_UNPARSED = 3
+_MAX_KINDS_ADDED = 4
 _BAR_WIDTH = 20
 # Each scope has a glyph of its own, so that the bars also read without colour.
 _LOOKS: dict[Scope, tuple[str, str]] = {
@@ -26,6 +31,9 @@ def render_footprint(footprint: Footprint, paint: Paint) -> str:
         blocks.append(_scopes(footprint, paint))
     if footprint.findings:
         blocks.append(render_findings(footprint.findings, paint))
+    if added := also_adds(footprint):
+        rows = f"\n{' ' * len(ALSO_ADDS)} ".join(map(paint, added))
+        blocks.append(f"{paint(ALSO_ADDS, 'yellow')} {rows}")
     if lines := budget_lines(footprint.budget):
         blocks.append("\n".join([paint(lines[0], "yellow"), *(f"  {paint(x)}" for x in lines[1:])]))
     blocks.append("\n".join(paint(line, "dim") for line in remarks(footprint)))
@@ -39,6 +47,26 @@ def render_findings(findings: list[Finding], paint: Paint) -> str:
         tally = ", ".join(f"{number} {rule}" for rule, number in rules.items())
         blocks.append(paint(f"and {tally}; `forge lean --json` lists all", "dim"))
     return "\n\n".join(blocks)
+
+
+def also_adds(footprint: Footprint) -> list[str]:
+    """One line for each kind of unasked addition that is no finding."""
+    by_kind: dict[AdditionKind, list[Addition]] = {}
+    for addition in footprint.also_adds:
+        by_kind.setdefault(addition.kind, []).append(addition)
+    groups = list(by_kind.values())
+    lines = [_of_one_kind(group) for group in groups[:_MAX_KINDS_ADDED]]
+    if rest := sum(map(len, groups[_MAX_KINDS_ADDED:])):
+        lines.append(f"and {rest:,} more; `forge lean --json` lists all")
+    return lines
+
+
+def _of_one_kind(additions: list[Addition]) -> str:
+    first, noun = additions[0], KINDS[additions[0].kind].noun
+    names = listed([*dict.fromkeys(clip(addition.name, 40) for addition in additions)])
+    if len(additions) == 1:
+        return f"{noun} {names}, at {first.path}:{first.line}"
+    return f"{count(len(additions), noun)} ({names}), the first at {first.path}:{first.line}"
 
 
 def over_budget(budget: Budget) -> str:
@@ -75,7 +103,15 @@ def summary(footprint: Footprint) -> str:
     total = size(footprint.stats)
     if beyond := sum(h.added + h.removed for h in footprint.changes if h.scope == "beyond"):
         return f"{total}; {count(beyond, 'line')} beyond the task"
-    return f"{total}, all within the task" if footprint.verdict == "lean" else total
+    if footprint.findings:
+        return f"{total}; {count(len(footprint.findings), 'finding')}"
+    if footprint.verdict != "lean" or footprint.also_adds or footprint.waived:
+        return total
+    paths = footprint.stats.paths
+    unread = {path.path for path in paths if path.ignored or path.kind not in REVIEWABLE}
+    if unread := unread | {file.path for file in footprint.unparsed}:
+        return f"{total}; nothing seen beyond the task, {count(len(unread), 'file')} not fully read"
+    return f"{total}, all within the task"
 
 
 def _scopes(footprint: Footprint, paint: Paint) -> str:

@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 
 from forge_analyzers.lean.report import Finding, Footprint
-from forge_hooks.output.footprint import budget_lines, lines_by_file, remarks, summary
+from forge_hooks.output.footprint import (
+    ALSO_ADDS,
+    also_adds,
+    budget_lines,
+    lines_by_file,
+    remarks,
+    summary,
+)
 from forge_hooks.output.stats import measured_from
 from forge_hooks.output.terminal import safe
 
@@ -24,6 +31,8 @@ def render(footprint: Footprint) -> str:
         ]
         blocks.append(table(("File", "Asked", "Needed", "Beyond"), rows))
     blocks.append(bullets([_finding(finding) for finding in footprint.findings]))
+    if added := also_adds(footprint):
+        blocks += [ALSO_ADDS.capitalize(), bullets([text(line) for line in added])]
     if lines := budget_lines(footprint.budget):
         blocks += [text(lines[0]), bullets([text(line) for line in lines[1:]])]
     blocks.append(bullets([text(remark) for remark in remarks(footprint)]))

@@ -10,7 +10,7 @@ from forge_analyzers.review.report import Review
 from forge_analyzers.review.seal import HTML_START
 from forge_analyzers.runs.history import Run, test_label
 from forge_analyzers.text import clip, count, listed, start_of_file
-from forge_hooks.output.footprint import budget_lines, remarks
+from forge_hooks.output.footprint import also_adds, budget_lines, remarks
 from forge_hooks.output.review import phrases
 from forge_hooks.output.review.diff import diff, files
 from forge_hooks.output.review.tags import Html, join, prose, tag
@@ -34,6 +34,7 @@ def render(review: Review, excerpts: Iterator[Excerpt]) -> str:
         "Findings": _rows(
             "findings", [*map(_finding, footprint.findings)], len(footprint.findings)
         ),
+        "Additions": _additions(also_adds(footprint)),
         "Budget": _budget(budget_lines(footprint.budget)),
         "Diff": diff(excerpts),
         "Tests": _tests(review),
@@ -107,6 +108,11 @@ def _finding(finding: Finding) -> Html:
         tag("p.dim", finding.evidence),
         tag("p.next", prose(finding.next_step)),
     )
+
+
+def _additions(lines: list[str]) -> Html | None:
+    legend = tag("p.legend", "The task does not ask for these, and the change also adds:")
+    return join(legend, tag("ul.card", *(tag("li", x) for x in lines))) if lines else None
 
 
 def _budget(lines: list[str]) -> Html | None:
