@@ -57,6 +57,23 @@ def test_a_command_in_another_spelling_is_replaced(project):
     ]
 
 
+@pytest.mark.parametrize(
+    ("command", "is_ours"),
+    [
+        ("(git-forge hook cursor || exit 0)", True),
+        ("git-forge hook cursor --turn; exit 0", True),
+        ("(git-forge hook cursor --turn) || exit 0", True),
+        ("git-forge hook cursor stop --turn || true", True),
+        ("git-forge hook cursor --turn && say done", False),
+        ("git-forge hook cursor | tee log", False),
+        ("/opt/bin/git-forge hook cursor", False),
+    ],
+)
+def test_only_a_call_with_nothing_but_guards_around_it_is_taken_out(project, command, is_ours):
+    project.write({".cursor/hooks.json": json.dumps({"hooks": {"stop": [{"command": command}]}})})
+    assert project.data("uninstall")["agents"] == ["cursor"] * is_ours
+
+
 def prompt_hook(project, name):
     """The installed command for a prompt, and a payload for it."""
     project.forge("install", "--agent", name)

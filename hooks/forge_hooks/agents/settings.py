@@ -16,7 +16,11 @@ Settings = dict[str, Any]
 # The file is shared with the team, so it names no path. `git-forge`, because `forge` may be
 # Foundry's.
 _COMMAND = "git-forge hook {host}"
-_OURS = r"\(?(?:git-)?forge hook {host}(?: \w+)?(?:; exit 0| \|\| (?:true|exit 0)\)?)?"
+# The call with nothing around it but brackets, and guards that swallow a failure.
+_OURS = (
+    r"[({{ ]*(?:git-)?forge hook {host}(?: --turn)?(?: \w+)?(?: --turn)?"
+    r"(?:[)}};|& ]|exit 0|true|2>(?:/dev/null|\$null))*"
+)
 
 
 def block_for(name: str) -> Settings:
