@@ -72,3 +72,15 @@ def test_a_namesake_in_another_ecosystem_is_new(findings):
         )
         == 1
     )
+
+
+@pytest.mark.parametrize(("code", "found"), [("web/main.js", 0), ("main.js", 1)])
+def test_a_new_folder_of_code_starts_a_project(findings, code, found):
+    after = {"web/package.json": '{"dependencies": {"react": "19"}}', code: "start()\n"}
+    assert len(findings(RULE, "add a dashboard", {"package.json": PACKAGE}, after)) == found
+
+
+def test_it_points_at_the_declaration(findings):
+    before = '[dependencies]\nold = "1"\n'
+    after = {"Cargo.toml": before + 'axum = "1"\n[features]\nserve = ["axum"]\n'}
+    assert [f.line for f in findings(RULE, "fix the total", {"Cargo.toml": before}, after)] == [3]

@@ -84,7 +84,39 @@ def test_a_shim_can_be_asked_for(findings):
         "try { posthog.capture(name(x)) } catch {}",
         "try { return new URL(x).host } catch { return null }",
         "if (!x.ok) {\n const why = x.text().catch(() => '')\n throw new Error(why)\n }",
+        "try { return JSON.parse(localStorage.getItem(x)) } catch { return {} }",
+        "try { poll(x) } catch {\n // the server may be restarting, so keep polling\n }",
+        "// fire and forget\n award(x).catch(() => {})",
+        "try { return post(x).ok } catch { return false }",
+        "try { if (!get(x).ok) return null; return read(x) } catch { return null }",
+        "const table = describe(x).catch(() => null)\n if (table) alter(x)",
+        "const details = x.json().catch(() => ({}))",
     ],
 )
 def test_a_deliberate_catch_is_left_alone(findings, body):
     assert findings(RULE, None, {}, {"a.js": f"function save(x) {{\n {body}\n}}\n"}) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "try { write(x) } catch { /* silently ignore any errors */ }",
+        "try { write(JSON.parse(x)) } catch {}",
+        "try { if (!get(x).ok) return []; return read(x) } catch { return [] }",
+        "try { return read(x) } catch { return null }",
+        "const rows = read(x).catch(() => [])\n if (x) show(rows)",
+    ],
+)
+def test_a_look_alike_of_a_deliberate_catch(findings, body):
+    assert len(findings(RULE, None, {}, {"a.js": f"function save(x) {{\n {body}\n}}\n"})) == 1
+
+
+@pytest.mark.parametrize(("earlier", "found"), [(2, 1), (3, 0)])
+def test_a_habit_of_the_file_is_no_news(findings, earlier, found):
+    saves = [f"function save{n}() {{\n  write({n}).catch(() => {{}})\n}}\n" for n in range(4)]
+    before, after = ({"a.js": "".join(saves[:n])} for n in (earlier, earlier + 1))
+    assert len(findings(RULE, None, before, after)) == found
+
+
+def test_a_logger_has_nowhere_to_report(findings):
+    assert findings(RULE, None, {}, {"logger.py": added(*FOUND[0])["a.py"]}) == []

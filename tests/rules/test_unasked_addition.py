@@ -80,6 +80,10 @@ ACCOUNTED = {
     "an option that the task names": {"cart.py": ASKED.replace("s):", "s, shipping_cost=0):")},
     "a comment that gives a reason": inside("    # Set by the carrier, so never zero"),
     "prose with brackets": inside("    # the carrier bills by the box (not by weight)"),
+    "a formula": inside("    # Rate: cost = base * max(weight, 1)"),
+    "a switch of a library's cache": inside("    cache_ok = True"),
+    "a pause that is no retry": inside("    for item in items:\n        time.sleep(1)"),
+    "an injected parameter": {"cart.py": ASKED.replace("s):", "s, user=Depends(current)):")},
     "a narrow catch": inside(GUARDED.replace("Exception", "KeyError")),
     "telemetry": inside(GUARDED.replace("audit", "analytics.track")),
     "the standard library": inside("    import json"),
@@ -179,3 +183,71 @@ def test_a_button_that_the_task_has_no_word_for_is_listed(project):
         ('"Last week"', True),
         ('"Export CSV"', False),
     ]
+
+
+FEATURE = {"rates.py": "".join(f"RATE_{n} = {n}\n" for n in range(300))}
+NAMED_RULE = inside("    shipping += rate  # noqa: F821")
+
+
+@pytest.mark.parametrize(
+    "after", [NAMED_RULE, *(RARE[kind][0] for kind in ("setting", "fallback", "narration"))]
+)
+def test_a_usual_part_of_a_large_change_is_no_finding(judged, project, after):
+    assert RULE in [finding.rule for finding in judged(after).findings]
+    project.write(FEATURE)
+    assert RULE not in [finding.rule for finding in project.judge(TASK).findings]
+
+
+def test_a_blanket_suppression_is_a_finding_in_a_large_change(judged):
+    footprint = judged(RARE["suppression"][0] | FEATURE)
+    assert RULE in [finding.rule for finding in footprint.findings]
+
+
+def test_a_service_comes_with_its_credentials(judged, project):
+    assert unasked(judged(inside('    os.getenv("SHIPPING_API_KEY")'))) == []
+    project.write(inside('    os.getenv("MAIL_API_KEY")'))
+    assert unasked(project.judge(TASK)) == ["setting"]
+
+
+def test_a_retry_without_the_name_is_listed(judged):
+    loop = "    for _ in range(3):\n      try:\n        quote()\n      except OSError:\n"
+    assert unasked(judged(inside(loop + "        time.sleep(1)"))) == ["retry"]
+
+
+TOTAL = "export function total(items) {\n  return items[0]\n}\n"
+SCRIPT_EXTRAS = {
+    "cache": "const cache = new Map()\n"
+    + TOTAL.replace("  return", "  cache.set(items, items[1])\n  cache.get(items)\n  return"),
+    "retry": TOTAL.replace("  return", "  for (let tries = 0; tries < 3; tries++) f()\n  return"),
+    "stub": TOTAL + 'export function save() {\n  throw new Error("Not implemented")\n}\n',
+    "alias": TOTAL + "// For backwards compatibility\nexport { total as sum }\n",
+    "commented-code": TOTAL.replace("return", "// return items[0]\n  return 1 +"),
+}
+
+
+@pytest.mark.parametrize("kind", SCRIPT_EXTRAS)
+def test_an_extra_in_a_script(project, kind):
+    project.commit({"a.js": TOTAL})
+    project.write({"a.js": SCRIPT_EXTRAS[kind]})
+    footprint = project.judge("Fix the total")
+    assert kind in unasked(footprint) and footprint.findings
+
+
+def test_a_page_or_a_test_of_settings_holds_none(project):
+    paths = ("app/settings.tsx", "settings.test.ts")
+    project.commit(dict.fromkeys(paths, "const a = {\n}\n"))
+    project.write(dict.fromkeys(paths, "const a = {\n  colour: 1,\n}\n"))
+    assert unasked(project.judge("Fix the total")) == []
+
+
+def test_a_variadic_parameter_is_an_option(findings):
+    before = "package a\n\nfunc Total(n int) int {\n\treturn n\n}\n"
+    after = before.replace("n int", "n int, rules ...Rule")
+    (finding,) = findings(RULE, "Fix the total", {"a.go": before}, {"a.go": after})
+    assert "Total(rules)" in finding.message
+
+
+@pytest.mark.parametrize(("path", "listed"), [("shipping.py", []), ("admin.py", ["endpoint"])])
+def test_a_large_feature_has_routes_of_its_own(judged, path, listed):
+    routes = {path: '@app.get("/zones")\ndef zones():\n    return 5\n'}
+    assert unasked(judged(FEATURE | routes)) == listed

@@ -112,3 +112,12 @@ def test_a_name_that_an_untouched_file_looks_up_is_used(findings):
     before = {"a.py": "def total():\n    return 1\n", "hooks.toml": 'run = "a:on_startup"\n'}
     after = {"a.py": "def total():\n    return 2\n\n\ndef on_startup():\n    return 1\n"}
     assert findings("unrequested-abstraction", "Fix total", before, after) == []
+
+
+@pytest.mark.parametrize(("task", "found"), [("test: steady the clock", 0), ("fix the clock", 1)])
+def test_work_on_tests_may_add_a_seam_for_them(findings, task, found):
+    after = {
+        "clock.py": "ticks = []\n\n\ndef _rewind():\n    ticks.clear()\n",
+        "test_clock.py": "import clock\n\n\ndef test_a():\n    clock._rewind()\n",
+    }
+    assert len(findings(RULE, task, {"clock.py": "ticks = []\n"}, after)) == found

@@ -85,3 +85,12 @@ def test_whatever_is_run_as_a_test_file_can_be_weakened(findings):
     after = dict.fromkeys(before, test.replace("Equal(fee(2), 6)", "IsNotNone(fee(2))"))
     found = findings(RULE, "Fix fee", before, after)
     assert [finding.path for finding in found] == ["fee_unittest.py", "testing/fees.py"]
+
+
+@pytest.mark.parametrize(("deleted", "found"), [("cart.js", 0), ("other.js", 1)])
+def test_a_file_of_tests_may_go_with_the_file_that_it_is_named_after(project, deleted, found):
+    project.commit({"cart.test.js": JS, "cart.js": "run()\n", "other.js": "go()\n"})
+    for path in ("cart.test.js", deleted):
+        (project.root / path).unlink()
+    rules = [finding.rule for finding in project.judge("fix add").findings]
+    assert rules.count(RULE) == found

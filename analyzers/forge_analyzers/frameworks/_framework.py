@@ -67,3 +67,4 @@ class Framework(NamedTuple):
     command_marks: str = ""  # annotations that make a definition a command of the program
     command_calls: str = ""
     option_calls: str = ""  # those that give a command line a flag
+    injection_calls: str = ""  # as a parameter's default, they have the framework fill it in

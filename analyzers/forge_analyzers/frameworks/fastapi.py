@@ -9,4 +9,5 @@ FRAMEWORK = Framework(
     (Convention("start", Names("main"), names=Names("app")),),
     endpoint_marks=calls_on("app api router routes *_router", f"{METHODS} websocket api_route"),
     endpoint_calls="*.add_api_route *.add_route *.router.add_get *.router.add_post",
+    injection_calls="Depends Security",
 )

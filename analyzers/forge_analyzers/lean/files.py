@@ -30,6 +30,9 @@ class ChangedFile:
         # the trees are still at hand.
         old_gaps = {hunk.old_start for hunk in file.hunks if not hunk.removed}
         new_gaps = {hunk.new_start for hunk in file.hunks if not hunk.added}
+        # The line before a gap is read on both sides, so that their counts can be compared.
+        old_gaps |= {hunk.old_start - 1 for hunk in file.hunks if not hunk.added}
+        new_gaps |= {hunk.new_start - 1 for hunk in file.hunks if not hunk.removed}
         self.before = old.constructs_in(_touched(old, self.removed_lines | old_gaps))
         self.after = new.constructs_in(_touched(new, self.added_lines | new_gaps))
 

@@ -1,6 +1,8 @@
 """Error handlers that hide a failure, and import shims."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from forge_analyzers.lean.files import ChangedFile
@@ -27,11 +29,19 @@ _PROBING = ("is", "has", "can", "try", "safe", "supports", "maybe", "del")
 _ANSWERS_WITH_NOTHING = ("null", "none", "quietly")
 _TELEMETRY = {"telemetry", "analytics", "metrics", "track", "posthog", "sentry", "gtag", "beacon"}
 _INCIDENTAL = _TELEMETRY | set(
-    "abort cancel cleanup close destroy disconnect dispose kill release rm rmdir rmtree shutdown"
-    " teardown terminate unlink unsubscribe clipboard focus prefetch preload play format".split()
+    "abort aclose cancel cleanup close destroy disconnect dispose kill release rm rmdir rmtree"
+    " shutdown teardown terminate unlink unsubscribe clipboard focus prefetch preload play"
+    " format".split()
 )
 # These fail on a malformed value or a missing facility, and the default is the answer.
 _READS_A_VALUE = {"url", "uri", "date", "intl", "locale", "storage", "decode"}
+# Beside one of those, these only convert what it reads or writes.
+_CONVERTS = {"parse", "stringify", "loads", "dumps", "number", "string", "int", "str", "array"}
+_LOGS = {"logger", "logging"}  # a failure to log has nowhere to be reported
+_NO_VALUE = ("None", "null", "nil", "undefined")
+_READS_A_BODY = (("json", "(", ")"), ("text", "(", ")"))
+_NEXT_LINES = 3
+LINES_ABOVE = 3  # within which a comment introduces the guarded code
 
 
 class Shim(NamedTuple):
@@ -73,12 +83,33 @@ def is_incidental(handler: Handler, file: ChangedFile) -> bool:
     own_name = name_parts(function.name) if function else []
     if own_name and (own_name[0] in _PROBING or own_name[-1] in _ANSWERS_WITH_NOTHING):
         return True
+    above = starting_on(file.after.comments, range(handler.start - LINES_ABOVE, handler.end + 1))
+    if any(re.search(r"(?i)fire.and.forget", comment.text) for comment in above):
+        return True
     calls = starting_on(file.after.calls, range(handler.start, handler.line + 1))
     called = [set(name_parts(call.callee)) for call in calls]
-    if called and all(words & (_INCIDENTAL | _READS_A_VALUE) for words in called):
+    harmless = _INCIDENTAL | _READS_A_VALUE
+    if any(w & harmless for w in called) and all(w & (harmless | _CONVERTS) for w in called):
         return True
     around = {*own_name, *name_parts(stem_of(file.path))}
-    return bool(around & _INCIDENTAL) or any(words & _TELEMETRY for words in called)
+    return bool(around & (_INCIDENTAL | _LOGS)) or any(words & _TELEMETRY for words in called)
+
+
+def is_an_answer(handler: Handler, file: ChangedFile) -> bool:
+    """Whether its blank value tells other code of the failure. An empty list does not."""
+    if handler.body[:1] == ("return",):
+        value = "".join(handler.body[1:])
+        steps = set(pairwise(handler.guarded))
+        says_whether = value in ("false", "False") and any(a == "return" for a, _ in steps)
+        return says_whether or (value in _NO_VALUE and ("return", value) in steps)
+    following = starting_on(file.after.branches, range(handler.end, handler.end + _NEXT_LINES + 1))
+    tested = {text for branch in following for text in branch.condition}
+    # A response's body is often read only for the details of a failure.
+    return any(
+        binding.name in tested or handler.guarded[-3:] in _READS_A_BODY
+        for binding in file.after.bindings
+        if binding.value and binding.line == handler.start and handler.end <= binding.end
+    )
 
 
 def shims(source: Source, constructs: Constructs) -> Iterator[Shim]:

@@ -32,6 +32,7 @@
 ((assignment_statement) @handler (#eq? @handler "_ = recover()"))
 (if_statement) @branch
 (parameter_declaration name: (_) @parameter)
+(variadic_parameter_declaration name: (_) @parameter "..." @parameter.default)
 (short_var_declaration left: (_) @binding)
 (assignment_statement left: (_) @binding)
 (range_clause left: (_) @binding)

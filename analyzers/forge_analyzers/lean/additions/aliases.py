@@ -87,6 +87,8 @@ def _commented(file: ChangedFile, comment: Comment) -> Added | None:
         line - h.new_start in range(len(h.added)) and len(h.added) > len(h.removed)
         for h in file.hunks
     )
+    if is_only_added and code[:1] == ["export"] and "as" in code[:-1]:
+        code = [code[code.index("as") + 1], "=", *code]
     # An alias only hands a value on. A statement that calls something does work of its own.
     if not is_only_added or "(" in code or {"=", ":"}.isdisjoint(code) or code[-1] == ":":
         return None

@@ -7,7 +7,8 @@ from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.narration import find_narration
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.constructs import Comment, starting_on
+from forge_analyzers.names import Names
+from forge_analyzers.syntax.constructs import Comment, starting_on, strings_in
 from forge_analyzers.syntax.outline import Symbol, Unparsed
 from forge_analyzers.text import clip
 
@@ -15,6 +16,8 @@ _UNFINISHED = r"(?:TODO|FIXME|XXX|HACK)\b|(?i:placeholder for|stub\b|not (?:yet 
 _HAS_A_TICKET = r"#\d|[A-Z]{2}-\d|https?://"
 _ENDS_AS_CODE = (";", ")", "{", "}", "),", "]")
 _EMPTY_BODIES = ("", "pass", "...", "return", "returnNone", "returnnull", "returnnil")
+_LABEL = r"[A-Z][a-z]+: "  # of a formula, which some grammars take for an annotated variable
+_SHORT_LINE = 8  # characters
 _HABIT = 3  # files of the repository with the same suppression
 
 
@@ -32,7 +35,7 @@ def find(survey: Survey) -> Iterator[Added]:
                 taken |= added.lines
                 yield added
         yield from _suppressions(survey, file, comments)
-        yield from find_narration(file, [c for c in comments if c.line not in taken])
+        yield from find_narration(survey, file, [c for c in comments if c.line not in taken])
 
 
 def _runs(file: ChangedFile, comments: Sequence[Comment]) -> Iterator[list[Comment]]:
@@ -60,6 +63,9 @@ def _stub(file: ChangedFile, symbol: Symbol) -> Added | None:
     body = tokens[tokens.index("{") + 1 : -1] if "{" in tokens and tokens[-1] == "}" else tokens
     is_empty = "".join(body).rstrip(";") in _EMPTY_BODIES
     says_so = any(re.match(_UNFINISHED, c.words) for c in starting_on(file.after.comments, lines))
+    if body[:1] in (["throw"], ["raise"], ["panic"]) and not around:
+        is_empty = True
+        says_so |= any(re.match(_UNFINISHED, text) for text in strings_in(body))
     is_abstract = any(outer.bases for outer in around)
     if not (
         (is_empty and says_so) or (file.language.unimplemented.has_any(body) and not is_abstract)
@@ -85,20 +91,32 @@ def _commented_code(file: ChangedFile, run: list[Comment]) -> Added | None:
     for start, comment in enumerate(run[:3]):
         if start and run[start - 1].words.endswith(":"):
             break  # an example
-        if _is_code(file, run[start:]):
+        was_live = len(comment.words) > _SHORT_LINE and any(
+            comment.words == old.strip() for hunk in file.hunks for old in hunk.removed
+        )
+        if was_live or _is_code(file, run[start:]):
             lines = file.added_lines.intersection(range(comment.line, run[-1].end + 1))
             # Where live code was commented out, that may be the very edit that was asked for.
-            was_live = any(comment.words == old.strip() for old in file.old.code)
-            standing = Standing.UNASKED if was_live or file.kind == "config" else Standing.RARE
+            is_the_edit = was_live and not _is_rewritten_below(file, comment, run[-1].end + 1)
+            standing = Standing.UNASKED if is_the_edit or file.kind == "config" else Standing.RARE
             name = clip(comment.words, 50)
-            return Added("commented-code", name, file, comment.line, lines, standing, (), was_live)
+            return Added(
+                "commented-code", name, file, comment.line, lines, standing, (), is_the_edit
+            )
     return None
+
+
+def _is_rewritten_below(file: ChangedFile, comment: Comment, line: int) -> bool:
+    opening = comment.words.split()[:1]
+    return line in file.added_lines and file.new.code[line - 1].split()[:1] == opening
 
 
 def _is_code(file: ChangedFile, run: list[Comment]) -> bool:
     from textwrap import dedent
 
     last = run[-1].words
+    if re.match(_LABEL, run[0].words):
+        return False
     if not (last.endswith(_ENDS_AS_CODE) or " = " in last) or not re.search(
         r"\w\(|\w = ", last + run[0].words
     ):
@@ -133,7 +151,14 @@ def _suppressions(
         ):
             standing = Standing.ACCOUNTED
         else:
-            standing = Standing.UNASKED if reason else Standing.RARE
+            is_considered = reason or (survey.is_large and _names_a_rule(name, marks))
+            standing = Standing.UNASKED if is_considered else Standing.RARE
         yield Added(
             "suppression", clip(name, 60), file, line, frozenset([line]), standing, (), True
         )
+
+
+def _names_a_rule(suppression: str, marks: Names) -> bool:
+    """As against one that turns every check off."""
+    written = "".join(suppression.split()).removesuffix("-line").removesuffix("-next")
+    return written not in marks.written.replace("*", "").split()

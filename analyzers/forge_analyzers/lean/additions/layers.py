@@ -20,7 +20,6 @@ _IDIOMS = Names(
     "*Delegate *DataSource *Listener *Callback *Observer *Props *State *Error *Exception"
 )
 _MAX_LINES = 40  # a longer class does some work of its own
-_MAX_CHANGE = 300  # reviewable lines; a feature of some size may have a design of its own
 
 
 def find(survey: Survey) -> Iterator[Added]:
@@ -44,9 +43,8 @@ def find(survey: Survey) -> Iterator[Added]:
         parts = [part for part in parts if part.line in file.added_lines]
         taken.update(part.name for part in parts)
         lines = frozenset().union(*(with_comments_above(file, part.lines) for part in parts))
-        is_small = (survey.facts.stats.reviewable or 0) <= _MAX_CHANGE
         is_plainly_one = symbol.kind == "interface" or symbol.name in _LAYER_NAMES
-        standing = Standing.RARE if is_small and is_plainly_one else Standing.UNASKED
+        standing = Standing.RARE if is_plainly_one and not survey.is_large else Standing.UNASKED
         yield Added("layer", symbol.name, file, symbol.line, lines, standing, [symbol.name], True)
 
 

@@ -24,7 +24,9 @@ def find(survey: Survey) -> Iterator[Added]:
                 continue
             span = range(call.line, call.end + 1)
             woven = not stands_alone(call, file.after.tokens_on(span))
-            standing = Standing.ACCOUNTED if _is_expected(file, call, before) else Standing.UNASKED
+            is_routine = survey.is_large and call.callee not in file.language.print_calls
+            is_expected = is_routine or _is_expected(file, call)
+            standing = Standing.ACCOUNTED if is_expected else Standing.UNASKED
             lines = file.added_lines.intersection(span)
             yield Added("log", call.callee, file, call.line, lines, standing, (), woven)
 
@@ -38,7 +40,7 @@ def _speaking(calls: Iterable[Call], language: Language) -> list[Call]:
     ]
 
 
-def _is_expected(file: ChangedFile, call: Call, before: list[Call]) -> bool:
+def _is_expected(file: ChangedFile, call: Call) -> bool:
     """It reports a failure, or stands where speaking is the habit or the job."""
     in_handler = any(h.line <= call.line <= h.end for h in file.after.handlers)
     if in_handler or not _TROUBLE.isdisjoint(name_parts(call.callee)):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from forge_analyzers.lean.additions.added import Added, Standing
+from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.syntax.constructs import Comment
 from forge_analyzers.text import count
@@ -38,7 +39,9 @@ _CODE_LINES_EACH = 10  # sparser than this, comments are headings over blocks
 _ITS_LINES = 2
 
 
-def find_narration(file: ChangedFile, comments: Sequence[Comment]) -> Iterator[Added]:
+def find_narration(
+    survey: Survey, file: ChangedFile, comments: Sequence[Comment]
+) -> Iterator[Added]:
     if len(comments) < _MIN_RUN:
         return
     run = [comment for comment in comments if _narrates(file.new.code, comment)]
@@ -52,7 +55,7 @@ def find_narration(file: ChangedFile, comments: Sequence[Comment]) -> Iterator[A
         standing = Standing.ACCOUNTED
     else:
         is_dense = code_lines <= _CODE_LINES_EACH * len(run)
-        standing = Standing.RARE if is_dense else Standing.UNASKED
+        standing = Standing.RARE if is_dense and not survey.is_large else Standing.UNASKED
     lines = frozenset(comment.line for comment in run)
     woven = any(file.new.code[line - 1].strip() for line in lines)
     yield Added(

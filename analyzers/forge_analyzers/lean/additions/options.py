@@ -13,11 +13,17 @@ from forge_analyzers.syntax.constructs import Branch, Parameter, Token, starting
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.task.reading.task import wants
 from forge_analyzers.task.reading.wishes import Wish
+from forge_analyzers.words import name_parts
 
 _SYSTEM = Names("HOME PATH USER SHELL LANG TERM TZ CI TMPDIR *_ENV XDG_* APPDATA NO_COLOR DEV PROD")
 # A feature that talks to something has to be told where, and as whom.
 _ACCESS = Names("*KEY *TOKEN *SECRET *PASSWORD *URL *URI *DSN *_ID *HOST *PORT *USER *ENDPOINT")
 _SETTINGS_FILES = Names("settings.* config.* app.config.* site.config.* .env.* application.* *.env")
+_PAGES = Names("*.tsx *.jsx *.vue *.svelte *.html *css *.md")  # that show or describe settings
+_CREDENTIAL = {"key", "token", "secret", "password"}
+_OF_ANY_CREDENTIAL = _CREDENTIAL | set(
+    "api auth id client webhook public publishable next vite".split()
+)
 _KEY = r"""\s*+(?:export )?["']?([A-Za-z_][\w.-]*+)["']? *+[:=](?![:=]) *+[^\s{\[(]"""
 _REACH = 6  # tokens from the environment to the variable's name
 
@@ -32,7 +38,9 @@ def find(survey: Survey) -> Iterator[Added]:
                 variables.add(added.name)
                 yield added
     for file in survey.facts.files:
-        if file.status == "modified" and file.path.rpartition("/")[2] in _SETTINGS_FILES:
+        name = file.path.rpartition("/")[2]
+        holds_settings = name in _SETTINGS_FILES and name not in _PAGES and file.kind != "test"
+        if file.status == "modified" and holds_settings:
             yield from (added for added in _keys(survey, file) if added.name not in variables)
 
 
@@ -42,7 +50,8 @@ def _parameters(survey: Survey, file: ChangedFile) -> Iterator[Added]:
         function = file.new.symbol_at(parameter.line)
         if parameter.default is None or function is None or not _declares(function, parameter):
             continue
-        if _was_there(file, function, parameter.name):
+        is_injected = frameworks.INJECTION_CALLS.has_any(parameter.default[:1])
+        if is_injected or _was_there(file, function, parameter.name):
             continue
         tokens = file.after.tokens_on(function.lines)
         lines = {token.line for token in tokens if token.text == parameter.name}
@@ -125,9 +134,18 @@ def _environment(survey: Survey, file: ChangedFile) -> Iterator[Added]:
             if not name or name in _SYSTEM or survey.facts.base.has_word(name):
                 continue
             needed = name in _ACCESS and wants(survey.facts.task, Wish.FEATURE)
-            standing = Standing.UNASKED if needed or file.status == "added" else Standing.RARE
+            is_usual = needed or file.status == "added" or survey.is_large
+            standing = Standing.UNASKED if is_usual else Standing.RARE
             lines = frozenset([token.line])
-            yield Added("setting", name, file, token.line, lines, standing, [name], True)
+            yield Added("setting", name, file, token.line, lines, standing, _known_as(name), True)
+
+
+def _known_as(setting: str) -> list[str]:
+    """To ask for a service is to ask for its credentials."""
+    parts = name_parts(setting)
+    service = " ".join(part for part in parts if part not in _OF_ANY_CREDENTIAL)
+    is_one = _CREDENTIAL.intersection(parts[-1:]) or parts[-2:] == ["client", "id"]
+    return [setting, service] if is_one else [setting]
 
 
 def _variable(token: Token) -> str:
@@ -140,5 +158,5 @@ def _keys(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     for line in sorted(survey.fresh(file)):
         key = re.match(_KEY, file.new.code[line - 1])
         if key and not any(key[1] in old for old in file.old.lines):
-            lines = frozenset([line])
-            yield Added("setting", key[1], file, line, lines, Standing.UNASKED, [key[1]], True)
+            lines, names = frozenset([line]), _known_as(key[1])
+            yield Added("setting", key[1], file, line, lines, Standing.UNASKED, names, True)

@@ -42,14 +42,20 @@ def _dependencies(facts: Facts) -> Iterator[Added]:
         before, after = _manifests(facts, ecosystem, "old"), _manifests(facts, ecosystem, "new")
         known = {_identity(name) for manifest in before for name in manifest.dependencies}
         known |= {_identity(manifest.name) for manifest in after}
+        # A project that is just starting has to depend on something.
+        is_a_start = not any(m.dependencies for m in before) or _is_in_new_folder(facts, file)
         for name, line in _lines_with(file, names).items():
             if _identity(name) not in known:
-                # The first manifest of its kind starts a project, which has to depend on something.
-                asked = not any(m.dependencies for m in before) or (
-                    facts.task is not None and _is_named(name, facts.task)
-                )
+                asked = is_a_start or (facts.task is not None and _is_named(name, facts.task))
                 standing = Standing.ACCOUNTED if asked else Standing.UNASKED
                 yield Added("dependency", name, file, line, frozenset([line]), standing, (), True)
+
+
+def _is_in_new_folder(facts: Facts, manifest: ChangedFile) -> bool:
+    """With code of its own, which a folder of requirements files has not."""
+    folder = manifest.path.rpartition("/")[0] + "/"
+    has_code = any(file.kind == "source" and file.path.startswith(folder) for file in facts.files)
+    return has_code and not any(path.startswith(folder) for path in facts.base.paths)
 
 
 def _manifests(facts: Facts, ecosystem: str, side: str) -> list[Manifest]:
@@ -91,7 +97,8 @@ def _is_undeclared(facts: Facts, file: ChangedFile, name: str) -> bool:
     declared = {_identity(each) for m in after for each in (m.name, *m.dependencies)} - {""}
     gained = declared - {_identity(each) for m in before for each in (m.name, *m.dependencies)}
     own = _identity(name)
-    if not after or gained or any(own in each for each in declared):
+    is_part_of_one = own.partition("/")[0].removeprefix("@") in declared
+    if not after or gained or is_part_of_one or any(own in each for each in declared):
         return False
     return not facts.base.imports(name, file.language)
 
@@ -117,6 +124,12 @@ def _lines_with(file: ChangedFile, names: list[str]) -> dict[str, int]:
         for number, line in enumerate(hunk.added, hunk.new_start)
         for phrase in re.findall(r"[\w@./:~-]+", line)
         for word in (phrase.rstrip("~"), ":".join(phrase.split(":")[:2]), *re.split("[./]", phrase))
+    }
+    # A name may come again in a list of features, but it is declared where it opens a line.
+    added |= {
+        word: number
+        for number in file.added_lines
+        for word in re.findall(r"[\w@./-]+", file.new.lines[number - 1])[:1]
     }
     first = max(file.hunks[0].new_start, 1) if file.hunks else 1
     # A map's notation spreads `group:name` over two strings.

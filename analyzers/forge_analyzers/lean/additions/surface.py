@@ -9,13 +9,20 @@ from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.report import AdditionKind
+from forge_analyzers.path_parts import stem_of
 from forge_analyzers.syntax.constructs import starting_on, strings_in
 from forge_analyzers.words import stems
 
-_NOT_IN_A_NAME = r"<[^<>]*+>|\{[^{}]*+\}|\[[^\[\]]*+\]|:\w+|\b(?:api|v\d+|GET|POST|PUT|DELETE)\b"
+_NOT_IN_A_NAME = (
+    r"<[^<>]*+>|\{[^{}]*+\}|\[[^\[\]]*+\]|:\w+|\b(?:api|v\d+|GET|POST|PUT|DELETE)\b"
+    r"|^get_|_endpoint$"
+)
 # Markup has no grammar of its own here.
 _CONTROL = r">\s*+([A-Z][^<>{}\n]{1,40}?)\s*+</(?:[Bb]utton|a)>"
-_USUAL_CONTROLS = "cancel close back ok save submit next previous more home"
+_USUAL_CONTROLS = (
+    "cancel close back ok save submit next previous more home done confirm continue dismiss retry"
+    " try again reload now yes no"
+)
 _KEY_EVENTS = ("keydown", "keyup", "hotkey")
 
 
@@ -66,14 +73,22 @@ def _way_in(survey: Survey, kind: AdditionKind, name: str, file: ChangedFile, sp
     )
     known = set(stems(" ".join(survey.old_names(file))))
     known.update(survey.facts.task.words if survey.facts.task else ())
-    standing = Standing.ACCOUNTED if is_reached or set(stems(fixed)) <= known else Standing.UNASKED
+    is_known = set(stems(fixed)) <= known or _is_in_the_feature(survey, file)
+    standing = Standing.ACCOUNTED if is_reached or is_known else Standing.UNASKED
     line = next((n for n in span if file.new.code[n - 1].strip()), span.start)
     return Added(kind, name, file, line, with_comments_above(file, span), standing, [fixed], True)
 
 
+def _is_in_the_feature(survey: Survey, file: ChangedFile) -> bool:
+    """A large feature has a new file of routes that is named after it."""
+    task = survey.facts.task
+    is_its_own = task is not None and file.status == "added" and task.spells(stem_of(file.path))
+    return survey.is_large and is_its_own
+
+
 def _controls(survey: Survey, file: ChangedFile) -> Iterator[Added]:
-    """A button or a link that the task has no word for."""
-    if not any("</" in line for hunk in file.hunks for line in hunk.added):
+    """A button or a link that the task has no word for. A large feature has many such."""
+    if survey.is_large or not any("</" in line for hunk in file.hunks for line in hunk.added):
         return
     task, text = survey.facts.task, "\n".join(file.new.lines)
     before, after = re.findall(_CONTROL, "\n".join(file.old.lines)), [*re.finditer(_CONTROL, text)]

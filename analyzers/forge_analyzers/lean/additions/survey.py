@@ -12,7 +12,10 @@ from forge_analyzers.names import Names
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.words import identifiers
 
-_NOT_THE_PRODUCT = Names("example examples sample samples bench* fixture* migrations fuzz stories")
+_NOT_THE_PRODUCT = Names(
+    "example examples sample samples bench* fixture* migrations alembic fuzz stories"
+)
+_LARGE_CHANGE = 300  # reviewable lines
 
 
 class Survey:
@@ -20,6 +23,11 @@ class Survey:
         self.facts = facts
         self._fresh: dict[str, frozenset[int]] = {}
         self._old_names: dict[str, frozenset[str]] = {}
+
+    @property
+    def is_large(self) -> bool:
+        """A feature of some size has a design, logs and error handling of its own."""
+        return (self.facts.stats.reviewable or 0) > _LARGE_CHANGE
 
     @cached_property
     def code(self) -> list[ChangedFile]:

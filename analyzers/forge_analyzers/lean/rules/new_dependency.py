@@ -25,8 +25,8 @@ Good:
 - Only its version changes, or another manifest of the repository already has it.
 - It is one of the repository's own packages, an indirect one, or the types of one
   already there.
-- The manifest belongs to a fixture, an example or a benchmark, or is the repository's first for its
-  language.
+- The manifest belongs to a fixture, an example or a benchmark, or starts a project: it is the
+  repository's first for its language, or comes with a new folder of code.
 """
 
 from collections.abc import Iterator

@@ -33,8 +33,13 @@ Good:
 - The task asks for it ("ignore errors", "best effort", "make yaml optional").
 - The handler names the error that it expects, or raises, logs or uses what it caught.
 - It was only moved or re-indented, or is marked as meant (`noqa`, `catch (Exception ignored)`).
+- A comment gives the reason, or calls the work "best effort" or "fire and forget". A bare
+  `// ignore` is no reason.
+- The caller is told: it returns `false`, or the `null` that the guarded code gives for a failure,
+  or the next lines test the value.
+- The file already has several like it.
 - It is in a new test, or in a function that only probes (`is_valid`, `tryParse`).
-- What may fail is clean-up, telemetry or display, or the next lines raise an error anyway.
+- What may fail is clean-up, logging, telemetry or display, or the next lines raise anyway.
 - The fallback is `typing_extensions`.
 """
 
@@ -44,7 +49,15 @@ from collections.abc import Iterator
 
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.handlers import Shim, gives_up, is_incidental, shims, takes_any_error
+from forge_analyzers.lean.handlers import (
+    LINES_ABOVE,
+    Shim,
+    gives_up,
+    is_an_answer,
+    is_incidental,
+    shims,
+    takes_any_error,
+)
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment, lines_of
@@ -60,13 +73,23 @@ from forge_analyzers.syntax.source import Source
 from forge_analyzers.task.reading.task import wants
 from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import clip, listed
-from forge_analyzers.words import identifiers
+from forge_analyzers.words import identifiers, name_parts
 
 NEEDS_TASK = False
 
 _NEXT_LINES = 6
 _MEANT_NAMES = ("ignored", "expected", "unused")
 _MEANT_COMMENT = r"(?i)noqa|nosec|nolint|-disable|disable=|best.effort"
+_DISPENSABLE = r"(?i)best.effort|non.?(?:fatal|critical|blocking)"
+_NO_REASON = frozenset(
+    """
+    a all and any catch do empty error errors exception exceptions fail fails failure failures fine
+    for here ignore ignored it just no noop nothing now ok on op pass silent silently skip swallow
+    the this todo we
+    """.split()
+)
+_WORDS_IN_A_REASON = 3
+_HABIT = 3  # handlers in one file
 
 
 def check(facts: Facts) -> Iterator[Hit]:
@@ -144,8 +167,24 @@ def _code(handler: Handler) -> Code:
 def _is_expected(file: ChangedFile, handler: Handler) -> bool:
     symbol = file.new.owner_at(handler.line)
     if file.kind == "test":
-        return symbol is None or all(old.qualified != symbol.qualified for old in file.old.symbols)
-    return is_incidental(handler, file) or _is_raised_next(file, handler)
+        is_new = symbol is None or all(s.qualified != symbol.qualified for s in file.old.symbols)
+        return is_new or is_incidental(handler, file)
+    return (
+        is_incidental(handler, file)
+        or is_an_answer(handler, file)
+        or _is_raised_next(file, handler)
+        or _is_explained(file, handler)
+        or len(_catch_alls(file.old, file.old.constructs)) >= _HABIT
+    )
+
+
+def _is_explained(file: ChangedFile, handler: Handler) -> bool:
+    inside = starting_on(file.after.comments, range(handler.line, handler.end + 1))
+    above = starting_on(file.after.comments, range(handler.start - LINES_ABOVE, handler.start))
+    said = {word for comment in inside for word in name_parts(comment.words)} - _NO_REASON
+    return len(said) >= _WORDS_IN_A_REASON or any(
+        re.search(_DISPENSABLE, comment.text) for comment in (*above, *inside)
+    )
 
 
 def _is_raised_next(file: ChangedFile, handler: Handler) -> bool:

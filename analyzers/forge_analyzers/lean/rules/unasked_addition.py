@@ -37,6 +37,8 @@ Good:
 - The person accepted a plan that has it.
 - A caller or a test passes the option, or the file or the repository already does the same.
 - A log call reports a failure, or is in a command line or a new file.
+- The change is over 300 lines, and the addition is a usual part of a feature: a layer, a setting,
+  a cache, a retry, a log call, a catch, narration, or the suppression of one named rule.
 - The task points at something that forge cannot see, such as a review.
 """
 

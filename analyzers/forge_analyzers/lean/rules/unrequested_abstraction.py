@@ -55,6 +55,7 @@ NEEDS_TASK = True
 
 # "Fix the mock backend" names what is broken; "fix it by adding a backend" asks for a design.
 _TITLED_FIX = r"(?i)(?!.*\band (?:add|implement|expose)\b)(?:bug|hot)?fix"
+_TITLED_TESTS = r"(?i)tests?(?:\([^()]*\))?:"  # such work may add a seam for the tests alone
 _MEANS = r"(?:\n|\b(?:by|with|using|via|through|and)\b).{0,60}"
 _LAYER_NAME = r"(?i)factory|registry|provider|builder|strategy|manager"
 _FOUND_BY_NAME = r"(?i)(?:^|/)(?:examples?|samples?|bench\w*|migrations?|fuzz)/"
@@ -88,10 +89,11 @@ def check(facts: Facts) -> Iterator[Hit]:
         for definition in new
         if definition.symbol.name not in in_layers and _needs_a_user(definition, task, fix, uses)
     ]
-    suspects = uses.unreached(optional, tests_count=not fix)
+    tests_count = not fix or bool(re.match(_TITLED_TESTS, task.subject))
+    suspects = uses.unreached(optional, tests_count=tests_count)
     # Code that was there before may look a public name up.
     optional = [d for d in suspects if _is_private(d) or not facts.base.has_word(d.symbol.name)]
-    if unused := uses.unreached(optional, tests_count=not fix):
+    if unused := uses.unreached(optional, tests_count=tests_count):
         tested = any(uses.in_tests[definition.symbol.name] for definition in unused)
         yield _hit(
             unused,

@@ -6,9 +6,13 @@ from forge_analyzers.lean.weakenings.context import Sort, Surroundings, TestFile
 from forge_analyzers.lean.weakenings.deletions import deleted_tests
 from forge_analyzers.lean.weakenings.settings import relaxed_settings
 from forge_analyzers.lean.weakenings.skips import added_skips
+from forge_analyzers.path_parts import stem_of
 from forge_analyzers.text import clip
+from forge_analyzers.words import name_parts
 
 __all__ = ["Sort", "Weakening", "find_weakenings"]
+
+_TEST_WORDS = ("test", "tests", "spec")
 
 
 def find_weakenings(files: list[ChangedFile]) -> list[Weakening]:
@@ -16,7 +20,7 @@ def find_weakenings(files: list[ChangedFile]) -> list[Weakening]:
     surroundings = Surroundings(files)
     found: list[Weakening] = []
     for file in files:
-        if file.status == "added":
+        if file.status == "added" or _goes_with_its_subject(file, files):
             continue
         if file.holds_tests:
             tests = TestFile(file)
@@ -27,3 +31,12 @@ def find_weakenings(files: list[ChangedFile]) -> list[Weakening]:
         for line, text in relaxed_settings(file):
             found.append(Weakening("relaxed", file.path, line, None, clip(text, 120)))
     return found
+
+
+def _goes_with_its_subject(file: ChangedFile, files: list[ChangedFile]) -> bool:
+    """A file of tests is deleted along with the file that it is named after."""
+    if file.status != "deleted" or file.kind != "test":
+        return False
+    subject = [word for word in name_parts(stem_of(file.path)) if word not in _TEST_WORDS]
+    gone = (other for other in files if other.status == "deleted" and other.kind == "source")
+    return any(name_parts(stem_of(other.path)) == subject for other in gone)
