@@ -174,7 +174,7 @@ def test_the_nearest_settings_decide(project):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [('"preToolUse"', '"stop"', "no hook for preToolUse"), ("Shell", "Grep", "differs")],
+    [('"preToolUse"', '"sessionEnd"', "no hook for preToolUse"), ("Shell", "Grep", "differs")],
 )
 def test_settings_that_have_drifted(project, old, new, words):
     project.forge("install", "--agent", "cursor")

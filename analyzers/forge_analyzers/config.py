@@ -29,6 +29,7 @@ class Config(NamedTuple):
     loop_threshold: int = 3
     budget: int | None = None  # reviewable lines, for a task that has no estimate
     profiles: Mapping[str, Profile] = {}
+    stop_turn: bool = True  # whether an agent that stops gets a turn to answer the findings
 
     def profile(self, name: str) -> Profile:
         if name in self.profiles:
@@ -111,6 +112,12 @@ class _Table(NamedTuple):
             raise self.wrong(key, f"a whole number of {least} or more")
         return value
 
+    def switch(self, key: str, default: bool) -> bool:
+        value = self.values.get(key, default)
+        if not isinstance(value, bool):
+            raise self.wrong(key, "true or false")
+        return value
+
     def commands(self, key: str) -> list[list[str]]:
         value = self.values.get(key, [])
         commands = [value] if _is_argv(value) else value
@@ -125,8 +132,9 @@ def _is_argv(value: object) -> bool:
 
 
 def _config(top: _Table) -> Config:
-    top.allow(("budget", "default_branch", "ignore", "loop", "profiles", "rules"))
-    loop, profiles = top.table("loop"), top.table("profiles")
+    top.allow(("agent", "budget", "default_branch", "ignore", "loop", "profiles", "rules"))
+    agent, loop, profiles = top.table("agent"), top.table("loop"), top.table("profiles")
+    agent.allow(("stop_turn",))
     loop.allow(("threshold",))
     return Config(
         _policy(top),
@@ -134,6 +142,7 @@ def _config(top: _Table) -> Config:
         loop.whole("threshold", 2) or Config().loop_threshold,
         top.whole("budget", 1),
         {name: _profile(profiles.table(name)) for name in profiles.values},
+        agent.switch("stop_turn", Config().stop_turn),
     )
 
 

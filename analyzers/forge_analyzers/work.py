@@ -89,9 +89,12 @@ class Work:
 
         repo, opened = self.repo_if_any, self.standing.task
         text, used = self.task(task)
+        plan = ""
+        if opened and text == opened.text:
+            context, plan = context or opened.context, opened.plan
         try:
             policy = policy_for(repo, self.change, self.config.policy).narrowed(select, ignore)
-            footprint = judge(repo, self.change, text, policy, context=context)
+            footprint = judge(repo, self.change, text, policy, context=context, plan=plan)
         except Unmeasurable as error:
             return unexamined(unmeasured(error), str(error))._replace(task=used)
         notes = [*footprint.notes, *filter(None, [self.standing.note])]

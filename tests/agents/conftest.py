@@ -4,26 +4,32 @@ import json
 
 import pytest
 
-from forge_hooks.agents import HOSTS
-
 
 class Claude:
     name = "claude"
+    continues_with = "block"
 
     def __init__(self, project, session="one"):
         self.project, self.session, self.calls = project, session, 0
+        self.flags = []  # none, as the first release installed its hooks
+        self.turns = []  # what forge sent the agent back with
 
     def send(self, payload, *arguments, command=None):
         done = self.project.forge(
             "hook",
             command or self.name,
             *arguments,
+            *self.flags,
             stdin=json.dumps(payload),
             env={"FORGE_DEBUG": "1"},
         )
         assert (done.returncode, done.stderr) == (0, "")
-        assert "ecision" not in done.stdout and "followup" not in done.stdout
-        return self.text_of(json.loads(done.stdout), payload) if done.stdout else ""
+        reply = json.loads(done.stdout or "{}")
+        if "decision" in reply or "followup_message" in reply:
+            assert self.flags and reply.get("decision") == self.continues_with
+            self.turns.append(reply.get("reason") or reply["followup_message"])
+            return ""
+        return self.text_of(reply, payload) if reply else ""
 
     def text_of(self, reply, payload):
         if "systemMessage" in reply:
@@ -71,8 +77,11 @@ class Claude:
         response = {"stdout": output, "stderr": "", "interrupted": False}
         return self.event("PostToolUse", tool_name="Bash", tool_input=given, tool_response=response)
 
-    def stop(self, message):
-        return self.event("Stop", stop_hook_active=False, last_assistant_message=message)
+    def start(self):
+        return self.event("SessionStart", source="startup")
+
+    def stop(self, message, continued=False):
+        return self.event("Stop", stop_hook_active=continued, last_assistant_message=message)
 
 
 class Codex(Claude):
@@ -90,6 +99,7 @@ class Codex(Claude):
 
 class Gemini(Claude):
     name = "gemini"
+    continues_with = "deny"
 
     def prompt(self, text):
         return self.event("BeforeAgent", prompt=text)
@@ -110,12 +120,13 @@ class Gemini(Claude):
             "AfterTool", tool_name="run_shell_command", tool_input=given, tool_response=response
         )
 
-    def stop(self, message):
-        return self.event("AfterAgent", stop_hook_active=False, prompt_response=message)
+    def stop(self, message, continued=False):
+        return self.event("AfterAgent", stop_hook_active=continued, prompt_response=message)
 
 
 class Cursor(Claude):
     name = "cursor"
+    continues_with = None
 
     def payload(self, name, **fields):
         payload = super().payload(
@@ -141,8 +152,12 @@ class Cursor(Claude):
         result = json.dumps({"output": output, "exitCode": 0})
         return self.event("postToolUse", tool_name="Shell", tool_input=given, tool_output=result)
 
-    def stop(self, message):
-        return self.event("stop", status="completed", loop_count=0)
+    def start(self):
+        return self.event("sessionStart")
+
+    def stop(self, message, continued=False):
+        self.event("afterAgentResponse", text=message)
+        return self.event("stop", status="completed", loop_count=int(continued))
 
 
 class Copilot(Claude):
@@ -165,8 +180,15 @@ class Copilot(Claude):
         result = {"textResultForLlm": f"{output}\n<shellId: 2 completed with exit code {code}>"}
         return self.event("postToolUse", toolName="bash", toolArgs=given, toolResult=result)
 
-    def stop(self, message):
-        return self.event("agentStop", stopReason="end_turn")
+    def start(self):
+        return self.event("sessionStart", source="new")
+
+    def stop(self, message, continued=False):
+        transcript = self.project.root.parent / "events.jsonl"
+        transcript.write_text(
+            json.dumps({"type": "assistant.message", "data": {"content": message}})
+        )
+        return self.event("agentStop", transcriptPath=str(transcript), stop_hook_active=continued)
 
 
 @pytest.fixture
@@ -174,7 +196,7 @@ def hosts():
     return {host.name: host for host in (Claude, Codex, Gemini, Cursor, Copilot)}
 
 
-@pytest.fixture(params=HOSTS)
+@pytest.fixture(params=["claude", "codex", "gemini", "cursor", "copilot"])
 def agent(request, hosts, fees):
     return hosts[request.param](fees)
 

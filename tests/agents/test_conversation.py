@@ -32,8 +32,7 @@ def test_a_whole_conversation(agent, fees):
     assert "outside the task" in agent.edit("mailer.py", "    retries = 3", "    breakpoint()")
     note = agent.stop("Done. All tests pass.")
     assert ("debug-leftover" in note) == (agent.name != "cursor")
-    if agent.name not in ("cursor", "copilot"):  # they do not pass the last message on
-        assert "it says that tests pass, but files have changed" in note
+    assert ("it says that tests pass, but" in note) == (agent.name != "cursor")
     assert agent.stop("Done.") == ""
     assert "example.com" not in (fees.root / ".git/forge/journal.jsonl").read_text()
 
@@ -79,7 +78,8 @@ def test_a_call_that_two_settings_files_report_counts_once(hosts, fees):
 
 
 def test_only_checks_are_recorded_and_a_quiet_script_ends_its_own_streak(claude, fees):
-    claude.shell("pytest > out.log; true"), claude.shell("cat out.log"), claude.shell("python -V")
+    fees.write({"out.log": fees.run("pytest").stdout})
+    claude.shell("cat out.log"), claude.shell("python -V")
     assert not (fees.root / ".git/forge/journal.jsonl").exists()
     fees.write({"repro.py": "from fees import fee\nassert fee(200) == 6\n"})
     said = [(fees.edit(body), claude.shell("python repro.py"))[1] for body in "7896"]

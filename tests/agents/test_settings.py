@@ -52,9 +52,7 @@ def test_a_command_in_another_spelling_is_replaced(project):
     project.write({".cursor/hooks.json": json.dumps(theirs)})
     project.forge("install", "--agent", "cursor")
     hooks = json.loads((project.root / ".cursor/hooks.json").read_text())["hooks"]
-    assert [entry["command"] for entry in hooks["preToolUse"]] == [
-        "(git-forge hook cursor || exit 0)"
-    ]
+    assert [entry["command"] for entry in hooks["preToolUse"]] == ["git-forge hook cursor --turn"]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +95,16 @@ def test_the_installed_command_reaches_forge_and_its_absence_refuses_nothing(fee
     program = shutil.which(shell) or pytest.skip(f"needs {shell}")
     command, payload = prompt_hook(fees, name)
     assert "test_fee" in fees.run(program, "-c", command, stdin=payload).stdout
-    assert fees.run(program, "-c", command, env={"PATH": os.defpath}).returncode == 0
+    absent = fees.run(program, "-c", command, env={"PATH": os.defpath})
+    assert absent.returncode == (127 if name == "cursor" else 0)  # for Cursor only 2 is a refusal
+
+
+def test_cursor_pipes_its_payload_to_the_command_in_powershell(fees):
+    program = shutil.which("pwsh") or pytest.skip("needs pwsh")
+    command, payload = prompt_hook(fees, "cursor")
+    fees.write({"../payload.json": payload})
+    line = f"Get-Content ../payload.json -Raw | & {{ $input | {command} }}"
+    assert "test_fee" in fees.run(program, "-c", line).stdout
 
 
 def test_cursor_appends_its_payload_to_the_command(fees):

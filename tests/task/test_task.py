@@ -43,7 +43,34 @@ def test_the_hooks_hold_a_commit_against_the_task_and_say_so(fees):
     fees.git("add", "-A")
     said = fees.run("git", "commit", "-m", "Fix fee and simplify send in mailer.py").stderr
     assert (said.count("outside-stated-scope"), "against the open task" in said) == (1, True)
-    assert "repro_old" not in said
+    assert "scratch-file" not in said
+
+
+@pytest.mark.parametrize("opened_by", ["person", "prompt"])
+def test_earlier_work_that_a_commit_sweeps_in_is_named_once(fees, opened_by):
+    fees.write({"notes.txt": "later\n", "mailer.py": "def send(message):\n    return None\n"})
+    fees.forge("install")
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": TASK}
+    if opened_by == "prompt":
+        fees.forge("hook", "claude", stdin=json.dumps(prompt))
+    else:
+        fees.forge("task", TASK)
+    fees.mend(), fees.git("add", "-A")
+    said = fees.run("git", "commit", "-m", TASK).stderr
+    assert said.count("2 files changed before the task") == 1 and "mailer.py and notes.txt" in said
+
+
+def test_earlier_work_that_is_committed_by_itself_or_that_the_task_went_on_with_is_not(fees):
+    fees.write({"notes.txt": "later\n"}), fees.edit("2")
+    fees.forge("install"), fees.forge("task", TASK), fees.mend()
+    for path, message in (("notes.txt", "Note what is left"), ("fees.py", TASK)):
+        fees.git("add", path)
+        assert "before the task" not in fees.run("git", "commit", "-m", message).stderr
+
+
+def test_the_whole_task_is_shown(fees):
+    fees.forge("task", f"{TASK}\n\nKeep \x1b[2J the tip as it is.")
+    assert "  Keep \\x1b[2J the tip as it is." in fees.forge("task").stdout
 
 
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])

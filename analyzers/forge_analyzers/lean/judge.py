@@ -55,11 +55,12 @@ def judge(
     policy: Policy,
     message: str = "",
     context: str = "",
+    plan: str = "",
 ) -> Footprint:
     """With no task, only the rules that need none run, and the verdict is `unknown`.
 
     `message` is that of a commit in the making, for its waivers. `context` is what the agent said
-    around the task.
+    around the task, and `plan` what the person accepted of it.
     """
     stats = measure(repo, change, policy)
     if not change.files:
@@ -67,7 +68,7 @@ def judge(
     if limit := _limit_passed(change):
         return _over_limit(stats, limit)
     files, unparsed = load_files(repo, change, stats)
-    read = read_task(task or "", context)
+    read = read_task(task or "", context, plan)
     only_points = read is not None and read.only_points
     facts = gather(None if only_points else read, stats, files, BaseTree(repo, change))
     if len(facts.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 MAX_CHARACTERS = 10_000
 
@@ -17,14 +17,18 @@ _NOT_CHECKS = _set(
     " jq kill less ln ls mkdir more mv nl patch pip pip3 popd printf ps pushd pwd rg rm sed set"
     " sleep sort source . stat tac tail tee touch tr tree true type uniq wc wget which xargs ["
     " test forge git-forge apply_patch for do done if then else fi while printenv get-content"
+    " wait disown"
 )
-_WRAPPERS = _set("env time timeout nice sudo command exec npx bunx uv uvx poetry pipenv bundle run")
+_WRAPPERS = _set(
+    "env time timeout nice nohup sudo command exec npx bunx uv uvx poetry pipenv bundle run"
+)
 _SHELLS = _set("sh bash zsh dash")
 _INTERPRETER = r"python[\d.]*|py|node|ruby|php|sh|bash"
 _TEST_FILE = r"(?:^|[/.])(?:tests?|specs?)(?:[/._]|$)|_(?:test|spec)\.|::"
 # What a script of any kind is likely to take. Each tool adds its own.
 _SUBCOMMANDS = _set("run test tests check clean build install all")
 _SWITCHES = _set("-q -v -- --verbose --quiet")
+_REDIRECTIONS = (">", "&>", ">|")
 _EDITS_FILES = r"git (?:stash|checkout|restore|switch|reset|apply|pull)|sed -i|patch"
 
 
@@ -60,6 +64,26 @@ def edits_after_check(line: str) -> bool:
     """Whether the line goes on to change files, as `git stash; pytest; git stash pop` does."""
     after = takewhile(lambda words: words[0] in _NOT_CHECKS, reversed(_unwrapped(line)))
     return any(re.match(_EDITS_FILES, " ".join(words[:2])) for words in after)
+
+
+def output_file(line: str) -> str | None:
+    """The file that the last check's output replaces, as the line writes it."""
+    commands = _simple_commands(line[:MAX_CHARACTERS], redirections=True)
+    for position in reversed(range(len(commands))):
+        words = commands[position]
+        if not checks_in(" ".join(takewhile(lambda word: word not in _REDIRECTIONS, words))):
+            continue
+        targets = [target for mark, target in pairwise(words) if mark in _REDIRECTIONS]
+        following = commands[position + 1] if position + 1 < len(commands) else []
+        copies = following[1:] if following[:1] == ["tee"] and len(following) == 2 else []
+        return next((path for path in (*targets, *copies) if not path.startswith("/dev/")), None)
+    return None
+
+
+def runs_in_background(line: str) -> bool:
+    """Whether the line starts something with `&`, and does not wait for it."""
+    bare = re.sub(r"""'[^']*+'|"[^"]*+\"""", "", line[:MAX_CHARACTERS])
+    return bool(re.search(r"(?<![&>|])&(?![&>])", bare)) and not re.search(r"\bwait\b", bare)
 
 
 def stops_early(line: str) -> bool:
@@ -153,7 +177,7 @@ def _wraps(word: str) -> bool:
     return _name(word) in _WRAPPERS or bool(re.match(r"\w+=|-|\d+\w?$", word))
 
 
-def _simple_commands(line: str) -> list[list[str]]:
+def _simple_commands(line: str, redirections: bool = False) -> list[list[str]]:
     import shlex
 
     lexer = shlex.shlex(_without_documents(line), posix=True, punctuation_chars="();<>|&\n")
@@ -164,9 +188,10 @@ def _simple_commands(line: str) -> list[list[str]]:
             if not word or word.strip("();<>|&\n"):
                 commands[-1].append(word)
             elif "<" in word or ">" in word:
-                next(lexer, None)
-                if commands[-1][-1:] in (["1"], ["2"]):
-                    commands[-1].pop()
+                target = next(lexer, "")
+                stream = commands[-1].pop() if commands[-1][-1:] in (["1"], ["2"]) else "1"
+                if redirections and stream == "1" and word in _REDIRECTIONS:
+                    commands[-1] += [word, target]
             else:
                 commands.append([])
     except ValueError:  # a quote that the limit cut short

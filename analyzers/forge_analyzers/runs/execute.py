@@ -18,12 +18,14 @@ from forge_analyzers.logs.reading import Reading, TestResult
 from forge_analyzers.loops.detect import Loop
 from forge_analyzers.predict.command import steps_for, unknown_test_exits
 from forge_analyzers.predict.records import Prediction
+from forge_analyzers.redaction import redact
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.process import CannotStart, Echo, Process, interruptions
 from forge_analyzers.runs.reports import asking_for_report, with_reports
 from forge_analyzers.runs.result_store import load_results
 from forge_analyzers.runs.save import record_run
 from forge_analyzers.runs.trees import tree_if_possible, tree_of_run
+from forge_analyzers.runs.unrecorded import IT_RAN, NOT_RECORDED
 from forge_analyzers.steps import Step, shell_line
 
 _CLOCK_SLACK = 0.01  # a file's time comes from a coarser clock than ours
@@ -71,7 +73,7 @@ def run_profile(
         )
     except (ForgeError, OSError) as error:
         outcome = "failed" if reading.failed and run.outcome == "passed" else run.outcome
-        troubles.append(f"this run was not recorded: {error}")
+        troubles += [f"{NOT_RECORDED}{error}", f"{IT_RAN}{redact(run.command)}"]
         return Ran(run._replace(outcome=outcome), Loop(), reading.tests, troubles, by_user)
 
 

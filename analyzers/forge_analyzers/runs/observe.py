@@ -1,7 +1,9 @@
 """A command that an agent ran itself, of which forge sees only the text."""
 
 import os
+import time
 from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from forge_analyzers.git.location import Location, locate, path_within
 from forge_analyzers.journal import Journal, new_id
@@ -11,18 +13,63 @@ from forge_analyzers.runs.command_line import (
     edits_after_check,
     folders_entered,
     is_plain,
+    output_file,
     program_of,
 )
+from forge_analyzers.text import decode
+
+if TYPE_CHECKING:
+    from forge_analyzers.git.repo import Repo
 
 # Output with none of these holds no verdict, and reading it properly takes far longer than this.
 _CUES = "pass fail error ok test panic exception success problem ✔ ✓"
 _LOOK_BACK = 60  # runs
+# Of a long log, a hook has time for the start, which names the tool, and the end with its verdict.
+_START_BYTES = 256 * 1024
+_END_BYTES = 1280 * 1024
+_FRESH_SECONDS = 120
+
+
+class Observed(NamedTuple):
+    command: str
+    folder: str
+    output: str
+    exit_code: int | None
+    interrupted: bool = False
+    written: str = ""  # the file to which the command sent its output
+    is_partial: bool = False  # the output lacks its end
+
+    def with_log(self, saved: str, since: float | None = None) -> "Observed":
+        """With the output from the file that the command sent it to, or else the host's `saved`."""
+        since = since or time.time() - _FRESH_SECONDS
+        is_fresh = os.path.isfile(self.written) and os.path.getmtime(self.written) >= since
+        whole = (_ends_of(self.written) if is_fresh else "") or _ends_of(saved)
+        return self._replace(output=whole, is_partial=False) if whole else self
+
+
+def tree_beside_log(repo: "Repo", log: str) -> tuple[str | None, list[str]]:
+    """The present tree, and the by-products that it leaves out, with `log` among them."""
+    from forge_analyzers.runs.trees import known_by_products, tree_if_possible
+
+    inside = path_within(repo.root, log) if log else None
+    by_products = [*dict.fromkeys([*known_by_products(repo), *filter(None, [inside])])]
+    return tree_if_possible(repo, by_products), by_products
+
+
+def log_written_by(command: str, folder: str) -> str:
+    """The path of the file that the command sends its output to; empty for none."""
+    name = output_file(command)
+    name = name and os.path.expanduser(os.path.expandvars(name))
+    return os.path.join(_entered(folder, command), name) if name else ""
 
 
 def record_observed(
-    where: Location, session: str, folder: str, command: str, output: str, exit_code: int | None
+    where: Location, session: str, seen: Observed, tree: str | None = None
 ) -> str | None:
-    """Gives the advice on a loop, if there is news of one."""
+    """Gives the advice on a loop, if there is news of one. `tree` is by default the present one."""
+    command, output, exit_code = seen.command, seen.output, seen.exit_code
+    if len(output) > _START_BYTES + _END_BYTES:
+        output = output[:_START_BYTES] + output[-_END_BYTES:]
     checks = checks_in(command)
     # A script that failed with a traceback shows that it is mended by printing nothing.
     failed_before = (
@@ -35,30 +82,34 @@ def record_observed(
             for record in islice(Journal(where.git_dir).read("run", session), _LOOK_BACK)
         )
     )
-    lowered = output.lower()
+    lowered = f"{command}\n{output}".lower() if seen.interrupted else output.lower()
     if not (failed_before or any(cue in lowered for cue in _CUES.split())):
         return None
     from forge_analyzers.logs.log import read_text
 
     reading = read_text(output)
+    if seen.is_partial and reading.failures:
+        reading = _first_failure_only(reading)
+    if seen.interrupted:
+        is_test_run = reading.runner or "test" in command
+        return _record(where, session, seen, read_text(""), tree) if is_test_run else None
     if reading.failed is None and not failed_before:
         return None
     if reading.failed and reading.runner is None and exit_code == 0 and "|" not in command:
         return None  # it only speaks of errors
-    return _record(where, session, folder, command, reading, exit_code)
+    return _record(where, session, seen, reading, tree)
 
 
 def _record(
-    where: Location, session: str, folder: str, command: str, reading: Reading, code: int | None
+    where: Location, session: str, seen: Observed, reading: Reading, tree: str | None
 ) -> str | None:
     from forge_analyzers.config import load_config
     from forge_analyzers.git.repo import open_repo
     from forge_analyzers.runs.history import Run
     from forge_analyzers.runs.save import record_run
-    from forge_analyzers.runs.trees import known_by_products, tree_if_possible
 
-    repo = open_repo(where.root)
-    inside = _folder_of(where, folder, command)
+    repo, command, code = open_repo(where.root), seen.command, seen.exit_code
+    inside = _folder_of(where, seen.folder, command)
     if inside is None:
         return None
     # In `pytest; grep x`, the exit code is not the tests'; the text alone decides.
@@ -66,17 +117,46 @@ def _record(
     run = Run(
         new_id(), command, "failed" if failed else "passed", code, folder=inside, session=session
     )
+    if seen.interrupted:
+        run = run._replace(outcome="stopped", stopped="the agent's host")
     # After `pytest && git stash`, the files are not those that were tested.
-    tree = None if edits_after_check(command) else tree_if_possible(repo)
-    run = run._replace(tree=tree, by_products=known_by_products(repo))
+    present, by_products = tree_beside_log(repo, seen.written)
+    tree = None if edits_after_check(command) else tree or present
+    run = run._replace(tree=tree, by_products=by_products)
     return record_run(repo, run, reading, load_config(repo.root).loop_threshold)[0].advice
+
+
+def _first_failure_only(reading: Reading) -> Reading:
+    """How many others fit before the cut varies, which would make each run a new failure."""
+    from forge_analyzers.logs.signature import digest
+
+    first = reading.failures[0]
+    signature = digest([first.signature])
+    return reading._replace(signature=signature, failures=[first], tests=[], complete=False)
+
+
+def _ends_of(path: str) -> str:
+    """Empty for what is not a file that can be read."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            size, start = os.path.getsize(path), file.read(_START_BYTES)
+            file.seek(max(size - _END_BYTES, len(start)))
+            return decode(start + file.read(_END_BYTES))
+    except OSError:
+        return ""
+
+
+def _entered(folder: str, command: str) -> str:
+    entered = os.path.join(folder, *map(os.path.expanduser, folders_entered(command)))
+    # Some hosts give the folder that the shell is in afterwards.
+    return entered if os.path.isdir(entered) else folder
 
 
 def _folder_of(where: Location, folder: str, command: str) -> str | None:
     """Where it ran, from the root; None if it tested another working tree."""
-    entered = os.path.join(folder, *map(os.path.expanduser, folders_entered(command)))
-    # Some hosts give the folder that the shell is in afterwards.
-    entered = entered if os.path.isdir(entered) else folder
+    entered = _entered(folder, command)
     arguments = [word for words in checks_in(command) for word in program_of(words)[1]]
     named = [os.path.join(entered, word.partition("::")[0]) for word in arguments[:50]]
     for place in (entered, *filter(os.path.exists, named)):

@@ -25,10 +25,10 @@ def present_tree(repo: Repo) -> str:
     return take_snapshot(repo, known_by_products(repo))
 
 
-def tree_if_possible(repo: Repo) -> str | None:
+def tree_if_possible(repo: Repo, by_products: Sequence[str] = ()) -> str | None:
     """A command is run even where the git directory is read-only, or the disk is full."""
     try:
-        return present_tree(repo)
+        return take_snapshot(repo, by_products or known_by_products(repo))
     except (ForgeError, OSError):
         return None
 

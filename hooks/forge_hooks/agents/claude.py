@@ -5,18 +5,23 @@ from __future__ import annotations
 import os
 
 from forge_hooks.agents.event import (
+    TURN_FLAG,
     Event,
     FileEdit,
+    between,
+    list_in,
     never_failing,
     number_after,
     object_in,
-    saved_output,
     text_in,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from forge_hooks.agents.event import Payload
+    from collections.abc import Iterator
+
+    from forge_hooks.agents.event import Occasion, Payload
+    from forge_hooks.agents.transcript import Entry, Reader
 
 SETTINGS = ".claude/settings.json"
 DEFAULTS: Payload = {}
@@ -26,37 +31,55 @@ _SHELL_TOOLS = ("Bash", "PowerShell")
 _MATCHERS = {
     "UserPromptSubmit": None,
     "PreToolUse": "|".join(_EDIT_TOOLS),
-    "PostToolUse": "|".join(_SHELL_TOOLS),
+    "PostToolUse": "|".join((*_SHELL_TOOLS, "ExitPlanMode")),
     "PostToolUseFailure": "|".join(_SHELL_TOOLS),
     "Stop": None,
+    "SessionStart": None,
 }
+# A resumed conversation still has what it was told.
+_OCCASIONS: dict[str, Occasion] = {
+    "startup": "new",
+    "clear": "new",
+    "compact": "compacted",
+    "fork": "fork",
+}
+_CUT = " characters truncated] ..."
+_NOTIFICATION = "<task-notification>"
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
-    event, tool, given = begin(payload), payload.get("tool_name"), payload.get("tool_input")
+    event = begin(payload, _entries_of)
+    tool, given = payload.get("tool_name"), payload.get("tool_input")
+    prompt, response = text_in(payload, "prompt"), object_in(payload.get("tool_response"))
+    if event.name == "SessionStart":
+        return session_start(event, payload)
+    if event.name == "UserPromptSubmit" and prompt.lstrip().startswith(_NOTIFICATION):
+        return _job_ended(event, prompt)
     if event.name == "UserPromptSubmit" and payload.get("source") in (None, "user", "sdk"):
-        return event.prompt(text_in(payload, "prompt"))
+        return event.prompt(prompt)
     if event.name == "PreToolUse" and tool in _EDIT_TOOLS:
         return event.edit(edit_in(given))
+    if event.name == "PostToolUse" and tool == "ExitPlanMode":
+        return event.plan(text_in(response, "plan") or text_in(given, "plan"))
     if event.name == "PostToolUse" and tool in _SHELL_TOOLS:
-        response = object_in(payload.get("tool_response"))
-        if response.get("backgroundTaskId"):
-            return None
-        saved = saved_output(text_in(response, "persistedOutputPath"))
-        output = f"{saved or text_in(response, 'stdout')}\n{text_in(response, 'stderr')}"
-        return event.shell(text_in(given, "command"), output, 0, bool(response.get("interrupted")))
+        return _after_shell(event, text_in(given, "command"), response)
     if event.name == "PostToolUseFailure" and tool in _SHELL_TOOLS:
         first, _, rest = text_in(payload, "error").partition("\n")
         code = number_after(first, "Exit code ")
-        output = f"{first}\n{rest}" if code is None else rest
+        # Of a long failure it gives the start, and a piece from the middle.
+        output, cut, _ = (f"{first}\n{rest}" if code is None else rest).partition(_CUT)
+        event.is_partial = bool(cut)
         cut_short = bool(payload.get("is_interrupt")) or rest.startswith("Command timed out")
         return event.shell(text_in(given, "command"), output, code or 1, cut_short)
-    if event.name == "Stop" and not payload.get("stop_hook_active"):
-        return event.stop(text_in(payload, "last_assistant_message"))
+    if event.name == "Stop":
+        is_continued = bool(payload.get("stop_hook_active"))
+        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
     return None
 
 
 def reply(event: Event, text: str) -> Payload:
+    if event.takes_turn:
+        return {"decision": "block", "reason": text}
     if event.kind == "stop":  # context would keep the turn going
         return {"systemMessage": text}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
@@ -64,14 +87,21 @@ def reply(event: Event, text: str) -> Payload:
 
 def hooks(command: str) -> dict[str, Payload]:
     # Copilot runs these too, and refuses an edit whose hook fails.
-    return nested(_MATCHERS, never_failing(command), timeout=30)
+    return nested(_MATCHERS, never_failing(f"{command} {TURN_FLAG}"), timeout=30)
 
 
-def begin(payload: Payload) -> Event:
+def begin(payload: Payload, reader: Reader) -> Event:
     """From the fields that Codex and Gemini CLI have too."""
-    session = "/".join(filter(None, (text_in(payload, "session_id"), text_in(payload, "agent_id"))))
     name, folder = text_in(payload, "hook_event_name"), text_in(payload, "cwd")
-    return Event(name, session, folder, text_in(payload, "tool_use_id"))
+    event = Event(name, text_in(payload, "session_id"), folder, text_in(payload, "tool_use_id"))
+    event.subagent = text_in(payload, "agent_id")
+    event.transcript, event.reader = text_in(payload, "transcript_path"), reader
+    return event
+
+
+def session_start(event: Event, payload: Payload) -> Event | None:
+    occasion = _OCCASIONS.get(text_in(payload, "source") or "startup")
+    return event.start(occasion) if occasion else None
 
 
 def edit_in(given: object) -> FileEdit:
@@ -91,3 +121,35 @@ def nested(matchers: dict[str, str | None], command: str, timeout: int) -> dict[
         name: {"matcher": matcher, **handlers} if matcher else handlers
         for name, matcher in matchers.items()
     }
+
+
+def _after_shell(event: Event, command: str, response: Payload) -> Event:
+    if job := text_in(response, "backgroundTaskId"):
+        return event.running(job, command, log=text_in(response, "backgroundOutputPath"))
+    event.log = text_in(response, "persistedOutputPath")
+    output = f"{text_in(response, 'stdout')}\n{text_in(response, 'stderr')}"
+    return event.shell(command, output, 0, bool(response.get("interrupted")))
+
+
+def _job_ended(event: Event, notification: str) -> Event:
+    status = between(notification, "<status>", "</status>")
+    summary = between(notification, "<summary>", "</summary>").replace(")", "\n")
+    event.log = between(notification, "<output-file>", "</output-file>")
+    event.interrupted = status not in ("completed", "failed")
+    code = number_after(summary, "exit code ") or int(status != "completed")
+    return event.finished(between(notification, "<task-id>", "</task-id>"), "", code)
+
+
+def _entries_of(record: Payload) -> Iterator[Entry]:
+    message = object_in(record.get("message"))
+    parts = list_in(message, "content") or [{"text": text_in(message, "content")}]
+    if record.get("isSidechain") or record.get("isMeta") or record.get("isCompactSummary"):
+        return
+    yield "conversation", text_in(record, "requestSessionId")
+    for part in parts:
+        if text_in(part, "name") in _EDIT_TOOLS:
+            yield "edit", ""
+        elif record.get("type") == "assistant":
+            yield "agent", text_in(part, "text")
+        elif record.get("type") == "user" and not text_in(part, "text").startswith(_NOTIFICATION):
+            yield "person", text_in(part, "text")

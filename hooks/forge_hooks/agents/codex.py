@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
-from forge_hooks.agents.claude import begin, guarded, nested, reply
-from forge_hooks.agents.event import Event, FileEdit, number_after, text_in
+from forge_hooks.agents.claude import begin, guarded, nested, reply, session_start
+from forge_hooks.agents.event import (
+    TURN_FLAG,
+    Event,
+    FileEdit,
+    list_in,
+    number_after,
+    object_in,
+    text_in,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from forge_hooks.agents.event import Payload
+    from forge_hooks.agents.transcript import Entry
 
 __all__ = ["DEFAULTS", "SETTINGS", "hooks", "parse", "reply"]
 
@@ -19,34 +30,31 @@ _MATCHERS = {
     "PreToolUse": "apply_patch",
     "PostToolUse": "Bash",
     "Stop": None,
+    "SessionStart": None,
 }
 _FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
 _SHELLS = ("sh", "bash", "zsh", "powershell", "pwsh")
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
-    event, tool = begin(payload), payload.get("tool_name")
+    event, tool = begin(payload, _entries_of), payload.get("tool_name")
     command = text_in(payload.get("tool_input"), "command")
+    if event.name == "SessionStart":
+        return session_start(event, payload)
     if event.name == "UserPromptSubmit":
         return event.prompt(text_in(payload, "prompt"))
     if event.name == "PreToolUse" and tool == "apply_patch":
         return event.edit(*edits_in_patch(command))
     if event.name == "PostToolUse" and tool == "Bash":
-        command, response = _script_in(command), payload.get("tool_response")
-        output = response if isinstance(response, str) else text_in(response, "output", "stdout")
-        # Hooks get the bare output, with no exit code. The model's copy has a header with one.
-        header, found, body = output.partition("\nOutput:\n")
-        if not (found and "Wall time" in header and len(header) < 500):
-            return event.shell(command, output, None, output.startswith("command timed out after"))
-        code = number_after(header.replace("Exit code: ", "with code "), "with code ")
-        return None if "Process running" in header else event.shell(command, body, code)
-    if event.name == "Stop" and not payload.get("stop_hook_active"):
-        return event.stop(text_in(payload, "last_assistant_message"))
+        return _after_shell(event, _script_in(command), payload.get("tool_response"))
+    if event.name == "Stop":
+        is_continued = bool(payload.get("stop_hook_active"))
+        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
     return None
 
 
 def hooks(command: str) -> dict[str, Payload]:
-    return nested(_MATCHERS, guarded(command), timeout=30)
+    return nested(_MATCHERS, guarded(f"{command} {TURN_FLAG}"), timeout=30)
 
 
 def edits_in_patch(patch: str) -> list[FileEdit]:
@@ -66,6 +74,48 @@ def edits_in_patch(patch: str) -> list[FileEdit]:
     return [
         FileEdit(path, "\n".join(old), "\n".join(new) if old else "") for path, old, new in hunks
     ]
+
+
+def _after_shell(event: Event, command: str, response: object) -> Event | None:
+    if whole := _execution_in_transcript(event, command):
+        code = whole.get("exit_code")
+        output = text_in(whole, "aggregated_output")
+        return event.shell(command, output, code if isinstance(code, int) else None)
+    output = response if isinstance(response, str) else text_in(response, "output", "stdout")
+    # Hooks get the bare output, with no exit code. The model's copy has a header with one.
+    header, found, body = output.partition("\nOutput:\n")
+    if not (found and "Wall time" in header and len(header) < 500):
+        return event.shell(command, output, None, output.startswith("command timed out after"))
+    code = number_after(header.replace("Exit code: ", "with code "), "with code ")
+    return None if "Process running" in header else event.shell(command, body, code)
+
+
+def _execution_in_transcript(event: Event, command: str) -> Payload | None:
+    """It has the exit code, and all the output of a slow command, whose hook gets only the last."""
+    from forge_analyzers.runs.command_line import checks_in
+    from forge_hooks.agents.transcript import records_with
+
+    records = records_with(event.transcript, event.call) if event.call else ()
+    for record in records if checks_in(command) else ():
+        item = _item_of(record)
+        if item.get("id") == event.call and "aggregated_output" in item:
+            return item
+    return None
+
+
+def _item_of(record: Payload) -> Payload:
+    payload = object_in(record.get("payload"))
+    return object_in(payload.get("item")) if payload.get("type") == "item_completed" else {}
+
+
+def _entries_of(record: Payload) -> Iterator[Entry]:
+    payload, item = object_in(record.get("payload")), _item_of(record)
+    yield "conversation", text_in(payload, "forked_from_id")
+    if item.get("type") == "FileChange" or payload.get("name") == "apply_patch":
+        yield "edit", ""
+    elif record.get("type") == "response_item" and payload.get("role") in ("assistant", "user"):
+        text = "\n".join(text_in(part, "text") for part in list_in(payload, "content"))
+        yield ("agent", text) if payload["role"] == "assistant" else ("person", text)
 
 
 def _script_in(command: str) -> str:

@@ -8,27 +8,35 @@ from forge_analyzers.git.location import locate
 from forge_hooks.agents.claude import edit_in
 from forge_hooks.agents.codex import edits_in_patch
 from forge_hooks.agents.event import (
+    TURN_FLAG,
     Event,
+    list_in,
     never_failing,
     number_after,
     object_in,
-    saved_output,
     text_in,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from forge_hooks.agents.event import Payload
+    from forge_hooks.agents.transcript import Entry
 
 SETTINGS = ".github/hooks/forge.json"
 DEFAULTS: Payload = {"version": 1}
 
+_EDIT_TOOLS = ("edit", "create", "write", "apply_patch")
+_SHELL_TOOLS = ("bash", "powershell", "read_bash", "read_powershell")
 _MATCHERS = {
     "userPromptSubmitted": None,
     "preToolUse": "edit|create|apply_patch",
-    "postToolUse": "bash|powershell",
+    "postToolUse": "|".join(_SHELL_TOOLS),
     "postToolUseFailure": None,  # it takes no matcher
     "agentStop": None,
+    "sessionStart": None,
+    "preCompact": None,
 }
 _UNFINISHED = ("<command with shellId", "<command started in")
 
@@ -39,22 +47,33 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     event = Event(name, session, text_in(payload, "cwd"), call)
     if not arguments and _has_own_hooks(event.folder):
         return None  # a copy by way of Claude Code's settings, with no id to tell it by
+    if parent := text_in(payload, "parentAgentId"):
+        event.session, event.subagent = parent, session
+    event.transcript = text_in(payload, "transcriptPath", "transcript_path")
+    event.reader, event.hooks_prompt = _entries_of, True
     tool = text_in(payload, "toolName", "tool_name").lower()
     given = payload.get("toolArgs", payload.get("tool_input"))
     fields = object_in(given)
+    if name == "sessionstart" and payload.get("source") != "resume":
+        return event.start("new")
+    if name == "precompact":
+        return event.start("compacting")
     if name.startswith("userpromptsubmit"):
         return event.prompt(text_in(payload, "prompt"))
-    if name == "pretooluse" and tool in ("edit", "create", "write", "apply_patch"):
+    if name == "pretooluse" and tool in _EDIT_TOOLS:
         patch = given if isinstance(given, str) and not fields else text_in(fields, "input")
         return event.edit(*edits_in_patch(patch), edit_in(fields))
-    if name.startswith("posttooluse") and tool in ("bash", "powershell"):
-        return _after_shell(event, text_in(fields, "command"), payload)
-    if name in ("agentstop", "stop") and not payload.get("stop_hook_active"):
-        return event.stop(text_in(payload, "last_assistant_message"))
+    if name.startswith("posttooluse") and tool in _SHELL_TOOLS:
+        return _after_shell(event, fields, payload)
+    if name in ("agentstop", "stop"):
+        is_continued = bool(payload.get("stop_hook_active"))
+        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
     return None
 
 
 def reply(event: Event, text: str) -> Payload:
+    if event.takes_turn:
+        return {"decision": "block", "reason": text}
     if event.kind == "stop":  # a line in the timeline; all else would start another turn
         return {"type": "progress", "message": text}
     return {"additionalContext": text}
@@ -65,7 +84,7 @@ def hooks(command: str) -> dict[str, Payload]:
         name: {
             "type": "command",
             **({"matcher": matcher} if matcher else {}),
-            **dict.fromkeys(("bash", "powershell"), never_failing(f"{command} {name}")),
+            **dict.fromkeys(("bash", "powershell"), never_failing(f"{command} {name} {TURN_FLAG}")),
             "timeoutSec": 30,
         }
         for name, matcher in _MATCHERS.items()
@@ -77,16 +96,33 @@ def _has_own_hooks(folder: str) -> bool:
     return where is not None and os.path.exists(os.path.join(where.root, SETTINGS))
 
 
-def _after_shell(event: Event, command: str, payload: Payload) -> Event | None:
+def _after_shell(event: Event, given: Payload, payload: Payload) -> Event:
     result, error = payload.get("toolResult", payload.get("tool_result")), text_in(payload, "error")
     output = text_in(result, "textResultForLlm", "text_result_for_llm") or error
+    command = text_in(given, "command")
     # The last line is Copilot's own, as `<shellId: 2 completed with exit code 1>`.
     rest, _, last = output.rstrip().rpartition("\n")
+    shell = last.partition("shellId: ")[2].partition(" ")[0].rstrip(">.")
+    job = f"{event.subagent} {shell or text_in(given, 'shellId')}"
     if any(mark in last for mark in _UNFINISHED):
-        return None
+        return event.running(job, command, rest)
     code = number_after(last, " with exit code ") if last.startswith("<") else None
     if code is not None:
         output = rest
     if output.startswith("Output too large"):
-        output = saved_output(output.partition("\n")[0].partition("Saved to: ")[2]) or output
-    return event.shell(command, output, code or (1 if error else code))
+        event.log = output.partition("\n")[0].partition("Saved to: ")[2]
+    if command:
+        return event.shell(command, output, code or (1 if error else code))
+    return event.running(job, "", output) if code is None else event.finished(job, output, code)
+
+
+def _entries_of(record: Payload) -> Iterator[Entry]:
+    data = object_in(record.get("data"))
+    if record.get("agentId") or data.get("parentToolCallId"):
+        return  # a subagent's
+    if record.get("type") == "user.message":
+        yield "person", text_in(data, "content")
+    elif record.get("type") == "assistant.message":
+        yield "agent", text_in(data, "content")
+        if any(text_in(call, "name") in _EDIT_TOOLS for call in list_in(data, "toolRequests")):
+            yield "edit", ""

@@ -10,8 +10,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal, Protocol
 
+    from forge_hooks.agents.transcript import Reader
+
     Payload = dict[str, object]
-    Kind = Literal["prompt", "edit", "shell", "stop"]
+    Kind = Literal["start", "prompt", "plan", "message", "edit", "shell", "job", "stop"]
+    Occasion = Literal["new", "fork", "compacted", "compacting"]
 
     class Host(Protocol):
         SETTINGS: str  # the file that `forge install --agent` merges into
@@ -21,28 +24,56 @@ if TYPE_CHECKING:
             """None for an event that forge has nothing to do with."""
 
         def reply(self, event: Event, text: str) -> Payload:
-            """Context for the model, or at a stop a note for the person. Never a decision."""
+            """Context for the model, or at a stop a note for the person or one more turn."""
 
         def hooks(self, command: str) -> dict[str, Payload]:
             """By the host's name for an event, the entry that calls `command`."""
 
 
-_MAX_SAVED_BYTES = 8 * 1024 * 1024
+# In a hook's command, this lets forge give the agent one more turn at a stop.
+TURN_FLAG = "--turn"
+# How that turn begins. Some hosts send it back as a prompt.
+TURN_LEAD = "Before this turn ends, these are open:"
 
 
 class Event:
     def __init__(self, name: str, session: str, folder: str, call: str = "") -> None:
         self.name, self.session, self.folder = name, session, folder
         self.call = call  # the tool call's id, where the host has one
+        self.subagent = ""  # its id, where `session` is that of the conversation that started it
+        self.transcript = ""  # the path of the host's own record of the conversation
+        self.reader: Reader | None = None  # for that record's lines
         self.kind: Kind | None = None
-        self.text = ""  # the prompt, a command's output, or the agent's last message
+        self.occasion: Occasion = "new"
+        self.text = ""  # the prompt, a plan, a command's output, or the agent's last message
         self.command = ""
         self.exit_code: int | None = None
         self.interrupted = False
+        self.is_partial = False  # the host has dropped the end of the output
+        self.job = ""  # the host's name for a command that it left running
+        self.is_running = False
+        self.log = ""  # the file that holds a command's whole output
         self.edits: list[FileEdit] = []
+        self.is_continued = False  # a hook, forge's or another's, kept this turn going
+        self.hooks_prompt = False  # in this host, what such a hook says arrives as a prompt
+        self.may_turn = False  # the hook was installed with `TURN_FLAG`
+        self.takes_turn = False  # what forge says is for the agent, which gets one more turn
+
+    def start(self, occasion: Occasion) -> Event:
+        self.kind, self.occasion = "start", occasion
+        return self
 
     def prompt(self, text: str) -> Event:
         self.kind, self.text = "prompt", text
+        return self
+
+    def plan(self, text: str) -> Event:
+        """One that the person has approved with a button, and so with no prompt."""
+        self.kind, self.text = "plan", text
+        return self
+
+    def message(self, text: str) -> Event:
+        self.kind, self.text = "message", text
         return self
 
     def edit(self, *edits: FileEdit) -> Event:
@@ -56,8 +87,18 @@ class Event:
         self.exit_code, self.interrupted = exit_code, interrupted
         return self
 
-    def stop(self, last_message: str) -> Event:
-        self.kind, self.text = "stop", last_message
+    def running(self, job: str, command: str = "", output: str = "", log: str = "") -> Event:
+        """The command is known only to the first event of a job."""
+        self.kind, self.job, self.is_running = "job", job, True
+        self.command, self.text, self.log = command, output, log
+        return self
+
+    def finished(self, job: str, output: str, exit_code: int | None) -> Event:
+        self.kind, self.job, self.text, self.exit_code = "job", job, output, exit_code
+        return self
+
+    def stop(self, last_message: str, is_continued: bool) -> Event:
+        self.kind, self.text, self.is_continued = "stop", last_message, is_continued
         return self
 
 
@@ -105,13 +146,13 @@ def number_after(text: str, label: str) -> int | None:
     return int(number) if found and number.removeprefix("-").isdecimal() else None
 
 
-def saved_output(path: str) -> str:
-    """Hosts put long output in a file, and only its start in the payload."""
-    if not path:
-        return ""
-    from forge_analyzers.text import start_of_file
+def list_in(value: object, key: str) -> list[object]:
+    found = value.get(key) if isinstance(value, dict) else None
+    return found if isinstance(found, list) else []
 
-    return start_of_file(path, _MAX_SAVED_BYTES)
+
+def between(text: str, opening: str, closing: str) -> str:
+    return text.partition(opening)[2].partition(closing)[0].strip()
 
 
 def never_failing(command: str) -> str:

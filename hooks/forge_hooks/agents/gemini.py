@@ -4,51 +4,104 @@ from __future__ import annotations
 
 import os
 
-from forge_hooks.agents.claude import begin, edit_in, nested, reply
-from forge_hooks.agents.event import Event, never_failing, number_after, object_in, text_in
+from forge_hooks.agents import claude
+from forge_hooks.agents.claude import begin, edit_in, nested, session_start
+from forge_hooks.agents.event import (
+    TURN_FLAG,
+    Event,
+    between,
+    list_in,
+    never_failing,
+    number_after,
+    object_in,
+    text_in,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from forge_hooks.agents.event import Payload
+    from collections.abc import Iterator
 
-__all__ = ["DEFAULTS", "SETTINGS", "hooks", "parse", "reply"]
+    from forge_hooks.agents.event import Payload
+    from forge_hooks.agents.transcript import Entry
 
 SETTINGS = ".gemini/settings.json"
 DEFAULTS: Payload = {}
 
+_EDIT_TOOLS = ("replace", "write_file")
 _MATCHERS = {
     "BeforeAgent": None,
     "AfterTool": "replace|write_file|run_shell_command",
     "AfterAgent": None,
+    "SessionStart": None,
+    # As "auto" it comes before each request to the model, whether or not anything is compressed.
+    "PreCompress": "manual",
 }
 _OWN_LINES = ("Exit Code: ", "Signal: ", "Process Group PGID: ", "Background PIDs: ")
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
-    event, tool, given = begin(payload), payload.get("tool_name"), payload.get("tool_input")
+    event = begin(payload, _entries_of)
+    tool, given = payload.get("tool_name"), payload.get("tool_input")
+    response = object_in(payload.get("tool_response"))
+    if event.name == "SessionStart":
+        return session_start(event, payload)
+    if event.name == "PreCompress" and payload.get("trigger") != "auto":
+        return event.start("compacting")
     if event.name == "BeforeAgent":
         return event.prompt(text_in(payload, "prompt"))
-    if event.name == "AfterTool" and tool in ("replace", "write_file"):
-        return event.edit(edit_in(given))
+    if event.name == "AfterTool" and tool in _EDIT_TOOLS:
+        # Of a tool that failed, the model is given only the error.
+        return None if response.get("error") else event.edit(edit_in(given))
     if event.name == "AfterTool" and tool == "run_shell_command":
         event.folder = os.path.join(event.folder, text_in(given, "dir_path"))
-        content = object_in(payload.get("tool_response")).get("llmContent")
+        content = response.get("llmContent")
         # Where another hook has changed the command, a remark on that follows the result.
         result = content[0] if isinstance(content, list) and content else content
         return _after_shell(event, text_in(given, "command"), str(result))
-    if event.name == "AfterAgent" and not payload.get("stop_hook_active"):
-        return event.stop(text_in(payload, "prompt_response"))
+    if event.name == "AfterAgent":
+        event.hooks_prompt, is_continued = True, bool(payload.get("stop_hook_active"))
+        return event.stop(_last_words(event, payload, is_continued), is_continued)
     return None
 
 
+def reply(event: Event, text: str) -> Payload:
+    return {"decision": "deny", "reason": text} if event.takes_turn else claude.reply(event, text)
+
+
 def hooks(command: str) -> dict[str, Payload]:
-    return nested(_MATCHERS, never_failing(command), timeout=30_000)  # milliseconds
+    command = never_failing(f"{command} {TURN_FLAG}")
+    return nested(_MATCHERS, command, timeout=30_000)  # milliseconds
+
+
+def _last_words(event: Event, payload: Payload, is_continued: bool) -> str:
+    """The payload has all that was said since the person's prompt, claims taken back included."""
+    from forge_hooks.agents.transcript import last_message
+
+    everything = text_in(payload, "prompt_response")
+    last = last_message(event) if is_continued or "\n" in everything else ""
+    return last if last and everything.rstrip().endswith(last.rstrip()) else everything
+
+
+def _entries_of(record: Payload) -> Iterator[Entry]:
+    parts = "\n".join(text_in(part, "text") for part in list_in(record, "content"))
+    text = text_in(record, "content") or parts
+    if record.get("type") == "user":
+        yield "person", text
+    elif record.get("type") == "gemini":
+        yield "agent", text
+        if any(text_in(call, "name") in _EDIT_TOOLS for call in list_in(record, "toolCalls")):
+            yield "edit", ""
 
 
 def _after_shell(event: Event, command: str, result: str) -> Event | None:
     result = result.strip().removeprefix("<untrusted_context>")
     result = result.removesuffix("</untrusted_context>").strip()
-    if not result.startswith("Output: "):  # refused, cancelled, or still running
+    pid = between(result[:200], "(PID: ", ")")
+    if "background" in result[:40] and pid.isdecimal() and event.transcript:
+        # The transcript is in tmp/PROJECT/chats/.
+        logs = os.path.join(os.path.dirname(event.transcript), "..", "..", "background-processes")
+        return event.running(pid, command, log=os.path.join(logs, f"background-{pid}.log"))
+    if not result.startswith("Output: "):  # refused or cancelled
         return None
     lines, own = result.removeprefix("Output: ").split("\n"), ""
     while lines and lines[-1].startswith(_OWN_LINES):

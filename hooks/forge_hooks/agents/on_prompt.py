@@ -6,17 +6,20 @@ import sys
 
 from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import Location
-from forge_analyzers.journal import Journal
+from forge_analyzers.journal import Journal, new_id
 from forge_analyzers.predict.command import command_for
 from forge_analyzers.predict.index.store import index_file
 from forge_analyzers.substrate import tests_for_task
-from forge_analyzers.task.tracking.opening import MAX_STORED_CHARACTERS, add_to_task, open_task
-from forge_analyzers.task.tracking.prompts import meaning_of
-from forge_analyzers.task.tracking.stored import newest_task
+from forge_analyzers.task.tracking.opening import MAX_STORED_CHARACTERS, add_to_task, blank_task
+from forge_analyzers.task.tracking.prompts import accepts, meaning_of, request_in
+from forge_analyzers.task.tracking.stored import OpenTask, newest_task, store_task, with_context
 from forge_analyzers.text import listed, quote
 from forge_analyzers.work import Work
-from forge_hooks.agents.event import Event
-from forge_hooks.marks import first_time, forget_old
+from forge_hooks.agents.conversation import follow_into_fork, follow_into_worktree
+from forge_hooks.agents.event import TURN_LEAD, Event
+from forge_hooks.agents.jobs import settle_jobs
+from forge_hooks.agents.transcript import last_message
+from forge_hooks.marks import first_time, forget_old, keep, kept
 
 _MAX_FILES_TO_WAIT_FOR = 1500
 _MAX_TESTS = 4
@@ -26,25 +29,60 @@ INDEXER = (
 )
 
 
-def wanted(event: Event) -> bool:
-    return bool(event.text.strip())
+def wanted(event: Event, where: Location) -> bool:
+    """What a parent tells its subagent, or forge the agent, is not the person's request."""
+    return bool(event.text.strip()) and not event.subagent and TURN_LEAD not in event.text[:200]
 
 
 def respond(event: Event, where: Location) -> str | None:
     forget_old(where.common_dir)
-    work, prompt = Work(where.root, event.session), event.text[: 5 * MAX_STORED_CHARACTERS]
-    task = work.standing.task
-    meaning = meaning_of(prompt, task and task.text)
+    if kept(where.common_dir, event.session, "root"):
+        follow_into_worktree(event, where)
+    else:
+        follow_into_fork(event, where)
+    keep(where.common_dir, event.session, "root", where.root)
+    advice = settle_jobs(event, where)
+    keep(where.common_dir, event.session, "prompt", new_id())
+    answered = kept(where.common_dir, event.session, "message") or last_message(event)
+    work = Work(where.root, event.session)
+    prompt = request_in(event.text[: 5 * MAX_STORED_CHARACTERS])
+    request = _take_up(work, event.session, prompt, answered)
+    keep(where.common_dir, event.session, "message", "")
+    tests = _likely_tests(work, request) if request else None
+    is_news = tests and first_time(where.common_dir, event.session, tests)
+    return "\n".join(filter(None, (advice, tests if is_news else None)))
+
+
+def task_to_add_to(work: Work, session: str) -> OpenTask:
+    """As stored, since the standing task's snapshot has been carried past pulls and rebases."""
+    stored = work.standing.task and newest_task(Journal(work.repo.git_dir), session)
+    return stored or blank_task(work.repo, session, "prompt")
+
+
+def _take_up(work: Work, session: str, prompt: str, answered: str) -> str | None:
+    """Gives what was asked for, if anything was."""
+    standing = work.standing.task
+    if answered and accepts(prompt):
+        add_to_task(work.repo, _continued(work, session), prompt, answered)
+        return f"{prompt}\n\n{answered}"
+    meaning = meaning_of(prompt, standing and standing.whole)
+    if meaning == "none" and accepts(prompt) and not (standing and standing.text):
+        meaning = "new"  # it points at something that forge has not seen
     if meaning == "none":
+        if standing is None:
+            store_task(Journal(work.repo.git_dir), blank_task(work.repo, session, "prompt"))
         return None
-    if meaning == "new":
-        open_task(work.repo, event.session, prompt, "prompt")
-    elif task and prompt.strip() not in task.text:
-        # As stored: the standing task's snapshot has been carried along already.
-        stored = newest_task(Journal(where.git_dir), event.session)
-        add_to_task(work.repo, stored or task, prompt)
-    message = _likely_tests(work, prompt)
-    return message if message and first_time(where.common_dir, event.session, message) else None
+    replaces = meaning == "new" and standing and standing.text
+    task = blank_task(work.repo, session, "prompt") if replaces else _continued(work, session)
+    add_to_task(work.repo, with_context(task, [answered]), prompt)
+    return prompt
+
+
+def _continued(work: Work, session: str) -> OpenTask:
+    """While the agent has only talked, whatever has changed is the person's own doing."""
+    task = task_to_add_to(work, session)
+    only_talked = not task.text and kept(work.repo.common_dir, session, "tree") == task.tree
+    return blank_task(work.repo, session, "prompt") if only_talked else task
 
 
 def _likely_tests(work: Work, prompt: str) -> str | None:

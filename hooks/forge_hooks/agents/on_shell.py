@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from forge_analyzers.runs.command_line import checks_in
+import os
+
+from forge_analyzers.runs.command_line import checks_in, runs_in_background
+from forge_analyzers.runs.unrecorded import unrecorded_command
+from forge_hooks.agents.jobs import has_jobs, settle_jobs, start_job
+from forge_hooks.marks import first_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,13 +15,33 @@ if TYPE_CHECKING:
     from forge_hooks.agents.event import Event
 
 
-def wanted(event: Event) -> bool:
-    return not event.interrupted and bool(checks_in(event.command))
+def wanted(event: Event, where: Location) -> bool:
+    return bool(_check_in(event)) or has_jobs(event, where)
 
 
 def respond(event: Event, where: Location) -> str | None:
-    from forge_analyzers.runs.observe import record_observed
+    earlier = settle_jobs(event, where)
+    if not (command := _check_in(event)):
+        return earlier
+    from forge_analyzers.runs.observe import Observed, log_written_by, record_observed
 
-    return record_observed(
-        where, event.session, event.folder, event.command, event.text, event.exit_code
-    )
+    written = log_written_by(command, event.folder)
+    if runs_in_background(command):
+        if written:
+            start_job(event, where, written, written)
+        return earlier
+    written = written if _is_newly_written(where, written) else ""
+    seen = Observed(command, event.folder, event.text, event.exit_code, event.interrupted, written)
+    seen = seen._replace(is_partial=event.is_partial)
+    return record_observed(where, event.session, seen.with_log(event.log)) or earlier
+
+
+def _is_newly_written(where: Location, log: str) -> bool:
+    """In `make && pytest > out.log` the tests may never start, and the log is then an old one."""
+    return os.path.isfile(log) and first_time(where.common_dir, log, str(os.stat(log).st_mtime_ns))
+
+
+def _check_in(event: Event) -> str | None:
+    if checks_in(event.command):
+        return event.command
+    return unrecorded_command(event.command, event.text)

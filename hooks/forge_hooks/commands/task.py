@@ -50,9 +50,21 @@ def run(args: argparse.Namespace) -> Reply:
         data = task.summary() | {"outcome": outcome, "reason": reason, "actual": actual}
         return Reply(data, f"{_line(outcome, task, paint)}\n  {paint(reason + size)}")
     standing, note = work.standing
-    if standing is None:
+    if standing is None or not standing.text:
         return Reply({"task": None, "note": note}, paint(note or "no task is open"))
-    return Reply(standing.summary(), _line("open", standing, paint))
+    return Reply(standing.summary(), _in_full(standing, paint))
+
+
+def _in_full(task: OpenTask, paint: Paint) -> str:
+    blocks = [_line("open", task, paint)]
+    parts = {"": task.text, "the plan that was accepted": task.plan}
+    if task.title == f"`{task.whole}`":
+        parts = {}
+    for heading, text in (parts | {"what the agent said around it": task.context}).items():
+        lines = [paint(f"{heading}:", "dim")] if heading else []
+        lines += [f"  {paint(line)}".rstrip() for line in text.expandtabs().split("\n")]
+        blocks += ["\n".join(lines)] if text else []
+    return "\n\n".join(blocks)
 
 
 def _line(state: str, task: OpenTask, paint: Paint) -> str:

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from functools import cache
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.base import head_base
@@ -11,6 +12,8 @@ from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.report import Finding
 from forge_analyzers.state import state_folder
+from forge_analyzers.task.tracking.standing import swept_in
+from forge_analyzers.text import count, listed
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, open_loop
 from forge_hooks.git.message import is_generated, read_message
 from forge_hooks.git.owners import runs_forge
@@ -68,7 +71,20 @@ def _merging(repo: Repo) -> bool:
 
 
 def _judge_index(repo: Repo, message: str | None, asked: Asked) -> Judgement:
-    return judge_commit(repo, lambda: read_index(repo, head_base(repo)), message, asked)
+    read = cache(lambda: read_index(repo, head_base(repo)))
+    judgement = judge_commit(repo, read, message, asked)
+    if judgement.error or not asked.opened:
+        return judgement
+    paths = swept_in(repo, read(), asked.opened)
+    notes = [_swept_note(paths, asked.opened.title)] if paths else []
+    return judgement._replace(notes=[*notes, *judgement.notes])
+
+
+def _swept_note(paths: list[str], title: str) -> str:
+    return (
+        f"this commit holds {count(len(paths), 'file')} changed before the task {title} began, and"
+        f" not by it: {listed(paths, 5)}; if that is other work, commit it separately"
+    )
 
 
 def _amended(repo: Repo, message: str) -> Commit | None:

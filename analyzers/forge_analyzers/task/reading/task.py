@@ -39,9 +39,10 @@ class Task:
     """`text` is what the person said, with any plan that they accepted by pointing at it.
 
     `context` is what the agent said around it. That tells which code is meant, and excuses nothing.
+    `plan` is what the person is known to have accepted; without one, a pointer accepts the context.
     """
 
-    def __init__(self, said: str, context: str = "") -> None:
+    def __init__(self, said: str, context: str = "", plan: str = "") -> None:
         self.text, self.context = said, context
         self._sentences = sentences_of(said)
         says = [what_it_says(sentence.plain) for sentence in self._sentences]
@@ -51,15 +52,16 @@ class Task:
         only_points = bool(says) and not self._telling and not _has_pasted_output(said)
         alone = self._said_in_paragraphs_of_their_own(says)
         points = only_points or Says.ELSEWHERE in says or Says.THOSE in alone
-        self.accepts_plan = bool(context) and (points or Says.YES in alone)
+        plan = plan or (context if points or Says.YES in alone else "")
+        self.accepts_plan = bool(plan)
         # Some of what it asks for, or all, is written somewhere that forge cannot see.
         self.points_elsewhere = points and not self.accepts_plan
         self.only_points = only_points and not self.accepts_plan
         if self.accepts_plan:
-            self.text = context if only_points else f"{said}\n\n{context}"
-            plan = sentences_of(context)
-            self._sentences += plan
-            self._telling += [s for s in plan if what_it_says(s.plain) is Says.SOMETHING]
+            self.text = plan if only_points else f"{said}\n\n{plan}"
+            steps = sentences_of(plan)
+            self._sentences += steps
+            self._telling += [s for s in steps if what_it_says(s.plain) is Says.SOMETHING]
         self.subject = self.text.partition("\n")[0]
         self.names = frozenset(identifiers(self.text))  # as written
 
@@ -142,14 +144,14 @@ class Task:
         return {kind for sentence, kind in pairs if sentence.paragraph not in telling}
 
 
-def read_task(text: str, context: str = "") -> Task | None:
+def read_task(text: str, context: str = "", plan: str = "") -> Task | None:
     """None for a text with nothing in it."""
     for what, given in (("task", text), ("context", context)):
         if len(given) > MAX_TASK_CHARACTERS:
             limit = f"the {what} is over the limit of {MAX_TASK_CHARACTERS:,} characters"
             raise ForgeError("too-large", f"{limit}; shorten it")
     said = what_was_said(text)
-    return Task(said, what_was_said(context)) if said else None
+    return Task(said, what_was_said(context), plan) if said else None
 
 
 def wants(task: Task | None, wish: Wish) -> bool:

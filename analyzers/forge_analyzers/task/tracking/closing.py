@@ -11,10 +11,9 @@ from forge_analyzers.journal import Journal
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.loops.detect import current_loop, recent_runs, weakens
 from forge_analyzers.loops.edits import compare_trees
-from forge_analyzers.plain import fields
 from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.task.tracking.standing import standing_task, start_of
-from forge_analyzers.task.tracking.stored import OpenTask, newest_task
+from forge_analyzers.task.tracking.stored import OpenTask, newest_task, store_task
 
 Outcome = Literal["done", "unverified", "failing", "no-op", "stuck", "unmeasured"]
 
@@ -30,10 +29,10 @@ def close_task(repo: Repo, config: Config, session: str | None) -> Closed:
     journal = Journal(repo.git_dir)
     active = journal.session(session)
     task = newest_task(journal, active)
-    if task is None:
+    if task is None or not task.text:
         raise ForgeError("no-task", 'no task is open; open one with forge task "<task>"')
     closed = _judge(repo, config, journal, task, active)
-    journal.append("task", task.session, fields(task._replace(closed=True)))
+    store_task(journal, task._replace(closed=True))
     row = {"id": task.id, "estimate": task.estimate, "actual": closed.actual}
     journal.append("outcome", active, row | {"outcome": closed.outcome})
     return closed

@@ -7,16 +7,16 @@ from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.moves import reflog_position
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal, new_id
-from forge_analyzers.plain import fields
 from forge_analyzers.redaction import redact
 from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.task.reading.bounds import read_bounds
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.task.tracking.focus import find_focus
-from forge_analyzers.task.tracking.stored import OpenTask, Origin
+from forge_analyzers.task.tracking.stored import OpenTask, Origin, store_task
 from forge_analyzers.text import clip
 
 MAX_STORED_CHARACTERS = 20_000
+MAX_PLAN_CHARACTERS = 20_000
 
 
 def open_task(
@@ -30,21 +30,42 @@ def open_task(
     """It takes the place of the session's earlier task."""
     if read_task(text) is None:
         raise ForgeError("usage", 'the task is empty; say what was asked: forge task "Fix ..."')
+    owner = owner and clip(redact(owner), 100)
+    task = blank_task(repo, session, origin)._replace(estimate=estimate, owner=owner)
+    return add_to_task(repo, task, text)
+
+
+def blank_task(repo: Repo, session: str, origin: Origin) -> OpenTask:
+    """A snapshot of the files as they are now. It is not stored yet."""
     Journal(repo.git_dir).session()  # nothing is written beside a newer forge's journal
     opened = time.time()
     place = (repo.resolve("HEAD"), current_branch(repo.root, repo.git_dir), reflog_position(repo))
-    owner = owner and clip(redact(owner), 100)
-    task = OpenTask(new_id(), "", origin, opened, present_tree(repo), *place, estimate, owner)
-    return add_to_task(repo, task._replace(session=session), text)
+    return OpenTask(new_id(), "", origin, opened, present_tree(repo), *place, session=session)
 
 
-def add_to_task(repo: Repo, task: OpenTask, more: str) -> OpenTask:
-    text = f"{task.text}\n\n{redact(more).strip()}".strip()
-    if len(text) > MAX_STORED_CHARACTERS:
-        half = MAX_STORED_CHARACTERS // 2
-        text = f"{text[:half]}\n{text[-half:]}"
-    task = task._replace(text=text)
-    if read := read_task(text):
+def add_to_task(repo: Repo, task: OpenTask, more: str, plan: str = "") -> OpenTask:
+    task = task._replace(
+        text=_joined(task.text, more, MAX_STORED_CHARACTERS),
+        plan=_joined(task.plan, plan, MAX_PLAN_CHARACTERS),
+    )
+    if read := read_task(task.text, plan=task.plan):
         marks, files = find_focus(repo, read)
         task = task._replace(marks=marks, files=files, sets_limits=bool(read_bounds(read, [])))
-    return task._replace(at=Journal(repo.git_dir).append("task", task.session, fields(task))["at"])
+    return store_task(Journal(repo.git_dir), task)
+
+
+def moved_to_worktree(repo: Repo, task: OpenTask) -> OpenTask:
+    """The task starts from what this worktree's HEAD was when it was opened, or first was."""
+    start = repo.resolve(f"HEAD@{{{int(task.opened)} +0000}}") or repo.resolve("HEAD")
+    tree = start and repo.resolve(start, "tree")
+    place = (repo.resolve("HEAD"), current_branch(repo.root, repo.git_dir), reflog_position(repo))
+    return task._replace(
+        tree=tree or present_tree(repo), head=place[0], branch=place[1], position=place[2]
+    )
+
+
+def _joined(earlier: str, more: str, limit: int) -> str:
+    more = redact(more).strip()
+    is_repeat = f"\n\n{more}\n\n" in f"\n\n{earlier}\n\n"
+    text = earlier if is_repeat else f"{earlier}\n\n{more}".strip()
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"

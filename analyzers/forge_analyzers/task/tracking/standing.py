@@ -22,7 +22,11 @@ class Standing(NamedTuple):
 def standing_task(
     repo: Repo | None, session: str | None, trunk: str | None, merged_too: bool = False
 ) -> Standing:
-    """`trunk` is the configured default branch. Merged work can still be measured, to close it."""
+    """`trunk` is the configured default branch. Merged work can still be measured, to close it.
+
+    A conversation that has asked for nothing has a snapshot too. That is given only to those who
+    name the conversation, so that a question to an agent does not move the base of `forge stats`.
+    """
     if repo is None:
         return Standing()
     journal = Journal(repo.git_dir)
@@ -30,7 +34,7 @@ def standing_task(
         task = newest_task(journal, journal.session(session))
     except ForgeError as error:
         return Standing(note=str(error))
-    if task is None:
+    if task is None or not (task.text or session):
         return Standing()
     branch = current_branch(repo.root, repo.git_dir)
     try:
@@ -57,11 +61,7 @@ def change_under(
         return read_change(repo, selection, trunk, hunks=hunks)
     change = read_worktree(repo, start_of(task), hunks=hunks)
     # A snapshot leaves out logs, caches and huge files, which would all look new.
-    files = [
-        file
-        for file in change.files
-        if file.status != "added" or not _older_than(os.path.join(repo.root, file.path), task)
-    ]
+    files = [file for file in change.files if not _older_than(repo, file.path, task)]
     return change._replace(files=files)
 
 
@@ -75,7 +75,19 @@ def without_earlier_work(repo: Repo, commit: Change, task: OpenTask) -> Change:
     return commit._replace(files=[file for file in commit.files if file.path in touched])
 
 
+def swept_in(repo: Repo, staged: Change, task: OpenTask) -> list[str]:
+    """The staged files that were changed before the task began, and that it never touched.
+
+    A commit of only such files is somebody's earlier work, and sweeps nothing in.
+    """
+    own = without_earlier_work(repo, staged, task).files
+    touched = {file.path for file in own if not _older_than(repo, file.path, task)}
+    return [file.path for file in staged.files if file.path not in touched] if touched else []
+
+
 def start_of(task: OpenTask) -> Base:
+    if not task.text:
+        return Base(task.tree, "the start of the conversation")
     return Base(task.tree, f"the start of the task {task.title}", task.title)
 
 
@@ -110,9 +122,9 @@ def _upstream(repo: Repo, branch: str | None, trunk: str | None) -> str | None:
     return None if upstream == f"refs/heads/{branch}" else upstream
 
 
-def _older_than(path: str, task: OpenTask) -> bool:
+def _older_than(repo: Repo, path: str, task: OpenTask) -> bool:
     try:
-        status = os.lstat(path)
+        status = os.lstat(os.path.join(repo.root, path))
     except OSError:
         return False
     return max(status.st_mtime, status.st_ctime) < task.opened

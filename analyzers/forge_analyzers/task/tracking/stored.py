@@ -11,10 +11,13 @@ Origin = Literal["person", "prompt"]
 
 LAPSE_HOURS: dict[Origin, int] = {"person": 72, "prompt": 24}
 
+_MAX_MESSAGE = 3000  # characters
+_MAX_CONTEXT = 10_000
+
 
 class OpenTask(NamedTuple):
     id: str
-    text: str  # redacted
+    text: str  # redacted; empty where a conversation has begun, and has asked for nothing yet
     origin: Origin
     opened: float
     tree: str  # the snapshot
@@ -29,6 +32,13 @@ class OpenTask(NamedTuple):
     closed: bool = False
     session: str = TERMINAL
     at: float = 0.0  # when it was last added to
+    seq: int = 0  # of its record
+    plan: str = ""  # what the agent proposed, and the person accepted
+    context: str = ""  # what else the agent said around it
+
+    @property
+    def whole(self) -> str:
+        return f"{self.text}\n\n{self.plan}".strip()
 
     @property
     def title(self) -> str:
@@ -36,8 +46,8 @@ class OpenTask(NamedTuple):
 
     def summary(self) -> dict[str, object]:
         """What is told to other programs."""
-        names = ("id", "origin", "opened", "tree", "branch", "estimate", "owner", "session")
-        return {"task": self.text} | {name: getattr(self, name) for name in names}
+        names = "id origin opened tree branch estimate owner session context".split()
+        return {"task": self.whole} | {name: getattr(self, name) for name in names}
 
 
 def newest_task(journal: Journal, session: str) -> OpenTask | None:
@@ -45,6 +55,26 @@ def newest_task(journal: Journal, session: str) -> OpenTask | None:
     records = [next(journal.read("task", owner), None) for owner in lineage(session)]
     tasks = [task for task in map(_task, filter(None, records)) if task and not task.closed]
     return max(tasks, key=lambda task: task.opened, default=None)
+
+
+def store_task(journal: Journal, task: OpenTask) -> OpenTask:
+    record = journal.append("task", task.session, task._asdict())
+    return task._replace(at=record["at"], seq=record["seq"])
+
+
+def with_context(task: OpenTask, messages: Sequence[str]) -> OpenTask:
+    """The newest words are kept. Each message is cut, so that a long one leaves room for others."""
+    from forge_analyzers.redaction import redact
+
+    said = (redact(text[: 2 * _MAX_MESSAGE])[:_MAX_MESSAGE].strip() for text in messages)
+    news = [text for text in dict.fromkeys(said) if text not in task.context + task.plan]
+    return task._replace(context="\n\n".join([task.context, *news]).strip()[-_MAX_CONTEXT:])
+
+
+def task_as_of(journal: Journal, seq: int) -> OpenTask | None:
+    """A task as the record of that number has it."""
+    record = next((record for record in journal.read("task") if record["seq"] == seq), None)
+    return _task(record) if record else None
 
 
 def why_lapsed(task: OpenTask, branch: str | None) -> str | None:
