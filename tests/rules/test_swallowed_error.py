@@ -120,3 +120,9 @@ def test_a_habit_of_the_file_is_no_news(findings, earlier, found):
 
 def test_a_logger_has_nowhere_to_report(findings):
     assert findings(RULE, None, {}, {"logger.py": added(*FOUND[0])["a.py"]}) == []
+
+
+@pytest.mark.parametrize(("call", "found"), [("client.aclose()", 0), ("client.write()", 1)])
+def test_what_a_suppress_guards_comes_after_it(findings, call, found):
+    after = {"a.py": f"def save(client):\n    with suppress(Exception):\n        {call}\n"}
+    assert len(findings(RULE, None, {}, after)) == found

@@ -86,8 +86,13 @@ def is_incidental(handler: Handler, file: ChangedFile) -> bool:
     above = starting_on(file.after.comments, range(handler.start - LINES_ABOVE, handler.end + 1))
     if any(re.search(r"(?i)fire.and.forget", comment.text) for comment in above):
         return True
-    calls = starting_on(file.after.calls, range(handler.start, handler.line + 1))
-    called = [set(name_parts(call.callee)) for call in calls]
+    # In `with suppress(...)`, the guarded code comes after the handler.
+    called = [
+        set(name_parts(call.callee))
+        for call in starting_on(file.after.calls, range(handler.start, handler.end + _NEXT_LINES))
+        if call.name in handler.guarded
+        or (call.line <= handler.line and call.name not in handler.heading)
+    ]
     harmless = _INCIDENTAL | _READS_A_VALUE
     if any(w & harmless for w in called) and all(w & (harmless | _CONVERTS) for w in called):
         return True
