@@ -61,6 +61,7 @@ class Fallback(LogReader):
     def _is_verdict(self, text: str) -> bool:
         if clues.NOTHING_RAN.search(text):
             self._nothing_ran = True
+            self._close()
         elif totals := clues.totals_in(text[:300]):
             # Suites, files and tests are often counted in turn, and the tests are the most.
             if totals.passed is not None:
@@ -69,10 +70,12 @@ class Fallback(LogReader):
                 self.failed, self.failed_at = True, self.position
                 self.tests_failed_at = self.position if totals.of_tests else self.tests_failed_at
             self.checked |= not totals.of_tests and not totals.failed
+            self._close()
         elif clues.EXIT.match(text):
             self._exit, self.failed_at = text, self.position
         elif clues.SUCCESS.match(text):
             self.checked = True
+            self._close()
         elif section := clues.SECTION.match(text):
             self._in_pending = bool(section["pending"])
         else:
@@ -80,8 +83,13 @@ class Fallback(LogReader):
         self._leave()
         return True
 
+    def _close(self) -> None:
+        self.ended, self.totals_at = True, self.position
+
     def _is_title(self, text: str, indent: int) -> bool:
         if result := clues.result_in(text):
+            # Failures are often listed again below the summary; passes are not.
+            self.ended &= result.outcome != "passed"
             if result.outcome == "failed":
                 self._fail(result, indent)
                 return True

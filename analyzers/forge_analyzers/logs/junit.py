@@ -34,7 +34,9 @@ def read_report(pieces: Iterable[str]) -> Reading:
     report = _Report()
     fault = report.parse(pieces)
     reading = conclude([report])
-    return reading._replace(failed=reading.failed or None, complete=False) if fault else reading
+    if fault:
+        return reading._replace(failed=reading.failed or None, complete=False, ended=False)
+    return reading
 
 
 class _Report(LogReader):
@@ -64,6 +66,7 @@ class _Report(LogReader):
                         pending = 0
                         self._visit(str(event), element)
                     if self._ended:
+                        self.ended = True
                         return None
                     if pending > _MAX_ELEMENT:
                         return f"an element is over the limit of {_MAX_ELEMENT:,} characters"
@@ -93,6 +96,8 @@ class _Report(LogReader):
         for fault in faults:
             problem = self.begin(Problem(path, name, parameters))
             _explain(problem, fault, self._dialects)
+        if element.get("status") == "notrun" and element.get("result") != "suppressed":
+            self.stopped = True
         skipped = any(isinstance(result, Skipped) for result in results)
         self.totals(int(not faults and not skipped), len(faults))
         if name:

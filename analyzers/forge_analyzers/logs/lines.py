@@ -15,6 +15,9 @@ _CI_PREFIX = re.compile(
     r"|[a-z][\w.-]{0,60}[-_]\d{1,2} ++\|(?: |$)"  # docker compose
     r"|[@a-z][\w/.-]{0,60}+:(?:test|lint|build|typecheck):(?: |$)"  # turbo
 )
+WORKSPACE = re.compile(
+    r"(?m)^(?:[@a-z][\w/.-]{0,60}+[: ]test[\w:-]*: |> nx run |Scope: .* workspace)"
+)
 
 
 def batches(pieces: Iterable[str]) -> Iterator[list[str]]:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, cast
 
 import webencodings
 
-from forge_analyzers.logs.lines import batches
+from forge_analyzers.logs.deaths import Deaths
+from forge_analyzers.logs.lines import WORKSPACE, batches
 from forge_analyzers.logs.reader import LogReader
 from forge_analyzers.logs.reading import Reading
 from forge_analyzers.logs.signature import VERSION, conclude
@@ -42,12 +43,14 @@ def _read(pieces: Iterator[str]) -> Reading:
         reading = read_report(chain([head], pieces))
         deque(pieces, maxlen=0)
         return reading
-    return _read_lines(chain([head], pieces))
+    reading = _read_lines(chain([head], pieces))
+    return reading._replace(may_be_cut=True) if WORKSPACE.search(head) else reading
 
 
 def _read_lines(pieces: Iterable[str]) -> Reading:
     readers: dict[str, LogReader] = {}
     fallback: Fallback | None = None
+    deaths = Deaths()
     previous: list[str] = []
     position = 0
     for batch in batches(pieces):
@@ -60,6 +63,8 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
                 _feed(reader, previous, position - len(previous))
         for reader in readers.values():
             _feed(reader, batch, position)
+        if Deaths.may_be_in(text):
+            _feed(deaths, batch, position)
         if not any(map(_has_the_floor, readers.values())):
             fallback = fallback or _new_fallback()
             if not fallback.is_full():
@@ -68,7 +73,16 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
     for reader in readers.values():
         reader.finish()
     in_order = [readers[tool.name] for tool in all_tools() if tool.name in readers]
-    return _weigh([reader for reader in in_order if reader.recognised], fallback)
+    recognised = [reader for reader in in_order if reader.recognised]
+    summaries = [reader.totals_at for reader in recognised if reader.totals_at]
+    ended_at = max(summaries, default=fallback.totals_at if fallback else 0)
+    reading = _weigh(recognised, fallback)
+    if reading.failed is False and deaths.crashed_at > ended_at:
+        crash = conclude([deaths])
+        reading = reading._replace(
+            failed=True, signature=crash.signature, family=crash.family, failures=crash.failures
+        )
+    return reading._replace(ended=False) if deaths.died_at > ended_at else reading
 
 
 def _new_fallback() -> "Fallback":
@@ -115,5 +129,10 @@ def _weigh(readers: list[LogReader], fallback: "Fallback | None") -> Reading:
     runner = reading.runner if reading.failed else None
     named = {test[:2]: test for test in (*guess.tests, *reading.tests)}
     return guess._replace(
-        failed=True, runner=runner, passed=reading.passed, tests=list(named.values())
+        failed=True,
+        runner=runner,
+        passed=reading.passed,
+        tests=list(named.values()),
+        ended=reading.ended,
+        may_be_cut=reading.may_be_cut,
     )

@@ -19,6 +19,8 @@ class LogReader:
     name = ""  # its tool's, unless the log shows that another tool printed it
     # Other programs print such lines too, so they count only where no runner gives a verdict.
     circumstantial = False
+    names_the_run = True  # False for what only adds to a runner's verdict
+    may_be_cut = False  # see `Reading`
 
     def __init__(self) -> None:
         self.recognised = False  # by a line that only this tool prints
@@ -26,6 +28,8 @@ class LogReader:
         self.passed: int | None = None
         self.checked = False  # a check without tests came to an end
         self.complete = True
+        self.ended = False  # set by a closing summary, and cleared when more is under way
+        self.stopped = False  # it says that it left tests unrun
         self.problems: list[Problem] = []
         self.tests: dict[tuple[str | None, str], TestOutcome] = {}
         self.current: Problem | None = None
@@ -55,11 +59,12 @@ class LogReader:
         else:
             self.complete = False
 
-    def totals(self, passed: int | None, failed: int) -> None:
+    def totals(self, passed: int | None, failed: int, closing: bool = True) -> None:
         """A summary line. A log may hold several, one for each package or command."""
         self.recognised = True
         self.current = None
         self.totals_at = self.position
+        self.ended = closing
         self.failed = self.failed or failed > 0
         if passed is not None:
             self.passed = (self.passed or 0) + max(passed, 0)

@@ -37,3 +37,7 @@ class Reading(NamedTuple):
     passed: int | None  # how many tests, where the output says
     tests: list[TestResult]  # every test that the output names
     complete: bool = True  # False when there were more tests or failures than are kept
+    # The last run that began has its closing summary, and nothing says that it stopped early.
+    ended: bool = False
+    # There is a summary for each package and none for the whole: only the exit code proves the end.
+    may_be_cut: bool = False

@@ -46,9 +46,12 @@ def conclude(readers: Sequence[LogReader]) -> Reading:
         failed = True
     elif any(given) or "passed" in tally.tests.values() or any(r.checked for r in readers):
         failed = False
+    naming = [reader for reader in readers if reader.names_the_run]
+    # A compiler's errors or a traceback need no summary beside a runner's.
+    leading = [reader for reader in naming if not reader.circumstantial] or naming
     return Reading(
         failed,
-        readers[0].name or None if readers else None,
+        (naming or readers)[0].name or None if readers else None,
         digest(failure.signature for failure in failures.values()) if failures else None,
         digest(families) if failures else None,
         list(failures.values()),
@@ -58,6 +61,8 @@ def conclude(readers: Sequence[LogReader]) -> Reading:
             for (path, name), outcome in tally.tests.items()
         ],
         tally.complete and all(reader.complete for reader in readers),
+        ended=bool(leading) and all(reader.ended and not reader.stopped for reader in leading),
+        may_be_cut=any(reader.may_be_cut for reader in leading),
     )
 
 

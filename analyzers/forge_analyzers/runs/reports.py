@@ -31,6 +31,7 @@ def with_reports(reading: Reading, steps: Sequence[Step], since: float) -> Readi
         return reading
     if reading.failed is None:
         reading = next((report for report in reports if report.failed), reports[0])
+        reading = reading._replace(ended=all(report.ended for report in reports))
     tests = [*{test[:2]: test for test in tests}.values()]
     return reading._replace(tests=tests, passed=sum(report.passed or 0 for report in reports))
 

@@ -31,6 +31,8 @@ class NestedReader(LogReader):
         if total := _TOTAL.match(line):
             number = int(total[2])
             self.totals(*((number, 0) if total[1] == "pass" else (None, number)))
+            self.ended = total[1] != "pass"  # the count of failures follows
+            self.stopped |= total[1] == "cancelled" and number > 0
         return bool(total)
 
     def take_output(self, text: str) -> None:

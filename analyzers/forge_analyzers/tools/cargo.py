@@ -22,6 +22,7 @@ _OUTPUT = LazyPattern(r"---- (.+) stdout ----$")
 _PANIC = LazyPattern(
     r"thread '([^']++)' (?:\(\d++\) )?panicked at (?:'(.*)', )?(\S+):(\d{1,9}):\d++:?$"
 )
+_NEXT_BINARY = LazyPattern(r"running \d++ tests?$| ++(?:Running (?:unittests |tests/)|Doc-tests )")
 _DOCTEST = LazyPattern(r"(\S++) - (.*?) ?\(line \d++\)")
 
 
@@ -31,6 +32,8 @@ def _identity(title: str) -> tuple[str | None, str]:
 
 
 class Cargo(LogReader):
+    may_be_cut = True
+
     def __init__(self) -> None:
         super().__init__()
         self._errors: dict[tuple[str | None, str], Problem] = {}  # passing tests may panic too
@@ -45,6 +48,16 @@ class Cargo(LogReader):
             found = counts(line.rpartition(":")[2])
             self.totals(found.get("passed"), found.get("failed", 0))
             self._shown, self._listing = None, False
+            self.may_be_cut = line.startswith("test result: ")  # nextest sums up the whole
+            self.stopped |= bool(re.search(r"\d/\d++ tests? run", line))
+        elif _NEXT_BINARY.match(line):
+            self.ended = False
+        elif line.startswith("error: test failed, to rerun"):
+            self.ended, self.current = False, None  # the later binaries were not run
+        elif re.match(r"error: \d++ targets? failed", line):  # unless with --no-fail-fast
+            self.ended = True
+        elif "process didn't exit successfully" in line and "(signal: " in line:
+            self.stopped = self.failed = True
         elif result := _RESULT.match(line):
             self.current, self._running = None, None if result[2] else result[1]
             if result[2]:

@@ -29,6 +29,8 @@ _MAX_RUNNING = 1_000
 
 
 class Go(LogReader):
+    may_be_cut = True
+
     def __init__(self) -> None:
         super().__init__()
         self._running: dict[str, Problem] = {}  # with -v, a test's output precedes its result
@@ -45,11 +47,14 @@ class Go(LogReader):
             if len(self._running) > _MAX_RUNNING:
                 del self._running[next(iter(self._running))]
             self.current = self._running.setdefault(running[1], Problem(None, running[1]))
-            self._last_failed = None
+            self._last_failed, self.ended = None, False
         elif package := _PACKAGE.match(line):
             self.totals(None, package[1] == "FAIL")
             self.checked |= package[1] == "ok" and "[no tests to run]" not in package[2]
+            self.stopped |= self._panicking or package[2].endswith(" failed]")  # to build
             self._panicking, self._last_failed = False, None
+        elif line.startswith(("signal: ", "*** Test killed")):
+            self.stopped = True
         elif line.startswith(("panic: ", "fatal error: ")) and not self._panicking:
             self._panic(line.partition(": ")[2])
         elif self._panicking:
@@ -69,13 +74,14 @@ class Go(LogReader):
 
     def _result(self, name: str, outcome: TestOutcome) -> None:
         self.recognised, self.current, self._panicking = True, None, False
+        self.ended = False
         self.record(None, name, outcome)
         problem = self._running.pop(name, None) or Problem(None, name)
         if outcome == "failed":
             self._last_failed = self.begin(problem)
 
     def _panic(self, message: str) -> None:
-        self._panicking = True
+        self._panicking, self.ended = True, False
         problem = self.current = self._last_failed or self.begin(Problem())
         problem.kind, problem.lines, problem.frames = "panic", [], []
         problem.say(re.sub(r" \[recovered.*", "", message))

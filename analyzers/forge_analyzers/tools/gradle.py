@@ -41,7 +41,7 @@ class Gradle(LogReader):
         elif re.match(r"\d++ tests? completed, ", line):
             found = counts(line)
             failed = found.get("failed", 0)
-            self.totals(found.get("test", 0) - failed - found.get("skipped", 0), failed)
+            self.totals(found.get("test", 0) - failed - found.get("skipped", 0), failed, False)
         elif line.startswith(("BUILD FAILED", "BUILD SUCCESSFUL")):
             self.totals(None, "FAILED" in line)
             self.checked |= self._tested
@@ -52,6 +52,7 @@ class Gradle(LogReader):
             self.current.add(line.replace("app//", ""))
         else:
             self.current = None
+            self.ended &= not line.startswith("> Task ")
             self._tested |= bool(_TEST_TASK.match(line))
 
 

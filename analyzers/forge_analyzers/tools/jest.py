@@ -33,14 +33,18 @@ class Jest(LogReader):
             self._path, self._outline, self.current = file[2], SuiteStack(), None
             self.recognised |= not line.startswith(" FAIL")  # vitest prints that too
             self.failed |= file[1] == "FAIL"
+            self.ended = False
             self.checked |= file[1] == "PASS" and self.passed is None
         elif re.match(r"Test(?: Suite)?s: .*\d total$", line):
             found = counts(line)
             passed = found.get("passed", 0) if line.startswith("Tests") else None
-            self.totals(passed, found.get("failed", 0))
+            self.totals(passed, found.get("failed", 0), closing=passed is not None)
+            self.stopped |= _left_files_unrun(line, found)
             self.checked = self._repeating = False
         elif line.startswith("No tests found, exiting"):
             self.totals(0, 0)
+        elif line.startswith("Test run was interrupted"):
+            self.stopped = True
         elif line == "Summary of all failing tests":
             self._repeating, self.current = bool(self.problems), None
         elif line.startswith("  ● "):
@@ -66,6 +70,12 @@ class Jest(LogReader):
             self.recognised = True
             test = None if title == "Test suite failed to run" else title.replace(_SEPARATOR, " > ")
             self.begin(Problem(self._path, test))
+
+
+def _left_files_unrun(line: str, found: dict[str, int]) -> bool:
+    """`1 failed, 1 of 3 total`. A file whose tests were all skipped is not in the first number."""
+    ran = re.search(r"(\d++) of \d++ total$", line)
+    return bool(ran and int(ran[1]) + found.get("skipped", 0) < found["total"])
 
 
 def _home(project: ProjectFiles, path: str) -> str | None:

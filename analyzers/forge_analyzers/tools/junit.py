@@ -24,6 +24,7 @@ class JunitConsole(LogReader):
         if total := _TOTAL.match(line):
             number = int(total[1])
             self.totals(*((None, number) if "failed" in total[2] else (number, 0)))
+            self.ended = total[2] == "tests failed"
         elif title := _TITLE.match(line):
             self.recognised = True
             owner, _, method = title[1].partition(":")

@@ -22,10 +22,15 @@ _TOTALS = LazyPattern(
     r"(?:, Flakes: \d++)?$"
 )
 _TITLE = LazyPattern(r"([\w.$]++)(\S*+)(?>.*?Time elapsed: ).*<<< (?:FAILURE|ERROR)!$")
+_STOPPED = LazyPattern(
+    r" \.*+ ?(?<=\. )SKIPPED$|forked VM terminated|There was a timeout in the fork"
+)
 _LISTED = LazyPattern(r"  ([\w$]++)(?:>[\w$]++)?\.([\w$]++)\S*+ (.*)")
 
 
 class Maven(LogReader):
+    may_be_cut = True
+
     def __init__(self) -> None:
         super().__init__()
         self._reported: set[str | None] | None = None  # once the closing list has begun
@@ -38,7 +43,13 @@ class Maven(LogReader):
             self.totals(ran - failures - errors - skipped, failures + errors)
             self._reported = None
         elif text.startswith("Tests run: "):
-            self.current = None
+            self.current, self.ended = None, False
+        elif text in ("BUILD SUCCESS", "BUILD FAILURE"):
+            self.current, self.may_be_cut = None, False
+        elif text == " T E S T S":
+            self.ended, self.may_be_cut = False, True
+        elif _STOPPED.search(text):
+            self.stopped = True
         elif "<<< " in text and (title := _TITLE.match(text)):
             self.recognised = True
             self.begin(Problem(None, *_identity(title[1], title[2])))

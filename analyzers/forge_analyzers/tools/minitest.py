@@ -26,6 +26,10 @@ class Minitest(LogReader):
             self.totals(
                 found.get("run", found.get("test", 0)) - failed - found.get("skip", 0), failed
             )
+        elif line.startswith("Run options: "):
+            self.ended = False
+        elif line.startswith("Interrupted. Exiting"):
+            self.stopped = True
         elif next_heading := _HEADING.match(line):
             self.current, self._heading = None, next_heading[1]
         elif heading in ("Failure", "Error") and (title := _TITLE.match(line)):

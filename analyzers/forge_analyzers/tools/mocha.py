@@ -46,6 +46,7 @@ class Mocha(LogReader):
         elif result := _RESULT.match(line):
             name = " > ".join([*self._outline.above(indent_of(line)), untimed(result[2])])
             self.record(None, name, _MARKS.get(result[1], "failed"))
+            self.ended &= _MARKS.get(result[1]) != "passed"
         elif line.startswith("  "):
             self.current = None
             self._outline.enter(indent_of(line), line.strip())

@@ -45,6 +45,7 @@ class NodeSpec(NestedReader):
             elif result[3] or result[1] == "﹣":
                 self.result(indent, result[2], "skipped")
             else:
+                self.ended = False
                 self.recognised |= result[1] == "✖" and "." in text.rpartition("(")[2]
                 self.result(indent, result[2], "failed" if result[1] == "✖" else "passed")
         elif text.startswith("▶ "):

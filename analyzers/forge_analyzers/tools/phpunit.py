@@ -32,6 +32,8 @@ class Phpunit(LogReader):
             self.totals(found["Tests"] - failed - unrun, failed)
         elif passed := re.match(r"OK \((\d{1,9}) tests?, ", line):
             self.totals(int(passed[1]), 0)
+        elif re.match(r"PHPUnit \d.* by Sebastian", line):
+            self.ended = False
         elif line == "No tests executed!":
             self.totals(0, 0)
         elif line in ("--", "FAILURES!", "ERRORS!"):

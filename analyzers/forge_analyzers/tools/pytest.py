@@ -44,6 +44,7 @@ _WORD_FIRST = LazyPattern(
 )
 _LATE_WORD = LazyPattern(rf"({_WORD})(?: \(.*\))?(?: ++\[ *+\d++%\])?$")
 _PROGRESS = LazyPattern(r"(?:\S++ )?([.sxXFE]++) ++\[ *+\d++%\]$")
+_DOTS = LazyPattern(r"\.[.sxXFE]*+$")  # all that `-q` has printed of a run that hangs
 _SECTION = LazyPattern(r"=++ (.+) =++$")
 _TITLE = LazyPattern(
     r"_++ (?:ERROR (?:at \w++ of|(collecting)) )?(?:\[doctest\] )?(?=[_ ]*+.)(.+) _++$"
@@ -52,6 +53,10 @@ _TOTALS = LazyPattern(
     r"(?:no tests (?:ran|collected)|\d[\d/]*+ tests? collected(?: \(\d++ deselected\))?"
     r"|\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?))"
     r"(?:, \d++ [a-z]++(?: passed| failed)?)*+ in [\d.]++(?:s| seconds)(?: \([\d:]++\))?$"
+)
+_STOPPED = LazyPattern(
+    r"!++ (?:Interrupted: |stopping after |KeyboardInterrupt|[\w.]*(?:Exit|Interrupted): "
+    r"|session-timeout).*!$|INTERNALERROR>|\[gw\d++\] node down: |=++ xdist: .*crashed"
 )
 _SETTINGS_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _OWN_REPORT = LazyPattern(r"--junit-?xml|no:junitxml")
@@ -76,6 +81,8 @@ class Pytest(LogReader):
             self._nested = False
         elif self._nested:
             return
+        elif _STOPPED.match(line):
+            self.stopped = True
         elif section:
             self._enter(text)
         elif line.startswith("_") and (title := _TITLE.match(line)):
@@ -100,6 +107,7 @@ class Pytest(LogReader):
             self._nested = True  # a test that runs pytest
         elif section in ("FAILURES", "ERRORS", "PASSES", "XFAILURES") or section[0].islower():
             self.recognised |= section in ("test session starts", "short test summary info")
+            self.ended &= section != "test session starts"
             self._section, self._report, self._captured = section, None, False
 
     def _start_report(self, title: str | None, collecting: bool = False) -> None:
@@ -122,7 +130,7 @@ class Pytest(LogReader):
             self._running = (path, name) if name and not found["word"] else None
             if not found["word"] or not (name or self._section.startswith("short")):
                 return
-            self.recognised = True
+            self.recognised, self.ended = True, False
             if name:
                 self.record(path, name, _OUTCOMES[found["word"]])
             if _OUTCOMES[found["word"]] == "failed" and len(self._listed) < 2 * MAX_PROBLEMS:
@@ -133,8 +141,10 @@ class Pytest(LogReader):
             self.record(*self._running, _OUTCOMES[late[1]])
             self._running = None
         elif line.endswith("%]") and (progress := _PROGRESS.match(line)):
-            self.recognised = True
+            self.recognised, self.ended = True, False
             self.failed |= "F" in progress[1] or "E" in progress[1]
+        elif _DOTS.match(line):
+            self.ended = False
 
     def _end_session(self, found: dict[str, int]) -> None:
         passed = found.get("passed", 0) + found.get("xpassed", 0)

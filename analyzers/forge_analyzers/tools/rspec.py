@@ -25,7 +25,10 @@ class Rspec(LogReader):
             failed = found.get("failure", 0)
             passed = found.get("example", 0) - failed - found.get("pending", 0)
             self.totals(passed, failed + found.get("error", 0))
+            self.stopped |= "error" in found  # outside of examples
             self._by_name = {problem.test: problem for problem in self.problems}
+        elif line.startswith("RSpec is shutting down"):
+            self.stopped = True
         elif line.startswith(("Pending:", "Failures:", "Finished in ")):
             self.current, self._pending = None, line.startswith("Pending:")
         elif title := _TITLE.match(line):

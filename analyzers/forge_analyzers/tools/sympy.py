@@ -27,7 +27,7 @@ class Sympy(LogReader):
             self.totals(found.get("passed"), found.get("failed", 0) + found.get("exception", 0))
             self._traceback = None
         elif "= test process starts =" in line:
-            self.recognised = True
+            self.recognised, self.ended = True, False
         elif title := _TITLE.match(line):
             self._traceback = PythonTraceback(self.begin(Problem(title[1], title[2])))
         elif line.startswith("____"):

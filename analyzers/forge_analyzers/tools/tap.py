@@ -25,6 +25,8 @@ class Tap(NestedReader):
         self._versioned = False
         self._group = ""  # tape names a test in a comment, and numbers its assertions
         self._from_node = False
+        self._planned: int | None = None
+        self._numbered = 0
 
     def feed(self, line: str) -> None:
         text, indent = line.lstrip(), indent_of(line)
@@ -38,6 +40,9 @@ class Tap(NestedReader):
         self._block = None
         if result := _RESULT.match(text):
             self.recognised |= bool(result[1])
+            if not indent:
+                self._numbered = int(result[2][:9])
+                self._check_plan()
             title, *directive = re.split(_DIRECTIVE, result[3] or "", maxsplit=1)
             title = re.sub(r" in \d++ms$", "", title).replace("\\#", "#") or result[2]
             title = f"{self._group} > {title}" if self._group else title
@@ -53,7 +58,10 @@ class Tap(NestedReader):
         elif re.match(r"TAP version \d|1\.\.\d++$", line):
             self.recognised, self.current = True, None
             self._versioned |= line.startswith("TAP")
+            self._planned = None if line.startswith("TAP") else int(line[3:12])
+            self._check_plan()
         elif line.startswith("Bail out!"):
+            self.stopped = True
             self.begin(Problem()).say(line)
         elif text.startswith("#") and not self.take_total(line):
             comment = text[1:].strip()
@@ -62,6 +70,12 @@ class Tap(NestedReader):
                 self._group = comment
             if self.current and not comment.startswith(("Looks like you", "Failed test")):
                 self.current.add(comment)
+
+    def _check_plan(self) -> None:
+        """The plan, `1..N`, stands before the results or after them."""
+        self.ended = self._planned == self._numbered
+        if self.ended:
+            self._planned, self._numbered, self.totals_at = None, 0, self.position
 
     def _yaml(self, problem: Problem, text: str, is_key: bool) -> None:
         label = ""

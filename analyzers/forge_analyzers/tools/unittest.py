@@ -49,7 +49,7 @@ class Unittest(LogReader):
             problem = Problem(*_identity(title), title["case"] or "")
             self._traceback = PythonTraceback(self.begin(problem))
         elif ran := _RAN.match(line):
-            self.recognised = True
+            self.recognised, self.ended = True, False
             self._ran, self._traceback = int(ran[1]), None
         elif (verdict := _VERDICT.match(line)) and (self._ran is not None or verdict[2]):
             others = sum(map(int, re.findall(r"\d+", verdict[2] or "")))
@@ -67,7 +67,7 @@ class Unittest(LogReader):
     def _progress(self, line: str) -> None:
         """A docstring, or the test's own output, may stand between its name and its result."""
         if running := _RUNNING.match(line):
-            self._running = _identity(running)
+            self._running, self.ended = _identity(running), False
         path, name = self._running
         if name and (result := _RESULT.search(line)):
             self.recognised = True

@@ -46,21 +46,25 @@ class Vitest(LogReader):
             self.begin(self._sharing[-1])
         elif line.startswith("⎯"):
             self.current, self._sharing = None, []
-            if re.search("Unhandled Rejection|Uncaught Exception|Startup Error", line):
+            if re.search(r"Unhandled (?:Rejection|Error\b)|Uncaught Exception|Startup Error", line):
                 self.begin(Problem())
         elif re.match(r" ++(?:Test Files|Tests|Errors)  (?:\d++ [a-z]|no tests)", line):
             found = counts(line)
             passed = found.get("passed", 0) if "Tests" in line else None
             self.totals(passed, found.get("failed", 0) + found.get("error", 0))
+            self.ended = "Test Files" not in line
+            if total := re.search(r"\((\d{1,9})\)$", line):
+                self.stopped |= sum(found.values()) < int(total[1]) and "expected" not in line
         elif line.startswith("No test files found"):
             self.totals(0, 0)
+        elif line.startswith(" RUN  v"):
+            self.recognised, self.ended, self.current = True, False, None
         elif self.current:
+            self.stopped |= "Worker exited unexpectedly" in line
             self.current.add(line)
             for other in self._sharing:
                 other.kind, other.lines = self.current.kind, self.current.lines
                 other.frames = self.current.frames
-        elif line.startswith(" RUN  v"):
-            self.recognised = True
         elif file := _FILE.match(line):
             self._path, self._outline = file["path"], SuiteStack()
         elif self._path and (suite := re.match(rf" ++[{_POINTER}✓↓] (.+) \(\d++\)$", line)):
