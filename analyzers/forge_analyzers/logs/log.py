@@ -1,6 +1,5 @@
 """Reads any run's output in one pass, in bounded memory."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = ["VERSION", "read_log", "read_text"]
 
-_HEAD = 4_096  # characters in which a report shows that it is XML
-_JUNIT = r"\s*+(?:<[?!][^>]*+>\s*+)*+<testsuites?[\s>/]"
+_HEAD = 16_384  # characters in which a report shows its format
 
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
@@ -37,12 +35,13 @@ def _read(pieces: Iterator[str]) -> Reading:
     head = ""
     while len(head) < _HEAD and (piece := next(pieces, None)) is not None:
         head += piece
-    if "<testsuite" in head[:_HEAD] and re.match(_JUNIT, head[:_HEAD]):
-        from forge_analyzers.logs.junit import read_report
+    if head[:_HEAD].lstrip().startswith("<"):
+        from forge_analyzers.logs.junit import format_of, read_stream
 
-        reading = read_report(chain([head], pieces))
-        deque(pieces, maxlen=0)
-        return reading
+        if report_format := format_of(head[:_HEAD]):
+            reading = read_stream(report_format(), chain([head], pieces))
+            deque(pieces, maxlen=0)
+            return reading
     reading = _read_lines(chain([head], pieces))
     return reading._replace(may_be_cut=True) if WORKSPACE.search(head) else reading
 
