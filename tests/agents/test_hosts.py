@@ -156,3 +156,31 @@ def test_the_manuals_opencode_plugin(fees):
         result = {"output": fees.run("pytest", "-q").stdout, "metadata": {"exit": 1}}
         said.append(fire("tool.execute.after", {"tool": "bash", "args": GIVEN}, result))
     assert "test_fees.py::test_fee" in said[0] and "root cause" in said[-1]
+
+
+def copilots_hook(moment, name):
+    return json.dumps({"type": f"hook.{moment}", "data": {"hookType": name}}) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "waits"),
+    [
+        (copilots_hook("end", "postToolUse"), 1),
+        (copilots_hook("start", "agentStop") + copilots_hook("end", "agentStop"), 1),
+        (copilots_hook("start", "agentStop"), 0),
+        ("of another format\n", 0),
+    ],
+)
+def test_copilots_stop_waits_until_the_transcript_has_caught_up(
+    tmp_path, monkeypatch, written, waits
+):
+    transcript, pauses = tmp_path / "events.jsonl", []
+    transcript.write_text(written)
+
+    def catch_up(seconds):
+        pauses.append(seconds)
+        transcript.write_text(written + copilots_hook("start", "agentStop"))
+
+    monkeypatch.setattr("time.sleep", catch_up)
+    assert copilot.parse({"transcriptPath": str(transcript)}, ["agentStop"]).kind == "stop"
+    assert len(pauses) == waits

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from forge_analyzers.git.location import locate
 from forge_hooks.agents.claude import edit_in
@@ -16,6 +17,7 @@ from forge_hooks.agents.event import (
     object_in,
     text_in,
 )
+from forge_hooks.agents.transcript import records_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +41,8 @@ _MATCHERS = {
     "preCompact": None,
 }
 _UNFINISHED = ("<command with shellId", "<command started in")
+_STOP_BEGINS = ("hook.start", "agentStop")
+_SECONDS_FOR_TRANSCRIPT = 2
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
@@ -66,6 +70,7 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     if name.startswith("posttooluse") and tool in _SHELL_TOOLS:
         return _after_shell(event, fields, payload)
     if name in ("agentstop", "stop"):
+        _wait_for_last_message(event.transcript)
         is_continued = bool(payload.get("stop_hook_active"))
         return event.stop(text_in(payload, "last_assistant_message"), is_continued)
     return None
@@ -94,6 +99,21 @@ def hooks(command: str) -> dict[str, Payload]:
 def _has_own_hooks(folder: str) -> bool:
     where = locate(folder)
     return where is not None and os.path.exists(os.path.join(where.root, SETTINGS))
+
+
+def _wait_for_last_message(transcript: str) -> None:
+    """Only the transcript has it, and Copilot writes that a moment late."""
+    deadline = time.monotonic() + _SECONDS_FOR_TRANSCRIPT
+    while _is_behind(transcript) and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def _is_behind(transcript: str) -> bool:
+    """It lists calls of hooks too, so the newest should be the start of this one."""
+    newest = next(records_with(transcript, '"hookType"'), None)
+    if newest is None:
+        return False
+    return (newest.get("type"), text_in(newest.get("data"), "hookType")) != _STOP_BEGINS
 
 
 def _after_shell(event: Event, given: Payload, payload: Payload) -> Event:
