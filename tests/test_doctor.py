@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from forge_hooks.agents import HOSTS
+from forge_hooks.agents import HOSTS, HOSTS_WITH_SETTINGS
+from forge_hooks.agents.hook import load_host
 
+AGENT_FILES = Path(__file__).parent / "agents"
 PRE_COMMIT = """
     repos:
       - repo: local
@@ -42,8 +44,8 @@ def only_git(tmp_path):
     return {"PATH": str(tmp_path / "bin")}
 
 
-def examine(project, env=None):
-    done = project.run(sys.executable, "-m", "forge_hooks", "doctor", "--json", env=env)
+def examine(project, env=None, cwd="."):
+    done = project.run(sys.executable, "-m", "forge_hooks", "doctor", "--json", env=env, cwd=cwd)
     data = json.loads(done.stdout)["data"]
     checks = {check["name"]: check for key in ("hooks", "agents", "setup") for check in data[key]}
     assert done.returncode == 0
@@ -51,8 +53,8 @@ def examine(project, env=None):
     return checks
 
 
-def expect(project, name, state, words, env=None):
-    check = examine(project, env)[name]
+def expect(project, name, state, words, env=None, cwd="."):
+    check = examine(project, env, cwd)[name]
     assert check["state"] == state and words in f"{check['detail']} {check['fix']}", check
 
 
@@ -181,6 +183,60 @@ def test_settings_that_have_drifted(project, old, new, words):
     path = project.root / ".cursor/hooks.json"
     path.write_text(path.read_text().replace(old, new))
     expect(project, "cursor", "warning", words)
+
+
+@pytest.mark.parametrize("name", HOSTS_WITH_SETTINGS)
+def test_the_first_releases_hooks_work_and_install_brings_the_turn(project, only_git, name):
+    released = json.loads((AGENT_FILES / "settings-1.json").read_text())[name]
+    project.write({load_host(name).SETTINGS: json.dumps(released)})
+    expect(project, name, "ok", f"extra turn at a stop, run `forge install --agent {name}`")
+    expect(project, name, "broken", "not on PATH", only_git)
+    assert "agent.stop_turn = false" in project.forge("install", "--agent", name).stdout
+    check = examine(project)[name]
+    assert check["state"] == "ok" and "extra turn" not in str(check["fix"])
+
+
+def test_only_claude_code_and_gemini_miss_their_settings_from_a_subfolder(project):
+    project.write({"web/app.js": ""})
+    expect(project, "claude", "absent", "install", cwd="web")
+    for name in HOSTS:
+        project.forge("install", "--agent", name)
+    checks = examine(project, cwd="web")
+    assert [name for name in HOSTS if checks[name]["state"] != "ok"] == ["claude", "gemini"]
+    expect(project, "gemini", "warning", f"start it in {project.root}", cwd="web")
+    expect(project, "gemini", "ok", "not in a subfolder")
+
+
+@pytest.mark.parametrize(
+    "place",
+    ["../.claude/settings.json", ".claude/settings.local.json", "web/.claude/settings.json"],
+)
+def test_what_claude_code_does_find_from_a_subfolder(project, place):
+    project.forge("install", "--agent", "claude")
+    project.write({"web/app.js": "", place: (project.root / ".claude/settings.json").read_bytes()})
+    expect(project, "claude", "ok", place.replace("..", "~"), cwd="web")
+
+
+def test_the_plugin_holds_in_a_subfolder_and_its_server_needs_the_sdk(project, tmp_path):
+    enabled = '{"enabledPlugins": {"forge@forge": true}}'
+    project.write({"web/app.js": "", "../.claude/settings.json": enabled})
+    expect(project, "claude", "ok", "the plugin", cwd="web")
+    project.write({"../sdk-1/mcp/__init__.py": ""})
+    expect(project, "claude", "warning", "`mcp` extra", {"PYTHONPATH": str(tmp_path / "sdk-1")})
+
+
+def test_opencodes_plugin(project, only_git):
+    path = project.root / ".opencode/plugins/forge.js"
+    project.write({path: "export const Smithy = async () => ({})"})
+    expect(project, "opencode", "absent", "install")
+    project.write({path: (AGENT_FILES / "pasted-opencode-plugin.js").read_bytes()})
+    expect(project, "opencode", "ok", "extra turn")
+    project.forge("install", "--agent", "opencode")
+    expect(project, "opencode", "broken", "not on PATH", only_git)
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert examine(project)["opencode"]["fix"] is None
+    path.write_text(path.read_text().replace("30_000", "1"))
+    expect(project, "opencode", "warning", "differs")
 
 
 def test_every_fault_of_the_set_up_is_told_at_once(project):

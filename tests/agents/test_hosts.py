@@ -1,7 +1,6 @@
 """The corners of each host's payloads, as its source or its documentation has them."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -132,9 +131,8 @@ def test_copilot_is_heard_through_claude_codes_settings_until_it_has_its_own(hos
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
-def test_the_manuals_opencode_plugin(fees):
-    manual = (Path(__file__).parents[2] / "docs/agents.md").read_text("utf-8")
-    plugin = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1]
+def test_the_opencode_plugin_that_the_first_release_had_people_paste(fees):
+    plugin = Path(__file__).with_name("pasted-opencode-plugin.js").read_text("utf-8")
     call = """
         const [name, input, output] = JSON.parse(process.argv[2])
         await (await Forge({ directory: process.cwd() }))[name](input, output)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from forge_hooks.agents import HOSTS
+from forge_hooks.agents import HOSTS_WITH_SETTINGS
 from forge_hooks.agents.hook import load_host
 
 CHECKOUT = Path(__file__).parents[2]
@@ -15,7 +15,7 @@ THEIRS = {
 }
 
 
-@pytest.mark.parametrize("name", HOSTS)
+@pytest.mark.parametrize("name", HOSTS_WITH_SETTINGS)
 def test_installing_twice_and_uninstalling_leaves_nothing(project, name):
     project.forge("install", "--agent", name)
     path = project.root / load_host(name).SETTINGS
@@ -87,7 +87,7 @@ def prompt_hook(project, name):
 @pytest.mark.parametrize(
     ("name", "shell"),
     [
-        *((name, "sh") for name in HOSTS),
+        *((name, "sh") for name in HOSTS_WITH_SETTINGS),
         *((name, "pwsh") for name in ("claude", "gemini", "copilot")),
     ],
 )
@@ -122,3 +122,17 @@ def test_the_plugin_has_the_hooks_that_install_writes(project):
     assert read(plugin / ".claude-plugin/plugin.json")["name"] == listed["name"]
     project.forge("install", "--agent", "claude")
     assert read(plugin / "hooks/hooks.json") == read(project.root / ".claude/settings.json")
+
+
+@pytest.mark.parametrize(
+    ("configuration", "words"),
+    [
+        ("", "set `agent.stop_turn = false`"),
+        ("agent.stop_turn = false", "is off"),
+        ("agent.stop_turn = 3", "mended first"),
+    ],
+)
+def test_install_says_whether_the_turn_is_on(project, configuration, words):
+    project.write({".forge.toml": configuration})
+    done = project.forge("install", "--agent", "claude")
+    assert (done.returncode, words in done.stdout) == (0, True)

@@ -42,7 +42,8 @@ class Event:
         self.call = call  # the tool call's id, where the host has one
         self.subagent = ""  # its id, where `session` is that of the conversation that started it
         self.transcript = ""  # the path of the host's own record of the conversation
-        self.reader: Reader | None = None  # for that record's lines
+        self.records: list[Payload] = []  # its latest lines, from a host that keeps no such file
+        self.reader: Reader | None = None  # for the lines of either
         self.kind: Kind | None = None
         self.occasion: Occasion = "new"
         self.text = ""  # the prompt, a plan, a command's output, or the agent's last message

@@ -29,8 +29,7 @@ def block_for(name: str) -> Settings:
     return host.DEFAULTS | {"hooks": {event: [entry] for event, entry in entries.items()}}
 
 
-def install_agent(root: str, name: str) -> str:
-    """Gives the file's path from the root."""
+def install_agent(root: str, name: str) -> None:
     path, text, settings = _read(root, name)
     block, hooks = block_for(name), _without_ours(settings, name).get("hooks", {})
     for event, entries in block.pop("hooks").items():
@@ -38,7 +37,6 @@ def install_agent(root: str, name: str) -> str:
     merged = block | settings | {"hooks": hooks}
     if merged != settings:
         _write(path, text, merged)
-    return load_host(name).SETTINGS
 
 
 def uninstall_agent(root: str, name: str) -> bool:

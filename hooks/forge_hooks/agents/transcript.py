@@ -67,6 +67,6 @@ def forked_from(event: Event) -> str:
 
 def _entries(event: Event) -> Iterator[Entry]:
     """Newest first."""
-    for record in records_with(event.transcript):
+    for record in event.records[::-1] or records_with(event.transcript):
         entries = [*event.reader(record)] if event.reader else []
         yield from (entry for entry in reversed(entries) if entry[0] == "edit" or entry[1].strip())

@@ -7,7 +7,8 @@
   push-run          at pre-push, run them; a failure stops the push
   push-gate         at pre-push, stop what has no passing run
 
-  claude, codex, gemini, cursor, copilot    an agent's event, on standard input
+  claude, codex, gemini, cursor, copilot, opencode
+                    an agent's event, on standard input
 
 A git hook exits 1 only for a rule set to "block", or as said above. An error is one
 line and lets git go on, unless FORGE_STRICT=1. An agent's hook always exits 0.

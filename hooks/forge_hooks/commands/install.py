@@ -11,8 +11,12 @@ import argparse
 import shutil
 from pathlib import Path
 
+from forge_analyzers.config import load_config
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.agents import HOSTS
+from forge_hooks.agents.hook import load_host
+from forge_hooks.agents.opencode_plugin import install_plugin
 from forge_hooks.agents.settings import install_agent
 from forge_hooks.commands import Reply
 from forge_hooks.git.installer import install
@@ -48,10 +52,28 @@ def run(args: argparse.Namespace) -> Reply:
 
 
 def _for_agent(root: str, name: str) -> Reply:
-    path = install_agent(root, name)
-    lines = [f"Added forge's hooks to {path}. They take effect in the agent's next conversation."]
+    if name == "opencode":
+        install_plugin(root)
+    else:
+        install_agent(root, name)
+    path = load_host(name).SETTINGS
+    when = "when opencode next starts" if name == "opencode" else "in the agent's next conversation"
+    lines = [f"Added forge's hooks to {path}. They take effect {when}.", _about_the_turn(root)]
     if name == "codex":
         lines.append("Codex skips them until you trust them in /hooks.")
     if not shutil.which("git-forge"):
         lines.append("They call `git-forge`, which is not on your PATH; add its folder there.")
     return Reply({"agent": name, "settings": path}, "\n".join(lines))
+
+
+def _about_the_turn(root: str) -> str:
+    try:
+        is_on = load_config(root).stop_turn
+    except (ForgeError, OSError) as error:
+        return f"They need forge's configuration mended first: {safe(str(error))}"
+    if not is_on:
+        return "The agent's extra turn at a stop is off, since `agent.stop_turn` is false here."
+    return (
+        "When the agent stops with findings open, it gets one extra turn to put them right.\n"
+        "To turn that off, set `agent.stop_turn = false` in forge's configuration."
+    )

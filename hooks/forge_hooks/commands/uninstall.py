@@ -6,6 +6,7 @@ from pathlib import Path
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host
+from forge_hooks.agents.opencode_plugin import uninstall_plugin
 from forge_hooks.agents.settings import uninstall_agent
 from forge_hooks.commands import Reply
 from forge_hooks.git.installer import uninstall
@@ -24,7 +25,7 @@ def run(args: argparse.Namespace) -> Reply:
     folders = dict.fromkeys((Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()))
     data: dict[str, list[str]] = {"removed": [], "restored": []}
     names = [args.agent] if args.agent else HOSTS
-    agents = [name for name in names if uninstall_agent(repo.root, name)]
+    agents = [name for name in names if _from_agent(repo.root, name)]
     lines = [f"Removed forge's hooks from {load_host(name).SETTINGS}" for name in agents]
     for folder in () if args.agent else folders:
         for key, hooks in zip(data, uninstall(repo, folder), strict=True):
@@ -35,3 +36,7 @@ def run(args: argparse.Namespace) -> Reply:
     if remaining := [hook for hook in HOOKS if not args.agent and runs_forge(repo, hook)]:
         lines.append(f"Your own set-up still calls forge in {', '.join(remaining)}.")
     return Reply(data | {"agents": agents}, "\n".join(lines))
+
+
+def _from_agent(root: str, name: str) -> bool:
+    return uninstall_plugin(root) if name == "opencode" else uninstall_agent(root, name)

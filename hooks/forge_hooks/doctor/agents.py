@@ -7,10 +7,12 @@ import tomllib
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import listed, start_of_file
-from forge_hooks.agents import HOSTS
+from forge_hooks.agents import HOSTS_WITH_SETTINGS
 from forge_hooks.agents.hook import load_host
 from forge_hooks.agents.settings import Settings, block_for, installed_events, parse_settings
-from forge_hooks.doctor import SetupCheck
+from forge_hooks.doctor import SetupCheck, not_on_path, without_turn
+from forge_hooks.doctor.opencode import check_opencode
+from forge_hooks.doctor.setup import can_serve_mcp
 from forge_hooks.marks import last_run
 
 # What a host reads besides the file that forge writes: the user's come before it, and the
@@ -35,39 +37,72 @@ _OFF = {
     "gemini": ("hooksConfig.enabled", False),
     "copilot": ("disableAllHooks", True),
 }
-_TRUST = {
+# These hosts look for their shared settings only in the folder where they are started.
+_STARTING_FOLDER_ONLY = {"claude": "Claude Code", "gemini": "Gemini CLI"}
+_IF_NEVER_RAN = {
+    "claude": "if Claude Code has run here since, start it in the root and not in a subfolder",
     "codex": "if Codex has run here since, trust the hooks in its /hooks",
+    "gemini": "if Gemini CLI has run here since, start it in the root and not in a subfolder",
     "copilot": "if Copilot has run here since, check that it trusts this folder",
+}
+# Hooks without `--turn` come from the first release, which wrote these events and no others.
+_EVENTS_WITHOUT_TURN = {
+    "claude": "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop",
+    "codex": "UserPromptSubmit PreToolUse PostToolUse Stop",
+    "gemini": "BeforeAgent AfterTool AfterAgent",
+    "cursor": "beforeSubmitPrompt preToolUse postToolUse postToolUseFailure",
+    "copilot": "userPromptSubmitted preToolUse postToolUse postToolUseFailure agentStop",
 }
 
 
 def check_agents(repo: Repo) -> list[SetupCheck]:
-    return [_check(repo.root, name, last_run(repo.common_dir, name)) for name in HOSTS]
+    checks = [*(_from_here(repo.root, n) for n in HOSTS_WITH_SETTINGS), check_opencode(repo.root)]
+    return [_with_last_run(check, last_run(repo.common_dir, check.name)) for check in checks]
 
 
-def _check(root: str, name: str, ran: float | None) -> SetupCheck:
+def _with_last_run(check: SetupCheck, ran: float | None) -> SetupCheck:
+    # The user's own settings and the plugin hold in every folder.
+    only_shared = check.detail == load_host(check.name).SETTINGS
+    if check.state == "ok" and not ran and (only_shared or check.name not in _STARTING_FOLDER_ONLY):
+        return check._replace(fix=check.fix or _IF_NEVER_RAN.get(check.name))
+    return check._replace(last_run=ran)
+
+
+def _from_here(root: str, name: str) -> SetupCheck:
+    """As the host would find things if it were started in the current folder."""
+    shared, here = load_host(name).SETTINGS, os.path.relpath(os.getcwd(), os.path.realpath(root))
+    if here == os.curdir or name not in _STARTING_FOLDER_ONLY:
+        return _check(root, name, shared)
+    check = _check(root, name, f"{here}/{shared}")
+    if check.state != "absent":
+        return check
+    at_root = _check(root, name, shared)
+    if at_root.state in ("absent", "broken"):
+        return at_root
+    detail = f"started in this subfolder, {_STARTING_FOLDER_ONLY[name]} does not read {shared}"
+    fix = f"start it in {root}" + (", or use forge's plugin" if name == "claude" else "")
+    return SetupCheck(name, "warning", detail, fix)
+
+
+def _check(root: str, name: str, shared: str) -> SetupCheck:
     files: dict[str, Settings] = {}
     unread = None
-    for path in _paths(name):
+    for path in _paths(name, shared):
         text = start_of_file(os.path.join(root, os.path.expanduser(path)))
         try:
             files[path] = _parse(text, path, name)
         except ForgeError as error:
             # Gemini CLI allows comments, which forge does not read.
             lost = f"forge hook {name}" in text and name != "gemini"
-            fault = SetupCheck(
-                name, "broken" if lost else "warning", error.reason, error.remedy, ran
-            )
-            if f"forge hook {name}" in text or path == load_host(name).SETTINGS:
+            fault = SetupCheck(name, "broken" if lost else "warning", error.reason, error.remedy)
+            if f"forge hook {name}" in text or path == shared:
                 return fault
             unread = fault
-    check = _judge(name, files)._replace(last_run=ran)
-    if unread and check.state == "ok":  # it may turn the hooks off
-        return unread
-    return check._replace(fix=_TRUST.get(name)) if check.state == "ok" and not ran else check
+    check = _judge(name, files, shared)
+    return unread if unread and check.state == "ok" else check  # it may turn the hooks off
 
 
-def _judge(name: str, files: dict[str, Settings]) -> SetupCheck:
+def _judge(name: str, files: dict[str, Settings], shared: str) -> SetupCheck:
     install, wanted = f"run `forge install --agent {name}`", block_for(name)["hooks"]
     events = {path: installed_events(settings, name) for path, settings in files.items()}
     by_plugin = name == "claude" and _last_set(files, "enabledPlugins.forge@forge")[1] is True
@@ -79,16 +114,36 @@ def _judge(name: str, files: dict[str, Settings]) -> SetupCheck:
     if off := _turned_off(name, files):
         return off
     # A command that was written by hand may give a full path instead.
-    by_name = by_plugin or f"'git-forge hook {name}" in str(files)
+    commands = [text for settings in files.values() for text in _commands(settings, name)]
+    by_name = by_plugin or any(text.lstrip("({ ").startswith("git-forge") for text in commands)
     if by_name and not shutil.which("git-forge"):
-        detail = f"git-forge, which is called by {places}, is not on PATH"
-        return SetupCheck(name, "broken", detail, "put its folder on the PATH that the agent has")
-    if missing := [event for event in wanted if not any(event in e for e in events.values())]:
+        return not_on_path(name, places)
+    has_turn = by_plugin or any("--turn" in text for text in commands)
+    expected = list(wanted) if has_turn else _EVENTS_WITHOUT_TURN[name].split()
+    if missing := [event for event in expected if not any(event in e for e in events.values())]:
         return SetupCheck(name, "warning", f"no hook for {listed(missing)} in {places}", install)
-    own = load_host(name).SETTINGS
-    if any(wanted[e][0] not in files[own]["hooks"][e] for e in events[own] if e in wanted):
-        return SetupCheck(name, "warning", f"{own} differs from what this forge writes", install)
+    if by_plugin and not can_serve_mcp():
+        detail = "the plugin's hooks work, but its MCP server, `git-forge mcp`, does not start"
+        return SetupCheck(name, "warning", detail, "install forge with its `mcp` extra")
+    if not has_turn:
+        return without_turn(name, places)
+    if any("--turn" in text for text in _commands(files[shared], name)) and any(
+        wanted[e][0] not in files[shared]["hooks"][e] for e in events[shared] if e in wanted
+    ):
+        return SetupCheck(name, "warning", f"{shared} differs from what this forge writes", install)
     return SetupCheck(name, "ok", places)
+
+
+def _commands(settings: Settings, name: str) -> list[str]:
+    """Those that call forge, however deep the host nests them."""
+
+    def texts(value: object) -> list[str]:
+        if isinstance(value, dict | list):
+            items = value.values() if isinstance(value, dict) else value
+            return [text for item in items for text in texts(item)]
+        return [str(value)]
+
+    return [text for text in texts(settings.get("hooks")) if f"forge hook {name}" in text]
 
 
 def _turned_off(name: str, files: dict[str, Settings]) -> SetupCheck | None:
@@ -106,10 +161,10 @@ def _turned_off(name: str, files: dict[str, Settings]) -> SetupCheck | None:
     return None
 
 
-def _paths(name: str) -> list[str]:
+def _paths(name: str, shared: str) -> list[str]:
     home = os.environ.get(_HOME_VARIABLES.get(name, "")) or f"~/.{name}"
     users = [f"{home}/{file}" for file in _USERS_FILES.get(name, ())]
-    return [*users, load_host(name).SETTINGS, *_LOCAL_FILES.get(name, ())]
+    return [*users, shared, *_LOCAL_FILES.get(name, ())]
 
 
 def _parse(text: str, path: str, name: str) -> Settings:

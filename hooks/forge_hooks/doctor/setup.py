@@ -58,6 +58,21 @@ def _version_of(program: str) -> str:
     return decode(done.stdout).strip()
 
 
+def can_serve_mcp() -> bool:
+    """Asked of the `git-forge` on PATH, which may be another copy. It exits when its input ends."""
+    path = shutil.which("git-forge") or ""
+    if not os.path.isabs(path):  # not ours to run
+        return True
+    try:
+        command = [path, "mcp"]
+        done = subprocess.run(command, input=b"", capture_output=True, timeout=_SECONDS_TO_ANSWER)
+    except subprocess.TimeoutExpired:  # slow, where a missing SDK fails at once
+        return True
+    except OSError:
+        return False
+    return done.returncode == 0
+
+
 def _journal(repo: Repo) -> SetupCheck:
     journal = Journal(repo.git_dir)
     fix = "check its owner and permissions"

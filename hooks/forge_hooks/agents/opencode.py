@@ -1,0 +1,74 @@
+"""opencode, through forge's own plugin, opencode.js.
+
+That names events and takes replies as Claude Code does. Tools and prompts are opencode's.
+"""
+
+from __future__ import annotations
+
+import os
+
+from forge_hooks.agents import claude
+from forge_hooks.agents.claude import reply
+from forge_hooks.agents.event import Event, FileEdit, list_in, object_in, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from forge_hooks.agents.event import Payload
+    from forge_hooks.agents.transcript import Entry
+
+__all__ = ["SETTINGS", "parse", "reply"]
+
+SETTINGS = ".opencode/plugins/forge.js"
+
+_EDIT_TOOLS = ("edit", "write", "apply_patch")
+
+
+def parse(payload: Payload, arguments: list[str]) -> Event | None:
+    event, given = claude.begin(payload, _entries_of), payload.get("tool_input")
+    event.records = [object_in(part) for part in list_in(payload, "parts")]
+    if event.name == "SessionStart":
+        return claude.session_start(event, payload)
+    if event.name == "UserPromptSubmit":
+        return event.prompt(_unquoted(text_in(payload, "prompt")))
+    if event.name == "PreToolUse":
+        return event.edit(*_edits_in(given))
+    if event.name == "PostToolUse":
+        return _after_shell(event, given, object_in(payload.get("tool_response")))
+    if event.name == "Stop":
+        is_continued = bool(payload.get("stop_hook_active"))
+        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
+    return None
+
+
+def _entries_of(part: Payload) -> Iterator[Entry]:
+    yield ("edit", "") if part.get("tool") in _EDIT_TOOLS else ("agent", text_in(part, "text"))
+
+
+def _edits_in(given: object) -> list[FileEdit]:
+    if patch := text_in(given, "patchText"):
+        from forge_hooks.agents.codex import edits_in_patch
+
+        return edits_in_patch(patch)
+    old, new = text_in(given, "oldString"), text_in(given, "newString", "content")
+    return [FileEdit(text_in(given, "filePath"), old, new)]
+
+
+def _after_shell(event: Event, given: object, result: Payload) -> Event:
+    event.folder = os.path.join(event.folder, text_in(given, "workdir"))
+    facts = object_in(result.get("metadata"))
+    event.log, output = text_in(facts, "outputPath"), text_in(result, "output")
+    code = facts.get("exit")
+    if not isinstance(code, int):  # it ran out of time, or the person stopped it
+        output = output.partition("\n\n<shell_metadata>")[0]
+        return event.shell(text_in(given, "command"), output, None, interrupted=True)
+    return event.shell(text_in(given, "command"), "" if output == "(no output)" else output, code)
+
+
+def _unquoted(prompt: str) -> str:
+    """`opencode run` puts an argument that holds a space in quotes, and escapes those in it."""
+    inside = prompt[1:-1]
+    if prompt == f'"{inside}"' and '"' not in inside.replace('\\"', ""):
+        return inside.replace('\\"', '"')
+    return prompt
