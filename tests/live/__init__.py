@@ -1,0 +1,1 @@
+"""forge inside the agents' real clients, which talk to a scripted model."""
