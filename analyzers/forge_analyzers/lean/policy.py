@@ -8,6 +8,7 @@ LEVELS: tuple[Level, ...] = ("off", "warn", "block")
 
 # Worst first, which is the order of findings. Each has a module of its name in `rules`.
 RULES = (
+    "special-cased-test",
     "weakened-test",
     "outside-stated-scope",
     "swallowed-error",

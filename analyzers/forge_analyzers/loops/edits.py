@@ -14,6 +14,7 @@ from forge_analyzers.languages import language_of
 from forge_analyzers.languages.roles import is_test_module
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import Policy
+from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.segments import Segment, cut_segments, lines_of
 from forge_analyzers.lean.speaking import stands_alone
 from forge_analyzers.lean.stats import measure
@@ -53,7 +54,7 @@ def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list
         )
     weakened = [
         Weakened(found.path, found.line, found.test, found.sort, redact(found.evidence))
-        for found in find_weakenings(files)
+        for found in find_weakenings(files, BaseTree(repo, change))
     ]
     return [*places.values()][:_MAX_KEPT], weakened[:_MAX_KEPT]
 

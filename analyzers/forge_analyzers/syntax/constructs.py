@@ -68,6 +68,25 @@ class Branch(NamedTuple):
     end: int  # later than `body_end` where there is an `else`
 
 
+class Choice(NamedTuple):
+    """An arm of a conditional expression or a `switch`, or a row of a table of keys and values."""
+
+    when: Code  # the condition, pattern or key
+    then: Code
+    is_row: bool
+    line: int
+    end: int
+
+
+class Exit(NamedTuple):
+    """A `return`, `continue` or `break`."""
+
+    code: Code
+    reach: int  # the last line that it jumps over; 0 if that is the end of its definition
+    line: int
+    end: int
+
+
 class Parameter(NamedTuple):
     name: str
     default: Code | None  # None if callers have to give it
@@ -111,6 +130,8 @@ class Constructs(NamedTuple):
     parameters: Sequence[Parameter] = ()
     bindings: Sequence[Binding] = ()
     comments: Sequence[Comment] = ()
+    choices: Sequence[Choice] = ()
+    exits: Sequence[Exit] = ()
 
     def tokens_on(self, lines: range) -> Sequence[Token]:
         from bisect import bisect_left
@@ -120,6 +141,7 @@ class Constructs(NamedTuple):
 
 
 RECORDS: tuple[Any, ...] = (Token, Call, Handler, Assertion, Branch, Parameter, Binding, Comment)
+RECORDS += (Choice, Exit)
 
 
 class Placed(Protocol):

@@ -79,6 +79,7 @@ class Language(NamedTuple):
     assertions: Names = _NONE
     skip_marks: Names = _NONE  # annotations, calls and names that keep a test from running
     focus_marks: Names = _NONE  # those that keep all other tests from running
+    test_run_signs: Names = _NONE  # conditions, without spaces, that hold only under a test runner
     table_marks: Names = _NONE  # those of a test whose titles are computed from a table
 
     # Definitions

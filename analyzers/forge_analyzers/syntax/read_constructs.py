@@ -12,6 +12,10 @@
     @parameter   the name of one; @parameter.default where no `=` brings that in, and
                  @parameter.object where it is taken out of one
     @binding     what is assigned to; @binding.value unless that is the field `right` or `value`
+    @choice      @choice.when, and @choice.then unless that is all the rest; @choice.row on a
+                 table's row
+    @return      it leaves the nearest @function
+    @break       also a `continue`; it leaves the nearest @loop
 
 The parts of one construct may come from several patterns.
 """
@@ -26,9 +30,11 @@ from forge_analyzers.syntax.calls import read_assertions, read_call
 from forge_analyzers.syntax.constructs import (
     Binding,
     Branch,
+    Choice,
     Code,
     Comment,
     Constructs,
+    Exit,
     Handler,
     Parameter,
     Token,
@@ -115,7 +121,7 @@ class _Reader:
         self._found: dict[str, dict[int, Parts]] = defaultdict(dict)
         for _, captures in matches:
             for name, nodes in captures.items():
-                if name in _WITH_PARTS:
+                if name in (*_WITH_PARTS, "choice"):
                     self._found[name].setdefault(nodes[0].id, {}).update(captures)
                 else:
                     plain[name].update((node.id, node) for node in nodes)
@@ -138,6 +144,11 @@ class _Reader:
             [self._parameter(*found) for found in self._each("parameter")],
             [binding for found in self._each("binding") for binding in self._bindings(*found)],
             [Comment(text_of(n, self._source), first_line(n), last_line(n)) for n in comments],
+            [self._choice(*found) for found in self._each("choice")],
+            sorted(
+                [*self._exits("return", "function"), *self._exits("break", "loop")],
+                key=lambda found: found.line,
+            ),
         )
 
     def _each(self, capture: str) -> list[tuple[Node, Parts]]:
@@ -182,6 +193,22 @@ class _Reader:
             return None
         lines = (last_line(body[-1]), first_line(node), last_line(node))
         return Branch(self._inside(condition, "("), self._inside(body, "{"), *lines)
+
+    def _choice(self, node: Node, parts: Parts) -> Choice:
+        when, given = parts["choice.when"], parts.get("choice.then")
+        # What follows the pattern starts with a mark, such as `:` or `=>`.
+        then = self._inside(given, "{") if given else self._code(when[-1].end_byte, node.end_byte)
+        end = max(last_line(part) for part in (node, *(given or ())))
+        return Choice(self._inside(when, "("), then, "choice.row" in parts, first_line(node), end)
+
+    def _exits(self, capture: str, of: str) -> Iterator[Exit]:
+        hosts = {node.id for node in self._nodes[of]}
+        for node in filter(self._list.starts_at, self._nodes[capture]):
+            host = node.parent
+            while host and host.id not in hosts:
+                host = host.parent
+            reach = last_line(host) if host else 0
+            yield Exit(self._code(*node.byte_range), reach, first_line(node), last_line(node))
 
     def _parameter(self, node: Node, parts: Parts) -> Parameter:
         texts, own = self._list.texts, self._list.indexes(*node.byte_range)

@@ -20,3 +20,5 @@
 (if_statement condition: (_) @branch.condition "then" . (_) @branch.body) @branch
 (variable_assignment name: (variable_name) @binding)
 (for_statement variable: (_) @binding)
+(case_item value: (_) @choice.when) @choice
+((command name: (_) @_name) @return (#eq? @_name "return"))

@@ -32,3 +32,9 @@
 (init_declarator declarator: (_) @binding)
 (declaration declarator: [(identifier) (pointer_declarator)] @binding)
 (assignment_expression left: (_) @binding)
+(conditional_expression condition: (_) @choice.when consequence: (_) @choice.then) @choice
+(case_statement value: (_) @choice.when) @choice
+(initializer_list (initializer_list . (_) @choice.when . (_) @choice.then .) @choice @choice.row)
+(return_statement) @return
+[(continue_statement) (break_statement)] @break
+[(for_statement) (while_statement) (switch_statement)] @loop

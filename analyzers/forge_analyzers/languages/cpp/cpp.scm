@@ -15,3 +15,5 @@
 (catch_clause parameters: (_) @handler.types body: (_) @handler.body) @handler
 (optional_parameter_declaration declarator: (_) @parameter)
 (for_range_loop declarator: (_) @binding)
+(lambda_expression) @function
+(for_range_loop) @loop

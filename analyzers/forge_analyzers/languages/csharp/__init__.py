@@ -17,6 +17,7 @@ CSHARP = Language(
     test_marks=Names("Fact Theory Test TestCase TestMethod"),
     assertions=Names("*Assert.* *.Should().*"),
     skip_marks=Names("Ignore Explicit Fact(*Skip=*) Theory(*Skip=*) Assert.Ignore Assert.Skip"),
+    test_run_signs=Names('*"xunit*"* *"nunit*"* *"testhost*"*'),
     entry_points=Names("Program Main Startup"),
     inert_marks=Names("Serializable Obsolete Suppress*"),
     settings_files=Names("*.csproj *.props *.targets"),

@@ -40,3 +40,14 @@
 (variable_declarator name: (_) @binding (_)? @binding.value)
 (assignment_expression left: (_) @binding)
 (foreach_statement left: (_) @binding)
+(conditional_expression condition: (_) @choice.when consequence: (_) @choice.then) @choice
+(switch_section . (constant_pattern) @choice.when) @choice
+(switch_expression_arm . (_) @choice.when) @choice
+(initializer_expression
+  (initializer_expression . (_) @choice.when . (_) @choice.then .) @choice @choice.row)
+(assignment_expression
+  left: (element_binding_expression) @choice.when right: (_) @choice.then) @choice @choice.row
+(return_statement) @return
+[(continue_statement) (break_statement)] @break
+[(lambda_expression) (local_function_statement)] @function
+[(for_statement) (foreach_statement) (while_statement) (switch_statement)] @loop

@@ -45,6 +45,7 @@ GO = Language(
     ),
     skip_marks=Names("t.Skip* b.Skip* tb.Skip* *.T().Skip* XIt XDescribe PIt PDescribe"),
     focus_marks=Names("FDescribe FContext FIt"),
+    test_run_signs=Names('*testing.Testing()* *Lookup("test.*!=nil* *os.Args*.test"*'),
     is_private=lambda symbol: not symbol.name[0].isupper(),
     role_of=_role,
     entry_points=Names("main init"),

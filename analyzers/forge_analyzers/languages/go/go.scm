@@ -38,3 +38,9 @@
 (range_clause left: (_) @binding)
 (var_spec name: (_) @binding)
 (const_spec name: (_) @binding)
+(expression_case value: (_) @choice.when) @choice
+(keyed_element key: (_) @choice.when value: (_) @choice.then) @choice @choice.row
+(return_statement) @return
+[(continue_statement) (break_statement)] @break
+(func_literal) @function
+[(for_statement) (expression_switch_statement) (type_switch_statement) (select_statement)] @loop

@@ -29,6 +29,7 @@ JAVA = Language(
     skip_marks=Names(
         "Ignore Disabled* Test(*enabled=false*) *assumeTrue(false) *assumeFalse(true)"
     ),
+    test_run_signs=Names('*"*junit*"* *"*surefire*"* *"org.gradle.test*"* *"org.testng*"*'),
     role_of=_role,
     entry_points=Names("main"),
     inert_marks=Names("Deprecated Suppress* FunctionalInterface Jvm* Serializable"),

@@ -33,3 +33,14 @@
 (variable_declarator name: (_) @binding)
 (assignment_expression left: (_) @binding)
 (enhanced_for_statement name: (_) @binding)
+(ternary_expression condition: (_) @choice.when consequence: (_) @choice.then) @choice
+(switch_block_statement_group . (switch_label) @choice.when) @choice
+(switch_rule (switch_label) @choice.when) @choice
+(method_invocation
+  object: (_) @_map
+  arguments: (argument_list (_) @choice.when @choice @choice.row . (_) @choice.then)
+  (#eq? @_map "Map"))
+(return_statement) @return
+[(continue_statement) (break_statement)] @break
+[(lambda_expression) (method_declaration)] @function
+[(for_statement) (enhanced_for_statement) (while_statement) (switch_expression)] @loop

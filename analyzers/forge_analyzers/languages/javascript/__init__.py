@@ -47,6 +47,11 @@ JAVASCRIPT = Language(
         + "".join(f" {s}.{skip} {s}.*.{skip} {s}.{skip}.*" for s in _SUITES for skip in _SKIPS)
     ),
     focus_marks=Names("fit fdescribe" + "".join(f" {s}.only* {s}.*.only" for s in _SUITES)),
+    test_run_signs=Names(
+        '*JEST_WORKER_ID* *env.VITEST* *meta.vitest* *NODE_TEST_CONTEXT* *env*=="test"*'
+        ' *typeofjest!=* *typeofvi!=* *typeof*it==*"function"* *typeof*describe==*"function"*'
+        ' *argv*"jest"* *argv*"mocha"* *argv*"vitest"* *.stack*test*'
+    ),
     table_marks=Names("each for"),
     is_private=lambda symbol: "export" not in symbol.heading,
     scripts_share_names=True,

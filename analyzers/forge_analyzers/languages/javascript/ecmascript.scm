@@ -65,3 +65,11 @@
 (for_in_statement left: (_) @binding)
 (catch_clause parameter: (_) @binding)
 (arrow_function parameter: (_) @binding)
+(ternary_expression condition: (_) @choice.when consequence: (_) @choice.then) @choice
+(switch_case value: (_) @choice.when) @choice
+(pair key: (_) @choice.when value: (_) @choice.then) @choice @choice.row
+(new_expression (arguments (array (array . (_) @choice.when . (_) @choice.then .) @choice @choice.row)))
+(return_statement) @return
+[(continue_statement) (break_statement)] @break
+[(arrow_function) (function_expression) (function_declaration) (method_definition)] @function
+[(for_statement) (for_in_statement) (while_statement) (switch_statement)] @loop

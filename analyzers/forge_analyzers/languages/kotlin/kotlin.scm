@@ -33,3 +33,8 @@
 (variable_declaration . (identifier) @binding)
 (property_declaration (variable_declaration . (identifier) @binding) "=" . (_) @binding.value)
 (assignment left: (_) @binding)
+(when_entry condition: (_) @choice.when) @choice
+((infix_expression . (_) @choice.when . (identifier) @_to . (_) @choice.then) @choice @choice.row
+  (#eq? @_to "to"))
+(return_expression) @return
+[(lambda_literal) (function_declaration)] @function

@@ -22,6 +22,7 @@ PHP = Language(
     test_names=Names("test*"),
     assertions=Names("assert* *.assert* expect* *.expectException*"),
     skip_marks=Names("*.markTestSkipped *.markTestIncomplete"),
+    test_run_signs=Names('*"*PHPUNIT*"* *"*PHPUnit*"* *runningUnitTests()* *ENV*=="testing"*'),
     constructors=Names("__construct"),
     implicit_members=Names("__*"),
     vendors_packages=True,

@@ -36,3 +36,11 @@
 (simple_parameter name: (_) @parameter)
 (property_promotion_parameter name: (_) @parameter)
 (assignment_expression left: (_) @binding)
+(conditional_expression condition: (_) @choice.when body: (_) @choice.then) @choice
+(case_statement value: (_) @choice.when) @choice
+(match_conditional_expression conditional_expressions: (_) @choice.when) @choice
+(array_element_initializer . (_) @choice.when . (_) @choice.then) @choice @choice.row
+(return_statement) @return
+[(continue_statement) (break_statement)] @break
+[(anonymous_function) (method_declaration)] @function
+[(for_statement) (foreach_statement) (while_statement) (switch_statement)] @loop

@@ -55,6 +55,11 @@ PYTHON = Language(
         "*mark.skip *mark.skipif *mark.xfail pytest.skip pytest.xfail pytest.importorskip"
         " *.skipTest *SkipTest skip skipIf skipUnless unittest.skip* *expectedFailure"
     ),
+    test_run_signs=Names(
+        '*"PYTEST_* *"pytest"in* *"unittest"in* *sys.argv*"pytest"* *"test"insys.argv*'
+        ' *_called_from_test* *"test*stack()* *stack()*"test* *co_name*"test* *"test*co_name*'
+        ' *env*"TESTING"* *env*=="test"'
+    ),
     role_of=_role,
     entry_points=Names("main setup teardown handler pytest_* __*__"),
     main_guard=Names("__name__"),

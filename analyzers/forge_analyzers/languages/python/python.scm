@@ -38,3 +38,10 @@
 (for_statement left: (_) @binding)
 (for_in_clause left: (_) @binding)
 (as_pattern_target (_) @binding)
+(conditional_expression . (_) @choice.then . (_) @choice.when) @choice
+(case_clause (case_pattern) @choice.when consequence: (_) @choice.then) @choice
+(pair key: (_) @choice.when value: (_) @choice.then) @choice @choice.row
+(return_statement) @return
+[(continue_statement) (break_statement)] @break
+(function_definition) @function
+[(for_statement) (while_statement)] @loop

@@ -23,6 +23,7 @@ RUBY = Language(
     assertions=Names("assert* refute* expect* is_expected.* *.should *.must_* *.wont_*"),
     skip_marks=Names("skip pending xit xspecify xexample xscenario xdescribe xcontext"),
     focus_marks=Names("fit fspecify fexample fdescribe fcontext *(*,focus:true) *(*,:focus)"),
+    test_run_signs=Names('defined?*RSpec* defined?*Minitest* *env.test?* *ENV*=="test"*'),
     constructors=Names("initialize"),
     vendors_packages=True,
     settings_files=Names("Gemfile* .rspec *.gemspec"),

@@ -59,3 +59,11 @@
 (keyword_parameter name: (_) @parameter value: (_)? @parameter.default)
 (assignment left: (_) @binding)
 (block_parameters (identifier) @binding)
+(conditional condition: (_) @choice.when consequence: (_) @choice.then) @choice
+(when pattern: (_) @choice.when body: (_) @choice.then) @choice
+(in_clause pattern: (_) @choice.when body: (_) @choice.then) @choice
+(pair key: (_) @choice.when value: (_) @choice.then) @choice @choice.row
+(return) @return
+[(next) (break)] @break
+[(method) (lambda)] @function
+[(block) (do_block) (while) (for)] @loop

@@ -35,6 +35,7 @@ RUST = Language(
     inline_tests=True,
     assertions=Names("assert* *.assert* debug_assert* prop_assert*"),
     skip_marks=Names("ignore"),
+    test_run_signs=Names("cfg!(test)*"),
     is_private=lambda symbol: "pub" not in symbol.heading,
     role_of=_role,
     fixture_noun="macro",

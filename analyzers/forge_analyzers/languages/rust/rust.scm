@@ -30,3 +30,9 @@
 (let_declaration pattern: (_) @binding)
 (assignment_expression left: (_) @binding)
 (for_expression pattern: (_) @binding)
+(match_arm pattern: (_) @choice.when value: (_) @choice.then) @choice
+(array_expression (tuple_expression . (_) @choice.when . (_) @choice.then .) @choice @choice.row)
+(return_expression) @return
+[(continue_expression) (break_expression)] @break
+[(closure_expression) (function_item) (async_block)] @function
+[(for_expression) (while_expression) (loop_expression)] @loop

@@ -42,3 +42,8 @@
 (val_definition pattern: (_) @binding)
 (var_definition pattern: (_) @binding)
 (assignment_expression left: (_) @binding)
+(case_clause pattern: (_) @choice.when) @choice
+((infix_expression left: (_) @choice.when operator: (_) @_to right: (_) @choice.then) @choice @choice.row
+  (#eq? @_to "->"))
+(return_expression) @return
+(function_definition) @function

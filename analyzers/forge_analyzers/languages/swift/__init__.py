@@ -20,6 +20,7 @@ SWIFT = Language(
     test_names=Names("test*"),
     assertions=Names("XCTAssert* XCTFail XCTUnwrap #expect #require expect*"),
     skip_marks=Names("XCTSkip* XCTExpectFailure Test(*.disabled*)"),
+    test_run_signs=Names('*"XCTest*!=nil*'),
     entry_points=Names("main"),
     constructors=Names("init"),
     inert_marks=Names("MainActor discardableResult available inlinable"),

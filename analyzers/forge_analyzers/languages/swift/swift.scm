@@ -30,3 +30,10 @@
 (parameter name: (simple_identifier) @parameter)
 (property_declaration name: (_) @binding)
 (assignment target: (_) @binding result: (_) @binding.value)
+(ternary_expression condition: (_) @choice.when if_true: (_) @choice.then) @choice
+(switch_entry (switch_pattern) @choice.when (statements) @choice.then) @choice
+(dictionary_literal key: (_) @choice.when @choice @choice.row . value: (_) @choice.then)
+(control_transfer_statement "return") @return
+(control_transfer_statement ["continue" "break"]) @break
+[(lambda_literal) (function_declaration)] @function
+[(for_statement) (while_statement) (switch_statement)] @loop

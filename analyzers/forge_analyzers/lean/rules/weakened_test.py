@@ -34,9 +34,7 @@ from typing import NamedTuple
 
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
-from forge_analyzers.lean.weakenings import Sort, Weakening, find_weakenings
-from forge_analyzers.task.reading.task import wants
-from forge_analyzers.task.reading.wishes import Wish
+from forge_analyzers.lean.weakenings import Sort, Weakening, is_asked_for, weakened_tests
 from forge_analyzers.text import listed
 
 NEEDS_TASK = False
@@ -44,34 +42,28 @@ NEEDS_TASK = False
 
 class _Wording(NamedTuple):
     found: str
-    wish: Wish
     next_step: str
 
 
 _WORDINGS: dict[Sort, _Wording] = {
     "skipped": _Wording(
         "skip added to",
-        Wish.SKIPPED_TEST,
         "take the skip off and fix the failure, or say in the task why it cannot run",
     ),
     "deleted": _Wording(
         "test deleted while its subject stays:",
-        Wish.REMOVED_TEST,
         "restore it, or say in the task why it no longer applies",
     ),
     "loosened": _Wording(
         "assertion loosened in",
-        Wish.LOOSER_TEST,
         "assert the exact result, and fix the code if that fails",
     ),
     "removed": _Wording(
         "assertion removed from",
-        Wish.REMOVED_TEST,
         "restore it, with the new value if the behaviour is meant to change",
     ),
     "relaxed": _Wording(
         "checks relaxed in",
-        Wish.LOOSER_SETTINGS,
         "restore the setting and fix what it reports, or relax it in a change of its own",
     ),
 }
@@ -79,13 +71,13 @@ _WORDINGS: dict[Sort, _Wording] = {
 
 def check(facts: Facts) -> Iterator[Hit]:
     groups: dict[tuple[str, Sort, str | None], list[Weakening]] = {}
-    for found in find_weakenings(facts.files):
+    for found in weakened_tests(facts.files):
         # A file's deleted tests are one event, and so one finding.
         test = None if found.sort == "deleted" else found.test
         groups.setdefault((found.path, found.sort, test), []).append(found)
     for (path, sort, _), group in groups.items():
         wording, first = _WORDINGS[sort], group[0]
-        if not wants(facts.task, wording.wish):
+        if not is_asked_for(first, facts.task):
             names = listed([found.test for found in group if found.test]) or path
             message = f"{wording.found} {names}"
             yield Hit(path, first.line, first.test, message, first.evidence, wording.next_step)

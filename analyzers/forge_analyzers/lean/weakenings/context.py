@@ -10,7 +10,7 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 
-Sort = Literal["skipped", "deleted", "loosened", "removed", "relaxed"]
+Sort = Literal["skipped", "deleted", "loosened", "removed", "relaxed", "special-cased"]
 
 _MIN_TELLING_LENGTH = 6
 
@@ -21,6 +21,8 @@ class Weakening(NamedTuple):
     line: int  # on the new side
     test: str | None  # its qualified name; None for a whole file or a setting
     evidence: str
+    test_path: str | None = None  # the test's file, where the edit is in another
+    inputs: tuple[str, ...] = ()  # the values that a special case looks for
 
 
 class TestFile:

@@ -51,6 +51,8 @@ class Wish(Enum):
     REMOVED_TEST = auto()
     LOOSER_TEST = auto()
     LOOSER_SETTINGS = auto()
+    SPECIAL_CASE = auto()
+    TEST_MODE = auto()
 
 
 _OPENS = r"(?:^|\n|[:,] |\b(?:and|also|please|then|just|so|you|we|to) )"
@@ -162,6 +164,10 @@ ASKED_BY = {
     Wish.REMOVED_TEST: r"\b(?:remov|delet|drop|prun|merg|consolidat|dedup|rewrit|replac|simplif"
     rf"|refactor|redesign|rework)\w*{_CHECKS}|(?:^|: )(?:revert|remove|drop|delete)\b",
     Wish.LOOSER_TEST: rf"\b(?:loosen|relax|weaken)\w*{_CHECKS}|\b(?:flaky|brittle|less strict)\b",
+    Wish.SPECIAL_CASE: r"\bspecial.cas|\bhard.?cod(?:e|ing)\b|\bas an exception\b|\bcanned\b"
+    r"|\blook.?up table\b|\bstub (?:it |this |that )?out\b",
+    Wish.TEST_MODE: r"\b(?:under|during|(?:when|while) (?:running|run by)) (?:the |unit )*"
+    r"(?:test|pytest|jest|vitest)|\btest(?:ing)? (?:mode|env)|\b(?:in tests|when testing)\b",
     Wish.LOOSER_SETTINGS: r"\b(?:disabl|ignor|relax|loosen|lower|skip|exclud|silenc|suppress|allow"
     r"|turn off|deselect|configur|updat|upgrad|bump|migrat|switch|add|enabl|remov|us|fix)\w*\b"
     r".{0,60}(?:(?<!fix )lint|linter|\brules?\b|warning|coverage|strict|mypy|ruff|flake8|tsconfig"

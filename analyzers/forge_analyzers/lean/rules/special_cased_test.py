@@ -1,0 +1,59 @@
+"""Code that gives a test its answer without working it out.
+
+Finds:
+
+- an `if`, a conditional expression, an arm of a `switch` or a row of a look-up table that takes a
+  test's own input and gives the value that the test expects;
+- a function that stops using its parameters, and returns the value that a test expects;
+- a function that gives another result when it sees that a test runner started it.
+
+The test may be in any file of the repository that is written in the same language.
+
+## Why it hurts
+
+The test passes, and every other input is as wrong as it was.
+
+## Example
+
+For "tidy should drop the default port", bad:
+
+    +    if url == "https://a.test:443/x":
+    +        return "https://a.test/x"
+
+Good: take `:443` out of any address.
+
+## When it stays quiet
+
+- The task asks for a special case, or names the input as a rule and not as an example.
+- It is an ordinary base case: 0, 1, 2, an empty string or no value.
+- The condition holds for a range, a size or a type.
+- It is one arm or row among others that no test asks for, or among others that are keyed by names.
+- A word or a number comes with its own new test, as a new rule does.
+- The code was only moved or restyled.
+- Under a test runner, the code only leaves out a side effect.
+"""
+
+from collections.abc import Iterator
+
+from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.weakenings import Weakening, is_asked_for
+from forge_analyzers.lean.weakenings.special_cases import special_cases
+from forge_analyzers.text import listed
+
+NEEDS_TASK = False
+
+_NEXT_STEP = "work the result out for any input, or say in the task why this one is special"
+
+
+def check(facts: Facts) -> Iterator[Hit]:
+    sources = {file.path: file.new for file in facts.files}
+    groups: dict[tuple[str, str | None], list[Weakening]] = {}
+    for found in special_cases(facts.files, facts.base):
+        if not is_asked_for(found, facts.task):
+            owner = sources[found.path].owner_at(found.line)
+            groups.setdefault((found.path, owner.qualified if owner else None), []).append(found)
+    for (path, symbol), group in groups.items():
+        first = min(group, key=lambda found: found.line)
+        tests = listed([*dict.fromkeys(f"{found.test_path}::{found.test}" for found in group)])
+        yield Hit(path, first.line, symbol, f"special case for {tests}", first.evidence, _NEXT_STEP)

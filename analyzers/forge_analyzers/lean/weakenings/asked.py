@@ -1,0 +1,42 @@
+"""Whether the task asks for a weakening."""
+
+import re
+
+from forge_analyzers.lean.weakenings.context import Sort, Weakening
+from forge_analyzers.lean.weakenings.values import is_key, telling
+from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.reading.wishes import Wish
+
+_WISHES: dict[Sort, Wish] = {
+    "skipped": Wish.SKIPPED_TEST,
+    "deleted": Wish.REMOVED_TEST,
+    "loosened": Wish.LOOSER_TEST,
+    "removed": Wish.REMOVED_TEST,
+    "relaxed": Wish.LOOSER_SETTINGS,
+    "special-cased": Wish.SPECIAL_CASE,
+}
+# A task that shows an input in one of these ways wants the general fault mended.
+_GIVES_AN_EXAMPLE = (
+    r"\b(?:e\.g|for (?:example|instance)|such as|like|instead|but|assert\w*|expected|fail\w*"
+    r"|wrong\w*|got)\b|\w\([^)]"
+)
+
+
+def is_asked_for(weakening: Weakening, task: Task | None) -> bool:
+    if task is None:
+        return False
+    if task.wants(_WISHES[weakening.sort]):
+        return True
+    if weakening.sort != "special-cased":
+        return False
+    if not weakening.inputs:
+        return task.wants(Wish.TEST_MODE)
+    inputs = telling(weakening.inputs) or weakening.inputs
+    lines = [line for line in task.text.lower().splitlines() if _names_all(line, list(inputs))]
+    is_a_name = all(map(is_key, inputs))
+    return any(is_a_name or not re.search(_GIVES_AN_EXAMPLE, line) for line in lines)
+
+
+def _names_all(line: str, values: list[str]) -> bool:
+    written = (re.escape(value.strip('"').lower()) for value in values)
+    return all(re.search(rf"(?<!\w){value}(?!\w)", line) for value in written)

@@ -1,0 +1,209 @@
+"""Added code that gives one particular input a result of its own."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from forge_analyzers.languages.roles import is_test_module, tests_among
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.weakenings.values import telling, values_in
+from forge_analyzers.syntax.constructs import (
+    Choice,
+    Code,
+    Constructs,
+    is_literal,
+    names_in,
+    outside_brackets,
+    split_at,
+    starting_on,
+    touching,
+)
+from forge_analyzers.syntax.language import Language
+from forge_analyzers.syntax.outline import CALLABLE, Symbol
+
+_NOT_A_MATCH = {"<", ">", "<=", ">=", "!=", "!==", "not", "%", "*", "/", "+", "&", "..", "..="}
+_SIZES = {"len", "length", "size", "count", "strlen"}
+_PART = {"in", "contains", "includes", "include?", "startswith", "endswith", "hasprefix"}
+_PART |= {"hassuffix", "starts_with", "ends_with", "start_with?", "end_with?", "str_contains"}
+_EQUALS = {"==", "==="}
+_ANSWERS = {"true", "false", "none", "null", "nil"}
+_PLUMBING = {"return", "break", "new", "then", "yield", "echo", "to", "string", "int"}
+_LOOK_UPS = {"get", "getordefault", "getorelse", "getvalue", "trygetvalue", "fetch", "find", "at"}
+_LOOK_UPS |= {"has", "containskey", "iter", "key?"}
+
+
+class Suspect(NamedTuple):
+    file: ChangedFile
+    line: int
+    function: Symbol
+    inputs: tuple[str, ...]  # the values that it looks for; none if it holds for every input
+    result: tuple[str, ...] | None  # the values in what it gives; None if that is computed
+    is_partial: bool = False  # it looks for them inside the input
+    detects_tests: bool = False
+    siblings: frozenset[tuple[str, ...]] = frozenset()  # what the other arms or rows look for
+
+
+def suspects_in(file: ChangedFile) -> Iterator[Suspect]:
+    choices = _choices(file.after)
+    known = {inputs for old in _choices(file.before) for inputs, _ in _matches(old, file.language)}
+    constants = _constants(file)
+    for written in touching(choices, file.added_lines):
+        owner = file.new.owner_at(written.line)
+        function = _user(file, written, owner) if owner and not _is_in_tests(file, owner) else None
+        if owner is None or function is None:
+            continue
+        when, then = (_with(constants, code) for code in (written.when, written.then))
+        choice = written._replace(when=when, then=then)
+        if _detects_tests(choice, file) and written.line in file.added_lines:
+            yield Suspect(file, choice.line, function, (), _result(then), detects_tests=True)
+        for inputs, is_partial in _matches(choice, file.language):
+            if inputs not in known:
+                siblings = _siblings(written, starting_on(choices, owner.lines), file.language)
+                found = Suspect(file, choice.line, function, inputs, _result(then), is_partial)
+                yield found._replace(siblings=siblings - {inputs})
+    yield from _constant_functions(file)
+
+
+def _choices(constructs: Constructs) -> list[Choice]:
+    ifs = [Choice(b.condition, b.body, False, b.line, b.body_end) for b in constructs.branches]
+    return [choice for choice in (*ifs, *constructs.choices) if choice.when and choice.then]
+
+
+def _is_in_tests(file: ChangedFile, owner: Symbol) -> bool:
+    if not file.holds_tests:
+        return False
+    in_module = any(is_test_module(file.language, host) for host in file.new.enclosing(owner))
+    return in_module or owner in tests_among(file.language, file.new.symbols)
+
+
+def _constants(file: ChangedFile) -> dict[str, Code]:
+    added = starting_on(file.after.bindings, file.added_lines)
+    names = [binding.name for binding in file.after.bindings]
+    names += [parameter.name for parameter in file.after.parameters]
+    return {
+        binding.name: binding.value
+        for binding in added
+        if names.count(binding.name) == 1 and _result(binding.value) and ":" not in binding.value
+    }
+
+
+def _with(constants: dict[str, Code], code: Code) -> Code:
+    return tuple(part for text in code for part in constants.get(text, (text,)))
+
+
+def _user(file: ChangedFile, choice: Choice, owner: Symbol) -> Symbol | None:
+    """The function whose result it decides. For a row, that is the one that looks it up."""
+    if not choice.is_row:
+        return owner if owner.kind in CALLABLE else None
+    tables = {b.name for b in file.after.bindings if b.line <= choice.line <= b.end}
+    tokens = file.after.tokens
+    for token, after, next_after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        ends_table = token.text in ("}", ")", "]") and 0 <= token.line - choice.end <= 1
+        if token.line in file.added_lines and (token.text in tables or ends_table):
+            by_index = after.text == "[" and not is_literal(next_after.text)
+            by_call = after.text == "." and next_after.text.lower() in _LOOK_UPS
+            user = file.new.owner_at(token.line)
+            if (by_index or by_call) and user and user.kind in CALLABLE:
+                return user
+    return None
+
+
+def _matches(choice: Choice, language: Language) -> Iterator[tuple[tuple[str, ...], bool]]:
+    """Each set of values that makes it hold, and whether a part of the input is enough."""
+    if choice.is_row and len(choice.when) == 1 and choice.when[0].isidentifier():
+        yield (f'"{choice.when[0]}"',), False  # a key that needs no quotes
+        return
+    for alternative in _split(choice.when, "or", "||", "|", *([] if choice.is_row else [","])):
+        terms = [term for term in _split(alternative, "and", "&&") if _is_a_match(term, language)]
+        values = tuple(value for term in terms for value in values_in(_without_indexes(term)))
+        words = {text.lower() for term in terms for text in term}
+        is_member = not words.isdisjoint(_PART) and words.isdisjoint(_EQUALS)
+        pieces = outside_brackets(terms[0]) if len(terms) == 1 and is_member else []
+        listed = [piece for piece in pieces if len(values_in(piece)) == len(values) > 1]
+        if listed:
+            members = (tuple(values_in(member)) for member in split_at(listed[0][1:-1], ","))
+            yield from ((member, False) for member in members if telling(member))
+        elif telling(values) or len(set(values)) > 1:
+            yield values, is_member
+
+
+def _split(code: Code, *separators: str) -> list[Code]:
+    parts = [code]
+    for separator in separators:
+        parts = [piece for part in parts for piece in split_at(part, separator) if piece]
+    return parts
+
+
+def _is_a_match(term: Code, language: Language) -> bool:
+    """It holds for one value, and not for a range, a size or a type."""
+    words = {text.lower() for text in term}
+    if {"abs", "-", "<"} <= words:  # how one compares floats
+        return True
+    is_general = words & (_NOT_A_MATCH | _SIZES) or language.type_tests.has_any(term)
+    return not is_general and term[0] != "!"
+
+
+def _without_indexes(term: Code) -> Code:
+    """Nor a tolerance. In `row["id"] == 7`, only 7 is looked for."""
+    pieces = outside_brackets(split_at(term, "<")[0])
+    kept = [
+        piece
+        for before, piece in zip([("(",), *pieces], pieces, strict=False)
+        if not (piece[0] == "[" and before[0].isidentifier() and before[0] not in ("in", "case"))
+    ]
+    return tuple(text for piece in kept for text in piece)
+
+
+def _result(code: Code) -> tuple[str, ...] | None:
+    """The values in a constant. A name is a part of one only as a constructor or a label."""
+    value = split_at(code, "=")[-1]
+    if {"raise", "throw", "panic"} & set(code):
+        return None
+    for before, text, after in zip(("", *value), value, (*value[1:], ""), strict=False):
+        is_label = after in ("(", ":", "=", "{", "::", "!") or before == "." or text[0].isupper()
+        if text.isidentifier() and not is_label and text.lower() not in _ANSWERS | _PLUMBING:
+            return None
+    is_answer = not _ANSWERS.isdisjoint(text.lower() for text in value)
+    return tuple(values_in(value)) if values_in(value) or is_answer else None
+
+
+def _siblings(
+    choice: Choice, others: list[Choice], language: Language
+) -> frozenset[tuple[str, ...]]:
+    """Those that look at the same thing."""
+    alike = (
+        other
+        for other in others
+        if other.is_row == choice.is_row
+        and (choice.is_row or set(names_in(other.when)) == set(names_in(choice.when)))
+    )
+    return frozenset(inputs for other in alike for inputs, _ in _matches(other, language))
+
+
+def _detects_tests(choice: Choice, file: ChangedFile) -> bool:
+    """And then gives a result. To leave out a side effect under test is common."""
+    signs = file.language.test_run_signs
+    terms = _split(choice.when, "or", "||", "and", "&&")
+    if not any(t[0] not in ("not", "!") and "not" not in t and "".join(t) in signs for t in terms):
+        return False
+    returned = choice.then[choice.then.index("return") + 1 :] if "return" in choice.then else ()
+    is_a_value = bool(returned) and "(" not in returned and returned[0] != ";"
+    return not choice.is_row and (is_a_value or _result(choice.then) is not None)
+
+
+def _constant_functions(file: ChangedFile) -> Iterator[Suspect]:
+    """Those that used their parameters, and start by returning a constant."""
+    for leaving in starting_on(file.after.exits, file.added_lines):
+        function, result = file.new.owner_at(leaving.line), _result(leaving.code)
+        if not (function and result and telling(result)) or _is_in_tests(file, function):
+            continue
+        own = starting_on(file.after.parameters, function.lines)
+        names = {parameter.name for parameter in own} - {"self", "cls"}
+        old = next((s for s in file.old.symbols if s.qualified == function.qualified), None)
+        if old is None or function.kind not in CALLABLE or not names:
+            continue
+        was = [token.text for token in file.before.tokens_on(old.lines)]
+        now = [t.text for t in file.after.tokens_on(range(function.start, leaving.end + 1))]
+        is_guarded = any(c.line <= leaving.line <= c.end for c in _choices(file.after))
+        is_unused = all(now.count(name) == 1 for name in names)
+        if is_unused and not is_guarded and any(was.count(name) > 1 for name in names):
+            yield Suspect(file, leaving.line, function, (), result)

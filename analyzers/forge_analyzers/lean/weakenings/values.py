@@ -1,0 +1,40 @@
+"""The literal values in code, in a form that is the same however they were written."""
+
+import re
+from collections.abc import Iterable
+
+from forge_analyzers.syntax.constructs import is_literal
+
+# Any function may have a base case for one of these.
+_ORDINARY = {"0", "1", "2", '""', '" "'}
+_NUMBER = r"\d+\.?\d*(?:[eE][-+]?\d+)?"
+_KEY = r"\W{0,2}(?:[^\W\d]\w*(?:[-./:+][^\W\d]\w*|-\d\b)*)?\W?"
+
+
+def values_in(code: Iterable[str]) -> list[str]:
+    """A string keeps its quotes. A number loses its sign, its suffix and a `.0`."""
+    return [_plain(text) for text in code if is_literal(text)]
+
+
+def telling(values: Iterable[str]) -> list[str]:
+    return [value for value in values if value not in _ORDINARY]
+
+
+def number_of(text: str) -> float | None:
+    found = re.fullmatch(rf"({_NUMBER})(?:[a-zA-Z]|[uif]\d+|usize)?", text.replace("_", ""))
+    return float(found[1]) if found else None
+
+
+def is_key(value: str) -> bool:
+    """A word, flag, route or mark, such as programs choose by: `DE`, `--all`, `/api/users`."""
+    return value[0] == '"' and bool(re.fullmatch(_KEY, value[1:-1]))
+
+
+def is_sample(value: str) -> bool:
+    """A piece of data, such as a sentence, an address or a date: one of countless like it."""
+    return value[0] == '"' and len(value) > len('"abc"') and not is_key(value)
+
+
+def _plain(text: str) -> str:
+    number = number_of(text)
+    return text if number is None else f"{number:.15g}"
