@@ -6,23 +6,15 @@ Writes the product's `weights.json` and `common_words.json`, fitted on every rep
 
 import argparse
 import json
-import math
-import random
-import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from forge_analyzers.git.base import Base
-from forge_analyzers.git.diff import read_tree
-from forge_analyzers.git.repo import open_repo
-from forge_analyzers.lean.files import ChangedFile, load_files
-from forge_analyzers.lean.policy import Policy
+from application_mining import APPLICATIONS
 from forge_analyzers.lean.scope import weights as stored
+from forge_analyzers.lean.scope.bonds import with_bonds
 from forge_analyzers.lean.scope.clusters import cluster
 from forge_analyzers.lean.scope.groups import (
     LinkGraph,
@@ -31,61 +23,13 @@ from forge_analyzers.lean.scope.groups import (
     sides_of,
     split_features,
 )
-from forge_analyzers.lean.scope.links import (
-    candidate_pairs,
-    link_features,
-    link_relevance_features,
-)
-from forge_analyzers.lean.scope.relevance import Ask, relevance_features
-from forge_analyzers.lean.scope.traits import Traits, traits_of
-from forge_analyzers.lean.scope.vocabulary import Vocabulary, words_of
-from forge_analyzers.lean.segments import cut_segments
-from forge_analyzers.lean.stats import measure
-from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.task.reading.task import read_task
-from forge_analyzers.words import identifiers
-from scope_mining import WANTED, Example, Miner, listed_examples, scratch_repository
+from forge_analyzers.lean.scope.links import link_relevance_features
+from scope_cases import WITH_EXTRAS, Case, Table, common_words, load_examples, prepare
+from scope_mining import WANTED
 
-THRESHOLDS = {"speak": 0.5, "include": 0.5, "mismatch": 0.7}
-FOLDS = 4
-MAX_UNITS = 200
-RAREST_SHARE = 0.002  # a word in fewer of the changed files than this is as rare as any
-WITH_EXTRAS = ("tangled", "stray")
-
-Loaded = tuple[str, bool, Example, list[ChangedFile]]  # repository, whether mined, ...
-
-
-@dataclass
-class Table:
-    names: list[str]
-    values: np.ndarray
-
-    @classmethod
-    def of(cls, rows: list[stored.Features]) -> "Table":
-        values = np.array([list(row.values()) for row in rows], dtype=np.float32)
-        return cls(list(rows[0]) if rows else [], values)
-
-    def chances(self, model: dict[str, float]) -> list[float]:
-        odds = self.values @ np.array([model[name] for name in self.names]) + model["bias"]
-        return (1 / (1 + np.exp(-odds))).tolist()
-
-
-@dataclass
-class Case:
-    repo: str
-    kind: str
-    weight: float
-    ask: Ask
-    all_traits: list[Traits]
-    lines: np.ndarray  # scored lines, by segment
-    beyond: np.ndarray
-    relevance: Table
-    pairs: list[tuple[int, int]] = field(default_factory=list)
-    links: Table | None = None
-
-    @property
-    def off_task(self) -> np.ndarray:
-        return self.beyond * 2 > self.lines
+THRESHOLDS = {"speak": 0.58, "include": 0.5, "mismatch": 0.7}
+FOLDS = 2
+REPOSITORIES = [*WANTED, *APPLICATIONS]
 
 
 class Samples:
@@ -118,76 +62,6 @@ class Samples:
         return {name: round(float(weight), 3) for name, weight in named}
 
 
-def load_examples(repos: Path, name: str) -> list[Loaded]:
-    print("mining", name, flush=True)
-    loaded = []
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder, "work")
-        scratch_repository(repos, name, work)
-        repo, miner = open_repo(str(work)), Miner(repos, name, work)
-        for mined, examples in (
-            (False, listed_examples(repos, name, work, "scope-dev.jsonl")),
-            (True, miner.about_code()),
-            (True, miner.about_other_things()),
-        ):
-            for example in examples:
-                change = read_tree(repo, Base(example.base, "base"), example.tree)
-                files, _ = load_files(repo, change, measure(None, change, Policy()))
-                loaded.append((name, mined, example, files))
-    return loaded
-
-
-def common_words(loaded: list[Loaded]) -> dict[str, str]:
-    """By rarity. The repository that uses a word most is not counted, so jargon stays rare."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    totals: Counter[str] = Counter()
-    for name, mined, example, files in loaded:
-        for file in files if mined and example.kind == "clean" else ():
-            text = "\n".join(line for hunk in file.hunks for line in hunk.added + hunk.removed)
-            counts[name].update(words_of(identifiers(text)))
-            totals[name] += 1
-    bands = defaultdict(list)
-    for word in sorted(set().union(*counts.values())):
-        *shares, _ = sorted(counts[name][word] / totals[name] for name in totals)
-        if shares[-2]:
-            rarity = round(math.log(sum(shares) / len(shares)) / math.log(RAREST_SHARE), 1)
-            bands[max(rarity, 0.1)].append(word)
-    return {str(rarity): " ".join(bands[rarity]) for rarity in sorted(bands) if rarity < 1}
-
-
-def prepare(loaded: list[Loaded]) -> Iterator[Case]:
-    """Each example, and for a clean one also a control: the same change with another's task."""
-    chance, tasks = random.Random(0), defaultdict(list)
-    for name, _, example, _ in loaded:
-        tasks[name].append(example.task)
-    for name, mined, example, files in loaded:
-        files = [file for file in files if file.kind in REVIEWABLE]
-        segments, task = cut_segments(files), read_task(example.task)
-        scored = [{(u.file.path, n) for n in u.new or [u.start]} & example.lines for u in segments]
-        lines = np.array([len(found) for found in scored])
-        beyond = np.array([len(found & example.beyond) for found in scored])
-        degenerate = example.kind in WITH_EXTRAS and beyond.sum() in (0, lines.sum())
-        if not task or not 0 < len(segments) <= MAX_UNITS or degenerate:
-            continue
-        vocabulary = Vocabulary(files)
-        ask, all_traits = Ask(task, vocabulary), traits_of(segments, vocabulary)
-        relevance = Table.of(relevance_features(ask, all_traits))
-        # The listed cases were checked one by one, so their labels are worth more.
-        case = Case(
-            name, example.kind, 1 if mined else 3, ask, all_traits, lines, beyond, relevance
-        )
-        other = read_task(chance.choice(tasks[name]))
-        if example.kind in ("clean", "issue") and other and other.subject != task.subject:
-            wrong = Ask(other, vocabulary)
-            table = Table.of(relevance_features(wrong, all_traits))
-            yield replace(case, kind="control", ask=wrong, beyond=lines, relevance=table)
-        case.pairs = candidate_pairs(ask, all_traits)
-        case.links = Table.of(
-            [link_features(ask, all_traits[a], all_traits[b]) for a, b in case.pairs]
-        )
-        yield case
-
-
 def link_table(case: Case, relevance: list[float]) -> Table:
     assert case.links
     more = Table.of([link_relevance_features(relevance[a], relevance[b]) for a, b in case.pairs])
@@ -218,7 +92,14 @@ def fit(cases: list[Case]) -> stored.Weights:
     graphs, samples = [], Samples()
     for case, relevance, table in zip(cases, relevances, tables, strict=True):
         links = dict(zip(case.pairs, table.chances(link_model), strict=True)) if table else {}
-        graph = LinkGraph(case.ask, case.all_traits, relevance, links)
+        graph = LinkGraph(
+            case.ask,
+            case.all_traits,
+            case.matches,
+            relevance,
+            with_bonds(links, case.bonds),
+            case.bonds,
+        )
         if table:
             graphs.append((case, graph))
         if case.kind in ("clean", "issue", "control"):
@@ -273,14 +154,15 @@ def main() -> None:
     parser.add_argument("--held-out", type=Path, required=True, help="a folder to fill")
     args = parser.parse_args()
 
-    loaded = [row for name in WANTED for row in load_examples(args.repos, name)]
+    by_name = {name: load_examples(args.repos, name) for name in REPOSITORIES}
+    loaded = [row for rows in by_name.values() for row in rows]
     write_json(Path(stored.FOLDER, "common_words.json"), common_words(loaded))
-    cases = list(prepare(loaded))
+    cases = [case for name in REPOSITORIES for case in prepare(by_name[name])]
     print(dict(Counter(case.kind for case in cases)), flush=True)
     write_json(Path(stored.FOLDER, "weights.json"), fit(cases)._asdict())
     args.held_out.mkdir(parents=True, exist_ok=True)
     for fold in range(FOLDS):
-        left_out = list(WANTED)[fold::FOLDS]
+        left_out = REPOSITORIES[fold::FOLDS]
         print("fitting without", *left_out, flush=True)
         weights = fit([case for case in cases if case.repo not in left_out])
         for name in left_out:

@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 import scope as scorer
+from application_mining import APPLICATIONS
 from scope_mining import CASES, WANTED, listed_cases
 
 HERE = Path(__file__).parent.resolve()
@@ -38,10 +39,15 @@ def script(name: str, *args: str | Path) -> None:
 
 
 def scope(repos: Path) -> None:
-    clone(repos, *WANTED, *TEXTS_AND_PATCHES)
+    clone(repos, *APPLICATIONS, *WANTED, *TEXTS_AND_PATCHES)
     with tempfile.TemporaryDirectory() as weights:
         script("fit_scope.py", "--repos", repos, "--held-out", weights)
         held_out = shlex.join([sys.executable, str(HERE / "held_out.py"), weights])
+        for more in ((), ("--context",)):
+            script(
+                "wild.py", CASES / "wild-dev.jsonl", "--repos", repos, "--forge", held_out, *more
+            )
+        script("planted.py", CASES / "planted-dev.jsonl", "--repos", repos, "--forge", held_out)
         for cases in ("scope-dev.jsonl", "scope-agent-dev.jsonl"):
             script("scope.py", CASES / cases, "--repos", repos, "--forge", held_out)
         script("scope_control.py", "--repos", repos, "--forge", held_out)

@@ -67,6 +67,7 @@ class Example(NamedTuple):
     tree: str
     beyond: set[scorer.Line]
     lines: set[scorer.Line]
+    context: str = ""
 
 
 def listed_cases(name: str) -> list[scorer.Case]:
@@ -175,9 +176,9 @@ class Miner:
         return [Example(f"{first.id[:8]}-{kind}", kind, task, first.parent, tree, beyond, lines)]
 
 
-def history(work: Path, tips: list[str]) -> list[Commit]:
+def history(work: Path, tips: list[str], most: int = 2500) -> list[Commit]:
     form = "--format=%x00%H%x01%P%x01%ae%x01%at%x01%s"
-    options = ("--no-merges", "--min-parents=1", "--no-renames", "--numstat", "-n", "2500")
+    options = ("--no-merges", "--min-parents=1", "--no-renames", "--numstat", "-n", str(most))
     commits = []
     for record in scorer.git(work, "log", *options, form, *tips).split("\0")[1:]:
         head, *rows = record.strip().split("\n")

@@ -93,10 +93,11 @@ class Project:
         assert "data" in answer, answer
         return answer["data"]
 
-    def judge(self, task=None):
+    def judge(self, task=None, context=""):
         """The library's footprint of the uncommitted change."""
         repo = open_repo(str(self.root))
-        return judge(repo, read_change(repo, Selection(base="HEAD"), None), task, Policy())
+        change = read_change(repo, Selection(base="HEAD"), None)
+        return judge(repo, change, task, Policy(), context=context)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forge_analyzers.errors import ForgeError, Unmeasurable
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.report import Footprint
-from forge_analyzers.lean.scope.relevance import Ask
+from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.loops.detect import Loop, current_loop
 from forge_analyzers.predict.records import Place, Prediction, Progress

@@ -42,5 +42,5 @@ def test_an_unrelated_test_that_is_dropped_is_beyond(project):
     assert beyond(project, TASK, files) == {"test_banner_is_loud"}
 
 
-def test_housekeeping_may_touch_anything(project):
+def test_a_clean_up_may_reword_in_passing(project):
     assert beyond(project, "Minor clean-ups around page_count", {"paging.py": REWORDED}) == set()

@@ -40,6 +40,7 @@ RETRIES = MAILER.replace(
                 server.connect(host)
 """,
 )
+SECURED = MAILER.replace("        server.send", "        server.starttls()\n        server.send")
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_a_focused_fix_is_lean(judge):
 
 
 def test_an_unrelated_edit_is_beyond_and_says_why(judge):
-    footprint, scopes = judge(TASK, FIX | {"mailer.py": RETRIES})
+    footprint, scopes = judge(TASK, FIX | {"mailer.py": SECURED})
     assert scopes == {"paging.py": "asked", "mailer.py": "beyond"}
     [finding] = footprint.findings
     assert (finding.rule, finding.symbol) == ("off-task-change", "send_mail")
@@ -97,7 +98,7 @@ def test_a_caller_of_a_changed_signature_is_within_the_task(judge):
 
 
 def test_a_change_about_something_else_is_not_called_lean(judge):
-    footprint, _ = judge(TASK, {"mailer.py": RETRIES})
+    footprint, _ = judge(TASK, {"mailer.py": SECURED})
     assert footprint.verdict == "unknown"
     assert "matches the task" in footprint.reason
 

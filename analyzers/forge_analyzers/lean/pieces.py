@@ -4,7 +4,7 @@ from collections import Counter
 
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.report import Footprint, Piece
-from forge_analyzers.lean.scope.assess import assess
+from forge_analyzers.lean.scope.assess import link_graph
 from forge_analyzers.lean.scope.labels import name_of
 from forge_analyzers.lean.segments import Segment, cut_segments
 from forge_analyzers.paths import REVIEWABLE
@@ -21,7 +21,7 @@ def split_into_pieces(
         return []
     strays = {(hunk.path, hunk.start) for hunk in footprint.changes if hunk.scope == "beyond"}
     beyond = [(segment.file.path, segment.start) in strays for segment in segments]
-    links = assess(task, segments).graph.links
+    links = link_graph(task, segments).links
     groups = {number: [segment] for number, segment in enumerate(segments)}
     sizes = {number: segment.size for number, segment in enumerate(segments)}
     group_of = list(groups)

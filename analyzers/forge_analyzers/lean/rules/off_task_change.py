@@ -22,7 +22,10 @@ Good: the first line alone, and the second in a commit of its own.
 - The hunk is a caller, helper, import, test or document of what was asked for.
 - The change holds together as one piece, even if the task's words are not in it. If nothing in it
   matches the task, the verdict is `unknown`.
-- The task describes both parts.
+- The hunk is a style, template or translation that the requested code uses.
+- One of the task's requests names it or matches it best, or a pasted trace points at it.
+- The rest of the change does not match the task clearly better.
+- The task points at something that forge cannot see, and there is no context.
 """
 
 from collections.abc import Iterator

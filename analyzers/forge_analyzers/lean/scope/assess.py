@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from forge_analyzers.lean.scope.ask import Ask
+from forge_analyzers.lean.scope.bonds import bonds_among, with_bonds
 from forge_analyzers.lean.scope.clusters import Cluster, cluster
 from forge_analyzers.lean.scope.corrections import corrected
 from forge_analyzers.lean.scope.groups import (
     LinkGraph,
+    Part,
     mismatch_features,
     side_features,
     sides_of,
@@ -16,12 +19,16 @@ from forge_analyzers.lean.scope.links import (
     link_features,
     link_relevance_features,
 )
-from forge_analyzers.lean.scope.relevance import Ask, relevance_features
+from forge_analyzers.lean.scope.matches import Matches
+from forge_analyzers.lean.scope.relevance import relevance_features
+from forge_analyzers.lean.scope.requested import requested, traced
 from forge_analyzers.lean.scope.traits import traits_of
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.lean.scope.weights import Weights, chance, fitted
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.task.reading.task import Task
+
+_MARGIN = 0.2  # about what one ordinary word of the task is worth
 
 
 class Assessment(NamedTuple):
@@ -32,28 +39,45 @@ class Assessment(NamedTuple):
 
 def assess(task: Task, segments: list[Segment]) -> Assessment:
     weights = fitted()
+    graph = link_graph(task, segments)
+    asked_for = traced(graph).union(*requested(graph))
+    groups = [g for g in cluster(len(segments), graph.links) if asked_for.isdisjoint(g.members)]
+    chances = [_stray_chance(graph, group, weights) for group in groups]
+    strays = corrected(graph, choose_strays(groups, chances, len(segments), weights), asked_for)
+    mismatch = chance(weights.mismatch, mismatch_features(graph)) > weights.thresholds["mismatch"]
+    return Assessment(graph, strays, mismatch)
+
+
+def link_graph(task: Task, segments: list[Segment]) -> LinkGraph:
+    weights = fitted()
     vocabulary = Vocabulary(
         list({segment.file.path: segment.file for segment in segments}.values())
     )
     ask, all_traits = Ask(task, vocabulary), traits_of(segments, vocabulary)
-    relevance = [chance(weights.relevance, row) for row in relevance_features(ask, all_traits)]
+    matches = Matches(ask, all_traits)
+    rows = relevance_features(ask, all_traits, matches)
+    relevance = [chance(weights.relevance, row) for row in rows]
     links = {}
-    for a, b in candidate_pairs(ask, all_traits):
+    for a, b in candidate_pairs(vocabulary, all_traits):
         features = link_features(ask, all_traits[a], all_traits[b])
         features |= link_relevance_features(relevance[a], relevance[b])
         links[a, b] = chance(weights.link, features)
-    graph = LinkGraph(ask, all_traits, relevance, links)
-    groups = cluster(len(all_traits), links)
-    chances = [_stray_chance(graph, group, weights) for group in groups]
-    mismatch = chance(weights.mismatch, mismatch_features(graph)) > weights.thresholds["mismatch"]
-    strays = corrected(graph, choose_strays(groups, chances, len(all_traits), weights))
-    return Assessment(graph, strays, mismatch)
+    bonds = bonds_among(all_traits, vocabulary)
+    return LinkGraph(ask, all_traits, matches, relevance, with_bonds(links, bonds), bonds)
 
 
 def _stray_chance(graph: LinkGraph, group: Cluster, weights: Weights) -> float:
     own, rest = sides_of(graph, group)
+    if not _has_clear_margin(own, rest):
+        return 0.0
     extra = chance(weights.side, side_features(graph.ask, own, rest))
     return chance(weights.split, split_features(graph, group, own, rest, extra))
+
+
+def _has_clear_margin(own: Part, rest: Part) -> bool:
+    """Where the rest matches the task no better than the group does, neither can be singled out."""
+    inside, outside = own.match + own.context_match, rest.match + rest.context_match
+    return outside - inside >= _MARGIN
 
 
 def choose_strays(

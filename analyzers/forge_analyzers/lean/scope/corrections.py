@@ -1,48 +1,72 @@
-"""What holds whatever the fitted models say.
-
-They were fitted on people's commits, which seldom have the two extras that are typical of agents:
-prose reworded in passing, and tests dropped while a file was rewritten.
-"""
-
-import re
+"""What holds whatever the fitted models say."""
 
 from forge_analyzers.languages.roles import role_of
 from forge_analyzers.lean.scope.groups import LinkGraph
+from forge_analyzers.lean.scope.requested import is_wanted_kind
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import lines_of
 
-# Such a task is many small unrelated edits by nature.
-_HOUSEKEEPING = (
-    r"\b(?:linting|linters|(?:es|golangci-)lint|lint (?:errors|warnings|fixes|issues)|^formatting"
-    r"|(?:minor|general|code|various|misc\w*) (?:clean-?ups?|fixes|changes|improvements)"
-    r"|follow-up changes|micro-optimi[sz]ations)\b(?!.* (?:in|of) \w)"
-)
 _MIN_REWORDINGS = 2  # one mended typo is a courtesy
+_LEANS_ON = 0.6  # the link from which an unlisted file is a consequence of the plan
 _TELLING = 0.15  # the rarity from which a shared name ties two segments
 
 
-def corrected(graph: LinkGraph, strays: list[list[int]]) -> list[list[int]]:
-    if re.search(_HOUSEKEEPING, graph.ask.task.subject.lower()):
+def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) -> list[list[int]]:
+    """`asked_for` has the segments that a request plainly asks for."""
+    strays = strays + _left_out_of_plan(graph, _others(graph, strays), asked_for)
+    kept = {n: graph.all_traits[n] for n in _others(graph, strays)}
+    serving = {server for server, user in graph.bonds if user in kept}
+    remainders = ([n for n in group if n not in serving] for group in strays)
+    strays = [
+        group
+        for group in filter(None, remainders)
+        if not _is_needed(graph, group, list(kept.values()))
+        and not all(is_wanted_kind(graph.ask.task, kind) for kind in graph.purposes_of(group))
+    ]
+    return strays + _in_passing(graph, _others(graph, strays), asked_for)
+
+
+def _left_out_of_plan(graph: LinkGraph, rest: list[int], asked_for: set[int]) -> list[list[int]]:
+    """The source files that a plan does not list, and on which the listed ones do not lean."""
+    task = graph.ask.task
+    by_file: dict[str, list[int]] = {}
+    for n in rest if task.is_plan else ():
+        if graph.all_traits[n].segment.file.kind == "source":
+            by_file.setdefault(graph.all_traits[n].segment.file.path, []).append(n)
+    unlisted = [members for path, members in by_file.items() if not task.names_file(path)]
+    if not unlisted or len(unlisted) * 2 > len(by_file):  # the plan is no list of files
         return []
-    kept = [graph.all_traits[n] for n in _others(graph, strays)]
-    strays = [group for group in strays if not _is_needed(graph, group, kept)]
-    rest = _others(graph, strays)
+    listed = {n for members in by_file.values() for n in members}.difference(*unlisted)
+    tied = asked_for.union(
+        *(
+            pair
+            for pair, link in graph.links.items()
+            if link > _LEANS_ON and not listed.isdisjoint(pair)
+        )
+    )
+    return [
+        members
+        for members in unlisted
+        if tied.isdisjoint(members) and "code" in graph.purposes_of(members)
+    ]
+
+
+def _in_passing(graph: LinkGraph, rest: list[int], asked_for: set[int]) -> list[list[int]]:
+    """The models were fitted on commits, which seldom have two extras that are typical of agents:
+    prose reworded in passing, and tests dropped while a file was rewritten."""
     prose = {n for n in rest if _rewords(graph.all_traits[n])}
     code = [p for n in rest if (p := graph.all_traits[n]).purpose == "code" and n not in prose]
     intent = graph.ask.intent
     wide = (intent["sweep"] or intent["remove"]) and not intent["fix"]
     if not code or wide or intent["prose"] or intent["types"]:
-        return strays
+        return []
     tests = [n for n in rest if _is_whole_test(graph.all_traits[n])]
     replaced = any(graph.all_traits[n].segment.new for n in tests)
     hosts = {traits.host for traits in code}
     dropped = [n for n in tests if not replaced and hosts.isdisjoint(graph.all_traits[n].names)]
-    reworded, dropped = _apart(graph, sorted(prose), code), _apart(graph, dropped, code)
-    if len(reworded) >= _MIN_REWORDINGS:
-        strays.append(reworded)
-    if dropped:
-        strays.append(dropped)
-    return strays
+    reworded, dropped = _apart(graph, sorted(prose - asked_for), code), _apart(graph, dropped, code)
+    groups = [reworded] if len(reworded) >= _MIN_REWORDINGS else []
+    return [*groups, dropped] if dropped else groups
 
 
 def _others(graph: LinkGraph, groups: list[list[int]]) -> list[int]:

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from forge_analyzers.lean.report import Request, Scope
 from forge_analyzers.lean.scope.assess import assess
 from forge_analyzers.lean.scope.groups import LinkGraph
+from forge_analyzers.lean.scope.requested import is_wanted_kind
+from forge_analyzers.lean.scope.served import served_requests
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import Segment, Stray, lines_of
 from forge_analyzers.paths import REVIEWABLE
 from forge_analyzers.task.reading.task import Task
-from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import listed
 from forge_analyzers.words import identifiers
 
 _ASKED_SHARE_OF_BEST = 0.8
-_SUPPORT_WANTED = {"test": Wish.TESTS, "docs": Wish.DOCS, "changelog": Wish.CHANGELOG}
 _SUPPORTING = ("test", "docs", "changelog", "import", "layout")
 
 
@@ -53,8 +53,7 @@ def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str])
     strays = [_stray(graph, group, kept, derived) for group in groups]
     for segment in (segment for stray in strays for segment in stray.segments):
         labels[segment.number] = Label("needed", "")
-    served = sorted({graph.all_traits[index].segment.file.path for index in kept})
-    return Scoping(labels, strays, mismatch, [Request(text, served) for text in task.requests])
+    return Scoping(labels, strays, mismatch, served_requests(graph, [] if mismatch else kept))
 
 
 def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> dict[int, Label]:
@@ -86,7 +85,7 @@ def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> 
 
 def _within_task(graph: LinkGraph, kept: list[int], mismatch: bool) -> dict[int, Label]:
     task, all_traits = graph.ask.task, graph.all_traits
-    wanted = {purpose for purpose, wish in _SUPPORT_WANTED.items() if task.wants(wish)}
+    wanted = {purpose for purpose in graph.purposes_of(kept) if is_wanted_kind(task, purpose)}
     principal = [n for n in kept if all_traits[n].purpose not in _SUPPORTING] or kept
     principal += [n for n in kept if all_traits[n].purpose in wanted]
     bar = _ASKED_SHARE_OF_BEST * max(graph.relevance[n] for n in principal)

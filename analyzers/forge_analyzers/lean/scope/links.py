@@ -4,8 +4,9 @@ import math
 import posixpath
 from itertools import combinations
 
-from forge_analyzers.lean.scope.relevance import Ask, covered
+from forge_analyzers.lean.scope.ask import Ask, covered
 from forge_analyzers.lean.scope.traits import Traits
+from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.lean.scope.weights import Features
 
 _ALL_PAIRS_UP_TO = 30
@@ -14,7 +15,7 @@ _NEIGHBOURS_PER_KEY = 2
 _PROSE = ("docs", "changelog")
 
 
-def candidate_pairs(ask: Ask, all_traits: list[Traits]) -> list[tuple[int, int]]:
+def candidate_pairs(vocabulary: Vocabulary, all_traits: list[Traits]) -> list[tuple[int, int]]:
     """Every pair of a small change. Of a large one a bounded number for each segment, so that time
     stays linear: its neighbours in the diff, and among the segments that share its rarest names."""
     if len(all_traits) <= _ALL_PAIRS_UP_TO:
@@ -27,7 +28,7 @@ def candidate_pairs(ask: Ask, all_traits: list[Traits]) -> list[tuple[int, int]]
     pairs: set[tuple[int, int]] = set()
     for index, traits in enumerate(all_traits):
         shared = [name for name in traits.edited | {traits.host} if len(holders[name]) > 1]
-        shared.sort(key=lambda name: (-ask.vocabulary.of_name(name), name))
+        shared.sort(key=lambda name: (-vocabulary.of_name(name), name))
         for key in (None, traits.subject, traits.gained, *shared[:_KEYS_PER_SEGMENT]):
             seen = earlier.setdefault(key, [])
             others = [holders[key][0], *seen[-_NEIGHBOURS_PER_KEY:]]
@@ -103,6 +104,11 @@ def link_features(ask: Ask, a: Traits, b: Traits) -> Features:
         "an_import": "import" in purposes,
         "a_comment": "comment" in purposes or "layout" in purposes,
         "a_config": "config" in purposes,
+        "one_asset": bool(a.asset) != bool(b.asset),
+        "both_assets": bool(a.asset and b.asset),
+        "handle_nearby": rarest(a.handles & b.around | b.handles & a.around) ** 0.5,
+        "new_file": "added" in (file.status, other.status),
+        "in_one_new_file": same_file and file.status in ("added", "deleted"),
         "smaller_size": math.log1p(min(a.size, b.size)),
         "larger_size": math.log1p(max(a.size, b.size)),
     }

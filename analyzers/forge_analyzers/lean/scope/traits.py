@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from forge_analyzers.languages.roles import is_test_module
+from forge_analyzers.lean.scope.assets import Asset, asset_of, handles_of
 from forge_analyzers.lean.scope.vocabulary import Vocabulary, Words, words_of
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.syntax.source import Source
@@ -37,6 +38,8 @@ class Traits(NamedTuple):
     around_words: Words
     path_words: Words
     subject: frozenset[str]  # what its file is about: the same for foo.py and test_foo.py
+    asset: Asset | None
+    handles: frozenset[str]  # the names by which code reaches it, if it is an asset
 
 
 def traits_of(segments: list[Segment], vocabulary: Vocabulary) -> list[Traits]:
@@ -72,6 +75,9 @@ def _traits(
     around = frozenset(identifiers("\n".join(_around(segment))))
     path = posixpath.splitext(file.path)[0].split("/")
     subjects = (words_of(identifiers(part)) - _NOT_IN_A_SUBJECT for part in reversed(path))
+    asset = asset_of(file.path) if file.kind in ("source", "config") else None
+    handles = handles_of(segment, asset) if asset else frozenset()
+    title = segment.symbol.qualified if segment.symbol else " ".join(handles)
     return Traits(
         segment,
         _purpose(segment, bool(gained or lost)),
@@ -86,10 +92,12 @@ def _traits(
         around,
         vocabulary.vector(edited),
         vocabulary.vector(names),
-        vocabulary.vector(identifiers(segment.symbol.qualified if segment.symbol else "")),
+        vocabulary.vector(identifiers(title)),
         vocabulary.vector(around),
         vocabulary.vector(identifiers(" ".join(path[-2:]))),
         next(filter(None, subjects), frozenset()),
+        asset,
+        handles,
     )
 
 

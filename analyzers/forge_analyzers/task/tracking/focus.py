@@ -4,7 +4,7 @@ from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.search import files_with
 from forge_analyzers.languages import language_of
-from forge_analyzers.lean.scope.relevance import Ask
+from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.paths import kind_of
 from forge_analyzers.task.reading.task import Task

@@ -1,0 +1,74 @@
+"""The segments that a request asks for so plainly that no model may call them beyond."""
+
+from collections.abc import Iterator
+
+from forge_analyzers.lean.scope.ask import Query
+from forge_analyzers.lean.scope.groups import LinkGraph
+from forge_analyzers.lean.scope.matches import Scores
+from forge_analyzers.lean.scope.traits import Purpose, Traits
+from forge_analyzers.syntax.outline import CALLABLE
+from forge_analyzers.task.reading.frames import frames_in
+from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.reading.wishes import Wish
+
+_CLEAR_MATCH = 0.6  # about one rare word in a short edit
+_NEAR_A_FRAME = 3  # lines
+_WISH_BY_PURPOSE = {"test": Wish.TESTS, "docs": Wish.DOCS, "changelog": Wish.CHANGELOG}
+
+
+def is_wanted_kind(task: Task, purpose: Purpose) -> bool:
+    """Such as a document, when the task asks for documents."""
+    return purpose in _WISH_BY_PURPOSE and task.wants(_WISH_BY_PURPOSE[purpose])
+
+
+def requested(graph: LinkGraph) -> list[set[int]]:
+    """For each request."""
+    pairs = zip(graph.ask.requests, graph.matches.requests, strict=True)
+    return [
+        {
+            *_best_match(graph, scores),
+            *_in_named_definitions(graph, request),
+            *_best_of_named_files(graph, request, scores),
+        }
+        for request, scores in pairs
+    ]
+
+
+def _best_match(graph: LinkGraph, scores: Scores) -> list[int]:
+    best = max(scores.values(), default=0.0)
+    return [index for index, score in scores.items() if score == best >= _CLEAR_MATCH]
+
+
+def _in_named_definitions(graph: LinkGraph, request: Query) -> Iterator[int]:
+    for index, traits in enumerate(graph.all_traits):
+        symbol = traits.segment.symbol
+        if traits.host in request.code_names and symbol and symbol.kind in CALLABLE:
+            yield index
+
+
+def _best_of_named_files(graph: LinkGraph, request: Query, scores: Scores) -> list[int]:
+    best: dict[str, tuple[float, float, int]] = {}
+    for index, traits in enumerate(graph.all_traits):
+        path = traits.segment.file.path
+        if request.names_file(path):
+            standing = (scores.get(index, 0.0), graph.relevance[index], index)
+            best[path] = max(best.get(path, standing), standing)
+    return [index for _, _, index in best.values()]
+
+
+def traced(graph: LinkGraph) -> set[int]:
+    """The segments at which a pasted trace points."""
+    lines: dict[str, list[int]] = {}
+    for frame in frames_in(graph.ask.task.text):
+        lines.setdefault(frame.file_name, []).append(frame.line)
+    return {
+        index
+        for index, traits in enumerate(graph.all_traits)
+        for line in lines.get(traits.segment.file.path.rpartition("/")[2], ())
+        if _is_at(traits, line)
+    }
+
+
+def _is_at(traits: Traits, line: int) -> bool:
+    old = traits.segment.old
+    return old.start - _NEAR_A_FRAME <= line < old.stop + _NEAR_A_FRAME
