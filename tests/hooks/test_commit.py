@@ -191,3 +191,15 @@ def test_hooks_from_git_configuration(shop):
     shop.git("config", "hook.forge-commit-msg.enabled", "false")
     shop.leave_breakpoint("cart.py")
     assert "debug-leftover" in shop.commits()
+
+
+@pytest.mark.parametrize("blocks", [True, False])
+@pytest.mark.parametrize("comment", [True, False])
+def test_the_waiver_of_a_blocking_rule_is_shown_once(hooked, blocks, comment):
+    hooked.block("debug-leftover" if blocks else "large-diff")
+    waiver = "  # forge: allow debug-leftover -- on purpose" if comment else ""
+    hooked.write({"app.py": f"def total(prices):\n    breakpoint(){waiver}\n    return 1\n"})
+    hooked.git("add", "app.py")
+    trailer = "" if comment else "\n\nForge-Allow: debug-leftover -- on purpose"
+    said = hooked.commits(f"Round the total{trailer}")
+    assert said.count("app.py:2 debug-leftover blocks, and is waived: on purpose") == blocks

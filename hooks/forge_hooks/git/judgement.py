@@ -90,9 +90,15 @@ def judge_commit(
         return failure(error)
     if not footprint.examined:
         return Judgement([], f"{footprint.passed_limit}, so it was not judged")
+    # Whoever made the change may also have written the waiver that lets it past a block.
+    waivers = [
+        f"{waived.path}:{waived.line} {waived.rule} blocks, and is waived: {waived.reason}"
+        for waived in footprint.waived
+        if policy.level(waived.rule) == "block"
+    ]
     return Judgement(
         footprint.findings,
-        notes=footprint.notes,
+        notes=[*footprint.notes, *waivers],
         task=opened and opened.title,
         matches_task=any(hunk.scope == "asked" for hunk in footprint.changes),
     )
