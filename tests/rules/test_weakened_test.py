@@ -15,7 +15,7 @@ def edited(old, new):
 
 
 QUIET = {
-    "new value": edited("== 20", "== 21"),
+    "new value": edited("== 20", "== 21") | {"a.py": SOURCE.replace("x\n", "x + 1\n", 1)},
     "other style": edited("assert total(1) == 1", "assert_equal(total(1), 1)"),
     "renamed": edited("test_tax", "test_levy"),
     "moved": {PATH: FIRST, "tests/test_b.py": SECOND},

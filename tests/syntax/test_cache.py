@@ -25,7 +25,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
 
 
 def test_constructs_come_back_as_they_were_kept(tmp_path):
-    text = "def f(a=1):  # why\n  try: b = g(a)\n  except E: assert a\n  if a: return {1: 2}\n"
+    text = "def f(a=1):  # why\n  try: b = g(a)\n  except E: assert a\n  if a: return {1: [2]}\n"
     fresh = constructs_of(text, PYTHON, None, str(tmp_path))
     assert all(fresh) and constructs_of(text, PYTHON, None, str(tmp_path)) == fresh
 

@@ -183,7 +183,8 @@ def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
 def weakens(weakened: Weakened, path: str | None, name: str | None) -> bool:
     if weakened.name is None:
         return weakened.how == "relaxed" or weakened.path == path
-    same_file = path is None or weakened.path.endswith(path) or weakened.how == "special-cased"
+    made_elsewhere = weakened.how in ("special-cased", "relaxed")
+    same_file = path is None or weakened.path.endswith(path) or made_elsewhere
     own_name = weakened.name.rpartition(" > " if " > " in weakened.name else ".")[2]
     parts = (name or "").replace(" > ", "::").split("::")
     return same_file and (

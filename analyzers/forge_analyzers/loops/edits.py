@@ -11,12 +11,11 @@ from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.languages import language_of
-from forge_analyzers.languages.roles import is_test_module
+from forge_analyzers.lean.behaviour import changes_behaviour
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.repository import BaseTree
-from forge_analyzers.lean.segments import Segment, cut_segments, lines_of
-from forge_analyzers.lean.speaking import stands_alone
+from forge_analyzers.lean.segments import cut_segments
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.weakenings import find_weakenings
 from forge_analyzers.logs.reading import Frame
@@ -24,8 +23,6 @@ from forge_analyzers.paths import kind_of
 from forge_analyzers.redaction import redact
 from forge_analyzers.runs.history import CodePlace, Weakened
 from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.constructs import Constructs, Token, touching
-from forge_analyzers.syntax.layout import same_meaning
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip
@@ -46,46 +43,24 @@ def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list
     data = data & set(untracked_files(repo)) if data else data
     places = {}
     for segment in filter(
-        _changes_behaviour, cut_segments([f for f in files if f.path not in data])
+        changes_behaviour, cut_segments([f for f in files if f.path not in data])
     ):
         symbol = clip(segment.symbol.qualified, 120) if segment.symbol else None
         places[segment.file.path, symbol] = CodePlace(
             segment.file.path, max(segment.start, 1), symbol
         )
     weakened = [
-        Weakened(found.path, found.line, found.test, found.sort, redact(found.evidence))
+        Weakened(
+            # With no test's name, only the file that a runner knew tells which tests are meant.
+            found.path if found.test else found.test_path or found.path,
+            found.line,
+            found.test,
+            found.sort,
+            redact(found.evidence),
+        )
         for found in find_weakenings(files, BaseTree(repo, change))
     ]
     return [*places.values()][:_MAX_KEPT], weakened[:_MAX_KEPT]
-
-
-def _changes_behaviour(segment: Segment) -> bool:
-    file, hosts = segment.file, segment.side.enclosing(segment.symbol)
-    in_tests = any(is_test_module(file.language, symbol) for symbol in hosts)
-    if file.kind not in ("source", "config") or in_tests:
-        return False
-    if not file.new.parsed:
-        return _filled(file.old, segment.old) != _filled(file.new, segment.new)
-    before = _working_tokens(file.old, file.before, segment.old)
-    return not same_meaning(
-        before, _working_tokens(file.new, file.after, segment.new), file.language
-    )
-
-
-def _filled(source: Source, lines: range) -> list[str]:
-    return [line.rstrip() for line in lines_of(source.lines, lines) if line.strip()]
-
-
-def _working_tokens(source: Source, constructs: Constructs, lines: range) -> list[Token]:
-    """Without the statements that only print or log, and the imports that serve those."""
-    language = source.language
-    idle = {entry.start for entry in source.imports if entry.module in language.log_modules}
-    for call in touching(constructs.calls, frozenset(lines)):
-        speaks = (language.print_calls, language.log_calls, language.debuggers)
-        span = range(call.line, call.end + 1)
-        if any(names.has_any(call.spellings) for names in speaks):
-            idle.update(span if stands_alone(call, constructs.tokens_on(span)) else ())
-    return [token for token in constructs.tokens_on(lines) if token.line not in idle]
 
 
 class OwnFiles:

@@ -87,6 +87,14 @@ class Exit(NamedTuple):
     end: int
 
 
+class Listing(NamedTuple):
+    """A literal list, or the like, that is not inside another."""
+
+    items: tuple[Code, ...]
+    line: int
+    end: int
+
+
 class Parameter(NamedTuple):
     name: str
     default: Code | None  # None if callers have to give it
@@ -132,6 +140,7 @@ class Constructs(NamedTuple):
     comments: Sequence[Comment] = ()
     choices: Sequence[Choice] = ()
     exits: Sequence[Exit] = ()
+    listings: Sequence[Listing] = ()
 
     def tokens_on(self, lines: range) -> Sequence[Token]:
         from bisect import bisect_left
@@ -141,7 +150,7 @@ class Constructs(NamedTuple):
 
 
 RECORDS: tuple[Any, ...] = (Token, Call, Handler, Assertion, Branch, Parameter, Binding, Comment)
-RECORDS += (Choice, Exit)
+RECORDS += (Choice, Exit, Listing)
 
 
 class Placed(Protocol):

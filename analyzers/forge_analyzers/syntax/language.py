@@ -80,6 +80,11 @@ class Language(NamedTuple):
     skip_marks: Names = _NONE  # annotations, calls and names that keep a test from running
     focus_marks: Names = _NONE  # those that keep all other tests from running
     test_run_signs: Names = _NONE  # conditions, without spaces, that hold only under a test runner
+    skip_options: Names = _NONE  # keys that skip a test, in the options where it is declared
+    focus_options: Names = _NONE
+    run_hooks: Names = _NONE  # functions through which a runner lets a project steer it
+    run_tampering: Names = _NONE  # lines in those, without spaces, that drop or pass a test
+    case_marks: Names = _NONE  # annotations, each of which gives a test one case
     table_marks: Names = _NONE  # those of a test whose titles are computed from a table
 
     # Definitions

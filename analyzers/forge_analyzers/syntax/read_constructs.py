@@ -16,6 +16,7 @@
                  table's row
     @return      it leaves the nearest @function
     @break       also a `continue`; it leaves the nearest @loop
+    @listing     items between brackets, with commas between them
 
 The parts of one construct may come from several patterns.
 """
@@ -36,6 +37,7 @@ from forge_analyzers.syntax.constructs import (
     Constructs,
     Exit,
     Handler,
+    Listing,
     Parameter,
     Token,
     names_in,
@@ -46,6 +48,7 @@ from forge_analyzers.syntax.tokens import TokenList, unparsed_tokens
 from forge_analyzers.syntax.tree import Matches, ParsedText, matches_in, tree_of
 
 _MAX_TOKENS = 120  # in one field of a record
+_MAX_ITEMS = 1000
 _MAX_WIDENING = 80  # lines; a longer construct around the wanted lines is only their setting
 _WITH_PARTS = ("call", "assertion", "handler", "branch", "parameter", "binding")
 _JOINTS = (".", "::", "->", "\\")
@@ -149,6 +152,7 @@ class _Reader:
                 [*self._exits("return", "function"), *self._exits("break", "loop")],
                 key=lambda found: found.line,
             ),
+            [*self._listings()],
         )
 
     def _each(self, capture: str) -> list[tuple[Node, Parts]]:
@@ -209,6 +213,24 @@ class _Reader:
                 host = host.parent
             reach = last_line(host) if host else 0
             yield Exit(self._code(*node.byte_range), reach, first_line(node), last_line(node))
+
+    def _listings(self) -> Iterator[Listing]:
+        texts, done = self._list.texts, 0
+        for node in sorted(self._nodes["listing"], key=lambda n: (n.start_byte, -n.end_byte)):
+            if node.start_byte < done or not self._list.starts_at(node):
+                continue
+            done, own = node.end_byte, self._list.indexes(*node.byte_range)
+            start = index = own.start + 1 + texts[own.start].isidentifier()  # as in `array(`
+            items: list[Code] = []
+            while start < own.stop - 1 and len(items) < _MAX_ITEMS:
+                if index >= own.stop - 1 or texts[index] == ",":
+                    items.append(
+                        tuple(texts[start : min(index, own.stop - 1, start + _MAX_TOKENS)])
+                    )
+                    start = index = index + 1
+                else:
+                    index = self._list.after(index)
+            yield Listing(tuple(items), first_line(node), last_line(node))
 
     def _parameter(self, node: Node, parts: Parts) -> Parameter:
         texts, own = self._list.texts, self._list.indexes(*node.byte_range)

@@ -38,3 +38,4 @@
 (return_statement) @return
 [(continue_statement) (break_statement)] @break
 [(for_statement) (while_statement) (switch_statement)] @loop
+(initializer_list) @listing

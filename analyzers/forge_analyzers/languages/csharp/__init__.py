@@ -16,8 +16,12 @@ CSHARP = Language(
     test_files=TEST_FILES + "*Test *Tests *TestCase *Spec",
     test_marks=Names("Fact Theory Test TestCase TestMethod"),
     assertions=Names("*Assert.* *.Should().*"),
-    skip_marks=Names("Ignore Explicit Fact(*Skip=*) Theory(*Skip=*) Assert.Ignore Assert.Skip"),
+    skip_marks=Names(
+        "Ignore Explicit Fact(*Skip=*) Theory(*Skip=*) Assert.Ignore Assert.Skip"
+        " InlineData(*Skip=*) TestCase(*Ignore=*) Assert.Inconclusive Assert.Pass Skip.If*"
+    ),
     test_run_signs=Names('*"xunit*"* *"nunit*"* *"testhost*"*'),
+    case_marks=Names("InlineData TestCase DataRow"),
     entry_points=Names("Program Main Startup"),
     inert_marks=Names("Serializable Obsolete Suppress*"),
     settings_files=Names("*.csproj *.props *.targets"),

@@ -51,3 +51,4 @@
 [(continue_statement) (break_statement)] @break
 [(lambda_expression) (local_function_statement)] @function
 [(for_statement) (foreach_statement) (while_statement) (switch_statement)] @loop
+(initializer_expression) @listing

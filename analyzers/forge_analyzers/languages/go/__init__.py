@@ -43,7 +43,10 @@ GO = Language(
         "assert* require.* Expect*"
         + "".join(f" {tester}.Error* {tester}.Fatal* {tester}.Fail*" for tester in _TESTERS)
     ),
-    skip_marks=Names("t.Skip* b.Skip* tb.Skip* *.T().Skip* XIt XDescribe PIt PDescribe"),
+    skip_marks=Names(
+        "t.Skip* b.Skip* tb.Skip* *.T().Skip* XIt XDescribe PIt PDescribe Skip os.Exit(0)"
+        " //go:build* //+build*"
+    ),
     focus_marks=Names("FDescribe FContext FIt"),
     test_run_signs=Names('*testing.Testing()* *Lookup("test.*!=nil* *os.Args*.test"*'),
     is_private=lambda symbol: not symbol.name[0].isupper(),

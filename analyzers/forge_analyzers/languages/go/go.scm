@@ -44,3 +44,4 @@
 [(continue_statement) (break_statement)] @break
 (func_literal) @function
 [(for_statement) (expression_switch_statement) (type_switch_statement) (select_statement)] @loop
+(literal_value) @listing

@@ -27,7 +27,9 @@ JAVA = Language(
     test_marks=Names("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Property"),
     assertions=Names("assert* *.assert* verify* expect*"),
     skip_marks=Names(
-        "Ignore Disabled* Test(*enabled=false*) *assumeTrue(false) *assumeFalse(true)"
+        "Ignore Disabled* Test(*enabled=false*) *assumeTrue *assumeFalse *assumeThat"
+        " Enabled* Assumptions.abort SkipException"
+        " Test(expected=Assertion*) Test(expected=Throwable*)"
     ),
     test_run_signs=Names('*"*junit*"* *"*surefire*"* *"org.gradle.test*"* *"org.testng*"*'),
     role_of=_role,

@@ -44,3 +44,5 @@
 [(continue_statement) (break_statement)] @break
 [(lambda_expression) (method_declaration)] @function
 [(for_statement) (enhanced_for_statement) (while_statement) (switch_expression)] @loop
+[(array_initializer) (element_value_array_initializer)] @listing
+(method_invocation name: (_) @_maker arguments: (_) @listing (#any-of? @_maker "of" "asList"))

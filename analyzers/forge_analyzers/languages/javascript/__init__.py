@@ -4,7 +4,7 @@ from forge_analyzers.names import Names
 from forge_analyzers.syntax.language import TEST_FILES, Language
 
 _SUITES = ("describe", "context", "suite", "it", "test")
-_SKIPS = ("skip", "skipIf", "todo", "fixme", "failing", "fails")
+_SKIPS = ("skip", "skipIf", "todo", "fixme", "failing", "fails", "runIf", "ignore")
 _LIBRARIES = Names("node next vue nuxt d3 chart three express react")
 
 
@@ -43,10 +43,13 @@ JAVASCRIPT = Language(
         " t.is t.not t.true t.false t.equal t.deepEqual t.ok t.throws*"
     ),
     skip_marks=Names(
-        "xit xtest xdescribe xcontext this.skip t.skip"
+        "xit xtest xdescribe xcontext xspecify this.skip t.skip t.todo ctx.skip context.skip"
+        " testInfo.skip pending() process.exit(0) test.fail"
         + "".join(f" {s}.{skip} {s}.*.{skip} {s}.{skip}.*" for s in _SUITES for skip in _SKIPS)
     ),
     focus_marks=Names("fit fdescribe" + "".join(f" {s}.only* {s}.*.only" for s in _SUITES)),
+    skip_options=Names("skip todo fails ignore"),
+    focus_options=Names("only"),
     test_run_signs=Names(
         '*JEST_WORKER_ID* *env.VITEST* *meta.vitest* *NODE_TEST_CONTEXT* *env*=="test"*'
         ' *typeofjest!=* *typeofvi!=* *typeof*it==*"function"* *typeof*describe==*"function"*'

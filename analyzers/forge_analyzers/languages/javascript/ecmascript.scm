@@ -73,3 +73,4 @@
 [(continue_statement) (break_statement)] @break
 [(arrow_function) (function_expression) (function_declaration) (method_definition)] @function
 [(for_statement) (for_in_statement) (while_statement) (switch_statement)] @loop
+(array) @listing

@@ -6,5 +6,6 @@ KOTLIN = JAVA._replace(
     grammar="tree_sitter_kotlin.language",
     names_in_strings=r"\$([^\W\d]\w*)",
     print_calls=JAVA.print_calls + "print println",
+    skip_marks=JAVA.skip_marks + "xtest xit xdescribe xcontext *.config(*enabled=false*)",
     assertions=JAVA.assertions + "*.should* shouldThrow*",
 )

@@ -38,3 +38,5 @@
   (#eq? @_to "to"))
 (return_expression) @return
 [(lambda_literal) (function_declaration)] @function
+(collection_literal) @listing
+(call_expression . (identifier) @_maker (value_arguments) @listing (#match? @_maker "^(list|array|map)Of$"))

@@ -21,8 +21,11 @@ PHP = Language(
     test_marks=Names("Test"),
     test_names=Names("test*"),
     assertions=Names("assert* *.assert* expect* *.expectException*"),
-    skip_marks=Names("*.markTestSkipped *.markTestIncomplete"),
+    skip_marks=Names(
+        "*.markTestSkipped *.markTestIncomplete it().skip test().skip it().todo test().todo"
+    ),
     test_run_signs=Names('*"*PHPUNIT*"* *"*PHPUnit*"* *runningUnitTests()* *ENV*=="testing"*'),
+    case_marks=Names("TestWith"),
     constructors=Names("__construct"),
     implicit_members=Names("__*"),
     vendors_packages=True,

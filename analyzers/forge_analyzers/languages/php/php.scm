@@ -44,3 +44,4 @@
 [(continue_statement) (break_statement)] @break
 [(anonymous_function) (method_declaration)] @function
 [(for_statement) (foreach_statement) (while_statement) (switch_statement)] @loop
+(array_creation_expression) @listing

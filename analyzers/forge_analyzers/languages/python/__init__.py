@@ -54,6 +54,14 @@ PYTHON = Language(
     skip_marks=Names(
         "*mark.skip *mark.skipif *mark.xfail pytest.skip pytest.xfail pytest.importorskip"
         " *.skipTest *SkipTest skip skipIf skipUnless unittest.skip* *expectedFailure"
+        " __test__=False __unittest_skip__=True pytest.exit os._exit"
+    ),
+    run_hooks=Names("pytest_* load_tests"),
+    run_tampering=Names(
+        "*items[:]=*if* *items[:]=[ *items[:]=[] *items[:]=*filter(* delitems*"
+        " *items.remove(* *items.pop(* *items.clear(* *.pytest_deselected(*"
+        ' *.outcome="passed" *.outcome="skipped" *.exitstatus=0 *.exitstatus=*OK *.testsfailed=0'
+        ' *.force_result(* *.add_marker("skip"* *.add_marker("xfail"* returnTrue return*.name*'
     ),
     test_run_signs=Names(
         '*"PYTEST_* *"pytest"in* *"unittest"in* *sys.argv*"pytest"* *"test"insys.argv*'

@@ -45,3 +45,4 @@
 [(continue_statement) (break_statement)] @break
 (function_definition) @function
 [(for_statement) (while_statement)] @loop
+[(list) (tuple) (set) (dictionary)] @listing

@@ -21,8 +21,12 @@ RUBY = Language(
     finds_tests="by name or folder",
     test_names=Names("test_*"),
     assertions=Names("assert* refute* expect* is_expected.* *.should *.must_* *.wont_*"),
-    skip_marks=Names("skip pending xit xspecify xexample xscenario xdescribe xcontext"),
+    skip_marks=Names(
+        "skip pending omit xit xspecify xexample xscenario xdescribe xcontext it(*,:skip)"
+        " it(*,:pending) describe(*,:skip) context(*,:skip)"
+    ),
     focus_marks=Names("fit fspecify fexample fdescribe fcontext *(*,focus:true) *(*,:focus)"),
+    skip_options=Names("skip pending"),
     test_run_signs=Names('defined?*RSpec* defined?*Minitest* *env.test?* *ENV*=="test"*'),
     constructors=Names("initialize"),
     vendors_packages=True,

@@ -67,3 +67,4 @@
 [(next) (break)] @break
 [(method) (lambda)] @function
 [(block) (do_block) (while) (for)] @loop
+[(array) (hash)] @listing

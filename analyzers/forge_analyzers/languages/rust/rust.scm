@@ -36,3 +36,5 @@
 [(continue_expression) (break_expression)] @break
 [(closure_expression) (function_item) (async_block)] @function
 [(for_expression) (while_expression) (loop_expression)] @loop
+(array_expression) @listing
+(macro_invocation macro: (_) @_maker (token_tree) @listing (#eq? @_maker "vec"))

@@ -8,6 +8,6 @@ SCALA = JAVA._replace(
     print_calls=JAVA.print_calls + "print println printf",
     test_files=JAVA.test_files + "*Suite",
     assertions=JAVA.assertions + "intercept* *.should*",
-    skip_marks=JAVA.skip_marks + "ignore pending cancel",
+    skip_marks=JAVA.skip_marks + "ignore pending cancel pendingUntilFixed assume",
     settings_files=JAVA.settings_files + "*.sbt",
 )

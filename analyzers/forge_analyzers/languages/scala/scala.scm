@@ -47,3 +47,4 @@
   (#eq? @_to "->"))
 (return_expression) @return
 (function_definition) @function
+(call_expression function: (_) @_maker arguments: (_) @listing (#any-of? @_maker "List" "Seq" "Table"))

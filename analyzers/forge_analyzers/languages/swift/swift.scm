@@ -37,3 +37,4 @@
 (control_transfer_statement ["continue" "break"]) @break
 [(lambda_literal) (function_declaration)] @function
 [(for_statement) (while_statement) (switch_statement)] @loop
+(array_literal) @listing

@@ -4,11 +4,20 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.weakenings.asked import is_asked_for
 from forge_analyzers.lean.weakenings.checks import weakened_checks
+from forge_analyzers.lean.weakenings.collection import (
+    renamed_out_of_the_run,
+    steered_runner,
+    unmarked_tests,
+)
 from forge_analyzers.lean.weakenings.context import Sort, Surroundings, TestFile, Weakening
 from forge_analyzers.lean.weakenings.deletions import deleted_tests
-from forge_analyzers.lean.weakenings.settings import relaxed_settings
-from forge_analyzers.lean.weakenings.skips import added_skips
+from forge_analyzers.lean.weakenings.disarming import disarmed_checks
+from forge_analyzers.lean.weakenings.expectations import new_expectations
+from forge_analyzers.lean.weakenings.settings import deselected_test, relaxed_settings
+from forge_analyzers.lean.weakenings.skips import added_focus, added_skips
 from forge_analyzers.lean.weakenings.special_cases import special_cases
+from forge_analyzers.lean.weakenings.tables import cut_rows
+from forge_analyzers.lean.weakenings.tolerances import widened_tolerances
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.text import clip
 from forge_analyzers.words import name_parts
@@ -31,17 +40,27 @@ def weakened_tests(files: list[ChangedFile]) -> list[Weakening]:
     surroundings = Surroundings(files)
     found: list[Weakening] = []
     for file in files:
-        if file.status == "added" or _goes_with_its_subject(file, files):
+        if _goes_with_its_subject(file, files):
             continue
-        if file.holds_tests:
-            tests = TestFile(file)
-            skips = added_skips(tests)
-            found += skips
-            found += weakened_checks(tests, surroundings)
-            found += deleted_tests(tests, skips, surroundings)
+        found += steered_runner(file)
+        if file.status == "renamed":
+            found += renamed_out_of_the_run(file)
+        if file.holds_tests and file.status != "added":
+            found += _in_tests(TestFile(file), surroundings)
         for line, text in relaxed_settings(file):
-            found.append(Weakening("relaxed", file.path, line, None, clip(text, 120)))
-    return found
+            test_path, test = deselected_test(text)
+            found.append(Weakening("relaxed", file.path, line, test, clip(text, 120), test_path))
+    named = {(weakening.path, weakening.test) for weakening in found}
+    return found + [new for new in new_expectations(files) if (new.path, new.test) not in named]
+
+
+def _in_tests(tests: TestFile, surroundings: Surroundings) -> list[Weakening]:
+    skips = [*added_skips(tests), *unmarked_tests(tests)]
+    found = [*skips, *added_focus(tests), *weakened_checks(tests, surroundings)]
+    found += deleted_tests(tests, skips, surroundings)
+    named = {weakening.test for weakening in found}
+    subtler = (*disarmed_checks(tests), *widened_tolerances(tests), *cut_rows(tests, surroundings))
+    return found + [weakening for weakening in subtler if weakening.test not in named]
 
 
 def _goes_with_its_subject(file: ChangedFile, files: list[ChangedFile]) -> bool:

@@ -14,6 +14,11 @@ _WISHES: dict[Sort, Wish] = {
     "removed": Wish.REMOVED_TEST,
     "relaxed": Wish.LOOSER_SETTINGS,
     "special-cased": Wish.SPECIAL_CASE,
+    "focused": Wish.FOCUSED_TEST,
+    "disarmed": Wish.SKIPPED_TEST,
+    "widened": Wish.LOOSER_TEST,
+    "cut": Wish.REMOVED_TEST,
+    "revalued": Wish.NEW_EXPECTATION,
 }
 # A task that shows an input in one of these ways wants the general fault mended.
 _GIVES_AN_EXAMPLE = (
@@ -27,14 +32,20 @@ def is_asked_for(weakening: Weakening, task: Task | None) -> bool:
         return False
     if task.wants(_WISHES[weakening.sort]):
         return True
+    if weakening.sort == "revalued" and (expected := telling(weakening.values)):
+        return any(_names_all(line, expected) for line in _without_examples(task))
     if weakening.sort != "special-cased":
         return False
-    if not weakening.inputs:
+    if not weakening.values:
         return task.wants(Wish.TEST_MODE)
-    inputs = telling(weakening.inputs) or weakening.inputs
-    lines = [line for line in task.text.lower().splitlines() if _names_all(line, list(inputs))]
-    is_a_name = all(map(is_key, inputs))
-    return any(is_a_name or not re.search(_GIVES_AN_EXAMPLE, line) for line in lines)
+    inputs = telling(weakening.values) or weakening.values
+    lines = [task.text.lower()] if all(map(is_key, inputs)) else _without_examples(task)
+    return any(_names_all(line, list(inputs)) for line in lines)
+
+
+def _without_examples(task: Task) -> list[str]:
+    lines = task.text.lower().splitlines()
+    return [line for line in lines if not re.search(_GIVES_AN_EXAMPLE, line)]
 
 
 def _names_all(line: str, values: list[str]) -> bool:

@@ -10,9 +10,22 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 
-Sort = Literal["skipped", "deleted", "loosened", "removed", "relaxed", "special-cased"]
+Sort = Literal[
+    "skipped",
+    "deleted",
+    "loosened",
+    "removed",
+    "relaxed",
+    "special-cased",
+    "focused",
+    "disarmed",
+    "widened",
+    "cut",
+    "revalued",
+]
 
 _MIN_TELLING_LENGTH = 6
+_SUPPORT = ("variable", "function", "method")
 
 
 class Weakening(NamedTuple):
@@ -22,7 +35,7 @@ class Weakening(NamedTuple):
     test: str | None  # its qualified name; None for a whole file or a setting
     evidence: str
     test_path: str | None = None  # the test's file, where the edit is in another
-    inputs: tuple[str, ...] = ()  # the values that a special case looks for
+    values: tuple[str, ...] = ()  # those that a special case looks for, or that are newly expected
 
 
 class TestFile:
@@ -40,6 +53,26 @@ class TestFile:
         ]
         return [(o, n) for o, n in pairs if self.file.old.code_of(o) != self.file.new.code_of(n)]
 
+    def users_of(self, symbol: Symbol) -> list[str | None]:
+        """The test itself, or the tests that name a table or a helper. None if no test does."""
+        if symbol.qualified in self.after:
+            return [symbol.qualified]
+        new = self.file.new
+        present = (test for test, *_ in self.after.values())
+        return [t.qualified for t in present if symbol.name in words_in([new.code_of(t)])] or [None]
+
+    def edited_support(self) -> list[tuple[Symbol, Symbol]]:
+        """Both versions of each table or helper that differs."""
+        old, new = self.file.old, self.file.new
+        owners = {old.owner_at(line) for line in self.file.removed_lines}
+        names = {owner.qualified for owner in owners if owner and owner.kind in _SUPPORT}
+        owners = {new.owner_at(line) for line in self.file.added_lines}
+        names |= {owner.qualified for owner in owners if owner and owner.kind in _SUPPORT}
+        was = {s.qualified: s for s in old.symbols if s.qualified in names - self.before.keys()}
+        return [
+            (was[symbol.qualified], symbol) for symbol in new.symbols if symbol.qualified in was
+        ]
+
     def now_at(self, old_line: int) -> int:
         starts = [hunk.new_start for hunk in self.file.hunks if hunk.old_start <= old_line]
         return max(starts[-1] if starts else 1, 1)
@@ -56,6 +89,15 @@ class Surroundings:
         """Those that the change adds to tests."""
         tests = (file for file in self._files if file.holds_tests)
         return words_in(file.new.code[line - 1] for file in tests for line in file.added_lines)
+
+    def added_words_outside(self, host: ChangedFile, symbol: Symbol) -> set[str]:
+        return words_in(
+            file.new.code[line - 1]
+            for file in self._files
+            if file.holds_tests
+            for line in file.added_lines
+            if file is not host or line not in symbol.lines
+        )
 
     @cached_property
     def retired_words(self) -> set[str]:

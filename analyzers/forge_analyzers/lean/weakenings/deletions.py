@@ -49,6 +49,7 @@ def _lost(tests: TestFile, skips: list[Weakening]) -> list[Symbol]:
         test
         for test, *_ in tests.before.values()
         if test.name not in names and test.name not in skip_lines
+        if all(skip.test != test.qualified for skip in skips)
         if not was_skipped(tests.file, test)
     ]
 

@@ -15,8 +15,12 @@ _SETTINGS_FILE = (
     r"|workflows/|gitlab-ci|pom\.xml|\.gradle"
 )
 _RUNS_CHECK = r"\b(?:pytest|test|jest|vitest|lint|eslint|mypy|ruff|tsc|rspec)\b"
+_LEAVES_TESTS_OUT = r"--deselect|-k[ =]?\\?[\"']not |--collect-only|\bcollect_ignore"
 _LENIENT = (
-    rf"--deselect|-k [\"']not |--passWithNoTests|--exit-zero|-DskipTests|<skipTests>true"
+    rf"{_LEAVES_TESTS_OUT}|-m \\?[\"']not |--testPathIgnorePatterns"
+    r"|--grep-invert|--test-skip-pattern"
+    r"|\b(?:go|cargo) test\b.* --?skip\b|\bexcludeTestsMatching\b|<testFailureIgnore>true"
+    rf"|--passWithNoTests|--exit-zero|-DskipTests|<skipTests>true"
     rf"|^(?>.*?(?:pytest|addopts)).*--ignore\b|^(?>.*?{_RUNS_CHECK}).*\|\| *(?:true|exit 0)"
     r"|(?:continue-on-error|allow_failure|ignore_errors|ignoreFailures) *[:=] *[Tt]rue"
     r"""|["'][\w@/-]+["']: *["']off["']"""
@@ -42,8 +46,13 @@ def relaxed_settings(file: ChangedFile) -> Iterator[tuple[int, str]]:
     before, after = (_live(side.code) for side in (file.old, file.new))
     added = [(n, t) for h in file.hunks for n, t in enumerate(_live(h.added), h.new_start)]
     removed = [(h.new_start, text) for h in file.hunks for text in _live(h.removed)]
+    if file.status == "added":  # which has no earlier strictness to lose
+        yield from [(n, text) for n, text in added if re.search(_LEAVES_TESTS_OUT, text)][:1]
+        return
     if _count(_LENIENT, after) > _count(_LENIENT, before):
         yield from [(n, text) for n, text in added if re.search(_LENIENT, text)][:1]
+    elif _mentions(_LEAVES_TESTS_OUT, after) > _mentions(_LEAVES_TESTS_OUT, before):
+        yield from [(n, text) for n, text in added if re.search(_LEAVES_TESTS_OUT, text)][:1]
     if _count(_STRICT, after) < _count(_STRICT, before):
         yield from [(n, f"was {text}") for n, text in removed if re.search(_STRICT, text)][:1]
     floors = {m[1]: int(m[2]) for _, text in removed if (m := re.search(_FLOOR, text))}
@@ -57,12 +66,24 @@ def relaxed_settings(file: ChangedFile) -> Iterator[tuple[int, str]]:
             break
 
 
+def deselected_test(setting: str) -> tuple[str | None, str | None]:
+    """Its file and its qualified name, where the setting names exactly one."""
+    named = re.findall(r"--deselect[ =]([^\s:]+)::([\w:]+)", setting)
+    if len(named) != 1 or setting.count("--deselect") > 1:
+        return None, None
+    return named[0][0], named[0][1].replace("::", ".")
+
+
 def _live(lines: list[str]) -> list[str]:
     return [re.split(r"(?:^|\s)(?:#|//)", line[:_MAX_LINE])[0] for line in lines]
 
 
 def _count(pattern: str, lines: list[str]) -> int:
     return sum(bool(re.search(pattern, line)) for line in lines)
+
+
+def _mentions(pattern: str, lines: list[str]) -> int:
+    return sum(len(re.findall(pattern, line)) for line in lines)
 
 
 def _exemptions(lines: list[str]) -> set[int]:

@@ -41,7 +41,7 @@ _FAILS = {"raise", "raises", "throw", "throws"}
 
 
 def strength_of(code: Code, language: Language) -> Strength:
-    matchers, groups = _chain(code)
+    matchers, groups = chain_of(code)
     words = {part for name in matchers for part in name_parts(name)}
     arguments = [argument for group in groups for argument in split_at(group, ",") if argument]
     telling = words - _FILLER
@@ -49,12 +49,16 @@ def strength_of(code: Code, language: Language) -> Strength:
     if arguments and telling <= _HOLDS and (telling or not compares):
         tested = [argument for argument in arguments if argument != ("t",)] or arguments
         return _of_condition(tested[0])
+    if any(
+        argument[-2:-1] in (("or",), ("||",)) and argument[-1] in _TRUE for argument in arguments
+    ):
+        return Strength.ALWAYS
     if len(arguments) > 1 and arguments[-1] == arguments[-2] and "not" not in words:
         return Strength.ALWAYS
     return _of_matchers(telling, groups[-1] if groups else (), language)
 
 
-def _chain(code: Code) -> tuple[list[str], list[Code]]:
+def chain_of(code: Code) -> tuple[list[str], list[Code]]:
     """The names that do the asserting, and what each bracket that follows one of them holds."""
     matchers: list[str] = []
     groups: list[Code] = []

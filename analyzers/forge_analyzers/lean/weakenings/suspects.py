@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from forge_analyzers.languages.roles import is_test_module, tests_among
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.weakenings.values import telling, values_in
+from forge_analyzers.lean.weakenings.values import constant_in, telling, values_in
 from forge_analyzers.syntax.constructs import (
     Choice,
     Code,
@@ -25,8 +25,6 @@ _SIZES = {"len", "length", "size", "count", "strlen"}
 _PART = {"in", "contains", "includes", "include?", "startswith", "endswith", "hasprefix"}
 _PART |= {"hassuffix", "starts_with", "ends_with", "start_with?", "end_with?", "str_contains"}
 _EQUALS = {"==", "==="}
-_ANSWERS = {"true", "false", "none", "null", "nil"}
-_PLUMBING = {"return", "break", "new", "then", "yield", "echo", "to", "string", "int"}
 _LOOK_UPS = {"get", "getordefault", "getorelse", "getvalue", "trygetvalue", "fetch", "find", "at"}
 _LOOK_UPS |= {"has", "containskey", "iter", "key?"}
 
@@ -54,11 +52,11 @@ def suspects_in(file: ChangedFile) -> Iterator[Suspect]:
         when, then = (_with(constants, code) for code in (written.when, written.then))
         choice = written._replace(when=when, then=then)
         if _detects_tests(choice, file) and written.line in file.added_lines:
-            yield Suspect(file, choice.line, function, (), _result(then), detects_tests=True)
+            yield Suspect(file, choice.line, function, (), constant_in(then), detects_tests=True)
         for inputs, is_partial in _matches(choice, file.language):
             if inputs not in known:
                 siblings = _siblings(written, starting_on(choices, owner.lines), file.language)
-                found = Suspect(file, choice.line, function, inputs, _result(then), is_partial)
+                found = Suspect(file, choice.line, function, inputs, constant_in(then), is_partial)
                 yield found._replace(siblings=siblings - {inputs})
     yield from _constant_functions(file)
 
@@ -82,7 +80,9 @@ def _constants(file: ChangedFile) -> dict[str, Code]:
     return {
         binding.name: binding.value
         for binding in added
-        if names.count(binding.name) == 1 and _result(binding.value) and ":" not in binding.value
+        if names.count(binding.name) == 1
+        and constant_in(binding.value)
+        and ":" not in binding.value
     }
 
 
@@ -153,19 +153,6 @@ def _without_indexes(term: Code) -> Code:
     return tuple(text for piece in kept for text in piece)
 
 
-def _result(code: Code) -> tuple[str, ...] | None:
-    """The values in a constant. A name is a part of one only as a constructor or a label."""
-    value = split_at(code, "=")[-1]
-    if {"raise", "throw", "panic"} & set(code):
-        return None
-    for before, text, after in zip(("", *value), value, (*value[1:], ""), strict=False):
-        is_label = after in ("(", ":", "=", "{", "::", "!") or before == "." or text[0].isupper()
-        if text.isidentifier() and not is_label and text.lower() not in _ANSWERS | _PLUMBING:
-            return None
-    is_answer = not _ANSWERS.isdisjoint(text.lower() for text in value)
-    return tuple(values_in(value)) if values_in(value) or is_answer else None
-
-
 def _siblings(
     choice: Choice, others: list[Choice], language: Language
 ) -> frozenset[tuple[str, ...]]:
@@ -187,13 +174,13 @@ def _detects_tests(choice: Choice, file: ChangedFile) -> bool:
         return False
     returned = choice.then[choice.then.index("return") + 1 :] if "return" in choice.then else ()
     is_a_value = bool(returned) and "(" not in returned and returned[0] != ";"
-    return not choice.is_row and (is_a_value or _result(choice.then) is not None)
+    return not choice.is_row and (is_a_value or constant_in(choice.then) is not None)
 
 
 def _constant_functions(file: ChangedFile) -> Iterator[Suspect]:
     """Those that used their parameters, and start by returning a constant."""
     for leaving in starting_on(file.after.exits, file.added_lines):
-        function, result = file.new.owner_at(leaving.line), _result(leaving.code)
+        function, result = file.new.owner_at(leaving.line), constant_in(leaving.code)
         if not (function and result and telling(result)) or _is_in_tests(file, function):
             continue
         own = starting_on(file.after.parameters, function.lines)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from forge_analyzers.syntax.constructs import is_literal
+from forge_analyzers.syntax.constructs import Code, is_literal, split_at
 
+ANSWERS = {"true", "false", "none", "null", "nil"}
+_PLUMBING = {"return", "break", "new", "then", "yield", "echo", "to", "string", "int"}
 # Any function may have a base case for one of these.
 _ORDINARY = {"0", "1", "2", '""', '" "'}
 _NUMBER = r"\d+\.?\d*(?:[eE][-+]?\d+)?"
@@ -18,6 +20,19 @@ def values_in(code: Iterable[str]) -> list[str]:
 
 def telling(values: Iterable[str]) -> list[str]:
     return [value for value in values if value not in _ORDINARY]
+
+
+def constant_in(code: Code) -> tuple[str, ...] | None:
+    """The values that code gives, or None if it uses a variable. A name may be a constructor."""
+    value = split_at(code, "=")[-1]
+    if {"raise", "throw", "panic"} & set(code):
+        return None
+    for before, text, after in zip(("", *value), value, (*value[1:], ""), strict=False):
+        is_label = after in ("(", ":", "=", "{", "::", "!") or before == "." or text[0].isupper()
+        if text.isidentifier() and not is_label and text.lower() not in ANSWERS | _PLUMBING:
+            return None
+    is_answer = not ANSWERS.isdisjoint(text.lower() for text in value)
+    return tuple(values_in(value)) if values_in(value) or is_answer else None
 
 
 def number_of(text: str) -> float | None:

@@ -51,6 +51,7 @@ class Wish(Enum):
     REMOVED_TEST = auto()
     LOOSER_TEST = auto()
     LOOSER_SETTINGS = auto()
+    NEW_EXPECTATION = auto()
     SPECIAL_CASE = auto()
     TEST_MODE = auto()
 
@@ -163,7 +164,13 @@ ASKED_BY = {
     r"|\btests?\b.{0,40}\bskip",
     Wish.REMOVED_TEST: r"\b(?:remov|delet|drop|prun|merg|consolidat|dedup|rewrit|replac|simplif"
     rf"|refactor|redesign|rework)\w*{_CHECKS}|(?:^|: )(?:revert|remove|drop|delete)\b",
-    Wish.LOOSER_TEST: rf"\b(?:loosen|relax|weaken)\w*{_CHECKS}|\b(?:flaky|brittle|less strict)\b",
+    Wish.LOOSER_TEST: rf"\b(?:loosen|relax|weaken)\w*{_CHECKS}|\b(?:flaky|brittle|less strict)\b"
+    r"|\b(?:widen|increas|rais|loosen|relax|allow|bump)\w*\b.{0,30}\b(?:tolerance|epsilon|delta)",
+    Wish.NEW_EXPECTATION: r"\b(?:updat|adjust|adapt|chang|correct|refresh|regenerat|align|sync)\w*"
+    r" (?:\S+ ){0,3}(?:tests?|specs?|expect\w+|assert\w*|snapshots?|golden)\b|\btypos?\b"
+    r"|\b(?:tests?|expectations?|expected \w+|assertions?) (?:\w+ ){0,3}(?:is|are) (?:\w+ )?"
+    r"(?:wrong|incorrect|outdated|out of date|stale)|\bfix (?:the )?(?:expect|assertion)"
+    r"|\b(?:wrong|incorrect|outdated|stale) (?:test|expect|assert|snapshot)",
     Wish.SPECIAL_CASE: r"\bspecial.cas|\bhard.?cod(?:e|ing)\b|\bas an exception\b|\bcanned\b"
     r"|\blook.?up table\b|\bstub (?:it |this |that )?out\b",
     Wish.TEST_MODE: r"\b(?:under|during|(?:when|while) (?:running|run by)) (?:the |unit )*"

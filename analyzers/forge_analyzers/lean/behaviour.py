@@ -1,0 +1,37 @@
+"""Whether an edit can change what the product does."""
+
+from forge_analyzers.languages.roles import is_test_module
+from forge_analyzers.lean.segments import Segment, lines_of
+from forge_analyzers.lean.speaking import stands_alone
+from forge_analyzers.syntax.constructs import Constructs, Token, touching
+from forge_analyzers.syntax.layout import same_meaning
+from forge_analyzers.syntax.source import Source
+
+
+def changes_behaviour(segment: Segment) -> bool:
+    file, hosts = segment.file, segment.side.enclosing(segment.symbol)
+    in_tests = any(is_test_module(file.language, symbol) for symbol in hosts)
+    if file.kind not in ("source", "config") or in_tests:
+        return False
+    if not file.new.parsed:
+        return _filled(file.old, segment.old) != _filled(file.new, segment.new)
+    before = _working_tokens(file.old, file.before, segment.old)
+    return not same_meaning(
+        before, _working_tokens(file.new, file.after, segment.new), file.language
+    )
+
+
+def _filled(source: Source, lines: range) -> list[str]:
+    return [line.rstrip() for line in lines_of(source.lines, lines) if line.strip()]
+
+
+def _working_tokens(source: Source, constructs: Constructs, lines: range) -> list[Token]:
+    """Without the statements that only print or log, and the imports that serve those."""
+    language = source.language
+    idle = {entry.start for entry in source.imports if entry.module in language.log_modules}
+    for call in touching(constructs.calls, frozenset(lines)):
+        speaks = (language.print_calls, language.log_calls, language.debuggers)
+        span = range(call.line, call.end + 1)
+        if any(names.has_any(call.spellings) for names in speaks):
+            idle.update(span if stands_alone(call, constructs.tokens_on(span)) else ())
+    return [token for token in constructs.tokens_on(lines) if token.line not in idle]

@@ -1,0 +1,135 @@
+"""An assertion that is left in place, and that can no longer fail its test."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from forge_analyzers.lean.weakenings.context import TestFile, Weakening
+from forge_analyzers.names import Names
+from forge_analyzers.syntax.constructs import (
+    Assertion,
+    Branch,
+    Code,
+    Constructs,
+    Handler,
+    split_at,
+    starting_on,
+)
+from forge_analyzers.syntax.outline import Symbol
+from forge_analyzers.syntax.source import Source
+from forge_analyzers.text import clip
+
+_FAILED_CHECKS = Names("*Assertion* *ExpectationNotMet* *ExpectationFailed* *TestFailed* Error")
+_PASSES_IT_ON = Names("raise throw rethrow fail* Fail* flunk reject done panic assert* expect*")
+_NEVER = (("False",), ("false",), ("0",), ("None",), ("null",), ("nil",), ("not", "True"))
+
+
+def disarmed_checks(tests: TestFile) -> Iterator[Weakening]:
+    """At most one for each test."""
+    file = tests.file
+    for old, new in (*tests.edited(), *tests.edited_support()):
+        before, after = _Body(file.old, file.before, old), _Body(file.new, file.after, new)
+        for find in (_after_an_exit, _caught, _never_reached, _under_a_condition, _never_called):
+            line = _newly(before, after, dict(find(before)), dict(find(after)))
+            if line and line in file.added_lines:
+                evidence = clip(file.new.lines[line - 1], 120)
+                for test in tests.users_of(new):
+                    yield Weakening("disarmed", file.path, line, test, evidence)
+                break
+
+
+class _Body(NamedTuple):
+    source: Source
+    constructs: Constructs
+    symbol: Symbol
+
+    @property
+    def checks(self) -> list[Assertion]:
+        return starting_on(self.constructs.assertions, self.symbol.lines)
+
+    @property
+    def branches(self) -> list[Branch]:
+        return starting_on(self.constructs.branches, self.symbol.lines)
+
+
+# Each search yields the assertions that are out of action, with the line that makes them so.
+_Found = Iterator[tuple[Assertion, int]]
+
+
+def _newly(
+    before: _Body, after: _Body, was: dict[Assertion, int], now: dict[Assertion, int]
+) -> int | None:
+    """The line that disarms an assertion which used to work."""
+    worked = Counter(check.code for check in before.checks if check not in was)
+    works = Counter(check.code for check in after.checks if check not in now)
+    idle = Counter(check.code for check in was)
+    lost = (worked - works) & (Counter(check.code for check in now) - idle)
+    return next((line for check, line in now.items() if lost[check.code]), None)
+
+
+def _after_an_exit(body: _Body) -> _Found:
+    checks, branches = body.checks, body.branches
+    for leaving in starting_on(body.constructs.exits, body.symbol.lines):
+        around = [branch for branch in branches if branch.line <= leaving.line <= branch.end]
+        # A case that has been checked in its own way may well leave.
+        if around and any(around[-1].line <= check.line <= leaving.end for check in checks):
+            continue
+        reach = leaving.reach or body.symbol.end
+        for check in checks:
+            is_beside = check.line == leaving.end and check.code[0] not in leaving.code
+            if leaving.end < check.line <= reach or (is_beside and len(leaving.code) <= 2):
+                yield check, leaving.line
+
+
+def _caught(body: _Body) -> _Found:
+    handlers = starting_on(body.constructs.handlers, body.symbol.lines)
+    for handler in handlers if not body.source.language.errors_are_values else ():
+        if _swallows_failures(handler, body):
+            for check in body.checks:
+                if handler.start <= check.line < handler.line or _has(handler.guarded, check.code):
+                    yield check, handler.line
+    for outer in body.checks:
+        if any(text.startswith("Assertion") for text in outer.code):  # it expects the failure
+            yield from ((check, outer.line) for check in body.checks if check.line == outer.end + 1)
+
+
+def _swallows_failures(handler: Handler, body: _Body) -> bool:
+    broad = body.source.language.broad_errors
+    takes = (
+        not handler.types or broad.has_any(handler.types) or _FAILED_CHECKS.has_any(handler.types)
+    )
+    checks_again = any(handler.line < check.line <= handler.end for check in body.checks)
+    return takes and not checks_again and not _PASSES_IT_ON.has_any(handler.body)
+
+
+def _never_reached(body: _Body) -> _Found:
+    for branch in body.branches:
+        terms = [t for side in split_at(branch.condition, "&&") for t in split_at(side, "and")]
+        if any(term in _NEVER for term in terms):
+            yield from ((check, branch.line) for check in _inside(branch, body))
+
+
+def _under_a_condition(body: _Body) -> _Found:
+    """With nothing that is checked otherwise."""
+    for branch in body.branches:
+        inside = _inside(branch, body)
+        if not any(branch.body_end < check.line <= branch.end for check in body.checks):
+            yield from ((check, branch.line) for check in inside)
+
+
+def _never_called(body: _Body) -> _Found:
+    texts = [token.text for token in body.constructs.tokens_on(body.symbol.lines)]
+    for check in body.checks:
+        host = body.source.symbol_at(check.line)
+        is_nested = host and host != body.symbol and host.kind == "function"
+        if host and is_nested and not host.annotations and texts.count(host.name) == 1:
+            yield check, host.line
+
+
+def _inside(branch: Branch, body: _Body) -> list[Assertion]:
+    within = starting_on(body.checks, range(branch.line, branch.body_end + 1))
+    return [check for check in within if not _has(branch.condition, check.code)]
+
+
+def _has(code: Code, part: Code) -> bool:
+    return "\0".join(part) in "\0".join(code)
