@@ -162,7 +162,7 @@ echo $vVALUE
         (GO, "go", "TestFee/flat_rate"),
         (NEXTEST, "cargo", "cart::adds"),
         (TAPE, "tap", "adds > should be equal"),
-        (DOTNET, None, "CartTests::Adds"),
+        (DOTNET, "dotnet", "CartTests::Adds"),
         (EXUNIT, None, "adds (CartTest)"),
         (GTEST, None, "Cart::Adds"),
         (BUN, None, "cart > adds"),

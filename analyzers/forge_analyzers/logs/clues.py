@@ -47,6 +47,14 @@ _RESULT_WORD = re.compile(
     rf"FAIL|PASS|SKIP|ERROR|OK|Failed|Passed|' failed|' passed|\((?:fail|pass|skip)\)|ok\b"
     rf"|\.\.\. [si]|\*\*\*|\[[EX]\]|[✓✔√✅○↓●]|{_FAILED_MARK}"
 )
+# Build tasks and targets, a linter's places, and counts.
+_NO_TEST = re.compile(
+    r"^(?:> Task |:[\w:-]++$|Build failed|BUILD$|\[code=|\d++:\d++ |\d++ (?:tests?|problems?)\b)"
+    r"|^[\W\d_]*+$|^\S++(?:(?<=\.o)|(?<=\.obj))(?: |$)"
+)
+# Builds, installers and linters mark their failures so too.
+COMMON_MARK = re.compile(rf"{_FAILED_MARK} |^● |^FAIL(?:ED|URE)?:? | FAILED$")
+TEST_NAME = re.compile(r"(?i:test|spec|should)|::| > ")
 _CUES = (
     *("fail", "err", "pass", "ok", "test", "exception", "fatal", "panic", "assert", "skip"),
     *("succe", "fault", "not ", "no such", "unable", "denied", "exit", "timed", "dumped"),
@@ -87,7 +95,7 @@ ERROR = re.compile(
     r"|: Permission denied$|^\*\* \([\w.]++\)|^Exception in thread|^[Uu]nhandled |^CMake Error"
     r"|^SC\d{4}\b|syntax error|Sanitizer: |: Failure$|: unbound variable$| at \S++ line \d++\.$"
     r"|^[A-Z]{1,4}\d{3,4}:? \S|^\d++:\d++ ++[A-Z]++\d|^[^\s:]++:\d++:\d++:? (?!note|warning|info)\S"
-    r"|\([\w:]*Error\)$"
+    rf"|\([\w:]*Error\)$|^{_FAILED_MARK} ++\d++:\d++ "
 )
 VALUE = re.compile(
     r"(?i)\b(?:expected|actual|received|got|want(?:ed)?|assert(?:ing|ion)?|but was|which is"
@@ -98,11 +106,13 @@ FAILING_WORD = re.compile(r"(?i)\b(?:fail(?:ed|ure)?|error|cannot|could not|unab
 # A wrapper's word that its command failed, which says nothing of why.
 EXIT = re.compile(
     r"g?make(?:\[\d++\])?: \*\*\* |npm (?:ERR!|error) |ninja: build stopped|error Command failed"
-    r"|.{0,80}(?:exit(?:ed with)? (?:code|status):? [1-9]|returned [1-9]\d* exit status)"
+    r"|(?!\S++ exited with code 1(?:37|43)$)"  # compose stops the other containers
+    r".{0,80}(?:exit(?:ed with)? (?:code|status):? [1-9]|returned [1-9]\d* exit status)"
     r"|.{0,12}(?:BUILD FAIL|ELIFECYCLE)|FAIL(?:ED|URES|URE)?!?$|Result: FAIL|Test Run Failed"
     r"|error: (?:could not compile|[tT]est failed|recipe .* failed)|ERROR .{0,400}` failed\."
     r"|FAIL(?:\t| ++\S+\.\w{1,4}(?: \(.*)?$)|Test Suite '.*' failed|✘[ ✘•]*+\("
-    r"|Errors while running"
+    r"|Errors while running|(?:> Task )?:[\w:-]++ FAILED$|FAILURE: Build |ERROR: InvocationError"
+    r"|The command \".*\" (?:failed and )?exited with [1-9]|Done\. Your build exited with [1-9]"
 )
 SUCCESS = re.compile(
     r"(?:OK(?: \(.*\))?|\[ ++PASSED ++\] \d++ tests?\.|PASS|Test Run Successful\."
@@ -158,6 +168,8 @@ def result_in(text: str) -> ResultLine | None:
         untimed = _TIMING.sub("", text[:400])
         for outcome, pattern in _RESULT_PATTERNS:
             if match := pattern.match(untimed):
+                if _NO_TEST.search(match["name"]):
+                    return None
                 if untimed == text and re.match(r"(?!.*[Tt]est).* \.\.\. ok$", text):
                     return None  # installers and migrations end their lines so too
                 rest = match.groupdict().get("rest") or ""

@@ -1,5 +1,6 @@
 """What a shell, a runtime or a CI service prints when a process does not end by itself."""
 
+from forge_analyzers.logs.lines import Batch
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
@@ -9,7 +10,11 @@ _CRASH_CUES = (
     *("Fatal Python error", "fatal exception", "FATAL ERROR: ", "[BUG] ", "Sanitizer: "),
     *("terminate called", "\nNode.js v", "A fatal error has been"),
 )
-_STOP_CUES = ("Killed", "Terminated", "Interrupt", "^C", "imed out", "imeout", "cancel", "exceeded")
+_STOP_CUES = (
+    *("Killed", "Terminated", "Interrupt", "^C", "imed out", "imeout", "cancel", "exceeded"),
+    "\nNo output has",
+)
+_MAX_LOOKS = 100  # in a batch
 _SHELL = r"(?:[^\s:]++: (?:line \d++: )?)? *+(?:\d++ )?"
 _CRASH = LazyPattern(
     rf"{_SHELL}(?P<signal>(?i:segmentation fault|bus error|illegal (?:hardware )?instruction)"
@@ -23,6 +28,7 @@ _STOP = LazyPattern(
     r"|.{0,200}\bsignal\b.{0,12}\bSIG(?:KILL|TERM|INT)\b|timeout: sending signal|\++ Timeout \++$"
     r"|(?:Error: |ERROR: )?(?:Command|Build|The action .{0,200}) (?:has )?timed out"
     r"|(?:Error: )?The operation was cancell?ed|The job .{0,200}exceeded the maximum"
+    r"|No output has been received"
 )
 
 
@@ -35,9 +41,10 @@ class Deaths(LogReader):
         super().__init__()
         self.died_at = self.crashed_at = 0
 
-    @staticmethod
-    def may_be_in(text: str) -> bool:
-        return any(cue in text for cue in (*_CRASH_CUES, *_STOP_CUES))
+    def search(self, batch: Batch) -> None:
+        for index in batch.holding((*_CRASH_CUES, *_STOP_CUES))[-_MAX_LOOKS:]:
+            self.position = batch.start + index + 1
+            self.feed(batch.lines[index])
 
     def feed(self, line: str) -> None:
         if crash := _CRASH.match(line):

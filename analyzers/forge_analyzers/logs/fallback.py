@@ -21,6 +21,7 @@ class Fallback(LogReader):
         super().__init__()
         self.failed_at = 0  # the last line to say outright that something failed
         self.tests_failed_at = 0
+        self.counts_failed_tests = False
         self._nothing_ran = False
         self._by_name: dict[str, Problem] = {}
         self._heading: str | None = None  # a test that has not yet shown that it failed
@@ -30,7 +31,9 @@ class Fallback(LogReader):
         self._margin: int | None = None
         self._kept_at = -1
         self._weak: dict[str, None] = {}
+        self._commonly_marked: set[str] = set()
         self._exit = ""
+        self._last_words: list[str] = []
 
     def feed(self, line: str) -> None:
         text = line.strip()
@@ -68,7 +71,8 @@ class Fallback(LogReader):
                 self.passed = max(self.passed or 0, totals.passed)
             if totals.failed:
                 self.failed, self.failed_at = True, self.position
-                self.tests_failed_at = self.position if totals.of_tests else self.tests_failed_at
+                if totals.of_tests:
+                    self.counts_failed_tests, self.tests_failed_at = True, self.position
             self.checked |= not totals.of_tests and not totals.failed
             self._close()
         elif clues.EXIT.match(text):
@@ -91,13 +95,15 @@ class Fallback(LogReader):
             # Failures are often listed again below the summary; passes are not.
             self.ended &= result.outcome != "passed"
             if result.outcome == "failed":
+                if clues.COMMON_MARK.search(text) and self.complete:
+                    self._commonly_marked.add(result.name)
                 self._fail(result, indent)
                 return True
             if self._heading == result.name and result.name in self._by_name:
                 self.problems.remove(self._by_name.pop(result.name))  # it only logged an error
             self._leave()
             self.record(None, result.name, result.outcome)
-        elif heading := clues.HEADING.match(text[:400]):
+        elif (heading := clues.HEADING.match(text[:400])) and re.search(r"[^\W_]", text):
             self._leave()
             if not self._in_pending:
                 self._heading = clues.title_of(heading["name"] or heading["located"])[:MAX_NAME]
@@ -197,8 +203,25 @@ class Fallback(LogReader):
         if text not in problem.lines:
             problem.say(text)
 
-    def is_full(self) -> bool:
-        return len(self.problems) >= _MAX_FAILURES and not self.complete
+    def finish(self) -> None:
+        """A mark that any tool may print names a test only where tests are known to have run."""
+        if self.counts_failed_tests or "passed" in self.tests.values():
+            return
+        for problem in self.problems:
+            if problem.test in self._commonly_marked and not clues.TEST_NAME.search(problem.test):
+                problem.lines.insert(0, problem.test)
+                problem.test = None
+
+    def names_failed_tests(self) -> bool:
+        named = self.tests_failed_at and any(problem.test for problem in self.problems)
+        return self.counts_failed_tests or bool(named)
+
+    def job_failed(self, last_words: list[str]) -> None:
+        self.failed, self._last_words = True, last_words
+
+    def job_passed(self) -> None:
+        """Whatever looked like an error did no harm."""
+        self.problems, self.failed_at, self.tests_failed_at = [], 0, 0
 
     def verdict(self) -> bool | None:
         if self.failed or self.tests_failed_at:
@@ -218,7 +241,8 @@ class Fallback(LogReader):
             self.problems = []
             return conclude([self])._replace(failed=failed)
         if not self.problems:
-            for text in list(self._weak) or filter(None, [self._exit]):
+            last_words = "\n".join(self._last_words) or self._exit
+            for text in list(self._weak) or filter(None, [last_words]):
                 self.begin(Problem()).say(re.sub(r"\d++", "#", redact(text)))
         reading = conclude([self])._replace(failed=True)
         # A lone exception may be the end of a traceback that was cut, and is identified alike.

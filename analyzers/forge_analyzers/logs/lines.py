@@ -7,39 +7,84 @@ MAX_LINE = 2_000
 _MAX_RAW_LINE = 8 * MAX_LINE  # leaves room for colour codes
 _BATCH = 250_000  # characters
 
-_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])")
-_CI_PREFIX = re.compile(
-    r"(?:(?:[^\t]{1,99}+\t){2})?\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z(?: \d\d[OE][ +]| |$)"
-    r"|\[(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.]*+Z?\](?: |$)"  # Jenkins, TeamCity
+_ESCAPE = re.compile(
+    r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]_][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])"
+)
+# As `cat -v`, the `gh` program and web pages write a colour code.
+_SPELLED_ESCAPE = re.compile(r"(?:\^\[|\u241b|\ufffd|#x1B)\[[\d;?]*+[A-Kmhl]")
+_PREFIX = re.compile(
+    r"(?:(?:(?:[^\t]{1,99}+\t){2})?\ufeff?\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z(?: \d\d[OE][ +]| |$)"
+    # Jenkins, TeamCity
+    r"|\[(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.]*+Z?\](?:[ A-Za-z]?:\t*+ \[Step [\d/]++\])?"
+    r"(?: |$)"
     r"|#\d++ \d++\.\d++(?: |$)"  # docker build
-    r"|[a-z][\w.-]{0,60}[-_]\d{1,2} ++\|(?: |$)"  # docker compose
-    r"|[@a-z][\w/.-]{0,60}+:(?:test|lint|build|typecheck):(?: |$)"  # turbo
+    r"|\[[^\]/]{1,60}+/[^\]]{1,60}+\] {3}\|(?: |$)"  # act
+    r"| ++\[(?:junit|testng|javac?|exec|apply|scalatest|phpunit)\](?: |$)"  # Ant
+    r"|\[junit(?:launcher|-timeout)\](?: |$)){1,3}"
 )
-WORKSPACE = re.compile(
-    r"(?m)^(?:[@a-z][\w/.-]{0,60}+[: ]test[\w:-]*: |> nx run |Scope: .* workspace)"
-)
+# Programs start their own records so too, but only a service stamps the empty lines.
+_CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d++)?(?:[+-]\d\d:?\d\d)?")
 
 
-def batches(pieces: Iterable[str]) -> Iterator[list[str]]:
+class Batch:
+    """Lines that are also one text, so that a search need not visit each."""
+
+    def __init__(self, lines: list[str], start: int) -> None:
+        self.lines = lines
+        self.start = start  # how many lines came before
+        self.text = "\n".join(["", *lines, ""])
+
+    def holds(self, cues: Iterable[str]) -> bool:
+        return any(cue in self.text for cue in cues)
+
+    def holding(self, cues: Iterable[str]) -> list[int]:
+        """The indexes of the lines with any of the cues. A cue may start with a line end."""
+        found = set()
+        for cue in cues:
+            index, counted = -1, 0
+            at = self.text.find(cue)
+            while at >= 0:
+                index += self.text.count("\n", counted, at + 1)
+                found.add(index)
+                counted = self.text.index("\n", at + 1)
+                at = self.text.find(cue, counted)
+        return sorted(found)
+
+
+def batches(pieces: Iterable[str]) -> Iterator[Batch]:
     """Where a batch ends depends on the text alone, not on how it arrived."""
-    batch: list[str] = []
-    size = 0
+    lines: list[str] = []
+    size = start = 0
     for raw in _raw_lines(pieces):
-        batch.append(line := visible(raw))
+        lines.append(line := visible(raw))
         size += len(line) + 10
         if size > _BATCH:
-            yield batch
-            batch, size = [], 0
-    yield batch
+            yield Batch(_without_clock(lines), start)
+            lines, size, start = [], 0, start + len(lines)
+    yield Batch(_without_clock(lines), start)
 
 
 def visible(line: str) -> str:
     if "\x1b" in line:
         line = _ESCAPE.sub("", line.rpartition("\x1b[1G")[2])  # back to the first column
-    if prefix := _CI_PREFIX.match(line):
+    if "[" in line:
+        line = _SPELLED_ESCAPE.sub("", line)
+    if prefix := _PREFIX.match(line):
         line = line[prefix.end() :]
     # A log copied from a web page has no-break spaces.
-    return line[:MAX_LINE].replace("\xa0", " ").rstrip().removeprefix("##[error]")
+    return line[:MAX_LINE].replace("\xa0", " ").rstrip()
+
+
+def _without_clock(lines: list[str]) -> list[str]:
+    if not any(map(_CLOCK.fullmatch, lines)):
+        return lines
+    rests = {
+        n: line[clock.end() :] for n, line in enumerate(lines) if (clock := _CLOCK.match(line))
+    }
+    if 2 * len(rests) <= len(lines):
+        return lines
+    gap = min((len(rest) - len(rest.lstrip()) for rest in rests.values() if rest), default=0)
+    return [rests[n][gap:] if n in rests else line for n, line in enumerate(lines)]
 
 
 def _raw_lines(pieces: Iterable[str]) -> Iterator[str]:

@@ -27,6 +27,7 @@ class Problem:
         self.kind = kind
         self.lines: list[str] = []
         self.frames: list[Frame] = []
+        self.position = 0  # in the log
         self._size = 0
         self._in_stack = False
 

@@ -31,6 +31,8 @@ class LogReader:
         self.ended = False  # set by a closing summary, and cleared when more is under way
         self.stopped = False  # it says that it left tests unrun
         self.problems: list[Problem] = []
+        # A build tool's own account of its failure, for when no compiler or test gives one.
+        self.complaints: list[Problem] = []
         self.tests: dict[tuple[str | None, str], TestOutcome] = {}
         self.current: Problem | None = None
         self.position = 0
@@ -43,7 +45,7 @@ class LogReader:
         """Called after the last line."""
 
     def begin(self, problem: Problem) -> Problem:
-        self.current = problem
+        self.current, problem.position = problem, self.position
         if len(self.problems) < MAX_PROBLEMS:
             self.problems.append(problem)
         else:
@@ -58,6 +60,12 @@ class LogReader:
             self.tests[key] = outcome
         else:
             self.complete = False
+
+    def forgive(self, path: str | None, name: str) -> None:
+        """The test passed when the runner tried it again."""
+        self.problems = [p for p in self.problems if (p.path, p.test) != (path, name)]
+        self.tests.pop((path and path[-MAX_NAME:], name[:MAX_NAME]), None)
+        self.record(path, name, "passed")
 
     def totals(self, passed: int | None, failed: int, closing: bool = True) -> None:
         """A summary line. A log may hold several, one for each package or command."""

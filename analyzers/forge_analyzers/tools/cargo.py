@@ -12,12 +12,15 @@ from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, Wanted
 from forge_analyzers.tools._project import names_of
 
 _OUTCOMES: dict[str, TestOutcome] = {
-    **dict.fromkeys(("ok", "PASS"), "passed"),
+    **dict.fromkeys(("ok", "PASS", "LEAK"), "passed"),
     **dict.fromkeys(("FAILED", "FAIL"), "failed"),
     **dict.fromkeys(("ignored", "SKIP"), "skipped"),
 }
 _RESULT = LazyPattern(r"test (.+?)(?: - should panic)? \.\.\.(?: (ok$|FAILED$|ignored\b)| |$)")
-_NEXTEST = LazyPattern(r" ++(PASS|FAIL|SKIP) \[[ \d.s]*+\] (?:\([ \d/]++\) )?\S++ (\S++)$")
+_NEXTEST = LazyPattern(
+    r" *+(?:TRY (\d++) )?(PASS|LEAK|SKIP|FAIL|ABRT|ABORT|SEGV|SIG[A-Z]++|TMT|TIMEOUT) "
+    r"\[[ \d.s]*+\] (?:\([ \d/─]++\) )?\S++ (\S++)$"
+)
 _OUTPUT = LazyPattern(r"---- (.+) stdout ----$")
 _PANIC = LazyPattern(
     r"thread '([^']++)' (?:\(\d++\) )?panicked at (?:'(.*)', )?(\S+):(\d{1,9}):\d++:?$"
@@ -39,31 +42,34 @@ class Cargo(LogReader):
         self._errors: dict[tuple[str | None, str], Problem] = {}  # passing tests may panic too
         self._running: str | None = None
         self._shown: str | None = None  # whose output this is
-        self._listing = False
+        self._listing = self._under_nextest = False
         self._function: str | None = None
 
     def feed(self, line: str) -> None:
         text = line.strip()
+        if self._under_nextest and line.startswith(("test ", "running ")):
+            return  # the output of one test's process
         if line.startswith("test result: ") or re.match(r"Summary \[.* run: ", text):
             found = counts(line.rpartition(":")[2])
-            self.totals(found.get("passed"), found.get("failed", 0))
+            self.totals(found.get("passed"), found.get("failed", 0) + found.get("timed", 0))
             self._shown, self._listing = None, False
             self.may_be_cut = line.startswith("test result: ")  # nextest sums up the whole
             self.stopped |= bool(re.search(r"\d/\d++ tests? run", line))
         elif _NEXT_BINARY.match(line):
+            self.recognised |= line.endswith(")")
             self.ended = False
         elif line.startswith("error: test failed, to rerun"):
             self.ended, self.current = False, None  # the later binaries were not run
         elif re.match(r"error: \d++ targets? failed", line):  # unless with --no-fail-fast
             self.ended = True
         elif "process didn't exit successfully" in line and "(signal: " in line:
-            self.stopped = self.failed = True
+            self.recognised = self.stopped = self.failed = True
         elif result := _RESULT.match(line):
             self.current, self._running = None, None if result[2] else result[1]
             if result[2]:
                 self._result(result[1], result[2])
         elif result := _NEXTEST.match(line):
-            self._result(result[2], result[1])
+            self._nextest_result(result[3], result[2], is_retry=bool(result[1]))
         elif self._running and line in _OUTCOMES:  # after the test's own output
             self._result(self._running, line)
         elif output := _OUTPUT.match(line):
@@ -74,7 +80,7 @@ class Cargo(LogReader):
             problem.add_frame(Frame(panic[3], int(panic[4]), None))
         elif line in ("failures:", "successes:"):
             self.current, self._shown, self._listing = None, None, line == "failures:"
-        elif self._listing and re.match(r" {4}[\w:]++$", line):
+        elif self._listing and not self._under_nextest and re.match(r" {4}[\w:]++$", line):
             self._result(text, "FAILED")
         elif self.current:
             self._explain(self.current, text)
@@ -84,6 +90,12 @@ class Cargo(LogReader):
     def _result(self, title: str, word: str) -> None:
         self.recognised, self.current, self._running = True, None, None
         self.record(*_identity(title), _OUTCOMES[word])
+
+    def _nextest_result(self, title: str, word: str, is_retry: bool) -> None:
+        self._under_nextest = True
+        if is_retry and word == "PASS":
+            self.forgive(*_identity(title))
+        self._result(title, word if word in _OUTCOMES else "FAIL")
 
     def _open(self, title: str, kind: str) -> Problem:
         self.current = Problem(*_identity(title), kind=kind)
@@ -132,7 +144,7 @@ TOOL = Tool(
     kind="runner",
     families=("rust",),
     programs=("cargo",),
-    cues=("test result: ", "\nrunning ", " panicked at ", " tests run: "),
+    cues=("test result: ", "\nrunning ", " test run: ", " panicked at ", " tests run: "),
     reader=Cargo,
     arguments=Arguments(
         subcommands=("nextest",),

@@ -82,6 +82,9 @@ class Compilers(LogReader):
 
 
 TOOL = Tool(
-    cues=("error", "ERROR", "undefined reference", "Success: no issues", ".go:"),
+    cues=(
+        *(": error", "- error", "fatal error", "\n[ERROR] ", "\ne: ", ".go:"),
+        *("undefined reference", "multiple definition", "Success: no issues"),
+    ),
     reader=Compilers,
 )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from forge_analyzers.logs.frames import parse_frame
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
-from forge_analyzers.logs.reader import LogReader
+from forge_analyzers.logs.reader import LogReader, counts
 from forge_analyzers.logs.reading import Frame, TestOutcome
 from forge_analyzers.path_parts import folder_of
 from forge_analyzers.tools import (
@@ -25,6 +25,11 @@ _RUNNING = LazyPattern(r"=== (?:RUN|CONT|NAME) ++(\S++)")
 _PACKAGE = LazyPattern(r"(ok|FAIL|\?) *+\t\S++\s++(.*)")
 _LOGGED = LazyPattern(r" ++(\S+\.go):(\d{1,9}):(?: (.*))?$")
 _COMPLAINT = LazyPattern(r"(?:vet: )?((?:\w:)?[^\s:]+\.go):(\d{1,9}):\d++: (.++)")
+_SUM_RESULT = LazyPattern(
+    r"(?:=== FAIL: \S++ |(?P<word>PASS|FAIL) \S*?\.(?=Test|Example|Fuzz))(?P<name>\S++)"
+    r"(?P<again> \(re-run \d++\))? \((?:[\d.]++s|unknown)\)$"
+)
+_SUM_TOTALS = LazyPattern(r"DONE (?P<runs>\d++ runs, )?\d{1,9} tests?\b.* in [\d.hm]++s$")
 _MAX_RUNNING = 1_000
 
 
@@ -37,17 +42,20 @@ class Go(LogReader):
         self._last_failed: Problem | None = None
         self._function: str | None = None
         self._panicking = False
+        self._passed_again: set[str] = set()
 
     def feed(self, line: str) -> None:
         if line.startswith('{"') and '"Action"' in line:
             line = _output(line)
         if result := _RESULT.match(line):
             self._result(result[2], _OUTCOMES[result[1]])
+        elif line.startswith(("=== FAIL: ", "PASS ", "FAIL ", "DONE ")):
+            self._read_gotestsum(line)
         elif running := _RUNNING.match(line):
             if len(self._running) > _MAX_RUNNING:
                 del self._running[next(iter(self._running))]
             self.current = self._running.setdefault(running[1], Problem(None, running[1]))
-            self._last_failed, self.ended = None, False
+            self._last_failed, self.recognised, self.ended = None, True, False
         elif package := _PACKAGE.match(line):
             self.totals(None, package[1] == "FAIL")
             self.checked |= package[1] == "ok" and "[no tests to run]" not in package[2]
@@ -80,6 +88,25 @@ class Go(LogReader):
         if outcome == "failed":
             self._last_failed = self.begin(problem)
 
+    def _read_gotestsum(self, line: str) -> None:
+        if result := _SUM_RESULT.match(line):
+            word, name = result["word"] or "FAIL", result["name"]
+            if word == "PASS" and result["again"]:
+                self._passed_again.add(name)
+            self._result(name, _OUTCOMES[word])
+            if not result["word"]:  # the closing list, with each test's output below its name
+                self._last_failed = self.current = self.problems[-1]
+        elif done := _SUM_TOTALS.match(line):
+            found = counts(line)
+            for name in self._passed_again:
+                self.forgive(None, name)
+            failed = found.get("failure", 0) + found.get("error", 0)
+            passed = found["test"] - failed - found.get("skipped", 0)
+            if done["runs"] and self._passed_again:  # it counts the failures of every attempt
+                self.failed, failed = False, [*self.tests.values()].count("failed")
+            self.passed, self.may_be_cut = None, False
+            self.totals(passed, failed)
+
     def _panic(self, message: str) -> None:
         self._panicking, self.ended = True, False
         problem = self.current = self._last_failed or self.begin(Problem())
@@ -98,7 +125,7 @@ class Go(LogReader):
         """A test that only groups others is no failure of its own."""
         self.problems = [p for p in self.problems if p.lines or p.frames]
         self.checked &= not self.tests  # they may all have been skipped
-        if "passed" in self.tests.values():
+        if self.passed is None and "passed" in self.tests.values():
             self.passed = sum(outcome == "passed" for outcome in self.tests.values())
 
 
@@ -126,7 +153,10 @@ TOOL = Tool(
     kind="runner",
     families=("go",),
     programs=("go",),
-    cues=("--- FAIL", "--- PASS", "=== RUN", "\nok  ", "FAIL\t", "[no test", "goroutine "),
+    cues=(
+        *("--- FAIL", "--- PASS", "=== RUN", "\nok  ", "FAIL\t", "[no test", "goroutine "),
+        "\nDONE ",
+    ),
     reader=Go,
     may_pass_uncounted=True,
     arguments=Arguments(filters=("-run",), excluders=("-skip",), fail_fast=("-failfast",)),

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from forge_analyzers.logs.names import method_name
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
-from forge_analyzers.logs.reader import LogReader, counts
+from forge_analyzers.logs.reader import MAX_PROBLEMS, LogReader, counts
 from forge_analyzers.logs.reading import Frame, TestOutcome
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.tools import (
@@ -18,33 +19,37 @@ from forge_analyzers.tools import (
 )
 
 _OUTCOMES: dict[str, TestOutcome] = {"PASSED": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
-_RESULT = LazyPattern(r"([^\s>][^>]*+)> (.+) (PASSED|FAILED|SKIPPED)$")
+_RESULT = LazyPattern(r"([^\s>][^>]*+> .+) (PASSED|FAILED|SKIPPED)$")
 _SHORT_ERROR = LazyPattern(r" ++([\w.$]++) at (\w++\.\w++):(\d{1,9})$")
-_TEST_TASK = LazyPattern(r"> Task \S*:\w*[tT]est$")
+_TEST_TASK = LazyPattern(r"(?:> Task )?[\w:-]*:\w*[tT]est$")
+_OUTER_SUITES = LazyPattern(r"^(?:Gradle (?:suite|test|Test (?:Run|Executor) [^>]*) ?> )++")
+_QUALIFIED = LazyPattern(r"(?:[a-z][\w$]*+\.)++[A-Z][\w$]*+(\.[\w$]++)?")
 
 
 class Gradle(LogReader):
     def __init__(self) -> None:
         super().__init__()
-        self._tested = False
+        self._tested = self._complaining = False
+        self._failing: dict[str, Problem] = {}  # by the whole title
+        self._passed_later: list[Problem] = []
 
     def feed(self, line: str) -> None:
         if result := _RESULT.match(line):
-            self.recognised, self.current = True, None
-            titles = result[2].split(" > ")
-            at = next((i for i, title in enumerate(titles) if title.endswith(")")), len(titles) - 1)
-            owner = "$".join([result[1].strip().rpartition(".")[2], *titles[:at]])
-            name = owner + "::" + re.split(r"[(\[]", titles[at])[0].strip()
-            self.record(None, name, _OUTCOMES[result[3]])
-            if result[3] == "FAILED":
-                self.begin(Problem(None, name, " ".join(titles[at + 1 :])))
+            self._result(result[1], _OUTCOMES[result[2]])
         elif re.match(r"\d++ tests? completed, ", line):
             found = counts(line)
             failed = found.get("failed", 0)
             self.totals(found.get("test", 0) - failed - found.get("skipped", 0), failed, False)
         elif line.startswith(("BUILD FAILED", "BUILD SUCCESSFUL")):
-            self.totals(None, "FAILED" in line)
-            self.checked |= self._tested
+            self._end_build(line)
+        elif line == "* What went wrong:" and len(self.complaints) < MAX_PROBLEMS:
+            self.recognised = self.failed = self._complaining = True
+            self.complaints.append(Problem())
+        elif self._complaining:
+            self._complaining = not line.startswith(("* ", "BUILD "))
+            if self._complaining:
+                self.complaints[-1].say(line.strip().removeprefix("> "))
+                self.stopped |= "finished with non-zero exit value" in line
         elif self.current and (error := _SHORT_ERROR.match(line)):
             self.current.kind = error[1]
             self.current.add_frame(Frame(error[2], int(error[3]), None))
@@ -54,6 +59,45 @@ class Gradle(LogReader):
             self.current = None
             self.ended &= not line.startswith("> Task ")
             self._tested |= bool(_TEST_TASK.match(line))
+
+    def _result(self, title: str, outcome: TestOutcome) -> None:
+        self.recognised, self.current = True, None
+        name, case = _identity(title)
+        self.record(None, name, outcome)
+        if outcome == "failed":
+            problem = self.begin(Problem(None, name, case))
+            if self.complete:
+                self._failing[title] = problem
+        elif outcome == "passed" and title in self._failing:
+            self._passed_later.append(self._failing.pop(title))
+
+    def _end_build(self, line: str) -> None:
+        was_recognised, self._complaining = self.recognised, False
+        self.totals(None, "FAILED" in line)
+        self.recognised = was_recognised or self._tested or " in " in line  # Ant's has no time
+        self.checked |= self._tested
+        if "SUCCESSFUL" in line and self._passed_later and not (self._failing or self.complaints):
+            for problem in self._passed_later:
+                self.forgive(None, problem.test or "")
+            self.failed, self._passed_later = False, []
+
+
+def _identity(title: str) -> tuple[str, str]:
+    """Suites may stand before the class, and a case's parameters after the method."""
+    titles = _OUTER_SUITES.sub("", title).split(" > ")
+    for index, part in enumerate(titles):
+        if (qualified := _QUALIFIED.match(part)) and qualified[1]:
+            return method_name(part)
+        if qualified and index < len(titles) - 1:
+            titles = titles[index:]
+            break
+    owner, *inner = titles
+    if not inner:
+        return method_name(owner)
+    at = next((i for i, part in enumerate(inner) if part.endswith(")")), len(inner) - 1)
+    owner = "$".join([owner.rpartition(".")[2], *inner[:at]])
+    method = re.split(r"(?<=.)[(\[]", inner[at])[0].strip()
+    return f"{owner}::{method}", " ".join(inner[at + 1 :])
 
 
 def _home(project: ProjectFiles, path: str) -> str | None:

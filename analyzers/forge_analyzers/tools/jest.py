@@ -17,6 +17,7 @@ _MARKS: dict[str, TestOutcome] = {
     **dict.fromkeys("✕\N{MULTIPLICATION SIGN}", "failed"),
     **dict.fromkeys("○✎", "skipped"),
 }
+_CONSOLE = tuple(f"  console.{level}" for level in ("log", "info", "warn", "error"))
 _SEPARATOR = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
 
 
@@ -45,6 +46,8 @@ class Jest(LogReader):
             self.totals(0, 0)
         elif line.startswith("Test run was interrupted"):
             self.stopped = True
+        elif line in _CONSOLE:  # it may come before any file's name
+            self.recognised, self.ended, self.current = True, False, None
         elif line == "Summary of all failing tests":
             self._repeating, self.current = bool(self.problems), None
         elif line.startswith("  ● "):
@@ -92,7 +95,10 @@ TOOL = Tool(
     families=("javascript",),
     programs=("jest",),
     prose_names=("jest",),
-    cues=("●", "Test Suites:", "\nTests: ", "PASS ", "FAIL ", "No tests found"),
+    cues=(
+        *("●", "Test Suites:", "\nTests: ", "No tests found", "\n  console."),
+        *("\nPASS ", "\nFAIL ", "\n PASS ", "\n FAIL "),
+    ),
     reader=Jest,
     may_pass_uncounted=True,
     arguments=Arguments(

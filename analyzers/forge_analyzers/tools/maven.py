@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from forge_analyzers.logs.names import method_name
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
-from forge_analyzers.logs.reader import LogReader
+from forge_analyzers.logs.reader import MAX_PROBLEMS, LogReader
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.tools import (
     Arguments,
@@ -16,16 +17,27 @@ from forge_analyzers.tools import (
     WantedTest,
 )
 
-_LEVEL = LazyPattern(r"\[(?:INFO|ERROR|WARNING)\] ?")
+_LEVEL = LazyPattern(r"\[(?:INFO|ERROR|WARNING|WARN)\] ?")
 _TOTALS = LazyPattern(
     r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})"
     r"(?:, Flakes: \d++)?$"
 )
-_TITLE = LazyPattern(r"([\w.$]++)(\S*+)(?>.*?Time elapsed: ).*<<< (?:FAILURE|ERROR)!$")
-_STOPPED = LazyPattern(
-    r" \.*+ ?(?<=\. )SKIPPED$|forked VM terminated|There was a timeout in the fork"
+_CLASS = LazyPattern(r"(?:Running|Tests run: .* -{1,2} in) ([\w.$]++)$")
+_TITLE = LazyPattern(r"(?!Tests run: )(\S.*?)(?: --)? ++Time elapsed: .*<<< (?:FAILURE|ERROR)!$")
+_LIST = LazyPattern(
+    r"(?:(Failures|Errors|Failed tests|Tests in error)|Flakes|Flaked tests):(?: (  .*))?$"
 )
-_LISTED = LazyPattern(r"  ([\w$]++)(?:>[\w$]++)?\.([\w$]++)\S*+ (.*)")
+_METHOD_OF_CLASS = r"(?P<method>.+?)\((?P<owner>(?:[\w$]++\.)*+[A-Z][\w$]*+)\)"
+_SUREFIRE_2 = LazyPattern(rf"{_METHOD_OF_CLASS}$")
+_LISTED = (
+    LazyPattern(
+        r"  (?:Run \d++: )?(?:[a-z][\w$]*+\.)*+(?P<owner>[A-Z][\w$]*+)(?:>[\w$]++)?\."
+        r"(?P<method>[\w$ ]++(?=:\d)|[\w$]++)\S*+(?: (?:» )?(?P<message>.*))?$"
+    ),
+    LazyPattern(rf"  (?=\w){_METHOD_OF_CLASS}(?:: (?P<message>.*))?$"),
+)
+_STOPPED = LazyPattern(r"\. ?SKIPPED$|forked VM terminated|There was a timeout in the fork")
+_GOAL_FAILED = LazyPattern(r"Failed to execute goal (?:\S++ (?:\(.*?\) )?)?on project \S++ (.++)")
 
 
 class Maven(LogReader):
@@ -33,49 +45,85 @@ class Maven(LogReader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._reported: set[str | None] | None = None  # once the closing list has begun
+        self._class = ""
+        self._first = 0  # the problems before it belong to earlier modules
+        self._list: str | None = None
+        self._listed: dict[str, Problem] = {}
 
     def feed(self, line: str) -> None:
         level = _LEVEL.match(line)
         text = line[level.end() :] if level else line
         if totals := _TOTALS.match(text):
             ran, failures, errors, skipped = map(int, totals.groups())
+            self._end_module(failures + errors)
             self.totals(ran - failures - errors - skipped, failures + errors)
-            self._reported = None
-        elif text.startswith("Tests run: "):
-            self.current, self.ended = None, False
-        elif text in ("BUILD SUCCESS", "BUILD FAILURE"):
-            self.current, self.may_be_cut = None, False
-        elif text == " T E S T S":
-            self.ended, self.may_be_cut = False, True
-        elif _STOPPED.search(text):
-            self.stopped = True
+        elif text.startswith(("Tests run: ", "Running ")) and (owner := _CLASS.match(text)):
+            self._class, self.current = owner[1], None
+            self.ended &= not (text.startswith("Tests") or "Test" in text)
         elif "<<< " in text and (title := _TITLE.match(text)):
             self.recognised = True
-            self.begin(Problem(None, *_identity(title[1], title[2])))
-        elif level and text in ("Failures:", "Errors:"):
-            self.recognised, self.current = True, None
-            self._reported = {problem.test for problem in self.problems}
-        elif level and self._reported is not None and (listed := _LISTED.match(text)):
-            if (name := f"{listed[1]}::{listed[2]}") not in self._reported:
-                self.begin(Problem(None, name)).add(listed[3].removeprefix("» "))
-        elif level:
+            self.begin(Problem(None, *self._identity(title[1])))
+        elif heading := _LIST.match(text):
+            self.recognised |= bool(level) or heading[1] == "Tests in error"
+            self._list, self.current = "failures" if heading[1] else "flakes", None
+            self._read_list(heading[2] or "")
+        elif self._list and text.startswith("  "):
+            self._read_list(text)
+        elif level or text.startswith(("Tests run: ", " T E S T S", "Results")):
             self.current = None
+            self._read_build(text)
         elif self.current:
             self.current.add(line)
 
+    def _identity(self, title: str) -> tuple[str, str]:
+        old = _SUREFIRE_2.match(title)
+        if old and ("." in old["owner"] or old["owner"] == self._class):
+            return method_name(f"{old['owner']}.{old['method'].removeprefix(old['owner'] + '.')}")
+        if re.fullmatch(r"(?:[a-z][\w$]*+\.)++[A-Z][\w$]*+", title) or title == self._class:
+            return title.rpartition(".")[2], ""  # a class that fails in its set-up
+        name, case = method_name(title)
+        if "::" in name or not self._class:
+            return name, case
+        return method_name(f"{self._class}.{title}")
+
+    def _read_list(self, text: str) -> None:
+        listed = next(filter(None, (shape.match(text) for shape in _LISTED)), None)
+        if listed and len(self._listed) < MAX_PROBLEMS:
+            name, case = method_name(f"{listed['owner']}.{listed['method']}")
+            if self._list == "flakes":
+                self.forgive(None, name)
+            else:
+                self._listed.setdefault(name, Problem(None, name, case)).add(
+                    listed["message"] or ""
+                )
+
+    def _end_module(self, failed: int) -> None:
+        """The closing list adds only what the reports above it lack."""
+        if not failed:  # they passed when they were run again
+            del self.problems[self._first :]
+        elif len(reported := self.problems[self._first :]) < failed:
+            names = {problem.test for problem in reported}
+            for name, problem in self._listed.items():
+                if name not in names:
+                    self.begin(problem)
+        self._first, self._list, self._listed = len(self.problems), None, {}
+
+    def _read_build(self, text: str) -> None:
+        if text in ("BUILD SUCCESS", "BUILD FAILURE"):
+            self.may_be_cut = False
+            if text == "BUILD FAILURE":
+                self.totals(None, 1, closing=self.ended)
+        elif text == " T E S T S":
+            self.ended, self.may_be_cut = False, True
+        elif goal := _GOAL_FAILED.match(text):
+            self.recognised = self.failed = True
+            self.complaints = [Problem()]
+            self.complaints[0].say(goal[1].removesuffix(" -> [Help 1]"))
+        self.stopped |= bool(_STOPPED.search(text))
+
     def finish(self) -> None:
-        if self.totals_at and not self.failed:  # they passed when they were run again
-            self.problems = []
-
-
-def _identity(dotted: str, rest: str) -> tuple[str, str]:
-    if "." not in dotted and (owner := re.search(r"\(([\w.$]++)\)$", rest)):  # Surefire 2
-        dotted, rest = f"{owner[1]}.{dotted}", rest[: owner.start()]
-    owner_name, _, method = dotted.rpartition(".")
-    owner_name = owner_name.rpartition(".")[2]
-    # A class that fails in its set-up is listed without a method.
-    return (f"{owner_name}::{method}" if owner_name[:1].isupper() else method), rest
+        if self._listed:  # the log ends before the totals
+            self._end_module(len(self.problems) + len(self._listed))
 
 
 def _home(project: ProjectFiles, path: str) -> str | None:
@@ -94,7 +142,7 @@ TOOL = Tool(
     # No "runner": a build also fails for reasons that say nothing of the tests.
     families=("jvm",),
     programs=("mvn", "mvnw"),
-    cues=("Tests run: ", "<<< ", "[ERROR] Failures:", "[ERROR] Errors:"),
+    cues=("Tests run: ", "<<< ", "[ERROR] Failures:", "[ERROR] Errors:", "] BUILD FAILURE"),
     reader=Maven,
     arguments=Arguments(subcommands=("verify",), filters=("-Dtest",)),
     command=Command(_home, _argv, yields_to=("gradle",)),

@@ -27,7 +27,13 @@ class Mocha(LogReader):
     def feed(self, line: str) -> None:
         previous, self._previous = self._previous, line
         self.recognised |= bool(self.current) and "at Context.<anonymous>" in line
-        if total := _TOTAL.match(line):
+        if line in ("  (Run Starting)", "  (Run Finished)"):  # Cypress sums up each file
+            self.may_be_cut = "Starting" in line
+        elif line.startswith("  Running:  "):
+            self.may_be_cut, self.ended = True, False
+        elif "(Attempt " in line:  # it is tried again
+            return
+        elif total := _TOTAL.match(line):
             failing = total[2] == "failing"
             self._reports_left = int(total[1]) if failing else 0
             self.totals(None if failing else int(total[1]), self._reports_left)

@@ -246,8 +246,9 @@ TOOL = Tool(
     prose_names=("pytest",),
     cues=(
         *("test session starts", ".py::", "%]\n", "short test summary", "= FAILURES =", "\nE   "),
-        *(" passed", " failed", " error", " skipped", " deselected", "no tests ran", " collected"),
-        " xfailed",
+        *("passed in ", "failed in ", " error in ", " errors in ", " skipped in ", " deselected"),
+        *(" warning in ", " warnings in ", " rerun in ", "no tests ran", " collected", " passed, "),
+        *("\nFAILED ", "\nERROR "),
     ),
     reader=Pytest,
     arguments=Arguments(

@@ -82,7 +82,8 @@ class Traceback(LogReader):
             if self._open.raised:
                 # Earlier ones were handled or chained: the last is what ended the program.
                 if self._open.problem.kind:
-                    self.recognised, self.problems = True, [self._open.problem]
+                    self.recognised, self.problems = True, []
+                    self.begin(self._open.problem)
                 self._open = None
 
 

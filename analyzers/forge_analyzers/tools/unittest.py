@@ -18,7 +18,7 @@ from forge_analyzers.tools import (
 from forge_analyzers.tools._python import PROJECT_FILES, interpreter, locate
 from forge_analyzers.tools.python import PythonTraceback
 
-_TEST = r"(?P<method>[\w.]++) \((?P<owner>[\w.<>]++)\)"
+_TEST = r"(?P<method>\w[^\s(]*+) \((?P<owner>[\w.<>-]++)\)"
 _TITLE = LazyPattern(rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS): {_TEST}(?P<case> .*)?$")
 _RUNNING = LazyPattern(rf"{_TEST}(?: \.\.\.|$)")
 _RESULT = LazyPattern(r"(?:^|\.\.\. )(ok$|FAIL$|ERROR$|skipped ['\"]|expected failure$)")

@@ -29,6 +29,7 @@ _MARKS: dict[str, TestOutcome] = {
 _PATH = r"(?:\|[^|]++\| )?(?P<path>\S+\.[cm]?[jt]sx?)"
 _TITLE = LazyPattern(rf" FAIL  {_PATH}(?: > (?P<name>.++)| \[ .*)$")
 _FILE = LazyPattern(rf" \S {_PATH} ++\(\d++(?: tests?\b|\))")
+_NOTES = LazyPattern(r" \((?:retry|repeat) x\d++\)| \d++ MB heap used$")
 _RESULT = LazyPattern(rf" ++(?P<mark>[{''.join(_MARKS)}]) (?:{_PATH} > )?(?P<name>.++)")
 
 
@@ -70,7 +71,9 @@ class Vitest(LogReader):
         elif self._path and (suite := re.match(rf" ++[{_POINTER}✓↓] (.+) \(\d++\)$", line)):
             self._outline.enter(indent_of(line), suite[1])
         elif (result := _RESULT.match(line)) and (path := result["path"] or self._path):
-            name = " > ".join([*self._outline.above(indent_of(line)), untimed(result["name"])])
+            name = " > ".join(
+                [*self._outline.above(indent_of(line)), untimed(_NOTES.sub("", result["name"]))]
+            )
             self.record(path, name.rstrip(), _MARKS[result["mark"]])
 
     def finish(self) -> None:
