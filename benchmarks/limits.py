@@ -50,6 +50,7 @@ def prompt(size: int) -> str:
 
 
 LOG = "FAILED a.py::b - assert 1 == 2\n" + "INFO a line that the code under test printed\n" * 9
+UNKNOWN_LOG = LOG.replace("FAILED a.py::b -", "(fail) a > b -")
 TASK_FILE = ("lean", "--task-file", "../input")
 CASES: dict[str, Case] = {
     "a file of 0.9 MB": lambda: source("a.py", ("def f():\n" + "    total(1)\n" * 9) * 7000),
@@ -68,6 +69,9 @@ CASES: dict[str, Case] = {
     "a task of 199,000 characters": lambda: given("Only fix a.py " * 14_200, *TASK_FILE),
     "a task of 10 MB": lambda: given("word " * 2 * MB, *TASK_FILE),
     "a log of 100 MB": lambda: given(LOG * (100 * MB // len(LOG)), "signature", "../input"),
+    "a log of 100 MB in no known form": lambda: given(
+        UNKNOWN_LOG * (100 * MB // len(UNKNOWN_LOG)), "signature", "../input"
+    ),
     "a log in one line of 100 MB": lambda: given("E " * 50 * MB, "signature", "../input"),
     "a summary of 10 MB": lambda: given("Tests pass. " * MB, "gate", "--claims", "../input"),
     "a payload of 30 MB": lambda: given(prompt(30 * MB), "hook", "claude"),

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Score `forge signature` on public CI logs and test reports, read from clones.
 
-A case has `failed` (true, false or null) and `tests`: the failing tests' names, or null where nobody listed
-them. `labelled_by` is upstream (that project's own expectation), xml (a plain parse) or model.
+A case has `failed` (true, false or null) and `tests`: the failing tests' names, or null where
+they are not listed. `labelled_by` is upstream (that project's own expectation), xml (a plain
+parse) or model.
 
 failed_accuracy  forge agrees on whether the run failed
 false_green      failed runs that forge calls passed (false_red: the reverse)
@@ -29,7 +30,7 @@ def same(wanted, path, test):
     if not test:  # a whole file failed
         stem = flat(re.sub(r"\.py$", "", path or ""))
         return bool(stem) and (stem.endswith(want) or want.endswith(stem))
-    got, leaf = flat(test), flat(re.split(r"::| > | › ", test)[-1])
+    got, leaf = flat(test), flat(re.split(r"::| > | \u203a ", test)[-1])
     return bool(got) and (
         got.endswith(want) or want.endswith(got) or (len(leaf) > 3 and want.endswith(leaf))
     )
@@ -100,11 +101,13 @@ def main():
         if args.show and (not right or missed or extra):
             verdict = "" if right else f" failed={run['failed']}, not {case['failed']};"
             print(
-                f"{case['kind']} {case['repo']}:{case['path'][-48:]}{verdict} missed {len(missed)} {missed[:1]!s:.70} extra {len(extra)} {extra[:2]!s:.110}"
+                f"{case['kind']} {case['repo']}:{case['path'][-48:]}{verdict}"
+                f" missed {len(missed)} {missed[:1]!s:.70} extra {len(extra)} {extra[:2]!s:.110}"
             )
     for key, row in sorted(tally.items()):
         print(
-            f"{key:11} failed {row['failed_right']}/{row['cases']}  lists {row['lists_right']}/{row['listed']}"
+            f"{key:11} failed {row['failed_right']}/{row['cases']}"
+            f"  lists {row['lists_right']}/{row['listed']}"
             f"  (with a failing test {row['with_tests_right']}/{row['with_tests']})"
         )
     total = tally["all"]

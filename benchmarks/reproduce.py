@@ -72,6 +72,8 @@ def replay(repos: Path, name: str, forge: str) -> None:
 def failures(repos: Path) -> None:
     for forge in (FORGE, shlex.join([sys.executable, str(HERE / "without_readers.py")])):
         script("failures.py", CASES / "failures-dev.jsonl.gz", "--forge", forge)
+    clone(repos, *sorted({case["repo"] for case in listed_cases("logs-dev.jsonl")}))
+    script("logs.py", CASES / "logs-dev.jsonl", "--repos", repos, "--forge", FORGE)
 
 
 def impact(repos: Path) -> None:
