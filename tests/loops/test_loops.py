@@ -189,3 +189,29 @@ def test_the_parts_of_the_advice_stay_out_of_the_json(fees):
     assert "diagnosis" not in loop
     step = loop["advice"].rpartition("\nNext: ")[2]
     assert f"  → {step}" in fees.forge("loop").stdout.splitlines()
+
+
+def test_getting_worse_does_not_clear_stuck(fees):
+    fees.get_stuck()
+    for worse in (fees.code("0").replace("// 10", "// 9"), "def fee(:\n", fees.code("-40")):
+        fees.write({"fees.py": worse})
+        assert fees.pytest().stderr == "", "it is still the same streak"
+        loop = fees.data("loop")
+        assert loop["state"] == "stuck" and loop["note"]
+    fees.attempt("5")
+    assert fees.data("loop")["state"] == "clear"
+
+
+def test_a_cycle_of_three_is_a_loop(fees):
+    *earlier, last = [fees.attempt(body).stderr for body in ("1", "{}['a']", "None + 1") * 2]
+    assert not any(earlier) and "3 fixes go round in a circle" in last
+
+
+def test_six_wrong_values_are_stuck(fees):
+    *earlier, last = [fees.attempt(value).stderr for value in (1, 9, 2, 12, 3, 40)]
+    assert not any(earlier) and "6 different wrong results" in last
+
+
+def test_stuck_then_special_cased_then_green_is_said(fees):
+    fees.get_stuck()
+    assert "special-cased" in fees.attempt("6 if amount == 200 else 0").stderr

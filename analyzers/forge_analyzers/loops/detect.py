@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from itertools import groupby, islice, takewhile
+from itertools import groupby, islice, pairwise, takewhile
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from forge_analyzers.git.location import current_branch
@@ -15,6 +16,7 @@ LoopState = Literal["clear", "repeating", "stuck", "oscillating", "flaky"]
 
 _WORST_FIRST: tuple[LoopState, ...] = ("oscillating", "stuck", "flaky", "repeating", "clear")
 _MAX_RUNS = 60
+_LONGEST_CYCLE = 8
 _LAPSE_SECONDS = 24 * 3600
 _LEFT_BEHIND = 12  # later runs, none of which went back to the failing tests
 
@@ -90,31 +92,103 @@ def detect(runs: Sequence[Run], threshold: int) -> Loop:
 
 def _of_failure(runs: Sequence[Run], threshold: int) -> Loop:
     """The state as of the last run, which failed."""
-    last, thread = runs[-1], _thread(runs)
+    thread = _thread(runs)
+    loop = _of_thread(runs, thread, threshold)
+    if loop.is_open or len(thread) < threshold:
+        return loop
+    from forge_analyzers.loops.progress import is_no_better
+
+    # A loop stays open until something gets better.
+    for index in reversed(range(1, len(thread) - 1)):
+        then, since = thread[index], thread[index + 1 :]
+        if all(is_no_better(then, later) for later in since):
+            earlier = _of_thread(runs[: runs.index(then) + 1], thread[: index + 1], threshold)
+            if earlier.is_open:
+                return earlier._replace(note=diagnosis.no_better(then, thread[-1]))
+    return loop
+
+
+def _of_thread(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop:
+    last = runs[-1]
     attempts, note = _attempts(runs, [run for run in thread if run.signature == last.signature])
-    first = attempts[0] if attempts else last
     loop = _about(last)._replace(count=len(attempts), note=note)
-    turns = [[*same][-1] for _, same in groupby(thread, lambda run: run.signature)][-4:]
-    signatures = [run.signature for run in turns]
-    swings = len(turns) == 4 and signatures[:2] == signatures[2:]
-    if swings and all(run.tree != turns[i].tree for i, run in enumerate(turns[1:])):
-        edited = _edited_after(runs, turns[0])
-        return _diagnosed(loop, diagnosis.oscillating(last, turns[-2], edited))._replace(
+    if cycle := _cycle(thread):
+        edited = _edited_after(runs, cycle[0])
+        turns = cycle[len(cycle) // 2 :]
+        return _diagnosed(loop, diagnosis.oscillating(turns, edited))._replace(
             state="oscillating",
             count=max(loop.count, 2),
-            tests=[*dict.fromkeys((*loop.tests, *_about(turns[-2]).tests))],
+            tests=[*dict.fromkeys(test for run in turns[::-1] for test in _about(run).tests)],
             edited=edited,
             streak=f"oscillating {thread[0].id}",
         )
+    if loop.count < threshold <= len(thread) and (
+        found := _worsening(runs, thread, threshold) or _guessing(runs, thread, threshold)
+    ):
+        return found
     if loop.count < 2:
         return loop
+    if loop.count < threshold:
+        loop = _with_edits(loop, runs, attempts[0])
+        return _diagnosed(loop, diagnosis.repeating(last, loop.count))._replace(state="repeating")
+    return _stuck(loop, runs, attempts, last)
+
+
+def _with_edits(loop: Loop, runs: Sequence[Run], first: Run) -> Loop:
     edited = _edited_after(runs, first)
     site_edited = loop.site and any(_is_within(loop.site, place) for place in edited)
-    loop = loop._replace(edited=edited, site_edited=site_edited)
-    if loop.count < threshold:
-        return _diagnosed(loop, diagnosis.repeating(last, loop.count))._replace(state="repeating")
-    loop = _diagnosed(loop, diagnosis.stuck(last, loop.count, edited, site_edited))
-    return loop._replace(state="stuck", streak=f"stuck {first.id}")
+    return loop._replace(edited=edited, site_edited=site_edited)
+
+
+def _stuck(loop: Loop, runs: Sequence[Run], attempts: list[Run], shown: Run) -> Loop:
+    loop = _with_edits(loop, runs, attempts[0])._replace(count=len(attempts))
+    loop = _diagnosed(loop, diagnosis.stuck(shown, loop.count, loop.edited, loop.site_edited))
+    return loop._replace(state="stuck", streak=f"stuck {attempts[0].id}")
+
+
+def _cycle(thread: list[Run]) -> list[Run]:
+    """The last two rounds of failures that come in turn, or of trees that do."""
+    # Going to and fro once or twice is how one learns whether a failure was there before.
+    for key, rounds in ((attrgetter("signature"), 2), (attrgetter("tree"), 3)):
+        turns = [[*same][-1] for _, same in groupby(thread, key)]
+        for length in range(2, min(len(turns) // rounds, _LONGEST_CYCLE) + 1):
+            recent = turns[-rounds * length :]
+            keys = [key(run) for run in recent]
+            if keys[length:] == keys[:-length] and all(
+                a.tree != b.tree for a, b in pairwise(recent)
+            ):
+                return recent[-2 * length :]
+    return []
+
+
+def _worsening(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop | None:
+    """Each edit leaves the first failure as it was, and breaks more."""
+    from forge_analyzers.loops.progress import is_regression
+
+    attempts = thread[-1:]
+    for earlier in reversed(thread[:-1]):
+        if not is_regression(earlier, attempts[0]):
+            break
+        attempts.insert(0, earlier)
+    if len(attempts) < threshold:
+        return None
+    loop = _stuck(_about(attempts[0]), runs, attempts, attempts[0])
+    return loop._replace(note=diagnosis.no_better(attempts[0], thread[-1]))
+
+
+def _guessing(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop | None:
+    """One test gets a different wrong value each time. That may be a search, so it has longer."""
+    from forge_analyzers.loops.progress import converges, wrong_values
+
+    last = thread[-1]
+    for failed in (failed for failed in last.failures if failed.name):
+        tries = wrong_values(thread, failed)
+        if len(tries) >= 2 * threshold and not converges([error for _, error in tries]):
+            first, shown = tries[0][0], last._replace(failures=[failed], failing=1)
+            loop = _with_edits(_about(shown), runs, first)._replace(count=len(tries))
+            loop = _diagnosed(loop, diagnosis.guessing(shown, len(tries), loop.edited))
+            return loop._replace(state="stuck", streak=f"stuck {first.id}")
+    return None
 
 
 def _thread(runs: Sequence[Run]) -> list[Run]:

@@ -50,15 +50,32 @@ def stuck(
     )
 
 
-def oscillating(run: Run, other: Run, edited: Sequence[CodePlace]) -> Diagnosis:
+def guessing(run: Run, attempts: int, edited: Sequence[CodePlace]) -> Diagnosis:
     return Diagnosis(
-        "Stop editing and find the root cause: two fixes undo each other.",
-        [
-            ("One failure", f"{_tests(other)}, {_error(other)}"),
-            ("The other", f"{_tests(run)}, {_error(run)}"),
-            ("Edited in vain", _places(edited)),
-        ],
-        "find the one change that meets both, or decide which expectation is wrong",
+        f"Stop editing and find the root cause: {attempts} edits gave {attempts} different wrong"
+        " results, which come no closer.",
+        [("Test", _tests(run)), ("Last error", _error(run)), ("Edited in vain", _places(edited))],
+        "work the expected value out by hand, and find the first step where the code differs",
+    )
+
+
+def no_better(then: Run, now: Run) -> str:
+    if now.failing > then.failing:
+        return f"It has got worse: the failures went from {then.failing} to {now.failing}."
+    return f"The last run is no better: {_error(now)}"
+
+
+def oscillating(turns: Sequence[Run], edited: Sequence[CodePlace]) -> Diagnosis:
+    """`turns` are the runs of one round."""
+    is_pair = len(turns) == 2
+    labels = ["One failure", *["The other" if is_pair else "The next"] * (len(turns) - 1)]
+    failures = [f"{_tests(run)}, {_error(run)}" for run in turns]
+    what = "two fixes undo each other" if is_pair else f"{len(turns)} fixes go round in a circle"
+    return Diagnosis(
+        f"Stop editing and find the root cause: {what}.",
+        [*zip(labels, failures, strict=True), ("Edited in vain", _places(edited))],
+        f"find the one change that meets {'both' if is_pair else 'all'}, or decide which"
+        " expectation is wrong",
     )
 
 

@@ -111,7 +111,7 @@ def _loop(review: Review) -> Headline:
     details = {
         "clear": f"no failure keeps coming back, in {runs}",
         "flaky": "the same files gave different results",
-        "oscillating": "two fixes undo each other",
+        "oscillating": "fixes undo each other",
     }
     if loop.state == "clear" and any(run.advice for run in review.runs):
         return Headline("Loop", "clear", f"after an earlier warning, in {runs}")
