@@ -13,6 +13,7 @@ RED_CARGO = (
     "running 1 test\ntest adds ... FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n"
     "error: test failed, to rerun pass `--lib`\n"
 )
+RUNNING = "     Running tests/api.rs (target/debug/deps/api-1)\n"
 MAVEN = "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n"
 RSPEC = "Finished in 0.1 seconds\n3 examples, 0 failures\n"
 
@@ -33,6 +34,12 @@ RSPEC = "Finished in 0.1 seconds\n3 examples, 0 failures\n"
         + MAVEN
         + "[INFO] BUILD SUCCESS\n",
         " 2 pass\n 0 fail\n",
+        "Ran 4 tests in 0.1s\n\nOK (SKIP=1)\n",
+        "▶ Running the tests\n" + PYTEST,
+        JEST + "\nJest has detected 1 open handle:\n\n  ●  TCPSERVERWRAP\n",
+        JEST + "  console.log\n    standard output came last\n",
+        "1/2 Test #1: a ...***Skipped  0.0 sec\n2/2 Test #2: b ...   Passed  0.0 sec\n"
+        "100% tests passed, 0 tests failed out of 2\n",
         '<testsuite><testcase name="adds"/></testsuite>',
     ],
 )
@@ -41,7 +48,13 @@ def test_a_whole_green_run(log):
     assert (reading.failed, reading.ended, reading.may_be_cut) == (False, True, False)
 
 
-@pytest.mark.parametrize("log", [GO, CARGO, MAVEN, "@shop/api:test: 5 passed in 0.12s\n"])
+@pytest.mark.parametrize(
+    "log",
+    [
+        *(GO, GO.expandtabs(), CARGO, MAVEN, "@shop/api:test: 5 passed in 0.12s\n"),
+        CARGO * 2 + RUNNING * 2,  # standard error came last
+    ],
+)
 def test_a_summary_of_one_part_may_be_cut(log):
     reading = read_text(log)
     assert (reading.failed, reading.ended, reading.may_be_cut) == (False, True, True)
@@ -65,9 +78,11 @@ def test_a_summary_of_one_part_may_be_cut(log):
         VITEST.replace("(1)", "(4)"),
         GO + "=== RUN   TestFee\n",
         "panic: test timed out after 1s\n\ngoroutine 7 [running]:\nFAIL\tshop\t1.0s\n",
-        CARGO + "     Running tests/api.rs (target/debug/deps/api-1)\n",
+        RUNNING + CARGO + RUNNING,
+        MAVEN.replace("\n", ", Time elapsed: 0.1 s -- in shop.CartTest\n"),
         RED_CARGO,
         "1..3\nok 1 adds\n",
+        "1/2 Test #1: a ...   Passed    1.02 sec\n",
         "RSpec is shutting down and will print the summary report...\n" + RSPEC,
         '<testsuite><testcase name="adds"/>',
         '<testsuite><testcase name="a"/><testcase name="b" status="notrun"/></testsuite>',

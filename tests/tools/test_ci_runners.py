@@ -192,6 +192,7 @@ GRADLE_RETRY = (
     [
         (GRADLE_RETRY + "BUILD SUCCESSFUL in 2s", False),
         (GRADLE_RETRY + "BUILD FAILED in 2s", True),
+        ("FAIL: test_a (t.T)\nRan 1 test in 0.1s\nOK\nResult: FAILURE then SUCCESS", False),
         ("CartTest > adds() FAILED\n\nBUILD SUCCESSFUL in 2s", True),  # ignoreFailures
         ("a.py::test_a RERUN\na.py::test_a PASSED\n== 1 passed, 1 rerun in 0.4s ==", False),
         ("    (Attempt 1 of 2) adds\n    ✓ adds\n\n  1 passing (2s)", False),
@@ -222,3 +223,24 @@ def test_a_test_that_is_tried_again(log, failed):
 def test_a_run_that_stopped_early(log):
     reading = read_text(log)
     assert (reading.failed, reading.ended) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("log", "tests"),
+    [
+        ("=" * 70 + "\nFAIL: shop.test_cart.test_adds(1, 2)\n", ["test_adds"]),
+        ("=" * 70 + "\nERROR: Failure: ImportError (no cart)\n", [None]),
+        ("  1) Failure:\ntest_adds(CartTest) [a.rb:5]:\nExpected 4\n", ["CartTest::test_adds"]),
+        (" FAIL   unit  a.test.ts > cart > adds\nError: no\n", ["cart > adds"]),
+        ("//shop:cart_test   FAILED in 0.3s\n//shop:b   PASSED in 0.1s\n", [None]),
+        ("[  FAILED  ] Each/CartTest.Adds/0, where GetParam() = 3\n", ["Each/CartTest.Adds/0"]),
+        (
+            " FAIL  Tests\\Cart\n ✓ it empties\n \u2a2f it adds\n FAILED  Tests\\Cart > it adds\n",
+            ["it adds"],
+        ),
+        ("check yaml.......Passed\nrun the tests.......Failed\n- exit code: 1\n", [None]),
+    ],
+    ids=range(8),
+)
+def test_less_common_ways_to_name_a_test(log, tests):
+    assert [failure.test for failure in read_text(log).failures] == tests

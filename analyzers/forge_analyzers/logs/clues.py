@@ -15,11 +15,11 @@ _ARROWS = r"[\u203a\u00bb]"
 _FAILED_MARK = r"[✗✘✕✖\u00d7❌\u2a2f]"
 _RESULTS: dict[TestOutcome, tuple[str, ...]] = {
     "failed": (
-        r"\d++/\d++ ++Test ++#\d++: (?P<name>\S++) \.*+ ?\*\*\*\w",  # CTest
+        r"\d++/\d++ ++Test ++#\d++: (?P<name>\S++) \.*+ ?\*\*\*(?!Skipped|Not Run \()\w",  # CTest
         r"Test [Cc]ase '(?P<name>.+)' failed",  # XCTest
         r"[\d:]++ \+\d++(?: ~\d++)? -\d++: (?P<name>.+) \[E\]$",  # Dart
         r"(?:--- |# ++)?(?:FAIL(?:ED|URE)?:?|\[ *+FAIL(?:ED)? *+\]|\(fail\)|not ok(?: \d++)?(?: -)?"
-        rf"|Failed test|FAIL in|{_FAILED_MARK}(?: \[fail\]:)?|●)\s++"
+        rf"|Failed test|FAIL in|{_FAILED_MARK}(?: \[fail\]:)?|●(?!  ))\s++"
         r"(?P<name>.+?)(?: - (?P<rest>.*))?$",
         r"Failed (?P<name>[\w.+]++(?:\(.*\))?)$",  # dotnet
         r"ERROR:? (?P<name>\S+::\S++|\w++ \([\w.]++\)$)(?: - (?P<rest>.*))?",
@@ -38,6 +38,7 @@ _RESULTS: dict[TestOutcome, tuple[str, ...]] = {
         r"(?:test )?(?P<name>.+?) \.\.\. ok$",
     ),
     "skipped": (
+        r"\d++/\d++ ++Test ++#\d++: (?P<name>\S++) \.*+ ?\*\*\*",
         r"(?:--- )?(?:SKIP(?:PED)?:?|XFAIL|\[ *+SKIPPED *+\]|\(skip\)|[○↓])\s++(?P<name>.++)",
         r"(?P<name>\S++) (?:SKIPPED|XFAIL|\.\.\. (?:skipped|ignored))",
     ),
@@ -51,6 +52,7 @@ _RESULT_WORD = re.compile(
 _NO_TEST = re.compile(
     r"^(?:> Task |:[\w:-]++$|Build failed|BUILD$|\[code=|\d++:\d++ |\d++ (?:tests?|problems?)\b)"
     r"|^[\W\d_]*+$|^\S++(?:(?<=\.o)|(?<=\.obj))(?: |$)"
+    r"|\.{4}$|^\w++(?:\\\w++)++$"  # a hook of pre-commit, a class of Pest
 )
 # Builds, installers and linters mark their failures so too.
 COMMON_MARK = re.compile(rf"{_FAILED_MARK} |^● |^FAIL(?:ED|URE)?:? | FAILED$")
@@ -96,6 +98,7 @@ ERROR = re.compile(
     r"|^SC\d{4}\b|syntax error|Sanitizer: |: Failure$|: unbound variable$| at \S++ line \d++\.$"
     r"|^[A-Z]{1,4}\d{3,4}:? \S|^\d++:\d++ ++[A-Z]++\d|^[^\s:]++:\d++:\d++:? (?!note|warning|info)\S"
     rf"|\([\w:]*Error\)$|^{_FAILED_MARK} ++\d++:\d++ "
+    r"|^//\S*:\S++ ++(?:FAILED|TIMEOUT)\b"  # a target of Bazel
 )
 VALUE = re.compile(
     r"(?i)\b(?:expected|actual|received|got|want(?:ed)?|assert(?:ing|ion)?|but was|which is"
@@ -110,13 +113,14 @@ EXIT = re.compile(
     r".{0,80}(?:exit(?:ed with)? (?:code|status):? [1-9]|returned [1-9]\d* exit status)"
     r"|.{0,12}(?:BUILD FAIL|ELIFECYCLE)|FAIL(?:ED|URES|URE)?!?$|Result: FAIL|Test Run Failed"
     r"|error: (?:could not compile|[tT]est failed|recipe .* failed)|ERROR .{0,400}` failed\."
-    r"|FAIL(?:\t| ++\S+\.\w{1,4}(?: \(.*)?$)|Test Suite '.*' failed|✘[ ✘•]*+\("
+    r"|FAIL(?:\t| {4}\S++ ++[\d\[]| ++\S+\.\w{1,4}(?: \(.*)?$)"
+    r"|Test Suite '.*' failed|✘[ ✘•]*+\("
     r"|Errors while running|(?:> Task )?:[\w:-]++ FAILED$|FAILURE: Build |ERROR: InvocationError"
     r"|The command \".*\" (?:failed and )?exited with [1-9]|Done\. Your build exited with [1-9]"
 )
 SUCCESS = re.compile(
     r"(?:OK(?: \(.*\))?|\[ ++PASSED ++\] \d++ tests?\.|PASS|Test Run Successful\."
-    r"|Result: PASS|Success(?::.*)?|.{0,12}BUILD SUCCESS.*"
+    r"|Executed \d++ out of \d++ tests?: \d++ tests? pass(?:es)?\.|Result: PASS|Success(?::.*)?|.{0,12}BUILD SUCCESS.*"
     r"|(?:.{0,20} )?All (?:\w++ )?(?:tests|checks) (?:passed|successful).*)$"
 )
 NOTHING_RAN = re.compile(
@@ -129,7 +133,7 @@ _COUNTED = (
 _NUMBER_FIRST = re.compile(rf"(?i)(?<![\w.:/#-])(?P<number>\d{{1,9}}) (?:{_COUNTED})")
 _WORD_FIRST = re.compile(
     r"(?i)\b(?:(?P<word>pass(?:ed)?|succeeded|fail(?:ed|ures)?|errors)|(?P<all>tests(?: run)?))"
-    r"(?:[:=] *+| ++)(?P<number>\d{1,9})(?=[,.;)]| *+$| ++[A-Z|])"
+    r"(?:[:=] *+| ++)(?P<number>\d{1,9})(?=[,;)]|\.(?!\d)| *+$| ++[A-Z|])"
 )
 _BESIDE_A_NUMBER = re.compile(
     r"\d (?:test|exa|spec|check|pass|succ|fail|err|prob|run)|[sdnl][:= ] *+\d"
@@ -179,6 +183,7 @@ def result_in(text: str) -> ResultLine | None:
 
 def title_of(name: str) -> str:
     name = _TIMING.sub("", name.strip()).strip("'\": ").removesuffix("()")
+    name = re.sub(r"^- |, where (?:Get|Type)Param.*", "", name)  # ScalaTest, GoogleTest
     if "." in name and (method := _METHOD.match(name)):
         return f"{method[1]}::{method[2]}"  # as JUnit XML gives it
     return re.sub(rf" {_ARROWS} ", " > ", name)

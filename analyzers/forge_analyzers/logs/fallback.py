@@ -128,6 +128,8 @@ class Fallback(LogReader):
 
     def _fail(self, result: clues.ResultLine, indent: int) -> None:
         self.failed_at = self.tests_failed_at = self.position
+        if (own_title := result.name.rpartition(" > ")[2]) in self._by_name:
+            result = result._replace(name=own_title)  # a report may add the suite to the name
         before = self.current
         self._leave()
         if before and not before.test and result.name not in self._by_name:

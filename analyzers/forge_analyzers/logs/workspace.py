@@ -20,7 +20,8 @@ _KNOWN_LABEL = LazyPattern(
     r"|[a-z][\w.-]{0,60}+(?:(?<=[-_]\d)|(?<=[-_]\d\d)) ++\|)(?=[ \n])"
 )
 _LABEL_OF_A_RUN = LazyPattern(
-    rf"\n({_SHAPES}) ++(?:> \S+@\S*+ |\$ \w|cache (?:miss|hit|bypass)|=++ (?:test session|\d++ )"
+    rf"\n({_SHAPES}) ++(?:> \S+@\S*+ |> nx run |\$ \w|cache (?:miss|hit|bypass)"
+    r"|=++ (?:test session|\d++ )"
     r"|(?:PASS|FAIL)(?:ED)? ++\S+\.\w|Test(?:s| Suites| Files):? ++\d|RUN  v\d|test result: "
     r"|\d++ (?:pass|fail)(?:ed|ing)\b|ok  \t|--- FAIL: |Ran \d++ tests? |\d++ examples?, "
     r"|TAP version |Done\n|Failed\n|.{1,200} exited with code \d)"

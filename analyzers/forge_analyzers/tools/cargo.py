@@ -25,7 +25,8 @@ _OUTPUT = LazyPattern(r"---- (.+) stdout ----$")
 _PANIC = LazyPattern(
     r"thread '([^']++)' (?:\(\d++\) )?panicked at (?:'(.*)', )?(\S+):(\d{1,9}):\d++:?$"
 )
-_NEXT_BINARY = LazyPattern(r"running \d++ tests?$| ++(?:Running (?:unittests |tests/)|Doc-tests )")
+_STARTED = LazyPattern(r"running \d++ tests?$")
+_NEXT_BINARY = LazyPattern(r" ++(?:Running (?:unittests |tests/)|Doc-tests )")
 _DOCTEST = LazyPattern(r"(\S++) - (.*?) ?\(line \d++\)")
 
 
@@ -44,6 +45,8 @@ class Cargo(LogReader):
         self._shown: str | None = None  # whose output this is
         self._listing = self._under_nextest = False
         self._function: str | None = None
+        self._announced = False
+        self._unannounced = 0  # summaries that no `Running` line came before
 
     def feed(self, line: str) -> None:
         text = line.strip()
@@ -53,11 +56,14 @@ class Cargo(LogReader):
             found = counts(line.rpartition(":")[2])
             self.totals(found.get("passed"), found.get("failed", 0) + found.get("timed", 0))
             self._shown, self._listing = None, False
+            self._unannounced += not self._announced
+            self._announced = False
             self.may_be_cut = line.startswith("test result: ")  # nextest sums up the whole
             self.stopped |= bool(re.search(r"\d/\d++ tests? run", line))
         elif _NEXT_BINARY.match(line):
-            self.recognised |= line.endswith(")")
-            self.ended = False
+            self._announce(line)
+        elif _STARTED.match(line):
+            self.recognised, self.ended = True, False
         elif line.startswith("error: test failed, to rerun"):
             self.ended, self.current = False, None  # the later binaries were not run
         elif re.match(r"error: \d++ targets? failed", line):  # unless with --no-fail-fast
@@ -86,6 +92,14 @@ class Cargo(LogReader):
             self._explain(self.current, text)
         elif self._shown and text.startswith(("Error: ", "error", "note: test did not panic")):
             self._open(self._shown, "").add(text)
+
+    def _announce(self, line: str) -> None:
+        """These lines are standard error's, which may have been put after all of the output."""
+        if self._unannounced:
+            self._unannounced -= 1
+        else:
+            self.recognised |= line.endswith(")")
+            self._announced, self.ended = True, False
 
     def _result(self, title: str, word: str) -> None:
         self.recognised, self.current, self._running = True, None, None

@@ -22,7 +22,10 @@ from forge_analyzers.tools._project import names_of
 _OUTCOMES: dict[str, TestOutcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 _RESULT = LazyPattern(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
 _RUNNING = LazyPattern(r"=== (?:RUN|CONT|NAME) ++(\S++)")
-_PACKAGE = LazyPattern(r"(ok|FAIL|\?) *+\t\S++\s++(.*)")
+_PACKAGE = LazyPattern(
+    r"(ok|FAIL|\?)(?: *+\t| {2,}+(?=\S++ ++(?:\d++\.\d++s|\(cached\)|\[(?:no test|\w++ failed))))"
+    r"\S++\s++(.*)"
+)
 _LOGGED = LazyPattern(r" ++(\S+\.go):(\d{1,9}):(?: (.*))?$")
 _COMPLAINT = LazyPattern(r"(?:vet: )?((?:\w:)?[^\s:]+\.go):(\d{1,9}):\d++: (.++)")
 _SUM_RESULT = LazyPattern(
@@ -49,8 +52,6 @@ class Go(LogReader):
             line = _output(line)
         if result := _RESULT.match(line):
             self._result(result[2], _OUTCOMES[result[1]])
-        elif line.startswith(("=== FAIL: ", "PASS ", "FAIL ", "DONE ")):
-            self._read_gotestsum(line)
         elif running := _RUNNING.match(line):
             if len(self._running) > _MAX_RUNNING:
                 del self._running[next(iter(self._running))]
@@ -61,6 +62,8 @@ class Go(LogReader):
             self.checked |= package[1] == "ok" and "[no tests to run]" not in package[2]
             self.stopped |= self._panicking or package[2].endswith(" failed]")  # to build
             self._panicking, self._last_failed = False, None
+        elif line.startswith(("=== FAIL: ", "PASS ", "FAIL ", "DONE ")):
+            self._read_gotestsum(line)
         elif line.startswith(("signal: ", "*** Test killed")):
             self.stopped = True
         elif line.startswith(("panic: ", "fatal error: ")) and not self._panicking:
@@ -155,7 +158,7 @@ TOOL = Tool(
     programs=("go",),
     cues=(
         *("--- FAIL", "--- PASS", "=== RUN", "\nok  ", "FAIL\t", "[no test", "goroutine "),
-        "\nDONE ",
+        *("\nFAIL    ", "\nDONE "),
     ),
     reader=Go,
     may_pass_uncounted=True,

@@ -47,7 +47,7 @@ class Jest(LogReader):
         elif line.startswith("Test run was interrupted"):
             self.stopped = True
         elif line in _CONSOLE:  # it may come before any file's name
-            self.recognised, self.ended, self.current = True, False, None
+            self.recognised, self.current = True, None
         elif line == "Summary of all failing tests":
             self._repeating, self.current = bool(self.problems), None
         elif line.startswith("  ● "):
@@ -69,7 +69,12 @@ class Jest(LogReader):
 
     def _start(self, title: str) -> None:
         self._outline = self.current = None
-        if title != "Console" and not self._repeating:
+        if title.startswith(" ") or title.endswith(" Warning:"):  # an open handle, a late log
+            return
+        if title.startswith("process.exit called"):
+            self.stopped = True
+            self.begin(Problem(self._path)).say(title)
+        elif title != "Console" and not self._repeating:
             self.recognised = True
             test = None if title == "Test suite failed to run" else title.replace(_SEPARATOR, " > ")
             self.begin(Problem(self._path, test))

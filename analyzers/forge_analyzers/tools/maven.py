@@ -23,6 +23,7 @@ _TOTALS = LazyPattern(
     r"(?:, Flakes: \d++)?$"
 )
 _CLASS = LazyPattern(r"(?:Running|Tests run: .* -{1,2} in) ([\w.$]++)$")
+_CLASS_TOTALS = LazyPattern(r"Tests run: (\d++), ")
 _TITLE = LazyPattern(r"(?!Tests run: )(\S.*?)(?: --)? ++Time elapsed: .*<<< (?:FAILURE|ERROR)!$")
 _LIST = LazyPattern(
     r"(?:(Failures|Errors|Failed tests|Tests in error)|Flakes|Flaked tests):(?: (  .*))?$"
@@ -46,6 +47,7 @@ class Maven(LogReader):
     def __init__(self) -> None:
         super().__init__()
         self._class = ""
+        self._class_failed = False
         self._first = 0  # the problems before it belong to earlier modules
         self._list: str | None = None
         self._listed: dict[str, Problem] = {}
@@ -56,10 +58,15 @@ class Maven(LogReader):
         if totals := _TOTALS.match(text):
             ran, failures, errors, skipped = map(int, totals.groups())
             self._end_module(failures + errors)
+            self.checked = self._class_failed = False  # the totals know of skips and retries
             self.totals(ran - failures - errors - skipped, failures + errors)
         elif text.startswith(("Tests run: ", "Running ")) and (owner := _CLASS.match(text)):
             self._class, self.current = owner[1], None
-            self.ended &= not (text.startswith("Tests") or "Test" in text)
+            self.ended &= "Test" not in text
+            if counted := _CLASS_TOTALS.match(text):
+                self.recognised = True
+                self.checked |= counted[1] != "0"
+                self._class_failed |= "<<<" in text
         elif "<<< " in text and (title := _TITLE.match(text)):
             self.recognised = True
             self.begin(Problem(None, *self._identity(title[1])))
@@ -114,7 +121,7 @@ class Maven(LogReader):
             if text == "BUILD FAILURE":
                 self.totals(None, 1, closing=self.ended)
         elif text == " T E S T S":
-            self.ended, self.may_be_cut = False, True
+            self.recognised, self.ended, self.may_be_cut = True, False, True
         elif goal := _GOAL_FAILED.match(text):
             self.recognised = self.failed = True
             self.complaints = [Problem()]
@@ -122,6 +129,7 @@ class Maven(LogReader):
         self.stopped |= bool(_STOPPED.search(text))
 
     def finish(self) -> None:
+        self.failed |= self._class_failed
         if self._listed:  # the log ends before the totals
             self._end_module(len(self.problems) + len(self._listed))
 
@@ -142,7 +150,14 @@ TOOL = Tool(
     # No "runner": a build also fails for reasons that say nothing of the tests.
     families=("jvm",),
     programs=("mvn", "mvnw"),
-    cues=("Tests run: ", "<<< ", "[ERROR] Failures:", "[ERROR] Errors:", "] BUILD FAILURE"),
+    cues=(
+        "Tests run: ",
+        "<<< ",
+        "[ERROR] Failures:",
+        "[ERROR] Errors:",
+        "] BUILD FAILURE",
+        " T E S T S",
+    ),
     reader=Maven,
     arguments=Arguments(subcommands=("verify",), filters=("-Dtest",)),
     command=Command(_home, _argv, yields_to=("gradle",)),

@@ -10,6 +10,10 @@ _OUTCOMES: dict[str, TestOutcome] = {".": "passed", "S": "skipped", "F": "failed
 _RESULT = LazyPattern(r"([^#]++)#(test_.+) = [\d.]++ s = ([.SFE])$")
 _HEADING = LazyPattern(r"(?: *+\d++\) )?(Failure|Error|Skipped):$")
 _TITLE = LazyPattern(r"([^#]++)#(?:(?>(.+?) \[)(.+):(\d{1,9})\]|(.+)):$")
+# Minitest 4 and test-unit
+_OLD_TITLE = LazyPattern(
+    r"(?:Failure|Error): (test[_:].*?)\(([A-Z][\w:]*+)\)(?: \[.*\])?(?::(.*))?$"
+)
 _TOTALS = LazyPattern(r"\d++ (?:runs|tests), \d++ assertions, \d++ failures, \d++ errors")
 
 
@@ -37,6 +41,9 @@ class Minitest(LogReader):
             problem = self.begin(Problem(None, f"{title[1]}::{title[2] or title[5]}"))
             if title[3]:
                 problem.add_frame(Frame(title[3], int(title[4]), None))
+        elif old := _OLD_TITLE.match(f"{heading}: {line}" if heading else line):
+            self.recognised = True
+            self.begin(Problem(None, f"{old[2]}::{old[1]}")).add(old[3] or "")
         elif result := _RESULT.match(line):
             self.recognised = True
             self.record(None, f"{result[1]}::{result[2]}", _OUTCOMES[result[3]])

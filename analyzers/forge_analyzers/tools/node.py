@@ -46,10 +46,10 @@ class NodeSpec(NestedReader):
                 self.result(indent, result[2], "skipped")
             else:
                 self.ended = False
-                self.recognised |= result[1] == "✖" and "." in text.rpartition("(")[2]
+                self.recognised |= "." in text.rpartition("(")[2]
                 self.result(indent, result[2], "failed" if result[1] == "✖" else "passed")
         elif text.startswith("▶ "):
-            self.recognised, self.current, self._listed = True, None, None
+            self.current = self._listed = None
             self.outline.enter(indent, text[2:])
         elif not line.startswith("#") and self.take_total(line):
             self._listed = None

@@ -52,7 +52,7 @@ _TITLE = LazyPattern(
 _TOTALS = LazyPattern(
     r"(?:no tests (?:ran|collected)|\d[\d/]*+ tests? collected(?: \(\d++ deselected\))?"
     r"|\d++ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?))"
-    r"(?:, \d++ [a-z]++(?: passed| failed)?)*+ in [\d.]++(?:s| seconds)(?: \([\d:]++\))?$"
+    r"(?:, \d++ [a-z-]++(?: passed| failed)?)*+ in [\d.]++(?:s| seconds)(?: \([\d:]++\))?$"
 )
 _STOPPED = LazyPattern(
     r"!++ (?:Interrupted: |stopping after |KeyboardInterrupt|[\w.]*(?:Exit|Interrupted): "
@@ -247,7 +247,7 @@ TOOL = Tool(
     cues=(
         *("test session starts", ".py::", "%]\n", "short test summary", "= FAILURES =", "\nE   "),
         *("passed in ", "failed in ", " error in ", " errors in ", " skipped in ", " deselected"),
-        *(" warning in ", " warnings in ", " rerun in ", "no tests ran", " collected", " passed, "),
+        *(" warning in ", "warnings in ", " rerun in ", "no tests ran", " collected", " passed, "),
         *("\nFAILED ", "\nERROR "),
     ),
     reader=Pytest,

@@ -26,7 +26,8 @@ _MARKS: dict[str, TestOutcome] = {
     "\N{MULTIPLICATION SIGN}": "failed",
     "↓": "skipped",
 }
-_PATH = r"(?:\|[^|]++\| )?(?P<path>\S+\.[cm]?[jt]sx?)"
+# A project's name stands between bars, or between spaces if it was in colour.
+_PATH = r"(?:\|[^|]++\| | [^>]+?  )?(?P<path>\S+\.[cm]?[jt]sx?)"
 _TITLE = LazyPattern(rf" FAIL  {_PATH}(?: > (?P<name>.++)| \[ .*)$")
 _FILE = LazyPattern(rf" \S {_PATH} ++\(\d++(?: tests?\b|\))")
 _NOTES = LazyPattern(r" \((?:retry|repeat) x\d++\)| \d++ MB heap used$")
