@@ -14,10 +14,10 @@ from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.journal import TERMINAL, Journal
 from forge_analyzers.loops.detect import Loop
 from forge_analyzers.loops.edits import compare_trees
-from forge_analyzers.runs.command_line import stops_early
 from forge_analyzers.runs.execute import run_profile
 from forge_analyzers.runs.history import Run, Weakened, test_label
 from forge_analyzers.runs.process import Echo, Process, interruptions
+from forge_analyzers.runs.selection import stops_early
 from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.text import count, decode, quote
 

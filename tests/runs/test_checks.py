@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge_analyzers.runs.command_line import checks_in, edits_after_check, selects
+from forge_analyzers.runs.aftermath import written_after_tests
+from forge_analyzers.runs.command_line import checks_in, readers_of_output, success_is_the_checks
+from forge_analyzers.runs.selection import names_no_tests, narrowings, selects
 
 
 @pytest.mark.parametrize(
@@ -43,15 +45,100 @@ def test_wrappers_pipes_and_redirections_are_seen_through():
         ("pytest --deselect tests/test_fee.py", False),
         ("go test -run '^(TestTip|TestTax)$' ./...", False),
         ("cargo test parser", False),
+        ("go test ./tests", True),
+        ("go test", False),
+        ("go test -v .", False),
+        ("ruff check && pytest -k tip", False),
+        ("npm run build && npm test -- -t tip", False),
     ],
 )
 def test_what_a_command_selects(line, selected):
     assert selects(line, "tests/test_fee.py", "TestFee::test_flat") is selected
 
 
-def test_a_line_that_edits_after_its_check_is_told_from_one_that_edits_before():
-    assert edits_after_check("git stash && pytest; git stash pop")
-    assert not edits_after_check("sed -i s/a/b/ x.py && pytest | tail")
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("git stash && pytest; git stash pop", ["."]),
+        ("git stash; pytest; git stash pop; pytest", ["."]),
+        ("pytest -q && rm -f a.py b.py", ["a.py", "b.py"]),
+        ("pytest && cp a.py b.py", ["b.py"]),
+        ("pytest; cat > a.py <<EOF\nx\nEOF", ["a.py"]),
+        ("pytest; echo x | tee a.py", ["a.py"]),
+        ("pytest && sed -i.bak s/a/b/ x.py", ["."]),
+        ("npm test && npm run format", ["."]),
+        ("pytest && ruff check --fix", ["."]),
+        ("pytest && python rewrite.py", ["."]),
+        ("sed -i s/a/b/ x.py && ruff format && pytest | tail", []),
+        ("pytest 2>&1 | tee out.txt | tail -3", []),
+        ("pytest && git add -A && git commit -m 'fix: rm it' && git checkout -b next", []),
+        ("cargo test && cargo clippy && cargo fmt --check", []),
+        ("npm test && npm run lint && npm run build", []),
+        ("pytest && python -m mypy . 2>/dev/null", []),
+    ],
+)
+def test_what_a_line_writes_after_its_tests(line, written):
+    assert written_after_tests(line) == written
+
+
+@pytest.mark.parametrize(
+    ("line", "is_theirs"),
+    [
+        ("cd api; source env/bin/activate\npytest -q 2>&1", True),
+        ("(cd api && pytest) && echo fine\n", True),
+        ("pytest &&\n  mypy", True),
+        ("set -o pipefail; pytest | tail", True),
+        ("pytest | tail", False),
+        ("pytest || true", False),
+        ("pytest\necho $?", False),
+        ("(cd api && pytest) | tail", False),
+        ("sh -c 'pytest; true'", False),
+        ("sh -c pytest | cat", False),
+    ],
+)
+def test_whose_the_exit_code_is(line, is_theirs):
+    assert success_is_the_checks(line) is is_theirs
+
+
+@pytest.mark.parametrize(
+    ("line", "readers"),
+    [
+        ("pytest 2>&1 | tee out.txt | tail -5", {"tail"}),
+        ("(cd api && go test ./...) 2>&1 | grep ok | head", {"grep", "head"}),
+        ("{ pytest; } |& grep PASSED", {"grep"}),
+        ("pytest >> out.txt; grep passed out.txt", {"grep"}),
+        ("pytest | Select-Object -Last 5", {"tail"}),
+        ("pytest; git status | grep modified", set()),
+    ],
+)
+def test_what_reads_a_checks_output(line, readers):
+    assert readers_of_output(line) == readers
+
+
+@pytest.mark.parametrize(
+    ("line", "is_whole"),
+    [
+        ("python -m pytest -q -n 2 | tail", True),
+        ("go test -race ./...", True),
+        ("pnpm -r test", True),
+        ("npm run test:coverage", True),
+        ("cargo test --workspace", True),
+        ("go test", False),
+        ("pytest --lf", False),
+        ("pytest -m 'not slow'", False),
+        ("pytest --ignore tests/api", False),
+        ("npm run test:unit", False),
+        ("npm test -- --shard=1/3", False),
+        ("cargo test --lib", False),
+    ],
+)
+def test_whether_a_command_asks_for_the_whole_suite(line, is_whole):
+    assert names_no_tests(line) is is_whole
+
+
+def test_an_option_means_what_it_does_to_its_own_tool():
+    assert narrowings("python -m pytest -o a=b -m slow") == {"-m slow"}
+    assert narrowings("jest -o") == {"-o"}
 
 
 @given(st.lists(st.sampled_from([*"'\"\\\n;|&<>() -=[", "sh", "-c", "pytest", "-k", "<<E", "cd"])))

@@ -6,7 +6,7 @@ import pytest
 
 from forge_analyzers.predict.command import plan_for
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.runs.command_line import selects, stops_early
+from forge_analyzers.runs.selection import selects, stops_early
 from forge_analyzers.steps import shell_line
 
 CASE = "import unittest\nclass Fee(unittest.TestCase): ...\n"
@@ -123,6 +123,8 @@ def test_each_runner_is_asked_in_its_own_words(project, monkeypatch, case):
         ("pytest -q", False),
         ("jest --bail=false", False),
         ("cargo test --no-fail-fast", False),
+        ("GOFLAGS=-failfast go test ./...", True),
+        ("mvn -f api/pom.xml test", False),
     ],
 )
 def test_a_stop_at_the_first_failure_is_seen(line, stops):

@@ -7,7 +7,7 @@ from forge_analyzers.gate.claims import Claim
 from forge_analyzers.gate.suite_result import Lookup, SuiteResult
 from forge_analyzers.logs.reading import TestResult
 from forge_analyzers.loops.detect import TestId
-from forge_analyzers.runs.command_line import stops_early
+from forge_analyzers.runs.selection import stops_early
 from forge_analyzers.text import count
 
 VERSION = 1

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.journal import Journal
 from forge_analyzers.logs.reading import TestOutcome
-from forge_analyzers.runs.command_line import stops_early
 from forge_analyzers.runs.covers import covers
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.result_store import Results, failing_cases, load_results
+from forge_analyzers.runs.selection import stops_early
 from forge_analyzers.text import decode
 
 _OUTCOMES = ("passed", "failed", "skipped")

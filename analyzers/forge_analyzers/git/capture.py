@@ -18,7 +18,8 @@ _BY_PRODUCTS = (
     *("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".tox/", ".venv/", "*.egg-info/"),
     *("node_modules/", "*.tsbuildinfo", ".nyc_output/", ".gradle/", "*.class"),
     *("**/target/debug/", "**/target/*classes/", "surefire-reports/", "test-results/"),
-    *(".coverage", ".coverage.*", "coverage.xml", "htmlcov/", "lcov*", "junit*.xml", "*.log"),
+    *(".coverage", ".coverage.*", "coverage.xml", "htmlcov/", "junit*.xml", "*.log"),
+    *("lcov.info", "lcov-report/", "*.lcov"),
 )
 _GRACE_SECONDS = 3600  # another process may be about to record a younger snapshot
 
@@ -30,6 +31,17 @@ def untracked_files(repo: Repo) -> list[str]:
         reason = f"there are over {MAX_UNTRACKED_FILES:,} untracked files"
         raise Unmeasurable(reason, "add their folder to .gitignore")
     return [path for path in paths if not (path.endswith("/") or holds_report(repo.root, path))]
+
+
+def is_left_out(repo: Repo, path: str) -> bool:
+    """Whether no snapshot would hold a file or folder of this name, which need not exist."""
+    from pathspec import GitIgnoreSpec
+
+    if not path or repo.git("ls-files", "--", f":(literal){path}"):
+        return False
+    names = (path, f"{path}/")
+    is_by_product = any(map(GitIgnoreSpec.from_lines(_BY_PRODUCTS).match_file, names))
+    return is_by_product or bool(repo.ask("check-ignore", "--", *names))
 
 
 def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:

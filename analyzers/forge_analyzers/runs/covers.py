@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from forge_analyzers.languages import family_of
-from forge_analyzers.runs.command_line import checks_in, program_of, selects
+from forge_analyzers.runs.command_line import checks_in, program_of, readers_of_output
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.result_store import Results
+from forge_analyzers.runs.selection import selects
 from forge_analyzers.tools import tool_named
 
 
@@ -14,12 +15,19 @@ def covers(run: Run, results: Results, path: str | None, name: str | None) -> bo
     if name is not None and "passed" in results.values():
         found = {o for (other, known), o in results.items() if known == name and _same(path, other)}
         # A filter and a skip mark both give "skipped"; only the mark leaves the test selected.
-        if found != {"skipped"}:
-            return bool(found)
+        if found - {"skipped"}:
+            return True
+        if not found and not is_trimmed(run):
+            return False
     if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
         return True
     within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))
-    return within and not _is_foreign(run, path) and selects(run.command, path, name)
+    return within and not _is_foreign(run, path) and selects(run.command, path, name, run.folder)
+
+
+def is_trimmed(run: Run) -> bool:
+    """Whether the tests that its output names may be only some of those that ran."""
+    return bool(readers_of_output(run.command))
 
 
 def repeats(run: Run, results: Results, failing: Run) -> bool:

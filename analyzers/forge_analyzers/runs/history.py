@@ -8,6 +8,8 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.journal import Journal, Record
 
 RunOutcome = Literal["passed", "failed", "stopped"]
+# Why a run may not have come to its end. docs/gate.md explains each.
+Doubt = Literal["unfinished", "killed", "filtered", "fail-fast"]
 _LATELY = 20  # runs
 _PUBLIC = (
     "id at command outcome exit_code seconds stopped tree runner signature family executed failing"
@@ -68,6 +70,8 @@ class Run(NamedTuple):
     session: str = ""
     seq: int = 0
     at: float = 0.0
+    doubt: Doubt | None = None
+    head: str | None = None  # the commit that was checked out
 
     @property
     def ran_tests(self) -> bool:
@@ -78,6 +82,11 @@ class Run(NamedTuple):
         return self.executed > 0 or bool(
             self.signature and tool_named(self.runner).kind == "runner"
         )
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether tests ran, and are known to have run to the end."""
+        return self.executed > 0 and self.outcome != "stopped" and self.doubt is None
 
     def summary(self) -> dict[str, object]:
         """What is told to other programs; the rest is the journal's own business."""

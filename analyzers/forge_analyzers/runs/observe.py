@@ -10,7 +10,6 @@ from forge_analyzers.journal import Journal, new_id
 from forge_analyzers.logs.reading import Reading
 from forge_analyzers.runs.command_line import (
     checks_in,
-    edits_after_check,
     folders_entered,
     is_plain,
     output_file,
@@ -38,13 +37,16 @@ class Observed(NamedTuple):
     interrupted: bool = False
     written: str = ""  # the file to which the command sent its output
     is_partial: bool = False  # the output lacks its end
+    is_whole_log: bool = False  # the output was read from `written`
 
     def with_log(self, saved: str, since: float | None = None) -> "Observed":
         """With the output from the file that the command sent it to, or else the host's `saved`."""
         since = since or time.time() - _FRESH_SECONDS
         is_fresh = os.path.isfile(self.written) and os.path.getmtime(self.written) >= since
-        whole = (_ends_of(self.written) if is_fresh else "") or _ends_of(saved)
-        return self._replace(output=whole, is_partial=False) if whole else self
+        written = _ends_of(self.written) if is_fresh else ""
+        if whole := written or _ends_of(saved):
+            return self._replace(output=whole, is_partial=False, is_whole_log=bool(written))
+        return self
 
 
 def tree_beside_log(repo: "Repo", log: str) -> tuple[str | None, list[str]]:
@@ -121,9 +123,23 @@ def _record(
         run = run._replace(outcome="stopped", stopped="the agent's host")
     # After `pytest && git stash`, the files are not those that were tested.
     present, by_products = tree_beside_log(repo, seen.written)
-    tree = None if edits_after_check(command) else tree or present
+    tree = None if _edits_after_tests(repo, seen) else tree or present
     run = run._replace(tree=tree, by_products=by_products)
-    return record_run(repo, run, reading, load_config(repo.root).loop_threshold)[0].advice
+    threshold = load_config(repo.root).loop_threshold
+    return record_run(repo, run, reading, threshold, is_whole_log=seen.is_whole_log)[0].advice
+
+
+def _edits_after_tests(repo: "Repo", seen: Observed) -> bool:
+    from forge_analyzers.git.capture import is_left_out
+    from forge_analyzers.runs.aftermath import written_after_tests
+
+    folder = _entered(seen.folder, seen.command)
+    for name in written_after_tests(seen.command):
+        full = os.path.join(folder, os.path.expanduser(os.path.expandvars(name)))
+        path = path_within(repo.root, full)
+        if path is not None and full != seen.written and not is_left_out(repo, path):
+            return True
+    return False
 
 
 def _first_failure_only(reading: Reading) -> Reading:

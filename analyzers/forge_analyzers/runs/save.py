@@ -17,6 +17,7 @@ from forge_analyzers.redaction import redact
 from forge_analyzers.runs.command_line import checks_in
 from forge_analyzers.runs.compare import related
 from forge_analyzers.runs.history import Failed, Run
+from forge_analyzers.runs.proof import doubt_about
 from forge_analyzers.runs.result_store import Results, failing_cases, save_results
 from forge_analyzers.text import clip
 from forge_analyzers.tools import tool_named
@@ -36,6 +37,7 @@ def record_run(
     reading: Reading,
     threshold: int,
     predictions: Iterable[tuple[str, str | None, float]] = (),
+    is_whole_log: bool = False,
 ) -> tuple[Run, Loop]:
     """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
     journal, own = Journal(repo.git_dir), OwnFiles(repo, run.folder)
@@ -44,7 +46,11 @@ def record_run(
         for test in reading.tests
     }
     run = _with_reading(run, reading, results, own)
-    run = run._replace(branch=current_branch(repo.root, repo.git_dir))
+    run = run._replace(
+        branch=current_branch(repo.root, repo.git_dir),
+        head=repo.resolve("HEAD"),
+        doubt=doubt_about(run, reading, repo.root, is_whole_log),
+    )
     earlier = recent_runs(journal, run.session, run.branch)
     if run.outcome != "stopped":
         run = related(repo, journal, run, results, earlier)

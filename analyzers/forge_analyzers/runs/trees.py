@@ -9,16 +9,28 @@ from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
 from forge_analyzers.languages import language_of
+from forge_analyzers.paths import kind_of
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.text import decode
 
 _MAX_BY_PRODUCTS = 100
 _MAX_REPORTS = 10
+_LOG_SLACK_SECONDS = 1
 
 
 def known_by_products(repo: Repo) -> Sequence[str]:
-    paths: Sequence[str] = next(Journal(repo.git_dir).read("run"), {}).get("by_products", ())
-    return paths
+    """One that was edited after the last run is an input, such as a golden file."""
+    last = next(Journal(repo.git_dir).read("run"), {})
+    return [path for path in last.get("by_products", ()) if not _edited(repo, path, last["at"])]
+
+
+def _edited(repo: Repo, path: str, since: float) -> bool:
+    # In `forge run -- pytest 2>&1 | tee out.txt`, the last lines come after the record.
+    slack = 0 if kind_of(path) == "test" else _LOG_SLACK_SECONDS
+    try:
+        return os.lstat(os.path.join(repo.root, path)).st_mtime > since + slack
+    except OSError:
+        return False
 
 
 def present_tree(repo: Repo) -> str:

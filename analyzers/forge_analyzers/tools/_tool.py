@@ -19,6 +19,12 @@ class Arguments(NamedTuple):
     settings: Sequence[str] = ()  # options whose value is no test, though it may look like one
     switches: Sequence[str] = ()  # options without a value, so that what follows is a test
     fail_fast: Sequence[str] = ()  # patterns for the options that stop at the first failure
+    # By the name of a file of settings, a pattern for the same. For a runner that stops silently.
+    fail_fast_settings: Mapping[str, str] = {}
+    narrowers: Sequence[str] = ()  # options that leave tests out by something other than names
+    reruns: Sequence[str] = ()  # options that run only what failed the last time
+    subfolders: str = ""  # what a folder must end in, where alone it does not mean those below
+    hands_on: bool = False  # it starts some other tool, and gives it these arguments
 
 
 class Command(NamedTuple):

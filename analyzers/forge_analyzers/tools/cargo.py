@@ -163,8 +163,9 @@ TOOL = Tool(
     arguments=Arguments(
         subcommands=("nextest",),
         excluders=("--skip", "--exclude"),
-        settings=("-p", "--jobs"),
-        switches=("--test", "--release", "--lib"),
+        narrowers=("-p", "--package", "--lib", "--bin", "--bins", "--doc", "--ignored", "-E"),
+        settings=("--jobs", "--features", "--manifest-path", "--test-threads"),
+        switches=("--test", "--release", "--lib", "--workspace", "--all-features", "--nocapture"),
         fail_fast=("--fail-fast",),
     ),
     command=Command(_home, _argv),

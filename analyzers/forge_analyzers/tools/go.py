@@ -162,6 +162,13 @@ TOOL = Tool(
     ),
     reader=Go,
     may_pass_uncounted=True,
-    arguments=Arguments(filters=("-run",), excluders=("-skip",), fail_fast=("-failfast",)),
+    arguments=Arguments(
+        filters=("-run",),
+        excluders=("-skip",),
+        fail_fast=("-failfast",),
+        narrowers=("-short",),
+        switches=("-short", "-race", "-cover", "-json", "-failfast"),
+        subfolders="/...",
+    ),
     command=Command(_home, _argv),
 )

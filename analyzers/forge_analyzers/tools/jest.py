@@ -108,9 +108,19 @@ TOOL = Tool(
     may_pass_uncounted=True,
     arguments=Arguments(
         subcommands=("jest",),
-        filters=("-t", "--testNamePattern"),
+        filters=("-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns"),
         settings=("-c", "--config"),
-        fail_fast=("--bail",),
+        fail_fast=("--bail", "-b"),
+        narrowers=(
+            "-o",
+            "--onlyChanged",
+            "--changedSince",
+            "--shard",
+            "--selectProjects",
+            "--findRelatedTests",
+            "--testPathIgnorePatterns",
+        ),
+        reruns=("--onlyFailures",),
     ),
     command=Command(_home, _argv, yields_to=("node", "vitest")),
 )

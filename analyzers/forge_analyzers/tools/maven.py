@@ -159,7 +159,13 @@ TOOL = Tool(
         " T E S T S",
     ),
     reader=Maven,
-    arguments=Arguments(subcommands=("verify",), filters=("-Dtest",)),
+    arguments=Arguments(
+        subcommands=("verify",),
+        filters=("-Dtest",),
+        settings=("-f", "-s"),
+        narrowers=("-pl", "--projects", "-Dgroups", "-DexcludedGroups"),
+        fail_fast=("-Dsurefire.skipAfterFailureCount",),
+    ),
     command=Command(_home, _argv, yields_to=("gradle",)),
     reports=Reports(written=("target/surefire-reports/TEST-*.xml",)),
 )

@@ -88,10 +88,23 @@ TOOL = Tool(
     reader=Mocha,
     arguments=Arguments(
         subcommands=("mocha",),
-        filters=("-g", "--grep"),
+        filters=("-g", "--grep", "--fgrep"),
         excluders=("--ignore", "--exclude"),
         settings=("-r", "--require", "--config", "--jobs"),
-        fail_fast=("--bail",),
+        fail_fast=("--bail", "-b"),
+        fail_fast_settings=dict.fromkeys(
+            (
+                ".mocharc.json",
+                ".mocharc.jsonc",
+                ".mocharc.yml",
+                ".mocharc.yaml",
+                ".mocharc.js",
+                ".mocharc.cjs",
+                "package.json",
+            ),
+            r"""\bbail["']?: *true|--bail\b""",
+        ),
+        narrowers=("-i", "--invert"),
     ),
     command=Command(_home, _argv, yields_to=("node", "vitest", "jest")),
 )

@@ -109,6 +109,7 @@ TOOL = Tool(
         filters=("--test-name-pattern",),
         settings=("-r", "--require", "--import"),
         switches=("--test",),
+        narrowers=("--test-only", "--test-shard", "--test-skip-pattern"),
     ),
     command=Command(_home, _argv),
     reports=Reports(identify=_identify_case, unwrap=_unwrap_error),

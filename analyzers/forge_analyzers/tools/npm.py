@@ -2,4 +2,7 @@
 
 from forge_analyzers.tools import Arguments, Tool
 
-TOOL = Tool(programs=("npm", "pnpm", "yarn", "bun"), arguments=Arguments(subcommands=("t", "exec")))
+TOOL = Tool(
+    programs=("npm", "pnpm", "yarn", "bun"),
+    arguments=Arguments(subcommands=("t", "exec"), narrowers=("--workspace",), hands_on=True),
+)

@@ -49,5 +49,13 @@ TOOL = Tool(
     prose_names=("phpunit",),
     cues=("PHPUnit ", "\nThere was 1 ", "\nThere were ", "Assertions: ", "\nOK ("),
     reader=Phpunit,
-    arguments=Arguments(filters=("--filter",), settings=("-c",)),
+    arguments=Arguments(
+        filters=("--filter",),
+        settings=("-c",),
+        fail_fast=("--stop-on-(?:failure|defect|error)",),
+        fail_fast_settings=dict.fromkeys(
+            ("phpunit.xml", "phpunit.xml.dist"), r'stopOn(?:Failure|Defect|Error)="true"'
+        ),
+        narrowers=("--group", "--exclude-group", "--testsuite"),
+    ),
 )

@@ -63,5 +63,15 @@ TOOL = Tool(
     prose_names=("rspec",),
     cues=(" examples, ", " example, ", "Failure/Error:", "\nrspec ./"),
     reader=Rspec,
-    arguments=Arguments(filters=("-e",), settings=("-r", "--require"), fail_fast=("--fail-fast",)),
+    arguments=Arguments(
+        filters=("-e",),
+        settings=("-r", "--require"),
+        fail_fast=("--fail-fast",),
+        fail_fast_settings={
+            ".rspec": "--fail-fast",
+            "spec/spec_helper.rb": r"(?m)^ *config\.fail_fast = [t1-9]",
+        },
+        narrowers=("-t", "--tag"),
+        reruns=("--only-failures", "--next-failure"),
+    ),
 )

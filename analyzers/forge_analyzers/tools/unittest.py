@@ -132,6 +132,9 @@ TOOL = Tool(
     arguments=Arguments(
         subcommands=("unittest", "discover"),
         filters=("-k",),
+        narrowers=("--tag", "--exclude-tag"),
+        settings=("-t", "--settings", "--parallel"),
+        switches=("--keepdb", "--noinput", "--failfast"),
         fail_fast=("-[qvs]*f[qvs]*", "--failfast"),
     ),
     command=Command(_home, _argv, keeps_order=True),

@@ -122,7 +122,7 @@ def _script_in(command: str) -> str:
     """A tool that takes an argument list reports it joined, as `bash -lc 'cd web && npm test'`."""
     import shlex
 
-    from forge_analyzers.runs.command_line import MAX_CHARACTERS
+    from forge_analyzers.runs.shell import MAX_CHARACTERS
 
     try:
         program, *options, script = shlex.split(command[:MAX_CHARACTERS])

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from forge_analyzers.runs.command_line import checks_in, runs_in_background
+from forge_analyzers.runs.command_line import checks_in
+from forge_analyzers.runs.shell import runs_in_background
 from forge_analyzers.runs.unrecorded import unrecorded_command
 from forge_hooks.agents.jobs import has_jobs, settle_jobs, start_job
 from forge_hooks.marks import first_time

@@ -1,0 +1,122 @@
+"""A shell line taken apart into its simple commands. Hooks import this, so it stays light."""
+
+import re
+
+MAX_CHARACTERS = 10_000
+
+_WRAPPERS = frozenset(
+    "env time timeout nice nohup sudo command exec npx bunx uv uvx poetry pipenv bundle run".split()
+)
+_SHELLS = ("sh", "bash", "zsh", "dash")
+_REPLACING = (">", "&>", ">|")
+_OPERATOR_CHARACTERS = "();<>|&\n"
+
+
+class Simple:
+    """One program with its arguments."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []  # from the program's bare name on
+        self.wrappers: list[str] = []  # what stood before it, such as `CI=1 timeout 60`
+        self.joint = ""  # what leads to the next one: "&&", "||", "|", "&" or ";"
+        self.writes: list[str] = []  # every file that it is redirected to
+        self.output = ""  # the one that its standard output replaces
+
+    @property
+    def program(self) -> str:
+        return self.words[0] if self.words else ""
+
+
+def commands_in(line: str) -> list[Simple]:
+    """In their order, with those of `sh -c '...'` in its place."""
+    commands = []
+    for command in _split(line[:MAX_CHARACTERS]):
+        words = command.words
+        start = next((n for n, word in enumerate(words) if not _wraps(word)), len(words))
+        command.wrappers = words[:start]
+        command.words = [bare_name(words[start]), *words[start + 1 :]] if words[start:] else []
+        if command.program in _SHELLS and command.words[1:2] in (["-c"], ["-lc"], ["-ec"]):
+            commands += _inside(command)
+        elif command.program or command.writes:
+            commands.append(command)
+    return commands
+
+
+def runs_in_background(line: str) -> bool:
+    """Whether the line starts something with `&`, and does not wait for it."""
+    bare = re.sub(r"""'[^']*+'|"[^"]*+\"""", "", line[:MAX_CHARACTERS])
+    return bool(re.search(r"(?<![&>|])&(?![&>])", bare)) and not re.search(r"\bwait\b", bare)
+
+
+def bare_name(program: str) -> str:
+    return program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def _inside(shell: Simple) -> list[Simple]:
+    inner = commands_in(" ".join(shell.words[2:3]))
+    for command in inner:
+        command.wrappers = shell.wrappers + command.wrappers
+    if inner:
+        inner[-1].joint = shell.joint
+        inner[-1].writes += shell.writes
+        inner[-1].output = inner[-1].output or shell.output
+    return inner
+
+
+def _wraps(word: str) -> bool:
+    return bare_name(word) in _WRAPPERS or bool(re.match(r"\w+=|-|\d+\w?$|[{}]$", word))
+
+
+def _split(line: str) -> list[Simple]:
+    import shlex
+
+    lexer = shlex.shlex(
+        _without_documents(line), posix=True, punctuation_chars=_OPERATOR_CHARACTERS
+    )
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    commands = [Simple()]
+    try:
+        for word in lexer:
+            if not word or word.strip(_OPERATOR_CHARACTERS):
+                commands[-1].words.append(word)
+            elif "<" in word or ">" in word:
+                _redirect(commands, word, next(lexer, ""))
+            else:
+                _end(commands, word)
+    except ValueError:  # a quote that the limit cut short
+        pass
+    return commands
+
+
+def _end(commands: list[Simple], operator: str) -> None:
+    """After a closing bracket or a line's end, the operator is that of the command before."""
+    if commands[-1].words not in ([], ["}"]):
+        commands.append(Simple())
+    joint = operator.strip("()\n").replace("|&", "|") or (";" if "\n" in operator else "")
+    if len(commands) > 1 and joint and commands[-2].joint in ("", ";"):
+        commands[-2].joint = joint
+
+
+def _redirect(commands: list[Simple], operator: str, target: str) -> None:
+    words = commands[-1].words
+    stream = words.pop() if words[-1:] in (["1"], ["2"]) else "1"
+    # In `(cd web && npm test) > log`, it is the command before the bracket that is redirected.
+    command = commands[-1] if words or len(commands) == 1 else commands[-2]
+    operator = operator.lstrip(")")
+    if ">" in operator and not operator.endswith("&") and not target.startswith("/dev/"):
+        command.writes.append(target)
+        if stream == "1" and operator in _REPLACING:
+            command.output = command.output or target
+
+
+def _without_documents(line: str) -> str:
+    """A here-document is data, whatever its lines look like."""
+    kept, end = [], None
+    for row in line.replace("\\\n", " ").split("\n"):
+        if end is None:
+            kept.append(row)
+            opening = re.search(r"<<-? ?['\"]?(\w+)", row) if "<<" in row else None
+            end = opening[1] if opening else None
+        elif row.strip() == end:
+            end = None
+    return "\n".join(kept)
