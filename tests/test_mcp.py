@@ -38,7 +38,7 @@ def converse(project, talk):
 def test_each_tool_answers_as_its_command_does_and_follows_the_files(fees):
     async def talk(client, ask):
         tools = (await client.list_tools()).tools
-        assert {t.name for t in tools} == {"lean", "tests", "advise", "substrate", "loop", "stats"}
+        assert {t.name for t in tools} == set("lean tests advise substrate loop gate stats".split())
         assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
         assert (await ask("stats"))["files"] == 0
 
@@ -62,6 +62,8 @@ def test_each_tool_answers_as_its_command_does_and_follows_the_files(fees):
 
         fees.get_stuck()
         assert (await ask("loop"))["state"] == "stuck"
+        gate = await ask("gate", summary="All tests pass.")
+        assert (gate["verdict"], gate["claims"][0]["kind"]) == ("fail", "tests-pass")
 
     converse(fees, talk)
 

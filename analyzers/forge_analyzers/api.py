@@ -8,6 +8,8 @@ from forge_analyzers import advice as _advice
 from forge_analyzers import substrate as _substrate
 from forge_analyzers.advice import Advice
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.gate.decide import Gate, Limits
+from forge_analyzers.gate.evaluate import LATEST, GateRequest, GivenFile, evaluate
 from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.journal import Journal
@@ -22,11 +24,13 @@ __all__ = [
     "Advice",
     "Footprint",
     "ForgeError",
+    "Gate",
     "Impact",
     "Loop",
     "Stats",
     "Substrate",
     "advise",
+    "gate",
     "lean",
     "loop",
     "stats",
@@ -81,3 +85,9 @@ def loop(*, folder: str = ".", session: str | None = None) -> Loop:
     """Does the same failure keep coming back across different edits?"""
     where = require_location(folder)
     return current_loop(where.root, Journal(where.git_dir), session)
+
+
+def gate(summary: str = "", *, folder: str = ".", session: str | None = None) -> Gate:
+    """Is it done? `summary` is a written account of the work, which is held against the runs."""
+    given = GivenFile("-", summary.encode(errors="replace")) if summary else None
+    return evaluate(folder, GateRequest(LATEST, None, given, Limits(), session))

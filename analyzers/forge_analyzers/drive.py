@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.config import Profile
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.gate.decide import Gate, Limits
+from forge_analyzers.gate.evidence import Evidence
 from forge_analyzers.gate.suite_result import Lookup, SuiteResult, of_run
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.journal import TERMINAL, Journal
@@ -62,6 +64,7 @@ class Drive:
         self._fewest, self._best_score, self._stalled = math.inf, -math.inf, 0
         self._last: tuple[Run, Loop] | None = None
         self.rounds: list[Round] = []
+        self.gate = Gate("undecided", [])  # after the last round
 
     def go(self, tell: Callable[[Round], None]) -> Ending:
         orders, iteration, fallback = self._orders, 0, self._orders.fallback
@@ -106,6 +109,8 @@ class Drive:
         elif run.outcome != "passed":
             ending = f"was stopped by {run.stopped}" if run.stopped else f"exited {run.exit_code}"
             lines.append(f"{quote(run.command, 120)} {ending}.")
+        elif self.gate.verdict != "pass":
+            lines += [f"{reason}." for reason in self.gate.reasons]
         return "\n".join(lines)
 
     def _verify(self, iteration: int, step: RoundKind) -> Round:
@@ -120,7 +125,10 @@ class Drive:
         if self._first is None and run.executed:
             self._first, self._fewest = suite, math.inf
         weakened = weakened or self._gone(suite, run)
-        passed = run.outcome == "passed" and (run.executed > 0 or run.runner is None)
+        # A script of the project's own may check the work without running any test.
+        limits = Limits(allow_unverified=run.outcome == "passed" and run.runner is None)
+        self.gate = Evidence(repo, [run.tree] if run.tree else [], TERMINAL).gate(limits=limits)
+        passed = run.outcome == "passed" and self.gate.verdict == "pass"
         distance, score = self._distance(run, passed), self._score(iteration)
         better = distance < self._fewest or (score is not None and score > self._best_score)
         if better and not weakened:

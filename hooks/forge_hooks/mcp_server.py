@@ -82,6 +82,16 @@ def loop(folder: str = ".") -> object:
     return api.loop(folder=folder)
 
 
+def gate(summary: str = "", folder: str = ".") -> object:
+    """Is it done? Gives pass, fail or undecided, with reasons, from the recorded test runs.
+
+    `summary` is what you are about to tell the user; a claim in it that the runs do not bear out
+    fails the gate. It runs no test.
+    """
+    answer = fields(api.gate(summary, folder=folder))
+    return {name: value for name, value in answer.items() if name not in ("results", "cases")}
+
+
 def stats(base: str = "", folder: str = ".") -> object:
     """The change's size in files and lines, by kind, untracked files included.
 
@@ -95,7 +105,7 @@ def serve() -> None:
         "forge", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
     hints = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
-    for tool in (lean, tests, advise, substrate, loop, stats):
+    for tool in (lean, tests, advise, substrate, loop, gate, stats):
         description = inspect.getdoc(tool)
         server.add_tool(
             _answering(tool), description=description, annotations=hints, structured_output=False

@@ -1,1 +1,1 @@
-"""What the recorded runs prove: the gate, the state of a tree, and a summary's claims."""
+"""What the recorded runs prove of the present files, and of a summary's claims."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.gate.tree_status import TreeStatus
+from forge_analyzers.gate.passing_claims import Shown, objection_to
 from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
@@ -16,27 +16,11 @@ from forge_analyzers.languages import language_of
 from forge_analyzers.paths import kind_of
 from forge_analyzers.redaction import redact
 from forge_analyzers.text import clip, quote
-from forge_analyzers.tools import all_tools
 
 MAX_SUMMARY_CHARACTERS = 200_000
 
 _MAX_SENTENCE = 500  # bounds the work of every pattern
 _MAX_CITED_TESTS = 30
-_RUNNERS = "|".join(name for tool in all_tools() for name in tool.prose_names)
-_PASSING = (
-    rf"(?i)\b(?:tests?|specs?|suite|checks|ci|everything|{_RUNNERS})\b"
-    r"(?:\W{1,4}\w+){0,4}?"
-    r"\W{1,4}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?)\b"
-    r"(?! (?:an?|the|its?|in a|through|by|as|to|one|two|three|\d+ arg\w*)\b)"
-    r"|\b\d+ passed\b|\ball green\b"
-    r"|\bpass(?:es|ed)? (?:all|the|every)(?: \w+){0,2} (?:tests?|suite)\b"
-)
-_HEDGED = (
-    r"(?i)n't\b|\b(?:not|never|should|would|could|might|may|will|if|once|until|unless|whether"
-    r"|before|previously(?! fail)|make sure|ensure|unable|cannot"
-    r"|to (?:see|check|confirm|verify|make|get)|(?:check|verify|confirm) that)\b"
-    r"|\?$|\b[1-9]\d* (?:tests? )?fail|\bstill fail|\bexcept\b|^\W*\[ \]"
-)
 _ABSENT_ON_PURPOSE = (
     r"(?i)n't\b|\b(?:remov|delet|renam|mov|dropp|replac|clean|suggest|consider|recommend)\w*"
     r"|\b(?:no|not|could|would|should|might|can|will|e\.g|such as|for example|missing|instead)\b"
@@ -62,17 +46,15 @@ class Claim(NamedTuple):
     message: str
 
 
-def unsupported_claims(
-    repo: Repo, summary: str, tree_status: TreeStatus, own_path: str = ""
-) -> list[Claim]:
+def unsupported_claims(repo: Repo, summary: str, shown: Shown, own_path: str = "") -> list[Claim]:
     """`own_path` is the summary's file, which is no witness for what it cites."""
     if len(summary) > MAX_SUMMARY_CHARACTERS:
         limit = f"the summary is over the limit of {MAX_SUMMARY_CHARACTERS:,} characters"
         raise ForgeError("too-large", f"{limit}; shorten it")
     sentences = [*_sentences(summary)]
     found: dict[tuple[str, str], Claim] = {}
-    for claim in (*_of_wording(sentences, tree_status), *_of_citations(repo, sentences, own_path)):
-        found.setdefault((claim.kind, claim.message), claim._replace(text=_shown(claim.text)))
+    for claim in (*_of_wording(sentences, shown), *_of_citations(repo, sentences, own_path)):
+        found.setdefault((claim.kind, claim.message), claim._replace(text=_excerpt(claim.text)))
     return sorted(found.values(), key=lambda claim: claim.line)
 
 
@@ -85,18 +67,12 @@ def _sentences(summary: str) -> Iterator[tuple[int, str, bool]]:
             yield number, sentence.strip()[:_MAX_SENTENCE], prose
 
 
-def _of_wording(sentences: list[tuple[int, str, bool]], tree_status: TreeStatus) -> Iterator[Claim]:
+def _of_wording(sentences: list[tuple[int, str, bool]], shown: Shown) -> Iterator[Claim]:
     # In the first days of January, a summary may well be from December.
     years = {time.localtime(time.time() - days * 86400).tm_year for days in (0, 7)}
     for line, text, prose in sentences:
-        clauses = re.split(r",| but | and | so ", text)
-        says_passing = any(re.search(_PASSING, clause) for clause in clauses)
-        hedges = text if re.search(r"(?i)\b(?:if|once|fail\w*|except)\b", text) else ""
-        hedges += " ".join(clause for clause in clauses if re.search(_PASSING, clause))
-        if says_passing and tree_status.state != "passing" and not re.search(_HEDGED, hedges):
-            yield Claim(
-                "tests-pass", line, text, f"it says that tests pass, but {tree_status.reason}"
-            )
+        if objection := objection_to(text, shown):
+            yield Claim("tests-pass", line, text, objection)
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
             yield Claim(
@@ -154,5 +130,5 @@ def _is_file_name(word: str) -> bool:
     return language is not None and not language.reads_as_prose(word)
 
 
-def _shown(text: str) -> str:
+def _excerpt(text: str) -> str:
     return clip(redact(text), 160)

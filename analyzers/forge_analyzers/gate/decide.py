@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from forge_analyzers.gate.claims import Claim
-from forge_analyzers.gate.suite_result import Lookup, SuiteResult
+from forge_analyzers.gate.suite_result import Lookup, SuiteResult, why_doubted
 from forge_analyzers.logs.reading import TestResult
 from forge_analyzers.loops.detect import TestId
-from forge_analyzers.runs.selection import stops_early
-from forge_analyzers.text import count
+from forge_analyzers.runs.covers import same_command
+from forge_analyzers.text import count, quote
 
 VERSION = 1
 GateVerdict = Literal["pass", "fail", "undecided"]
@@ -23,6 +23,13 @@ class Limits(NamedTuple):
     min_pass_rate: float | None = None
     fail_on_unknown: bool = False
     allow_unverified: bool = False
+
+
+class Verdict(NamedTuple):
+    """The gate's answer, as the other commands' results hold it."""
+
+    verdict: GateVerdict
+    reasons: list[str]
 
 
 class Gate(NamedTuple):
@@ -40,6 +47,10 @@ class Gate(NamedTuple):
     results: Sequence[TestResult] = ()  # the candidate's, so that this report can be a baseline
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
     version: int = VERSION
+
+    @property
+    def brief(self) -> "Verdict":
+        return Verdict(self.verdict, self.reasons)
 
 
 def decide(
@@ -63,9 +74,11 @@ def decide(
         return gate._replace(verdict="fail", reasons=faults + waived)
     if candidate and candidate.run and candidate.run.outcome == "failed" and not candidate.failed:
         return gate._replace(verdict="fail", reasons=["the command failed before any test ran"])
-    if candidate and candidate.run and gate.failures and stops_early(candidate.run.command):
-        reason = "the run stopped at its first failure; run it to the end"
-        return gate._replace(verdict="undecided", reasons=[reason])
+    if candidate and (unproven := _unproven(candidate, baseline)):
+        if not (limits.allow_unverified and unproven in ("filtered", "undecided")):
+            source = quote(candidate.run.command, 80) if candidate.run else candidate.source
+            return gate._replace(verdict="undecided", reasons=[f"{source} {why_doubted(unproven)}"])
+        waived = waived or [f"unverified, which was allowed: {candidate.source} may not be whole"]
     return gate._replace(verdict="pass", reasons=waived)
 
 
@@ -84,6 +97,27 @@ def _doubt(candidate: SuiteResult | None, stale: bool) -> str | None:
     if stale:
         return f"run {candidate.source} was of other files than these"
     return None if candidate.passed + candidate.failed else f"no test ran in {candidate.source}"
+
+
+def _unproven(candidate: SuiteResult, baseline: SuiteResult | None) -> str | None:
+    """Why the tests that did not fail may not all have run."""
+    if candidate.doubt or not candidate.failed:
+        return candidate.doubt
+    if not candidate.passed and len(candidate.nameless) >= candidate.failed:
+        return "unfinished"  # nothing could be loaded
+    # A report does not say that its runner was told to stop at a failure, but it ends at one.
+    outcomes = [outcome for outcome in candidate.results.values() if outcome != "skipped"]
+    ends_at_failure = outcomes.count("failed") == 1 and outcomes[-1] == "failed"
+    is_short = baseline and candidate.passed < baseline.passed and _omits(candidate, baseline)
+    return "fail-fast" if ends_at_failure and is_short else None
+
+
+def _omits(candidate: SuiteResult, baseline: SuiteResult) -> bool:
+    """Tests that it should have run, being the same command or a report."""
+    if candidate.run and baseline.run and not same_command(candidate.run, baseline.run):
+        return False
+    sizes = [max(len(s.results), s.passed + s.failed) for s in (candidate, baseline)]
+    return sizes[0] < sizes[1]
 
 
 def _compared(candidate: SuiteResult, baseline: SuiteResult | None) -> Gate:

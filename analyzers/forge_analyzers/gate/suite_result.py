@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.journal import Journal
@@ -15,6 +15,13 @@ from forge_analyzers.runs.selection import stops_early
 from forge_analyzers.text import decode
 
 _OUTCOMES = ("passed", "failed", "skipped")
+_DOUBTS = {
+    "unfinished": "did not come to its end; let it finish",
+    "killed": "was killed or crashed; let it finish",
+    "filtered": "was filtered, which may hide a failure; run it whole, or through `tail`",
+    "fail-fast": "stopped at its first failure; run it to the end",
+    "undecided": "is of a run that decided nothing; run the tests again",
+}
 _PLACEHOLDER = r"(?i)(?:\w+::)?(?:test_?)?(?:placeholder|dummy|todo|tbd|mock|stub)(?:_?test)?"
 
 
@@ -25,6 +32,8 @@ class SuiteResult(NamedTuple):
     failed: int
     run: Run | None = None
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
+    doubt: str | None = None  # why it may not be whole, as `why_doubted` knows it
+    nameless: Collection[tuple[str | None, str]] = ()  # failures of no test, such as of an import
 
     @property
     def is_placeholder(self) -> bool:
@@ -43,30 +52,42 @@ class Lookup:
         self._by_name = {name: outcome for (_, name), outcome in suite.results.items()}
         self._names_passes = "passed" in self._by_name.values()
 
-    def outcome(self, path: str | None, name: str) -> TestOutcome | None:
-        results, run = self._testimony.results, self._testimony.run
+    def named(self, path: str | None, name: str) -> TestOutcome | None:
+        results = self._testimony.results
         found = results.get((path, name)) or results.get((None, name))
-        if found or (found := self._by_name.get(name) if path is None else None):
+        return found or (self._by_name.get(name) if path is None else None)
+
+    def outcome(self, path: str | None, name: str) -> TestOutcome | None:
+        if found := self.named(path, name):
             return found
+        run = self._testimony.run
         # A run that failed may have stopped before it came to this test.
-        whole = run and (run.outcome == "passed" or not stops_early(run.command))
+        whole = run and not run.doubt and (run.outcome == "passed" or not stops_early(run.command))
         unnamed_passes = (
             whole and self._testimony.passed and not (self._names_passes or self._is_short)
         )
         return "passed" if run and unnamed_passes and covers(run, {}, path, name) else None
 
 
+def why_doubted(doubt: str) -> str:
+    """To follow the name of a run or a report."""
+    return _DOUBTS.get(doubt, _DOUBTS["unfinished"])
+
+
 def of_run(journal: Journal, run: Run) -> SuiteResult:
     results = load_results(journal, run.id)
     for failed in run.failures:
         results[failed.path, failed.name or failed.error] = "failed"
+    nameless = {(failed.path, failed.error) for failed in run.failures if not failed.name}
     failing = max([*results.values()].count("failed"), run.failing)
     if run.outcome == "failed" and not failing and run.executed:
-        results[None, f"exit code {run.exit_code}"], failing = "failed", 1
+        nameless = {(None, f"exit code {run.exit_code}")}
+        results, failing = results | dict.fromkeys(nameless, "failed"), 1
     ran_and_failed = sum(1 for failed in run.failures if failed.name) and run.failing
-    return SuiteResult(
-        run.id, results, max(run.executed - ran_and_failed, 0), failing, run, run.cases
-    )
+    passed = max(run.executed - ran_and_failed, 0)
+    # A run that an earlier release recorded has no doubt of its own.
+    doubt = run.doubt or ("fail-fast" if run.failing and stops_early(run.command) else None)
+    return SuiteResult(run.id, results, passed, failing, run, run.cases, doubt, nameless)
 
 
 def of_file(name: str, content: bytes) -> SuiteResult:
@@ -86,7 +107,9 @@ def of_file(name: str, content: bytes) -> SuiteResult:
     results |= {
         (failure.path, failure.test or failure.kind): "failed" for failure in reading.failures
     }
-    return _counted(name, results, reading.passed or 0, failing_cases(reading))
+    nameless = {(failure.path, failure.kind) for failure in reading.failures if not failure.test}
+    suite = _counted(name, results, reading.passed or 0, failing_cases(reading))
+    return suite._replace(doubt=None if reading.ended else "unfinished", nameless=nameless)
 
 
 def _counted(name: str, results: Results, passed: int, cases: Mapping[str, int]) -> SuiteResult:
@@ -103,8 +126,15 @@ def _saved(name: str, text: str) -> SuiteResult:
         results = {(test["path"], test["name"]): test["outcome"] for test in tests}
         if all(isinstance(n, str) and outcome in _OUTCOMES for (_, n), outcome in results.items()):
             cases = {test: int(number) for test, number in report.get("cases", {}).items()}
-            return _counted(name, results, int(report.get("passed") or 0), cases)
+            suite = _counted(name, results, int(report.get("passed") or 0), cases)
+            return suite._replace(doubt=_saved_doubt(report))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     remedy = "give JUnit XML, or the output of `forge gate --json`"
     raise ForgeError("bad-input", f"{name} is not a test report; {remedy}")
+
+
+def _saved_doubt(report: dict[str, Any]) -> str | None:
+    if report.get("gate", report).get("verdict") == "undecided":
+        return "undecided"
+    return str(report.get("doubt") or "") or None

@@ -31,6 +31,12 @@ def trailer_waivers(messages: Iterable[str]) -> list[Waiver]:
     return [_waiver(text) for message in messages for text in re.findall(_TRAILER, message)]
 
 
+def added_waivers(files: Iterable[ChangedFile]) -> list[Waiver]:
+    """Those in the comments that a change adds."""
+    places = ((file, range(line, line + 1)) for file in files for line in file.added_lines)
+    return [waiver for place in places for waiver in _comment_waivers(*place)]
+
+
 def waiver_for(
     rule: str, hit: Hit, files: dict[str, ChangedFile], trailers: list[Waiver]
 ) -> Waiver | None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from forge_analyzers.gate.suite_result import Lookup, SuiteResult, of_run
-from forge_analyzers.gate.tree_status import TreeStatus
-from forge_analyzers.journal import Journal
+from forge_analyzers.gate.evidence import Evidence
+from forge_analyzers.gate.suite_result import Lookup, SuiteResult
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.runs.covers import covers
 from forge_analyzers.runs.result_store import Results
@@ -26,17 +25,16 @@ class Predicted(NamedTuple):
 class Executed:
     """The newest word on a test stands. A run that was stopped has none."""
 
-    def __init__(self, journal: Journal, tree_status: TreeStatus) -> None:
-        finished = [run for run in reversed(tree_status.runs) if run.outcome != "stopped"]
+    def __init__(self, evidence: Evidence) -> None:
+        finished = [run for run in reversed(evidence.runs) if run.outcome != "stopped"]
         latest = {(run.folder, run.command): run for run in finished}
-        self._runs = [of_run(journal, run) for run in sorted(latest.values(), key=lambda r: r.seq)]
+        self._runs = [evidence.suite(run) for run in sorted(latest.values(), key=lambda r: r.seq)]
         self.results: Results = {}
         for suite in self._runs:
             self._add(suite)
-        if tree_status.state == "failing" and "failed" not in self.results.values():
-            self.results[None, tree_status.reason] = (
-                "failed"  # or `forge gate` would pass this report
-            )
+        if evidence.answer.verdict == "fail" and "failed" not in self.results.values():
+            # Without this, the report would pass as a candidate of `forge gate`.
+            self.results[None, evidence.in_words(evidence.answer)] = "failed"
         outcomes = [*self.results.values()]
         # Passes that go unnamed may be the same ones in each run, so they are not added up.
         self.passed = max([outcomes.count("passed"), *(run.passed for run in self._runs)])
@@ -58,7 +56,9 @@ class Executed:
                 if outcome in named:
                     return outcome
             runs = (t.run for t in (nameless if name else nameless + pathless) if t.passed)
-            outcomes = {run.outcome for run in runs if run and covers(run, {}, path, name)}
+            outcomes = {
+                run.outcome for run in runs if run and not run.doubt and covers(run, {}, path, name)
+            }
             if not outcomes:
                 return "not run"
             return "covered" if "passed" in outcomes else "unknown"

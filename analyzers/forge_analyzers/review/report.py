@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from forge_analyzers.errors import Unmeasurable
+from forge_analyzers.gate.decide import Verdict
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.report import Footprint
@@ -22,11 +23,12 @@ from forge_analyzers.text import listed
 
 _MAX_PREDICTED = 200
 _MAX_RUNS = 60
+_STATES = {"pass": "passing", "fail": "failing", "undecided": "unverified"}
 _SHORTEST_HIDDEN_KEY = 8  # a shorter one would also be found inside ordinary words
 
 
 class RunEvidence(NamedTuple):
-    state: str  # of `TreeStatus`
+    state: str  # the gate's verdict, as `_STATES` spells it
     reason: str
     runs: list[str]  # the ids of the present tree's
 
@@ -44,6 +46,7 @@ class Review(NamedTuple):
     created: float
     footprint: Footprint
     evidence: RunEvidence
+    gate: Verdict
     tests: Tests
     runs: list[Run]  # oldest first
     loop: Loop
@@ -58,25 +61,26 @@ class Review(NamedTuple):
 
 
 def gather(subject: Subject, task: str | None, key: str | None, progress: Progress) -> Review:
-    repo, tree_status = subject.repo, subject.tree_status
+    repo, evidence = subject.repo, subject.evidence
     journal, branch = Journal(repo.git_dir), current_branch(repo.root, repo.git_dir)
     footprint = subject.lean(task)
     if subject.left_out:
         note = f"left out as forge's own reports: {listed(sorted(subject.left_out), 10)}"
         footprint = footprint._replace(notes=[*footprint.notes, note])
     history = recent_runs(journal, journal.session(subject.session), branch)
-    runs = sorted(
-        {run.id: run for run in (*history, *tree_status.runs)}.values(), key=lambda r: r.seq
-    )
-    executed = Executed(journal, tree_status)
+    runs = sorted({run.id: run for run in (*history, *evidence.runs)}.values(), key=lambda r: r.seq)
+    executed, gate = Executed(evidence), evidence.answer
     review = Review(
         subject.task(task)[0],
         branch,
         round(time.time()),
         footprint,
         RunEvidence(
-            tree_status.state, tree_status.reason, [run.id for run in reversed(tree_status.runs)]
+            _STATES[gate.verdict],
+            evidence.in_words(gate),
+            [run.id for run in reversed(evidence.runs)],
         ),
+        gate.brief,
         _tests(subject, executed, progress),
         runs[-_MAX_RUNS:],
         current_loop(repo.root, journal, subject.session),

@@ -42,8 +42,7 @@ def seal_of(subject: Subject, signed: bool) -> Seal:
     """As yet over no report."""
     journal = Journal(subject.repo.git_dir)
     runs = [
-        (run.summary(), [*load_results(journal, run.id).items()])
-        for run in subject.tree_status.runs
+        (run.summary(), [*load_results(journal, run.id).items()]) for run in subject.evidence.runs
     ]
     return Seal(subject.tree, _sha256(plain(runs)), signed)
 
@@ -87,7 +86,7 @@ def _standing(seal: Seal, subject: Subject, key: str | None) -> tuple[SealState,
     if not subject.is_present(seal.tree):
         return "stale", f"it is of other files than these; {_AGAIN}"
     same_runs = seal_of(subject, seal.signed).evidence == seal.evidence
-    if subject.tree_status.runs and not same_runs:
+    if subject.evidence.runs and not same_runs:
         return "stale", f"other runs have been recorded for these files; {_AGAIN}"
     if seal.signed and key is None:
         return "unknown", "it is signed; give its key in FORGE_REVIEW_KEY or with --key-file"

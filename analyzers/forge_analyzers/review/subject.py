@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from itertools import islice
 
-from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
+from forge_analyzers.gate.evidence import Evidence
 from forge_analyzers.git.capture import take_snapshot, untracked_files
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.selection import Selection
@@ -34,9 +34,10 @@ class Subject(Work):
         return take_snapshot(self.repo, {*known_by_products(self.repo), *reports})
 
     @cached_property
-    def tree_status(self) -> TreeStatus:
+    def evidence(self) -> Evidence:
         tested = {run.tree for run in islice(read_runs(Journal(self.repo.git_dir)), _MAX_COMPARED)}
-        return status_of_tree(self.repo, self.tree, *filter(self.is_present, filter(None, tested)))
+        trees = [self.tree, *filter(self.is_present, filter(None, tested))]
+        return Evidence(self.repo, trees, self.session)
 
     def is_present(self, tree: str) -> bool:
         return same_apart_from(self.repo, tree, self.tree)

@@ -6,7 +6,7 @@ from forge_analyzers.languages import family_of
 from forge_analyzers.runs.command_line import checks_in, program_of, readers_of_output
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.result_store import Results
-from forge_analyzers.runs.selection import selects
+from forge_analyzers.runs.selection import asks_for_as_much, names_no_tests, selects, tool_called
 from forge_analyzers.tools import tool_named
 
 
@@ -43,6 +43,20 @@ def repeats(run: Run, results: Results, failing: Run) -> bool:
     return any(covers(run, results, *test) for test in tests)
 
 
+def includes(run: Run, other: Run) -> bool:
+    """Whether it ran every test that the other was asked to."""
+    if same_command(run, other):
+        return True
+    own, others = _families(run), _families(other)
+    if own and others and own.isdisjoint(others):
+        return False
+    if run.folder == other.folder:
+        return asks_for_as_much(run.command, other.command)
+    return f"{other.folder}/".startswith(f"{run.folder}/".lstrip("/")) and names_no_tests(
+        run.command
+    )
+
+
 def same_command(one: Run, other: Run) -> bool:
     """Apart from what their output is piped through."""
     first, second = (checks_in(run.command) or run.command for run in (one, other))
@@ -53,6 +67,12 @@ def _is_foreign(run: Run, path: str | None) -> bool:
     """In a repository of several languages, a bare `pytest` still runs no JavaScript."""
     families, family = tool_named(run.runner).families, family_of(path or "")
     return bool(families and family) and family not in families
+
+
+def _families(run: Run) -> set[str]:
+    """A run that was stopped has no runner, and only its programs tell."""
+    tools = [tool_named(run.runner)] if run.runner else map(tool_called, _programs(run))
+    return {family for tool in tools if tool for family in tool.families}
 
 
 def _programs(run: Run) -> set[str]:

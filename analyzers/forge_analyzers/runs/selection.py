@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from forge_analyzers.runs.command_line import TEST_FILE, checks_in, is_check, program_of
 from forge_analyzers.runs.shell import commands_in
-from forge_analyzers.tools import Arguments, all_tools
+from forge_analyzers.tools import Arguments, Tool, all_tools
 
 # What a script of any kind is likely to take. Each tool adds its own.
 _SUBCOMMANDS = ("run", "test", "tests", "check", "clean", "build", "install", "all")
@@ -65,6 +65,21 @@ def names_no_tests(line: str) -> bool:
     )
 
 
+def asks_for_as_much(line: str, other: str) -> bool:
+    """Whether, by their arguments, a line runs all that another does."""
+    own, others = _requests(line), _requests(other)
+    if names_no_tests(line) or all(request in own for request in others):
+        return True
+    return not picks_tests(line) and all(
+        request.targets and all(selects(line, target, None) for target in request.targets)
+        for request in others
+    )
+
+
+def asks_for_tests(line: str) -> bool:
+    return any(may_run_tests(*program_of(words)) for words in checks_in(line))
+
+
 def stops_early(line: str) -> bool:
     """By an option, which may also stand in a variable, as in `GOFLAGS=-failfast`."""
     for command in filter(is_check, commands_in(line)):
@@ -79,32 +94,33 @@ def stops_early(line: str) -> bool:
     return False
 
 
-def is_known(program: str) -> bool:
-    return any(program in tool.programs for tool in all_tools())
+def tool_called(program: str) -> Tool | None:
+    return next((tool for tool in all_tools() if program in tool.programs), None)
 
 
 @cache
 def _requests(line: str) -> list[_Request]:
     """A linter beside the tests, as in `ruff check && pytest -k x`, selects none of them."""
-    linters = {name for tool in all_tools() if tool.kind == "linter" for name in tool.programs}
     checks = [program_of(words) for words in checks_in(line)]
-    others = [check for check in checks if check[0] not in linters]
-    testing = [check for check in others if may_run_tests(*check)]
-    return [_request(*check) for check in testing or others or checks]
+    testing = [check for check in checks if may_run_tests(*check)]
+    return [_request(*check) for check in testing or checks]
 
 
 def may_run_tests(program: str, arguments: list[str]) -> bool:
     """By its name, or by a word such as `test` among its arguments."""
-    runners = (tool for tool in all_tools() if tool.kind == "runner")
-    if any(program == tool.name and program in tool.arguments.subcommands for tool in runners):
-        return True
-    return any(re.search(r"test|spec|jest|mocha|^t$|^verify$", x) for x in (program, *arguments))
+    if (tool_called(program) or Tool()).kind == "linter":
+        return False
+    runners = {tool.name for tool in all_tools() if tool.name in tool.arguments.subcommands}
+    words = (program, *arguments)
+    return any(
+        word in runners or re.search(r"test|spec|^(?:t|check|verify)$", word) for word in words
+    )
 
 
 @cache
 def _arguments_of(program: str) -> Arguments:
     """A package manager or a script may hand its arguments to any runner."""
-    own = next((tool for tool in all_tools() if program in tool.programs), None)
+    own = tool_called(program)
     if own and not own.arguments.hands_on:
         return own.arguments
     every = [tool.arguments for tool in all_tools()]
@@ -163,7 +179,7 @@ def _is_a_test(program: str, known: Arguments, option: str, word: str) -> bool:
     if word in _SUBCOMMANDS or word in known.subcommands or word.startswith("test:"):
         return False
     # What a script of the project's own makes of its arguments is anyone's guess.
-    return is_known(program) or bool(re.search(TEST_FILE, word))
+    return bool(tool_called(program) or re.search(TEST_FILE, word))
 
 
 def _is_target(request: _Request, test: str, path: str | None, folder: str) -> bool:

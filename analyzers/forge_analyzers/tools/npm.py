@@ -3,6 +3,7 @@
 from forge_analyzers.tools import Arguments, Tool
 
 TOOL = Tool(
+    families=("javascript",),
     programs=("npm", "pnpm", "yarn", "bun"),
     arguments=Arguments(subcommands=("t", "exec"), narrowers=("--workspace",), hands_on=True),
 )

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from forge_analyzers.gate.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
-from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
+from forge_analyzers.gate.evidence import Evidence
+from forge_analyzers.gate.shown import shown_by
 from forge_analyzers.git.capture import changed_paths
 from forge_analyzers.git.location import Location
 from forge_analyzers.journal import Journal
@@ -59,7 +60,7 @@ def respond(event: Event, where: Location) -> str | None:
     keep(where.common_dir, event.session, "tree", tree or "")
     # Without a snapshot, the change is not this conversation's.
     footprint = work.lean(None) if work.standing.task else None
-    points = [*_of_loop(work), *_of_claims(work, message, tree), *_of_footprint(footprint)]
+    points = [*_of_loop(work), *_of_runs(work, message, tree), *_of_footprint(footprint)]
     if _may_take_turn(event, work, message) and (turn := _turn(event, where, points, footprint)):
         event.takes_turn = True
         return turn
@@ -111,17 +112,26 @@ def _at_most(lines: list[str], limit: int) -> list[str]:
     return [*lines[:limit], rest] if len(lines) > limit else lines
 
 
-def _of_claims(work: Work, message: str, tree: str | None) -> list[_Point]:
-    if not (message and tree):
+def _of_runs(work: Work, message: str, tree: str | None) -> list[_Point]:
+    if not tree:
         return []
-    claims = unsupported_claims(work.repo, message[:MAX_SUMMARY_CHARACTERS], _status(work, tree))
+    evidence = Evidence(work.repo, _trees_tested(work, tree), work.session)
+    claims = unsupported_claims(work.repo, message[:MAX_SUMMARY_CHARACTERS], shown_by(evidence))
     # With nothing done, a message that names files is a plan or an answer.
     worked = work.standing.task and work.standing.task.tree != tree
-    return [
+    points = [
         _Point(f"In the last message, {claim.message}.", None, True)
         for claim in claims
         if worked or claim.kind == "tests-pass"
     ]
+    gate, why = evidence.answer, evidence.in_words(evidence.answer)
+    # Work that was never tested is common, and news only if the agent says otherwise.
+    was_tested = any(run.ran_tests or run.stopped for run in evidence.runs)
+    objects = gate.verdict == "fail" or (evidence.of_tests.verdict != "pass" and was_tested)
+    if worked and objects and not any(why in point.line for point in points):
+        is_evaded = any(failure.evasion for failure in evidence.unsettled)
+        points.append(_Point(f"The gate says {gate.verdict}: {why}.", why, is_evaded))
+    return points
 
 
 def _of_footprint(footprint: Footprint | None) -> list[_Point]:
@@ -149,11 +159,11 @@ def _of_loop(work: Work) -> list[_Point]:
     return [_Point(line, line, loop.weakened is not None)]
 
 
-def _status(work: Work, tree: str) -> TreeStatus:
+def _trees_tested(work: Work, tree: str) -> list[str]:
     """A changelog line that was written after the tests passed is not worth a note."""
     last = next(read_runs(Journal(work.repo.git_dir)), None)
-    if last and last.tree and work.repo.resolve(last.tree, "tree"):
+    if last and last.tree and last.tree != tree and work.repo.resolve(last.tree, "tree"):
         since = changed_paths(work.repo, last.tree, tree)
         if all(kind_of(path) == "docs" for path in since):
-            return status_of_tree(work.repo, tree, last.tree)
-    return status_of_tree(work.repo, tree)
+            return [tree, last.tree]
+    return [tree]

@@ -49,8 +49,11 @@ def run(args: argparse.Namespace) -> Reply:
     if outcome != "done":
         lines[0] += paint(f"; back to {owner or 'you'}")
         lines += [f"  {paint(line)}" for line in diagnosis.split("\n") if line]
+        unsaid = [reason for reason in drive.gate.reasons if reason not in diagnosis]
+        lines.append(paint(f"  gate: {'; '.join([drive.gate.verdict, *unsaid])}", "dim"))
     data = {"outcome": outcome, "iterations": iterations, "owner": owner, "rounds": drive.rounds}
-    return Reply(data | {"diagnosis": diagnosis}, "\n".join(lines), _EXIT_CODES.get(outcome, 1))
+    data |= {"diagnosis": diagnosis, "gate": drive.gate.brief}
+    return Reply(data, "\n".join(lines), _EXIT_CODES.get(outcome, 1))
 
 
 def _tell(found: Round) -> None:

@@ -1,7 +1,7 @@
 """Decide from evidence whether the work passes. Exit 0 pass, 1 fail, 2 could not decide.
 
-With a baseline only regressions block; without one, any failure does. No run, a run of
-other files than the present ones, or a run in which no test executed decides nothing.
+A pass needs tests that ran to their end on the present files. A failure stands until that
+test passes. With a baseline only regressions block; without one, any failure does.
 
 RUN is a run's id. FILE is JUnit XML, or the saved output of `forge gate --json`.
 """

@@ -13,7 +13,7 @@ import sys
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.journal import TERMINAL
-from forge_analyzers.task.tracking.closing import close_task
+from forge_analyzers.task.tracking.closing import Closed, close_task
 from forge_analyzers.task.tracking.opening import open_task
 from forge_analyzers.task.tracking.stored import OpenTask
 from forge_analyzers.text import count
@@ -45,14 +45,21 @@ def run(args: argparse.Namespace) -> Reply:
         opened = open_task(work.repo, session, text, "person", args.estimate, args.owner)
         return Reply(opened.summary(), _line("opened", opened, paint))
     if args.close:
-        task, outcome, reason, actual = close_task(work.repo, work.config, args.session)
-        size = f"; {count(actual, 'line')} to review" if actual else ""
-        data = task.summary() | {"outcome": outcome, "reason": reason, "actual": actual}
-        return Reply(data, f"{_line(outcome, task, paint)}\n  {paint(reason + size)}")
+        return _closed(close_task(work.repo, work.config, args.session), paint)
     standing, note = work.standing
     if standing is None or not standing.text:
         return Reply({"task": None, "note": note}, paint(note or "no task is open"))
     return Reply(standing.summary(), _in_full(standing, paint))
+
+
+def _closed(closed: Closed, paint: Paint) -> Reply:
+    task, outcome, reason, actual, gate = closed
+    size = f"; {count(actual, 'line')} to review" if actual else ""
+    lines = [_line(outcome, task, paint), f"  {paint(reason + size)}"]
+    if gate and outcome in ("stuck", "no-op"):  # the other outcomes are the gate's own answer
+        lines.append(paint(f"  gate: {'; '.join([gate.verdict, *gate.reasons])}", "dim"))
+    data = {"outcome": outcome, "reason": reason, "actual": actual, "gate": gate}
+    return Reply(task.summary() | data, "\n".join(lines))
 
 
 def _in_full(task: OpenTask, paint: Paint) -> str:

@@ -1,7 +1,7 @@
 """At pre-push: the likeliest tests for what is pushed, a run of them, or the gate."""
 
 from forge_analyzers.config import load_config
-from forge_analyzers.gate.tree_status import TreeStatus, status_of_tree
+from forge_analyzers.gate.evidence import Evidence
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
@@ -20,7 +20,7 @@ def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     return [
         Judgement([], commit=push.tip, tests=tests, base=push.base.rev)
         for push in pushed
-        if _tree_status(repo, push).state != "passing" and (tests := _predicted(repo, push))
+        if _evidence(repo, push).of_tests.verdict != "pass" and (tests := _predicted(repo, push))
     ]
 
 
@@ -30,7 +30,7 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
 
     judgements = []
     for push in pushed:
-        if not (tests := _not_seen_to_pass(_predicted(repo, push), _tree_status(repo, push))):
+        if not (tests := _not_seen_to_pass(_predicted(repo, push), _evidence(repo, push))):
             continue
         edited = [
             path for path, status in beside_commit(repo, push.tip)[1].items() if status != "A"
@@ -54,12 +54,14 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
 def gate(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     judgements = []
     for push in pushed:
-        if (tree_status := _tree_status(repo, push)).state == "passing":
+        evidence = _evidence(repo, push)
+        if (answer := evidence.answer).verdict == "pass":
             continue
-        remedy = "run the tests with `forge run -- COMMAND`"
+        refusal = (
+            f"{push.tip[:8]} has no passing run ({answer.verdict}): {evidence.in_words(answer)}"
+        )
         if apart := [*beside_commit(repo, push.tip)[1]]:
-            remedy = f"commit or stash {listed(apart)}, and {remedy}"
-        refusal = f"{push.tip[:8]} has no passing run ({tree_status.reason}); {remedy}"
+            refusal += f"; first commit or stash {listed(apart)}"
         judgements.append(Judgement([], refusal=refusal))
     return judgements
 
@@ -69,16 +71,15 @@ def _predicted(repo: Repo, push: Pushed) -> list[Prediction]:
     return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing).tests
 
 
-def _tree_status(repo: Repo, push: Pushed) -> TreeStatus:
+def _evidence(repo: Repo, push: Pushed) -> Evidence:
     trees = [repo.resolve(push.tip, "tree")]
     if next(Journal(repo.git_dir).read("run"), None):
         present, apart = beside_commit(repo, push.tip)
         trees += [] if apart else [present]
-    return status_of_tree(repo, *filter(None, trees))
+    return Evidence(repo, [*filter(None, trees)])
 
 
-def _not_seen_to_pass(tests: list[Prediction], tree_status: TreeStatus) -> list[Prediction]:
-    for run in tree_status.runs if tree_status.state == "passing" else ():
-        if run.outcome == "passed" and run.executed:
-            tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
+def _not_seen_to_pass(tests: list[Prediction], evidence: Evidence) -> list[Prediction]:
+    for run in evidence.green_runs if evidence.of_tests.verdict == "pass" else ():
+        tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
     return tests

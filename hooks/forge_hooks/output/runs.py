@@ -34,4 +34,5 @@ def report(ran: Ran) -> None:
 
 
 def run_data(ran: Ran) -> dict[str, object]:
-    return {**ran.run.summary(), "results": ran.results, "loop": ran.loop, "troubles": ran.troubles}
+    more = {"results": ran.results, "loop": ran.loop, "troubles": ran.troubles}
+    return ran.run.summary() | {"doubt": ran.run.doubt} | more

@@ -19,7 +19,9 @@ _FEW_SENTENCES = 4  # in so few, even a description says what is wanted
 _PATH_LIKE = r"[\w./\\@+-]+"
 # "fix(parser): ..." keeps its scope; the type says nothing about which code is meant.
 _COMMIT_TYPE = r"(?i)^(?:fix|feat|chore|refactor|perf|bug|enh|maint)(?=[(:!])"
-_NOT = r"(?:do not|don't|dont|never|without|no|avoid|skip the)"
+# "Skip the docs" rules them out, and "skip the flaky test" asks for something.
+_SKIP = r"skip the(?! (?:\S+ ){1,3}(?:test|spec)| test(?:_|\w* (?:in|that|for|on)\b|\b))"
+_NOT = rf"(?:do not|don't|dont|never|without|no|avoid|{_SKIP})"
 # "Don't forget the docs" asks for them, and "no longer" describes.
 _NEGATED_CLAUSE = rf"\b{_NOT}\b(?! (?:forget|longer|blow|crash|fail|a re|re(?:build|deploy)))[^,]*"
 _MODIFIERS = (

@@ -34,8 +34,10 @@ def statuses(review: Review) -> list[Headline]:
     footprint, evidence, budget = review.footprint, review.evidence, review.footprint.budget
     scope = "not measured" if footprint.stats.files is None else summary(footprint)
     tests = f"{_tally(review.passed, review.failed)} on these files"
-    if not (review.passed or review.failed) or (evidence.state == "failing") != bool(review.failed):
+    if review.gate.verdict == "undecided" or (evidence.state == "failing") != bool(review.failed):
         tests = evidence.reason
+    elif review.gate.reasons:
+        tests += f": {'; '.join(review.gate.reasons)}"
     found = [Headline("Scope", footprint.verdict, scope), Headline("Tests", evidence.state, tests)]
     found.append(_loop(review))
     if budget:

@@ -1,0 +1,109 @@
+"""What was done to tests between two trees."""
+
+import os
+from functools import cached_property
+from typing import NamedTuple
+
+from forge_analyzers import __version__
+from forge_analyzers.git.base import Base
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.diff import read_tree
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.languages.roles import tests_among
+from forge_analyzers.lean.files import ChangedFile, load_files
+from forge_analyzers.lean.policy import Policy
+from forge_analyzers.lean.repository import BaseTree
+from forge_analyzers.lean.stats import measure
+from forge_analyzers.lean.weakenings import Weakening, find_weakenings
+from forge_analyzers.paths import is_test_file, kind_of
+from forge_analyzers.state import cache_folder, replace_file
+from forge_analyzers.syntax.source import Source
+from forge_analyzers.text import start_of_file
+
+_MAX_FILES = 100
+_MAX_REMEMBERED = 500
+
+
+class Defined(NamedTuple):
+    """A test, as its file defines it."""
+
+    path: str
+    name: str  # qualified
+    line: int
+    code: str  # without its name and its layout
+    is_runnable: bool  # a runner would be given its file
+
+
+class Edits:
+    """Reading anything raises `ForgeError` if a tree has been pruned."""
+
+    def __init__(self, repo: Repo, old: str, new: str) -> None:
+        self._repo, self._old, self._new = repo, old, new
+
+    @cached_property
+    def leave_tests_alone(self) -> bool:
+        """Remembered, as each stop of an agent asks again about every failure that was mended."""
+        path = os.path.join(cache_folder(self._repo.common_dir), "honest-edits")
+        known, key = start_of_file(path).split(), f"{__version__}:{self._old}:{self._new}"
+        if self._old == self._new or key in known:
+            return True
+        if self.weakenings or self.lost or any(f.status == "deleted" for f in self.files):
+            return False
+        try:
+            replace_file(path, "\n".join([*known[-_MAX_REMEMBERED:], key]).encode())
+        except OSError:  # a read-only git directory only makes it slower
+            pass
+        return True
+
+    @cached_property
+    def files(self) -> list[ChangedFile]:
+        return load_files(self._repo, self._change, measure(self._repo, self._change, Policy()))[0]
+
+    @cached_property
+    def weakenings(self) -> list[Weakening]:
+        return find_weakenings(self.files, BaseTree(self._repo, self._change))
+
+    @property
+    def change_code(self) -> bool:
+        return any(file.kind in ("source", "config") for file in self.files)
+
+    @cached_property
+    def lost(self) -> list[Defined]:
+        """The tests that are not at their path under their name any more."""
+        kept = {test[:2] for test in self._after}
+        return [test for test in self._before if test[:2] not in kept]
+
+    @cached_property
+    def gained(self) -> list[Defined]:
+        had = {test[:2] for test in self._before}
+        return [test for test in self._after if test[:2] not in had]
+
+    @cached_property
+    def _before(self) -> list[Defined]:
+        return [t for file in self.files for t in _tests_in(file.old_path or file.path, file.old)]
+
+    @cached_property
+    def _after(self) -> list[Defined]:
+        return [test for file in self.files for test in _tests_in(file.path, file.new)]
+
+    @cached_property
+    def _change(self) -> Change:
+        change = read_tree(self._repo, Base(self._old, "an earlier run"), self._new)
+        # In a checkout or a sweep, what happened to the existing tests matters most.
+        ranked = sorted(
+            change.files, key=lambda f: (kind_of(f.path) != "test", f.status == "added")
+        )
+        return change._replace(files=ranked[:_MAX_FILES])
+
+
+def _tests_in(path: str, source: Source) -> list[Defined]:
+    return [
+        Defined(
+            path,
+            test.qualified,
+            test.line,
+            "".join(source.code_of(test).replace(test.name, "", 1).split()),
+            is_test_file(path, has_tests=True),
+        )
+        for test in tests_among(source.language, source.symbols)
+    ]

@@ -1,0 +1,147 @@
+"""A failure stands until that test passes. This follows each one through the runs after it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from forge_analyzers.errors import ForgeError
+from forge_analyzers.gate.evasions import Evasions
+from forge_analyzers.gate.excuses import Excuses
+from forge_analyzers.gate.suite_result import Lookup, SuiteResult, of_run
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.journal import Journal
+from forge_analyzers.lean.weakenings import Weakening
+from forge_analyzers.logs.reading import TestOutcome
+from forge_analyzers.loops.detect import TestId
+from forge_analyzers.paths import kind_of
+from forge_analyzers.runs.covers import covers, includes, is_trimmed, same_command
+from forge_analyzers.runs.history import Run
+from forge_analyzers.runs.selection import names_no_tests, narrowings
+from forge_analyzers.tools import tool_named
+
+ResultKey = tuple[str | None, str]
+
+
+class Standing(NamedTuple):
+    key: ResultKey  # as the results have it, where a failure of no test goes by its error
+    test: TestId
+    run: Run  # the first in which it failed
+    evasion: Weakening | None = None
+    passed_apart: bool = False  # on the same files, in a run of fewer tests
+
+
+class Ledger:
+    """Its runs are oldest first, and each has a tree."""
+
+    def __init__(self, repo: Repo, journal: Journal, session: str) -> None:
+        self._repo, self._journal, self._session = repo, journal, session
+        self._suites: dict[str, SuiteResult] = {}
+        self._lookups: dict[str, Lookup] = {}
+        self._evasions: dict[tuple[str, ...], Evasions] = {}
+
+    def suite(self, run: Run) -> SuiteResult:
+        if run.id not in self._suites:
+            self._suites[run.id] = of_run(self._journal, run)
+        return self._suites[run.id]
+
+    def on_same_files(self, runs: Sequence[Run]) -> list[Standing]:
+        """A test that fails among the others and passes alone has not been shown to work."""
+        standing: dict[ResultKey, Standing] = {}
+        for run in runs:
+            for key, failure in [*standing.items()]:
+                if not self._passed(failure, run):
+                    continue
+                if failure.test.name and not includes(run, failure.run):
+                    standing[key] = failure._replace(passed_apart=True)
+                else:
+                    del standing[key]
+            standing |= {failure.key: failure for failure in self._failures(run)}
+        return [*standing.values()]
+
+    def from_earlier_files(self, runs: Sequence[Run], present: Sequence[Run]) -> list[Standing]:
+        """`present` are those of `runs` that are of the files in question."""
+        standing: dict[ResultKey, Standing] = {}
+        # The present ones count again at the end: a fix may be undone to see its test fail.
+        for run in (*runs, *present):
+            for key, failure in [*standing.items()]:
+                if self._passed(failure, run) and not self._evaded(failure, run):
+                    del standing[key]
+            for failure in self._failures(run) if run not in present else ():
+                if _outlives_an_edit(failure):
+                    standing.setdefault(failure.key, failure)
+        explained = (self._explained(failure, present) for failure in standing.values())
+        return [failure for failure in explained if failure]
+
+    def _failures(self, run: Run) -> Iterator[Standing]:
+        if run.outcome != "failed" or not run.ran_tests:
+            return
+        suite = self.suite(run)
+        for key, outcome in suite.results.items():
+            if outcome == "failed":
+                yield Standing(key, TestId(key[0], None if key in suite.nameless else key[1]), run)
+
+    def _passed(self, failure: Standing, run: Run) -> bool:
+        if not run.executed or run.outcome == "stopped":
+            return False
+        suite, (path, name) = self.suite(run), failure.test
+        if name is None:
+            if any(other == path for other, _ in suite.nameless) or not run.is_complete:
+                return False
+            if path is None or kind_of(path) != "test":
+                return includes(run, failure.run)
+            return covers(run, {}, path, None)
+        if named := self._named(run, failure.test):
+            return named == "passed"
+        may_hide_a_failure = suite.failed and (is_trimmed(run) or suite.nameless)
+        if not run.is_complete or may_hide_a_failure or _leaves_out_more(run, failure.run):
+            return False
+        return covers(run, suite.results, path, name)
+
+    def _named(self, run: Run, test: TestId) -> TestOutcome | None:
+        if run.id not in self._lookups:
+            self._lookups[run.id] = Lookup(self.suite(run))
+        return self._lookups[run.id].named(test.path, test.name) if test.name else None
+
+    def _evaded(self, failure: Standing, passing: Run) -> bool:
+        is_named = bool(self._named(passing, failure.test))
+        try:
+            return bool(self._between(failure.run, [passing]).of(failure.test, is_named))
+        except ForgeError:  # a snapshot has been pruned, and the pass is all that is known
+            return False
+
+    def _explained(self, failure: Standing, present: Sequence[Run]) -> Standing | None:
+        """With what was done to its test; None if it need not pass any more."""
+        evasions = self._between(failure.run, present)
+        try:
+            if evasions.is_set_aside(failure.test):
+                return None
+            return failure._replace(evasion=next(iter(evasions.of(failure.test)), None))
+        except ForgeError:
+            return failure
+
+    def _between(self, failing: Run, later: Sequence[Run]) -> Evasions:
+        key = tuple(run.id for run in (failing, *later))
+        if key not in self._evasions:
+            excuses = Excuses(self._repo, self._journal, failing, self._session)
+            trees = (failing.tree or "", later[-1].tree or "")
+            suites = [self.suite(run) for run in reversed(later)]
+            self._evasions[key] = Evasions(self._repo, trees, suites, excuses)
+        return self._evasions[key]
+
+
+def _outlives_an_edit(failure: Standing) -> bool:
+    """Not a mistyped command, an error in the code, or a test from outside the repository."""
+    path, name = failure.test
+    if path and path.startswith(("/", "../")):
+        return False
+    return bool(name) or (kind_of(path) == "test" if path else failure.run.executed > 0)
+
+
+def _leaves_out_more(run: Run, failing: Run) -> bool:
+    """In ways that do not tell which tests were left out."""
+    if same_command(run, failing):
+        return False
+    if narrowings(run.command) - narrowings(failing.command):
+        return True
+    # A script may choose tests by itself, and then only their number shows it.
+    counts = run.runner == failing.runner and not tool_named(run.runner).may_pass_uncounted
+    return counts and names_no_tests(run.command) and run.executed < failing.executed
