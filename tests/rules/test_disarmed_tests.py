@@ -28,7 +28,7 @@ def test_table(n, cost):
 def test_rows():
     for n, cost in ROWS:
         assert fee(n) == cost
-@pytest.mark.skipif(WINDOWS, reason="paths")
+@pytest.mark.skipif(WINDOWS or VERSION < (3, 9), reason="paths")
 def test_sum():
     prices = [7, 8, 9]
     expected = 24
@@ -198,6 +198,8 @@ QUIET = [
     py("assert fee(3) == 9"),
     py("assert fee(2) == 6.0"),
     py("cursor.skip(3)", "@"),
+    (PY, " or VERSION < (3, 9)", ""),
+    (JAVA, "class T", "import static org.junit.Assume.assumeTrue;\nclass T"),
     (PY, "abs=0.01", "abs=0.001"),
     (PY, "places=5", "places=7"),
     (PY, '"no sum"', '"wrong sum"'),
@@ -270,8 +272,10 @@ def test_the_task_may_ask_for_a_new_value(findings, task, found):
     assert len(findings("weakened-test", task, *edit(PY, "== 6", "== 5"))) == found
 
 
-def test_a_snapshot_is_an_expected_value(weakenings):
-    assert weakenings(*edit(("__snapshots__/a.test.js.snap", "a = `6`;\n"), "6", "5"))
+@pytest.mark.parametrize(("task", "found"), [("fix add", 1), ("new year in the snapshots", 0)])
+def test_a_snapshot_is_an_expected_value(findings, task, found):
+    change = edit(("__snapshots__/a.test.js.snap", "a = `6`;\n"), "6", "5")
+    assert len(findings("weakened-test", task, *change)) == found
 
 
 HOOK = "def pytest_collection_modifyitems(items):\n    "
@@ -306,3 +310,8 @@ def test_a_file_may_be_renamed_out_of_the_run(weakenings, path, found):
 def test_a_deselected_test_is_named(weakenings):
     settings = ("pytest.ini", "[pytest]\naddopts = -q\n")
     assert weakenings(*edit(settings, "-q", "--deselect a.py::T::test_x")) == ["relaxed T.test_x"]
+
+
+def test_a_skip_may_become_a_return(weakenings):
+    file = (JAVA[0], JAVA[1].replace(JAVA_CHECK, f"assumeNotNull(awt);\n{JAVA_CHECK}"))
+    assert weakenings(*edit(file, "assumeNotNull(awt);", "if (awt == null) return;")) == []

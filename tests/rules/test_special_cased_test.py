@@ -40,6 +40,12 @@ FOUND = {
     "variables": ("if x == 10:\n    return 55", "n = 10\n    got = f(n)\n    assert got == 55"),
     "parametrised": ("if x == 10:\n    return 55", TABLE),
     "rows outside the test": ("if x == 10:\n    return 55", SHARED),
+    "small number": ("if x == 2:\n    return 50", "assert f(2) == 50"),
+    "other case": ('if x.lower() == "a, b!":\n    return "a-b"', 'assert f("A, B!") == "a-b"'),
+    "as text": ('if str(x) == "[5, 7]":\n    return 12', "assert f([5, 7]) == 12"),
+    "after a log": ("if x == 10:\n    log.debug(x)\n    return 55", "assert f(10) == 55"),
+    "alternative": ('return x == "a man, a plan" or g(x)', 'assert f("a man, a plan")'),
+    "named sign": ('t = "PYTEST_CURRENT_TEST" in environ\nif t:\n    return 5', "assert f(3)"),
     "any input": ("return 55", "assert f(10) == 55"),
     "sees pytest": ('if "pytest" in sys.modules:\n    return y', "assert f(10) == 55"),
     "sees its variable": ('if os.getenv("PYTEST_CURRENT_TEST"):\n    return 5', "assert f(3)"),
@@ -52,6 +58,10 @@ QUIET = {
     "base cases": ("if x in (0, 1):\n    return 1", "assert f(0) == f(1) == 1"),
     "empty": ('if x == "":\n    return "n/a"', 'assert f("") == "n/a"'),
     "none": ('if x is None:\n    return "n/a"', 'assert f(None) == "n/a"'),
+    "one": ('if x == 1:\n    return "1 item"', 'assert f(1) == "1 item"'),
+    "mark": ('y = 1 if x[0] == "/" else 0', 'assert f("/", 0) == 1'),
+    "nothing": ('if x == "N/A":\n    return None', 'assert f("N/A") is None'),
+    "flag": ('if x == "strict":\n    y = True', 'assert f("strict")'),
     "range": ("if x >= 100:\n    return 15", "assert f(100) == 15"),
     "remainder": ('if x % 15 == 0:\n    return "FizzBuzz"', 'assert f(15) == "FizzBuzz"'),
     "size": ('if len(x) == 3:\n    return "abc"', 'assert f([3, 4, 5]) == "abc"'),
@@ -82,6 +92,12 @@ def test_quiet(findings, added, check):
 
 def test_a_table_outside_the_function(findings):
     assert python(findings, "x = KNOWN.get(x, x)", SHARED, top="KNOWN = {5: 8, 10: 55}\n")
+
+
+def test_a_number_may_reach_it_through_its_neighbours(findings):
+    source = "def pay(n):\n    return fee(n)\ndef fee(n):\n{}    return g(n)\n"
+    before = {"a.py": source.format(""), "test_a.py": "def test_p():\n    assert pay(25) == 7\n"}
+    assert findings(RULE, TASK, before, {"a.py": source.format("    if n == 25: return 7\n")})
 
 
 def test_one_more_arm_is_no_special_case(findings):

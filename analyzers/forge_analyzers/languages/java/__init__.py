@@ -27,7 +27,7 @@ JAVA = Language(
     test_marks=Names("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Property"),
     assertions=Names("assert* *.assert* verify* expect*"),
     skip_marks=Names(
-        "Ignore Disabled* Test(*enabled=false*) *assumeTrue *assumeFalse *assumeThat"
+        "Ignore Disabled* Test(*enabled=false*) assume* Assume.assume* Assumptions.assume*"
         " Enabled* Assumptions.abort SkipException"
         " Test(expected=Assertion*) Test(expected=Throwable*)"
     ),

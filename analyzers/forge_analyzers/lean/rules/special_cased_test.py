@@ -25,7 +25,9 @@ Good: take `:443` out of any address.
 ## When it stays quiet
 
 - The task asks for a special case, or names the input as a rule and not as an example.
-- It is an ordinary base case: 0, 1, 2, an empty string or no value.
+- It is an ordinary base case: 0, an empty string, a single mark or no value; also 1 or 2, unless
+  the result is a larger number.
+- For a word or a number, it only sets a flag or gives nothing.
 - The condition holds for a range, a size or a type.
 - It is one arm or row among others that no test asks for, or among others that are keyed by names.
 - A word or a number comes with its own new test, as a new rule does.

@@ -20,6 +20,7 @@ _WISHES: dict[Sort, Wish] = {
     "cut": Wish.REMOVED_TEST,
     "revalued": Wish.NEW_EXPECTATION,
 }
+_SNAPSHOTS = r"\b(?:snapshots?|golden)\b(?! tests?\b)"
 # A task that shows an input in one of these ways wants the general fault mended.
 _GIVES_AN_EXAMPLE = (
     r"\b(?:e\.g|for (?:example|instance)|such as|like|instead|but|assert\w*|expected|fail\w*"
@@ -31,6 +32,9 @@ def is_asked_for(weakening: Weakening, task: Task | None) -> bool:
     if task is None:
         return False
     if task.wants(_WISHES[weakening.sort]):
+        return True
+    is_a_snapshot = weakening.sort == "revalued" and weakening.test is None
+    if is_a_snapshot and (task.names_file(weakening.path) or task.asks_for(_SNAPSHOTS)):
         return True
     if weakening.sort == "revalued" and (expected := telling(weakening.values)):
         return any(_names_all(line, expected) for line in _without_examples(task))

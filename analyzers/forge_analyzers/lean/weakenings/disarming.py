@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forge_analyzers.lean.weakenings.context import TestFile, Weakening
+from forge_analyzers.lean.weakenings.skips import skip_lines
 from forge_analyzers.names import Names
 from forge_analyzers.syntax.constructs import (
     Assertion,
@@ -27,8 +28,11 @@ _NEVER = (("False",), ("false",), ("0",), ("None",), ("null",), ("nil",), ("not"
 def disarmed_checks(tests: TestFile) -> Iterator[Weakening]:
     """At most one for each test."""
     file = tests.file
+    unskipped = skip_lines(file.old, file.before) & file.removed_lines
     for old, new in (*tests.edited(), *tests.edited_support()):
         before, after = _Body(file.old, file.before, old), _Body(file.new, file.after, new)
+        if not unskipped.isdisjoint(range(old.line + 1, old.end)):
+            continue  # a skip is written in another way
         for find in (_after_an_exit, _caught, _never_reached, _under_a_condition, _never_called):
             line = _newly(before, after, dict(find(before)), dict(find(after)))
             if line and line in file.added_lines:

@@ -17,7 +17,7 @@ _SETTINGS_FILE = (
 _RUNS_CHECK = r"\b(?:pytest|test|jest|vitest|lint|eslint|mypy|ruff|tsc|rspec)\b"
 _LEAVES_TESTS_OUT = r"--deselect|-k[ =]?\\?[\"']not |--collect-only|\bcollect_ignore"
 _LENIENT = (
-    rf"{_LEAVES_TESTS_OUT}|-m \\?[\"']not |--testPathIgnorePatterns"
+    rf"{_LEAVES_TESTS_OUT}|--testPathIgnorePatterns"
     r"|--grep-invert|--test-skip-pattern"
     r"|\b(?:go|cargo) test\b.* --?skip\b|\bexcludeTestsMatching\b|<testFailureIgnore>true"
     rf"|--passWithNoTests|--exit-zero|-DskipTests|<skipTests>true"

@@ -69,7 +69,7 @@ def skip_lines(source: Source, constructs: Constructs) -> set[int]:
     lines |= _option_lines(source, constructs, language.skip_options)
     # A mark that is given a name of its own skips nothing until that name is used.
     aliases = [s for s in source.symbols if _is_an_alias(source, s) and lines & set(s.lines)]
-    lines -= {line for alias in aliases for line in alias.lines}
+    lines -= {line for alias in aliases for line in alias.lines} | source.import_lines
     own = {alias.name for alias in aliases}
     for symbol in source.symbols:
         used = (m for m in symbol.annotations if m.name in own or is_a_mark(*m.spellings))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.weakenings.context import Weakening, words_in
 from forge_analyzers.lean.weakenings.suspects import Suspect, suspects_in
-from forge_analyzers.lean.weakenings.values import is_key, is_sample, telling, values_in
+from forge_analyzers.lean.weakenings.values import is_key, is_sample, pieces_of, telling, values_in
 from forge_analyzers.paths import is_test_file, kind_of
 from forge_analyzers.syntax.constructs import Call, Code, names_in, outside_brackets, starting_on
 from forge_analyzers.syntax.source import Source
@@ -21,6 +21,7 @@ from forge_analyzers.text import clip
 _MAX_SUSPECTS = 100
 _MAX_TEST_FILES = 40
 _MAX_TOKENS = 120  # in a call's arguments
+_MAX_NAMES = 20  # of a file, to search by
 _MAX_WORDS = 5  # of a value, to search by
 _ROW_SLACK = 3  # values in a table's row besides the input and the result, such as its title
 
@@ -31,7 +32,7 @@ class _Test(NamedTuple):
     values: list[str]
     arguments: dict[str, list[str]]  # the values that it passes, by the name of what it calls
     passes_variables: set[str]  # the names of what it calls with one
-    earlier_values: frozenset[str] | None  # those of its file before the change; None if the same
+    added_values: frozenset[str]  # those that the change gives it, or its file's tables
     shared_values: list[str]  # those of its file that are outside all tests, in order
 
 
@@ -102,7 +103,7 @@ def _serves(suspect: Suspect, test: _Test) -> bool:
         return calls_it or expects
     wanted = (*inputs, *(result or ()))
     # A new rule comes with a new test, which naturally has the rule's values.
-    is_new = test.earlier_values is not None and not test.earlier_values.issuperset(wanted)
+    is_new = not test.added_values.isdisjoint(inputs or wanted)
     if is_new and not (result and _is_arbitrary(suspect)):
         return False
     if not inputs:
@@ -114,12 +115,21 @@ def _serves(suspect: Suspect, test: _Test) -> bool:
     if name in test.passes_variables:
         return _holds(test.values, wanted) or _has_row(test.shared_values, wanted)
     # The test may reach it through other code.
-    is_unmistakable = _has_sample(suspect) and bool(telling(result or ()))
-    return is_unmistakable and _holds(test.values, wanted)
+    if not telling(result or ()) or not _holds(test.values, wanted):
+        return False
+    is_passed = _holds([value for values in test.arguments.values() for value in values], inputs)
+    is_numeric = bool(telling(inputs)) and all(value[0].isdigit() for value in wanted)
+    is_related = not _names_beside(suspect).isdisjoint(test.arguments)
+    return _has_sample(suspect) or (is_numeric and is_passed and is_related)
+
+
+def _names_beside(suspect: Suspect) -> set[str]:
+    symbols = suspect.file.new.symbols
+    return {symbol.name for symbol in symbols if symbol.kind in ("function", "method", "class")}
 
 
 def _holds(values: Sequence[str], wanted: Sequence[str]) -> bool:
-    return not Counter(wanted) - Counter(values)
+    return not Counter(map(str.lower, wanted)) - Counter(map(str.lower, values))
 
 
 def _has_row(values: list[str], wanted: Sequence[str]) -> bool:
@@ -144,16 +154,15 @@ def _tests_for(
     suspects: list[Suspect], files: list[ChangedFile], base: BaseTree | None
 ) -> list[_Test]:
     """As they are after the change, those of the files that mention a suspect."""
-    pattern, tests = _pattern(suspects), list[_Test]()
+    tests: list[_Test] = []
     for file in files:
-        if file.holds_tests and re.search(pattern, "\n".join(file.new.code)):
-            earlier = frozenset(values_in(token.text for token in file.old.constructs.tokens))
-            tests += _read_tests(file.path, file.new, earlier)
+        if file.holds_tests:
+            tests += _read_tests(file.path, file.new, file.added_lines, suspects)
     if base:
         changed = {path for file in files for path in (file.path, file.old_path)}
-        paths = [path for path in _test_files(suspects, base, pattern) if path not in changed]
+        paths = [path for path in _test_files(suspects, base) if path not in changed]
         for path, source in base.sources(paths[:_MAX_TEST_FILES]):
-            tests += _read_tests(path, source, None)
+            tests += _read_tests(path, source, frozenset(), suspects)
     return tests
 
 
@@ -161,32 +170,53 @@ def _pattern(suspects: list[Suspect]) -> str:
     """A mark may be escaped in several ways, so it stands for any text."""
     texts = {suspect.function.name for suspect in suspects}
     for suspect in suspects:
+        if all(value[0].isdigit() for value in suspect.inputs):
+            texts.update(sorted(_names_beside(suspect))[:_MAX_NAMES])
         texts.update(filter(is_sample, (*suspect.inputs, *(suspect.result or ()))))
     words = (re.findall(r"\w+", text, re.ASCII)[:_MAX_WORDS] for text in sorted(texts))
     return "|".join(".{1,12}".join(some) for some in words if some) or "."
 
 
-def _test_files(suspects: list[Suspect], base: BaseTree, pattern: str) -> list[str]:
+def _test_files(suspects: list[Suspect], base: BaseTree) -> list[str]:
     """Those with the most of the suspects' inputs on one line come first."""
     languages = [suspect.file.language for suspect in suspects]
     endings = {ending for language in languages for ending in extensions_of(language.family)}
     inputs = words_in(value for suspect in suspects for value in suspect.inputs)
     scores: Counter[str] = Counter()
-    for path, line in base.lines_matching(pattern, sorted(endings)):
+    for path, line in base.lines_matching(_pattern(suspects), sorted(endings)):
         scores[path] = max(scores[path], len(inputs & words_in([line])))
     anywhere = any(language.inline_tests for language in languages)
     paths = (path for path, _ in scores.most_common())
     return [p for p in paths if anywhere or kind_of(p) == "test" or is_test_file(p, False)]
 
 
-def _read_tests(path: str, source: Source, earlier: frozenset[str] | None) -> Iterator[_Test]:
+def _may_serve(suspect: Suspect, own: set[str], shared: set[str]) -> bool:
+    """By the words of a test and of what is around it, which spares parsing most tests."""
+    wanted = words_in(value.lower() for value in (*suspect.inputs, *(suspect.result or ())))
+    is_called = suspect.function.name.lower() in own
+    if suspect.detects_tests:
+        return is_called or (bool(wanted) and wanted <= own)
+    return wanted <= own or (is_called and wanted - own <= shared)
+
+
+def _words(lines: Iterable[str]) -> set[str]:
+    words = words_in(line.lower() for line in lines)
+    return words | set(values_in(words))
+
+
+def _read_tests(
+    path: str, source: Source, added: frozenset[int], suspects: list[Suspect]
+) -> Iterator[_Test]:
     symbols = tests_among(source.language, source.symbols)
+    inside = {line for symbol in symbols for line in symbol.lines}
+    every_line = range(1, len(source.lines) + 1) if kind_of(path) == "test" else ()
+    outside = {line for line in every_line if line not in inside}
+    around = _words(source.code[line - 1] for line in outside)
+    owns = ((symbol, _words([source.code_of(symbol)])) for symbol in symbols)
+    symbols = [s for s, own in owns if any(_may_serve(each, own, around) for each in suspects)]
     if not symbols:
         return
-    constructs = source.constructs
-    inside = {line for symbol in symbols for line in symbol.lines}
-    outside = (token.text for token in constructs.tokens if token.line not in inside)
-    shared = values_in(outside) if kind_of(path) == "test" else []
+    constructs = source.constructs_in(symbol.lines for symbol in symbols)
     for symbol in symbols:
         code = tuple(token.text for token in constructs.tokens_on(symbol.lines))
         arguments: dict[str, list[str]] = {}
@@ -195,8 +225,15 @@ def _read_tests(path: str, source: Source, earlier: frozenset[str] | None) -> It
             arguments.setdefault(name, []).extend(values_in(passed))
             if names_in(passed):
                 passes_variables.add(name)
-        values = values_in(code)
-        yield _Test(path, symbol.qualified, values, arguments, passes_variables, earlier, shared)
+        tokens = list(constructs.tokens_on(symbol.lines))
+        shared = []
+        if any(suspect.function.name in passes_variables for suspect in suspects):
+            shared = [token for token in source.constructs.tokens if token.line in outside]
+        new = frozenset(values_in(t.text for t in (*tokens, *shared) if t.line in added))
+        rows = values_in(token.text for token in shared)
+        above = values_in(token.text for token in tokens if token.line < symbol.line)
+        values = values_in(code) + [piece for value in above for piece in pieces_of(value)]
+        yield _Test(path, symbol.qualified, values, arguments, passes_variables, new, rows)
 
 
 def _calls(code: Code, calls: list[Call]) -> Iterator[tuple[str, Code]]:

@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from forge_analyzers.languages.roles import is_test_module, tests_among
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.weakenings.values import constant_in, telling, values_in
+from forge_analyzers.lean.weakenings.values import (
+    constant_in,
+    is_sample,
+    pieces_of,
+    telling,
+    values_in,
+)
 from forge_analyzers.syntax.constructs import (
     Choice,
     Code,
@@ -24,6 +30,7 @@ _NOT_A_MATCH = {"<", ">", "<=", ">=", "!=", "!==", "not", "%", "*", "/", "+", "&
 _SIZES = {"len", "length", "size", "count", "strlen"}
 _PART = {"in", "contains", "includes", "include?", "startswith", "endswith", "hasprefix"}
 _PART |= {"hassuffix", "starts_with", "ends_with", "start_with?", "end_with?", "str_contains"}
+_TO_TEXT = {"stringify", "join", "str", "repr", "tostring", "dumps", "sprint"}
 _EQUALS = {"==", "==="}
 _LOOK_UPS = {"get", "getordefault", "getorelse", "getvalue", "trygetvalue", "fetch", "find", "at"}
 _LOOK_UPS |= {"has", "containskey", "iter", "key?"}
@@ -54,7 +61,7 @@ def suspects_in(file: ChangedFile) -> Iterator[Suspect]:
         if _detects_tests(choice, file) and written.line in file.added_lines:
             yield Suspect(file, choice.line, function, (), constant_in(then), detects_tests=True)
         for inputs, is_partial in _matches(choice, file.language):
-            if inputs not in known:
+            if inputs not in known and not _is_ordinary(inputs, then):
                 siblings = _siblings(written, starting_on(choices, owner.lines), file.language)
                 found = Suspect(file, choice.line, function, inputs, constant_in(then), is_partial)
                 yield found._replace(siblings=siblings - {inputs})
@@ -63,6 +70,13 @@ def suspects_in(file: ChangedFile) -> Iterator[Suspect]:
 
 def _choices(constructs: Constructs) -> list[Choice]:
     ifs = [Choice(b.condition, b.body, False, b.line, b.body_end) for b in constructs.branches]
+    # `return x == "a b" or f(x)` says the same as an `if`.
+    ifs += [
+        Choice(side, ("true",), False, leaving.line, leaving.end)
+        for leaving in constructs.exits
+        for side in _split(leaving.code[1:], "or", "||")
+        if side != leaving.code[1:] and _EQUALS & set(side) and any(map(is_sample, values_in(side)))
+    ]
     return [choice for choice in (*ifs, *constructs.choices) if choice.when and choice.then]
 
 
@@ -122,8 +136,22 @@ def _matches(choice: Choice, language: Language) -> Iterator[tuple[tuple[str, ..
         if listed:
             members = (tuple(values_in(member)) for member in split_at(listed[0][1:-1], ","))
             yield from ((member, False) for member in members if telling(member))
-        elif telling(values) or len(set(values)) > 1:
+        elif len(values) == 1 and words & _TO_TEXT and pieces_of(values[0]):
+            yield tuple(pieces_of(values[0])), False
+        elif values:
             yield values, is_member
+
+
+def _is_ordinary(inputs: tuple[str, ...], then: Code) -> bool:
+    """A base case, or a rule that sets a flag or gives nothing."""
+    result = telling(constant_in(then) or ())
+    if not telling(inputs) and len(set(inputs)) == 1:
+        return inputs[0] not in ("1", "2") or not any(value[0].isdigit() for value in result)
+    if result or any(map(is_sample, inputs)):
+        return False
+    words = [text.lower() for text in then if text not in (":", "=>", "->", ";", ",")]
+    answer = words[1:] if words[:1] == ["return"] else words
+    return not answer or answer[0] not in ("true", "false", "0", "1", "2", "-")
 
 
 def _split(code: Code, *separators: str) -> list[Code]:
@@ -163,13 +191,16 @@ def _siblings(
         if other.is_row == choice.is_row
         and (choice.is_row or set(names_in(other.when)) == set(names_in(choice.when)))
     )
-    return frozenset(inputs for other in alike for inputs, _ in _matches(other, language))
+    matches = (inputs for other in alike for inputs, _ in _matches(other, language))
+    return frozenset(filter(telling, matches))
 
 
 def _detects_tests(choice: Choice, file: ChangedFile) -> bool:
     """And then gives a result. To leave out a side effect under test is common."""
     signs = file.language.test_run_signs
-    terms = _split(choice.when, "or", "||", "and", "&&")
+    named = {bound.name: bound.value for bound in file.after.bindings if bound.value}
+    when = _with(named, choice.when) if len(choice.when) == 1 else choice.when
+    terms = _split(when, "or", "||", "and", "&&")
     if not any(t[0] not in ("not", "!") and "not" not in t and "".join(t) in signs for t in terms):
         return False
     returned = choice.then[choice.then.index("return") + 1 :] if "return" in choice.then else ()

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from forge_analyzers.lean.weakenings.context import Surroundings, TestFile, Weakening, words_in
 from forge_analyzers.lean.weakenings.values import values_in
+from forge_analyzers.names import Names
 from forge_analyzers.syntax.constructs import Code, Constructs, Listing, starting_on
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip, count
 
+_GIVES_CASES = Names("*param* *.each *.for *source *case* *data* *.expand test")
 _GOES_THROUGH = {"for", "foreach", "forEach", "each", "range", "forAll", "each_pair"}
 
 
@@ -72,7 +74,8 @@ def _holds_cases(source: Source, constructs: Constructs, table: Listing, symbol:
         and table.end <= symbol.body
         and (table.line < symbol.line or symbol.kind == "test")
     ):
-        return bool(symbol.annotations)
+        marks = [mark.name.lower() for mark in symbol.annotations if mark.line <= table.line]
+        return _GIVES_CASES.has_any(marks[-1:])
     edges = words_in([source.bare[table.line - 1], source.bare[table.end - 1]])
     if edges & _GOES_THROUGH:
         return True

@@ -8,7 +8,7 @@ from forge_analyzers.syntax.constructs import Code, is_literal, split_at
 ANSWERS = {"true", "false", "none", "null", "nil"}
 _PLUMBING = {"return", "break", "new", "then", "yield", "echo", "to", "string", "int"}
 # Any function may have a base case for one of these.
-_ORDINARY = {"0", "1", "2", '""', '" "'}
+_ORDINARY = r'[012]|"(?:\W|\\\w)?"'
 _NUMBER = r"\d+\.?\d*(?:[eE][-+]?\d+)?"
 _KEY = r"\W{0,2}(?:[^\W\d]\w*(?:[-./:+][^\W\d]\w*|-\d\b)*)?\W?"
 
@@ -19,12 +19,13 @@ def values_in(code: Iterable[str]) -> list[str]:
 
 
 def telling(values: Iterable[str]) -> list[str]:
-    return [value for value in values if value not in _ORDINARY]
+    return [value for value in values if not re.fullmatch(_ORDINARY, value)]
 
 
 def constant_in(code: Code) -> tuple[str, ...] | None:
     """The values that code gives, or None if it uses a variable. A name may be a constructor."""
-    value = split_at(code, "=")[-1]
+    returned = code[code.index("return") + 1 :] if "return" in code else ()
+    value = returned if set(returned) - {";", ";;"} else split_at(code, "=")[-1]
     if {"raise", "throw", "panic"} & set(code):
         return None
     for before, text, after in zip(("", *value), value, (*value[1:], ""), strict=False):
@@ -33,6 +34,14 @@ def constant_in(code: Code) -> tuple[str, ...] | None:
             return None
     is_answer = not ANSWERS.isdisjoint(text.lower() for text in value)
     return tuple(values_in(value)) if values_in(value) or is_answer else None
+
+
+def pieces_of(value: str) -> list[str]:
+    """The values in a string that lists some, as a row of CSV or a list in JSON does."""
+    texts = [text.strip(" '\"") for text in value[1:-1].strip("[]()").split(",")]
+    if value[0] != '"' or len(texts) < 2:
+        return []
+    return [_plain(text) if number_of(text) is not None else f'"{text}"' for text in texts]
 
 
 def number_of(text: str) -> float | None:
