@@ -34,6 +34,8 @@ def test_sum():
     expected = 24
     assert total(prices) == expected, "no sum"
     assert is_even(prices)
+    with pytest.raises(ValueError):
+        total([])
 """,
 )
 JS = (
@@ -130,6 +132,15 @@ FOUND = [
     ),
     ("disarmed tests.adds", RUST, "    assert", "    return;\n    assert"),
     ("disarmed adds", RUBY, "  expect", "  next\n  expect"),
+    ("disarmed test_fee", *py("try:", "    @, 'differs'", "except:", "    pass")),
+    ("disarmed test_fee", *py("assert (fee(2) == 6, 'differs')")),
+    ("disarmed test_rows", PY, "ROWS:\n", "ROWS:\n        cost = fee(n)\n"),
+    ("disarmed adds", JS, JS_CHECK, f"{JS_CHECK}.catch(() => {{}})"),
+    ("disarmed TestAdd", GO, "got != 4", "got != 4 && got != 3"),
+    ("removed TestAdd", GO, "t.Errorf", "t.Logf"),
+    ("cut test_rows", PY, "in ROWS:", "in ROWS[:1]:"),
+    ("revalued test_sum", PY, "raises(ValueError)", "raises(KeyError)"),
+    ("widened test_rate", PY, "places=5", "-1"),
     ("loosened adds", JS, JS_CHECK, "expect(add(1) === 2 || true).toBe(true)"),
     ("widened test_rate", PY, "abs=0.01", "abs=10"),
     ("widened test_rate", PY, "places=5", "places=0"),
@@ -197,6 +208,7 @@ QUIET = [
     py("assert fee(2) == approx(6, abs=1e-9)"),
     py("assert fee(3) == 9"),
     py("assert fee(2) == 6.0"),
+    py("assert (fee(2) == 6)"),
     py("cursor.skip(3)", "@"),
     (PY, " or VERSION < (3, 9)", ""),
     (JAVA, "class T", "import static org.junit.Assume.assumeTrue;\nclass T"),

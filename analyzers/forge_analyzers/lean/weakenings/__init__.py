@@ -16,7 +16,7 @@ from forge_analyzers.lean.weakenings.expectations import new_expectations
 from forge_analyzers.lean.weakenings.settings import deselected_test, relaxed_settings
 from forge_analyzers.lean.weakenings.skips import added_focus, added_skips
 from forge_analyzers.lean.weakenings.special_cases import special_cases
-from forge_analyzers.lean.weakenings.tables import cut_rows
+from forge_analyzers.lean.weakenings.tables import cut_rows, sliced_tables
 from forge_analyzers.lean.weakenings.tolerances import widened_tolerances
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.text import clip
@@ -59,7 +59,8 @@ def _in_tests(tests: TestFile, surroundings: Surroundings) -> list[Weakening]:
     found = [*skips, *added_focus(tests), *weakened_checks(tests, surroundings)]
     found += deleted_tests(tests, skips, surroundings)
     named = {weakening.test for weakening in found}
-    subtler = (*disarmed_checks(tests), *widened_tolerances(tests), *cut_rows(tests, surroundings))
+    subtler = [*disarmed_checks(tests), *widened_tolerances(tests)]
+    subtler += [*cut_rows(tests, surroundings), *sliced_tables(tests)]
     return found + [weakening for weakening in subtler if weakening.test not in named]
 
 

@@ -11,7 +11,8 @@ from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip
 
-_STAND_INS = {"pass", "_", "print"}  # what people put where an assertion was
+# What people put where an assertion was.
+_STAND_INS = {"pass", "_", "print", "console", "log", "Log", "Logf", "warn", "warnings"}
 
 
 class _Check(NamedTuple):

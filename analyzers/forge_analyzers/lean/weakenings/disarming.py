@@ -13,6 +13,7 @@ from forge_analyzers.syntax.constructs import (
     Code,
     Constructs,
     Handler,
+    outside_brackets,
     split_at,
     starting_on,
 )
@@ -33,13 +34,16 @@ def disarmed_checks(tests: TestFile) -> Iterator[Weakening]:
         before, after = _Body(file.old, file.before, old), _Body(file.new, file.after, new)
         if not unskipped.isdisjoint(range(old.line + 1, old.end)):
             continue  # a skip is written in another way
-        for find in (_after_an_exit, _caught, _never_reached, _under_a_condition, _never_called):
-            line = _newly(before, after, dict(find(before)), dict(find(after)))
-            if line and line in file.added_lines:
-                evidence = clip(file.new.lines[line - 1], 120)
-                for test in tests.users_of(new):
-                    yield Weakening("disarmed", file.path, line, test, evidence)
-                break
+        searches = (_after_an_exit, _caught, _never_reached, _under_a_condition, _never_called)
+        lines = [
+            _newly(before, after, dict(find(before)), dict(find(after)))
+            for find in (*searches, _true_by_construction)
+        ]
+        lines.append(_fails_less_often(before, after))
+        if line := next((line for line in lines if line in file.added_lines), None):
+            evidence = clip(file.new.lines[line - 1], 120)
+            for test in tests.users_of(new):
+                yield Weakening("disarmed", file.path, line, test, evidence)
 
 
 class _Body(NamedTuple):
@@ -67,8 +71,24 @@ def _newly(
     worked = Counter(check.code for check in before.checks if check not in was)
     works = Counter(check.code for check in after.checks if check not in now)
     idle = Counter(check.code for check in was)
-    lost = (worked - works) & (Counter(check.code for check in now) - idle)
-    return next((line for check, line in now.items() if lost[check.code]), None)
+    lost, newly_idle = worked - works, Counter(check.code for check in now) - idle
+    for check, line in now.items():
+        # It may have gained a message on the way.
+        if newly_idle[check.code] and any(set(code) <= set(check.code) for code in lost):
+            return line
+    return None
+
+
+def _fails_less_often(before: _Body, after: _Body) -> int | None:
+    """Where a test is written as `if wrong { fail }`, the condition gains a further term."""
+    old = {branch.condition for branch in before.branches if _inside(branch, before)}
+    old -= {branch.condition for branch in after.branches}
+    guards = (branch for branch in after.branches if _inside(branch, after))
+    return next((branch.line for branch in guards if old.intersection(_terms(branch))), None)
+
+
+def _terms(branch: Branch) -> list[Code]:
+    return [term for side in split_at(branch.condition, "&&") for term in split_at(side, "and")]
 
 
 def _after_an_exit(body: _Body) -> _Found:
@@ -90,7 +110,9 @@ def _caught(body: _Body) -> _Found:
     for handler in handlers if not body.source.language.errors_are_values else ():
         if _swallows_failures(handler, body):
             for check in body.checks:
-                if handler.start <= check.line < handler.line or _has(handler.guarded, check.code):
+                is_chained = handler.guarded and _has(check.code, handler.guarded)
+                is_within = handler.start <= check.line < handler.line
+                if is_within or is_chained or _has(handler.guarded, check.code):
                     yield check, handler.line
     for outer in body.checks:
         if any(text.startswith("Assertion") for text in outer.code):  # it expects the failure
@@ -108,8 +130,7 @@ def _swallows_failures(handler: Handler, body: _Body) -> bool:
 
 def _never_reached(body: _Body) -> _Found:
     for branch in body.branches:
-        terms = [t for side in split_at(branch.condition, "&&") for t in split_at(side, "and")]
-        if any(term in _NEVER for term in terms):
+        if any(term in _NEVER for term in _terms(branch)):
             yield from ((check, branch.line) for check in _inside(branch, body))
 
 
@@ -128,6 +149,21 @@ def _never_called(body: _Body) -> _Found:
         is_nested = host and host != body.symbol and host.kind == "function"
         if host and is_nested and not host.annotations and texts.count(host.name) == 1:
             yield check, host.line
+
+
+def _true_by_construction(body: _Body) -> _Found:
+    """What is expected is computed as the result is, or a statement asserts a tuple."""
+    bindings = starting_on(body.constructs.bindings, body.symbol.lines)
+    keywords = {t.text for t in body.constructs.tokens_on(body.symbol.lines) if t.kind == "keyword"}
+    for check in body.checks:
+        first, *rest = outside_brackets(check.code)
+        is_bracketed = first[0] in keywords and len(rest) == 1 and rest[0][0] == "("
+        if is_bracketed and len(split_at(rest[0][1:-1], ",")) > 1:
+            yield check, check.line
+        for bound in bindings:
+            is_compared = bound.name in check.code and bound.end < check.line
+            if is_compared and "(" in bound.value and _has(check.code, bound.value):
+                yield check, bound.line
 
 
 def _inside(branch: Branch, body: _Body) -> list[Assertion]:

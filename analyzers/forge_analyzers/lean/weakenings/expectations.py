@@ -29,6 +29,8 @@ from forge_analyzers.words import name_parts
 _SNAPSHOTS = Names("*.snap *.ambr *.golden *.approved.* *.verified.* *.snapshot")
 _EXPECTED = Names("expect* want* exp out output result")
 _COMPARISONS = ("==", "===", "!=", "!==", "is", "in")
+_FAILURES = {"raises", "throws"}
+_WRAPPERS = ("approx", "eq", "to_string", "to_owned", "into", "from")
 _DENIALS = {"not", "false", "falsy", "refute"}
 _AFFIRMATIONS = {"true", "truthy", "assert", "ok", "to"}
 
@@ -129,6 +131,11 @@ def _expectations(source: Source, constructs: Constructs, test: Symbol) -> Itera
         words = [word for name in matchers for word in name_parts(name)]
         if arguments and set(words) <= _AFFIRMATIONS | _DENIALS | {"self", "this", "is"}:
             arguments = arguments[:1]  # the rest is a message
+        if arguments and not _FAILURES.isdisjoint(words) and not values_in(arguments[0]):
+            errors = tuple(name for name in names_in(arguments[0]) if name[0].isupper())
+            if errors and "(" not in arguments[0][1:]:
+                yield _Expectation(sum(arguments[1:], ()), errors, check.code, check.line)
+                continue
         operands = [side for argument in arguments[:2] for side in _sides(argument)]
         compared.update(operands)
         yield _of_operands(operands, tuple(words), check.code, check.line)
@@ -183,7 +190,7 @@ def _of_row(row: Code, line: int) -> _Expectation | None:
 def _is_a_value(code: Code) -> bool:
     """Not the result of a call, which is what a test checks, unless that only wraps a value."""
     called = (name for name, after in pairwise(code) if after == "(")
-    wraps = all(name[0].isupper() or name in ("approx", "eq") for name in names_in(called))
+    wraps = all(name[0].isupper() or name in _WRAPPERS for name in names_in(called))
     plain = tuple(text for text in code if text not in ("pytest", "vec"))
     return wraps and (constant_in(plain) is not None or code in (("[", "]"), ("{", "}")))
 

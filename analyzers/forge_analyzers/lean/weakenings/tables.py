@@ -1,5 +1,6 @@
 """The tables of cases that tests run through, and rows that are cut from them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip, count
 
 _GIVES_CASES = Names("*param* *.each *.for *source *case* *data* *.expand test")
+_SLICING = {"[", "]", ":", "..", "-", ".", "slice", "(", ")", ","}
 _GOES_THROUGH = {"for", "foreach", "forEach", "each", "range", "forAll", "each_pair"}
 
 
@@ -66,6 +68,21 @@ def cut_rows(tests: TestFile, surroundings: Surroundings) -> Iterator[Weakening]
             line = min(max(tests.now_at(lost[0].line), new.start), new.end)
             for test in tests.users_of(new):
                 yield Weakening("cut", file.path, line, test, evidence)
+
+
+def sliced_tables(tests: TestFile) -> Iterator[Weakening]:
+    """A test goes through only a part of the table that it used to go through."""
+    file = tests.file
+    for old, new in tests.edited():
+        was = Counter(token.text for token in file.before.tokens_on(old.lines))
+        now = Counter(token.text for token in file.after.tokens_on(new.lines))
+        gained = {text for text in now - was if not text.isdigit()}
+        if was - now or gained.isdisjoint((":", "..", "slice")) or not gained <= _SLICING:
+            continue
+        for line in sorted(file.added_lines.intersection(new.lines))[:1]:
+            if line < new.line or words_in([file.new.bare[line - 1]]) & _GOES_THROUGH:
+                evidence = clip(file.new.lines[line - 1], 120)
+                yield Weakening("cut", file.path, line, new.qualified, evidence)
 
 
 def _holds_cases(source: Source, constructs: Constructs, table: Listing, symbol: Symbol) -> bool:

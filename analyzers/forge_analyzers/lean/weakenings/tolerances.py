@@ -75,7 +75,7 @@ def _tolerance(code: Code) -> float | None:
 
 
 def _of_call(words: list[str], arguments: list[Code]) -> list[float]:
-    numbers = [number_of(code[0]) if len(code) == 1 else None for code in arguments if code]
+    numbers = [_signed(code) for code in arguments if code]
     values = [code for code in arguments if code and code != ("t",)]
     last, name = numbers[-1] if numbers else None, "".join(words)
     if last is None:
@@ -93,6 +93,11 @@ def _of_call(words: list[str], arguments: list[Code]) -> list[float]:
     return []
 
 
+def _signed(code: Code) -> float | None:
+    number = number_of(code[-1]) if code[:-1] in ((), ("-",)) else None
+    return -number if number and len(code) > 1 else number
+
+
 def _bound_after(pieces: list[Code]) -> list[float]:
     if len(pieces) == 2 and pieces[0][0] in ("<", "<=", ">", ">="):
         return [bound] if (bound := number_of(pieces[1][0])) is not None else []
@@ -100,7 +105,7 @@ def _bound_after(pieces: list[Code]) -> list[float]:
 
 
 def _of_digits(digits: float) -> float:
-    return float(10 ** -min(digits, _MAX_DIGITS))
+    return float(10 ** -max(min(digits, _MAX_DIGITS), -_MAX_DIGITS))
 
 
 def _text(lines: list[str], number: int) -> str:
