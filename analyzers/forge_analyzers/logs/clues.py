@@ -120,7 +120,8 @@ EXIT = re.compile(
 )
 SUCCESS = re.compile(
     r"(?:OK(?: \(.*\))?|\[ ++PASSED ++\] \d++ tests?\.|PASS|Test Run Successful\."
-    r"|Executed \d++ out of \d++ tests?: \d++ tests? pass(?:es)?\.|Result: PASS|Success(?::.*)?|.{0,12}BUILD SUCCESS.*"
+    r"|Executed \d++ out of \d++ tests?: \d++ tests? pass(?:es)?\."
+    r"|Result: PASS|Success(?::.*)?|.{0,12}BUILD SUCCESS.*"
     r"|(?:.{0,20} )?All (?:\w++ )?(?:tests|checks) (?:passed|successful).*)$"
 )
 NOTHING_RAN = re.compile(
