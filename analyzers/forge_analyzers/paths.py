@@ -48,6 +48,7 @@ _AFFIX = (
     r"^(?:test_|unittest_|Test(?=[A-Z]))|[._-](?:tests?|spec|unittest)$"
     r"|(?<=[a-z0-9])(?:Tests?|TestCase|Spec|Suite|IT)$"
 )
+_FOR_TESTS = r"(?i)(?:^|[/_.-])test(?:s|ing|kit|lib|util|helper|support)?s?[/_.-]"
 _SUPPORT = Names("*help* *util* *setup* *common* *support* *fixture* *mock* *config* *.d")
 
 
@@ -106,6 +107,11 @@ def is_test_file(path: str, has_tests: bool) -> bool:
         return in_tests or language.tests_go_by_folder or language is UNKNOWN
     directly = in_tests and folders[-1] in TEST_FOLDERS
     return language.tests_go_by_folder and directly and stem not in _SUPPORT
+
+
+def is_test_support(path: str) -> bool:
+    """Whether it is test code, or is named as help for tests: `testing.py`, `test-utils/run.js`."""
+    return bool(re.search(_FOR_TESTS, path)) or kind_of(path) == "test"
 
 
 def sibling_tests(path: str, paths: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.predict.glance import glance
-from forge_analyzers.predict.graph import reach
+from forge_analyzers.predict.graph import selection
 from forge_analyzers.predict.index.refresh import refresh_index
 from forge_analyzers.predict.targets import places_in_task
 
@@ -116,9 +116,7 @@ def test_a_search_that_runs_out_of_work_widens(project, impact, monkeypatch):
     project.commit({"é shop/test_idle.py": "import fee\ndef test_idle():\n    pass\n"})
     project.write(EDIT)
     assert [test.name for test in impact().tests] == ["test_due"]
-    monkeypatch.setattr(reach, "SELECTION_WORK", 0)
-    assert [test.name for test in impact().tests] == ["test_due", "test_idle"]
-    monkeypatch.setattr(reach, "IMPORT_WORK", 0)
+    monkeypatch.setattr(selection, "SELECTION_WORK", 0)
     assert [test.name for test in impact().tests] == ["test_due", "test_idle", "test_other"]
 
 

@@ -6,30 +6,65 @@ framework would load it, not whether the project uses that framework.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
+from typing import NamedTuple
 
 from forge_analyzers.frameworks._framework import Convention, Framework
 from forge_analyzers.names import Names
 
 
+class Load(NamedTuple):
+    """One way in which a file is found."""
+
+    framework: Framework
+    convention: Convention
+    inside: str  # the path from the convention's folder
+
+
 def loads_file(path: str) -> bool:
     """Whether a framework finds the file by its place or its name."""
-    return bool(_conventions_of(path))
+    return bool(loads_of(path))
 
 
 def loads_name(path: str, name: str) -> bool:
     """Whether a framework takes this top-level definition or export of the file by its name."""
-    return any(name in convention.names for convention, _ in _conventions_of(path))
+    return any(name in load.convention.names for load in loads_of(path))
 
 
 def route_of(path: str) -> str | None:
     """The URL that a file-based router serves from the file. A parameter is written `[name]`."""
     routes = (
-        convention.route(inside) for convention, inside in _conventions_of(path) if convention.route
+        convention.route(inside) for _, convention, inside in loads_of(path) if convention.route
     )
     return next((route for route in routes if route), None)
+
+
+def declares_routes(path: str) -> bool:
+    return any(load.convention.purpose == "route" for load in loads_of(path))
+
+
+def templates_among(paths: Iterable[str]) -> list[str]:
+    """Those in a folder that a framework takes templates from."""
+    folders = [
+        f"/{folder}/"
+        for framework in all_frameworks().values()
+        for convention in framework.conventions
+        if convention.purpose == "template" and convention.endings
+        for folder in convention.under.split()
+    ]
+    return [path for path in paths if any(folder in f"/{path}" for folder in folders)]
+
+
+@cache
+def client_terms() -> frozenset[str]:
+    return frozenset(" ".join(each.client_terms for each in all_frameworks().values()).split())
+
+
+@cache
+def route_name_calls() -> frozenset[str]:
+    return frozenset(" ".join(each.route_name_calls for each in all_frameworks().values()).split())
 
 
 @cache
@@ -40,10 +75,9 @@ def all_frameworks() -> dict[str, Framework]:
 
 
 @lru_cache(maxsize=4096)
-def _conventions_of(path: str) -> list[tuple[Convention, str]]:
-    """Each convention that takes in the file, with the path from that convention's folder."""
+def loads_of(path: str) -> list[Load]:
     return [
-        (convention, inside)
+        Load(framework, convention, inside)
         for framework in all_frameworks().values()
         for convention in framework.conventions
         if (inside := convention.path_inside(path, framework.family))

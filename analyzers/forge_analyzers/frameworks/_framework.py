@@ -68,3 +68,7 @@ class Framework(NamedTuple):
     command_calls: str = ""
     option_calls: str = ""  # those that give a command line a flag
     injection_calls: str = ""  # as a parameter's default, they have the framework fill it in
+    # The rest are terms of the index; see `predict/records.py`.
+    signs: Sequence[str] = ()  # of a project whose tests start the application, with its settings
+    client_terms: str = ""  # of code that sends a request, though it may spell no URL
+    route_name_calls: str = ""  # for calls that give the URL of a route by its name

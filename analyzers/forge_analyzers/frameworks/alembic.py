@@ -13,4 +13,5 @@ FRAMEWORK = Framework(
             "migration", Names("env script.py"), "alembic migrations", endings=Names("py mako")
         ),
     ),
+    signs=("from alembic",),
 )

@@ -31,4 +31,8 @@ FRAMEWORK = Framework(
     ),
     endpoint_marks="api_view action(*detail=*",
     endpoint_calls="path re_path urls.path urls.re_path router.register",
+    signs=("from django",),
+    client_terms="client. .client. admin_client. api_client. .async_client. Client( APIClient("
+    " .live_server_url live_server.",
+    route_name_calls="reverse( .reverse( reverse_lazy( resolve_url(",
 )

@@ -9,4 +9,5 @@ FRAMEWORK = Framework(
     "javascript",
     # Not `api.get` or `client.get`, which more often send a request than answer one.
     endpoint_calls=calls_on(_ROUTERS, f"{METHODS} all"),
+    client_terms="supertest( .inject( .goto(",
 )

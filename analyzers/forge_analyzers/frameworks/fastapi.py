@@ -10,4 +10,6 @@ FRAMEWORK = Framework(
     endpoint_marks=calls_on("app api router routes *_router", f"{METHODS} websocket api_route"),
     endpoint_calls="*.add_api_route *.add_route *.router.add_get *.router.add_post",
     injection_calls="Depends Security",
+    client_terms="TestClient( AsyncClient(",
+    route_name_calls=".url_path_for(",
 )

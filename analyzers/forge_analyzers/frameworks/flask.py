@@ -12,4 +12,6 @@ FRAMEWORK = Framework(
     ),
     endpoint_marks="route " + calls_on("bp *_bp blueprint", METHODS),
     endpoint_calls="*.add_url_rule *.add_resource",
+    client_terms=".test_client(",
+    route_name_calls="url_for( .url_for(",
 )

@@ -12,4 +12,5 @@ FRAMEWORK = Framework(
             calls_on("r router app", METHODS.title()),  # `http.Get` sends a request
         )
     ),
+    client_terms="httptest.",
 )

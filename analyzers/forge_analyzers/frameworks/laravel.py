@@ -21,4 +21,7 @@ FRAMEWORK = Framework(
     ),
     endpoint_calls=calls_on("Route Route.*", f"{METHODS} any match view resource apiResource"),
     command_calls="Artisan.command",
+    signs=("from Illuminate",),
+    client_terms=".assertStatus( .assertOk(",
+    route_name_calls="route(",
 )

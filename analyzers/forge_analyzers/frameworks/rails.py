@@ -26,4 +26,6 @@ FRAMEWORK = Framework(
     ),
     # Not a bare `get` or `post`, which other code calls for other reasons.
     endpoint_calls="resources",
+    signs=("Rails.",),
+    client_terms="assert_response have_http_status( visit",
 )

@@ -15,4 +15,6 @@ FRAMEWORK = Framework(
     endpoint_marks=" ".join(f"{m.title()}Mapping {m.upper()}" for m in METHODS.split())
     + " RequestMapping",
     command_marks="ShellMethod Command",
+    signs=("SpringBootApplication",),
+    client_terms="SpringBootTest SpringBootTest( MockMvc WebTestClient TestRestTemplate",
 )

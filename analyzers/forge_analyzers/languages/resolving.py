@@ -1,6 +1,7 @@
 """Which files an import means, and how else one file's code can reach another's."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from forge_analyzers.languages import family_of
@@ -55,6 +56,11 @@ class Resolver:
     def loaders(self, path: str) -> list[str]:
         """The files that depend on `path` without an import."""
         return self.paths
+
+    @cached_property
+    def preloaded(self) -> dict[str, list[str]]:
+        """The files that a runner's settings have it load, each with the folders of its tests."""
+        return {}
 
     def may_import(self, path: str) -> list[str]:
         """The files whose imports are worth resolving, to find those that import `path`."""

@@ -8,6 +8,7 @@ from forge_analyzers.syntax.language import Language, load
 from forge_analyzers.syntax.outline import Import, Role, Symbol
 
 COMPUTED_IMPORT = "<import>"  # a term that no text has
+STARTS_PROCESS = "<process>"  # another, for a use of what one of `process_modules` gives
 
 
 class Unit(NamedTuple):

@@ -7,12 +7,13 @@ from forge_analyzers.git.blobs import with_texts
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.inventory import Inventory, tree_inventory, worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.languages import family_of
 from forge_analyzers.predict.graph import assets, reach
-from forge_analyzers.predict.graph.edges import LOADING, Graph, Link
+from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Action, Edit, compare, removed_file, whole_file
-from forge_analyzers.predict.graph.reach import Hop
-from forge_analyzers.predict.graph.starts import is_test_code, siblings_of, starts_of
+from forge_analyzers.predict.graph.links import LOADING
+from forge_analyzers.predict.graph.routes import requesters
+from forge_analyzers.predict.graph.selection import select
+from forge_analyzers.predict.graph.starts import siblings_of, starts_of
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed, with_index
 from forge_analyzers.predict.rank.order import Leads, order
@@ -102,43 +103,20 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
 def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> Impact:
     index = graph.index
     starts, whole = starts_of(graph, edits)
-    paths = list(dict.fromkeys(edit.node[0] for edit in edits))
-    code = {path for path in paths if is_indexed(path) and not is_test_code(index, path)}
-    families = {family_of(path) for path in code}
-
+    selected = select(graph, edits, starts)
     ties = reach.rank(graph, starts)
-    graph.allow(reach.CHECKING_WORK)
-    unreached = [
-        edit
-        for edit in edits
-        if edit.node[0] in code
-        and edit.how not in ("removed", "deleted", "renamed")
-        and not reach.reaches_a_test(graph, edit.node)
-    ]
-    # Something may call it in a way that no reading shows, so whatever imports it is kept.
-    # Nothing can have depended on a new definition, unless it is a member that overrides one.
-    fallback = {
-        (edit.node[0], LOADING): Hop(reach.FAINTEST, Link.HOLDS, edit.node)
-        for edit in unreached
-        if edit.how != "added" or ((unit := graph.unit(edit.node)) and unit.owner)
-    }
-    opaque = reach.opaque_code(graph, families) if code else {}
-    selected = reach.select(graph, opaque | fallback | starts)
-    if selected is None:
-        kin = {family_of(path) for path, _ in starts}
-        reason = "the edit reaches too much code to rule it out"
-        whole = {path: reason for path in index.test_files if family_of(path) in kin} | whole
-
+    if requests := requesters(graph, edits, ties):
+        ties = reach.rank(graph, requests, ties)
     evidence = Leads(
-        selected or opaque | starts,
+        selected.trail,
         ties,
         shared_words(graph, edits, ties),
-        siblings_of(index, paths),
-        whole,
-        selected is None,
+        siblings_of(graph, list(dict.fromkeys(edit.node[0] for edit in edits))),
+        selected.whole | whole,
+        selected.too_wide,
         failed,
     )
-    places = [_places(graph, listed) for listed in (edits, unreached)]
+    places = [_places(graph, listed) for listed in (edits, selected.unreached)]
     return Impact(order(graph, evidence), places[0], places[1], len(index.test_files))
 
 

@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 from forge_analyzers.languages.units import Unit
 
 AT_IMPORT = "^"  # in the index, before a name that is called when the file is loaded
+URL = "url "  # before the path of a URL that the code spells
+ROUTE_NAME = "route "  # before the name by which it asks for one
+REQUESTS = "sends requests"  # held by a unit with either, or that uses a framework's test client
+SERVES = "serves requests"  # by one that declares a route
 
 # Given the files as they are read, and their number; it hands each on.
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]

@@ -105,6 +105,7 @@ class Language(NamedTuple):
     # Modules and packages
     package_files: Names = _NONE  # without the extension: each stands for its folder
     package_mark: str = ""  # the file that makes a folder a package
+    package_manifests: str = ""  # the names of files that make a folder a package of a monorepo
     folders_are_packages: bool = False  # whatever their name, so code in `doc/` is no document
     vendors_packages: bool = False  # `vendor/` is where its package manager puts them
     names_need_import: bool = False  # a file cannot use its neighbours' definitions without one
@@ -122,6 +123,7 @@ class Language(NamedTuple):
     members_need_dot: bool = False  # a method is never called by its bare name
     loads_by_name: str = ""  # the index's terms for calls that may load any code
     starts_process: str = ""  # those for calls that start another program
+    process_modules: Names = _NONE  # whatever is imported from one may start another program
     starts_itself: str = ""  # those for the path of the running interpreter
     unit_reader: str = ""  # part: a subclass of `units.UnitReader`
 

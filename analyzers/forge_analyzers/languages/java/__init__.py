@@ -37,6 +37,7 @@ JAVA = Language(
     inert_marks=Names("Deprecated Suppress* FunctionalInterface Jvm* Serializable"),
     resolver=f"{__name__}.resolver.JvmResolver",
     settings_files=Names("pom.xml *.gradle *.gradle.kts gradle.properties libs.versions.toml"),
+    package_manifests="pom.xml build.gradle build.gradle.kts",
     manifests=(
         (Names("pom.xml"), f"{__name__}.manifests.read_pom"),
         (Names("*.gradle build.gradle.kts"), f"{__name__}.manifests.read_gradle"),

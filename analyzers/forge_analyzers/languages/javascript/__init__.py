@@ -61,6 +61,7 @@ JAVASCRIPT = Language(
     entry_points=Names("default main init setup teardown handler"),
     constructors=Names("constructor"),
     declaration_files=Names("*.d.ts"),
+    package_manifests="package.json",
     package_files=Names("index"),
     names_need_import=True,
     runs_at_import=True,
@@ -80,6 +81,7 @@ JAVASCRIPT = Language(
     loads_by_name="proxyquire( rewire( .importActual( .requireActual(",
     starts_process="spawn( .spawn( spawnSync( .spawnSync( execSync( .execSync( execFile( .execFile("
     " execFileSync( .execFileSync( execa( execaSync( execaNode( execaCommand( fork( exec( Worker(",
+    process_modules=Names("child_process node:child_process execa cross-spawn tinyexec zx shelljs"),
     starts_itself=".execPath",
     unit_reader=f"{__name__}.units.JavaScriptUnits",
 )

@@ -4,8 +4,11 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
+from forge_analyzers.languages import family_of
+from forge_analyzers.languages.javascript import settings
 from forge_analyzers.languages.resolving import Catalog, Resolver, Target
 from forge_analyzers.path_parts import folder_of, folders_above, stem_of
 from forge_analyzers.syntax.outline import Import
@@ -26,12 +29,23 @@ class JavaScriptResolver(Resolver):
     def __init__(self, index: Catalog, family: str, gone: list[str]) -> None:
         super().__init__(index, family, gone)
         self._files = {*index.inventory, *gone}
-        manifests = [
-            path
-            for path in sorted(index.inventory)
-            if _MANIFEST.fullmatch(path.rpartition("/")[2]) and "node_modules/" not in path
+        names = {
+            p: p.rpartition("/")[2] for p in sorted(index.inventory) if "node_modules/" not in p
+        }
+        manifests = [path for path, name in names.items() if _MANIFEST.fullmatch(name)]
+        configs = [path for path, name in names.items() if settings.SETTINGS_FILE.fullmatch(name)]
+        texts = index.texts(manifests + configs)
+        self._manifests = {path: _read_json(texts[path]) for path in manifests}
+        self._settings = {path: texts[path] for path in configs}
+        for path in self._settings.keys() & self._manifests.keys():
+            # Elsewhere in a manifest, "require" is a condition of an export.
+            parts = [self._manifests[path].get(key) for key in ("scripts", "jest", "mocha", "ava")]
+            self._settings[path] = json.dumps(parts, indent=1)
+        self._module_paths = [
+            (folder_of(path), table)
+            for path in sorted(configs, key=len, reverse=True)
+            if (table := settings.module_paths(texts[path]))
         ]
-        self._manifests = {path: _read_json(text) for path, text in index.texts(manifests).items()}
         self._packages = {
             str(manifest["name"]): folder_of(path)
             for path, manifest in self._manifests.items()
@@ -58,6 +72,21 @@ class JavaScriptResolver(Resolver):
             return []
         package = self._package_of(path)
         return [p for p in self.paths if p.startswith(package) and self.index.is_test(p)]
+
+    @cached_property
+    def preloaded(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, text in self._settings.items():
+            package = self._package_of(path)
+            files = [path] if family_of(path) else []
+            for word in settings.preloaded(text):
+                places = (_join(folder, word) for folder in (folder_of(path), package))
+                files += [f for place in places for f in self._file(place)] or self._find(
+                    package, word
+                )
+            for file in files:
+                found.setdefault(file, []).append(package)
+        return found
 
     def exports_anything(self, path: str) -> bool:
         """CommonJS may."""
@@ -119,8 +148,11 @@ class JavaScriptResolver(Resolver):
         return self._entry(package, place[len(package) :])
 
     def _mapped(self, folder: str, specifier: str) -> Iterator[str]:
-        """By `paths` and `baseUrl`, of every configuration at or above the folder."""
+        """By `paths` and `baseUrl`, or aliases, of every configuration at or above the folder."""
         above = folders_above(folder)
+        for home, table in self._module_paths:
+            if home in above:
+                yield from (_join(home, to) for to in _matches(table, specifier))
         for path in sorted(self._manifests, key=len, reverse=True):
             if folder_of(path) not in above or path.endswith("package.json"):
                 continue

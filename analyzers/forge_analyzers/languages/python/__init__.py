@@ -81,6 +81,7 @@ PYTHON = Language(
     inert_bases=Names("ABC Protocol object Generic Enum NamedTuple"),
     declaration_files=Names("*.pyi"),
     package_files=Names("__init__"),
+    package_manifests="pyproject.toml setup.py manage.py",
     package_mark="__init__.py",
     names_need_import=True,
     runs_at_import=True,
@@ -102,9 +103,11 @@ PYTHON = Language(
     members_need_dot=True,
     loads_by_name="import_module( .import_module( __import__( entry_points( .entry_points("
     " .iter_entry_points( iter_modules( .iter_modules( walk_packages( .walk_packages("
-    " spec_from_file_location( .spec_from_file_location( runpy. .__subclasses__(",
+    " spec_from_file_location( .spec_from_file_location( runpy. .__subclasses__("
+    " import_string( .import_string( .resolve_name( autodiscover_modules(",
     starts_process="subprocess. Popen( check_output( check_call( pexpect. pytester. testdir."
-    " script_runner. .system(",
+    " script_runner. .system( .popen( .create_subprocess_exec( .create_subprocess_shell(",
+    process_modules=Names("subprocess asyncio.subprocess pexpect sh plumbum"),
     starts_itself=".executable",
     unit_reader=f"{__name__}.units.PythonUnits",
 )

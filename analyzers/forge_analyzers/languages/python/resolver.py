@@ -1,5 +1,9 @@
 """Packages under any source root, relative imports, and conftest files."""
 
+import posixpath
+import re
+from functools import cached_property
+
 from forge_analyzers.languages.python.skim import MAIN_BLOCK
 from forge_analyzers.languages.resolving import Catalog, Resolver, Target
 from forge_analyzers.languages.units import Unit
@@ -7,6 +11,13 @@ from forge_analyzers.path_parts import folder_of, folders_above
 from forge_analyzers.syntax.outline import Import
 
 _ROOTS_DESPITE_AN_INIT = ("src/", "lib/", "tests/", "test/")
+_SETTINGS = ("/pytest.ini", "/pytest.toml", "/pyproject.toml", "/setup.cfg", "/tox.ini")
+# A plugin, a plugin's entry point, or Django's settings. The files are INI or TOML.
+_PRELOADED = (
+    r"""(?:(?<![\w-])-p(?:["'],\s*+["']| )?|--ds[= ]|DJANGO_SETTINGS_MODULE\s*+=\s*+["']?"""
+    r"""|pytest11["']?\]?[\s=]++["']?[\w-]++["']?\s*+=\s*+["']?)([\w.]++)"""
+)
+_IMPORT_PATH = r"(?m)^pythonpath\s*+=\s*+(\[[^\]]*+\]|.*+(?:\n[ \t].*+)*+)"
 
 
 class PythonResolver(Resolver):
@@ -45,6 +56,15 @@ class PythonResolver(Resolver):
         )
         return [other for other in self.paths if self.index.is_test(other)] if is_plugin else []
 
+    @cached_property
+    def preloaded(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, text in self._settings.items():
+            for module in re.findall(_PRELOADED, text):
+                for file in self._find(path, module):
+                    found.setdefault(file, []).append(folder_of(path))
+        return found
+
     def may_import(self, path: str) -> list[str]:
         # `from . import name` ends in no word, and `import a.b` also imports `a`.
         name = _module(path).rpartition("/")[2]
@@ -62,6 +82,20 @@ class PythonResolver(Resolver):
 
     def dotted_ending(self, path: str) -> list[str]:
         return _module(path).split("/")[-2:] if path.endswith(".py") else []
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        return self.index.texts([p for p in self.index.inventory if f"/{p}".endswith(_SETTINGS)])
+
+    @cached_property
+    def _named_roots(self) -> set[str]:
+        named = {
+            posixpath.normpath(folder_of(path) + word) + "/"
+            for path, text in self._settings.items()
+            for value in re.findall(_IMPORT_PATH, text)
+            for word in re.findall(r"[\w./-]+", value)
+        }
+        return named.union(_ROOTS_DESPITE_AN_INIT)
 
     def _find(self, path: str, dotted: str) -> list[str]:
         written = dotted.lstrip(".")
@@ -83,7 +117,7 @@ class PythonResolver(Resolver):
         for module in self._by_name.get(relative.rpartition("/")[2], ()):
             if module.endswith(relative):
                 root = module[: -len(relative)]
-                is_root = root[:-1] not in self._files or root in _ROOTS_DESPITE_AN_INIT
+                is_root = root[:-1] not in self._files or root in self._named_roots
                 if not root or (root[-1] == "/" and is_root):
                     found[root] = self._files[module]
         return found

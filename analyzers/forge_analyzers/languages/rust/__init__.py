@@ -47,6 +47,7 @@ RUST = Language(
     names_need_import=True,
     resolver=f"{__name__}.resolver.RustResolver",
     settings_files=Names("Cargo.toml Cargo.lock build.rs rust-toolchain*"),
+    package_manifests="Cargo.toml",
     manifests=((Names("cargo.toml"), f"{__name__}.manifests.read_cargo"),),
     member_marks=("::",),
     members_need_dot=True,

@@ -1,13 +1,12 @@
 """Files that are not followed as code: data, templates, configuration, other languages."""
 
-import re
-
+from forge_analyzers import frameworks
 from forge_analyzers.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.path_parts import folder_of, folders_above, stem_of
 from forge_analyzers.paths import kind_of
-from forge_analyzers.predict.graph.edges import LOADING, Edge, Graph, Link
+from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.links import LOADING, Edge, Link
 from forge_analyzers.predict.index.refresh import is_indexed
-from forge_analyzers.predict.records import spellings
 
 # How likely it is that a unit reads the file, by what it says of the file's path.
 NAMES_FILE = 0.8
@@ -57,6 +56,9 @@ def readers(graph: Graph, path: str) -> list[Edge]:
     if (aside and not packaged) or (language_of(path) or UNKNOWN).is_shell:
         return edges
     edges += _naming(graph, stem_of(path), NAMES_STEM)
+    if frameworks.templates_among([path]):
+        edges += graph.loaded.renderers(path.rpartition("/")[2])
+        edges += graph.loaded.requests(path)
     for folder in path.split("/")[:-1][-_MAX_FOLDER_NAMES:]:
         edges += _naming(graph, folder, NAMES_FOLDER)
     # A path can be computed, so the nearest code may read it without a word of its name.
@@ -79,14 +81,4 @@ def _is_package(graph: Graph, folder: str) -> bool:
 
 
 def _naming(graph: Graph, name: str, weight: float) -> list[Edge]:
-    """The units that hold every word of the name."""
-    words = [word for word in re.findall(r"\w+", name) if not word.isdigit()]
-    holders = [graph.index.mentions(*spellings(word)) for word in words]
-    if "." in name[1:] and words:
-        holders[-1] = graph.index.mentions(f".{words[-1]}")
-    return [
-        Edge((path, unit), weight, Link.SPELLS, name)
-        for path, units in (holders[0].items() if holders else ())
-        for unit in units
-        if all(unit in other.get(path, ()) for other in holders[1:])
-    ]
+    return [Edge(user, weight, Link.SPELLS, name) for user in graph.index.spelling(name)]

@@ -1,79 +1,46 @@
 """Who uses what, worked out from the index for the few definitions that a search visits."""
 
 from collections.abc import Iterator
-from enum import Enum
-from typing import NamedTuple
 
+from forge_analyzers import frameworks
 from forge_analyzers.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.languages.units import Unit
 from forge_analyzers.path_parts import stem_of
+from forge_analyzers.predict.graph.links import (
+    CALL,
+    IMPLICIT_MEMBER,
+    IMPORT,
+    LOADING,
+    MENTION,
+    MODULE,
+    NAMED_MEMBER,
+    SIDE_EFFECT,
+    WHOLE_MODULE,
+    Edge,
+    Link,
+    Node,
+)
+from forge_analyzers.predict.graph.loaded import Loaded
 from forge_analyzers.predict.graph.names import NameTable
+from forge_analyzers.predict.graph.packages import Packages
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.records import AT_IMPORT, spellings, unit_at
 
-# A path, and in it: a unit's index; a name that no unit has, as it is imported or was removed
-# (with a dot in front for a member); LOADING; or MODULE.
-Node = tuple[str, int | str]
-LOADING = 0  # the code that runs when the file is imported
-MODULE = -1  # the module as a value, from which any name may be taken
-
-# The share of an effect that passes along each kind of edge.
-CALL = 0.8
-MENTION = 0.6
-IMPLICIT_MEMBER = 0.3  # to the class, from a member that is called without being named
-NAMED_MEMBER = 0.05  # the same, from one whose callers can be followed
-WHOLE_MODULE = 0.05
-IMPORT = 0.3
-SIDE_EFFECT = 0.02
 AMBIGUITY = 0.5  # the power of the number of members with one name, by which a match is divided
 CROWD = 0.15  # the same, for the number of users
+STRANGER = 0.35  # what is left of a match by name, in a file that never names the member's type
 
 _NODE_WORK = 80
 
 Use = tuple[str, int, str]  # a path, a unit, and the term that it holds
 
 
-class Link(Enum):
-    """What a user does with a node. The value is how a reason words it."""
-
-    CALLS = "calls"
-    USES = "uses"
-    MAY_CALL = "may call"
-    MAY_USE = "may use"
-    EXTENDS = "extends"
-    HAS = "has"
-    HOLDS = "holds"
-    IMPORTS = "imports"
-    STANDS_FOR = "stands for"
-    SETS_UP = "sets up"
-    OVERRIDES = "overrides"
-    DEFINES = "defines"
-    IMPLEMENTED_BY = "is implemented by"
-    RUNS_AT_IMPORT = "runs at import"
-    LOADED_WITH = "is loaded with"
-    LOOKS_UP = "looks up names in"
-    REEXPORTS = "re-exports"
-    NAMES = "names"
-    MAY_READ = "may read"
-    NAMED_AFTER = "is named after"
-    SPELLS = 'has "{}" from'  # a word of a file's path
-    EDITED = "you {}"  # where a search starts
-    LOADS_BY_NAME = "loads code by name with {}"
-    COMPUTES_IMPORT = "imports a computed path"
-    STARTS_PROGRAM = "may start the program ({})"
-
-
-class Edge(NamedTuple):
-    user: Node
-    weight: float
-    link: Link
-    detail: str = ""  # fills the gap in the link's words
-
-
 class Graph:
     def __init__(self, index: Index, gone: list[str]) -> None:
         self.index = index
         self.names = NameTable(index, gone)
+        self.loaded = Loaded(index, self.packages)
+        self._packages: dict[str, Packages] = {}
         self._edges: dict[tuple[Node, bool], list[Edge]] = {}
         # Listing a large repository takes time, so less is left for searching it.
         self.generosity = max(1.0, 25 - len(index.blobs) / 100)
@@ -81,6 +48,10 @@ class Graph:
     def allow(self, work: int) -> None:
         """Past this much work from now, `edges` raises `TooWide`."""
         self.names.allowance = int(work * self.generosity)
+
+    def packages(self, path: str) -> Packages:
+        """Those of the file's family."""
+        return self._packages.setdefault(family_of(path), Packages(self.names, path))
 
     def unit(self, node: Node) -> Unit | None:
         path, at = node
@@ -97,7 +68,7 @@ class Graph:
         if key not in self._edges:
             self.names.spend(_NODE_WORK)
             self._edges[key] = list(self._find(node, unit, every))
-        self.names.spend(2 * len(self._edges[key]))
+            self.names.spend(2 * len(self._edges[key]))
         return self._edges[key]
 
     def _find(self, node: Node, unit: Unit | None, every: bool) -> Iterator[Edge]:
@@ -110,14 +81,22 @@ class Graph:
             yield from self._callers(path, at[1:]) if at[0] == "." else self._users(path, at)
         elif unit and self.names.resolver(path).is_followed(unit):
             yield from self._member(path, unit, every) if unit.owner else self._top(path, unit)
+            if not unit.owner or self.loaded.serves(path, at):
+                yield from self.loaded.edges(path, at, unit)
 
     def _top(self, path: str, unit: Unit) -> Iterator[Edge]:
         resolver = self.names.resolver(path)
         users = []
         if resolver.has_users(unit):
             users = self._users(path, unit.name, anywhere=unit.role == "fixture")
-        yield from users
-        if unit.role == "hook":
+        # Settings name the module of a route table, but only a request goes on to its views.
+        is_table = (
+            unit.kind == "variable"
+            and frameworks.declares_routes(path)
+            and frameworks.loads_name(path, unit.name)
+        )
+        yield from (edge for edge in users if not (is_table and edge.user == (path, MODULE)))
+        if unit.role == "hook" or path in resolver.preloaded:
             yield Edge(
                 (path, LOADING), MENTION if self.index.is_test(path) else IMPORT, Link.SETS_UP
             )
@@ -146,7 +125,8 @@ class Graph:
             and (unit.kind, unit.role) == ("method", "")
             and self._namesakes(unit.name) == 1
         )
-        callers = self._callers(path, unit.name) if (every or by_name) and not unnamed else []
+        is_sought = (every or by_name) and not unnamed
+        callers = self._callers(path, unit.name, unit.owner) if is_sought else []
         yield from callers
         if by_name:
             return
@@ -162,7 +142,7 @@ class Graph:
     def _namesakes(self, name: str) -> int:
         return self.index.frequency(f"member {name}")
 
-    def _callers(self, path: str, name: str) -> list[Edge]:
+    def _callers(self, path: str, name: str, owner: str = "") -> list[Edge]:
         family = family_of(path)
         terms = spellings(name)[3 if (language_of(path) or UNKNOWN).members_need_dot else 0 :]
         self.names.spend(2 * self.index.frequency(*terms))
@@ -172,7 +152,13 @@ class Graph:
             if family_of(user) == family
             for unit, term in units.items()
         ]
-        return self._weighted(path, name, uses, self._namesakes(name))
+        edges = self._weighted(path, name, uses, self._namesakes(name))
+        if not owner:
+            return edges
+        users = {user for user, _, _ in uses} - {path}
+        naming = (*spellings(owner), f"import {owner}")
+        strangers = {user for user in users if not self.index.holders(user, *naming)}
+        return [_doubted(edge) if edge.user[0] in strangers else edge for edge in edges]
 
     def _users(self, path: str, name: str, anywhere: bool = False) -> list[Edge]:
         """The units that can see the file's definition of `name`, and hold that name."""
@@ -227,7 +213,10 @@ class Graph:
         users = [user for user, _, _ in self.names.importers(path, resolver)]
         yield from (Edge((user, LOADING), IMPORT, Link.IMPORTS) for user in dict.fromkeys(users))
         loaders = resolver.loaders(path)
+        for folder in resolver.preloaded.get(path, ()):
+            loaders = [*loaders, *(t for t in self.packages(path).tests if t.startswith(folder))]
         yield from (Edge((user, LOADING), IMPORT, Link.LOADED_WITH) for user in loaders)
+        yield from self.loaded.edges(path, LOADING, None)
         yield from self._named_in_text(path)
 
     def _module(self, path: str) -> Iterator[Edge]:
@@ -238,6 +227,10 @@ class Graph:
         for at in sorted(index.holders(path, "globals(", "eval(", ".modules")):
             yield Edge((path, at), MENTION, Link.LOOKS_UP)
         for user, entry, name in self.names.importers(path, resolver):
+            if not name and entry.alias not in ("", *resolver.dotted_ending(path)):
+                for taker, alias in self.names.takers(user, entry.alias):
+                    bare = sorted(index.holders(taker, alias))
+                    yield from (Edge((taker, unit), MENTION, Link.USES) for unit in bare)
             if entry.exported or name == "*" or resolver.hands_on_imports(user):
                 yield Edge((user, MODULE), CALL, Link.REEXPORTS)
             if name not in ("", "default"):
@@ -258,5 +251,12 @@ class Graph:
             package, name = ending
             self.names.spend(2 * self.index.frequency(f".{name}"))
             for user, units in self.index.mentions(f".{name}").items():
+                if family_of(user) != family_of(path):
+                    continue
                 both = units.keys() & self.index.holders(user, f"{package}.", f".{package}.")
                 yield from (Edge((user, unit), MENTION, Link.NAMES) for unit in sorted(both))
+
+
+def _doubted(edge: Edge) -> Edge:
+    link = {Link.CALLS: Link.MAY_CALL, Link.USES: Link.MAY_USE}.get(edge.link, edge.link)
+    return edge._replace(weight=edge.weight * STRANGER, link=link)

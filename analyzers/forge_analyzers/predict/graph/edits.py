@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.languages import UNKNOWN, language_of
 from forge_analyzers.languages.units import FileUnits, Unit, unit_reader
-from forge_analyzers.predict.graph.edges import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
+from forge_analyzers.predict.graph.links import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
 from forge_analyzers.predict.index.units import split_into_units
 from forge_analyzers.syntax.constructs import Token
 from forge_analyzers.syntax.language import Language

@@ -20,6 +20,9 @@ class NameTable:
         self.index = index
         self.allowance = 0
         self._gone = gone
+        self._paid: set[str] = set()  # the files whose imports were charged for
+        self._handed_on: dict[tuple[str, str], set[str]] = {}
+        self._namespaces: dict[str, set[str]] = {}
         self._resolvers: dict[str, Resolver] = {}
         self._bindings: dict[str, dict[str, list[Import]]] = {}
         self._targets: dict[str, list[tuple[Import, Target]]] = {}
@@ -56,10 +59,11 @@ class NameTable:
         """Each importing file, its statement, and the name that it takes."""
         candidates = resolver.may_import(path)
         if candidates is not resolver.paths:  # reading every file is done once, and is not counted
-            self.spend(sum(_FILE_WORK * 3 for user in candidates if user not in self._targets))
+            self._pay_for(candidates)
         for user in candidates:
             self._resolve(user)
-        return sorted(self._importers.get(path, ()))
+        asked = set(candidates) if candidates is not resolver.paths else self._targets
+        return sorted(found for found in self._importers.get(path, ()) if found[0] in asked)
 
     def sees(self, user: str, path: str, name: str) -> bool:
         """Whether a bare `name` in `user` may be the one that `path` defines."""
@@ -69,6 +73,18 @@ class NameTable:
         """Whether the import gets its name from `path`, through any re-exports."""
         targets = self.resolver(user).targets(user, entry)
         return any(name and path in self._holders_of(file, name) for file, name in targets)
+
+    def takers(self, path: str, name: str) -> list[tuple[str, str]]:
+        """The files that import the name from `path`, each with what it calls it."""
+        found = [(path, name)]
+        for source, wanted in found:
+            self.spend(self.index.frequency(f"import {wanted}"))
+            for user in self.index.mentions(f"import {wanted}"):
+                for entry in self.bindings(user, wanted) + self.bindings(user, ""):
+                    is_new = entry.name == wanted and (user, entry.alias) not in found
+                    if is_new and self.takes(user, entry, source):
+                        found.append((user, entry.alias))
+        return found[1:]
 
     def qualified(self, user: str, units: list[int], path: str, name: str) -> list[int]:
         """Those of the user's units whose `something.name` may be the one that `path` defines."""
@@ -107,6 +123,11 @@ class NameTable:
             for unit in defined
         ]
 
+    def _pay_for(self, paths: list[str]) -> None:
+        unpaid = set(paths) - self._paid
+        self.spend(3 * _FILE_WORK * len(unpaid))
+        self._paid |= unpaid
+
     def _resolve(self, user: str) -> list[tuple[Import, Target]]:
         if user not in self._targets:
             targets = self.resolver(user).targets
@@ -138,12 +159,47 @@ class NameTable:
     def _through_modules(self, path: str, name: str) -> set[str]:
         """The files that may define `module.name`, for the modules that `path` imports."""
         if (path, f".{name}") not in self._holders:
-            if path not in self._targets:
-                self.spend(_FILE_WORK + _IMPORT_WORK * len(self.index.imports(path)))
-            modules = {file for _, (file, taken) in self._resolve(path) if taken in ("", "default")}
+            modules = self._modules_of(path)
             self.spend(len(modules))
             found = set(modules)
             for module in sorted(modules) if self.resolver(path).can_reexport else ():
                 found |= self._holders_of(module, name)
             self._holders[path, f".{name}"] = found
         return self._holders[path, f".{name}"]
+
+    def _modules_of(self, path: str) -> set[str]:
+        """The modules that the file holds as values: imported whole, or taken from another."""
+        if path not in self._namespaces:
+            self._pay_for([path])
+            targets = [target for _, target in self._resolve(path)]
+            modules = {file for file, taken in targets if taken in ("", "default")}
+            if self.resolver(path).modules_are_values:
+                for file, taken in targets:
+                    if taken not in ("", "*"):
+                        modules |= self._modules_named(file, taken)
+                for module in sorted(modules):
+                    modules |= self._modules_within(module, path)
+            self._namespaces[path] = modules
+        return self._namespaces[path]
+
+    def _modules_within(self, module: str, user: str) -> set[str]:
+        """Those that `user` reaches as `module.alias.name`."""
+        aliases = {entry.alias for entry in self.bindings(module, "") if entry.alias}
+        used = (alias for alias in sorted(aliases) if self.index.holders(user, f".{alias}."))
+        return {file for alias in used for file in self._modules_named(module, alias)}
+
+    def _modules_named(self, path: str, name: str) -> set[str]:
+        """The modules that the file hands on under this name, through any renaming."""
+        if (path, name) not in self._handed_on:
+            pending, modules = [Target(path, name)], set()
+            for file, alias in pending:
+                for entry in self.bindings(file, alias) + self.bindings(file, "*"):
+                    self.spend(1)
+                    for source, taken in self.resolver(file).targets(file, entry):
+                        further = Target(source, alias if taken == "*" else taken)
+                        if not taken:
+                            modules.add(source)
+                        elif further not in pending:
+                            pending.append(further)
+            self._handed_on[path, name] = modules
+        return self._handed_on[path, name]

@@ -1,11 +1,13 @@
 """From edits to the places where a search starts, and the tests that need no search."""
 
+from forge_analyzers import frameworks
 from forge_analyzers.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.paths import is_test_file, kind_of, sibling_tests
 from forge_analyzers.predict.graph import assets
-from forge_analyzers.predict.graph.edges import IMPORT, LOADING, Graph, Link
+from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.graph.links import IMPORT, LOADING, SIDE_EFFECT, Link
 from forge_analyzers.predict.graph.reach import Hop, Trail
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed
@@ -36,12 +38,15 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
         governed = assets.configured_tests(graph, path)
         if governed is None and family_of(path) and not is_indexed(path):  # vendored code
             governed = [test for test in index.test_files if family_of(test) == family_of(path)]
+        if frameworks.declares_routes(path):  # any code may ask for a route's URL by its name
+            starts.setdefault((path, LOADING), Hop(SIDE_EFFECT, Link.HOLDS, edit.node))
         if governed is not None:
             whole |= dict.fromkeys(governed, f"it runs under {path}, which you {edit.how}")
         elif family_of(path) not in followed:
             others.append(edit)
-    if len(others) > _MAX_FILES:
-        whole |= dict.fromkeys(index.test_files, f"it may read one of {len(others):,} edited files")
+    edited = len({edit.node[0] for edit in edits})
+    if edited > _MAX_FILES:
+        whole |= dict.fromkeys(index.test_files, f"it may need one of {edited:,} edited files")
     for edit in others[:_MAX_FILES]:
         for user, weight, link, detail in assets.readers(graph, edit.node[0]):
             if user not in starts or starts[user].strength < weight:
@@ -50,11 +55,16 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
     return starts, whole
 
 
-def siblings_of(index: Index, paths: list[str]) -> dict[str, str]:
+def siblings_of(graph: Graph, paths: list[str]) -> dict[str, str]:
     """By test file, the edited file that it is named after."""
-    code = [path for path in paths if family_of(path) and not is_test_code(index, path)]
-    tests = index.test_files
-    return {test: path for path in code[:_MAX_FILES] for test in sibling_tests(path, tests)}
+    code = [path for path in paths if family_of(path) and not is_test_code(graph.index, path)]
+    return {
+        test: path
+        for path in code[:_MAX_FILES]
+        for test in graph.packages(path).affected(
+            [path], sibling_tests(path, graph.index.test_files)
+        )
+    }
 
 
 def is_test_code(index: Index, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import sqlite3
 from array import array
 from collections import defaultdict
@@ -120,6 +121,8 @@ class Batch:
                 into[term].append(posting)
         for word in {word for i in imports for word in (i.name, i.module.rpartition(".")[2])}:
             postings["import " + word].append(first)
+        for root in {re.split(r"[./\\]", entry.module, maxsplit=1)[0] for entry in imports}:
+            postings["from " + root].append(first)
         if package:
             postings["package " + package].append(first)
 
@@ -129,7 +132,7 @@ class Batch:
         while self._in_tests:
             term, ids = self._in_tests.popitem()
             postings[term] += ids
-            for piece in term.strip(".(").split("_"):
+            for piece in term.strip(".(").split("_") if " " not in term else ():
                 for stem in name_stems(piece):
                     postings["word " + stem] += ids
         terms = sorted(t for t in postings if len(t) <= _MAX_TERM and not t.strip(".(").isdigit())

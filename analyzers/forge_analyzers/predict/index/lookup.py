@@ -1,5 +1,6 @@
 """The index as one inventory of the repository sees it."""
 
+import re
 import sqlite3
 from bisect import bisect_left
 from collections import Counter
@@ -14,6 +15,7 @@ from forge_analyzers.languages import family_of
 from forge_analyzers.languages.units import Unit
 from forge_analyzers.paths import is_test_file
 from forge_analyzers.predict.index import store
+from forge_analyzers.predict.records import spellings
 from forge_analyzers.syntax.outline import Import
 
 Mentions = dict[str, dict[int, str]]  # by path and unit, the term that was found there
@@ -106,10 +108,27 @@ class Index:
         paths = self._paths[posting >> store.UNIT_BITS]
         return [(path, posting & store.UNIT_MASK) for path in paths]
 
+    def spelling(self, name: str) -> list[tuple[str, int]]:
+        """The units that hold every word of a file's or a command's name."""
+        words = [word for word in re.findall(r"\w+", name) if not word.isdigit()]
+        holders = [self.mentions(*spellings(word)) for word in words]
+        if "." in name[1:] and words:
+            holders[-1] = self.mentions(f".{words[-1]}")
+        return [
+            (path, unit)
+            for path, units in (holders[0].items() if holders else ())
+            for unit in units
+            if all(unit in other.get(path, ()) for other in holders[1:])
+        ]
+
+    def terms(self, kind: str) -> list[str]:
+        """Those that start with `kind`, which ends in a space. Some may be of other inventories."""
+        query = "SELECT DISTINCT term FROM postings WHERE term BETWEEN ? AND ?"
+        return [term for (term,) in self._db.execute(query, (kind, kind[:-1] + "!"))]
+
     def packages(self) -> dict[str, str]:
         """By path, the package that a file declares."""
-        query = "SELECT DISTINCT term FROM postings WHERE term BETWEEN 'package ' AND 'package!'"
-        terms = [term for (term,) in self._db.execute(query)]
+        terms = self.terms("package ")
         return {path: term.partition(" ")[2] for term in terms for path in self.mentions(term)}
 
     def _live(self, terms: Sequence[str]) -> list[tuple[str, Sequence[int]]]:

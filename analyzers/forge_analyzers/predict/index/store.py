@@ -18,7 +18,7 @@ from typing import Any
 from forge_analyzers.languages.units import Unit
 from forge_analyzers.state import cache_folder
 
-FORMAT = 5
+FORMAT = 6
 SCHEMA = (
     "CREATE TABLE state (version TEXT, rows INTEGER, paths INTEGER)",
     "CREATE TABLE blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, tests INTEGER, checksum INTEGER)",
@@ -43,6 +43,8 @@ def read_postings(
     db: sqlite3.Connection, terms: Sequence[str], limit: int = 1 << 40
 ) -> Iterable[tuple[str, Sequence[int]]]:
     """Leaves out any row with more than `limit` postings."""
+    # A term can come from a file's name, which need not be UTF-8.
+    terms = [term.encode(errors="replace").decode() for term in terms]
     marks = ",".join("?" * len(terms))
     query = f"SELECT term, units FROM postings WHERE term IN ({marks}) AND length(units) <= ?"
     rows = db.execute(query, (*terms, limit * 8))

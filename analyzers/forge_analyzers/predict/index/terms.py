@@ -5,8 +5,9 @@ A whole repository is read this way, so it takes the words of the text and not t
 
 from functools import cache
 
-from forge_analyzers.languages.units import FileUnits, unit_reader
-from forge_analyzers.predict.records import AT_IMPORT
+from forge_analyzers.languages.units import STARTS_PROCESS, FileUnits, unit_reader
+from forge_analyzers.predict.index.urls import add_url_terms
+from forge_analyzers.predict.records import AT_IMPORT, spellings
 from forge_analyzers.syntax.language import Language
 
 
@@ -30,6 +31,12 @@ def read_terms(file: FileUnits, language: Language) -> list[set[str]]:
     unit_reader(language).amend_terms(file, terms)
     if language.runs_at_import:
         terms[0] |= _called_at_import(file, terms)
+    starters = [entry.alias for entry in file.imports if entry.module in language.process_modules]
+    starting = {term for alias in starters if alias for term in spellings(alias)[:3]}
+    for held in terms:
+        if not starting.isdisjoint(held):
+            held.add(STARTS_PROCESS)
+    add_url_terms(file, terms)
     return terms
 
 

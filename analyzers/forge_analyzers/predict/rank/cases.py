@@ -6,7 +6,8 @@ from typing import NamedTuple
 from forge_analyzers.languages import UNKNOWN, language_of
 from forge_analyzers.languages.units import UnitReader, unit_reader
 from forge_analyzers.paths import kind_of
-from forge_analyzers.predict.graph.edges import LOADING, Graph, Node
+from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.links import LOADING, Node
 from forge_analyzers.predict.graph.names import TooWide
 from forge_analyzers.syntax.outline import TITLED
 

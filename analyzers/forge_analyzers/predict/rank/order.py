@@ -4,7 +4,9 @@ from collections.abc import Collection
 from math import exp, log
 from typing import NamedTuple
 
-from forge_analyzers.predict.graph.edges import LOADING, Graph, Node
+from forge_analyzers.languages import family_of
+from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.links import LOADING, Node
 from forge_analyzers.predict.graph.reach import FAINTEST, Trail
 from forge_analyzers.predict.rank.cases import Case, cases_of, heirs
 from forge_analyzers.predict.rank.reasons import Reasons
@@ -22,7 +24,6 @@ class Signs(NamedTuple):
 WEIGHTS = Signs(tie=2.5, words=2.7, sibling=0.8, failed=2.5)
 BIAS = -3.8
 AROUND = 0.5  # what is left of a tie, for each step from a class or a suite to the tests in it
-SURE_TIE = 0.3  # a test tied this strongly is selected, whatever the cautious search says
 
 MAX_NAMED = 4000  # tests; past that, the remaining files are given whole
 MAX_NAMED_OF_ALL = 250  # the same, when all of a larger suite is selected
@@ -35,7 +36,7 @@ class Leads(NamedTuple):
     words: dict[Node, float]
     siblings: dict[str, str]  # test file, to the file that it is named after
     whole: dict[str, str]  # test files selected without a trail, and why
-    everything: bool
+    too_wide: set[str]  # the families in which every test is selected
     failed: Collection[Identity]
 
 
@@ -51,7 +52,7 @@ def order(graph: Graph, leads: Leads) -> list[Prediction]:
     best_nodes = scorer.best_nodes(_files_to_score(graph, leads))
     whole_files = [scorer.whole_file(path, node) for path, node in best_nodes.items()]
     total = sum(graph.index.test_counts.get(path, 0) for path in best_nodes)
-    limit = MAX_NAMED_OF_ALL if leads.everything and total > MAX_NAMED else MAX_NAMED
+    limit = MAX_NAMED_OF_ALL if leads.too_wide and total > MAX_NAMED else MAX_NAMED
     predictions: list[Prediction] = []
     for file in sorted(whole_files, key=lambda file: (-file.score, file.path)):
         if len(predictions) < limit and file.path in graph.index.blobs:
@@ -64,15 +65,14 @@ def order(graph: Graph, leads: Leads) -> list[Prediction]:
 
 def _files_to_score(graph: Graph, leads: Leads) -> set[str]:
     index = graph.index
-    sure = [node for node, hop in leads.ties.items() if hop.strength >= SURE_TIE]
     reached = [
         (path, at)
-        for path, at in (*leads.selected, *sure)
+        for path, at in leads.selected
         if index.test_counts.get(path) or index.is_test(path)
     ]
     paths = {path for path, _ in reached}
-    if not leads.everything:
-        paths |= heirs(graph, _classes_of(graph, reached))
+    searched = [node for node in reached if family_of(node[0]) not in leads.too_wide]
+    paths |= heirs(graph, _classes_of(graph, searched))
     return {*filter(index.is_test, paths), *leads.siblings, *leads.whole}
 
 
@@ -122,7 +122,7 @@ class _Scorer:
         strengths = [self._strength(node) * AROUND**depth for depth, node in enumerate(nodes)]
         strength = max(strengths)
         file_is_chosen = path in leads.whole or path in leads.siblings
-        if not (file_is_chosen or strength >= SURE_TIE or any(n in leads.selected for n in nodes)):
+        if not (file_is_chosen or any(n in leads.selected for n in nodes)):
             return None
         failed = not self._failed.isdisjoint(((path, case.name), (None, case.name), (path, None)))
         tied = nodes[strengths.index(strength)]
@@ -153,7 +153,7 @@ class _Scorer:
 
     def _signs(self, path: str, strength: float, body: Node, failed: bool) -> Signs:
         # Where the search was complete and found no tie, shared words are a coincidence.
-        words = self._leads.words.get(body, 0.0) if strength or self._leads.everything else 0.0
+        words = self._leads.words.get(body, 0.0) if strength or self._leads.too_wide else 0.0
         return Signs(_tie(strength), words, float(path in self._leads.siblings), float(failed))
 
 

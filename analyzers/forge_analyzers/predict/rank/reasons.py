@@ -1,7 +1,8 @@
 """A trail put into words that a person can check against the code."""
 
 from forge_analyzers.languages import UNKNOWN, language_of
-from forge_analyzers.predict.graph.edges import LOADING, MODULE, Graph, Link, Node
+from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.links import LOADING, MODULE, Link, Node
 from forge_analyzers.predict.graph.reach import Hop, Trail
 
 _MAX_HOPS = 6

@@ -4,8 +4,9 @@ from collections import Counter
 from math import log
 
 from forge_analyzers.paths import module_name
-from forge_analyzers.predict.graph.edges import Graph, Node
+from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.graph.links import Node
 from forge_analyzers.predict.graph.reach import Trail
 from forge_analyzers.words import stems
 
