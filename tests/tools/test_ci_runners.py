@@ -236,7 +236,7 @@ def test_a_run_that_stopped_early(log):
         ("[  FAILED  ] Each/CartTest.Adds/0, where GetParam() = 3\n", ["Each/CartTest.Adds/0"]),
         (
             " FAIL  Tests\\Cart\n ✓ it empties\n \u2a2f it adds\n FAILED  Tests\\Cart > it adds\n",
-            ["it adds"],
+            ["Tests\\Cart > it adds"],
         ),
         ("check yaml.......Passed\nrun the tests.......Failed\n- exit code: 1\n", [None]),
     ],

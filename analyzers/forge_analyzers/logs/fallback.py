@@ -128,8 +128,11 @@ class Fallback(LogReader):
 
     def _fail(self, result: clues.ResultLine, indent: int) -> None:
         self.failed_at = self.tests_failed_at = self.position
-        if (own_title := result.name.rpartition(" > ")[2]) in self._by_name:
-            result = result._replace(name=own_title)  # a report may add the suite to the name
+        own_title = result.name.rpartition(" > ")[2]
+        if own_title in self._by_name and result.name not in self._by_name:
+            listed = self._by_name.pop(own_title)  # a report may add the suite to the name
+            listed.test = result.name[:MAX_NAME]
+            self._by_name[listed.test] = listed
         before = self.current
         self._leave()
         if before and not before.test and result.name not in self._by_name:

@@ -1,7 +1,7 @@
 """Say what failed in a test run's or a compiler's output, and give the failure an identity.
 
 Two runs have the same signature when the same tests fail with the same errors and values, and
-the same family when only the values differ. A file may be a log or a JUnit XML report.
+the same family when only the values differ. A file may be a log or an XML test report.
 
   pytest 2>&1 | forge signature
   forge signature before.log after.log
