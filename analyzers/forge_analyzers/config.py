@@ -2,25 +2,15 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.lean.policy import LEVELS, RULES, Policy
+from forge_analyzers.steps import Profile as Profile
 from forge_analyzers.text import clip, decode, unknown_name
 
 FILES = (".forge.toml", "pyproject.toml")
-
-
-class Profile(NamedTuple):
-    """What `forge run` runs. Each command is an argv list."""
-
-    command: Sequence[str]
-    setup: Sequence[Sequence[str]] = ()
-    teardown: Sequence[Sequence[str]] = ()
-    timeout: float | None = None  # in seconds, for each command
-    max_output: int | None = None  # in bytes
-    exit_codes: Sequence[int] = (0,)  # those that count as a pass
 
 
 class Config(NamedTuple):

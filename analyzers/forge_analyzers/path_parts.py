@@ -6,6 +6,11 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
+def as_prefix(folder: str) -> str:
+    """`web` gives `web/`, and the root stays empty."""
+    return f"{folder}/" if folder else ""
+
+
 def folders_above(path: str) -> list[str]:
     """Nearest first, down to the root."""
     folders = [folder_of(path)]

@@ -32,7 +32,8 @@ def strings_in(path):
 def test_no_module_outside_names_a_tool():
     modules = [path for root in (LIBRARY, HOOKS) for path in root.rglob("*.py")]
     # A language's record says what its own ecosystem calls things.
-    outside = [path for path in modules if path.parent.name not in ("tools", "languages")]
+    inside = ("tools", "scripts", "languages")
+    outside = [path for path in modules if path.parent.name not in inside]
     assert len(outside) > 100
     assert [(p.name, text) for p in outside for text in strings_in(p) if text in NAMES] == []
 
@@ -71,7 +72,7 @@ def test_a_new_tool_is_one_file(project, tmp_path):
                 if line.startswith("frobbed "):
                     self.totals(int(line.split()[1]), 0)
 
-        command = Command(lambda project, path: "", lambda project, folder, tests: ["frob"])
+        command = Command(lambda project, path: "", lambda project, own, _: [own.step("frob")])
         TOOL = Tool(families=("ruby",), cues=("frobbed",), reader=Frob, command=command)
     """
     script = f"""
@@ -96,7 +97,7 @@ import sys
 from forge_analyzers.logs.patterns import LazyPattern
 for name, module in [*sys.modules.items()]:
     package, _, tool = name.rpartition(".")
-    if package == "forge_analyzers.tools" and tool[0] != "_":
+    if package == "forge_analyzers.tools" and hasattr(module, "TOOL"):
         patterns = [value for value in vars(module).values() if isinstance(value, LazyPattern)]
         print(tool, any(len(vars(pattern)) > 1 for pattern in patterns))
 """

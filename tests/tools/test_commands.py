@@ -46,24 +46,27 @@ COMMANDS = {
         r"./node_modules/.bin/mocha --bail --grep '(adds \(twice\)|empties)' test/a.js",
     ),
     "mocha with a whole file": (
-        {"api/package.json": '{"scripts": {"test": "nyc mocha"}}'} | depends_on("eslint"),
+        {"api/package.json": '{"scripts": {"test": "mocha"}}'} | depends_on("eslint"),
         ["api/test/a.js#adds", "api/test/a.js"],
-        "(cd ./api && npx --no -- mocha --bail test/a.js)",
+        "(cd ./api && npm test -- --bail test/a.js)",
     ),
     "vitest before jest and mocha": (
         depends_on("jest", "mocha", "vitest") | {"node_modules/.bin/vitest": ""},
         ["a.test.ts#cart > adds (twice)"],
-        r"./node_modules/.bin/vitest run --bail=1 -t '(adds \(twice\))' a.test.ts",
+        "./node_modules/.bin/vitest run --bail=1 --coverage.enabled=false --passWithNoTests=true"
+        r" -t '(adds \(twice\))' a.test.ts",
     ),
     "jest before mocha": (
         depends_on("mocha", "jest"),
         ["a.test.js#adds"],
-        "npx --no -- jest --bail -t '(adds)' --runTestsByPath a.test.js",
+        "npx --no -- jest --bail -t '(adds)' --coverage=false --passWithNoTests"
+        " --runTestsByPath a.test.js",
     ),
     "jest with a computed title": (
         {"web/package.json": '{"scripts": {"test": "jest --ci"}}'},
         ["web/a.test.js#adds %i"],
-        "(cd ./web && npx --no -- jest --bail --runTestsByPath a.test.js)",
+        "(cd ./web && npm test -- --bail --coverage=false --passWithNoTests"
+        " --runTestsByPath a.test.js)",
     ),
     "node before the others": (
         depends_on("jest", "vitest", "mocha", "tsx") | {"a.test.ts": "import 'node:test'"},

@@ -16,17 +16,16 @@ from forge_analyzers.journal import Journal, new_id
 from forge_analyzers.logs.log import read_log, read_text
 from forge_analyzers.logs.reading import Reading, TestResult
 from forge_analyzers.loops.detect import Loop
-from forge_analyzers.predict.command import steps_for, unknown_test_exits
-from forge_analyzers.predict.records import Prediction
 from forge_analyzers.redaction import redact
 from forge_analyzers.runs.history import Run
-from forge_analyzers.runs.process import CannotStart, Echo, Process, interruptions
+from forge_analyzers.runs.process import CannotStart, Echo, Process, environment_of, interruptions
 from forge_analyzers.runs.reports import asking_for_report, with_reports
 from forge_analyzers.runs.result_store import load_results
 from forge_analyzers.runs.save import record_run
 from forge_analyzers.runs.trees import tree_if_possible, tree_of_run
 from forge_analyzers.runs.unrecorded import IT_RAN, NOT_RECORDED
 from forge_analyzers.steps import Step, shell_line
+from forge_analyzers.tools import without_tool_environments
 
 _CLOCK_SLACK = 0.01  # a file's time comes from a coarser clock than ours
 
@@ -51,8 +50,10 @@ def run_profile(
 ) -> Ran:
     """`steps` take the place of the profile's command."""
     before, started = tree_if_possible(repo), time.time()
+    env = outside_environment(repo)
+    env = without_tool_environments(env) if steps else env
     with interruptions() as interrupted:
-        launch, troubles = _Launch(repo, profile, folder, interrupted), []
+        launch, troubles = _Launch(repo, profile, folder, env, interrupted), []
         try:
             run, reading = launch.run(steps or [Step(profile.command)], echo)
             by_user = interrupted.is_set()
@@ -77,39 +78,29 @@ def run_profile(
         return Ran(run._replace(outcome=outcome), Loop(), reading.tests, troubles, by_user)
 
 
-def run_predicted(
-    repo: Repo, tests: Sequence[Prediction], session: str | None, threshold: int, echo: Echo
-) -> Ran:
-    """In their order, up to the first failure."""
-
-    def run(some: Sequence[Prediction]) -> Ran:
-        scores = [test[:3] for test in tests]
-        steps = steps_for(repo.root, some)
-        return run_profile(repo, Profile(()), repo.root, session, threshold, echo, scores, steps)
-
-    ran = run(tests)
-    if not ran.run.failing and ran.run.exit_code in unknown_test_exits(repo.root, tests):
-        # What looks like a test need not be one to its runner, which then runs none of them.
-        return run([test._replace(name=None) for test in tests])
-    return ran
-
-
 class _Launch:
     """The commands of one run, which share an environment and an ear for Ctrl-C."""
 
     def __init__(
-        self, repo: Repo, profile: Profile, folder: str, interrupted: threading.Event
+        self,
+        repo: Repo,
+        profile: Profile,
+        folder: str,
+        env: dict[str, str],
+        interrupted: threading.Event,
     ) -> None:
         self._repo, self._profile, self._folder = repo, profile, folder
         # Into a pipe, Python would hold its output back until the end.
-        self._env = {"PYTHONUNBUFFERED": "1"} | outside_environment(repo)
+        self._env = {"PYTHONUNBUFFERED": "1"} | env
         self._interrupted = interrupted
         self._asked: list[Step] = []
         self._code = 0
         self._stopped: str | None = None
 
     def run(self, steps: Sequence[Step], echo: Echo) -> tuple[Run, Reading]:
-        run = Run(new_id(), shell_line(steps), "stopped")
+        # The line tells which tests ran, so it holds nothing else.
+        testing = [step._replace(no_tests=None) for step in steps if not step.prepares]
+        run = Run(new_id(), shell_line(testing), "stopped")
         for argv in self._profile.setup:
             code, problem = self.aside(argv)
             if problem:
@@ -147,13 +138,20 @@ class _Launch:
         for number, step in enumerate(steps):
             folder = os.path.join(self._folder, step.folder)
             report = os.path.join(scratch, f"{number}.xml")
-            argv = asking_for_report(step.argv, (folder, self._repo.root), self._env, report)
+            env = environment_of(step, folder, self._env)
+            argv = asking_for_report(step.argv, (folder, self._repo.root), env, report)
             self._asked.append(Step(argv, folder))
-            process = Process(argv, folder, self._env, self._interrupted, *limits, echo)
+            process = Process(argv, folder, env, self._interrupted, *limits, echo)
+            code_for_none, words_for_none = step.no_tests or (0, b"")
+            said_none = not words_for_none
             try:
-                yield from process.output()
+                for lines in process.output():
+                    said_none = said_none or words_for_none in lines
+                    yield lines
             finally:
                 self._code = process.wait()
             self._stopped = process.stopped
+            if said_none and self._code == code_for_none:
+                self._code = 0
             if self._code:
                 return

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.steps import Step
 from forge_analyzers.text import clip
 
 Echo = Callable[[int, bytes], None]  # takes 1 or 2, for the stream, and what came on it
@@ -43,6 +44,23 @@ def interruptions() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
+def environment_of(step: Step, folder: str, inherited: Mapping[str, str]) -> dict[str, str]:
+    """For a step that runs in `folder`."""
+    env = {**inherited, **step.env}
+    if step.programs:
+        first = [os.path.normpath(os.path.join(folder, own)) for own in step.programs]
+        env["PATH"] = os.pathsep.join([*first, *os.get_exec_path(env)])
+    return env
+
+
+def program_to_start(name: str, folder: str, env: Mapping[str, str]) -> str:
+    """Windows would look from forge's own folder and PATH, and would not find npm.cmd for npm."""
+    if os.name != "nt":
+        return name
+    wanted = os.path.join(folder, name) if os.path.dirname(name) else name
+    return shutil.which(wanted, path=env.get("PATH")) or name
+
+
 class Process:
     """Without `echo`, its output goes straight to standard error and cannot be read."""
 
@@ -64,8 +82,7 @@ class Process:
         target = subprocess.PIPE if echo else _STANDARD_ERROR
         try:
             self._child = subprocess.Popen(
-                # On Windows, only `which` finds npm.cmd for npm.
-                [(os.name == "nt" and shutil.which(argv[0])) or argv[0], *argv[1:]],
+                [program_to_start(argv[0], folder, env), *argv[1:]],
                 cwd=folder,
                 env=env,
                 stdout=target,

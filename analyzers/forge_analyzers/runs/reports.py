@@ -25,7 +25,7 @@ def asking_for_report(
 
 def with_reports(reading: Reading, steps: Sequence[Step], since: float) -> Reading:
     """Failures still come from the output, so that `forge run` and an agent's hook agree."""
-    reports = [report for step in steps for report in _read_reports(*step, since)]
+    reports = [report for step in steps for report in _read_reports(step.argv, step.folder, since)]
     tests = [test for report in reports for test in report.tests]
     if not tests:
         return reading

@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from forge_analyzers.journal import Journal
 from forge_analyzers.logs.reading import Reading, TestOutcome
@@ -48,3 +49,31 @@ def load_results(journal: Journal, run_id: str) -> Results:
     except (OSError, ValueError, zlib.error):
         return {}
     return {(path, name): outcome for path, name, outcome in rows}
+
+
+def not_run(results: Results) -> Callable[[str, str | None], bool]:
+    """Tells whether a run that came to its end shows that it skipped a test, or passed it over.
+
+    Tests are matched by their own names alone, as runners differ in what they put before those.
+    """
+
+    def own(name: str) -> str:
+        return re.split(r"::| > ", name)[-1]
+
+    ran = {(path, own(name)) for (path, name), outcome in results.items() if outcome != "skipped"}
+    skipped = {(path, own(name)) for path, name in results} - ran
+    names, files = {name.partition("/")[0] for _, name in ran}, {path for path, _ in ran}
+    skipped_files = {path for path, _ in skipped} - files
+
+    def tells(path: str, name: str | None) -> bool:
+        if name is None:
+            return path in skipped_files
+        if (path, own(name)) in skipped or (
+            (None, own(name)) in skipped and own(name) not in names
+        ):
+            return True
+        # Where the passes of its file are named, it would be among them or among their suites.
+        within = (known for other, known in results if other == path)
+        return path in files and own(name) not in names and not any(name in k for k in within)
+
+    return tells

@@ -18,7 +18,7 @@ from forge_analyzers.runs.command_line import checks_in
 from forge_analyzers.runs.compare import related
 from forge_analyzers.runs.history import Failed, Run
 from forge_analyzers.runs.proof import doubt_about
-from forge_analyzers.runs.result_store import Results, failing_cases, save_results
+from forge_analyzers.runs.result_store import Results, failing_cases, not_run, save_results
 from forge_analyzers.text import clip
 from forge_analyzers.tools import tool_named
 
@@ -123,9 +123,11 @@ def _outcomes(
     failing |= {(path, (name or "").partition("/")[0]) for path, name in failing}
     failing |= {(path, None) for path, _ in failing}
     passed = {name for (_, name), outcome in results.items() if outcome == "passed"}
+    was_not_run = not_run(results)
     rows: list[tuple[float, bool | None]] = []
     for path, name, score in islice(predictions, _MAX_PREDICTED):
         broke = (path, name) in failing or (name is not None and (None, name) in failing)
-        ran = broke or name in passed or (run.outcome == "passed" and run.executed)
+        ran_all = run.outcome == "passed" and run.executed and not was_not_run(path, name)
+        ran = broke or name in passed or ran_all
         rows.append((round(score, 3), broke if ran else None))
     return rows

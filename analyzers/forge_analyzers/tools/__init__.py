@@ -1,15 +1,16 @@
 """One module for each test runner or checker, named as a run's `runner` names it.
 
 A module's `TOOL` is all that forge knows of that tool. A module whose name starts with an
-underscore is no tool: it holds what several share. Importing a tool must stay cheap, so its
-patterns are `LazyPattern`s.
+underscore is no tool: it holds what several share, and `scripts/` reads a project's own test
+scripts. Importing a tool must stay cheap, so its patterns are `LazyPattern`s.
 """
 
 import os
 from functools import cache
 from importlib import import_module
 
-from forge_analyzers.tools._project import ProjectFiles, WantedTest
+from forge_analyzers.tools._programs import on_path, without_tool_environments
+from forge_analyzers.tools._project import OwnCommand, ProjectFiles, WantedTest
 from forge_analyzers.tools._tool import Arguments, Command, JunitCase, JunitName, Reports, Tool
 
 __all__ = [
@@ -17,13 +18,16 @@ __all__ = [
     "Command",
     "JunitCase",
     "JunitName",
+    "OwnCommand",
     "ProjectFiles",
     "Reports",
     "Tool",
     "WantedTest",
     "all_tools",
+    "on_path",
     "runners_for",
     "tool_named",
+    "without_tool_environments",
 ]
 
 # Where several tools recognise one log, the earliest names the run. A tool need not be here: the

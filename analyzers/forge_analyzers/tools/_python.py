@@ -1,26 +1,9 @@
 """What Python's runners share."""
 
-import os
-
-from forge_analyzers.tools import ProjectFiles
+from collections.abc import Sequence
+from itertools import pairwise
 
 PROJECT_FILES = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "setup.py", "manage.py")
-
-
-def on_path(name: str) -> str | None:
-    """Its folder. `shutil.which` would cost a pre-edit hook more to import than all the rest."""
-    ending = ".exe" if os.name == "nt" else ""
-    found = (f for f in os.get_exec_path() if os.path.isfile(os.path.join(f, name + ending)))
-    return next(found, None)
-
-
-def interpreter(project: ProjectFiles, folder: str) -> str:
-    """The active environment's, or else the project's own."""
-    places = [
-        f"{env}/{exe}" for env in (".venv", "venv") for exe in ("bin/python", "Scripts/python.exe")
-    ]
-    own = None if "VIRTUAL_ENV" in os.environ else project.program(folder, *places)
-    return own or ("python" if on_path("python") else "python3")
 
 
 def locate(dotted: str) -> tuple[str | None, str]:
@@ -31,3 +14,15 @@ def locate(dotted: str) -> tuple[str | None, str]:
         start -= 1
     module = "/".join(parts[:start])
     return None if module in ("", "__main__") else f"{module}.py", "::".join(parts[start:])
+
+
+def without_coverage(start: Sequence[str]) -> list[str]:
+    """`coverage run -m pytest` as `python -m pytest`: a part must not replace the suite's data."""
+    at = next((n for n, pair in enumerate(pairwise(start)) if pair == ("coverage", "run")), None)
+    if at is None:
+        return [*start]
+    ends = (n for n in range(at, len(start)) if start[n] == "-m" or start[n].endswith(".py"))
+    rest = start[next(ends, len(start) - 1) :]
+    if start[at - 1 : at] and start[at - 1] == "-m":
+        return [*start[: at - 1], *rest]
+    return [*start[:at], "python", *rest]

@@ -1,15 +1,13 @@
 """`cargo test` and nextest, and Rust's panics."""
 
 import re
-from collections.abc import Sequence
 
 from forge_analyzers.logs.frames import parse_frame
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import MAX_PROBLEMS, LogReader, counts
 from forge_analyzers.logs.reading import Frame, TestOutcome
-from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, WantedTest
-from forge_analyzers.tools._project import names_of
+from forge_analyzers.tools import Arguments, Command, Tool, _cargo_command
 
 _OUTCOMES: dict[str, TestOutcome] = {
     **dict.fromkeys(("ok", "PASS", "LEAK"), "passed"),
@@ -141,19 +139,6 @@ class Cargo(LogReader):
                 self.begin(problem)
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
-    return next(project.holding(path, "Cargo.toml"), None)
-
-
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
-    crates = [re.fullmatch(r"tests/([\w-]+)\.rs", path) for path in dict(tests)]
-    # Without a manifest that says otherwise, each file in tests/ is a target of its own name.
-    by_name = all(crates) and not project.says(folder + "Cargo.toml", "[[test]]", "autotests")
-    targets = [f"--test={crate[1]}" for crate in crates if crate and by_name]
-    names = names_of(tests)
-    return ["cargo", "test", *targets, *(["--", *names] if names else [])]
-
-
 TOOL = Tool(
     kind="runner",
     families=("rust",),
@@ -168,5 +153,11 @@ TOOL = Tool(
         switches=("--test", "--release", "--lib", "--workspace", "--all-features", "--nocapture"),
         fail_fast=("--fail-fast",),
     ),
-    command=Command(_home, _argv),
+    command=Command(
+        _cargo_command.home,
+        _cargo_command.steps,
+        spellings=("cargo test", "cargo nextest run"),
+        includes=_cargo_command.includes,
+        doctests=_cargo_command.doctests,
+    ),
 )

@@ -2,22 +2,18 @@
 
 import json
 import re
-from collections.abc import Sequence
 
 from forge_analyzers.logs.frames import parse_frame
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader, counts
 from forge_analyzers.logs.reading import Frame, TestOutcome
-from forge_analyzers.path_parts import folder_of
 from forge_analyzers.tools import (
     Arguments,
     Command,
-    ProjectFiles,
     Tool,
-    WantedTest,
+    _go_command,
 )
-from forge_analyzers.tools._project import names_of
 
 _OUTCOMES: dict[str, TestOutcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 _RESULT = LazyPattern(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
@@ -139,19 +135,6 @@ def _output(event: str) -> str:
         return ""
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
-    return next(project.holding(path, "go.mod"), "")
-
-
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
-    packages = dict.fromkeys(f"./{folder_of(path)}".rstrip("/") for path, _ in tests) or ["./..."]
-    names = dict.fromkeys(name.partition("/")[0] for name in names_of(tests))
-    # A suite's method is run by a test function of another name.
-    plain = names and all(name.isidentifier() for name in names)
-    only = ["-run", f"^({'|'.join(names)})$"] if plain else []
-    return ["go", "test", "-failfast", *only, *packages]
-
-
 TOOL = Tool(
     kind="runner",
     families=("go",),
@@ -170,5 +153,10 @@ TOOL = Tool(
         switches=("-short", "-race", "-cover", "-json", "-failfast"),
         subfolders="/...",
     ),
-    command=Command(_home, _argv),
+    command=Command(
+        _go_command.home,
+        _go_command.steps,
+        spellings=("go test",),
+        includes=_go_command.includes,
+    ),
 )

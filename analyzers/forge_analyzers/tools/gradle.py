@@ -9,9 +9,11 @@ from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import MAX_PROBLEMS, LogReader, counts
 from forge_analyzers.logs.reading import Frame, TestOutcome
 from forge_analyzers.path_parts import stem_of
+from forge_analyzers.steps import Step
 from forge_analyzers.tools import (
     Arguments,
     Command,
+    OwnCommand,
     ProjectFiles,
     Reports,
     Tool,
@@ -104,10 +106,11 @@ def _home(project: ProjectFiles, path: str) -> str | None:
     return next(project.holding(path, "build.gradle", "build.gradle.kts"), None)
 
 
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
     names = dict.fromkeys((name or stem_of(path)).replace("::", ".") for path, name in tests)
     filters = [word for name in names for word in ("--tests", name)]
-    return [project.program(folder, "gradlew") or "gradle", "test", "--fail-fast", *filters]
+    program = project.program(own.folder, "gradlew") or "gradle"
+    return [own.step(program, "test", "--fail-fast", *filters)]
 
 
 TOOL = Tool(
@@ -118,6 +121,6 @@ TOOL = Tool(
     reader=Gradle,
     may_pass_uncounted=True,
     arguments=Arguments(filters=("--tests",), fail_fast=("--fail-fast",)),
-    command=Command(_home, _argv),
+    command=Command(_home, _steps),
     reports=Reports(written=("build/test-results/*/*.xml",)),
 )

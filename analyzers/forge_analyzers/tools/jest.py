@@ -7,9 +7,18 @@ from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader, SuiteStack, counts, indent_of, untimed
 from forge_analyzers.logs.reading import TestOutcome
-from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, WantedTest
-from forge_analyzers.tools._javascript import executable, package_using, title_filter
+from forge_analyzers.steps import Step
+from forge_analyzers.tools import Arguments, Command, OwnCommand, ProjectFiles, Tool, WantedTest
+from forge_analyzers.tools._javascript import (
+    in_environment,
+    is_built,
+    is_for_a_browser,
+    package_using,
+    start_of,
+    title_filter,
+)
 from forge_analyzers.tools._project import files_of
+from forge_analyzers.tools._words import Options, is_under
 
 _FILE = LazyPattern(r" ?(PASS|FAIL) {1,2}(?:\S++ ++)??(\S+\.[cm]?[jt]sx?)(?: \([^()]*+\))?$")
 _MARKS: dict[str, TestOutcome] = {
@@ -90,9 +99,54 @@ def _home(project: ProjectFiles, path: str) -> str | None:
     return package_using(project, path, "jest")
 
 
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
-    options = ["--bail", *title_filter("-t", tests), *(["--runTestsByPath"] if tests else [])]
-    return [*executable(project, folder, "jest"), *options, *files_of(tests)]
+_OPTIONS = Options(
+    valued="-c -t -w --config --rootDir --env --testEnvironment --maxWorkers --preset --shard"
+    " --testPathPattern --testPathPatterns --testNamePattern --testTimeout",
+    lists="--roots --projects --selectProjects --ignoreProjects --reporters --testMatch"
+    " --testRegex --testPathIgnorePatterns --modulePathIgnorePatterns --setupFiles"
+    " --setupFilesAfterEnv --coverageReporters --collectCoverageFrom --modulePaths",
+    switches="--ci --coverage --verbose --silent --runInBand -i --passWithNoTests --forceExit"
+    " --detectOpenHandles --no-cache --watch --watchAll --colors --runTestsByPath",
+)
+_PATTERNS = "--testPathPattern --testPathPatterns"
+_NOT_FOR_A_PART = "--watch --watchAll --coverage --collectCoverage --shard -o --onlyChanged"
+_WATCHING = ("react-scripts test", "craco test", "react-app-rewired test")
+
+
+def _patterns(own: OwnCommand) -> list[str]:
+    return [*_OPTIONS.targets(own.arguments), *_OPTIONS.values(own.arguments, _PATTERNS)]
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    patterns = _patterns(own)
+    if is_for_a_browser(project, own.folder + path):
+        return False
+    try:
+        named = any(re.search(p.removeprefix("./"), f"/{path}", re.I) for p in patterns)
+    except re.error:  # a glob for the shell, or JavaScript's own syntax
+        named = any(is_under(path, pattern) for pattern in patterns)
+    return named or not patterns or is_built(path, patterns)
+
+
+def _own_words(own: OwnCommand, arguments: Sequence[str]) -> list[str]:
+    watches = " ".join(own.start).endswith(_WATCHING)
+    once = ["--watchAll=false"] if watches else []
+    return [*start_of(own, "jest"), *_OPTIONS.without(arguments, _NOT_FOR_A_PART), *once]
+
+
+def _listing(own: OwnCommand) -> Step:
+    return own.step(*_own_words(own, own.arguments), "--listTests")
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    if not tests or any(is_built(path, _patterns(own)) for path, _ in tests):
+        return [own.step(*_own_words(own, own.arguments), "--bail")]
+    arguments = _OPTIONS.without(_OPTIONS.options(own.arguments), _PATTERNS)
+    options = [] if _OPTIONS.has(arguments, "--bail -b") else ["--bail"]
+    if not _OPTIONS.has(arguments, "-t --testNamePattern"):
+        options += title_filter("-t", tests)
+    options += ["--coverage=false", "--passWithNoTests", "--runTestsByPath"]
+    return [own.step(*_own_words(own, arguments), *options, *files_of(tests))]
 
 
 TOOL = Tool(
@@ -122,5 +176,13 @@ TOOL = Tool(
         ),
         reruns=("--onlyFailures",),
     ),
-    command=Command(_home, _argv, yields_to=("node", "vitest")),
+    command=Command(
+        _home,
+        _steps,
+        spellings=("jest", *_WATCHING),
+        includes=_includes,
+        listing=_listing,
+        in_environment=in_environment,
+        yields_to=("node", "vitest"),
+    ),
 )

@@ -8,9 +8,11 @@ from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import MAX_PROBLEMS, LogReader
 from forge_analyzers.path_parts import stem_of
+from forge_analyzers.steps import Step
 from forge_analyzers.tools import (
     Arguments,
     Command,
+    OwnCommand,
     ProjectFiles,
     Reports,
     Tool,
@@ -139,11 +141,11 @@ def _home(project: ProjectFiles, path: str) -> str | None:
     return min(project.holding(path, "pom.xml"), key=len, default=None)
 
 
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
     names = ",".join(dict.fromkeys((name or stem_of(p)).replace("::", "#") for p, name in tests))
     only = [f"-Dtest={names}", "-Dsurefire.failIfNoSpecifiedTests=false"] if tests else []
-    program = project.program(folder, "mvnw") or "mvn"
-    return [program, "-B", "test", "-Dsurefire.skipAfterFailureCount=1", *only]
+    program = project.program(own.folder, "mvnw") or "mvn"
+    return [own.step(program, "-B", "test", "-Dsurefire.skipAfterFailureCount=1", *only)]
 
 
 TOOL = Tool(
@@ -166,6 +168,6 @@ TOOL = Tool(
         narrowers=("-pl", "--projects", "-Dgroups", "-DexcludedGroups"),
         fail_fast=("-Dsurefire.skipAfterFailureCount",),
     ),
-    command=Command(_home, _argv, yields_to=("gradle",)),
+    command=Command(_home, _steps, yields_to=("gradle",)),
     reports=Reports(written=("target/surefire-reports/TEST-*.xml",)),
 )

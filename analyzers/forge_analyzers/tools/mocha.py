@@ -1,14 +1,11 @@
 """Mocha, and Cypress, which prints the same."""
 
-from collections.abc import Sequence
-
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import MAX_NAME, LogReader, SuiteStack, indent_of, untimed
 from forge_analyzers.logs.reading import TestOutcome
-from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, WantedTest
-from forge_analyzers.tools._javascript import executable, package_using, title_filter
-from forge_analyzers.tools._project import files_of
+from forge_analyzers.tools import Arguments, Command, ProjectFiles, Tool, _mocha_command
+from forge_analyzers.tools._javascript import in_environment, package_using
 
 _TOTAL = LazyPattern(r" {2}(\d{1,9}) (passing \(\d\w*+\)|failing)$")
 _RESULT = LazyPattern(r" {2,}+(?:([✔✓√-])|\d++\)) (.++)")
@@ -74,11 +71,6 @@ def _home(project: ProjectFiles, path: str) -> str | None:
     return package_using(project, path, "mocha")
 
 
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
-    options = ["--bail", *title_filter("--grep", tests)]
-    return [*executable(project, folder, "mocha"), *options, *files_of(tests)]
-
-
 TOOL = Tool(
     kind="runner",
     families=("javascript",),
@@ -106,5 +98,12 @@ TOOL = Tool(
         ),
         narrowers=("-i", "--invert"),
     ),
-    command=Command(_home, _argv, yields_to=("node", "vitest", "jest")),
+    command=Command(
+        _home,
+        _mocha_command.steps,
+        spellings=("mocha", "_mocha", "ts-mocha"),
+        includes=_mocha_command.includes,
+        in_environment=in_environment,
+        yields_to=("node", "vitest", "jest"),
+    ),
 )

@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import indent_of
+from forge_analyzers.steps import Step
 from forge_analyzers.tools import (
     Arguments,
     Command,
     JunitCase,
     JunitName,
+    OwnCommand,
     ProjectFiles,
     Reports,
     Tool,
     WantedTest,
 )
+from forge_analyzers.tools._javascript import in_environment, is_built, is_for_a_browser, start_of
 from forge_analyzers.tools._nesting import NestedReader
 from forge_analyzers.tools._project import files_of
+from forge_analyzers.tools._words import Options, expanded, is_under
 
 _RESULT = LazyPattern(r"([✔✖﹣▶⚠]) (.+) \(\d++(?:\.\d++)?ms\)( # .*)?$")
 _SCRIPT_PATH = LazyPattern(r"[^\s\\/]*+[\\/].*\.[cm]?[jt]s$")
@@ -73,10 +77,34 @@ def _home(project: ProjectFiles, path: str) -> str | None:
     )
 
 
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
+_OPTIONS = Options(
+    valued="-r --require --import --loader --experimental-loader --env-file --test-reporter"
+    " --test-reporter-destination --test-name-pattern --test-skip-pattern --test-concurrency"
+    " --test-timeout --test-shard --test-coverage-* --test-global-setup --conditions -C",
+    switches="--experimental-test-* --experimental-strip-types --no-warnings --watch"
+    " --enable-source-maps --test-force-exit --test-only",
+)
+_NOT_FOR_A_PART = "--watch --experimental-test-coverage --test-coverage-* --test-shard"
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    targets = _OPTIONS.targets(own.arguments)
+    if is_for_a_browser(project, own.folder + path):
+        return False
+    return not targets or is_built(path, targets) or any(is_under(path, t) for t in targets)
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
     """Whole files: up to Node 20, a name filter also skips the suites around the test."""
-    loader = ["--import=tsx"] if project.says(folder + "package.json", '"tsx"') else []
-    return ["node", *loader, "--test", *files_of(tests)]
+    targets = _OPTIONS.targets(own.arguments)
+    if not tests or any(is_built(path, targets) for path, _ in tests):
+        files = expanded(project, own.folder, targets)
+    else:
+        files = files_of(tests)
+    loader = ["--import=tsx"] if project.says(own.folder + "package.json", '"tsx"') else []
+    start = start_of(own, "node", *loader, "--test")
+    words = _OPTIONS.without([*start, *_OPTIONS.options(own.arguments)], _NOT_FOR_A_PART)
+    return [own.step(*words, *files)]
 
 
 def _identify_case(case: JunitCase) -> JunitName | None:
@@ -111,6 +139,12 @@ TOOL = Tool(
         switches=("--test",),
         narrowers=("--test-only", "--test-shard", "--test-skip-pattern"),
     ),
-    command=Command(_home, _argv),
+    command=Command(
+        _home,
+        _steps,
+        spellings=("node --test", "tsx --test"),
+        includes=_includes,
+        in_environment=in_environment,
+    ),
     reports=Reports(identify=_identify_case, unwrap=_unwrap_error),
 )

@@ -1,11 +1,16 @@
 """PHPUnit."""
 
 import re
+from collections.abc import Sequence
 
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
-from forge_analyzers.tools import Arguments, Tool
+from forge_analyzers.path_parts import stem_of
+from forge_analyzers.steps import NoTests, Step
+from forge_analyzers.tools import Arguments, Command, OwnCommand, ProjectFiles, Tool, WantedTest
+from forge_analyzers.tools._project import files_of
+from forge_analyzers.tools._words import Options, is_under
 
 _HEADING = LazyPattern(r"There (?:was|were) \d++ ([\w ]++):$|\d++ tests? triggered ")
 _TITLE = LazyPattern(r"\d++\) (?:\w++\\)*+(\w++::\w++)( with data set (?:#\d++|\"[^\"]*+\"))?")
@@ -42,6 +47,57 @@ class Phpunit(LogReader):
             self.current.add(line)
 
 
+_OPTIONS = Options(
+    valued="-c --configuration --bootstrap --testsuite --exclude-testsuite --group --exclude-group"
+    " --filter -d --log-* --coverage-clover --coverage-html --coverage-xml --coverage-cobertura",
+    switches="--colors --testdox --verbose -v --no-coverage --coverage-text --stop-on-* --coverage",
+)
+_SETTINGS = ("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
+_PROGRAMS = ("vendor/bin/pest", "bin/phpunit", "vendor/bin/phpunit", "vendor/bin/simple-phpunit")
+_NO_TESTS = NoTests(1, b"No tests ")  # from version 10 on
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    usual = next(project.holding(path, "composer.json"), "")
+    return next(project.holding(path, *_SETTINGS), usual if project.says(path, "PHPUnit") else None)
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    targets = _OPTIONS.targets(own.arguments)
+    return not targets or any(is_under(path, target) for target in targets)
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    """By a filter and not by path, so that the suites of the project's settings still apply."""
+    installed = (("php", name) for name in _PROGRAMS if project.has(own.folder + name))
+    start = own.start or next(installed, ("phpunit",))
+    words = [*start, *_OPTIONS.without(own.arguments, "--coverage* --min"), "--stop-on-failure"]
+    words += ["--no-coverage"]
+    has_suites = any(project.has(own.folder + name) for name in _SETTINGS)
+    if not (has_suites or own.start):
+        return [own.step(*words, file) for file in files_of(tests) or ["."]]
+    if tests and not _OPTIONS.has(own.arguments, "--filter"):
+        words += ["--filter", _filter(tests)]
+    return [own.step(*words, no_tests=_NO_TESTS)]
+
+
+def _filter(tests: Sequence[WantedTest]) -> str:
+    """A class is named as its file is. A name that is no method, as Pest's, asks for the file."""
+    names = (
+        name if name and re.fullmatch(r"\w+::\w+", name) else f"{re.escape(stem_of(path))}::"
+        for path, name in tests
+    )
+    return f"/{'|'.join(dict.fromkeys(names))}/"
+
+
+def _in_environment(project: ProjectFiles, step: Step) -> Step:
+    """Composer puts a project's programs on the PATH of its scripts."""
+    installed = f"vendor/bin/{step.argv[0]}"
+    if project.has(f"{step.folder or '.'}/{installed}"):
+        return step._replace(argv=["php", installed, *step.argv[1:]], programs=["vendor/bin"])
+    return step
+
+
 TOOL = Tool(
     kind="runner",
     families=("php",),
@@ -57,5 +113,12 @@ TOOL = Tool(
             ("phpunit.xml", "phpunit.xml.dist"), r'stopOn(?:Failure|Defect|Error)="true"'
         ),
         narrowers=("--group", "--exclude-group", "--testsuite"),
+    ),
+    command=Command(
+        _home,
+        _steps,
+        spellings=("phpunit", "simple-phpunit", "pest", "artisan test"),
+        includes=_includes,
+        in_environment=_in_environment,
     ),
 )

@@ -14,14 +14,13 @@ from forge_analyzers.tools import (
     Command,
     JunitCase,
     JunitName,
-    ProjectFiles,
     Reports,
     Tool,
-    WantedTest,
+    _pytest_command,
 )
-from forge_analyzers.tools._project import files_of
 from forge_analyzers.tools._pytest_report import PytestReport
-from forge_analyzers.tools._python import PROJECT_FILES, interpreter, locate, on_path
+from forge_analyzers.tools._python import locate
+from forge_analyzers.tools._python_environment import in_environment
 from forge_analyzers.tools.python import PythonTraceback
 
 _OUTCOMES: dict[str, TestOutcome] = {
@@ -190,20 +189,6 @@ def _may_be_same(entry: Problem, report: Problem) -> bool:
     return entry.kind == report.kind and report.lines[0].startswith(entry.lines[0].rstrip("."))
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
-    return next(project.holding(path, *PROJECT_FILES), "")
-
-
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
-    python = interpreter(project, folder)
-    apart = "/" not in python and on_path("pytest") not in (None, on_path(python))
-    whole = {path for path, name in tests if name is None}
-    ids = [
-        files_of([(path, name)])[0] + ("" if path in whole else f"::{name}") for path, name in tests
-    ]
-    return [*(["pytest"] if apart else [python, "-m", "pytest"]), "-xq", *dict.fromkeys(ids)]
-
-
 def _request_report(
     argv: Sequence[str], folders: Sequence[str], env: Mapping[str, str], report: str
 ) -> list[str] | None:
@@ -261,6 +246,17 @@ TOOL = Tool(
         switches=("-qq", "-vv", "-x", "-s", "-xq", "-xv", "-xvs"),
         fail_fast=("-[qvs]*x[qvs]*", "--exitfirst", "--maxfail"),
     ),
-    command=Command(_home, _argv, yields_to=("unittest",), keeps_order=True, unknown_test_exit=4),
+    command=Command(
+        _pytest_command.home,
+        _pytest_command.steps,
+        spellings=("pytest", "py.test"),
+        includes=_pytest_command.includes,
+        doctests=_pytest_command.doctests,
+        whole_suite=_pytest_command.whole_suite,
+        in_environment=in_environment,
+        yields_to=("unittest",),
+        keeps_order=True,
+        unknown_test_exit=4,
+    ),
     reports=Reports(request=_request_report, identify=_identify_case, explain=_explain_case),
 )

@@ -1,9 +1,15 @@
 """RSpec."""
 
+import re
+from collections.abc import Sequence
+
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader, counts
-from forge_analyzers.tools import Arguments, Tool
+from forge_analyzers.steps import Step
+from forge_analyzers.tools import Arguments, Command, OwnCommand, ProjectFiles, Tool, WantedTest
+from forge_analyzers.tools._project import files_of
+from forge_analyzers.tools._words import Options, is_under, matches, split_words
 
 _TITLE = LazyPattern(r" {2}\d++\) (.++)")
 _TOTALS = LazyPattern(r"\d++ examples?, \d++ failures?")
@@ -56,6 +62,56 @@ class Rspec(LogReader):
             problem.add(line)
 
 
+_OPTIONS = Options(
+    valued="-r --require -I -f --format -o --out -t --tag -e --example -P --pattern --order --seed"
+    " --exclude-pattern --default-path -O --options",
+    switches="--color --no-color --fail-fast -b --backtrace -w --warnings",
+)
+_MAY_SET_A_FLOOR = (".simplecov", "spec/spec_helper.rb", "spec/rails_helper.rb")
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    if not path.endswith("_spec.rb") or project.says(path, "minitest"):
+        return None
+    folder = next(project.holding(path, ".rspec", "Gemfile"), "")
+    return None if project.says(folder + "spec/spec_helper.rb", "minitest/") else folder
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    """RSpec runs a file that it is given by name, whatever its patterns say."""
+    words = [*split_words(project.text(own.folder + ".rspec")), *own.arguments]
+
+    def fits(option: str) -> list[bool]:
+        lists = _OPTIONS.values(words, option)[-1:]
+        # A comma parts patterns, except between braces.
+        patterns = [part for text in lists for part in re.split(r",\s*(?![^{]*})", text)]
+        return [matches(path, f"**/{pattern.removeprefix('./')}") for pattern in patterns]
+
+    targets = _OPTIONS.targets(own.arguments)
+    wanted = fits("-P --pattern")
+    if not (targets or wanted):
+        targets = _OPTIONS.values(words, "--default-path")[-1:] or ["spec"]
+    within = not targets or any(is_under(path, target) for target in targets)
+    return within and any(wanted or [True]) and not any(fits("--exclude-pattern"))
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    """Whole files: an example that is asked for by name runs even if its tag is excluded."""
+    start = own.start or _usual_start(project, own.folder)
+    # No option turns SimpleCov's floor off, and only the whole suite reaches it.
+    floor = any(project.says(own.folder + name, "minimum_coverage") for name in _MAY_SET_A_FLOOR)
+    if floor or not tests:
+        return [own.step(*start, *own.arguments, "--fail-fast")]
+    return [own.step(*start, *_OPTIONS.options(own.arguments), "--fail-fast", *files_of(tests))]
+
+
+def _usual_start(project: ProjectFiles, folder: str) -> Sequence[str]:
+    if project.has(folder + "bin/rspec"):
+        return ["ruby", "bin/rspec"]
+    bundled = any(project.says(folder + n, "rspec", "gemspec") for n in ("Gemfile", "Gemfile.lock"))
+    return ["bundle", "exec", "rspec"] if bundled else ["rspec"]
+
+
 TOOL = Tool(
     kind="runner",
     families=("ruby",),
@@ -74,4 +130,5 @@ TOOL = Tool(
         narrowers=("-t", "--tag"),
         reruns=("--only-failures", "--next-failure"),
     ),
+    command=Command(_home, _steps, spellings=("rspec",), includes=_includes),
 )

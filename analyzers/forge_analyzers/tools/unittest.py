@@ -1,21 +1,19 @@
 """unittest, and the Django runners that take its names."""
 
 import re
-from collections.abc import Sequence
 
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
 from forge_analyzers.logs.reading import TestOutcome
-from forge_analyzers.path_parts import folders_above
 from forge_analyzers.tools import (
     Arguments,
     Command,
-    ProjectFiles,
     Tool,
-    WantedTest,
+    _unittest_command,
 )
-from forge_analyzers.tools._python import PROJECT_FILES, interpreter, locate
+from forge_analyzers.tools._python import locate
+from forge_analyzers.tools._python_environment import in_environment
 from forge_analyzers.tools.python import PythonTraceback
 
 _TEST = r"(?P<method>\w[^\s(]*+) \((?P<owner>[\w.<>-]++)\)"
@@ -27,8 +25,6 @@ _RESULT = LazyPattern(r"(?:^|\.\.\. )(ok$|FAIL$|ERROR$|skipped ['\"]|expected fa
 _RAN = LazyPattern(r"Ran (\d{1,9}) tests? in [\d.]++s$")
 _VERDICT = LazyPattern(r"(OK|FAILED|NO TESTS RAN)(?: \(((?:[A-Za-z ]++=\d{1,9}(?:, )?)++)\))?$")
 _OUTCOMES: dict[str, TestOutcome] = {"ok": "passed", "FAIL": "failed", "ERROR": "failed"}
-_SCRIPTS = {"runtests.py": ["runtests.py"], "manage.py": ["manage.py", "test"]}
-_MAY_NAME_PYTEST = (*PROJECT_FILES, "requirements.txt", "requirements-dev.txt")
 
 
 def _identity(match: re.Match[str]) -> tuple[str | None, str | None]:
@@ -96,32 +92,6 @@ class Unittest(LogReader):
             self._running = (None, None)
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
-    if next(project.holding(path, "conftest.py", "pytest.ini"), None) is not None:
-        return None
-    if any(
-        project.says(f + name, "pytest") for f in folders_above(path) for name in _MAY_NAME_PYTEST
-    ):
-        return None
-    if project.says(path, "pytest", "\ndef test") or not project.says(path, "TestCase", "django"):
-        return None
-    scripted = (f for f in project.holding(path, *_SCRIPTS) if _script(project, f))
-    return next(scripted, next(project.holding(path, *PROJECT_FILES), ""))
-
-
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
-    labels = [
-        ".".join([*path.removesuffix(".py").split("/"), *(name.split("::") if name else ())])
-        for path, name in tests
-    ]
-    start = _script(project, folder) or ["-m", "unittest"]
-    return [interpreter(project, folder), *start, "--failfast", *labels]
-
-
-def _script(project: ProjectFiles, folder: str) -> list[str] | None:
-    return next((argv for n, argv in _SCRIPTS.items() if project.says(folder + n, "django")), None)
-
-
 TOOL = Tool(
     kind="runner",
     families=("python",),
@@ -137,5 +107,13 @@ TOOL = Tool(
         switches=("--keepdb", "--noinput", "--failfast"),
         fail_fast=("-[qvs]*f[qvs]*", "--failfast"),
     ),
-    command=Command(_home, _argv, keeps_order=True),
+    command=Command(
+        _unittest_command.home,
+        _unittest_command.steps,
+        spellings=("unittest", *_unittest_command.DJANGO),
+        includes=_unittest_command.includes,
+        whole_suite=_unittest_command.whole_suite,
+        in_environment=in_environment,
+        keeps_order=True,
+    ),
 )

@@ -7,18 +7,27 @@ from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader, SuiteStack, counts, indent_of, untimed
 from forge_analyzers.logs.reading import TestOutcome
+from forge_analyzers.steps import Step
 from forge_analyzers.tools import (
     Arguments,
     Command,
     JunitCase,
     JunitName,
+    OwnCommand,
     ProjectFiles,
     Reports,
     Tool,
     WantedTest,
 )
-from forge_analyzers.tools._javascript import executable, package_using, title_filter
+from forge_analyzers.tools._javascript import (
+    in_environment,
+    is_for_a_browser,
+    package_using,
+    start_of,
+    title_filter,
+)
 from forge_analyzers.tools._project import files_of
+from forge_analyzers.tools._words import Options, is_under
 
 _POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 _MARKS: dict[str, TestOutcome] = {
@@ -89,9 +98,35 @@ def _home(project: ProjectFiles, path: str) -> str | None:
     return package_using(project, path, "vitest")
 
 
-def _argv(project: ProjectFiles, folder: str, tests: Sequence[WantedTest]) -> list[str]:
-    options = ["run", "--bail=1", *title_filter("-t", tests)]
-    return [*executable(project, folder, "vitest"), *options, *files_of(tests)]
+_OPTIONS = Options(
+    valued="-c -r -t --config --root --dir --project --exclude --environment --mode --reporter"
+    " --pool --workspace --outputFile --shard --testNamePattern --bail",
+    switches="--run --watch -w --coverage --globals --silent --passWithNoTests --ui --dom",
+    subcommands="run watch dev",
+)
+_NOT_FOR_A_PART = "--run --watch -w --ui --coverage* --shard --changed --bail --passWithNoTests"
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    filters = [word.removeprefix("./") for word in _OPTIONS.targets(own.arguments)]
+    named = any(word.lower() in path.lower() or is_under(path, word) for word in filters)
+    return (named or not filters) and not is_for_a_browser(project, own.folder + path)
+
+
+def _own_options(own: OwnCommand) -> list[str]:
+    return _OPTIONS.without(_OPTIONS.options(own.arguments), _NOT_FOR_A_PART)
+
+
+def _listing(own: OwnCommand) -> Step:
+    return own.step(*start_of(own, "vitest"), "list", "--filesOnly", *_own_options(own))
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    options = [*_own_options(own), "--bail=1", "--coverage.enabled=false", "--passWithNoTests=true"]
+    if not _OPTIONS.has(options, "-t --testNamePattern"):
+        options += title_filter("-t", tests)
+    files = files_of(tests) or _OPTIONS.targets(own.arguments)
+    return [own.step(*start_of(own, "vitest"), "run", *options, *files)]
 
 
 def _identify_case(case: JunitCase) -> JunitName | None:
@@ -127,6 +162,14 @@ TOOL = Tool(
         ),
         narrowers=("--changed", "--shard", "--project"),
     ),
-    command=Command(_home, _argv, yields_to=("node",)),
+    command=Command(
+        _home,
+        _steps,
+        spellings=("vitest",),
+        includes=_includes,
+        listing=_listing,
+        in_environment=in_environment,
+        yields_to=("node",),
+    ),
     reports=Reports(identify=_identify_case),
 )

@@ -11,7 +11,6 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.plain import fields
 from forge_analyzers.predict.impact import Impact
-from forge_analyzers.text import listed
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply
 from forge_hooks.inputs import add_change_options, at_least, chosen_work
@@ -39,43 +38,35 @@ def run(args: argparse.Namespace) -> Reply:
     impact = work.tests(args.targets, indexing)
     impact = impact._replace(tests=impact.tests[: args.top])
     if args.command:
-        return _command(work.repo.root, impact)
+        return _command(work, impact)
     if args.execute and impact.tests:
         return _run(work, impact, args.json)
     return Reply(impact, render_impact(impact, Paint(sys.stdout)))
 
 
-def _command(root: str, impact: Impact) -> Reply:
-    from forge_analyzers.predict.command import steps_for
-    from forge_analyzers.steps import Step, shell_line
+def _command(work: Work, impact: Impact) -> Reply:
+    from forge_analyzers.predict.command import plan_for, runnable
+    from forge_analyzers.steps import shell_line
+    from forge_hooks.output.runs import report_plan
 
-    _mention_unrunnable(root, impact)
+    root = work.repo.root
+    plan = runnable(plan_for(root, impact.tests, profiles=work.config.profiles))
+    report_plan(plan)
     steps = [
-        Step(argv, os.path.relpath(os.path.join(root, folder)).replace(os.sep, "/"))
-        for argv, folder in (steps_for(root, impact.tests) if impact.tests else ())
+        step._replace(folder=os.path.relpath(os.path.join(root, step.folder)).replace(os.sep, "/"))
+        for step in plan.steps
     ]
     line = shell_line(steps)
-    return Reply(
-        fields(impact) | {"command": line or None}, safe(line) if sys.stdout.isatty() else line
-    )
+    data = fields(impact) | {"command": line or None, "left_out": plan.left_out}
+    return Reply(data, safe(line) if sys.stdout.isatty() else line)
 
 
 def _run(work: Work, impact: Impact, as_json: bool) -> Reply:
-    from forge_analyzers.runs.execute import run_predicted
+    from forge_analyzers.runs.predicted import run_predicted
     from forge_hooks.output import runs
 
-    _mention_unrunnable(work.repo.root, impact)
     echo = runs.echo_aside if as_json else runs.echo
-    ran = run_predicted(work.repo, impact.tests, work.session, work.config.loop_threshold, echo)
-    runs.report(ran)
-    return Reply(fields(impact) | {"run": runs.run_data(ran)}, "", ran.run.exit_code or 0)
-
-
-def _mention_unrunnable(root: str, impact: Impact) -> None:
-    from forge_analyzers.predict.command import plan_for
-
-    steps, unrunnable = plan_for(root, impact.tests)
-    if steps and unrunnable:
-        print(
-            safe(f"forge: left out, as no runner is known: {listed(unrunnable)}"), file=sys.stderr
-        )
+    done = run_predicted(work.repo, impact.tests, work.session, work.config, echo)
+    runs.report_predicted(done)
+    data = {"run": done.ran and runs.run_data(done.ran), "left_out": done.plan.left_out}
+    return Reply(fields(impact) | data, "", (done.ran and done.ran.run.exit_code) or 0)

@@ -25,7 +25,7 @@ def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
 
 
 def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
-    from forge_analyzers.runs.execute import run_predicted
+    from forge_analyzers.runs.predicted import run_predicted
     from forge_hooks.output import runs
 
     judgements = []
@@ -41,11 +41,9 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
                 Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
             )
             continue
-        ran = run_predicted(
-            repo, tests, None, load_config(repo.root).loop_threshold, runs.echo_aside
-        )
-        runs.report(ran)
-        if ran.run.outcome != "passed":
+        done = run_predicted(repo, tests, None, load_config(repo.root), runs.echo_aside)
+        runs.report_predicted(done)
+        if (ran := done.ran) and ran.run.outcome != "passed":
             what = "did not pass" if ran.run.failing else "could not be run"
             judgements.append(Judgement([], refusal=f"the predicted tests {what}"))
     return judgements

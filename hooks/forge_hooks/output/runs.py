@@ -3,7 +3,10 @@
 import os
 import sys
 
+from forge_analyzers.predict.command import TestSteps
 from forge_analyzers.runs.execute import Ran
+from forge_analyzers.runs.predicted import PredictedRun
+from forge_analyzers.text import listed
 from forge_hooks.output.loop import render_loop
 from forge_hooks.output.terminal import Paint
 
@@ -31,6 +34,30 @@ def report(ran: Ran) -> None:
         lines.append(f"\nforge: {render_loop(ran.loop, paint)}")
     if lines:
         print("\n".join(lines), file=sys.stderr)
+
+
+def report_plan(plan: TestSteps) -> None:
+    if plan.left_out:
+        _say(f"not run, as the project's own command leaves them out: {listed(plan.left_out)}")
+    if plan.unrunnable:
+        _say(f"left out, as no runner is known: {listed(plan.unrunnable)}")
+
+
+def report_predicted(done: PredictedRun) -> None:
+    report_plan(done.plan)
+    if done.ran is None:
+        return
+    if done.skipped:
+        names = listed([test.name or test.path for test in done.skipped])
+        _say(f"not run, as the project skips or deselects them: {names}")
+    run = done.ran.run
+    if run.outcome == "passed" and not run.executed:
+        _say("no test was seen to run, so this is not a pass")
+    report(done.ran)
+
+
+def _say(message: str) -> None:
+    print(Paint(sys.stderr)(f"forge: {message}"), file=sys.stderr)
 
 
 def run_data(ran: Ran) -> dict[str, object]:
