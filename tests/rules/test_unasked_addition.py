@@ -251,3 +251,36 @@ def test_a_variadic_parameter_is_an_option(findings):
 def test_a_large_feature_has_routes_of_its_own(judged, path, listed):
     routes = {path: '@app.get("/zones")\ndef zones():\n    return 5\n'}
     assert unasked(judged(FEATURE | routes)) == listed
+
+
+LOOK_ALIKES = {
+    "an import under a condition": inside("    if items.lazy:\n        import arrow"),
+    "a named rule in a new function": {
+        "cart.py": ASKED.replace("= 5", "= fee()") + "def fee():\n    return rate  # noqa: F821\n"
+    },
+    "a lazy attribute": beside("class Cart:\n    @cached_property\n    def shipping(self): 5"),
+}
+
+
+@pytest.mark.parametrize("after", LOOK_ALIKES.values(), ids=LOOK_ALIKES)
+def test_a_look_alike_is_no_finding(judged, after):
+    assert RULE not in [finding.rule for finding in judged(after).findings]
+
+
+def test_a_variable_that_is_renamed_is_no_new_setting(project):
+    project.commit(inside('    os.getenv("FLAT_RATE")'))
+    project.write(inside('    os.getenv("BOX_RATE")'))
+    assert unasked(project.judge(TASK)) == []
+
+
+def test_an_attribute_in_a_settings_module_is_no_setting(project):
+    before = "class Limits:\n    def __init__(self):\n        self.hard = 1\n"
+    project.commit({"config.py": before})
+    project.write({"config.py": before + "        self.soft = 2\n"})
+    assert unasked(project.judge("Fix the limits")) == []
+
+
+def test_a_feature_may_have_a_page_in_the_manual(project):
+    project.commit(BASE | {"docs/index.md": "# Manual\n"})
+    project.write(RARE["doc-section"][0] | {"docs/index.md": "# Manual\n[Costs](cart.md)\n"})
+    assert project.judge("Add the shipping cost to the cart total").findings == []

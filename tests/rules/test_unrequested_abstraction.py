@@ -121,3 +121,14 @@ def test_work_on_tests_may_add_a_seam_for_them(findings, task, found):
         "test_clock.py": "import clock\n\n\ndef test_a():\n    clock._rewind()\n",
     }
     assert len(findings(RULE, task, {"clock.py": "ticks = []\n"}, after)) == found
+
+
+@pytest.mark.parametrize(("folder", "found"), [("testdb", 0), ("store", 1)])
+def test_a_helper_that_serves_tests_needs_no_other_user(findings, folder, found):
+    before = {"cart.py": "def total(a):\n    return 0\n", f"{folder}/rows.py": "ROWS = []\n"}
+    after = {
+        "cart.py": "def total(a):\n    return sum(a)\n",
+        f"{folder}/rows.py": "ROWS = []\n\n\ndef seeded(n):\n    return [1] * n\n",
+        "test_cart.py": "def test_total():\n    assert total(seeded(2)) == 2\n",
+    }
+    assert len(findings(RULE, "Fix the total", before, after)) == found

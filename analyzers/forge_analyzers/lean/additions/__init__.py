@@ -18,6 +18,7 @@ from forge_analyzers.task.reading.task import Task
 
 _FINDERS = (options, surface, layers, resilience, logs, aliases, comments, documents, packages)
 _SMALL_CHANGE = 150  # reviewable lines
+_CONSEQUENCES = ("dependency", "suppression")  # of other code, and so no extras by themselves
 
 
 def find_additions(facts: Facts) -> list[Added]:
@@ -62,5 +63,5 @@ def _with_piles(found: list[Added], facts: Facts) -> list[Added]:
 
 def _is_pile(unasked: list[Added]) -> bool:
     """Three routes or sections are one thing in three parts, but each log call stands alone."""
-    kinds = [added.kind for added in unasked]
+    kinds = [added.kind for added in unasked if added.kind not in _CONSEQUENCES]
     return len(set(kinds)) > 1 or kinds.count("log") > 1

@@ -71,7 +71,8 @@ def _stub(file: ChangedFile, symbol: Symbol) -> Added | None:
         (is_empty and says_so) or (file.language.unimplemented.has_any(body) and not is_abstract)
     ):
         return None
-    standing = Standing.RARE if says_so or not around else Standing.UNASKED
+    is_rare = not around or (says_so and not is_abstract)
+    standing = Standing.RARE if is_rare else Standing.UNASKED
     return Added("stub", symbol.name, file, symbol.line, lines, standing, [], True)
 
 
@@ -98,7 +99,9 @@ def _commented_code(file: ChangedFile, run: list[Comment]) -> Added | None:
             lines = file.added_lines.intersection(range(comment.line, run[-1].end + 1))
             # Where live code was commented out, that may be the very edit that was asked for.
             is_the_edit = was_live and not _is_rewritten_below(file, comment, run[-1].end + 1)
-            standing = Standing.UNASKED if is_the_edit or file.kind == "config" else Standing.RARE
+            is_a_formula = file.status == "added" and not run[-1].words.endswith(_ENDS_AS_CODE)
+            is_usual = is_the_edit or is_a_formula or file.kind == "config"
+            standing = Standing.UNASKED if is_usual else Standing.RARE
             name = clip(comment.words, 50)
             return Added(
                 "commented-code", name, file, comment.line, lines, standing, (), is_the_edit
@@ -151,11 +154,22 @@ def _suppressions(
         ):
             standing = Standing.ACCOUNTED
         else:
-            is_considered = reason or (survey.is_large and _names_a_rule(name, marks))
+            owner = file.new.owner_at(line)
+            in_new_code = survey.is_large or (owner is not None and owner.line in fresh)
+            is_considered = reason or (
+                _names_a_rule(name, marks)
+                and (in_new_code or survey.facts.base.files_with(_mark_of(name)) >= _HABIT)
+            )
             standing = Standing.UNASKED if is_considered else Standing.RARE
         yield Added(
             "suppression", clip(name, 60), file, line, frozenset([line]), standing, (), True
         )
+
+
+def _mark_of(suppression: str) -> str:
+    """Without the rule that it names: `type: ignore[` or `eslint-disable-line`."""
+    opening = re.match(r"[^\[(]*[\[(]", suppression)
+    return opening[0] if opening else suppression.split()[0]
 
 
 def _names_a_rule(suppression: str, marks: Names) -> bool:

@@ -6,7 +6,9 @@ from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.names import Names
-from forge_analyzers.path_parts import stem_of
+from forge_analyzers.path_parts import folder_of, stem_of
+from forge_analyzers.task.reading.task import wants
+from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import clip
 
 # An entry in one of these goes with any change.
@@ -30,11 +32,23 @@ def find(survey: Survey) -> Iterator[Added]:
         standing = Standing.ACCOUNTED if accounted else Standing.UNASKED
         is_new_page = file.status == "added" and stem_of(path) not in _EVERY_PROJECT_HAS
         if standing is Standing.UNASKED and is_new_page and code_lines <= _SMALL_EDIT:
-            standing = Standing.RARE
+            standing = standing if _is_in_the_manual(survey, file) else Standing.RARE
         for title, lines in _sections(survey, file):
             yield Added(
                 "doc-section", clip(title, 50), file, lines.start, frozenset(lines), standing
             )
+
+
+def _is_in_the_manual(survey: Survey, page: ChangedFile) -> bool:
+    """A new feature's page, which another page beside it links to."""
+    beside = (
+        file
+        for file in survey.facts.files
+        if file.status == "modified" and folder_of(file.path) == folder_of(page.path) != ""
+    )
+    lines = (line for file in beside for hunk in file.hunks for line in hunk.added)
+    is_linked = any(stem_of(page.path) in line for line in lines)
+    return is_linked and wants(survey.facts.task, Wish.FEATURE)
 
 
 def _sections(survey: Survey, file: ChangedFile) -> Iterator[tuple[str, range]]:

@@ -84,6 +84,8 @@ def _standing_of(
         return Standing.ACCOUNTED
     if is_registered(file.language, function) or any(owner.bases for owner in around):
         return Standing.UNASKED  # a framework may be the caller
+    if parameter.by_name and parameter.name in survey.old_names(file):
+        return Standing.UNASKED  # it may have come in before, among `...props`
     # In a new function, a default is often just a constant with a name.
     is_new = all(old.qualified != function.qualified for old in file.old.symbols)
     is_a_switch = any(_hangs_on(branch, parameter) for branch in file.after.branches)
@@ -133,11 +135,27 @@ def _environment(survey: Survey, file: ChangedFile) -> Iterator[Added]:
             name = next(filter(None, map(_variable, tokens[index + 1 : index + _REACH])), "")
             if not name or name in _SYSTEM or survey.facts.base.has_word(name):
                 continue
+            if _replaces_a_variable(file, token.line):
+                continue
             needed = name in _ACCESS and wants(survey.facts.task, Wish.FEATURE)
             is_usual = needed or file.status == "added" or survey.is_large
             standing = Standing.UNASKED if is_usual else Standing.RARE
             lines = frozenset([token.line])
             yield Added("setting", name, file, token.line, lines, standing, _known_as(name), True)
+
+
+def _replaces_a_variable(file: ChangedFile, line: int) -> bool:
+    """Its function read as many before, so one was only given another name."""
+    function = file.new.owner_at(line)
+    if function is None:
+        return False
+    versions = (old for old in file.old.symbols if old.qualified == function.qualified)
+    before = [token for old in versions for token in file.before.tokens_on(old.lines)]
+    had, has = (
+        sum(token.text in file.language.environment for token in tokens)
+        for tokens in (before, file.after.tokens_on(function.lines))
+    )
+    return had >= has
 
 
 def _known_as(setting: str) -> list[str]:
@@ -157,6 +175,8 @@ def _keys(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     """Most settings files have no grammar here, and all write a key the same way."""
     for line in sorted(survey.fresh(file)):
         key = re.match(_KEY, file.new.code[line - 1])
-        if key and not any(key[1] in old for old in file.old.lines):
+        owner = file.new.owner_at(line)
+        is_local = owner is not None and owner.kind == "method"
+        if key and not is_local and not any(key[1] in old for old in file.old.lines):
             lines, names = frozenset([line]), _known_as(key[1])
             yield Added("setting", key[1], file, line, lines, Standing.UNASKED, names, True)

@@ -82,7 +82,9 @@ def _undeclared(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     for name, line in lines.items():
         if _is_undeclared(facts, file, name):
             own = frozenset([line])
-            yield Added("undeclared-import", name, file, line, own, Standing.RARE, (), True)
+            is_optional = any(branch.line < line <= branch.end for branch in file.after.branches)
+            standing = Standing.UNASKED if is_optional else Standing.RARE
+            yield Added("undeclared-import", name, file, line, own, standing, (), True)
 
 
 def _is_undeclared(facts: Facts, file: ChangedFile, name: str) -> bool:

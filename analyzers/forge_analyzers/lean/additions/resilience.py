@@ -71,6 +71,8 @@ def _by_name(survey: Survey, file: ChangedFile) -> Iterator[Added]:
 def _speaks_of(kind: AdditionKind, name: str) -> bool:
     parts = name_parts(name)
     counts_attempts = kind == "retry" and parts in (["attempt"], ["max", "attempts"], ["tries"])
+    if parts[-1:] == ["property"]:  # `cached_property` is how a lazy attribute is spelt
+        return False
     return counts_attempts or not _WORDS[kind].isdisjoint(parts)
 
 

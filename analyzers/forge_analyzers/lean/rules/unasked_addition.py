@@ -36,6 +36,8 @@ Good:
   Sharing one word is not enough, and neither is being called.
 - The person accepted a plan that has it.
 - A caller or a test passes the option, or the file or the repository already does the same.
+- A suppression names its rule, and is in new code or in a repository that has many such.
+- The undeclared import is under a condition, or the new page is a feature's part of the manual.
 - A log call reports a failure, or is in a command line or a new file.
 - The change is over 300 lines, and the addition is a usual part of a feature: a layer, a setting,
   a cache, a retry, a log call, a catch, narration, or the suppression of one named rule.

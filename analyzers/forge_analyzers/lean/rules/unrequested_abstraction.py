@@ -93,6 +93,7 @@ def check(facts: Facts) -> Iterator[Hit]:
     suspects = uses.unreached(optional, tests_count=tests_count)
     # Code that was there before may look a public name up.
     optional = [d for d in suspects if _is_private(d) or not facts.base.has_word(d.symbol.name)]
+    optional = [d for d in optional if not (uses.in_tests[d.symbol.name] and _serves_tests(d))]
     if unused := uses.unreached(optional, tests_count=tests_count):
         tested = any(uses.in_tests[definition.symbol.name] for definition in unused)
         yield _hit(
@@ -103,6 +104,11 @@ def check(facts: Facts) -> Iterator[Hit]:
             "remove, or add with the change that needs it",
             facts,
         )
+
+
+def _serves_tests(definition: Definition) -> bool:
+    """As what is in `testutil/` or `testHelpers.ts` does."""
+    return any(part.startswith("test") for part in definition.file.path.lower().split("/"))
 
 
 def _candidates(facts: Facts, task: Task) -> list[Definition]:

@@ -87,7 +87,8 @@ ASKED_BY = {
     r"|\bdocstring|\bexplain\b|\bwalk\w* (?:me )?through",
     Wish.RENAME: r"\brenam|\bcall (?:it|the|them)\b|\bnames?\b|\bnaming\b",
     Wish.FORMATTING: r"\b(?:re-?format|formatt(?:ing|er)|clean ?up|tidy|cosmetic|whitespace"
-    r"|re-?indent|re-?wrap|line.length|long lines|trailing comma|(?:single|double).quotes"
+    r"|re-?indent|re-?wrap|line.length|long lines|lines? too long|trailing comma"
+    r"|(?:single|double).quotes"
     r"|(?:code|coding|quote) (?:style|format)|fix (?:the )?(?:style|indent))"
     rf"|{_OPENS}(?:format|style|indent)\b|(?:^|\n|: ){_LINTERS}\b"
     r"|\b(?:run|apply|fix|us|add|enabl|upgrad|updat|bump|switch|more|address)\w*\b"
