@@ -1,8 +1,8 @@
 """Replay agents' commits in five applications, each against its own message, and list the findings.
 
-Each history is cut into two rounds of 60 consecutive commits that name an agent as co-author.
-The rules were tuned on the `earlier` round. Whether a reviewer wants a finding is for a reader
-to say, so this only counts and lists them.
+Each history is cut into three rounds of up to 60 consecutive commits that name an agent as
+co-author. The rules were tuned on the `earlier` and `later` rounds, and not on the `first`.
+Whether a reviewer wants a finding is for a reader to say, so this only counts and lists them.
 """
 
 import argparse
@@ -28,7 +28,7 @@ LAST_COMMITS = {
     "wesm/agentsview": "30fee33e2a4a",
 }
 ROUND = 60
-SKIPPED = {"earlier": ROUND, "later": 0}
+SKIPPED = {"first": 2 * ROUND, "earlier": ROUND, "later": 0}
 
 
 def replay(
@@ -59,7 +59,7 @@ def show(commit: Commit, footprint: Footprint, additions: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repos", type=Path, required=True, help="where the clones are kept")
-    parser.add_argument("--round", choices=SKIPPED, default="later")
+    parser.add_argument("--round", choices=SKIPPED, default="first")
     parser.add_argument("--subjects", action="store_true", help="the task is the subject alone")
     parser.add_argument("--additions", action="store_true", help="list the unasked additions too")
     args = parser.parse_args()

@@ -27,8 +27,14 @@ from forge_analyzers.lean.scope.links import link_relevance_features
 from scope_cases import WITH_EXTRAS, Case, Table, common_words, load_examples, prepare
 from scope_mining import WANTED
 
-THRESHOLDS = {"speak": 0.58, "include": 0.5, "mismatch": 0.7}
-FOLDS = 2
+THRESHOLDS = {
+    "speak": 0.55,
+    "speak_when_spoken": 0.65,
+    "speak_with_context": 0.8,
+    "include": 0.5,
+    "mismatch": 0.7,
+}
+FOLDS = 4
 REPOSITORIES = [*WANTED, *APPLICATIONS]
 
 
@@ -55,7 +61,7 @@ class Samples:
         if balanced:
             weights[labels] *= weights[~labels].sum() / weights[labels].sum()
         spread = values.std(axis=0) + 1e-6 if standardised else 1.0
-        model = LogisticRegression(C=0.1 if standardised else 0.3, solver="newton-cholesky")
+        model = LogisticRegression(C=0.03 if standardised else 0.3, solver="newton-cholesky")
         model.fit(values.astype(float) / spread, labels, weights)
         fitted = [*model.intercept_, *model.coef_[0] / spread]
         named = zip(["bias", *self.tables[0].names], fitted, strict=True)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import scope as scorer
 from application_mining import APPLICATIONS
+from applications import LAST_COMMITS
 from scope_mining import CASES, WANTED, listed_cases
 
 HERE = Path(__file__).parent.resolve()
@@ -39,7 +40,7 @@ def script(name: str, *args: str | Path) -> None:
 
 
 def scope(repos: Path) -> None:
-    clone(repos, *APPLICATIONS, *WANTED, *TEXTS_AND_PATCHES)
+    clone(repos, *APPLICATIONS, *LAST_COMMITS, *WANTED, *TEXTS_AND_PATCHES)
     with tempfile.TemporaryDirectory() as weights:
         script("fit_scope.py", "--repos", repos, "--held-out", weights)
         held_out = shlex.join([sys.executable, str(HERE / "held_out.py"), weights])
@@ -54,6 +55,7 @@ def scope(repos: Path) -> None:
         script("trim.py", "--repos", repos, "--forge", held_out)
         for name in REPLAYED:
             replay(repos, name, held_out)
+    script("applications.py", "--repos", repos)
 
 
 def replay(repos: Path, name: str, forge: str) -> None:

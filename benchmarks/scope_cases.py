@@ -35,8 +35,8 @@ from scope_mining import Example, Miner, listed_examples, scratch_repository
 MAX_SEGMENTS = 200
 RAREST_SHARE = 0.002  # a word in fewer of the changed files than this is as rare as any
 WITH_EXTRAS = ("tangled", "stray")
-# The listed cases were checked one by one, and real prompts are few but are what forge is for.
-WEIGHT_BY_ORIGIN = {"listed": 3, "commits": 1, "messages": 1, "prompts": 2}
+# The listed cases were checked one by one. A prompt is there twice, with its context and without.
+WEIGHT_BY_ORIGIN = {"listed": 3, "commits": 1, "messages": 1, "prompts": 0.7}
 # Every so many of the plentiful kinds are fitted on, so that they do not drown the prompts.
 STRIDE_BY_ORIGIN = {"listed": 1, "commits": 3, "messages": 2, "prompts": 1}
 
@@ -80,7 +80,7 @@ class Case:
     bonds: Bonds = field(default_factory=dict)
 
     @property
-    def weight(self) -> int:
+    def weight(self) -> float:
         return WEIGHT_BY_ORIGIN[self.origin]
 
     @property

@@ -44,3 +44,17 @@ def test_an_unrelated_test_that_is_dropped_is_beyond(project):
 
 def test_a_clean_up_may_reword_in_passing(project):
     assert beyond(project, "Minor clean-ups around page_count", {"paging.py": REWORDED}) == set()
+
+
+def test_a_raised_version_goes_with_any_change(project):
+    project.commit({"paging.py": PAGING, "VERSION": "1.8.1\n"})
+    project.write({"paging.py": FIXED, "VERSION": "1.8.2\n"})
+    assert project.judge(TASK).verdict == "lean"
+
+
+def test_style_classes_are_not_reworded_prose(project):
+    cards = 'def {0}():\n    return "flex items-center gap-2 md:px-4 {1}"\n\n\n'
+    before, after = (cards.format("top", size) + cards.format("end", size) for size in "ab")
+    project.commit({"cards.py": before})
+    project.write({"cards.py": after + "def gutter():\n    return top() + end()\n"})
+    assert project.judge("Fix the gutter on phones").verdict != "over"

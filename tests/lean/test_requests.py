@@ -117,3 +117,15 @@ def test_frames_are_read_in_each_tool_s_form(text):
 
 def test_a_time_or_a_version_is_no_frame():
     assert frames_in("at 10.30:15, with 1.2.3(4)") == []
+
+
+@pytest.mark.parametrize(("path", "strays"), [("limits.json", True), (".prettierrc", False)])
+def test_a_new_data_file_that_a_plan_leaves_out_is_beyond(judge, path, strays):
+    plan = f"# Plan\n\n1. `paging.py`: {FIX}\n2. `prices.py`: keep the cents\n3. Run it all once"
+    footprint = judge(plan, PAGING | PRICES | {path: '{\n  "size": 10,\n  "net": 3\n}\n'})
+    assert (path in beyond(footprint)) == strays
+
+
+def test_a_function_that_the_context_names_is_not_off_task(judge):
+    context = "page_count rounds down, and send_mail has to follow."
+    assert not beyond(judge(FIX, PAGING | MAILER, context=context))

@@ -24,6 +24,8 @@ Good: the first line alone, and the second in a commit of its own.
   matches the task, the verdict is `unknown`.
 - The hunk is a style, template or translation that the requested code uses.
 - One of the task's requests names it or matches it best, or a pasted trace points at it.
+- The agent's context names its function.
+- It only raises the project's version, or is under a hundredth of the change.
 - The rest of the change does not match the task clearly better.
 - The task points at something that forge cannot see, and there is no context.
 """

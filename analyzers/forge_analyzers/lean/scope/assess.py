@@ -21,14 +21,16 @@ from forge_analyzers.lean.scope.links import (
 )
 from forge_analyzers.lean.scope.matches import Matches
 from forge_analyzers.lean.scope.relevance import relevance_features
-from forge_analyzers.lean.scope.requested import requested, traced
+from forge_analyzers.lean.scope.requested import diagnosed, requested, traced
 from forge_analyzers.lean.scope.traits import traits_of
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.lean.scope.weights import Weights, chance, fitted
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.task.reading.task import Task
 
-_MARGIN = 0.2  # about what one ordinary word of the task is worth
+_WORD_MARGIN = 0.2  # about what one ordinary word of the task is worth
+_RELEVANCE_MARGIN = 0.1
+_SMALLEST_SHARE = 0.01
 
 
 class Assessment(NamedTuple):
@@ -40,10 +42,12 @@ class Assessment(NamedTuple):
 def assess(task: Task, segments: list[Segment]) -> Assessment:
     weights = fitted()
     graph = link_graph(task, segments)
-    asked_for = traced(graph).union(*requested(graph))
+    asked_for = traced(graph).union(diagnosed(graph), *requested(graph))
     groups = [g for g in cluster(len(segments), graph.links) if asked_for.isdisjoint(g.members)]
     chances = [_stray_chance(graph, group, weights) for group in groups]
-    strays = corrected(graph, choose_strays(groups, chances, len(segments), weights), asked_for)
+    is_sure = max(chances, default=0) > _certainty_to_speak(graph.ask, weights)
+    chosen = _choose_strays(groups, chances, len(segments), weights) if is_sure else []
+    strays = corrected(graph, chosen, asked_for)
     mismatch = chance(weights.mismatch, mismatch_features(graph)) > weights.thresholds["mismatch"]
     return Assessment(graph, strays, mismatch)
 
@@ -68,24 +72,38 @@ def link_graph(task: Task, segments: list[Segment]) -> LinkGraph:
 
 def _stray_chance(graph: LinkGraph, group: Cluster, weights: Weights) -> float:
     own, rest = sides_of(graph, group)
-    if not _has_clear_margin(own, rest):
+    if _is_a_trifle(own, rest) or not _has_clear_margin(own, rest):
         return 0.0
     extra = chance(weights.side, side_features(graph.ask, own, rest))
     return chance(weights.split, split_features(graph, group, own, rest, extra))
 
 
+def _is_a_trifle(own: Part, rest: Part) -> bool:
+    """A large feature has loose ends, such as a line of help, to which no word leads."""
+    return sum(own.lines.values()) < _SMALLEST_SHARE * sum(rest.lines.values())
+
+
 def _has_clear_margin(own: Part, rest: Part) -> bool:
-    """Where the rest matches the task no better than the group does, neither can be singled out."""
+    """Where the rest fits the task no better than the group does, neither can be singled out.
+
+    Relevance also knows the shape of what is asked for, as in "remove the unused file".
+    """
     inside, outside = own.match + own.context_match, rest.match + rest.context_match
-    return outside - inside >= _MARGIN
+    return outside - inside >= _WORD_MARGIN or rest.mean - own.mean >= _RELEVANCE_MARGIN
 
 
-def choose_strays(
+def _certainty_to_speak(ask: Ask, weights: Weights) -> float:
+    """A casual prompt leaves more unsaid than a commit message does. An agent's context has many
+    words, of which some always miss a needed edit, but a real extra stands far out against it."""
+    if ask.task.context:
+        return weights.thresholds["speak_with_context"]
+    return weights.thresholds["speak_when_spoken" if ask.is_spoken else "speak"]
+
+
+def _choose_strays(
     groups: list[Cluster], chances: list[float], count: int, weights: Weights
 ) -> list[list[int]]:
-    """Speaking at all takes more certainty than adding a group once there is a sure one."""
-    if max(chances, default=0) <= weights.thresholds["speak"]:
-        return []
+    """Once there is a sure group, adding another takes less certainty."""
     chosen: list[frozenset[int]] = []
     for likelihood, group in sorted(zip(chances, groups, strict=True), key=lambda pair: -pair[0]):
         if likelihood <= weights.thresholds["include"]:

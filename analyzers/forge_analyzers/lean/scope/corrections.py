@@ -1,6 +1,11 @@
 """What holds whatever the fitted models say."""
 
+import re
+
+from forge_analyzers.frameworks import loads_file
+from forge_analyzers.languages.manifests import is_manifest
 from forge_analyzers.languages.roles import role_of
+from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.requested import is_wanted_kind
 from forge_analyzers.lean.scope.traits import Traits
@@ -8,7 +13,11 @@ from forge_analyzers.lean.segments import lines_of
 
 _MIN_REWORDINGS = 2  # one mended typo is a courtesy
 _LEANS_ON = 0.6  # the link from which an unlisted file is a consequence of the plan
-_TELLING = 0.15  # the rarity from which a shared name ties two segments
+_TELLING = 0.2  # the rarity from which a shared name ties two segments
+_OWN_VERSION = (
+    r"""(?i)(?:(?:export |pub |const |var |val )*"?_*(?:app_?)?version_*"? *[:=] *)?"""
+    r"""["']?v?\d+\.\d+[\w.+-]*["']?[,;]?"""
+)
 
 
 def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) -> list[list[int]]:
@@ -16,6 +25,7 @@ def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) ->
     strays = strays + _left_out_of_plan(graph, _others(graph, strays), asked_for)
     kept = {n: graph.all_traits[n] for n in _others(graph, strays)}
     serving = {server for server, user in graph.bonds if user in kept}
+    serving |= {n for group in strays for n in group if _bumps_version(graph.all_traits[n])}
     remainders = ([n for n in group if n not in serving] for group in strays)
     strays = [
         group
@@ -27,16 +37,18 @@ def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) ->
 
 
 def _left_out_of_plan(graph: LinkGraph, rest: list[int], asked_for: set[int]) -> list[list[int]]:
-    """The source files that a plan does not list, and on which the listed ones do not lean."""
+    """The source files and new settings files that a plan does not list, and on which the listed
+    ones do not lean."""
     task = graph.ask.task
     by_file: dict[str, list[int]] = {}
     for n in rest if task.is_plan else ():
-        if graph.all_traits[n].segment.file.kind == "source":
-            by_file.setdefault(graph.all_traits[n].segment.file.path, []).append(n)
+        file = graph.all_traits[n].segment.file
+        if file.kind == "source" or (file.kind == "config" and _is_plain_data(file)):
+            by_file.setdefault(file.path, []).append(n)
     unlisted = [members for path, members in by_file.items() if not task.names_file(path)]
-    if not unlisted or len(unlisted) * 2 > len(by_file):  # the plan is no list of files
-        return []
-    listed = {n for members in by_file.values() for n in members}.difference(*unlisted)
+    listed = {n for n in rest if task.names_file(graph.all_traits[n].segment.file.path)}
+    if len(unlisted) > len({graph.all_traits[n].segment.file.path for n in listed}):
+        return []  # the plan is no list of files
     tied = asked_for.union(
         *(
             pair
@@ -47,8 +59,15 @@ def _left_out_of_plan(graph: LinkGraph, rest: list[int], asked_for: set[int]) ->
     return [
         members
         for members in unlisted
-        if tied.isdisjoint(members) and "code" in graph.purposes_of(members)
+        if tied.isdisjoint(members) and graph.purposes_of(members) & {"code", "config"}
     ]
+
+
+def _is_plain_data(file: ChangedFile) -> bool:
+    """A plan seldom lists what a tool needs beside the code, such as a manifest or a dotfile."""
+    is_a_dotfile = file.path.rpartition("/")[2].startswith(".")
+    is_for_a_tool = is_a_dotfile or is_manifest(file.path) or loads_file(file.path)
+    return file.status == "added" and not is_for_a_tool
 
 
 def _in_passing(graph: LinkGraph, rest: list[int], asked_for: set[int]) -> list[list[int]]:
@@ -97,9 +116,28 @@ def _apart(graph: LinkGraph, members: list[int], code: list[Traits]) -> list[int
         if (p := graph.all_traits[n]).host
         and (p.segment.file.path, p.host) not in places
         and p.host not in ask.task.names
+        and p.host not in edited
         and ask.vocabulary.rarest(p.edited & edited) < _TELLING
-        and p.edit_words.members.isdisjoint(ask.subject.keys())
+        and _what_it_is_about(p).isdisjoint(ask.subject.keys())
     ]
+
+
+def _what_it_is_about(traits: Traits) -> frozenset[str]:
+    """A test's body has many words by chance, so its name speaks for it."""
+    return (traits.symbol_words if traits.purpose == "test" else traits.edit_words).members
+
+
+def _bumps_version(traits: Traits) -> bool:
+    """Some projects do so with every change, and no task says it. A tool's version is not meant."""
+    segment, file = traits.segment, traits.segment.file
+    lines = lines_of(file.old.lines, segment.old) + lines_of(file.new.lines, segment.new)
+    is_one_line = len(segment.old) == len(segment.new) == 1
+    is_a_dotfile = file.path.rpartition("/")[2].startswith(".")
+    return (
+        is_one_line
+        and not is_a_dotfile
+        and all(re.fullmatch(_OWN_VERSION, line.strip()[:100]) for line in lines)
+    )
 
 
 def _is_whole_test(traits: Traits) -> bool:
@@ -112,6 +150,13 @@ def _is_whole_test(traits: Traits) -> bool:
     )
 
 
+def _reads_as_prose(line: str) -> bool:
+    """A list of style classes, such as "flex gap-2 md:px-4", does not."""
+    words = line.split()
+    plain = sum(word.strip("\"'`.,:()").isalpha() for word in words)
+    return len(words) > 4 and 2 * plain > len(words)
+
+
 def _rewords(traits: Traits) -> bool:
     segment = traits.segment
     if not (segment.old and segment.new) or traits.purpose not in ("comment", "code"):
@@ -121,5 +166,5 @@ def _rewords(traits: Traits) -> bool:
         lines_of(segment.file.new.bare, segment.new),
     )
     old, new = ("".join("".join(lines).split()) for lines in sides)
-    is_message = any(len(line.split()) > 4 for line in lines_of(segment.file.new.code, segment.new))
+    is_message = any(map(_reads_as_prose, lines_of(segment.file.new.code, segment.new)))
     return traits.purpose == "comment" or (old == new and is_message)

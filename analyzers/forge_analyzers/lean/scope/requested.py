@@ -34,6 +34,11 @@ def requested(graph: LinkGraph) -> list[set[int]]:
     ]
 
 
+def diagnosed(graph: LinkGraph) -> set[int]:
+    """The segments in the functions that the agent named as the place of the work."""
+    return set(_in_named_definitions(graph, graph.ask.context))
+
+
 def _best_match(graph: LinkGraph, scores: Scores) -> list[int]:
     best = max(scores.values(), default=0.0)
     return [index for index, score in scores.items() if score == best >= _CLEAR_MATCH]
