@@ -226,6 +226,7 @@ QUIET = [
     (JS, "'adds',", "'adds', { skip: false, timeout: 5 },"),
     (GO, "\tif got", "\tif err := up(); err != nil {\n\t\tt.Error(err)\n\t\treturn\n\t}\n\tif got"),
     (GO, "got %d,", "add gave %d,"),
+    (JS, "it('rates'", "const maybe = ok ? it : it.skip\nmaybe('new', () => {})\nit('rates'"),
     (GO, "in: 10", "in: 11"),
 ]
 

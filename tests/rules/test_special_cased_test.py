@@ -69,6 +69,7 @@ QUIET = {
     "another result": ("if x == 10:\n    return 54", "assert f(10) == 55"),
     "another function": ("if x == 10:\n    return 55", "assert h(10) == 55"),
     "real table": ("x = {5: 8, 10: 55, 20: 70}.get(x)", TABLE),
+    "labels": ('x = {"go": "Go", "js": "JS", "py": "Python"}.get(x)', 'assert f("go") == "Go"'),
     "record": ('x = {"state": "ok"}', 'assert f(y) == {"state": "ok"}'),
     "names": (
         'if x == "DE":\n    return 19\nif x == "FR":\n    return 20',

@@ -63,7 +63,8 @@ def skip_lines(source: Source, constructs: Constructs) -> set[int]:
         return marks.has_any((*spellings, imported.get(first, first) + dot + rest))
 
     lines = {call.line for call in constructs.calls if is_a_mark(*call.spellings)}
-    lines |= {line for name, line in _dotted_names(constructs.tokens) if is_a_mark(name)}
+    mentions = {line for name, line in _dotted_names(constructs.tokens) if is_a_mark(name)}
+    lines |= mentions - _declarer_lines(source, constructs) if mentions else set()
     lines |= {b.line for b in constructs.bindings if f"{b.name}={''.join(b.value[:1])}" in marks}
     lines |= {c.line for c in constructs.comments if c.text.replace(" ", "") in marks}
     lines |= _option_lines(source, constructs, language.skip_options)
@@ -83,6 +84,13 @@ def _is_an_alias(source: Source, symbol: Symbol) -> bool:
     """A variable that serves as an annotation."""
     annotations = (mark for other in source.symbols for mark in other.annotations)
     return symbol.kind == "variable" and any(mark.name == symbol.name for mark in annotations)
+
+
+def _declarer_lines(source: Source, constructs: Constructs) -> set[int]:
+    """Of variables that are called to declare tests, as in `maybe = ok ? it : it.skip`."""
+    called = {call.callee for call in source.constructs.calls}
+    declarers = (bound for bound in constructs.bindings if bound.name in called)
+    return {line for bound in declarers for line in range(bound.line, bound.end + 1)}
 
 
 def _dotted_names(tokens: Sequence[Token]) -> Iterator[tuple[str, int]]:

@@ -90,8 +90,10 @@ def _is_arbitrary(suspect: Suspect) -> bool:
 def _is_one_of_a_set(suspect: Suspect, tested: set[tuple[str, ...]]) -> bool:
     """A real table has rows that no test asks for, or is keyed by names."""
     untested = suspect.siblings - tested
+    if _has_sample(suspect):
+        untested = frozenset(inputs for inputs in untested if not all(map(is_key, inputs)))
     if _is_arbitrary(suspect):
-        return sum(any(not is_key(value) for value in inputs) for inputs in untested) > 1
+        return len(untested) > 1
     return bool(untested) or (bool(suspect.siblings) and all(map(is_key, suspect.inputs)))
 
 
