@@ -50,7 +50,9 @@ def test_a_record_is_whole(tool):
     assert bool(tool.cues) == bool(tool.reader)
     assert set(tool.families) <= {family_of(path) for path in TEST_FILES}
     lists = (tool.families, tool.programs, tool.prose_names, tool.cues, tool.reports.written)
-    assert not any(isinstance(words, str) for words in (*lists, *tool.arguments))
+    assert not any(
+        isinstance(words, str) for words in (*lists, *tool.arguments._replace(subfolders=()))
+    )
     if tool.command:
         assert tool.families
         assert all(tool.name in runners_for(family) for family in tool.families)

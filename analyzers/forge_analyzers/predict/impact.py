@@ -1,5 +1,6 @@
 """The tests that a change may break, or that an edit to some code would."""
 
+import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from forge_analyzers.predict.graph.selection import select
 from forge_analyzers.predict.graph.starts import siblings_of, starts_of
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed, with_index
+from forge_analyzers.predict.learned import record_path
 from forge_analyzers.predict.rank.order import Leads, order
 from forge_analyzers.predict.rank.shared_words import shared_words
 from forge_analyzers.predict.records import Identity, Place, Prediction, Progress
@@ -52,7 +54,7 @@ def predict_change(
     def predict(index: Index) -> Impact:
         edits = [edit for file in files for edit in _edits(index, file, cache)]
         edits += [Edit((file.path, LOADING)) for file in change.files if not file.regular]
-        return _predict(Graph(index, gone), edits, failed)
+        return _with_record(index, gone, edits, failed, files)
 
     return with_index(repo, inventory, predict, progress, patched)
 
@@ -68,7 +70,7 @@ def predict_targets(
 
     def predict(index: Index) -> Impact:
         edits = [edit for target in targets for edit in edits_for(index, target)]
-        return _predict(Graph(index, []), edits, failed)
+        return _with_record(index, [], edits, failed, [])
 
     return with_index(repo, worktree_inventory(repo), predict, progress)
 
@@ -98,6 +100,31 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
     if how != "deleted":
         edits += whole_file(path, index.units(path), how)
     return edits
+
+
+def _with_record(
+    index: Index,
+    gone: list[str],
+    edits: list[Edit],
+    failed: Collection[Identity],
+    files: list[FileChange],
+) -> Impact:
+    """Narrowed by what `forge tests --learn` saw, where it has been run."""
+    graph = Graph(index, gone)
+    impact = _predict(graph, edits, failed)
+    if not (edits and os.path.exists(record_path(index.repo.common_dir))):
+        return impact
+    from forge_analyzers.predict.learned.narrow import Narrower
+    from forge_analyzers.predict.learned.record import Record
+
+    if (record := Record.load(index.repo)) is None:
+        return impact
+    narrower = Narrower(record, graph, {file.path: file for file in files})
+    tests, seen = narrower.narrow(
+        edits, impact.tests, lambda rest: _predict(Graph(index, gone), rest, failed).tests
+    )
+    reached = _places(graph, seen)
+    return impact._replace(tests=tests, unreached=[p for p in impact.unreached if p not in reached])
 
 
 def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> Impact:

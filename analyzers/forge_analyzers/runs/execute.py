@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from forge_analyzers.config import Profile
 from forge_analyzers.errors import ForgeError
@@ -26,6 +26,9 @@ from forge_analyzers.runs.trees import tree_if_possible, tree_of_run
 from forge_analyzers.runs.unrecorded import IT_RAN, NOT_RECORDED
 from forge_analyzers.steps import Step, shell_line
 from forge_analyzers.tools import without_tool_environments
+
+if TYPE_CHECKING:
+    from forge_analyzers.predict.learned.watching import Watch
 
 _CLOCK_SLACK = 0.01  # a file's time comes from a coarser clock than ours
 
@@ -47,13 +50,14 @@ def run_profile(
     echo: Echo,
     predictions: Iterable[tuple[str, str | None, float]] = (),
     steps: Sequence[Step] = (),
+    watch: "Watch | None" = None,
 ) -> Ran:
-    """`steps` take the place of the profile's command."""
+    """`steps` take the place of the profile's command, and `watch` records what their tests do."""
     before, started = tree_if_possible(repo), time.time()
     env = outside_environment(repo)
     env = without_tool_environments(env) if steps else env
     with interruptions() as interrupted:
-        launch, troubles = _Launch(repo, profile, folder, env, interrupted), []
+        launch, troubles = _Launch(repo, profile, folder, env, interrupted, watch), []
         try:
             run, reading = launch.run(steps or [Step(profile.command)], echo)
             by_user = interrupted.is_set()
@@ -88,11 +92,12 @@ class _Launch:
         folder: str,
         env: dict[str, str],
         interrupted: threading.Event,
+        watch: "Watch | None",
     ) -> None:
         self._repo, self._profile, self._folder = repo, profile, folder
         # Into a pipe, Python would hold its output back until the end.
         self._env = {"PYTHONUNBUFFERED": "1"} | env
-        self._interrupted = interrupted
+        self._interrupted, self._watch = interrupted, watch
         self._asked: list[Step] = []
         self._code = 0
         self._stopped: str | None = None
@@ -139,6 +144,7 @@ class _Launch:
             folder = os.path.join(self._folder, step.folder)
             report = os.path.join(scratch, f"{number}.xml")
             env = environment_of(step, folder, self._env)
+            env = self._watch.added_to(env) if self._watch and not step.prepares else env
             argv = asking_for_report(step.argv, (folder, self._repo.root), env, report)
             self._asked.append(Step(argv, folder))
             process = Process(argv, folder, env, self._interrupted, *limits, echo)

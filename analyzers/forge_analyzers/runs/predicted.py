@@ -8,6 +8,8 @@ from typing import NamedTuple
 from forge_analyzers.config import Config, Profile
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.predict.command import TestSteps, plan_for, runnable
+from forge_analyzers.predict.learned import record_path
+from forge_analyzers.predict.learned.watching import watching
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.runs.execute import Ran, run_profile
 from forge_analyzers.runs.process import Echo, environment_of, program_to_start
@@ -38,9 +40,13 @@ def run_predicted(
         # The profile's set-up is among the steps, and its limits and teardown still hold.
         profile = (planned.profile or Profile(()))._replace(setup=())
         scores, threshold = [test[:3] for test in given], config.loop_threshold
-        return run_profile(
-            repo, profile, repo.root, session, threshold, echo, scores, planned.steps
-        )
+        arguments = (repo, profile, repo.root, session, threshold, echo, scores, planned.steps)
+        if not os.path.exists(record_path(repo.common_dir)):
+            return run_profile(*arguments)
+        with watching(repo) as watch:
+            ran = run_profile(*arguments, watch)
+            watch.refresh()
+        return ran
 
     first = plan(tests)
     if not first.steps:

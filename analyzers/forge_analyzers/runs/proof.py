@@ -5,12 +5,14 @@ import re
 
 from forge_analyzers.logs.reading import Reading
 from forge_analyzers.runs.command_line import (
+    checks_in,
     has_time_limit,
+    program_of,
     readers_of_output,
     success_is_the_checks,
 )
 from forge_analyzers.runs.history import Doubt, Run
-from forge_analyzers.runs.selection import stops_early
+from forge_analyzers.runs.selection import stops_early, tool_called
 from forge_analyzers.text import start_of_file
 from forge_analyzers.tools import tool_named
 
@@ -34,7 +36,7 @@ def doubt_about(run: Run, reading: Reading, root: str, is_whole_log: bool) -> Do
     if readers - {"tail", "head"}:
         return "filtered"
     # A runner that exits 0 without its summary was ended from inside, as by `process.exit(0)`.
-    if not reading.ended:
+    if not reading.ended or _lacks_its_runner(run):
         return "filtered" if "head" in readers else "unfinished"
     if reading.may_be_cut and not exited_well:
         if "head" in readers:
@@ -42,6 +44,14 @@ def doubt_about(run: Run, reading: Reading, root: str, is_whole_log: bool) -> Do
         if code is None or (code == 0 and has_time_limit(line)):
             return "unfinished"
     return None
+
+
+def _lacks_its_runner(run: Run) -> bool:
+    """Output that its runner's reader does not know may be what a test printed before a crash."""
+    tools = (tool_called(program_of(words)[0]) for words in checks_in(run.command))
+    return run.runner is None and any(
+        tool and tool.kind == "runner" and tool.reader for tool in tools
+    )
 
 
 def _is_set_to_stop_early(run: Run, root: str) -> bool:

@@ -108,7 +108,7 @@ def doctests(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]
 
 
 def whole_suite(project: ProjectFiles, own: OwnCommand) -> Step:
-    return own.step(*_whole(project, own), "-q", "--maxfail=0")
+    return own.step(*_whole(project, own), "-q", "--maxfail=0", "--continue-on-collection-errors")
 
 
 def _whole(project: ProjectFiles, own: OwnCommand) -> list[str]:

@@ -3,7 +3,7 @@
 A pass needs tests that ran to their end on the present files. A failure stands until that
 test passes. With a baseline only regressions block; without one, any failure does.
 
-RUN is a run's id. FILE is JUnit XML, or the saved output of `forge gate --json`.
+RUN is a run's id. FILE is a report such as JUnit XML, or the saved output of `forge gate --json`.
 """
 
 import argparse

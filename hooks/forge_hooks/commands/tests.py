@@ -11,6 +11,7 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.plain import fields
 from forge_analyzers.predict.impact import Impact
+from forge_analyzers.text import count
 from forge_analyzers.work import Work
 from forge_hooks.commands import Reply
 from forge_hooks.inputs import add_change_options, at_least, chosen_work
@@ -28,11 +29,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     summary = "run them in that order, up to the first failure, and exit as the runner did"
     how.add_argument("--run", dest="execute", action="store_true", help=summary)
     how.add_argument("--command", action="store_true", help="print the command that would")
+    summary = "run the whole Python suite once, and record what each test enters"
+    how.add_argument("--learn", action="store_true", help=summary)
     add_change_options(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
     work = chosen_work(args)
+    if args.learn:
+        if args.targets or args.top or work.selection != Selection():
+            raise ForgeError("usage", "--learn runs the whole suite; give it no target or change")
+        return _learn(work, args.json)
     if args.targets and work.selection != Selection():
         raise ForgeError("usage", "targets and a change each say what is edited; give one of them")
     impact = work.tests(args.targets, indexing)
@@ -70,3 +77,21 @@ def _run(work: Work, impact: Impact, as_json: bool) -> Reply:
     runs.report_predicted(done)
     data = {"run": done.ran and runs.run_data(done.ran), "left_out": done.plan.left_out}
     return Reply(fields(impact) | data, "", (done.ran and done.ran.run.exit_code) or 0)
+
+
+def _learn(work: Work, as_json: bool) -> Reply:
+    from forge_analyzers.runs.learn import learn
+    from forge_hooks.output import runs
+
+    ran, tests = learn(
+        work.repo, work.session, work.config, runs.echo_aside if as_json else runs.echo
+    )
+    runs.report(ran)
+    if tests:
+        said = f"recorded {count(tests, 'test')}; `forge tests` will go by what each entered"
+    elif ran.run.is_complete:
+        said = "nothing was recorded; the tests must run on this machine, and keep PYTHONPATH"
+    else:
+        said = "nothing was recorded, as the suite did not run to its end; mend that, and try again"
+    print(Paint(sys.stderr)(f"forge: {said}"), file=sys.stderr)
+    return Reply({"learned": tests, "run": runs.run_data(ran)}, "", ran.run.exit_code or 0)

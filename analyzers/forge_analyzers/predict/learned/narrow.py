@@ -1,0 +1,199 @@
+"""From the static prediction and the record to the tests that an edit can really reach."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from math import exp, log
+from typing import NamedTuple
+
+from forge_analyzers.git.change import FileChange
+from forge_analyzers.languages.units import Unit
+from forge_analyzers.path_parts import stem_of
+from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.learned.record import Record, members
+from forge_analyzers.predict.learned.shape import shape_of
+from forge_analyzers.predict.rank.cases import cases_of
+from forge_analyzers.predict.records import Prediction, spellings
+
+# Log odds, for a test that was seen to enter the edit. They are set by judgement.
+_BIAS = 2.0
+_STATIC = 0.5  # of the odds that reading the code gave it
+_SHARE_OF_FILE = 0.5  # of the log of the share of its file's tests that enter the edit
+_BREADTH = -0.3  # of the log of the number of functions that it enters
+
+_UNLISTED_SCORE = 0.02  # for a test that reading the code did not select
+_MAX_CONSTANTS = 20  # that are built from an edited one
+
+
+class _Seen(NamedTuple):
+    reasons: dict[int, str]  # by number, the tests that an edit was seen to reach, and how
+    is_all: bool  # it can reach no others; if it can, the record only helps with the order
+
+
+class Narrower:
+    def __init__(self, record: Record, graph: Graph, files: Mapping[str, FileChange]) -> None:
+        self._record, self._graph, self._index, self._files = record, graph, graph.index, files
+        self._numbers = {test[:2]: number for number, test in enumerate(record.tests)}
+
+    def narrow(
+        self,
+        edits: list[Edit],
+        static: list[Prediction],
+        predict: Callable[[list[Edit]], list[Prediction]],
+    ) -> tuple[list[Prediction], list[Edit]]:
+        """And the edits that a test was seen to reach. `static` is what `predict` gives for all."""
+        reasons: dict[int, str] = {}
+        reached, rest = [], []
+        for edit in edits:
+            seen = self._seen(edit)
+            reasons = seen.reasons | reasons
+            if seen.reasons:
+                reached.append(edit)
+            if not (seen.reasons and seen.is_all):
+                rest.append(edit)
+        if not reasons:
+            return static, []
+        of_rest = static if rest == edits else predict(rest) if rest else []
+        kept = {test[:2]: test for test in of_rest}
+        kept |= {test[:2]: test for test in self._not_ruled_out(static)}
+        for test in self._scored(reasons, static):
+            other = kept.get(test[:2], test)
+            kept[test[:2]] = test._replace(score=max(test.score, other.score))
+        tests = sorted(kept.values(), key=lambda test: -test.score)
+        return tests, reached
+
+    def _seen(self, edit: Edit) -> _Seen:
+        path, unit = edit.node[0], self._graph.unit(edit.node)
+        if unit is None or edit.how not in ("changed", "named") or unit.role == "test":
+            return _Seen({}, is_all=False)
+        if unit.kind == "variable":
+            return self._through_users(path, unit)
+        reasons, is_all = self._entering(path, unit, "")
+        return _Seen(
+            reasons, is_all and (edit.how == "named" or self._keeps_its_heading(path, unit))
+        )
+
+    def _keeps_its_heading(self, path: str, unit: Unit) -> bool:
+        """A decorator or a signature takes effect where the function is not entered."""
+        file = self._files.get(path)
+        if file is None or file.old_text is None or file.new_text is None:
+            return False
+        shapes = (shape_of(path, text) for text in (file.old_text, file.new_text))
+        old, new = (shape.functions.get(unit.qualified) for shape in shapes)
+        return bool(old and new and old.heading == new.heading)
+
+    def _entering(self, path: str, unit: Unit, more: str) -> _Seen:
+        seen, name = self._record.file(path), unit.qualified
+        if seen is None:
+            return _Seen({}, is_all=True)
+        entering = dict.fromkeys(members(seen.entered.get(name, 0)), f"seen to enter {name}{more}")
+        if not all(map(self._is_a_test_file_apart, seen.kept.get(name, ()))):
+            return _Seen(entering, is_all=False)  # what it gave may be used by any test
+        keeping = members(self._record.keeping(seen, name))
+        reasons = dict.fromkeys(keeping, f"its file was seen to run {name}{more} as it loaded")
+        return _Seen(reasons | entering, is_all=True)
+
+    def _is_a_test_file_apart(self, path: str) -> bool:
+        """One that no other file imports."""
+        if not self._record.of_file(path):
+            return False
+        stem = stem_of(path)
+        return not any(
+            stem in (entry.name, entry.module.rpartition(".")[2])
+            for other in self._index.test_files
+            for entry in self._index.imports(other)
+        )
+
+    def _through_users(self, path: str, constant: Unit) -> _Seen:
+        """A constant reaches the tests that enter a function which reads it."""
+        seen = self._record.file(path)
+        # A framework may read a class's attribute, or a file of settings, with no code naming it.
+        is_all = bool(seen and seen.tests) and not constant.owner
+        reasons: dict[int, str] = {}
+        names = [constant.name]
+        for name in names:
+            if len(names) > _MAX_CONSTANTS or self._is_imported_as_another(name):
+                return _Seen(reasons, is_all=False)
+            for user_path, user in self._users(name):
+                if user.kind in ("function", "method"):
+                    entering = self._entering(user_path, user, f", which reads {name}")
+                    reasons, is_all = entering.reasons | reasons, is_all and entering.is_all
+                elif user.kind != "variable" or user.owner:
+                    is_all = False
+                elif user.name not in (*names, "__all__"):
+                    names.append(user.name)
+        return _Seen(reasons, is_all)
+
+    def _users(self, name: str) -> list[tuple[str, Unit]]:
+        mentions = self._index.mentions(*spellings(name))
+        paths = [path for path in mentions if path in self._record.blobs]
+        return [(path, self._index.units(path)[at]) for path in paths for at in mentions[path]]
+
+    def _is_imported_as_another(self, name: str) -> bool:
+        importers = self._index.mentions(f"import {name}")
+        entries = (entry for path in importers for entry in self._index.imports(path))
+        return any(entry.name == name != entry.alias for entry in entries)
+
+    def _not_ruled_out(self, static: list[Prediction]) -> list[Prediction]:
+        """Those that the record does not know, or knows only as they were."""
+        record, inventory = self._record, self._index.inventory
+        doubtful = members(record.doubtful | self._outdated())
+        tests = {record.tests[number][:2] for number in doubtful}
+        paths = {path for path, _ in tests}
+
+        def is_ruled_out(path: str, name: str | None) -> bool:
+            if name is None:
+                is_as_seen = path in record.listed and record.listed[path] == inventory.get(path)
+                return is_as_seen and path not in paths
+            return (path, name) in self._numbers and (path, name) not in tests
+
+        return [test for test in static if not is_ruled_out(test.path, test.name)]
+
+    def _outdated(self) -> int:
+        """What was seen of either side of the change holds, as its own edits are followed apart."""
+        index, files = self._index, self._files
+        outdated = self._record.outdated(index.inventory, index.texts)
+        old = {p: file.old_text for p, file in files.items() if file.status == "modified"}
+        if not outdated or None in old.values():
+            return outdated
+
+        def old_texts(paths: list[str]) -> dict[str, str]:
+            others = index.texts([path for path in paths if path not in old])
+            return others | {path: old[path] or "" for path in paths if path in old}
+
+        return outdated & self._record.outdated(index.inventory | dict.fromkeys(old), old_texts)
+
+    def _scored(self, reasons: dict[int, str], static: list[Prediction]) -> list[Prediction]:
+        tests = {number: self._record.tests[number] for number in reasons}
+        scores = {test[:2]: test.score for test in static}
+        entering = Counter(test.path for test in tests.values())
+        sizes = Counter(test.path for test in self._record.tests)
+        existing = {path: self._names_in(path) for path in entering}
+        predictions = []
+        for number, (path, name, at, breadth) in sorted(tests.items()):
+            if (names := existing[path]) is not None and name not in names:
+                continue
+            read = scores.get((path, name)) or scores.get((path, None), _UNLISTED_SCORE)
+            score = _chance(read, entering[path] / sizes[path], breadth)
+            predictions.append(Prediction(path, name, score, f"{reasons[number]}, {_when(at)}"))
+        return predictions
+
+    def _names_in(self, path: str) -> set[str | None] | None:
+        """None for a file that is as it was seen."""
+        if path not in self._index.blobs:
+            return set()
+        if self._record.listed.get(path, "") == self._index.inventory.get(path):
+            return None
+        return {case.name for case in cases_of(self._graph, path)}
+
+
+def _chance(read: float, share_of_file: float, breadth: int) -> float:
+    read = min(max(read, 0.001), 0.999)
+    odds = _BIAS + _STATIC * log(read / (1 - read))
+    odds += _SHARE_OF_FILE * log(share_of_file) + _BREADTH * log(1 + breadth)
+    return round(1 / (1 + exp(-odds)), 4)
+
+
+def _when(at: float) -> str:
+    return time.strftime("on %Y-%m-%d at %H:%M", time.localtime(at))

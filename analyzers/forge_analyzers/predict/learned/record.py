@@ -1,0 +1,139 @@
+"""The record of which tests entered each function. A set of tests is an integer, one bit each."""
+
+import base64
+import json
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
+
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.predict.learned import record_path
+from forge_analyzers.predict.learned.shape import Shape, shape_of
+from forge_analyzers.state import replace_file
+
+_VERSION = 1
+
+
+class SeenTest(NamedTuple):
+    path: str
+    name: str
+    at: float
+    breadth: int  # how many functions it entered
+
+
+@dataclass
+class SeenFile:
+    outline: int
+    imports: list[int]
+    digests: dict[str, int]  # of its functions
+    entered: dict[str, int] = field(default_factory=dict)  # tests, by function; "" for other code
+    # By function, the files that ran it as they were loaded; "" stands for a cache.
+    kept: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def tests(self) -> int:
+        tests = 0
+        for some in self.entered.values():
+            tests |= some
+        return tests
+
+
+class Record:
+    def __init__(self) -> None:
+        self.tests: list[SeenTest] = []
+        self.doubtful = 0  # the tests that may enter more than was seen
+        self.blobs: dict[str, str] = {}  # by path, the content that was seen
+        self.listed: dict[str, str] = {}  # the same, for the files of which every test was seen
+        self._packed: dict[str, str] = {}
+        self._files: dict[str, SeenFile] = {}
+
+    def file(self, path: str) -> SeenFile | None:
+        """Unpacked only when it is asked for: a prediction needs a few of thousands."""
+        if path not in self._files and path in self._packed:
+            fields = json.loads(zlib.decompress(base64.b64decode(self._packed[path])))
+            fields["entered"] = {name: int(bits, 16) for name, bits in fields["entered"].items()}
+            self._files[path] = SeenFile(**fields)
+        return self._files.get(path)
+
+    def see(self, path: str, blob: str, shape: Shape) -> SeenFile:
+        """Takes a file's present content for the one that was seen."""
+        digests = {name: function.whole for name, function in shape.functions.items()}
+        seen, before = SeenFile(shape.outline, shape.imports, digests), self.file(path)
+        if before:
+            seen.entered, seen.kept = before.entered, before.kept
+        self._files[path], self.blobs[path] = seen, blob
+        return seen
+
+    def outdated(
+        self, blobs: Mapping[str, str | None], texts: Callable[[list[str]], Mapping[str, str]]
+    ) -> int:
+        """The tests that may take other paths by now, as code that they entered has changed."""
+        changed = [path for path, blob in self.blobs.items() if blobs.get(path) != blob]
+        present = texts([path for path in changed if path in blobs])
+        tests = 0
+        for path in changed:
+            tests |= self._outdated_by(path, shape_of(path, present.get(path, "")))
+        return tests
+
+    def _outdated_by(self, path: str, shape: Shape) -> int:
+        seen, everything = self.file(path), (1 << len(self.tests)) - 1
+        assert seen is not None
+        tests = 0
+        for name, digest in seen.digests.items():
+            if name not in shape.functions or shape.functions[name].whole != digest:
+                tests |= seen.entered.get(name, 0) | self.keeping(seen, name)
+        if shape.outline != seen.outline or not set(seen.imports) <= set(shape.imports):
+            # Settings and tables of routes are read by every test, and entered by none.
+            tests |= self.of_file(path) | seen.tests or everything
+        return tests
+
+    def keeping(self, seen: SeenFile, name: str) -> int:
+        """The tests that may use what a function gave earlier, without entering it."""
+        tests = 0
+        for keeper in seen.kept.get(name, ()):
+            tests |= self.of_file(keeper) or (1 << len(self.tests)) - 1
+        return tests
+
+    def of_file(self, path: str) -> int:
+        return as_set(number for number, test in enumerate(self.tests) if test.path == path)
+
+    def save(self, repo: Repo) -> None:
+        for path, seen in self._files.items():
+            fields = asdict(seen) | {"entered": {n: f"{t:x}" for n, t in seen.entered.items()}}
+            self._packed[path] = base64.b64encode(
+                zlib.compress(json.dumps(fields).encode())
+            ).decode()
+        parts = [_VERSION, self.tests, f"{self.doubtful:x}", self.blobs, self.listed, self._packed]
+        content = json.dumps(parts).encode()
+        replace_file(record_path(repo.common_dir), b"%08x%b" % (zlib.crc32(content), content))
+
+    @classmethod
+    def load(cls, repo: Repo) -> "Record | None":
+        """None where there is none, or it is damaged, or another release's."""
+        try:
+            with open(record_path(repo.common_dir), "rb") as file:
+                checksum, content = file.read(8), file.read()
+        except OSError:
+            return None
+        if checksum != b"%08x" % zlib.crc32(content):
+            return None
+        version, *parts = json.loads(content)
+        if version != _VERSION:
+            return None
+        record = cls()
+        tests, doubtful, record.blobs, record.listed, record._packed = parts
+        record.tests, record.doubtful = [*map(SeenTest._make, tests)], int(doubtful, 16)
+        return record
+
+
+def as_set(numbers: Iterable[int]) -> int:
+    bits = bytearray()
+    for number in numbers:
+        bits.extend(bytes(max(number // 8 + 1 - len(bits), 0)))
+        bits[number // 8] |= 1 << number % 8
+    return int.from_bytes(bits, "little")
+
+
+def members(tests: int) -> list[int]:
+    return [number for number, bit in enumerate(reversed(f"{tests:b}")) if bit == "1"]
