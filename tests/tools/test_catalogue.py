@@ -32,8 +32,8 @@ def strings_in(path):
 def test_no_module_outside_names_a_tool():
     modules = [path for root in (LIBRARY, HOOKS) for path in root.rglob("*.py")]
     # A language's record says what its own ecosystem calls things.
-    inside = ("tools", "scripts", "languages")
-    outside = [path for path in modules if path.parent.name not in inside]
+    inside = {"tools", "scripts", "languages"}
+    outside = [path for path in modules if inside.isdisjoint(path.parts[-3:-1])]
     assert len(outside) > 100
     assert [(p.name, text) for p in outside for text in strings_in(p) if text in NAMES] == []
 

@@ -191,7 +191,8 @@ def _is_a_value(code: Code) -> bool:
     """Not the result of a call, which is what a test checks, unless that only wraps a value."""
     called = (name for name, after in pairwise(code) if after == "(")
     wraps = all(name[0].isupper() or name in _WRAPPERS for name in names_in(called))
-    plain = tuple(text for text in code if text not in ("pytest", "vec"))
+    # The module that a wrapper comes from is no variable.
+    plain = code[2:] if code[1:3] == (".", "approx") else code
     return wraps and (constant_in(plain) is not None or code in (("[", "]"), ("{", "}")))
 
 
