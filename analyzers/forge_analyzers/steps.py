@@ -10,6 +10,7 @@ class NoTests(NamedTuple):
 
     exit_code: int
     output: bytes = b""  # where a failure has the same code
+    is_likely: bool = False  # so a line for a shell allows for it too
 
 
 class Step(NamedTuple):
@@ -39,7 +40,7 @@ def shell_line(steps: Sequence[Step]) -> str:
 def _shell_command(step: Step) -> str:
     assignments = [f"{name}={shlex.quote(value)}" for name, value in step.env.items()]
     command = " ".join([*assignments, shlex.join(step.argv)])
-    if step.no_tests and not step.no_tests.output:
+    if step.no_tests and step.no_tests.is_likely:
         command = f"{{ {command} || [ $? = {step.no_tests.exit_code} ]; }}"
     if step.folder in ("", "."):
         return command

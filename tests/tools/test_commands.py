@@ -107,6 +107,7 @@ COMMANDS = {
 @pytest.mark.parametrize("case", COMMANDS)
 def test_each_runner_is_asked_in_its_own_words(project, monkeypatch, case):
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    monkeypatch.setenv("PATH", "")
     files, tests, command = COMMANDS[case]
     project.write(files)
     wanted = [test.partition("#") for test in tests]

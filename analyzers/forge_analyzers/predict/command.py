@@ -54,23 +54,30 @@ def plan_for(
     staged: bool = True,
     profiles: Mapping[str, Profile] | None = None,
     ask: Ask | None = None,
+    edited: Sequence[str] = (),
 ) -> TestSteps:
     """Without `staged` there is one command for each runner, whatever order that runs them in.
 
-    Only with `ask` is any program started.
+    The doctests of the `edited` files are run too. Only with `ask` is any program started.
     """
     project = ProjectFiles(root)
     paths = [*dict.fromkeys(test.path for test in predictions)]
-    groups, unrunnable = _by_suite(project, paths, profiles)
+    suites = Suites(project, profiles or {})
+    groups, unrunnable = _by_suite(suites, paths)
     steps: list[Step] = []
     reached: set[str] = set()
     for suite, files in groups:
-        files = _listed(project, suite, files, ask) if ask else files
-        reached |= files
+        listed = _listed(project, suite, files, ask) if ask else files
         folder = suite.own.folder
-        tests = [(t.path.removeprefix(folder), t.name) for t in predictions if t.path in files]
+        tests = [(t.path.removeprefix(folder), t.name) for t in predictions if t.path in listed]
         if tests:
             steps += _around(project, suite, _narrowed(project, suite, tests, staged))
+            reached |= listed
+        elif suite.before:  # which may compile the tests into files of other names
+            steps += _around(project, suite, suite.runner.steps(project, suite.own, []))
+            reached |= files
+    for path in dict.fromkeys(edited):
+        steps += _doctests_of(project, suites, path)
     return TestSteps(
         _each_once(steps),
         unrunnable,
@@ -100,17 +107,16 @@ def whole_suite_steps(root: str, profiles: Mapping[str, Profile] | None = None) 
         and project.says(path, "def test")
     ]
     steps = []
-    for suite, _ in _by_suite(project, paths, profiles)[0]:
+    for suite, _ in _by_suite(Suites(project, profiles or {}), paths)[0]:
         if whole := suite.runner.whole_suite:
             steps += _around(project, suite, [whole(project, suite.own)])
     return _each_once(steps)
 
 
 def _by_suite(
-    project: ProjectFiles, paths: Sequence[str], profiles: Mapping[str, Profile] | None
+    suites: Suites, paths: Sequence[str]
 ) -> tuple[list[tuple[Suite, set[str]]], list[str]]:
     """Each suite with its files, and the files of no known runner."""
-    suites = Suites(project, profiles or {})
     groups: dict[object, tuple[Suite, set[str]]] = {}
     unrunnable = []
     for path in paths:
@@ -123,7 +129,7 @@ def _by_suite(
 
 def _listed(project: ProjectFiles, suite: Suite, files: set[str], ask: Ask) -> set[str]:
     """The files that the runner itself lists. All of them, unless its answer is plain."""
-    if not suite.runner.listing or suite.before:  # which may make the files, or its settings
+    if not suite.runner.listing:
         return files
     output = ask(_in_environment(project, suite, suite.runner.listing(suite.own)))
     if output is None:
@@ -142,6 +148,16 @@ def _narrowed(
     steps = [step for batch in batches for step in _within_limit(project, suite, batch)]
     if staged and suite.runner.doctests:
         steps += suite.runner.doctests(project, suite.own, tests)
+    return steps
+
+
+def _doctests_of(project: ProjectFiles, suites: Suites, path: str) -> list[Step]:
+    """They may be all the tests that a source file has."""
+    steps = []
+    for suite in suites.nearest(path):
+        file = [(path.removeprefix(suite.own.folder), None)]
+        if suite.runner.doctests and (found := suite.runner.doctests(project, suite.own, file)):
+            steps += _around(project, suite, found)
     return steps
 
 

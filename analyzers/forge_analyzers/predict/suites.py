@@ -58,6 +58,17 @@ class Suites:
             return None
         return [usual] if usual.includes(self._project, path) else []
 
+    def nearest(self, path: str) -> list[Suite]:
+        """For source code: the suites of the project that it is in."""
+        usual = self._usual(path)
+        for declared in self._declared(path):
+            home = usual.own.folder if usual else ""
+            if near := [
+                s for s in declared if path.startswith(s.own.folder) and s.own.folder >= home
+            ]:
+                return near
+        return [usual] if usual else []
+
     def _usual(self, path: str) -> Suite | None:
         """By the files around it, for a project that has no script."""
         runners = runners_for(family_of(path))

@@ -24,7 +24,7 @@ from forge_analyzers.runs.result_store import load_results
 from forge_analyzers.runs.save import record_run
 from forge_analyzers.runs.trees import tree_if_possible, tree_of_run
 from forge_analyzers.runs.unrecorded import IT_RAN, NOT_RECORDED
-from forge_analyzers.steps import Step, shell_line
+from forge_analyzers.steps import NoTests, Step, shell_line
 from forge_analyzers.tools import without_tool_environments
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def run_profile(
                 interrupted.clear()  # only another Ctrl-C ends a teardown
                 _, problem = launch.aside(argv)
                 troubles += [f"teardown {problem}"] if problem else []
-    run = run._replace(folder=path_within(repo.root, folder) or "")
+    run = run._replace(folder=path_within(repo.root, os.path.join(folder, run.folder)) or "")
     try:
         run = run._replace(session=Journal(repo.git_dir).session(session))
         tree, by_products = tree_of_run(repo, before, started)
@@ -105,7 +105,10 @@ class _Launch:
     def run(self, steps: Sequence[Step], echo: Echo) -> tuple[Run, Reading]:
         # The line tells which tests ran, so it holds nothing else.
         testing = [step._replace(no_tests=None) for step in steps if not step.prepares]
-        run = Run(new_id(), shell_line(testing), "stopped")
+        folders = {step.folder for step in testing}
+        folder = folders.pop() if len(folders) == 1 else ""
+        line = shell_line([step._replace(folder="") if folder else step for step in testing])
+        run = Run(new_id(), line, "stopped", folder=folder)
         for argv in self._profile.setup:
             code, problem = self.aside(argv)
             if problem:
@@ -148,7 +151,7 @@ class _Launch:
             argv = asking_for_report(step.argv, (folder, self._repo.root), env, report)
             self._asked.append(Step(argv, folder))
             process = Process(argv, folder, env, self._interrupted, *limits, echo)
-            code_for_none, words_for_none = step.no_tests or (0, b"")
+            code_for_none, words_for_none, _ = step.no_tests or NoTests(0)
             said_none = not words_for_none
             try:
                 for lines in process.output():

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from forge_analyzers.config import Config, Profile
@@ -28,13 +29,18 @@ class PredictedRun(NamedTuple):
 
 
 def run_predicted(
-    repo: Repo, tests: Sequence[Prediction], session: str | None, config: Config, echo: Echo
+    repo: Repo,
+    tests: Sequence[Prediction],
+    session: str | None,
+    config: Config,
+    echo: Echo,
+    edited: Sequence[str] = (),
 ) -> PredictedRun:
     """In their order, up to the first failure."""
 
     def plan(some: Sequence[Prediction]) -> TestSteps:
-        found = plan_for(repo.root, some, profiles=config.profiles, ask=lambda s: _output(repo, s))
-        return runnable(found)
+        ask = partial(_output, repo)
+        return runnable(plan_for(repo.root, some, profiles=config.profiles, ask=ask, edited=edited))
 
     def run(planned: TestSteps) -> Ran:
         # The profile's set-up is among the steps, and its limits and teardown still hold.

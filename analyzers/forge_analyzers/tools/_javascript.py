@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from forge_analyzers.path_parts import as_prefix
 from forge_analyzers.steps import Step
+from forge_analyzers.tools._programs import on_path
 from forge_analyzers.tools._project import OwnCommand, ProjectFiles, WantedTest, names_of
 from forge_analyzers.tools._words import Options, is_under
 
@@ -40,7 +41,7 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
         # A wrapper, as in `dotenv -- jest`, looks on PATH for the runner.
         wrapped = [(word in _RUNNERS and local(word)) or word for word in arguments]
         return step._replace(argv=[own, *(arguments if program in _RUNNERS else wrapped)])
-    if own or program in _RUNNERS:
+    if own or (program in _RUNNERS and not on_path(program)):
         return step._replace(argv=["npx", "--no", "--", *step.argv])  # which never downloads
     return step
 

@@ -1,9 +1,10 @@
 """The project's own Mocha command, narrowed."""
 
+import os
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.paths import is_test_file
+from forge_analyzers.path_parts import folders_above
 from forge_analyzers.steps import Step
 from forge_analyzers.tools._javascript import is_built, is_for_a_browser, start_of, title_filter
 from forge_analyzers.tools._project import OwnCommand, ProjectFiles, WantedTest, files_of
@@ -16,6 +17,7 @@ _OPTIONS = Options(
     switches="--recursive --exit --bail -b --check-leaks --colors -c --parallel --watch -w"
     " --forbid-* --invert -i --full-trace --no-*",
 )
+_DEFINES_TESTS = r"(?<![\w.])(?:describe|it|suite|test)[(.]"
 _SETTINGS = [f".mocharc.{ending}" for ending in ("cjs", "js", "yaml", "yml", "jsonc", "json")]
 
 
@@ -43,7 +45,7 @@ def steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -
     specs = _specs(own)
     # Mocha adds the files that it is given to those of its settings, so there it runs them all.
     if tests and not _names_specs(project, own) and not any(is_built(p, specs) for p, _ in tests):
-        specs = [*filter(_is_set_up, specs), *files_of(tests)]
+        specs = [*dict.fromkeys([*_set_up_files(project, own, tests), *files_of(tests)])]
     return [own.step(*start_of(own, "mocha"), *options, *specs)]
 
 
@@ -51,10 +53,20 @@ def _specs(own: OwnCommand) -> list[str]:
     return [*_OPTIONS.targets(own.arguments), *_OPTIONS.values(own.arguments, "--spec")]
 
 
-def _is_set_up(spec: str) -> bool:
-    """As in `mocha test/setup.js 'test/*.spec.js'`."""
-    name = spec.rpartition("/")[2]
-    return bool(re.fullmatch(r"[\w.-]+\.[cm]?[jt]s", name)) and not is_test_file(name, False)
+def _set_up_files(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[str]:
+    """Those that the project's command loads with the tests, for their root hooks and globals."""
+    if not own.start:
+        return []
+    named = [spec for spec in _specs(own) if re.fullmatch(r"[\w./-]+\.[cm]?[jt]s", spec)]
+    endings = tuple({os.path.splitext(path)[1] for path in dict(tests)})
+    folders = sorted({folder for path in dict(tests) for folder in folders_above(path)[:-1]})
+    near = [folder + name for folder in folders for name in project.names_in(own.folder + folder)]
+    loaded = [file for file in near if file.endswith(endings) and includes(project, own, file)]
+    return [
+        file
+        for file in (*named, *loaded)
+        if not re.search(_DEFINES_TESTS, project.text(own.folder + file))
+    ]
 
 
 def _is_at_top(path: str, spec: str) -> bool:

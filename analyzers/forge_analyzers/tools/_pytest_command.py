@@ -36,7 +36,9 @@ _SETTINGS = (
 )
 _TEST_FILES = ["test_*.py", "*_test.py"]
 _NOT_ENTERED = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]
-_NO_TESTS = NoTests(5)
+_STRING = r"""'[^'\n]*'|"[^"\n]*\""""
+_NO_TESTS = NoTests(5, is_likely=True)
+_SKIPS_A_MODULE = ("importorskip", "allow_module_level")
 
 
 def home(project: ProjectFiles, path: str) -> str | None:
@@ -64,6 +66,8 @@ def includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
         return False
     if any(is_under(path, ignored) for ignored in _OPTIONS.values(words, "--ignore")):
         return False
+    if _conftest_ignores(project, own.folder + path):
+        return False
     folders = [folder.rstrip("/") for folder in folders_above(path)[:-1]]
     globs = [glob.removeprefix("./") for glob in _OPTIONS.values(words, "--ignore-glob")]
     if any(_fits(part, globs) for part in (path, *folders)):
@@ -79,15 +83,16 @@ def includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
 
 def steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
     words = _all_arguments(project, own)
-    no_tests = _NO_TESTS if _may_run_none(project, own, tests) else None
+    no_tests = _NO_TESTS._replace(is_likely=_may_run_none(project, own, tests))
     if not tests or any("::" in target for target in _OPTIONS.targets(words)):
         return [own.step(*_whole(project, own), "-xq", no_tests=no_tests)]
-    if any(_conftest_ignores(project, own.folder + path) for path in dict(tests)):
+    if any(_conftest_ignores(project, own.folder + path) is None for path in dict(tests)):
         files = [*dict.fromkeys(path.rpartition("/")[2] for path, _ in tests)]
         plain = all(re.fullmatch(r"[\w.-]+", file) for file in files)
         by_file = ["-k", " or ".join(files)] if plain and not _OPTIONS.has(words, "-k") else []
         return [own.step(*_whole(project, own), "-xq", *by_file, no_tests=_NO_TESTS)]
-    whole = {path for path, name in tests if name is None}
+    # In a module that skips itself, a test's name is an error.
+    whole = {p for p, name in tests if not name or project.says(own.folder + p, *_SKIPS_A_MODULE)}
     ids = [
         files_of([(path, name)])[0] + ("" if path in whole else f"::{name}") for path, name in tests
     ]
@@ -103,7 +108,7 @@ def doctests(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]
     if not wanted:
         return []
     files = [glob for glob in _test_files(settings) if glob != "*.py"]
-    rest = [f"--ignore-glob=*/{glob}" for glob in files]
+    rest = [f"--ignore-glob={folder}{glob}" for glob in files for folder in ("", "*/")]
     return [own.step(*_whole(project, own), "-xq", *rest, no_tests=_NO_TESTS)]
 
 
@@ -137,15 +142,22 @@ def _may_run_none(project: ProjectFiles, own: OwnCommand, tests: Sequence[Wanted
     conftests = {folder + "conftest.py" for path in files for folder in folders_above(path)}
     if any(project.says(path, "pytest_collection_modifyitems") for path in conftests):
         return True
-    return any(
-        project.says(path, "importorskip", "allow_module_level", "__test__") for path in files
-    )
+    return any(project.says(path, *_SKIPS_A_MODULE, "__test__") for path in files)
 
 
-def _conftest_ignores(project: ProjectFiles, path: str) -> bool:
-    """Whether code decides which files are collected, so that only pytest can tell."""
-    conftests = (folder + "conftest.py" for folder in folders_above(path))
-    return any(project.says(file, "collect_ignore", "pytest_ignore_collect") for file in conftests)
+def _conftest_ignores(project: ProjectFiles, path: str) -> bool | None:
+    """None where code decides which files are collected, so that only pytest can tell."""
+    for folder in folders_above(path):
+        text = project.text(folder + "conftest.py")
+        lists = re.findall(rf"(?m)^collect_ignore(_glob)? = \[((?:{_STRING}|[,\s])*)\]$", text)
+        if "pytest_ignore_collect" in text or text.count("collect_ignore") > len(lists):
+            return None
+        inner = path.removeprefix(folder)
+        for are_globs, written in lists:
+            for entry in (string[1:-1] for string in re.findall(_STRING, written)):
+                if is_under(inner, entry) or (are_globs and fnmatchcase(inner, entry)):
+                    return True
+    return False
 
 
 def _all_arguments(project: ProjectFiles, own: OwnCommand) -> list[str]:

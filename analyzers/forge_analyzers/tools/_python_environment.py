@@ -29,7 +29,7 @@ _PYTHON = r"python[\d.]*|py"
 def in_environment(project: ProjectFiles, step: Step) -> Step:
     folder, (program, *arguments) = as_prefix(step.folder), step.argv
     is_python = re.fullmatch(_PYTHON, program)
-    if "/" in program or program in {words[0] for words in _MANAGERS.values()}:
+    if "/" in program or program in {"hatch", *(words[0] for words in _MANAGERS.values())}:
         return step
     active = _active_environment()
     if not (active and _is_in(project.root, active)) and (own := _own_python(project, folder)):
@@ -45,6 +45,12 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     if arguments[:2] == ["-m", "pytest"] and on_path("pytest") not in (None, on_path(python)):
         return step._replace(argv=arguments[1:])  # it is installed apart
     return step._replace(argv=[python, *arguments])
+
+
+def has_environment(project: ProjectFiles, folder: str) -> bool:
+    """Whether there is one in which the project's tests are likely to find what they need."""
+    own = _own_python(project, folder) or _manager(project, folder)
+    return bool(own or _active_environment() or on_path("pytest"))
 
 
 def _active_environment() -> str | None:
@@ -73,7 +79,9 @@ def _manager(project: ProjectFiles, folder: str) -> Sequence[str] | None:
         files = [name for name in _MANAGERS if project.has(above + name)]
         if project.says(above + "pyproject.toml", "[tool.poetry"):  # libraries commit no lock
             files.append("poetry.lock")
-        for name in files:
-            if on_path(_MANAGERS[name][0]):
-                return _MANAGERS[name]
+        managers: list[Sequence[str]] = [_MANAGERS[name] for name in files]
+        if project.says(above + "pyproject.toml", "[tool.hatch.envs.default"):
+            managers.append(("hatch", "run"))
+        if found := next((words for words in managers if on_path(words[0])), None):
+            return found
     return None

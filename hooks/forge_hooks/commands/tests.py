@@ -46,8 +46,8 @@ def run(args: argparse.Namespace) -> Reply:
     impact = impact._replace(tests=impact.tests[: args.top])
     if args.command:
         return _command(work, impact)
-    if args.execute and impact.tests:
-        return _run(work, impact, args.json)
+    if args.execute and (reply := _run(work, impact, args.json)):
+        return reply
     return Reply(impact, render_impact(impact, Paint(sys.stdout)))
 
 
@@ -57,7 +57,9 @@ def _command(work: Work, impact: Impact) -> Reply:
     from forge_hooks.output.runs import report_plan
 
     root = work.repo.root
-    plan = runnable(plan_for(root, impact.tests, profiles=work.config.profiles))
+    plan = runnable(
+        plan_for(root, impact.tests, profiles=work.config.profiles, edited=_edited(impact))
+    )
     report_plan(plan)
     steps = [
         step._replace(folder=os.path.relpath(os.path.join(root, step.folder)).replace(os.sep, "/"))
@@ -68,12 +70,15 @@ def _command(work: Work, impact: Impact) -> Reply:
     return Reply(data, safe(line) if sys.stdout.isatty() else line)
 
 
-def _run(work: Work, impact: Impact, as_json: bool) -> Reply:
+def _run(work: Work, impact: Impact, as_json: bool) -> Reply | None:
+    """None if there is nothing to run, and nothing was left out."""
     from forge_analyzers.runs.predicted import run_predicted
     from forge_hooks.output import runs
 
     echo = runs.echo_aside if as_json else runs.echo
-    done = run_predicted(work.repo, impact.tests, work.session, work.config, echo)
+    done = run_predicted(work.repo, impact.tests, work.session, work.config, echo, _edited(impact))
+    if not (done.ran or impact.tests):
+        return None
     runs.report_predicted(done)
     data = {"run": done.ran and runs.run_data(done.ran), "left_out": done.plan.left_out}
     return Reply(fields(impact) | data, "", (done.ran and done.ran.run.exit_code) or 0)
@@ -95,3 +100,7 @@ def _learn(work: Work, as_json: bool) -> Reply:
         said = "nothing was recorded, as the suite did not run to its end; mend that, and try again"
     print(Paint(sys.stderr)(f"forge: {said}"), file=sys.stderr)
     return Reply({"learned": tests, "run": runs.run_data(ran)}, "", ran.run.exit_code or 0)
+
+
+def _edited(impact: Impact) -> list[str]:
+    return [place.path for place in impact.edited]

@@ -16,8 +16,11 @@ def is_built(path: str, text: str, tags: Collection[str]) -> bool:
         if word not in tags:
             return False
     head = re.split(r"(?m)^package ", text, maxsplit=1)[0]
-    line = re.search(r"(?m)^//go:build (.{1,500})", head)
-    return not line or _holds(line[1], tags)
+    if line := re.search(r"(?m)^//go:build (.{1,500})", head):
+        return _holds(line[1], tags)
+    # In the older form, a space means "or" and a comma means "and".
+    older = re.findall(r"(?m)^// \+build (.{1,500})", head)
+    return all(_holds("||".join(line.split()).replace(",", "&&"), tags) for line in older)
 
 
 def _holds(expression: str, tags: Collection[str]) -> bool:

@@ -1,7 +1,7 @@
 """The commands of tox's base environment.
 
-They are run in the project's own environment: tox would build one for each Python, and install
-a copy of the project in it.
+They are run in the project's own environment, if it has one. tox itself would build one and install
+a copy of the project in it, which takes longer than a few tests do.
 """
 
 import os
@@ -12,19 +12,21 @@ from typing import Any
 
 from forge_analyzers.path_parts import as_prefix
 from forge_analyzers.steps import Step
-from forge_analyzers.tools import ProjectFiles
-from forge_analyzers.tools.scripts.shell import commands_of, entered, is_unread
+from forge_analyzers.tools import ProjectFiles, on_path
+from forge_analyzers.tools._python_environment import has_environment
+from forge_analyzers.tools.scripts.shell import UNKNOWN, commands_of, entered, is_unread
 
+_THIS_PYTHON = ["tox", "-e", "py"]
 _TABLES = ("tox.ini testenv", "tox.toml env_run_base", "pyproject.toml tool tox env_run_base")
 
 
 def test_call(project: ProjectFiles, folder: str) -> Step | None:
-    call = Step(["tox"], folder.rstrip("/"))
+    call = Step(_THIS_PYTHON, folder.rstrip("/"))
     return call if called(project, call) else None
 
 
 def called(project: ProjectFiles, step: Step) -> list[Step] | None:
-    if [*step.argv] != ["tox"]:
+    if [*step.argv] not in (["tox"], _THIS_PYTHON):
         return None
     places = (table.split() for table in _TABLES)
     tables = (project.table(as_prefix(step.folder) + file, *keys) for file, *keys in places)
@@ -41,6 +43,11 @@ def called(project: ProjectFiles, step: Step) -> list[Step] | None:
     lines = [re.sub(r"--[\w-]+[= ]\S*\{\w+\}\S*", "", line).removeprefix("- ") for line in lines]
     if not lines or "{" in "".join([folder, *lines]):
         return None
+    home = as_prefix(step.folder)
+    if on_path("tox") and not has_environment(project, home):
+        return commands_of(project, "\n".join([UNKNOWN, *lines]), step)
+    if project.has(home + "src") and str(settings.get("skip_install")).lower() != "true":
+        env.setdefault("PYTHONPATH", f"{root}/src")  # in place of that copy
     inside = Step([], entered(step.folder, folder), {**step.env, **env})
     commands = [command for line in lines for command in commands_of(project, line, inside)]
     return None if any(map(is_unread, commands)) else commands
