@@ -192,6 +192,7 @@ NARROWED = {
             "export MODE = test",
             "test: lint install schema",
             "\t@echo testing",
+            "\t$(info *** testing ***)",
             "\tPYTHONPATH=src $(PY) -m coverage run --branch -m pytest \\",
             "\t  -m 'not live' tests $(ARGS)",
             "\tcoverage report --fail-under=100",
@@ -372,6 +373,14 @@ LEFT_OUT = {
     ),
     "another system": ({"go.mod": ""}, "a_plan9_test.go", "plan9_test.go"),
     "Go's packages": (makefile("test:", "\tgo test ./a/..."), "b/b_test.go", "a/b/b_test.go"),
+    "PHPUnit's suites": (
+        {
+            "phpunit.xml": "<p><testsuite><directory>./t</directory>"
+            "<exclude>t/db</exclude></testsuite></p>"
+        },
+        "t/db/ATest.php",
+        "t/ATest.php",
+    ),
     "RSpec's pattern": (
         {".rspec": '--exclude-pattern "spec/{system,live}/**/*_spec.rb"'},
         "spec/live/a_spec.rb",
@@ -440,6 +449,12 @@ def test_tests_that_a_build_renames_are_all_run(plan, project):
     files = package("tsc && jest") | installed("jest") | {"dist/a.test.js": ""}
     planned = plan(files, "a.test.ts", ask=lambda _: f"{project.root}/dist/a.test.js\n")
     assert line_of(planned) == "tsc && ./node_modules/.bin/jest --bail"
+
+
+@pytest.mark.parametrize(("edited", "runs"), [("shop.py", False), ("examples/blog/app.py", True)])
+def test_an_example_project_runs_only_when_it_is_edited(plan, edited, runs):
+    planned = plan({"examples/blog/pytest.ini": ""}, "examples/blog/test_a.py", edited=[edited])
+    assert (bool(planned.steps), bool(planned.left_out)) == (runs, not runs)
 
 
 def test_a_just_recipe_is_read(plan):

@@ -16,6 +16,7 @@ MAX_CHARACTERS = 24_000  # of one command
 MAX_WINDOWS_CHARACTERS = 6_000  # cmd.exe takes 8,191, and npm's launchers add paths and escapes
 
 _WINDOWS = os.name == "nt"
+_SAMPLE_FOLDERS = {"example", "examples", "samples", "fixtures", "__fixtures__", "testdata"}
 _MAX_ADVISED = 1500
 _FIRST_TESTS = 50  # named one by one, where naming all would be too long
 _FIRST_FILES = (1, 5)  # a runner that picks its own order gets these in turn, and then the rest
@@ -67,8 +68,10 @@ def plan_for(
     steps: list[Step] = []
     reached: set[str] = set()
     for suite, files in groups:
-        listed = _listed(project, suite, files, ask) if ask else files
         folder = suite.own.folder
+        if edited and _is_a_sample(folder) and not any(path.startswith(folder) for path in edited):
+            continue
+        listed = _listed(project, suite, files, ask) if ask else files
         tests = [(t.path.removeprefix(folder), t.name) for t in predictions if t.path in listed]
         if tests:
             steps += _around(project, suite, _narrowed(project, suite, tests, staged))
@@ -125,6 +128,11 @@ def _by_suite(
         for suite in running or ():
             groups.setdefault((suite.runner.steps, suite.own), (suite, set()))[1].add(path)
     return [*groups.values()], unrunnable
+
+
+def _is_a_sample(folder: str) -> bool:
+    """A project inside the project, which its command does not run and few have installed."""
+    return not _SAMPLE_FOLDERS.isdisjoint(folder.split("/"))
 
 
 def _listed(project: ProjectFiles, suite: Suite, files: set[str], ask: Ask) -> set[str]:

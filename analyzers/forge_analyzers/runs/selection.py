@@ -184,6 +184,8 @@ def _is_a_test(program: str, known: Arguments, option: str, word: str) -> bool:
 
 def _is_target(request: _Request, test: str, path: str | None, folder: str) -> bool:
     targets = request.targets
+    if request.subfolders and not path and request.filters:
+        return True  # its output names no folder, and the filter has asked for it
     if request.subfolders and path and "/" in path:
         own = posixpath.dirname(path)
         targets = [

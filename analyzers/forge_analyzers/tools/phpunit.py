@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
-from forge_analyzers.path_parts import stem_of
+from forge_analyzers.path_parts import folder_of, stem_of
 from forge_analyzers.steps import NoTests, Step
 from forge_analyzers.tools import Arguments, Command, OwnCommand, ProjectFiles, Tool, WantedTest
 from forge_analyzers.tools._project import files_of
@@ -63,8 +63,28 @@ def _home(project: ProjectFiles, path: str) -> str | None:
 
 
 def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    targets = _OPTIONS.targets(own.arguments)
-    return not targets or any(is_under(path, target) for target in targets)
+    if targets := _OPTIONS.targets(own.arguments):
+        return any(is_under(path, target) for target in targets)
+    files = [*_OPTIONS.values(own.arguments, "-c --configuration"), *_SETTINGS]
+    file = next((name for name in files if project.text(own.folder + name)), "")
+    wanted = ",".join(_OPTIONS.values(own.arguments, "--testsuite"))
+    # Imported late, as every log that is read imports this module.
+    from xml.etree import ElementTree
+
+    try:
+        suites = [*ElementTree.fromstring(project.text(own.folder + file)).iter("testsuite")]
+    except ElementTree.ParseError:
+        return True
+    for suite in suites:
+        holding = {
+            place.tag
+            for place in suite
+            if is_under(path, folder_of(file) + (place.text or "").strip())
+        }
+        is_chosen = not wanted or suite.get("name") in wanted.split(",")
+        if is_chosen and holding and "exclude" not in holding:
+            return True
+    return not suites
 
 
 def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:

@@ -5,7 +5,7 @@ from forge_analyzers.gate.evidence import Evidence
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
-from forge_analyzers.predict.impact import predict_change
+from forge_analyzers.predict.impact import Impact, predict_change
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.runs.covers import covers
 from forge_analyzers.runs.history import lately_failed
@@ -20,7 +20,8 @@ def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     return [
         Judgement([], commit=push.tip, tests=tests, base=push.base.rev)
         for push in pushed
-        if _evidence(repo, push).of_tests.verdict != "pass" and (tests := _predicted(repo, push))
+        if _evidence(repo, push).of_tests.verdict != "pass"
+        and (tests := _predicted(repo, push).tests)
     ]
 
 
@@ -30,7 +31,8 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
 
     judgements = []
     for push in pushed:
-        if not (tests := _not_seen_to_pass(_predicted(repo, push), _evidence(repo, push))):
+        impact = _predicted(repo, push)
+        if not (tests := _not_seen_to_pass(impact.tests, _evidence(repo, push))):
             continue
         edited = [
             path for path, status in beside_commit(repo, push.tip)[1].items() if status != "A"
@@ -41,7 +43,8 @@ def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
                 Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
             )
             continue
-        done = run_predicted(repo, tests, None, load_config(repo.root), runs.echo_aside)
+        paths = [place.path for place in impact.edited]
+        done = run_predicted(repo, tests, None, load_config(repo.root), runs.echo_aside, paths)
         runs.report_predicted(done)
         if (ran := done.ran) and ran.run.outcome != "passed":
             what = "did not pass" if ran.run.failing else "could not be run"
@@ -64,9 +67,9 @@ def gate(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
     return judgements
 
 
-def _predicted(repo: Repo, push: Pushed) -> list[Prediction]:
+def _predicted(repo: Repo, push: Pushed) -> Impact:
     change = read_tree(repo, push.base, push.tip, hunks=False)
-    return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing).tests
+    return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing)
 
 
 def _evidence(repo: Repo, push: Pushed) -> Evidence:

@@ -62,6 +62,7 @@ def called(project: ProjectFiles, step: Step) -> list[Step] | None:
     env = {name: filled(f"$({name})") for name in sorted(exported)}
     needed = filled(" ".join(makefile.prerequisites[targets[0]])).replace("|", " ")
     lines = [filled(line).lstrip("@-+ \t") for line in makefile.recipes[targets[0]]]
+    lines = [line for line in lines if not line.startswith(("$(info ", "$(warning "))]
     if ".ONESHELL" in text:
         lines = ["\n".join(lines)]
     if (includes and exports_all) or "$" in "".join([needed, *env.values()]):
