@@ -19,6 +19,7 @@ _KINDS = (
     (make, None),
     (just, None),
     (python_tasks, python_tasks.FAMILY),
+    (shell, None),
     (tox, python_tasks.FAMILY),
 )
 
@@ -31,5 +32,5 @@ def test_calls(project: ProjectFiles, folder: str, family: str) -> Iterator[tupl
 
 
 def called(project: ProjectFiles, step: Step) -> list[Step] | None:
-    found = (kind.called(project, step) for kind in (*(kind for kind, _ in _KINDS), shell))
+    found = (kind.called(project, step) for kind, _ in _KINDS)
     return next((commands for commands in found if commands is not None), None)

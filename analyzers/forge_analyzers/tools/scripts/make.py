@@ -10,7 +10,7 @@ from forge_analyzers.steps import Step
 from forge_analyzers.tools import ProjectFiles
 from forge_analyzers.tools.scripts.shell import UNKNOWN, commands_of, entered
 
-TEST_TARGETS = ("test", "tests", "test-unit", "unit-test", "unittest")
+TEST_TARGETS = ("test", "tests", "test-unit", "unit-test", "unittest", "check")
 
 _ASSIGNMENT = r"(export\s+|override\s+)?([A-Za-z_]\w*)\s*([:?+!]*)=\s*(.*)"
 _MAX_NESTING = 6

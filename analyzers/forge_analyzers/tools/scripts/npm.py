@@ -56,7 +56,9 @@ def with_arguments(project: ProjectFiles, call: Step) -> Sequence[str]:
     scripts = _scripts(project, as_prefix(call.folder))
     if name not in scripts or arguments or re.search(r"[&;#\n]", scripts[name]):
         return ()
-    return [*call.argv, "--"] if call.argv[0] == "npm" else call.argv
+    if call.argv[0] in ("npm", "node"):
+        return [*call.argv, "--"]
+    return [call.argv[0], "run", name]  # `pnpm test` would take them for options of its own
 
 
 def _script_named(argv: Sequence[str]) -> tuple[str, list[str]]:

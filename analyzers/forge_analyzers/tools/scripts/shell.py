@@ -1,4 +1,4 @@
-"""Shell text as a list of commands. What only a shell can work out stays one `sh -c` command."""
+"""Shell scripts as a list of commands. What only a shell can work out stays one `sh -c` command."""
 
 import os
 import posixpath
@@ -12,6 +12,14 @@ from forge_analyzers.tools import ProjectFiles
 
 UNKNOWN = "$(?)"  # stands for text that forge cannot work out, so that its line stays unread
 
+_TEST_SCRIPTS = (
+    "scripts/test.sh",
+    "scripts/test",
+    "script/test",
+    "test.sh",
+    "run_tests.sh",
+    "run-tests.sh",
+)
 _WITHOUT_EFFECT = {"echo", "printf", "set", "true", "clear", ":"}
 _NEEDS_A_SHELL = {"if", "for", "while", "case", "{", "[", "[[", "!", "trap", "eval", "unset"}
 _NEEDS_A_SHELL |= {"source", ".", "cd", "pushd", "exit", "function"}
@@ -37,6 +45,15 @@ def is_unread(step: Step) -> bool:
     return [*step.argv[:2]] == ["sh", "-c"]
 
 
+def test_call(project: ProjectFiles, folder: str) -> Step | None:
+    """Only a script that can be read: the others mostly do much more than test."""
+    for name in _TEST_SCRIPTS:
+        call = Step(["bash", name], folder.rstrip("/"))
+        if (commands := called(project, call)) and not any(map(is_unread, commands)):
+            return call
+    return None
+
+
 def called(project: ProjectFiles, step: Step) -> list[Step] | None:
     """A shell script that is given no arguments."""
     words = step.argv[1:] if step.argv[0] in ("sh", "bash") else step.argv
@@ -46,6 +63,8 @@ def called(project: ProjectFiles, step: Step) -> list[Step] | None:
         return None
     text = project.text(as_prefix(step.folder) + words[0])
     is_shell = words[0].endswith(".sh") or re.match(r"#!.*\b(?:ba)?sh\b", text)
+    own_folder = shlex.quote(posixpath.dirname(words[0]) or ".")
+    text = re.sub(r'\$\(dirname "?\$(?:0|\{BASH_SOURCE\[0\]\})"?\)', lambda _: own_folder, text)
     return commands_of(project, text, step) if text and is_shell else None
 
 
