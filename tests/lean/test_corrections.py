@@ -58,3 +58,12 @@ def test_style_classes_are_not_reworded_prose(project):
     project.commit({"cards.py": before})
     project.write({"cards.py": after + "def gutter():\n    return top() + end()\n"})
     assert project.judge("Fix the gutter on phones").verdict != "over"
+
+
+def test_a_signature_that_grows_for_the_requested_call_is_needed(project):
+    client = "def fetch(url):\n    return opener.open(url)\n"
+    store = "def load_orders(url):\n    rows = fetch(url)\n    return rows\n"
+    project.commit({"client.py": client, "store.py": store})
+    after = store.replace("fetch(url)", "fetch(url, Deadline(5))")
+    project.write({"client.py": client.replace("url)", "url, init)"), "store.py": after})
+    assert project.judge("Give load_orders a deadline").verdict == "lean"

@@ -129,3 +129,10 @@ def test_a_new_data_file_that_a_plan_leaves_out_is_beyond(judge, path, strays):
 def test_a_function_that_the_context_names_is_not_off_task(judge):
     context = "page_count rounds down, and send_mail has to follow."
     assert not beyond(judge(FIX, PAGING | MAILER, context=context))
+
+
+def test_a_type_that_a_request_names_is_asked_for(project):
+    model = "class OrderRow:\n    id = Column(Integer)\n"
+    project.commit(BEFORE | {"tables.py": model})
+    project.write(PAGING | {"tables.py": f"{model}    memo = Column(Text)\n"})
+    assert not beyond(project.judge(f"- {FIX}\n- Bring OrderRow up to date"))

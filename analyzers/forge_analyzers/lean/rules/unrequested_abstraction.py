@@ -107,8 +107,9 @@ def check(facts: Facts) -> Iterator[Hit]:
 
 
 def _serves_tests(definition: Definition) -> bool:
-    """As what is in `testutil/` or `testHelpers.ts` does."""
-    return any(part.startswith("test") for part in definition.file.path.lower().split("/"))
+    """As what is in `testutil/`, `httptest/` or `testHelpers.ts` does."""
+    parts = definition.file.path.lower().split("/")
+    return any(part.startswith("test") or part.endswith("test") for part in parts)
 
 
 def _candidates(facts: Facts, task: Task) -> list[Definition]:

@@ -102,7 +102,17 @@ def _is_needed(graph: LinkGraph, group: list[int], kept: list[Traits]) -> bool:
         if traits.purpose == "code" and traits.segment.symbol and not traits.segment.old
         for name in traits.declared & traits.fresh
     }
-    return any(new & traits.gained for traits in kept if traits.purpose == "code")
+    code = [traits for traits in kept if traits.purpose == "code"]
+    return any(new & traits.gained for traits in code) or _takes_new_arguments(own, code)
+
+
+def _takes_new_arguments(own: list[Traits], code: list[Traits]) -> bool:
+    """It only edits functions whose signatures grow, and whose calls the kept code edits too."""
+    hosts = {traits.host for traits in own}
+    grown = {t.host for t in own if t.host in t.declared and t.gained and t.purpose == "code"}
+    called = frozenset().union(*(traits.names for traits in code if traits.host not in hosts))
+    edited_before = any(traits.segment.old for traits in own)
+    return edited_before and bool(hosts & grown & called) and hosts <= grown
 
 
 def _apart(graph: LinkGraph, members: list[int], code: list[Traits]) -> list[int]:

@@ -28,7 +28,7 @@ def requested(graph: LinkGraph) -> list[set[int]]:
         {
             *_best_match(graph, scores),
             *_in_named_definitions(graph, request),
-            *_best_of_named_files(graph, request, scores),
+            *_best_of_named_places(graph, request, scores),
         }
         for request, scores in pairs
     ]
@@ -51,13 +51,18 @@ def _in_named_definitions(graph: LinkGraph, request: Query) -> Iterator[int]:
             yield index
 
 
-def _best_of_named_files(graph: LinkGraph, request: Query, scores: Scores) -> list[int]:
+def _best_of_named_places(graph: LinkGraph, request: Query, scores: Scores) -> list[int]:
+    """To name a file or a type is to ask for some edit in it, but not for every one."""
     best: dict[str, tuple[float, float, int]] = {}
     for index, traits in enumerate(graph.all_traits):
-        path = traits.segment.file.path
-        if request.names_file(path):
-            standing = (scores.get(index, 0.0), graph.relevance[index], index)
-            best[path] = max(best.get(path, standing), standing)
+        segment = traits.segment
+        around = segment.side.enclosing(segment.symbol) if traits.purpose == "code" else []
+        places = [symbol.name for symbol in around if symbol.name in request.code_names]
+        if request.names_file(segment.file.path):
+            places.append(segment.file.path)
+        standing = (scores.get(index, 0.0), graph.relevance[index], index)
+        for place in places:
+            best[place] = max(best.get(place, standing), standing)
     return [index for _, _, index in best.values()]
 
 
