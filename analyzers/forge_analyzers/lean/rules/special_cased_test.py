@@ -33,6 +33,9 @@ Good: take `:443` out of any address.
 - A word or a number comes with its own new test, as a new rule does.
 - The code was only moved or restyled.
 - Under a test runner, the code only leaves out a side effect.
+
+A true rule for one number, such as 28 days for month 2, looks the same as a special case when its
+test was there first. Name the number in the task, or waive the finding.
 """
 
 from collections.abc import Iterator
