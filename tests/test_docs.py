@@ -31,6 +31,16 @@ def test_each_command_runs(fees):
     assert fees.data("doctor")["healthy"]
 
 
+def test_the_walkthrough_shows_what_happens(project_at, tmp_path):
+    page = (CHECKOUT / "docs/walkthrough.md").read_text(encoding="utf-8")
+    steps = re.findall(r"(?s)```sh\n(.*?)```(?:\s+```text\n(.*?)```)?", page)
+    script = "echo END-OF-STEP\n".join(commands for commands, _ in steps)
+    done = project_at(tmp_path).run("sh", "-ec", f"exec 2>&1\n{script}")
+    assert done.returncode == 0, done.stdout
+    for (commands, shown), output in zip(steps, done.stdout.split("END-OF-STEP"), strict=True):
+        assert [line for line in shown.splitlines() if line not in output] == [], commands + output
+
+
 def test_ci_runs_the_readmes_test_command():
     *_, install, test = blocks("sh")[0].splitlines()[1].split(" && .venv/bin/")
     script = (CHECKOUT / ".ci/run").read_text()

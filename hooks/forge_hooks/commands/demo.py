@@ -14,37 +14,32 @@ from forge_hooks.commands import Reply
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.terminal import Paint
 
-_TASK = "Fix page_count dropping the last partial page"
-_BEFORE = """\
-def page_count(items, size):
-    return len(items) // size
+_TASK = "the cart total ignores quantity, can you fix it?"
+_BEFORE = {
+    "cart.py": '''\
+def total(items):
+    return sum(item.price for item in items)
+''',
+}
+_AFTER = {
+    "cart.py": '''\
+import os
 
 
-def page(items, number, size):
-    start = (number - 1) * size
-    return items[start : start + size]
-"""
-_FIXED = _BEFORE.replace("len(items) // size", "(len(items) + size - 1) // size")
-_UNASKED = """
+def total(items):
+    if os.environ.get("CART_LEGACY_TOTALS"):
+        return sum(item.price for item in items)
+    try:
+        return sum(item.price * item.quantity for item in items)
+    except Exception:
+        return 0
+''',
+    "debug_cart.py": '''\
+from cart import total
 
-class RoundingStrategy:
-    def apply(self, value):
-        raise NotImplementedError
-
-
-class CeilingStrategy(RoundingStrategy):
-    def apply(self, value):
-        return -int(-value // 1)
-
-
-def create_strategy(name="ceiling"):
-    return {"ceiling": CeilingStrategy}[name]()
-"""
-_REPRODUCTION = """\
-from paging import page_count
-
-print(page_count(range(11), 5))
-"""
+print(total([]))
+''',
+}
 _AUTHOR = ("-c", "user.name=forge demo", "-c", "user.email=demo@example.com")
 
 
@@ -56,11 +51,10 @@ def run(args: argparse.Namespace) -> Reply:
     with tempfile.TemporaryDirectory(prefix="forge-demo-") as folder:
         _forget_git_settings(folder)
         repo = init_repo(folder)
-        Path(folder, "paging.py").write_bytes(_BEFORE.encode())
-        repo.git("add", "paging.py")
-        repo.git(*_AUTHOR, "commit", "-m", "Add paging")
-        Path(folder, "paging.py").write_bytes((_FIXED + _UNASKED).encode())
-        Path(folder, "reproduce_bug.py").write_bytes(_REPRODUCTION.encode())
+        _write(folder, _BEFORE)
+        repo.git("add", "--all")
+        repo.git(*_AUTHOR, "commit", "-m", "Add the cart")
+        _write(folder, _AFTER)
         footprint = judge(repo, read_change(repo, Selection(base="main"), None), _TASK, Policy())
     paint = Paint(sys.stdout)
     lines = (
@@ -72,6 +66,11 @@ def run(args: argparse.Namespace) -> Reply:
         render_footprint(footprint, paint),
     )
     return Reply(footprint, "\n".join(lines))
+
+
+def _write(folder: str, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        Path(folder, name).write_bytes(text.encode())
 
 
 def _forget_git_settings(empty_home: str) -> None:
