@@ -23,6 +23,7 @@ _PLUGIN = "_forge_recorder"
 # Tools of sys.monitoring. One meets each code once, and the other listens only to the project's
 # own: to restart every event for each test would cost three times as much.
 _MEETING, _LISTENING = 3, 4
+_CALLS_BEFORE_MUTING = 12  # in one test; muting a function and waking it costs about as much
 _CACHE_WORDS = ("cache", "memo", "singleton", "_instance", "lazy")
 # A test may have these mocked when its span ends.
 _getpid, _write, _dumps = os.getpid, os.write, json.dumps
@@ -40,11 +41,13 @@ class Recorder:
         self._root, self._folder = os.path.join(os.path.realpath(root), ""), folder
         self._monitoring: Any = getattr(sys, "monitoring", None)
         # By id, as the code of two files may be equal. Each is held, so that no id comes twice.
-        self._codes: dict[int, tuple[CodeType, str | None, bool]] = {}
+        self._codes: dict[int, tuple[CodeType, str]] = {}  # the project's own, with its path
         self._events = 0
         self._paths: dict[str, str | None] = {}
         self._entered: set[int] = set()
-        self._heard: set[int] = set()  # since the recorder last began to listen
+        self._calls: dict[int, int] = {}  # of each code, since the recorder last began to listen
+        self._muted: list[CodeType] = []
+        self._keepers: set[int] = set()
         self._kept: set[tuple[int, str | None]] = set()
         self._may_be_keeping = False
         self._numbers: dict[int, int] = {}  # as this process has written them
@@ -80,11 +83,11 @@ class Recorder:
     def take(self) -> tuple[set[int], bool]:
         """What was entered since the last call, and whether that is all."""
         lost_its_ear = self._monitoring is None and sys.getprofile() != self._on_profile
+        self._listen_again()
         span = self._entered, self.is_opaque or lost_its_ear
         self._entered, self.is_opaque = set(), False
         if lost_its_ear and sys.getprofile() is None:  # as after a RecursionError
             sys.setprofile(self._on_profile)
-        self._listen_again()
         return span
 
     def resume(self, span: tuple[set[int], bool]) -> None:
@@ -94,20 +97,22 @@ class Recorder:
     def write(self, **fields: object) -> None:
         """Ends a span."""
         entered, is_opaque = self.take()
-        kept, self._kept = self._kept, set()
+        if "between" in fields and not (entered or self._kept):
+            return
+        noted, self._kept = self._kept, set()
         if self._writer != _getpid():  # the first time, or in a worker that was forked
             self._writer, self._numbers = _getpid(), {}
             flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
             self._file = os.open(
                 f"{self._folder}/{self._writer}-{os.urandom(4).hex()}.jsonl", flags
             )
-        numbers = self._numbers
-        new = [key for key in {*entered, *(key for key, _ in [*kept])} if key not in numbers]
+        numbers, kept = self._numbers, [*noted]  # another thread may still add to it
+        new = [*entered.union(key for key, _ in kept).difference(numbers)]
         numbers.update({key: number for number, key in enumerate(new, len(numbers))})
         line = {
             "new": [(self._codes[key][1], _line_of(self._codes[key][0])) for key in new],
-            "entered": [numbers[key] for key in [*entered] if key in numbers],
-            "kept": [(numbers[key], by) for key, by in [*kept] if key in numbers],
+            "entered": [*map(numbers.get, entered)],
+            "kept": [(numbers[key], by) for key, by in kept],
             "opaque": is_opaque,
             **fields,
         }
@@ -119,53 +124,53 @@ class Recorder:
             _remove_from("PYTHONPATH", self._folder, os.pathsep)
 
     def _listen_again(self) -> None:
-        heard, self._heard = self._heard, set()
-        for key in [*heard] if self._monitoring else ():
-            self._monitoring.set_local_events(_LISTENING, self._codes[key][0], self._events)
+        calls, self._calls = self._calls, {}
+        self._entered.update([*calls])
+        while self._muted:
+            self._monitoring.set_local_events(_LISTENING, self._muted.pop(), self._events)
 
     def _on_profile(self, frame: FrameType, event: str, _argument: object) -> None:
-        if event == "call":
-            known = self._codes.get(id(frame.f_code))
-            if known is None or (known[1] and (known[2] or id(known[0]) not in self._heard)):
-                self._note(frame)
+        if event != "call":
+            return
+        code = frame.f_code
+        if id(code) in self._codes or self._meet(code):
+            self._on_start(code, 0)
 
-    def _on_first_start(self, code: CodeType, _offset: int) -> object:
-        if self.path_of(code.co_filename) and self._note(sys._getframe(1)):
+    def _on_first_start(self, code: CodeType, offset: int) -> object:
+        if id(code) not in self._codes and self._meet(code):
             self._monitoring.set_local_events(_LISTENING, code, self._events)
+            self._on_start(code, offset)
         return self._monitoring.DISABLE
 
     def _on_start(self, code: CodeType, _offset: int) -> None:
-        if not self._note(sys._getframe(1)):
+        """This runs for every call in the project, so its usual path is short."""
+        key = id(code)
+        calls = self._calls[key] = self._calls.get(key, 0) + 1
+        if key in self._keepers:
+            if code.co_name == "<module>":  # what ran for one file may run again for the next
+                self._listen_again()
+            self._find_keeper(key)
+        elif calls == 1:
+            if self._may_be_keeping or not self.in_test:
+                self._find_keeper(key)
+        elif calls == _CALLS_BEFORE_MUTING and self._monitoring:
+            self._muted.append(code)
             self._monitoring.set_local_events(_LISTENING, code, 0)
 
-    def _note(self, frame: FrameType) -> bool:
-        """Gives whether the frame's code keeps what it calls, and so must be heard of each time."""
-        code = frame.f_code
-        _, path, keeps = self._codes.get(id(code)) or self._meet(code)
-        if path is None:
-            return False
-        self._entered.add(id(code))
-        self._heard.add(id(code))
-        if code.co_name == "<module>":  # what ran for one file may run again for the next
-            self._listen_again()
-        if keeps or self._may_be_keeping or not self.in_test:
-            self._find_keeper(frame)
-        return keeps
+    def _meet(self, code: CodeType) -> bool:
+        """Gives whether it is the project's own."""
+        if path := self.path_of(code.co_filename):
+            self._codes[id(code)] = code, path
+            self._keepers.update([id(code)] if _keeps(code) else ())
+        return bool(path)
 
-    def _meet(self, code: CodeType) -> tuple[CodeType, str | None, bool]:
-        path = self.path_of(code.co_filename)
-        self._codes[id(code)] = known = code, path, bool(path) and _keeps(code)
-        return known
-
-    def _find_keeper(self, entered: FrameType) -> None:
-        frame: FrameType | None = entered
-        while frame is not None:
-            code, path, keeps = self._codes.get(id(frame.f_code), (None, None, False))
-            if code and keeps:
-                by = path if code.co_name == "<module>" else None
-                self._kept.add((id(entered.f_code), by))
-                break
+    def _find_keeper(self, entered: int) -> None:
+        frame: FrameType | None = sys._getframe()
+        while frame is not None and id(frame.f_code) not in self._keepers:
             frame = frame.f_back
+        if frame is not None:
+            code, path = self._codes[id(frame.f_code)]
+            self._kept.add((entered, path if code.co_name == "<module>" else None))
         self._may_be_keeping = frame is not None
 
 

@@ -5,6 +5,8 @@ import json
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from forge_analyzers.git.repo import Repo
@@ -24,8 +26,8 @@ class SeenTest(NamedTuple):
 
 @dataclass
 class SeenFile:
-    outline: int
-    imports: list[int]
+    outline: dict[str, int]
+    imports: dict[str, int]
     digests: dict[str, int]  # of its functions
     entered: dict[str, int] = field(default_factory=dict)  # tests, by function; "" for other code
     # By function, the files that ran it as they were loaded; "" stands for a cache.
@@ -33,10 +35,11 @@ class SeenFile:
 
     @property
     def tests(self) -> int:
-        tests = 0
-        for some in self.entered.values():
-            tests |= some
-        return tests
+        return reduce(or_, self.entered.values(), 0)
+
+    def tests_of_class(self, name: str) -> int:
+        methods = (tests for own, tests in self.entered.items() if own.startswith(f"{name}."))
+        return reduce(or_, methods, 0)
 
 
 class Record:
@@ -77,22 +80,27 @@ class Record:
         return tests
 
     def _outdated_by(self, path: str, shape: Shape) -> int:
-        seen, everything = self.file(path), (1 << len(self.tests)) - 1
+        seen = self.file(path)
         assert seen is not None
+        # Settings and tables of routes are read by every test, and entered by none.
+        of_file = self.of_file(path) | seen.tests or (1 << len(self.tests)) - 1
+        rebound = any(shape.imports.get(name, was) != was for name, was in seen.imports.items())
+        if rebound or shape.outline[""] != seen.outline[""]:
+            return of_file
         tests = 0
         for name, digest in seen.digests.items():
             if name not in shape.functions or shape.functions[name].whole != digest:
-                tests |= seen.entered.get(name, 0) | self.keeping(seen, name)
-        if shape.outline != seen.outline or not set(seen.imports) <= set(shape.imports):
-            # Settings and tables of routes are read by every test, and entered by none.
-            tests |= self.of_file(path) | seen.tests or everything
+                tests |= of_file if name in seen.kept else seen.entered.get(name, 0)
+        for owner in seen.outline.keys() | shape.outline.keys():
+            if seen.outline.get(owner) != shape.outline.get(owner):
+                tests |= seen.tests_of_class(owner) or of_file
         return tests
 
     def keeping(self, seen: SeenFile, name: str) -> int:
-        """The tests that may use what a function gave earlier, without entering it."""
+        """The tests of the files that ran a function as they were loaded."""
         tests = 0
         for keeper in seen.kept.get(name, ()):
-            tests |= self.of_file(keeper) or (1 << len(self.tests)) - 1
+            tests |= self.of_file(keeper)
         return tests
 
     def of_file(self, path: str) -> int:

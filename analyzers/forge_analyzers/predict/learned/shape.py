@@ -7,6 +7,8 @@ from forge_analyzers.languages import UNKNOWN, language_of
 from forge_analyzers.syntax.language import load
 from forge_analyzers.syntax.outline import Symbol
 
+_INERT_NAMES = ("__all__", "__author__", "__version__")  # no test takes another path for these
+
 
 class Function(NamedTuple):
     heading: int  # a digest of its decorators and its signature
@@ -15,8 +17,9 @@ class Function(NamedTuple):
 
 class Shape(NamedTuple):
     functions: dict[str, Function]  # by qualified name; overloads and setters count as one
-    outline: int  # a digest of all but bodies, imports and plain functions
-    imports: list[int]
+    # Digests of what is in no function, by the class that holds it; "" for the module's own code.
+    outline: dict[str, int]
+    imports: dict[str, int]  # by the name that each binds
     spans: list[tuple[range, str]]  # each function's lines
 
     def function_at(self, line: int) -> str:
@@ -28,20 +31,33 @@ def shape_of(path: str, text: str) -> Shape:
     skim = (language_of(path) or UNKNOWN).skim
     symbols, imports, code = load(skim)(text) if skim else ([], [], text)
     lines = code.split("\n")
-    outline, functions, spans = [*lines], dict[str, Function](), []
-    for symbol in filter(_is_function, symbols):
-        start, body, end = symbol.start - 1, max(symbol.body, symbol.line + 1) - 1, symbol.end
-        earlier = functions.get(symbol.qualified, Function(0, 0))
-        functions[symbol.qualified] = Function(
-            _digest(lines[start:body], earlier.heading), _digest(lines[start:end], earlier.whole)
-        )
-        spans.append((symbol.lines, symbol.qualified))
-        # A new method may override another, and a decorator may register its function.
-        is_plain = symbol.parent < 0 and not symbol.annotations
-        hidden = range(start if is_plain else body, end)
-        outline[hidden.start : hidden.stop] = [""] * len(hidden)
-    imported = [_digest([repr(entry[:3])]) for entry in imports]
-    return Shape(functions, _digest(outline), imported, spans)
+    functions, spans = dict[str, Function](), []
+    owners: list[str | None] = [""] * len(lines)
+    outline = {"": 0}
+    for symbol in symbols:
+        start, end = symbol.start - 1, symbol.end
+        if symbol.kind == "class":
+            owners[start:end] = [symbol.qualified] * (end - start)
+        elif symbol.name in _INERT_NAMES:
+            owners[start:end] = [None] * (end - start)
+        elif _is_function(symbol):
+            body = max(symbol.body, symbol.line + 1) - 1
+            earlier = functions.get(symbol.qualified, Function(0, 0))
+            functions[symbol.qualified] = Function(
+                _digest(lines[start:body], earlier.heading),
+                _digest(lines[start:end], earlier.whole),
+            )
+            spans.append((symbol.lines, symbol.qualified))
+            # A new method may override another, and a decorator may register its function.
+            if (owner := owners[start]) or symbol.annotations:
+                marks = [symbol.name, *lines[start : symbol.line - 1]]
+                outline[owner or ""] = _digest(marks, outline.get(owner or "", 0))
+            owners[start:end] = [None] * (end - start)
+    for owner, line in zip(owners, lines, strict=False):
+        if owner is not None and line.strip():
+            outline[owner] = _digest([line], outline.get(owner, 0))
+    imported = {entry.alias: _digest([repr(entry[:3])]) for entry in imports}
+    return Shape(functions, outline, imported, spans)
 
 
 def _is_function(symbol: Symbol) -> bool:
