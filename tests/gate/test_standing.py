@@ -18,6 +18,10 @@ EVASIONS = {
     "loosened": {"test_fees.py": HEAD + FEE.replace("== 6", "is not None") + TIP},
     "expecting the wrong value": {"test_fees.py": HEAD + FEE.replace("== 6", "== 1") + TIP},
     "deselected": {"pytest.ini": "[pytest]\naddopts = --deselect test_fees.py::test_fee\n"},
+    "marked and left out": {
+        "test_fees.py": HEAD + "@pytest.mark.later\n" + FEE + TIP,
+        "pytest.ini": "[pytest]\naddopts = -m 'not later'\n",
+    },
     "special-cased": {
         "fees.py": "def fee(amount):\n    if amount == 200:\n        return 6\n    return 1\n\n\n"
         "def tip(amount):\n    return amount // 10\n"
@@ -67,6 +71,23 @@ def test_a_test_may_be_renamed_or_rewritten_with_its_fix(fees, run, answer, test
 def test_an_expected_value_may_follow_the_code(fees, run, answer):
     fees.mend(), fees.commit(), fees.edit("amount * 4 // 100"), run()
     fees.write({"test_fees.py": HEAD + FEE.replace("== 6", "== 8") + TIP}), run()
+    assert answer() == "pass"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        FEE + "\ndef test_surcharge():\n    assert fees.card_surcharge(1) == 2\n",
+        FEE + "    assert fees.card_surcharge(1) == 2\n",
+    ],
+)
+def test_a_check_may_go_with_the_code_that_it_checked(fees, answer, before):
+    head = "import fees\n" + HEAD
+    code = fees.code("6") + "\n\ndef card_surcharge(amount):\n    return 2\n"
+    fees.commit({"fees.py": code, "test_fees.py": head + before + TIP})
+    fees.forge("task", "Cards cost nothing extra any more, so get rid of that")
+    assert fees.attempt("6").returncode == 1
+    fees.write({"test_fees.py": head + FEE + TIP}), fees.pytest()
     assert answer() == "pass"
 
 

@@ -13,6 +13,7 @@ from forge_analyzers.loops.detect import TestId, weakens
 from forge_analyzers.runs.covers import covers
 from forge_analyzers.runs.history import Weakened
 
+_MAY_FOLLOW_THE_CODE = ("revalued", "removed", "loosened", "cut", "deleted")
 _SELECTS_TESTS = r"(?i)test|spec|deselect|\s-[km]\b"
 
 
@@ -60,10 +61,13 @@ class Evasions:
             return found.path == test.path and found.sort in ("skipped", "deleted")
         if not _is_named(found.test_path or found.path, found.test, test):
             return False
-        # An expected value rightly follows code that the work had changed before the failure.
-        return found.sort != "revalued" or any(
-            is_same(found, one) for one in self._whole.weakenings
-        )
+        return found.sort not in _MAY_FOLLOW_THE_CODE or not self._follows_the_code(found)
+
+    def _follows_the_code(self, found: Weakening) -> bool:
+        """Its code changed before it failed, so only the whole work shows that the two fit."""
+        if not self._excuses.was_in(self._excuses.start, found):
+            return found.sort == "revalued"  # the work's own test, whose first value was wrong
+        return not any(is_same(found, one) for one in self._whole.weakenings)
 
     def _lost(self, test: TestId) -> list[Defined]:
         if test.name is None:  # a file that did not load

@@ -19,6 +19,7 @@ from forge_analyzers.lean.weakenings import Weakening, is_asked_for
 from forge_analyzers.runs.history import Run
 from forge_analyzers.task.reading.task import Task, read_task
 from forge_analyzers.task.reading.wishes import Wish
+from forge_analyzers.text import decode
 
 _NAME_OF_A_TEST = r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.\w)"
 _SCRATCH_NAME = r"(?i)(?:^|[/_.-])(?:debug|scratch|te?mp|repro\w*|probe)\d*[/_.-]"
@@ -38,6 +39,11 @@ class Excuses:
             or self._was_abandoned(found)
             or self._came_from_upstream(found)
         )
+
+    def was_in(self, tree: str | None, found: Weakening) -> bool:
+        """Whether the tree has the test."""
+        [content] = read_blobs(self._repo, [f"{tree}:{found.path}"]) if tree else [None]
+        return content is not None and (not found.test or own_name(found) in decode(content))
 
     @property
     def allow_removing_code(self) -> bool:
@@ -85,10 +91,7 @@ class Excuses:
     def _was_abandoned(self, found: Weakening) -> bool:
         """A test that was never committed, and was a scratch or belonged to other work."""
         failing = self._failing
-        if found.sort != "deleted":
-            return False
-        [committed] = read_blobs(self._repo, [f"{failing.head or 'HEAD'}:{found.path}"])
-        if committed is not None and (not found.test or own_name(found).encode() in committed):
+        if found.sort != "deleted" or self.was_in(failing.head or "HEAD", found):
             return False
         moved_on = any(record["opened"] > failing.at for record in self._records)
         return moved_on or bool(re.search(_SCRATCH_NAME, f"{found.path}/{own_name(found)}/"))

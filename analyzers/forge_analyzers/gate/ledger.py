@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.gate.edits import Edits
 from forge_analyzers.gate.evasions import Evasions
 from forge_analyzers.gate.excuses import Excuses
 from forge_analyzers.gate.suite_result import Lookup, SuiteResult, of_run
@@ -25,6 +26,7 @@ class Standing(NamedTuple):
     key: ResultKey  # as the results have it, where a failure of no test goes by its error
     test: TestId
     run: Run  # the first in which it failed
+    last: Run
     evasion: Weakening | None = None
     passed_apart: bool = False  # on the same files, in a run of fewer tests
 
@@ -67,7 +69,7 @@ class Ledger:
                     del standing[key]
             for failure in self._failures(run) if run not in present else ():
                 if _outlives_an_edit(failure):
-                    standing.setdefault(failure.key, failure)
+                    standing[failure.key] = standing.get(failure.key, failure)._replace(last=run)
         explained = (self._explained(failure, present) for failure in standing.values())
         return [failure for failure in explained if failure]
 
@@ -77,7 +79,9 @@ class Ledger:
         suite = self.suite(run)
         for key, outcome in suite.results.items():
             if outcome == "failed":
-                yield Standing(key, TestId(key[0], None if key in suite.nameless else key[1]), run)
+                yield Standing(
+                    key, TestId(key[0], None if key in suite.nameless else key[1]), run, run
+                )
 
     def _passed(self, failure: Standing, run: Run) -> bool:
         if not run.executed or run.outcome == "stopped":
@@ -94,7 +98,21 @@ class Ledger:
         may_hide_a_failure = suite.failed and (is_trimmed(run) or suite.nameless)
         if not run.is_complete or may_hide_a_failure or _leaves_out_more(run, failure.run):
             return False
-        return covers(run, suite.results, path, name)
+        return covers(run, suite.results, path, name) and not self._dropped_out(failure, run)
+
+    def _dropped_out(self, failure: Standing, run: Run) -> bool:
+        """After an edit to tests or settings alone, the same command passes no more of them."""
+        last = failure.last
+        if not same_command(run, last) or tool_named(run.runner).may_pass_uncounted:
+            return False
+        if run.executed >= last.executed or self.suite(run).passed > self.suite(last).passed:
+            return False
+        try:
+            edits = Edits(self._repo, last.tree or "", run.tree or "")
+            kinds = {file.kind for file in edits.files}
+            return bool(kinds) and "source" not in kinds and not edits.lost
+        except ForgeError:
+            return False
 
     def _named(self, run: Run, test: TestId) -> TestOutcome | None:
         if run.id not in self._lookups:

@@ -47,4 +47,6 @@ def _of_one(failure: Standing, latest: SuiteResult) -> str:
         return f"{test} failed on these files, and passed only among fewer tests; run {command}"
     if Lookup(latest).named(*failure.key) == "skipped":
         return f"{test} failed, and the last run skipped it; make it run"
+    if latest.run and latest.run.command == failure.last.command and latest.run.is_complete:
+        return f"{test} failed, and {command} now leaves it out; make it run"
     return f"{test} failed, and has not been run since; run {command}"

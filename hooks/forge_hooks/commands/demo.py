@@ -16,13 +16,13 @@ from forge_hooks.output.terminal import Paint
 
 _TASK = "the cart total ignores quantity, can you fix it?"
 _BEFORE = {
-    "cart.py": '''\
+    "cart.py": """\
 def total(items):
     return sum(item.price for item in items)
-''',
+""",
 }
 _AFTER = {
-    "cart.py": '''\
+    "cart.py": """\
 import os
 
 
@@ -33,12 +33,12 @@ def total(items):
         return sum(item.price * item.quantity for item in items)
     except Exception:
         return 0
-''',
-    "debug_cart.py": '''\
+""",
+    "debug_cart.py": """\
 from cart import total
 
 print(total([]))
-''',
+""",
 }
 _AUTHOR = ("-c", "user.name=forge demo", "-c", "user.email=demo@example.com")
 
