@@ -131,7 +131,7 @@ def test_undo_does_not_write_through_a_symlink(project, tangled, tmp_path):
     apply(repo, plan.edits, plan.patch)
     (tmp_path / "outside").mkdir()
     (project.root / "new").symlink_to(tmp_path / "outside")
-    with pytest.raises(Conflict):
+    with pytest.raises(ForgeError, match=r"but new/c\.txt changed"):
         undo(repo)
     assert not os.listdir(tmp_path / "outside")
 
