@@ -11,7 +11,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import scope as scorer
 from application_mining import APPLICATIONS
 from applications import LAST_COMMITS
 from scope_mining import CASES, WANTED, listed_cases
@@ -24,7 +23,6 @@ TEXTS_AND_PATCHES = (
     "backspacevenkat/polydev-swe-bench",
     "Vexp-ai/vexp-swe-bench",
 )
-REPLAYED = ("pallets/click", "honojs/hono", "spf13/cobra", "google/gson")
 
 
 def clone(repos: Path, *names: str) -> None:
@@ -53,22 +51,7 @@ def scope(repos: Path) -> None:
             script("scope.py", CASES / cases, "--repos", repos, "--forge", held_out)
         script("scope_control.py", "--repos", repos, "--forge", held_out)
         script("trim.py", "--repos", repos, "--forge", held_out)
-        for name in REPLAYED:
-            replay(repos, name, held_out)
     script("applications.py", "--repos", repos)
-
-
-def replay(repos: Path, name: str, forge: str) -> None:
-    """It ends at the newest commit of the dev set, so that the figures do not drift."""
-    source = scorer.locate(repos, name)
-    bases = [case["base"] for case in listed_cases("scope-dev.jsonl") if case["repo"] == name]
-    tip = scorer.git(source, "rev-list", "-1", *bases).strip()
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch, name.replace("/", "+"))
-        scorer.git(work.parent, "clone", "--shared", "--no-checkout", str(source), work.name)
-        scorer.git(work, "checkout", "--detach", tip)
-        print("\n$ forge replay -n 300  # in", name, flush=True)
-        subprocess.run([*shlex.split(forge), "replay", "-n", "300"], cwd=work, check=True)
 
 
 def failures(repos: Path) -> None:
