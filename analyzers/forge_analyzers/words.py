@@ -1,14 +1,12 @@
 """Identifiers and prose cut into comparable words."""
 
 import re
-from functools import lru_cache
-
-import Stemmer
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
-_STEMMER = Stemmer.Stemmer("english", 0)
 _FILLER = (
     "the and for with from that this when then into not are was has have can should would all any"
     " also please just make add fix use update change new now out its them you"
@@ -41,4 +39,19 @@ def name_parts(name: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def name_stems(name: str) -> tuple[str, ...]:
-    return tuple(_STEMMER.stemWords([part for part in name_parts(name) if len(part) > 1]))
+    return tuple(_stemmer()([part for part in name_parts(name) if len(part) > 1]))
+
+
+@cache
+def _stemmer() -> Callable[[list[str]], list[str]]:
+    """Both are built from Snowball's English stemmer. The quicker is not there for every Python."""
+    try:
+        from Stemmer import Stemmer as Compiled
+
+        stemmer = Compiled("english", 0)
+    except ImportError:
+        from snowballstemmer.english_stemmer import EnglishStemmer
+
+        stemmer = EnglishStemmer()
+    stem_words: Callable[[list[str]], list[str]] = stemmer.stemWords
+    return stem_words
