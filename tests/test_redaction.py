@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge_analyzers.redaction import redact
+from forge_analyzers.redaction import redact, secrets_in_environment
 
 # Put together here, so that secret scanners find nothing in this file.
 BODY = "a1B2c3D4e5" * 4
@@ -90,3 +90,40 @@ PIECES = ["password", "TOKEN", "--secret", "=", ": ", " ", "'", '"', "://", "@",
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_what_surrounds_a_secret_does_not_save_it(noise):
     assert "hunter2" not in redact(f"{noise}\n\nDB_PASSWORD=hunter2\n{noise}")
+
+
+@pytest.fixture
+def variable(monkeypatch):
+    def set_to(name, value):
+        monkeypatch.setenv(name, value)
+        secrets_in_environment.cache_clear()
+
+    yield set_to
+    secrets_in_environment.cache_clear()
+
+
+@pytest.mark.parametrize("name", ["MY_API_TOKEN", "DB_PASS", "STRIPE_KEY", "client_secret"])
+def test_a_secret_is_known_by_its_variable(variable, name):
+    variable(name, "made9up8value\n")
+    assert redact("test_login[made9up8value] failed") == "test_login[[redacted]] failed"
+
+
+def test_each_line_of_a_long_secret_is_known(variable):
+    variable("SIGNING_SECRET", f"{'a1' * 20}\n{'b2' * 20}")
+    assert redact(f"E  {'b2' * 20}") == "E  [redacted]"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("POSTGRES_PASSWORD", "postgres"),
+        ("MAX_OUTPUT_TOKENS", "10000000"),
+        ("TOKEN_FILE", "config/token.txt"),
+        ("APPLICATION_CREDENTIALS", __file__),
+        ("API_TOKEN", "test"),
+        ("EDITOR", "some-editor"),
+    ],
+)
+def test_other_values_stay(variable, name, value):
+    variable(name, value)
+    assert redact(f"Look at {value}") == f"Look at {value}"

@@ -1,6 +1,8 @@
 """Takes secrets out of logs, command lines and task text, and leaves prose and code alone."""
 
+import os
 import re
+from functools import cache
 
 REDACTED = "[redacted]"
 
@@ -57,14 +59,42 @@ _CODE = (
     r"|[a-z_][\w.]*+[(\[]|(?:self|this|os|process|args|settings|config|env)\."
     r"|[a-z_.]*(?:password|secret|token|key)[,;)]*+$"
 )
+_SECRET_VARIABLE = r"(?i)token(?!s|i[sz]er)|secret|passw|credential|(?:api|access|private)_?key"
+_ABOUT_A_SECRET = ("_FILE", "_PATH", "_DIR", "_NAME", "_TYPE", "_BACKEND")
+_MIN_VALUE = 8  # characters; a shorter one would be found in ordinary text
+_MIN_LINE = 24
+# What a development set-up has for a password. Each is far likelier to be meant as a word.
+_STAND_INS = "password postgres changeme development localhost placeholder disabled required"
 
 
 def redact(text: str) -> str:
+    for value in secrets_in_environment():
+        text = text.replace(value, REDACTED)
     lowered = text.lower()
     for cues, pattern in _BY_POSITION:
         if any(cue in lowered for cue in cues):
             text = re.sub(pattern, _without_secret, text)
     return _without_named_values(text) if any(cue in lowered for cue in _NAME_CUES) else text
+
+
+@cache
+def secrets_in_environment() -> list[str]:
+    """A secret of no known shape is still known by the variable that holds it. Longest first."""
+    found = set()
+    for name, value in os.environ.items():
+        value = value.strip()
+        if len(value) >= _MIN_VALUE and _holds_a_secret(name, value):
+            # A log is read line by line, and so a key of several lines is never seen whole.
+            lines = (line.strip() for line in value.split("\n"))
+            found |= {value, *(line for line in lines if len(line) >= _MIN_LINE)}
+    return sorted(found, key=lambda value: (-len(value), value))
+
+
+def _holds_a_secret(name: str, value: str) -> bool:
+    if name.upper().endswith(_ABOUT_A_SECRET) or value.lower() in _STAND_INS.split():
+        return False
+    is_named_so = re.search(_SECRET_VARIABLE, name) or _names_a_secret(name)
+    return bool(is_named_so) and not (os.path.isabs(value) and os.path.exists(value))
 
 
 def _without_secret(match: re.Match[str]) -> str:

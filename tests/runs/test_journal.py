@@ -74,8 +74,10 @@ def test_no_secret_and_no_log_is_kept(fees):
     token, plain = "ghp_" + "a1B2" * 9, "correct-horse-battery"
     noise = "print('noise ' * 9999)"
     message = f"{token} postgres://app:hunter2xyz@db/x {plain}"
-    fees.commit({"test_fees.py": f"def test_it():\n    {noise}\n    raise OSError({message!r})\n"})
-    fees.forge("task", f"Rotate {token}")
+    mark = f"import pytest\n@pytest.mark.parametrize('key', [{plain!r}])"
+    test = f"{mark}\ndef test_it(key):\n    {noise}\n    raise OSError({message!r})\n"
+    fees.commit({"test_fees.py": test})
+    fees.forge("task", f"Rotate {token} and {plain}", env={"DEPLOY_TOKEN": plain})
     fees.forge("run", "--", "pytest", "-o", f"password={token}", env={"DEPLOY_TOKEN": plain})
     kept = (fees.root / ".git/forge/journal.jsonl").read_bytes()
     assert b"OSError" in kept and len(kept) < 3000

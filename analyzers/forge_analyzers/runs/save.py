@@ -1,7 +1,5 @@
 """From what a command printed to its record in the journal."""
 
-import os
-import re
 from collections.abc import Iterable
 from itertools import islice
 
@@ -28,7 +26,6 @@ _MAX_COMMAND = 2000
 _MAX_PREDICTED = 50
 _SNAPSHOTS_KEPT = 100
 _PRUNE_ONCE_IN = 25  # runs
-_SECRET_NAME = r"(?i)token|secret|passw|credential|(?:api|access|private)_?key"
 
 
 def record_run(
@@ -72,7 +69,7 @@ def record_run(
 def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -> Run:
     # Whatever it is called, what prints a runner's failure and then fails is a check.
     is_check = checks_in(run.command) or (run.exit_code and reading.failed and reading.runner)
-    run = run._replace(command=_without_secrets(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND])
+    run = run._replace(command=redact(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND])
     if not is_check:
         return run._replace(is_check=False)
     outcomes = [*results.values()]
@@ -100,17 +97,9 @@ def _failed(failure: Failure, own: OwnFiles, with_site: bool) -> Failed:
     return Failed(
         failure.path and (own.find(failure.path) or failure.path),
         failure.test,
-        clip(_without_secrets(error), 300),
+        clip(redact(error), 300),
         own.deepest(failure.frames) if with_site else None,
     )
-
-
-def _without_secrets(text: str) -> str:
-    """A secret of no known shape is still known by the variable that holds it."""
-    for name, value in os.environ.items():
-        if len(value) >= 8 and re.search(_SECRET_NAME, name):
-            text = text.replace(value, "[redacted]")
-    return redact(text)
 
 
 def _outcomes(
