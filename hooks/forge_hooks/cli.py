@@ -1,6 +1,7 @@
 """The entry point. An agent's hook goes round argparse, which is slow, and exits 2 on a slip."""
 
 import gc
+import os
 import sys
 
 from forge_hooks.agents import HOSTS
@@ -19,6 +20,23 @@ def _route(words: list[str]) -> int:
         from forge_hooks.agents import hook
 
         return hook.main(words[1], words[2:])
+    if words[:1] == ["hook"] and not _can_check():
+        return 2 if os.environ.get("FORGE_STRICT") == "1" else 0
     from forge_hooks import dispatch
 
     return dispatch.main()
+
+
+def _can_check() -> bool:
+    """An upgrade that was cut short must not stop a commit, whichever tool runs the hook."""
+    try:
+        import forge_hooks.commands.hook
+        import forge_hooks.dispatch  # noqa: F401
+    except Exception as error:
+        message = f"forge: could not run ({error!r}), so nothing was checked; install forge again\n"
+        try:
+            os.write(2, message.encode(errors="replace"))
+        except OSError:
+            pass
+        return False
+    return True

@@ -13,7 +13,7 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.plain import plain
 from forge_analyzers.text import unknown_name
 from forge_hooks.commands import COMMANDS, GROUPS, Reply
-from forge_hooks.output.terminal import Paint, safe
+from forge_hooks.output.terminal import Paint, complain, safe
 
 SCHEMA = 1
 
@@ -102,7 +102,7 @@ def _fail(code: str, message: str, exit_code: int, as_json: bool) -> int:
     if as_json:
         _print_json("error", {"code": code, "message": message})
     else:
-        print(f"forge: {safe(message)}", file=sys.stderr)
+        complain(f"forge: {safe(message)}")
     return exit_code
 
 

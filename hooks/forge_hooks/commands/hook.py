@@ -25,7 +25,7 @@ from forge_hooks.git.commit import commit_msg, pre_commit
 from forge_hooks.git.judgement import Judgement, failure
 from forge_hooks.git.report import render_judgements
 from forge_hooks.marks import note_run
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import Paint, complain
 
 _AT_COMMIT = {"pre-commit": pre_commit, "commit-msg": commit_msg}
 _AT_PUSH = ("pre-push", "push-tests", "push-run", "push-gate")
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> Reply:
     text = render_judgements(judgements, action, strict, Paint(sys.stderr))
     if text and not args.json:
         # Standard output belongs to `git push --porcelain`.
-        print(text, file=sys.stderr)
+        complain(text)
     return Reply({"commits": judgements}, "", _exit_code(judgements, strict))
 
 

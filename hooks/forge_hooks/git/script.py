@@ -40,8 +40,12 @@ raise SystemExit(main())' "$@"
     fi
 }}
 
+# A reader that has gone, as in `git commit 2>&1 | head -1`, must not kill this script.
+trap '' PIPE
 {feed}forge hook {hook} -- "$@"
 status=$?
+# A Python that cannot start exits 1 too, which is not forge's verdict.
+[ $status != 1 ] || forge --version >/dev/null 2>&1 || status=127
 {leave_complaint}case $status in
     0 | 1 | 130) exit $status ;;
     2) ;;

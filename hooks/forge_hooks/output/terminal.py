@@ -1,6 +1,7 @@
 """Colour, and other people's text made harmless for a terminal or a CI log."""
 
 import os
+import sys
 from typing import TextIO
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
@@ -14,12 +15,23 @@ def safe(text: str) -> str:
     return "\\" + text.lstrip() if text.lstrip().startswith("::") else text
 
 
+def complain(text: str) -> None:
+    """On standard error. That nobody reads it any more does not change the exit code."""
+    if sys.stderr is None:
+        return
+    try:
+        print(text, file=sys.stderr, flush=True)
+    except OSError:
+        # Or Python fails again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 class Paint:
     """`paint(text, "red", "bold")` is `safe(text)`, coloured if the stream is a terminal."""
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO | None) -> None:
         wanted = os.environ.get("FORCE_COLOR") or (
-            stream.isatty() and os.environ.get("TERM") != "dumb"
+            stream and stream.isatty() and os.environ.get("TERM") != "dumb"
         )
         self._enabled = bool(wanted) and not os.environ.get("NO_COLOR")
 
