@@ -2,18 +2,23 @@
 
 import json
 import os
+import sys
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.state import replace_file, state_folder
+from forge_analyzers.state import make_folder, replace_file, state_folder
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
 
 SCHEMA = 1
 MAX_BYTES = 4 * 1024 * 1024
 TERMINAL = "terminal"  # the session of the person, as against an agent's conversation
 
 _LOCK_SECONDS = 20
+_POLL_SECONDS = 0.01
 Record = dict[str, Any]
 
 
@@ -39,14 +44,12 @@ class Journal:
         return chosen or (newest["session"] if newest else TERMINAL)
 
     def append(self, kind: str, session: str, fields: Mapping[str, object]) -> Record:
-        from filelock import FileLock, Timeout
-
-        os.makedirs(self.folder, exist_ok=True)
+        make_folder(self.folder)
         try:
-            with FileLock(self.path + ".lock", timeout=_LOCK_SECONDS, poll_interval=0.01):
+            with _locked(self.path + ".lock"):
                 self._content = None
                 return self._append(kind, session, fields)
-        except Timeout as error:
+        except TimeoutError as error:
             message = f"another forge has held {self.path} for {_LOCK_SECONDS} s"
             raise ForgeError("journal-busy", message, "try again") from error
         finally:
@@ -88,6 +91,9 @@ class Journal:
                     self._content = file.read()
             except (FileNotFoundError, NotADirectoryError):
                 self._content = b""
+            except PermissionError as error:
+                message = f"{self.folder} is another user's, and only its owner may read it"
+                raise ForgeError("io", message, "run forge as that user, or `chown` it") from error
         content = self._content
         end = len(content)
         while end > 0:
@@ -105,6 +111,25 @@ class Journal:
         except (ValueError, TypeError, KeyError, RecursionError):
             return None
         return record if whole else None
+
+
+def _locked(path: str) -> "AbstractContextManager[object]":
+    """Raises `TimeoutError`. filelock imports asyncio, which would be a third of a hook's time."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        return FileLock(path, timeout=_LOCK_SECONDS, poll_interval=_POLL_SECONDS)
+    import fcntl
+
+    file = open(path, "ab")  # noqa: SIM115 (the caller closes it, which lifts the lock)
+    for _ in range(int(_LOCK_SECONDS / _POLL_SECONDS)):
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return file
+        except BlockingIOError:
+            time.sleep(_POLL_SECONDS)
+    file.close()
+    raise TimeoutError(path)
 
 
 def lineage(session: str) -> list[str]:

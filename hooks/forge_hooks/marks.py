@@ -4,7 +4,7 @@ import os
 import time
 import zlib
 
-from forge_analyzers.state import cache_folder, replace_file
+from forge_analyzers.state import cache_folder, make_folder, replace_file
 
 _KEPT_SECONDS = 2 * 24 * 3600
 
@@ -69,5 +69,5 @@ def last_run(common_dir: str, hook: str) -> float | None:
 
 def _mark(common_dir: str, kind: str, name: str) -> str:
     folder = os.path.join(cache_folder(common_dir), kind)
-    os.makedirs(folder, exist_ok=True)
+    make_folder(folder)
     return os.path.join(folder, name)

@@ -8,7 +8,7 @@ from forge_analyzers.errors import Unmeasurable
 from forge_analyzers.git.repo import Repo, also_reading, nul_separated
 from forge_analyzers.git.scratch_index import SELF_CONTAINED, scratch_index
 from forge_analyzers.saved_reports import holds_report
-from forge_analyzers.state import objects_folder
+from forge_analyzers.state import make_folder, objects_folder
 
 MAX_UNTRACKED_FILES = 20_000
 MAX_UNTRACKED_BYTES = 20 * 1024 * 1024  # of one file; a larger one is left out
@@ -60,7 +60,7 @@ def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
 def store(repo: Repo, *args: str, stdin: bytes = b"") -> str:
     """Runs a command that writes objects, into forge's own folder."""
     folder = objects_folder(repo.git_dir)
-    os.makedirs(folder, exist_ok=True)
+    make_folder(folder)
     env = also_reading(os.path.join(repo.common_dir, "objects")) | {"GIT_OBJECT_DIRECTORY": folder}
     loose = ("-c", "core.safecrlf=false", "-c", "core.bigFileThreshold=2g")
     return repo.git(*SELF_CONTAINED, *loose, *args, stdin=stdin, env=env).decode().strip()

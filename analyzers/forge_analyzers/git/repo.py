@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.patch_names import quoted
-from forge_analyzers.state import objects_folder
+from forge_analyzers.state import keep_private, objects_folder
 
 # Each of these changes the text that plumbing prints, or how it reads a path.
 _MEDDLING = (
@@ -100,7 +100,10 @@ def open_repo(folder: str = ".") -> Repo:
     if len(answers) != len(Repo._fields):
         message = "forge needs git 2.31 or newer, and a repository path without line breaks"
         raise ForgeError("git-failed", message)
-    return Repo(*answers)
+    repo = Repo(*answers)
+    for git_dir in {repo.git_dir, repo.common_dir}:
+        keep_private(git_dir)  # an earlier release may have left the store open to others
+    return repo
 
 
 def init_repo(folder: str) -> Repo:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from forge_analyzers.errors import Conflict, ForgeError
 from forge_analyzers.git.repo import Repo, is_inside
-from forge_analyzers.state import state_folder
+from forge_analyzers.state import make_folder, state_folder
 from forge_analyzers.text import listed
 from forge_analyzers.trim import disk
 from forge_analyzers.trim.disk import Content, Rewrite
@@ -127,7 +127,7 @@ def _save(stem: str, record: _Record, patch: bytes) -> None:
 @contextmanager
 def _locked(repo: Repo) -> Iterator[str]:
     folder = os.path.join(state_folder(repo.git_dir), "trims")
-    os.makedirs(folder, exist_ok=True)
+    make_folder(folder)
     try:
         with FileLock(os.path.join(folder, "lock"), timeout=_LOCK_SECONDS):
             yield folder

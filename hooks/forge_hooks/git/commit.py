@@ -11,7 +11,7 @@ from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.report import Finding
-from forge_analyzers.state import state_folder
+from forge_analyzers.state import make_folder, state_folder
 from forge_analyzers.task.tracking.standing import swept_in
 from forge_analyzers.text import count, listed
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, open_loop
@@ -131,7 +131,7 @@ def _leave_said(repo: Repo, judgement: Judgement) -> bool:
     if not said:
         return True
     try:
-        os.makedirs(os.path.dirname(said_file(repo)), exist_ok=True)
+        make_folder(os.path.dirname(said_file(repo)))
         with open(said_file(repo), "w", encoding="utf-8") as file:
             json.dump({"head": repo.resolve("HEAD"), "said": said}, file)
     except OSError:

@@ -17,6 +17,7 @@ from forge_analyzers.paths import subject_of
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.lookup import Index, contents_of
 from forge_analyzers.predict.records import Progress
+from forge_analyzers.state import make_folder
 from forge_analyzers.syntax.cache import PARSER_VERSION
 
 T = TypeVar("T")
@@ -100,7 +101,7 @@ def _keys(
 def _open(location: str, files: int) -> sqlite3.Connection:
     """Raises `DatabaseError` for a file that is damaged, outdated or mostly dead weight."""
     if location != ":memory:":
-        os.makedirs(os.path.dirname(location), exist_ok=True)
+        make_folder(os.path.dirname(location))
     db = sqlite3.connect(location, timeout=_WAIT_SECONDS, isolation_level=None)
     try:
         db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
