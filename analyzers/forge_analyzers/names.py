@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+# Whole names, those that end in their only `*`, those that start with it, and the rest in pieces.
+_Parsed = tuple[frozenset[str], tuple[str, ...], tuple[str, ...], list[list[str]]]
+
 
 class Names:
     """Written as one string, with spaces between the names.
@@ -11,25 +14,36 @@ class Names:
 
     def __init__(self, written: str = "") -> None:
         self.written = written
-        self._parsed: tuple[frozenset[str], list[list[str]]] | None = None
+        self._parsed: _Parsed | None = None
 
     def __contains__(self, name: str) -> bool:
         if self._parsed is None:
-            words = self.written.split()
-            self._parsed = frozenset(words), [word.split("*") for word in words if "*" in word]
-        exact, patterns = self._parsed
-        return name in exact or any(_fits(name, pieces) for pieces in patterns)
+            self._parsed = _parsed(self.written.split())
+        exact, starts, ends, others = self._parsed
+        if name in exact or name.startswith(starts) or name.endswith(ends):
+            return True
+        for pieces in others:
+            if name.startswith(pieces[0]) and name.endswith(pieces[-1]) and _fits(name, pieces):
+                return True
+        return False
 
     def has_any(self, names: Iterable[str]) -> bool:
-        return any(name in self for name in names)
+        return any(map(self.__contains__, names))
 
     def __add__(self, more: str) -> "Names":
         return Names(f"{self.written} {more}")
 
 
+def _parsed(words: list[str]) -> _Parsed:
+    patterns = [word.split("*") for word in words if "*" in word]
+    starts = tuple(pieces[0] for pieces in patterns if pieces[1:] == [""])
+    ends = tuple(pieces[1] for pieces in patterns if pieces[:-1] == [""])
+    others = [pieces for pieces in patterns if len(pieces) > 2 or all(pieces)]
+    return frozenset(words), starts, ends, others
+
+
 def _fits(name: str, pieces: list[str]) -> bool:
-    if not (name.startswith(pieces[0]) and name.endswith(pieces[-1])):
-        return False
+    """Given that it starts and ends as they do."""
     position, end = len(pieces[0]), len(name) - len(pieces[-1])
     for piece in pieces[1:-1]:
         position = name.find(piece, position, end)

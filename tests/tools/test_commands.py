@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from forge_analyzers.predict.command import plan_for
+from forge_analyzers.predict.command import command_for, plan_for
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.runs.selection import selects, stops_early
 from forge_analyzers.steps import shell_line
@@ -171,3 +171,15 @@ def test_a_pytest_that_is_installed_apart_is_started_itself(project, monkeypatch
     monkeypatch.setenv("PATH", os.pathsep.join(str(project.root / folder) for folder in "ab"))
     steps = plan_for(str(project.root), [Prediction("test_a.py", None, 1, "")]).steps
     assert shell_line(steps) == f"{start} -xq test_a.py"
+
+
+def test_a_settings_module_that_tox_passes_on_is_no_sign_of_pytest(project):
+    project.write(
+        {
+            "tox.ini": "[testenv]\npassenv = DJANGO_SETTINGS_MODULE\n",
+            "tests/runtests.py": "import django\n",
+            "tests/app/test_a.py": "from django.test import TestCase\n",
+        }
+    )
+    command = command_for(str(project.root), [Prediction("tests/app/test_a.py", None, 1, "")])
+    assert "runtests.py --failfast app.test_a" in command

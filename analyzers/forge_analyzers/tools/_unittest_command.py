@@ -35,7 +35,7 @@ def home(project: ProjectFiles, path: str) -> str | None:
     scripted = next((f for f in project.holding(path, *_SCRIPTS) if _script(project, f)), None)
     if scripted is not None:
         # Without its plugin, pytest cannot run Django's tests, though it may be installed.
-        settings = (file for file in files if not file.endswith("manage.py"))
+        settings = (file for file in files if project.says(file, "pytest"))
         return None if any(project.says(f, *_PYTEST_RUNS_DJANGO) for f in settings) else scripted
     if any(project.says(file, "pytest") for file in files):
         return None

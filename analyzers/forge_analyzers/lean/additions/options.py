@@ -118,11 +118,10 @@ def _is_passed(survey: Survey, file: ChangedFile, function: Symbol, parameter: P
 
 def _flags(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     for call in starting_on(file.after.calls, survey.fresh(file)):
-        if call.callee not in frameworks.OPTION_CALLS:
-            continue
         names = [text for argument in call.arguments[:3] for text in strings_in(argument[:1])]
         name = next((text for text in names if "--" in text), "".join(names[:1]))
-        if name and not any(name in line for line in file.old.code):
+        is_new = name and not any(name in line for line in file.old.code)
+        if is_new and call.callee in frameworks.OPTION_CALLS:
             lines = file.added_lines.intersection(range(call.line, call.end + 1))
             long_name = name.rpartition("--")[2].partition(" ")[0]
             yield Added("option", name, file, call.line, lines, Standing.UNASKED, [long_name], True)

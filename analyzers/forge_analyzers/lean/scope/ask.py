@@ -73,7 +73,9 @@ class Query:
 
     @cached_property
     def _paths(self) -> frozenset[str]:
-        return paths_in(re.sub(_UNSPACED_SCRIPT, " ", self.text))
+        # The pattern takes milliseconds to compile.
+        text = self.text if self.text.isascii() else re.sub(_UNSPACED_SCRIPT, " ", self.text)
+        return paths_in(text)
 
     def names_file(self, path: str) -> bool:
         return bool(self._paths) and is_named(path, self._paths)

@@ -12,7 +12,8 @@ _QUOTED = r"""["']([^"'\n]*)["']"""
 
 
 def test_call(project: ProjectFiles, folder: str) -> Step | None:
-    name = next((name for name in TEST_TARGETS if _recipe(_text(project, folder), name)), None)
+    text = _text(project, folder)
+    name = next((name for name in TEST_TARGETS if name in text and _recipe(text, name)), None)
     return Step(["just", name], folder.rstrip("/")) if name and on_path("just") else None
 
 
