@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from forge_analyzers.git.repo import open_repo
 from forge_hooks.agents import HOSTS_WITH_SETTINGS
 from forge_hooks.agents.hook import load_host
+from forge_hooks.agents.settings import install_agent, uninstall_agent
 
 CHECKOUT = Path(__file__).parents[2]
 THEIRS = {
@@ -29,12 +31,36 @@ def test_installing_twice_and_uninstalling_leaves_nothing(project, name):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_everything_else_in_the_file_is_kept(project, encoding):
     path = project.root / ".claude/settings.json"
-    project.write({".claude/settings.json": json.dumps(THEIRS, indent=4).encode(encoding)})
+    before = json.dumps(THEIRS, indent=4).replace("\n", "\r\n").encode(encoding)
+    project.write({".claude/settings.json": before})
     project.forge("install", "--agent", "claude")
     merged = json.loads(path.read_bytes())
     assert (merged["model"], len(merged["hooks"]["Stop"])) == ("é", 2)
     project.forge("uninstall", "--agent", "claude")
-    assert path.read_text("utf-8") == json.dumps(THEIRS, indent=4, ensure_ascii=False) + "\n"
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["claude", "cursor"])
+@pytest.mark.parametrize(
+    "text",
+    ["", "{}", "{\n}\n", '{"hooks": {}}', '{"version": 1}', '{"hooks":{"Stop":[ ]},"a":1.50}'],
+)
+def test_what_was_empty_comes_back_too(project, name, text):
+    path, repo = project.root / load_host(name).SETTINGS, open_repo(str(project.root))
+    project.write({path: text.encode()})
+    install_agent(repo, name)
+    assert uninstall_agent(repo, name) and path.read_text() == text
+    assert not (project.root / ".git/forge").exists()
+
+
+def test_an_edit_made_in_between_is_kept_as_it_was_written(project):
+    path, repo = project.root / ".claude/settings.json", open_repo(str(project.root))
+    text = '{\n\t"allow": ["a", "\\u00e9"],\n\n\t"hooks" : {\n\t\t"Stop": [{"hooks": []}]\n\t}\n}'
+    project.write({path: text.encode()})
+    install_agent(repo, "claude")
+    path.write_text(path.read_text().replace('"a"', '"b",  "c"'))
+    uninstall_agent(repo, "claude")
+    assert path.read_text() == text.replace('"a"', '"b",  "c"')
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_installing_twice_and_uninstalling_restores_exactly(shop, folder):
     assert said.count(FOUND) == 1 and said.count("theirs") == (0 if folder else 2)
     assert len(shop.data("uninstall")["removed"]) == 3
     assert snapshot(shop) == before
-    assert shop.data("uninstall") == {"removed": [], "restored": [], "agents": []}
+    assert shop.data("uninstall") == {"removed": [], "restored": [], "agents": [], "edited": []}
 
 
 def test_a_kept_hook_has_its_name_neighbours_arguments_input_and_exit_code(shop):
@@ -114,16 +114,12 @@ def test_a_global_folder_is_left_alone(shop, tmp_path):
     assert not (tmp_path / "shared").exists()
 
 
-@pytest.mark.parametrize("owner", ["tracked", "husky"])
-def test_the_shell_snippet_works_as_printed(shop, owner):
-    hooks = ("pre-commit", "commit-msg", "pre-push")
-    shop.git("config", "core.hooksPath", ".husky/_" if owner == "husky" else "scripts")
-    for hook in hooks if owner == "husky" else ():
-        shop.script(f".husky/_/{hook}", f'sh -e .husky/{hook} "$@"')
+def test_the_shell_snippet_works_as_printed(shop):
+    shop.git("config", "core.hooksPath", "scripts")
     shop.commit({"scripts/README": "Hooks\n"})
     before = snapshot(shop)
     data = shop.data("install")
-    assert data["owner"] == owner and snapshot(shop) == before
+    assert data["owner"] == "tracked" and snapshot(shop) == before
     for part in data["snippet"].split("\n\n"):
         shop.script(*part.removeprefix("# ").split("\n"))
     assert shop.data("install")["snippet"] is None
@@ -131,10 +127,3 @@ def test_the_shell_snippet_works_as_printed(shop, owner):
     assert shop.commits("Add a breakpoint to total for debugging") == ""
     shop.leave_breakpoint("cart.py")
     assert shop.commits().count("debug-leftover") == 1
-
-
-def test_lefthook_gets_a_snippet(shop):
-    shop.script(".git/hooks/pre-commit", 'call_lefthook run "pre-commit" "$@"')
-    data = shop.data("install")
-    assert (data["owner"], data["installed"]) == ("lefthook", [])
-    assert "use_stdin: true" in data["snippet"]

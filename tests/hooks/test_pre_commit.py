@@ -56,11 +56,9 @@ def test_the_published_hooks(shop, make_project):
 
 
 @pytest.mark.parametrize("why", ["not installed", "skipped"])
-def test_the_snippet_speaks_where_commit_msg_does_not_run(shop, why):
+def test_the_first_releases_snippet_speaks_where_commit_msg_does_not_run(shop, why):
     pre_commit(shop, "install")
-    data = shop.data("install")
-    assert data["owner"] == "pre-commit"
-    shop.commit({CONFIG: data["snippet"]})
+    shop.commit({CONFIG: (ROOT / "tests/hooks/pasted/pre-commit.yaml").read_bytes()})
     if why == "skipped":
         pre_commit(shop, "install")
     shop.leave_breakpoint()

@@ -3,16 +3,19 @@
 import json
 import os
 import re
+from functools import partial
 from typing import Any
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.git.location import path_within
-from forge_analyzers.state import replace_file
-from forge_analyzers.text import decode
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import start_of_file
 from forge_hooks.agents.hook import load_host
+from forge_hooks.editing import edit_settings_text, json_text
+from forge_hooks.editing.user_file import apply, plan_addition, plan_removal
 
 Settings = dict[str, Any]
 
+_MAX_BYTES = 64 * 1024 * 1024
 # The file is shared with the team, so it names no path. `git-forge`, because `forge` may be
 # Foundry's.
 _COMMAND = "git-forge hook {host}"
@@ -29,34 +32,23 @@ def block_for(name: str) -> Settings:
     return host.DEFAULTS | {"hooks": {event: [entry] for event, entry in entries.items()}}
 
 
-def install_agent(root: str, name: str) -> None:
-    path, text, settings = _read(root, name)
-    block, hooks = block_for(name), _without_ours(settings, name).get("hooks", {})
-    for event, entries in block.pop("hooks").items():
-        hooks[event] = hooks.get(event, []) + entries
-    merged = block | settings | {"hooks": hooks}
-    if merged != settings:
-        _write(path, text, merged)
+def install_agent(repo: Repo, name: str) -> None:
+    shown = load_host(name).SETTINGS
+
+    def add(text: str) -> str:
+        return edit_settings_text(shown, text, partial(_with_ours, name))
+
+    apply(repo, plan_addition(repo, shown, add, partial(_remove, repo, name)))
 
 
-def uninstall_agent(root: str, name: str) -> bool:
+def uninstall_agent(repo: Repo, name: str) -> bool:
     """Whether there was anything to take out."""
-    location = os.path.join(root, load_host(name).SETTINGS)
-    if not os.path.isfile(location) or f"forge hook {name}" not in _text(location):
+    shown = load_host(name).SETTINGS
+    if f"forge hook {name}" not in start_of_file(os.path.join(repo.root, shown), _MAX_BYTES):
         return False
-    path, text, settings = _read(root, name)
-    rest = _without_ours(settings, name)
-    if rest == settings:
-        return False
-    if rest != load_host(name).DEFAULTS or os.path.islink(location):
-        _write(path, text, rest)
-        return True
-    os.remove(path)
-    try:
-        os.removedirs(os.path.dirname(path))
-    except OSError:  # it holds other files
-        pass
-    return True
+    edit = plan_removal(repo, shown, partial(_remove, repo, name))
+    apply(repo, edit)
+    return edit.changes
 
 
 def installed_events(settings: Settings, name: str) -> list[str]:
@@ -69,7 +61,7 @@ def installed_events(settings: Settings, name: str) -> list[str]:
 def parse_settings(text: str, shown: str, name: str) -> Settings:
     """`shown` is the file's name, for a complaint."""
     try:
-        settings: Settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
+        settings: Settings = json_text.parse(text.strip() or "{}")
     except (ValueError, RecursionError) as error:
         message = f"{shown} is not plain JSON ({error})"
         raise ForgeError("bad-input", message, "mend it and try again") from error
@@ -83,25 +75,23 @@ def parse_settings(text: str, shown: str, name: str) -> Settings:
     return settings
 
 
-def _read(root: str, name: str) -> tuple[str, str, Settings]:
-    shown = load_host(name).SETTINGS
-    path = os.path.realpath(os.path.join(root, shown))
-    if path_within(root, path) is None:
-        raise ForgeError("bad-input", f"{shown} links to outside the repository; edit it by hand")
-    text = _text(path) if os.path.exists(path) else ""
-    return path, text, parse_settings(text, shown, name)
+def _with_ours(name: str, settings: Settings) -> Settings:
+    block, hooks = block_for(name), dict(_without_ours(settings, name).get("hooks", {}))
+    for event, entries in block.pop("hooks").items():
+        hooks[event] = hooks.get(event, []) + entries
+    return block | settings | {"hooks": hooks}
 
 
-def _text(path: str) -> str:
-    with open(path, "rb") as file:
-        return decode(file.read())
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> Settings:
-    """Writing the file back would lose one of two equal keys."""
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("an object has one key twice")
-    return dict(pairs)
+def _remove(repo: Repo, name: str, text: str, original: str | None) -> str:
+    host = load_host(name)
+    settings = parse_settings(text, host.SETTINGS, name)
+    rest = _without_ours(settings, name)
+    if rest == settings:
+        return text
+    is_link = os.path.islink(os.path.join(repo.root, host.SETTINGS))
+    if rest == host.DEFAULTS and not (original or is_link):
+        return ""
+    return edit_settings_text(host.SETTINGS, text, lambda _: rest)
 
 
 def _without_ours(settings: Settings, name: str) -> Settings:
@@ -121,9 +111,3 @@ def _without_ours(settings: Settings, name: str) -> Settings:
     if before and not after:
         return {key: value for key, value in settings.items() if key != "hooks"}
     return settings | {"hooks": after} if "hooks" in settings else settings
-
-
-def _write(path: str, old_text: str, settings: Settings) -> None:
-    indent = re.search(r"\n([ \t]+)\S", old_text)
-    text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
-    replace_file(path, f"{text}\n".encode(errors="backslashreplace"))

@@ -1,15 +1,19 @@
-"""Remove the hooks that `forge install` wrote, and put back those that were there before."""
+"""Remove the hooks that `forge install` wrote, and put back those that were there before.
+
+This also takes forge out of the files of pre-commit, prek, husky and lefthook.
+"""
 
 import argparse
 from pathlib import Path
 
-from forge_analyzers.git.repo import open_repo
+from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host
 from forge_hooks.agents.opencode_plugin import uninstall_plugin
 from forge_hooks.agents.settings import uninstall_agent
 from forge_hooks.commands import Reply
 from forge_hooks.git.installer import uninstall
+from forge_hooks.git.managers.adoption import withdraw
 from forge_hooks.git.owners import HOOKS, hooks_folder, runs_forge
 from forge_hooks.output.terminal import safe
 
@@ -25,8 +29,10 @@ def run(args: argparse.Namespace) -> Reply:
     folders = dict.fromkeys((Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()))
     data: dict[str, list[str]] = {"removed": [], "restored": []}
     names = [args.agent] if args.agent else HOSTS
-    agents = [name for name in names if _from_agent(repo.root, name)]
+    agents = [name for name in names if _from_agent(repo, name)]
     lines = [f"Removed forge's hooks from {load_host(name).SETTINGS}" for name in agents]
+    edits, steps = ([], []) if args.agent else withdraw(repo, hooks_folder(repo))
+    lines += [f"Took forge out of {safe(edit.name)}" for edit in edits] + [*map(safe, steps)]
     for folder in () if args.agent else folders:
         for key, hooks in zip(data, uninstall(repo, folder), strict=True):
             data[key] += hooks
@@ -35,8 +41,10 @@ def run(args: argparse.Namespace) -> Reply:
     lines = lines or ["`forge install` has written no hooks here; nothing was changed."]
     if remaining := [hook for hook in HOOKS if not args.agent and runs_forge(repo, hook)]:
         lines.append(f"Your own set-up still calls forge in {', '.join(remaining)}.")
-    return Reply(data | {"agents": agents}, "\n".join(lines))
+    return Reply(
+        data | {"agents": agents, "edited": [edit.name for edit in edits]}, "\n".join(lines)
+    )
 
 
-def _from_agent(root: str, name: str) -> bool:
-    return uninstall_plugin(root) if name == "opencode" else uninstall_agent(root, name)
+def _from_agent(repo: Repo, name: str) -> bool:
+    return uninstall_plugin(repo.root) if name == "opencode" else uninstall_agent(repo, name)

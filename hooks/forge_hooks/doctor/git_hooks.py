@@ -10,19 +10,26 @@ import sys
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import start_of_file
 from forge_hooks.doctor import SetupCheck
-from forge_hooks.git.owners import HOOKS, PRE_COMMIT_IDS, find_owner, hooks_folder, runs_forge
+from forge_hooks.git import lfs
+from forge_hooks.git.managers import lefthook
+from forge_hooks.git.managers.pre_commit import has_two_repos
+from forge_hooks.git.owners import (
+    HOOKS,
+    PRE_COMMIT_ID,
+    PRE_COMMIT_IDS,
+    PUSH_PART_IDS,
+    find_owner,
+    hooks_folder,
+    manager_commands,
+    runs_forge,
+)
 from forge_hooks.git.script import author_of
 from forge_hooks.marks import last_run
 
-# The hooks that a manager can add at pre-push, and their ids for pre-commit.
-_PUSH_PARTS = {
-    "push-tests": "forge-tests",
-    "push-run": "forge-tests-run",
-    "push-gate": "forge-gate",
-}
 # Each with its files, the mark of its script, and the command that writes that script.
 _MANAGERS = (
     ("pre-commit", ".pre-commit-config.yaml", "hook-impl", "pre-commit install -t {hook}"),
+    ("pre-commit", "prek.toml", "hook-impl", "prek install -t {hook}"),
     ("lefthook", "*lefthook*.*", "lefthook", "lefthook install"),
     ("lefthook", ".config/lefthook*.*", "lefthook", "lefthook install"),
     ("husky", ".husky/{hook}", '/h"', "npx husky"),
@@ -34,10 +41,15 @@ def check_git_hooks(repo: Repo) -> list[SetupCheck]:
     folder, checks = hooks_folder(repo), []
     owner = find_owner(repo, folder)
     for hook in HOOKS:
-        ids = {hook: PRE_COMMIT_IDS[hook]} | (_PUSH_PARTS if hook == "pre-push" else {})
+        ids = {hook: PRE_COMMIT_IDS[hook]} | (PUSH_PART_IDS if hook == "pre-push" else {})
         times = filter(None, (last_run(repo.common_dir, name) for name in ids))
         check = _check(repo, folder, owner, hook, ids)
         checks.append(check._replace(last_run=max(times, default=None)))
+    if has_two_repos(start_of_file(os.path.join(repo.root, ".pre-commit-config.yaml"))):
+        detail = ".pre-commit-config.yaml has `repos` twice, and only the last one's hooks run"
+        checks.append(SetupCheck("other hooks", "broken", detail, "run `forge install`"))
+    if lfs.is_left_out(repo):
+        checks.append(SetupCheck("git-lfs", "broken", lfs.NOT_CALLED, lfs.REMEDY))
     return checks
 
 
@@ -49,7 +61,8 @@ def _check(
         detail = f"{_shown(repo, path)} is not executable, so git ignores it"
         return SetupCheck(hook, "broken", detail, f"run `chmod +x {shlex.quote(path)}`")
     switch = _SWITCHES.get(owner or "", "")
-    if runs_forge(repo, hook):
+    by_lefthook = owner == "lefthook" and hook in manager_commands(repo, folder)
+    if runs_forge(repo, hook) or (by_lefthook and lefthook.always_runs(repo, hook)):
         if os.environ.get(switch) in ("0", "false"):
             return SetupCheck(
                 hook, "broken", f"{switch} is set to turn the hooks off", f"unset {switch}"
@@ -126,7 +139,7 @@ def _calls_in(path: str, ids: dict[str, str]) -> list[str]:
     """Those of forge's hooks that a script or a configuration names outside its comments."""
     lines = start_of_file(path).split("\n")
     code = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
-    listed = re.findall(r"\bid: +[\"']?([\w.-]+)", code)
+    listed = re.findall(PRE_COMMIT_ID, code)
     return [name for name, id in ids.items() if f"forge hook {name}" in code or id in listed]
 
 

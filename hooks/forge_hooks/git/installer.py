@@ -10,8 +10,8 @@ from forge_analyzers.errors import Conflict, ForgeError
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.state import cache_folder
 from forge_hooks.git.commit import said_file
-from forge_hooks.git.owners import HOOKS, path_in_worktree
-from forge_hooks.git.script import KEPT_SUFFIX, Author, author_of, script_for
+from forge_hooks.git.owners import HOOKS, KEPT_SUFFIX, path_in_worktree
+from forge_hooks.git.script import Author, author_of, script_for
 
 _MADE_BY_FORGE = ".made-by-forge"  # in a hooks folder that did not exist; holds how many were made
 

@@ -9,18 +9,29 @@ from forge_analyzers.git.settings import read_settings
 from forge_analyzers.text import decode
 
 HOOKS = ("pre-commit", "commit-msg", "pre-push")
+KEPT_SUFFIX = ".before-forge"
 # The ids in .pre-commit-hooks.yaml.
 PRE_COMMIT_IDS = dict(zip(HOOKS, ("forge-staged", "forge-lean", "forge-push"), strict=True))
+# The hooks that a manager can add at pre-push, and their ids there.
+PUSH_PART_IDS = {
+    "push-tests": "forge-tests",
+    "push-run": "forge-tests-run",
+    "push-gate": "forge-gate",
+}
+# In the order in which prek looks for them.
+PRE_COMMIT_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+PRE_COMMIT_ID = r"""\bid"?(?:: +| *= *)["']?([\w.-]+)"""
 
+# "pre-commit" stands for prek too.
 # "global" is a folder that serves every repository; "tracked" is one that the team commits.
 Owner = Literal["pre-commit", "husky", "lefthook", "global", "tracked"]
 
 _MAX_SCRIPT_BYTES = 256 * 1024
-_LEFTHOOK_FILES = [
+LEFTHOOK_FILES = [
     f"{prefix}lefthook{local}.{ending}"
     for prefix in ("", ".", ".config/")
     for local in ("", "-local")
-    for ending in ("yml", "yaml", "toml", "json", "jsonc")
+    for ending in ("yml", "yaml", "json", "jsonc", "toml")
 ]
 
 
@@ -40,17 +51,53 @@ def path_in_worktree(repo: Repo, path: str) -> str | None:
 
 def find_owner(repo: Repo, folder: str) -> Owner | None:
     """None where forge may write its own scripts."""
-    if _is_husky(folder):
+    if _is_husky(folder) or os.path.isfile(os.path.join(folder, "_", "husky.sh")):
         return "husky"
-    for hook in HOOKS:
-        for command in (_script(folder, hook), *_configured(repo, hook)):
-            if manager := _manager(command):
-                return manager
+    for command in manager_commands(repo, folder).values():
+        return manager_of(command)
     if inside := path_in_worktree(repo, folder):
         return "tracked" if repo.git("ls-files", "--", f":(literal){inside}") else None
     scopes = [setting.scope for setting in read_settings(repo, r"^core\.hookspath$")]
     own = folder.startswith(os.path.join(os.path.realpath(repo.common_dir), ""))
     return "global" if scopes[-1:] in (["global"], ["system"]) and not own else None
+
+
+def manager_commands(repo: Repo, folder: str) -> dict[str, str]:
+    """For each hook at which git starts pre-commit, prek or lefthook, the code that does so."""
+    return {
+        hook: command
+        for hook in HOOKS
+        for command in (_script(folder, hook), *_configured(repo, hook))
+        if manager_of(command)
+    }
+
+
+def is_prek(command: str) -> bool:
+    return "hook-impl" in command and "prek" in command.lower() and "pre_commit" not in command
+
+
+def named_config(command: str) -> str | None:
+    named = re.search(r"""--config[= ](?:"([^"]+)"|'([^']+)'|([^\s"')]+))""", command)
+    return named and next(filter(None, named.groups()))
+
+
+def pre_commit_file(repo: Repo, command: str) -> str:
+    """The settings that pre-commit or prek reads when `command` starts it."""
+    names = PRE_COMMIT_FILES if is_prek(command) else ()
+    found = (name for name in names if os.path.isfile(os.path.join(repo.root, name)))
+    return named_config(command) or next(found, ".pre-commit-config.yaml")
+
+
+def all_that_runs(repo: Repo, folder: str, hook: str) -> str:
+    """The code of every script that git may reach at `hook`, and the settings that those read."""
+    commands = [_script(folder, hook), *_configured(repo, hook)]
+    paths = [os.path.join(folder, f"{hook}.legacy"), os.path.join(folder + KEPT_SUFFIX, hook)]
+    if _is_husky(folder):
+        paths.append(os.path.join(os.path.dirname(folder), hook))
+    for command in commands:
+        if manager_of(command) == "pre-commit":
+            paths.append(os.path.join(repo.root, pre_commit_file(repo, command)))
+    return "\n".join((*commands, *map(_code, paths)))
 
 
 def runs_forge(repo: Repo, hook: str) -> bool:
@@ -59,7 +106,7 @@ def runs_forge(repo: Repo, hook: str) -> bool:
     script = _script(folder, hook)
     if script and _is_husky(folder):
         script = _code(os.path.join(os.path.dirname(folder), hook))
-    elif _manager(script) == "pre-commit" and _reaches(
+    elif manager_of(script) == "pre-commit" and _reaches(
         repo, hook, _script(folder, f"{hook}.legacy")
     ):
         return True
@@ -72,30 +119,29 @@ def _reaches(repo: Repo, hook: str, command: str) -> bool:
     call = f"forge hook {hook}"
     if call in command:
         return True
-    manager = _manager(command)
+    manager = manager_of(command)
     if manager == "pre-commit":
         return _pre_commit_lists(repo, hook, command)
     if manager == "lefthook" and not os.environ.get("LEFTHOOK_EXCLUDE"):
-        config = "\n".join(_code(os.path.join(repo.root, name)) for name in _LEFTHOOK_FILES)
+        config = "\n".join(_code(os.path.join(repo.root, name)) for name in LEFTHOOK_FILES)
         conditional = re.search(r"\b(?:skip|only|exclude_tags)\"?\s?[:=]", config)
         return call in config and not conditional
     return False
 
 
 def _pre_commit_lists(repo: Repo, hook: str, command: str) -> bool:
-    named = re.search(r"--config=[\"']?([^\s\"')]+)", command)
-    config = _code(os.path.join(repo.root, named[1] if named else ".pre-commit-config.yaml"))
+    config = _code(os.path.join(repo.root, pre_commit_file(repo, command)))
     skipped = os.environ.get("SKIP", "").replace(",", " ").split()
-    _, *entries = re.split(r"\bid: +[\"']?([\w.-]+)", config)
+    _, *entries = re.split(PRE_COMMIT_ID, config)
     return any(
         (id == PRE_COMMIT_IDS[hook] or f"forge hook {hook}" in entry)
         and id not in skipped
-        and ("stages:" not in entry or hook in entry.partition("stages:")[2])
+        and ("stages" not in entry or hook in entry.partition("stages")[2])
         for id, entry in zip(entries[::2], entries[1::2], strict=True)
     )
 
 
-def _manager(command: str) -> Literal["pre-commit", "lefthook"] | None:
+def manager_of(command: str) -> Literal["pre-commit", "lefthook"] | None:
     if "hook-impl" in command:  # prek's too
         return "pre-commit"
     return "lefthook" if "call_lefthook" in command or "lefthook run" in command else None

@@ -10,7 +10,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.text import count, quote
-from forge_hooks.git import push_tests
+from forge_hooks.git import lfs, push_tests
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
 from forge_hooks.git.message import is_generated
 from forge_hooks.git.pushed import Push
@@ -24,6 +24,8 @@ def pre_push(repo: Repo, push: Push) -> list[Judgement]:
     asked = asked_in(repo)
     judgements = _each_commit(repo, push.commits, asked) + open_loop(repo)
     try:
+        if lfs.is_left_out(repo):
+            judgements.append(Judgement([], notes=[f"{lfs.NOT_CALLED}; {lfs.REMEDY}"]))
         judgements += _oversize(repo, push, asked)
         # Under pre-commit, listing tests and running them are hooks of their own.
         if "PRE_COMMIT" not in os.environ and not any(judgement.blocks for judgement in judgements):

@@ -6,9 +6,8 @@ import sys
 import zlib
 from enum import Enum, auto
 
-from forge_hooks.git.owners import HOOKS
-
-KEPT_SUFFIX = ".before-forge"
+from forge_hooks.git import lfs
+from forge_hooks.git.owners import HOOKS, KEPT_SUFFIX
 
 _HEADER = b"#!/bin/sh\n# Written by `forge install`; `forge uninstall` removes it. Checksum: "
 _BODY = """\
@@ -25,7 +24,7 @@ if [ -x "$kept/{hook}" ] || [ -L "$kept/{hook}" ]; then
     done
     [ ! -x "$kept/{hook}" ] || {feed}"$kept/{hook}" "$@" || exit
 fi
-
+{call_lfs}
 # By its full path, as the PATH of a graphical client seldom has forge on it.
 python={python}
 forge() {{
@@ -54,6 +53,12 @@ status=$?
 esac
 [ "$FORGE_STRICT" != 1 ]
 """
+_CALL_LFS = f"""
+# Git LFS cannot install its own hook while this one is here.
+if {lfs.IS_IN_USE}; then
+    grep -qs 'git.lfs' "$kept/pre-push" || printf %s "${{input%.}}" | git lfs pre-push "$@" || exit
+fi
+"""
 _LEAVE_COMPLAINT = """\
 # If forge is missing, commit-msg is about to say so.
 if [ $status = 127 ] && [ "$FORGE_STRICT" != 1 ] && [ -x "$hooks/commit-msg" ]; then
@@ -68,6 +73,7 @@ def script_for(hook: str) -> bytes:
         _BODY.format(
             hook=hook,
             hook_names=" | ".join(HOOKS),
+            call_lfs=_CALL_LFS if has_input else "",
             kept_suffix=KEPT_SUFFIX,
             leave_complaint=_LEAVE_COMPLAINT if hook == "pre-commit" else "",
             python=shlex.quote(sys.executable.replace(os.sep, "/")),

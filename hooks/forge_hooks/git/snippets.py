@@ -1,59 +1,59 @@
-"""What to add by hand where something else owns the hooks."""
+"""The shell lines through which other people's hooks call forge.
+
+They say `git-forge`, because `forge` may be Foundry's. A teammate without it can still commit.
+"""
 
 import os
+import re
 
-from forge_hooks.git.owners import HOOKS, PRE_COMMIT_IDS, Owner
+from forge_hooks.git.owners import HOOKS, Owner
 
-_REASONS: dict[Owner, str] = {
-    "pre-commit": "pre-commit owns the hooks here",
-    "husky": "husky owns the hooks here",
-    "lefthook": "lefthook owns the hooks here",
+_REASONS = {
     "global": "The global core.hooksPath serves all your repositories",
     "tracked": "The hooks folder is tracked by git",
 }
+# Git's lines can be read only once, and the rest of the script may want them too.
+_SHARE_INPUT = 'refs=$(mktemp); cat >"$refs"; exec <"$refs" 9<"$refs"; rm -f "$refs"; '
+# The comment also swallows the carriage return in a script with CRLF line ends.
+_SIGNATURE = " # added by `forge install`"
 
 
 def instructions(owner: Owner, folder: str) -> tuple[str, str]:
-    """A sentence that says why and where, and the text to paste."""
-    if owner == "pre-commit":
-        step, snippet = (
-            "Add this to .pre-commit-config.yaml, then run `pre-commit install`",
-            _yaml(),
-        )
-    elif owner == "lefthook":
-        step, snippet = "Add this to lefthook.yml, then run `lefthook install`", _lefthook()
-    elif owner == "husky":
-        step, snippet = "Add each line to the file named above it", _shell(os.path.dirname(folder))
-    else:
-        step, snippet = "Add each line to the executable sh script named above it", _shell(folder)
-    return f"{_REASONS[owner]}, so forge changed nothing.\n{step}:", snippet
+    """For a folder that forge does not write to: a sentence that says why, and what to paste."""
+    step = "Add each line to the executable sh script named above it"
+    lines = (f"# {os.path.join(folder, hook)}\n{pasted_line(hook)}" for hook in HOOKS)
+    return f"{_REASONS[owner]}, so forge changed nothing.\n{step}:", "\n\n".join(lines)
 
 
-def _call(hook: str, first_argument: str) -> str:
-    """`git-forge`, because `forge` may be Foundry's. A teammate without it can still commit."""
-    call = f"git-forge hook {hook}" + (f" {first_argument}" if hook == "commit-msg" else "")
+def whole_command(hook: str, message_file: str) -> str:
+    """For a shell of its own. It has no double quote, as lefthook on Windows cannot pass one."""
+    call = _call(hook, message_file)
+    missing = "echo forge is not on PATH >&2; test x$FORGE_STRICT != x1"
+    return f"command -v git-forge >/dev/null && exec {call}; {missing}"
+
+
+def script_line(hook: str) -> str:
+    """For the top of a script that goes on afterwards."""
+    call = _call(hook, '"$1"')
+    return _guarded(f"{_SHARE_INPUT}{call} <&9" if hook == "pre-push" else call) + _SIGNATURE
+
+
+def pasted_line(hook: str, message_file: str = '"$1"') -> str:
+    return _guarded(_call(hook, message_file))
+
+
+def is_only_forge(command: str, hook: str) -> bool:
+    """Whether forge wrote it or gave it to be pasted, or it is the bare call."""
+    command = " ".join(command.split())
+    known = (script_line(hook), pasted_line(hook), pasted_line(hook, '"{1}"'))
+    bare = rf"""(git-)?forge hook {hook}( ["']?(\$1|\$@|\{{1\}})["']?)?"""
+    return command in known or bool(re.fullmatch(bare, command))
+
+
+def _call(hook: str, message_file: str) -> str:
+    return f"git-forge hook {hook}" + (f" {message_file}" if hook == "commit-msg" else "")
+
+
+def _guarded(call: str) -> str:
     missing = 'echo "forge is not on PATH" >&2; [ "$FORGE_STRICT" != 1 ] || exit'
     return f"if command -v git-forge >/dev/null; then {call} || exit; else {missing}; fi"
-
-
-def _shell(folder: str) -> str:
-    return "\n\n".join(f"# {os.path.join(folder, h)}\n" + _call(h, '"$1"') for h in HOOKS)
-
-
-def _lefthook() -> str:
-    lines = []
-    for hook in HOOKS:
-        lines += [f"{hook}:", "  commands:", "    forge:", "      run: " + _call(hook, '"{1}"')]
-    return "\n".join((*lines, "      use_stdin: true"))
-
-
-def _yaml() -> str:
-    lines = [f"default_install_hook_types: [{', '.join(HOOKS)}]", "repos:"]
-    lines += ["  - repo: local", "    hooks:"]
-    entries = [(hook, id, hook) for hook, id in PRE_COMMIT_IDS.items()]
-    for hook, id, name in (*entries, ("pre-push", "forge-tests", "push-tests")):
-        fields = [f"name: {id.replace('-', ' ')}", f"entry: git-forge hook {name}"]
-        fields += ["language: system", f"stages: [{hook}]", "always_run: true", "verbose: true"]
-        fields += [] if hook == "commit-msg" else ["pass_filenames: false"]
-        lines += [f"      - id: {id}", *(f"        {field}" for field in fields)]
-    return "\n".join(lines)

@@ -1,0 +1,186 @@
+"""YAML, edited in place. The parser says where each value is written; only those places change."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+_WIDTH = 80  # yamllint's limit, and it may well be one of the user's hooks
+
+
+class _Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class _Member(NamedTuple):
+    """A key with its value, or an item of a list."""
+
+    start: int
+    end: int
+    key: Any  # an item's is its position
+    node: Any
+
+
+def parse(text: str) -> Any:
+    try:
+        root = yaml.compose(text, yaml.SafeLoader)
+        value = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise ValueError(error) from error
+    keys = [str(key.value) for key, _ in root.value] if isinstance(value, dict) else []
+    if repeated := [key for key in keys if keys.count(key) > 1]:
+        raise ValueError(f"it has `{repeated[0]}` twice")
+    return {} if value is None else value
+
+
+def rewritten(text: str, value: Any) -> str:
+    root, old = yaml.compose(text, yaml.SafeLoader), parse(text)
+    if root is None or not root.value:
+        return text + _block(value, 0)
+    splices = sorted(_splices(text, root, old, value), key=lambda splice: splice[:2])
+    for splice in reversed(splices):
+        text = text[: splice.start] + splice.text + text[splice.end :]
+    return text
+
+
+def _splices(text: str, node: Any, old: Any, new: Any) -> Iterator[_Splice]:
+    members = _flow_members(node) if node.flow_style else _block_members(text, node)
+    if isinstance(new, list):
+        old, new = dict(enumerate(old)), _by_old_position(old, new)
+    is_list = isinstance(node, yaml.SequenceNode)
+    column = 0 if node.flow_style else _indent_at(text, node, members[0])
+
+    def written(key: Any) -> str:
+        member = [new[key]] if is_list else {key: new[key]}
+        return _flow(member)[1:-1] if node.flow_style else _block(member, column)
+
+    for position, member in enumerate(members):
+        key = member.key
+        if key not in old or (key in new and old[key] == new[key]):
+            continue
+        if key not in new:
+            yield _removal(members, position, node.flow_style)
+        elif _is_edited_inside(member.node, old[key], new[key]):
+            yield from _splices(text, member.node, old[key], new[key])
+        else:
+            comment = "" if node.flow_style else _comment_after(text, member)
+            yield _Splice(member.start, member.end, written(key).replace("\n", f"{comment}\n", 1))
+    ends = {member.key: member.end for member in members}
+    at = members[-1].end if node.flow_style else members[0].start
+    for key in new:
+        if key not in old:
+            yield _Splice(at, at, f", {written(key)}" if node.flow_style else written(key))
+        elif not node.flow_style:
+            at = ends.get(key, at)
+
+
+def _is_edited_inside(node: Any, old: Any, new: Any) -> bool:
+    return bool(old and new) and type(old) is type(new) and isinstance(node, yaml.CollectionNode)
+
+
+def _by_old_position(old: list[Any], new: list[Any]) -> dict[int, Any]:
+    """An edited item takes the position of the one it replaces; an added one gets a fresh one."""
+    placed, position = {}, 0
+    for item in new:
+        if item in old[position:]:
+            position = old.index(item, position)
+        placed[position] = item
+        position += 1
+    return placed
+
+
+def _flow_members(node: Any) -> list[_Member]:
+    if isinstance(node, yaml.SequenceNode):
+        return [
+            _Member(n.start_mark.index, n.end_mark.index, i, n) for i, n in enumerate(node.value)
+        ]
+    return [_Member(k.start_mark.index, v.end_mark.index, k.value, v) for k, v in node.value]
+
+
+def _block_members(text: str, node: Any) -> list[_Member]:
+    """Each covers whole lines, without the comments that stand above the next one."""
+    limit = _line_start(text, node.end_mark.index)
+    if isinstance(node, yaml.SequenceNode):
+        first = _line_start(text, node.start_mark.index)
+        dashes = list(re.compile(r"(?m)^( *)-\s").finditer(text, first, limit))
+        starts = [dash.start() for dash in dashes if dash[1] == dashes[0][1]]
+        children = list(enumerate(node.value))
+    else:
+        starts = [_line_start(text, key.start_mark.index) for key, _ in node.value]
+        children = [(key.value, value) for key, value in node.value]
+    return [
+        _Member(start, _content_end(text, start, end), *child)
+        for start, end, child in zip(starts, [*starts[1:], limit], children, strict=True)
+    ]
+
+
+def _content_end(text: str, start: int, end: int) -> int:
+    while (last := _line_start(text, end - 1)) > start:
+        if text[last:end].strip()[:1] not in ("", "#"):
+            break
+        end = last
+    return end
+
+
+def _line_start(text: str, index: int) -> int:
+    return text.rfind("\n", 0, index) + 1
+
+
+def _indent_at(text: str, node: Any, first: _Member) -> int:
+    if isinstance(node, yaml.SequenceNode):
+        return text.index("-", first.start) - first.start
+    return int(node.value[0][0].start_mark.column)
+
+
+def _comment_after(text: str, member: _Member) -> str:
+    """As in `repos: []  # none yet`."""
+    line_end = text.index("\n", member.start)
+    value_is_below = member.node.start_mark.index > line_end
+    start = text.find(":", member.start) + 1 if value_is_below else member.node.end_mark.index
+    rest = text[start:line_end]
+    return rest if rest.lstrip().startswith("#") else ""
+
+
+def _removal(members: list[_Member], position: int, is_flow: bool) -> _Splice:
+    member = members[position]
+    if not is_flow:
+        return _Splice(member.start, member.end, "")
+    if position:
+        return _Splice(members[position - 1].end, member.end, "")
+    return _Splice(member.start, members[1].start if members[1:] else member.end, "")
+
+
+def _flow(value: Any) -> str:
+    return str(yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=10**6)).strip()
+
+
+def _block(value: Any, column: int) -> str:
+    margin, lines = " " * column, []
+    if isinstance(value, list):
+        for item in value:
+            inner = _block(item, column + 2) if isinstance(item, dict) else _flow([item])[1:-1]
+            lines.append(f"{margin}- {inner.strip()}\n")
+        return "".join(lines)
+    for key, item in value.items():
+        first = item[0] if isinstance(item, list) and item else item
+        if isinstance(first, dict) and item:
+            lines.append(f"{margin}{key}:\n{_block(item, column + 2)}")
+        elif isinstance(item, str) and column + len(f"{key}: {item}") > _WIDTH:
+            lines.append(f"{margin}{key}: >-\n{_folded(item, margin + '  ')}")
+        else:
+            lines.append(f"{margin}{key}: {_flow([item])[1:-1]}\n")
+    return "".join(lines)
+
+
+def _folded(command: str, margin: str) -> str:
+    """Only between a shell's commands, so that each can still be searched for."""
+    lines: list[str] = []
+    for part in re.split(r"(?<=;) |(?<=&&) ", command):
+        if lines and len(f"{lines[-1]} {part}") <= _WIDTH:
+            lines[-1] += f" {part}"
+        else:
+            lines.append(margin + part)
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,50 @@
+"""Git LFS uploads from a pre-push hook, which it installs only where there is none.
+
+So whatever takes that place for forge's sake has to call it, in case LFS is adopted later.
+"""
+
+import glob
+import os
+from pathlib import Path
+
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import start_of_file
+from forge_hooks.git.owners import all_that_runs, hooks_folder, manager_of
+
+IS_IN_USE = (
+    '[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null'
+)
+NOT_CALLED = "Git LFS is in use, but no pre-push hook calls it, so its files are not uploaded"
+REMEDY = "run `git lfs push --all REMOTE`, then `git lfs update --manual` to see what to add"
+
+_STAND_IN = f"""\
+#!/bin/sh
+# From `forge install`, in case Git LFS is adopted later; `forge uninstall` removes it.
+if {IS_IN_USE}; then
+    exec git lfs pre-push "$@"
+fi
+""".encode()
+
+
+def add_stand_in(folder: str) -> None:
+    """pre-commit and prek run a `.legacy` script first, with git's own arguments and lines."""
+    legacy = Path(folder, "pre-push.legacy")
+    if manager_of(start_of_file(os.path.join(folder, "pre-push"))) and not os.path.lexists(legacy):
+        legacy.write_bytes(_STAND_IN)
+        legacy.chmod(0o755)
+
+
+def remove_stand_in(folder: str) -> None:
+    legacy = Path(folder, "pre-push.legacy")
+    if legacy.is_file() and legacy.read_bytes() == _STAND_IN:
+        legacy.unlink()
+
+
+def is_left_out(repo: Repo) -> bool:
+    objects = os.path.join(repo.common_dir, "lfs", "objects")
+    if not next(glob.iglob("*/*/*", root_dir=objects), None):
+        return False
+    folder = hooks_folder(repo)
+    code = all_that_runs(repo, folder, "pre-push")
+    # lefthook calls it unasked.
+    return not any(call in code for call in ("git lfs", "git-lfs", "lefthook"))

@@ -1,0 +1,60 @@
+"""Adding forge to whichever manager owns the hooks, and taking it out of all of them."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.text import start_of_file
+from forge_hooks.editing import read_settings_text
+from forge_hooks.editing.user_file import Edit, apply
+from forge_hooks.git.installer import uninstall
+from forge_hooks.git.managers import husky, lefthook, pre_commit
+from forge_hooks.git.managers.stages import install_stages, uninstall_stages
+from forge_hooks.git.owners import HOOKS
+from forge_hooks.git.script import author_of
+
+MANAGERS = {"pre-commit": pre_commit, "lefthook": lefthook, "husky": husky}
+
+
+class Outcome(NamedTuple):
+    edits: list[Edit]
+    steps: list[str]  # left for the user
+
+
+def adopt(repo: Repo, folder: str, owner: str) -> Outcome:
+    """Raises before anything is written if a file cannot be edited."""
+    plan = MANAGERS[owner].additions
+    edits = plan(repo, folder)
+    scripts = (os.path.join(folder, hook + ending) for hook in HOOKS for ending in ("", ".legacy"))
+    if any(author_of(script).is_forge for script in scripts):  # or forge would run twice
+        uninstall(repo, Path(folder))
+        edits = plan(repo, folder)
+    for edit in edits:
+        apply(repo, edit)
+        if owner == "husky" and edit.before is None:
+            Path(repo.root, edit.name).chmod(0o755)
+    displaced = lefthook.would_displace(folder) if owner == "lefthook" else []
+    steps = [
+        f"lefthook would switch off your own {hook} script, so forge was not added there."
+        " Move the script into lefthook, and run `forge install` again."
+        for hook in displaced
+    ]
+    hooks = [] if owner == "husky" else [hook for hook in HOOKS if hook not in displaced]
+    steps += filter(None, [install_stages(repo, folder, hooks)])
+    return Outcome([edit for edit in edits if edit.changes], steps)
+
+
+def withdraw(repo: Repo, folder: str) -> Outcome:
+    """Whoever owns the hooks: in a fresh clone nobody does, yet the files name forge."""
+    edits = [edit for manager in MANAGERS.values() for edit in manager.removals(repo, folder)]
+    for edit in edits:
+        apply(repo, edit)
+    settings = [
+        read_settings_text(edit.name, start_of_file(os.path.join(repo.root, edit.name)))
+        for edit in edits
+        if os.path.basename(edit.name) not in HOOKS
+    ]
+    wanted = [[*found, found.get("default_install_hook_types")] for found in settings]
+    step = uninstall_stages(repo, folder, str(wanted))
+    return Outcome([edit for edit in edits if edit.changes], [step] if step else [])

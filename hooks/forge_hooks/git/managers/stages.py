@@ -1,0 +1,85 @@
+"""Having a manager install the git hooks that forge needs, and remove them again."""
+
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.state import replace_file, state_folder
+from forge_analyzers.text import clip, decode, start_of_file
+from forge_hooks.git import lfs
+from forge_hooks.git.owners import HOOKS, is_prek, manager_commands, manager_of, named_config
+
+_SECONDS_TO_INSTALL = 60
+
+
+def program_of(repo: Repo, folder: str) -> str:
+    command = next(iter(manager_commands(repo, folder).values()), "")
+    return "prek" if is_prek(command) else manager_of(command) or "pre-commit"
+
+
+def install_stages(repo: Repo, folder: str, hooks: list[str]) -> str | None:
+    """Gives what is left for the user to do."""
+    commands, program = manager_commands(repo, folder), program_of(repo, folder)
+    missing = [hook for hook in hooks if hook not in commands]
+    if not missing:
+        return None
+    record = _record(repo)
+    replace_file(str(record), " ".join({*missing, *start_of_file(str(record)).split()}).encode())
+    arguments = ["install"]
+    if program != "lefthook":
+        config = named_config(next(iter(commands.values()), ""))
+        arguments += [*_types(missing), *(["--config", config] if config else [])]
+    trouble = _run(repo, program, arguments)
+    if not trouble and program != "lefthook" and "pre-push" in missing:
+        lfs.add_stand_in(folder)
+    return trouble
+
+
+def uninstall_stages(repo: Repo, folder: str, still_wanted: str) -> str | None:
+    """Those that forge asked for, unless the manager's settings have come to name them."""
+    commands, program = manager_commands(repo, folder), program_of(repo, folder)
+    asked = start_of_file(str(_record(repo))).split()
+    spare = [h for h in HOOKS if h in asked and h in commands and h not in still_wanted]
+    with suppress(FileNotFoundError):
+        _record(repo).unlink()
+    if not spare:
+        return None
+    if program != "lefthook":
+        if "pre-push" in spare:
+            lfs.remove_stand_in(folder)
+        return _run(repo, program, ["uninstall", *_types(spare)])
+    for hook in spare:  # `lefthook uninstall` knows only all or none
+        Path(folder, hook).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            Path(folder, f"{hook}.old").rename(Path(folder, hook))
+    return None
+
+
+def _record(repo: Repo) -> Path:
+    return Path(state_folder(repo.common_dir), "stages")
+
+
+def _types(hooks: list[str]) -> list[str]:
+    return [word for hook in hooks for word in ("-t", hook)]
+
+
+def _run(repo: Repo, program: str, arguments: list[str]) -> str | None:
+    step = f"Run `{' '.join((program, *arguments))}` to finish"
+    path = shutil.which(program) or ""
+    if not os.path.isabs(path):  # a relative one is the repository's own file
+        return f"{step}; {program} is not on PATH."
+    try:
+        done = subprocess.run(
+            [path, *arguments],
+            cwd=repo.root,
+            input=b"",
+            capture_output=True,
+            timeout=_SECONDS_TO_INSTALL,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return f"{step}; it failed here: {error}"
+    said = clip(decode(done.stdout + done.stderr), 200)
+    return f"{step}; it failed here: {said}" if done.returncode else None
