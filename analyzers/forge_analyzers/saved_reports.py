@@ -11,6 +11,7 @@ _SIZE = r"(?:no changes|[\d,]+ files?, \+[\d,]+ -[\d,]+)"
 _STARTS = (
     r'\{\s*"schema": ?\d+,\s*"(?:data|error)": ?',
     r'\{\s*"\$schema": ?"[^"]*sarif[^\[]*\[\s*\{\s*"tool"[^"]*"driver"[^"]*"name": ?"forge"',
+    r'\[\s*\{\s*"check_name": ?"forge/',
     r"<!doctype html>\n<!-- forge ",
     r"::(?:notice|warning|error) (?:file=[^\n,]*,line=\d+,)?title=forge\b",
     # A heading alone would be a comment in many kinds of code.

@@ -7,6 +7,8 @@ from forge_analyzers.errors import ForgeError, Unmeasurable
 from forge_analyzers.git.repo import Repo
 
 _USUAL_NAMES = ("main", "master", "trunk")
+# The first is set only in a merged-results pipeline, where HEAD holds the target's new commits.
+_GITLAB_BASES = ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA")
 
 
 class Base(NamedTuple):
@@ -23,10 +25,11 @@ def default_base(repo: Repo, configured: str | None = None, tip: str = "HEAD") -
     """Where `tip` left the default branch."""
     if tip == "HEAD" and repo.resolve("HEAD") is None:
         return _before_first_commit(repo)
-    if commit := os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA"):
-        if repo.resolve(commit) is None:
-            raise _too_shallow(commit[:12])
-        return _merge_base(repo, commit, tip, "CI_MERGE_REQUEST_DIFF_BASE_SHA")
+    for variable in _GITLAB_BASES:
+        if commit := os.environ.get(variable):
+            if repo.resolve(commit) is None:
+                raise _too_shallow(commit[:12])
+            return _merge_base(repo, commit, tip, variable)
     branch = default_branch(repo, configured)
     return _merge_base(repo, branch, tip, _short(branch))
 

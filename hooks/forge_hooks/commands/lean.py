@@ -24,7 +24,7 @@ from forge_hooks.inputs import (
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.terminal import Paint
 
-_FORMATS = ("text", "markdown", "github", "sarif")
+_FORMATS = ("text", "markdown", "github", "gitlab", "sarif")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,8 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     rules.add_argument(
         "--fail-at",
         choices=("warn", "block"),
-        default="block",
-        help="the lowest level that gives exit 1 (default: block)",
+        help="the lowest level that gives exit 1 (default: block);"
+        " when given, a change that cannot be examined gives exit 2",
     )
     parser.add_argument("--format", choices=_FORMATS, default="text", help="default: text")
 
@@ -56,8 +56,13 @@ def run(args: argparse.Namespace) -> Reply:
         raise ForgeError("usage", "--json and --format each choose the output; give one of them")
     context = given_context(args)
     footprint = chosen_work(args).lean(given_task(args), args.select, args.ignore or (), context)
-    failed = any(finding.level in (args.fail_at, "block") for finding in footprint.findings)
-    return Reply(footprint, _render(footprint, args.format), int(failed))
+    return Reply(footprint, _render(footprint, args.format), exit_code(footprint, args.fail_at))
+
+
+def exit_code(footprint: Footprint, fail_at: str | None) -> int:
+    if fail_at and not footprint.examined:
+        return 2
+    return int(any(finding.level in (fail_at, "block") for finding in footprint.findings))
 
 
 def _render(footprint: Footprint, form: str) -> str:

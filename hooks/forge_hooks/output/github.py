@@ -6,9 +6,15 @@ from forge_hooks.output.terminal import safe
 
 
 def render(footprint: Footprint) -> str:
-    said = [text for text in (footprint.reason, *remarks(footprint)) if text]
-    notices = [f"::notice title=forge::{_message(text)}" for text in said]
-    return "\n".join([*map(_annotation, footprint.findings), *notices])
+    lines = [*map(_annotation, footprint.findings)]
+    if footprint.reason:
+        lines.append(remark("notice" if footprint.examined else "warning", footprint.reason))
+    return "\n".join([*lines, *(remark("notice", text) for text in remarks(footprint))])
+
+
+def remark(level: str, text: str) -> str:
+    """An annotation on no line."""
+    return f"::{level} title=forge::{_message(text)}"
 
 
 def _annotation(finding: Finding) -> str:
