@@ -1,13 +1,15 @@
-"""Fit the weights that rank tests, and print the curve of safety against share selected.
+"""Fit the weights that rank tests, on the one-line edits and on the real bugs.
 
-It prints the weights, to be copied into predict/rank/order.py; figures for each project under
-weights fitted on the other five; and, for those in the checkout, the curve and the calibration.
+It prints the weights, to be copied into predict/rank/weights.py; the figures for each project under
+weights fitted on the others; and, for those in the checkout, the curve and the calibration.
 """
 
 import argparse
 import json
+import pickle
 import statistics
 import tempfile
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -15,142 +17,229 @@ from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-import impact as scorer
+import bugs
+import impact as edits
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.selection import Selection, read_change
-from forge_analyzers.predict.impact import predict_change
-from forge_analyzers.predict.rank import order as ranking
+from forge_analyzers.predict import impact
+from forge_analyzers.predict.rank import weights
+from forge_analyzers.predict.rank.evidence import Evidence
 
-CASES = Path(__file__).parent / "cases" / "impact-dev.json"
-FITTED = ranking.Signs._fields[:-1]  # the cases have no history of failures
-SHRINKAGE = 0.05
-FLOORS = (0, 0.025, 0.03, 0.04, 0.05, 0.1, 0.2, 0.4)
+CASES = Path(__file__).parent / "cases"
+SHRINKAGE = 0.5
+EDIT_WEIGHT = 0.6  # beside a real bug's
+FILES_NAMED = 40  # the likeliest, besides those that fail; the others are kept whole
+FLOORS = (0, 0.02, 0.05, 0.1, 0.2)
 TOPS = (100, 20, 5, 1)
 BANDS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 1.01)
 
 
-class Row(NamedTuple):
-    pick: scorer.Pick
-    signs: tuple[float, ...]
-    score: float
-    failed: bool | None  # None for a test that the ground truth does not list
+class File(NamedTuple):
+    path: str
+    signs: weights.FileSigns
+    names: list[str]  # of its selected tests; "" for the whole file
+    case_signs: np.ndarray
+    failed: np.ndarray
 
 
-class Edit(NamedTuple):
-    project: scorer.Json
-    failing: set[int]
-    rows: list[Row]
+class Change(NamedTuple):
+    project: str
+    is_bug: bool
+    truth: tuple  # what its scorer takes after the picks
+    files: list[File]
+
+    @property
+    def weight(self) -> float:
+        return 1 if self.is_bug else EDIT_WEIGHT
 
 
-class Explained(float):
-    """A score that remembers what it was made from."""
-
-    signs: ranking.Signs
-
-
-def gather(project: scorer.Json, root: Path) -> list[Edit]:
-    def explained(signs: ranking.Signs, chance=ranking.chance) -> float:
-        score = Explained(chance(signs))
-        score.signs = signs
-        return score
-
-    repo, edits = open_repo(str(root)), []
-    numbers = {(path, name): i for i, (path, name, _) in enumerate(project["tests"])}
-    for edit in project["edits"]:
-        file, failing = root / edit["path"], set(edit["failing"])
-        original = file.read_bytes()
-        file.write_bytes(scorer.edited(original, edit))
-        with patch.object(ranking, "chance", explained):
-            tests = predict_change(repo, read_change(repo, Selection(base="HEAD"), None)).tests
-        file.write_bytes(original)
-        rows = []
-        for path, name, score, _ in tests:
-            failed = numbers[path, name] in failing if (path, name) in numbers else None
-            rows.append(Row((path, name or ""), score.signs[: len(FITTED)], score, failed))
-        edits.append(Edit(project, failing, rows))
-    return edits
+class Model(NamedTuple):
+    file: np.ndarray
+    case: np.ndarray
+    odds: np.ndarray
 
 
-def fit(edits: list[Edit]) -> np.ndarray:
-    """The weights under which a test drawn by its odds is likeliest to be one that fails."""
-    known = [[row for row in edit.rows if row.failed is not None] for edit in edits]
-    tables = [
-        (np.array([row.signs for row in rows]), np.array([row.failed for row in rows]))
-        for rows in known
-        if any(row.failed for row in rows)
+def observe(root: Path, change, failing: list[edits.Pick]) -> list[File]:
+    """The signs that forge finds for a change."""
+    files = []
+
+    def note(graph, leads) -> list:
+        evidence = Evidence(graph, leads)
+        best = sorted(evidence.files.items(), key=lambda f: (-weights.merit(weights.FILE, f[1]), f))
+        for turn, (path, signs) in enumerate(best):
+            fails = [name for file, name in failing if file == path]
+            cases = [("", [0] * len(weights.CASE))]
+            if (turn < FILES_NAMED or fails) and path in graph.index.blobs:
+                cases = [(each.case.name or "", each.signs) for each in evidence.cases(path)]
+            if cases:
+                names, rows = zip(*cases, strict=True)
+                failed = [any(bugs.covers(name, fail) for fail in fails) for name in names]
+                files.append(File(path, signs, list(names), np.array(rows), np.array(failed)))
+        return []
+
+    with patch.object(impact, "order", note):
+        impact.predict_change(open_repo(str(root)), change)
+    return files
+
+
+def uncommitted(root: Path):
+    return read_change(open_repo(str(root)), Selection(base="HEAD"), None)
+
+
+def gather_edits(repos: Path, cache: Path) -> Iterator[Change]:
+    for project in json.loads((CASES / "impact-dev.json").read_bytes())["projects"]:
+        with tempfile.TemporaryDirectory() as folder:
+            root = edits.checkout(edits.archive(project["source"], cache, repos), Path(folder))
+            for edit in project["edits"]:
+                file, tests = root / edit["path"], project["tests"]
+                original = file.read_bytes()
+                file.write_bytes(edits.edited(original, edit))
+                files = observe(root, uncommitted(root), [tests[i][:2] for i in edit["failing"]])
+                file.write_bytes(original)
+                yield Change(project["name"], False, (tests, set(edit["failing"])), files)
+
+
+def gather_bugs(repos: Path, cache: Path) -> Iterator[Change]:
+    with tempfile.TemporaryDirectory() as folder:
+        for case in map(json.loads, (CASES / "bugs-dev.jsonl").read_bytes().splitlines()):
+            root = Path(folder, case["project"])
+            if not root.exists():
+                bugs.create(root, case, repos, cache)
+            bugs.prepare(root, case, repos)
+            files = observe(root, uncommitted(root), case["failing"])
+            yield Change(case["project"], True, (case, bugs.suite_of(root, case)), files)
+
+
+def likeliest(groups: list[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
+    """The weights under which a row drawn from each group by its odds is likeliest to fail."""
+    rows, failed, worths = zip(*(group for group in groups if group[1].any()), strict=True)
+    group = np.repeat(np.arange(len(rows)), [len(each) for each in rows])
+    rows, failed, worths = np.concatenate(rows), np.concatenate(failed), np.array(worths)
+
+    def loss(vector: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(rows @ vector)
+        every, failing = np.bincount(group, odds), np.bincount(group, odds * failed)
+        slope = rows.T @ (worths[group] * odds * (1 / every[group] - failed / failing[group]))
+        penalty = SHRINKAGE * vector
+        return worths @ np.log(every / failing) + penalty @ vector, slope + 2 * penalty
+
+    return minimize(loss, np.ones(rows.shape[1]), jac=True, method="L-BFGS-B").x
+
+
+def odds_terms(file: File, model: Model) -> np.ndarray:
+    """For each test, what `weights.Odds` multiplies."""
+    merits = file.case_signs @ model.case
+    terms = np.ones((len(merits), len(weights.ODDS)))
+    terms[:, 1], terms[:, 2] = model.file @ file.signs, merits.max() - merits
+    terms[np.argsort(-merits, kind="stable"), 3] = np.log1p(np.arange(len(merits)))
+    return terms
+
+
+def fit(changes: list[Change]) -> Model:
+    by_file, by_case = [], []
+    for change in changes:
+        failed = np.array([file.failed.any() for file in change.files])
+        by_file.append((np.array([file.signs for file in change.files]), failed, change.weight))
+        failing = [file for file in change.files if file.failed.any()]
+        by_case += [(f.case_signs, f.failed, change.weight / len(failing)) for f in failing]
+    model = Model(likeliest(by_file), likeliest(by_case), np.array(weights.ODDS))
+    lists = [
+        (
+            np.concatenate([odds_terms(file, model)[:, 1:] for file in change.files[:FILES_NAMED]]),
+            np.concatenate([file.failed for file in change.files[:FILES_NAMED]]),
+            change.weight,
+        )
+        for change in changes
     ]
-
-    def loss(weights: np.ndarray) -> float:
-        misses = (logsumexp(x @ weights) - logsumexp(x[failed] @ weights) for x, failed in tables)
-        return sum(misses) + SHRINKAGE * weights @ weights
-
-    return minimize(loss, np.ones(len(FITTED))).x
+    return model._replace(odds=as_log_odds(lists, likeliest(lists)))
 
 
-def as_log_odds(edits: list[Edit], weights: np.ndarray) -> tuple[np.ndarray, float]:
-    """Scaled and shifted to be chances, which leaves the order as it is. Each edit counts once."""
-    known = [(row, 1 / len(e.rows)) for e in edits for row in e.rows if row.failed is not None]
-    merits, failed = [[weights @ row.signs] for row, _ in known], [row.failed for row, _ in known]
-    model = LogisticRegression(C=100).fit(merits, failed, [share for _, share in known])
-    return weights * model.coef_[0, 0], model.intercept_[0]
+def as_log_odds(
+    lists: list[tuple[np.ndarray, np.ndarray, float]], slopes: np.ndarray
+) -> np.ndarray:
+    """Scaled and shifted to be chances, which leaves the order as it is."""
+    merits = np.concatenate([terms @ slopes for terms, _, _ in lists])
+    failed = np.concatenate([failed for _, failed, _ in lists])
+    # A change that breaks hundreds of tests counts no more than one that breaks a single test.
+    worths = np.concatenate([np.full(len(f), worth / (f.sum() or 1)) for _, f, worth in lists])
+    line = LogisticRegression(C=100).fit(merits[:, None], failed, worths)
+    return np.array([*line.intercept_, *slopes * line.coef_[0, 0]])
 
 
-def scored(edit: Edit, rows: list[Row]) -> scorer.Json:
-    result = scorer.score([row.pick for row in rows], edit.project["tests"], edit.failing)
-    return result | {"error": "", "seconds": 0}
+def ranked(change: Change, model: Model) -> list[tuple[float, edits.Pick, bool]]:
+    rows = [
+        (chance, (file.path, name), failed)
+        for file in change.files
+        for chance, name, failed in zip(
+            expit(odds_terms(file, model) @ model.odds), file.names, file.failed, strict=True
+        )
+    ]
+    return sorted(rows, key=lambda row: -row[0])
 
 
-def held_out(edits: list[Edit]) -> None:
-    results: dict[str, list[scorer.Json]] = {}
-    for name in dict.fromkeys(edit.project["name"] for edit in edits):
-        weights = fit([edit for edit in edits if edit.project["name"] != name])
-        results[name] = [
-            scored(edit, sorted(edit.rows, key=lambda row: -(weights @ row.signs)))
-            for edit in edits
-            if edit.project["name"] == name
-        ]
-    scorer.table(results | {"all": [result for group in results.values() for result in group]})
+def scored(change: Change, rows: list) -> dict:
+    result = (bugs if change.is_bug else edits).score([row[1] for row in rows], *change.truth)
+    return result | {"error": "", "seconds": 0, "cpu": 0}
 
 
-def curve(edits: list[Edit]) -> None:
+def held_out(changes: list[Change]) -> None:
+    by_project, of_bugs = {}, []
+    for name in dict.fromkeys(change.project for change in changes):
+        model = fit([change for change in changes if change.project != name])
+        for change in (change for change in changes if change.project == name):
+            result = scored(change, ranked(change, model))
+            if change.is_bug:
+                of_bugs.append(change.truth[0] | result | {"by": "forge"})
+            else:
+                by_project.setdefault(name, []).append(result)
+    edits.table(by_project | {"all": [result for group in by_project.values() for result in group]})
+    bugs.table(of_bugs)
+
+
+def curve(lists: list[tuple[Change, list]]) -> None:
     cuts = {
-        f"score >= {floor}": [scored(e, [r for r in e.rows if r.score >= floor]) for e in edits]
+        f"score >= {floor}": [scored(c, [r for r in rows if r[0] >= floor]) for c, rows in lists]
         for floor in FLOORS
     }
-    scorer.table(cuts | {f"top {n}": [scored(e, e.rows[:n]) for e in edits] for n in TOPS})
+    edits.table(cuts | {f"top {n}": [scored(c, rows[:n]) for c, rows in lists] for n in TOPS})
 
 
-def calibration(edits: list[Edit]) -> None:
-    rows = [row for edit in edits for row in edit.rows if row.failed is not None]
+def calibration(lists: list[tuple[Change, list]]) -> None:
     for low, high in pairwise(BANDS):
-        if band := [row for row in rows if low <= row.score < high]:
-            said = statistics.fmean(row.score for row in band)
-            seen = statistics.fmean(row.failed for row in band)
+        if band := [row for _, rows in lists for row in rows if low <= row[0] < high]:
+            said, seen = (statistics.fmean(row[at] for row in band) for at in (0, 2))
             print(f"from {low:<5} {len(band):>6} tests, mean score {said:.3f}, failed {seen:.3f}")
-    rate = statistics.fmean(row.failed for row in rows)
-    brier = statistics.fmean((row.score - row.failed) ** 2 for row in rows)
-    print(f"Brier score {brier:.4f}; {rate * (1 - rate):.4f} for a constant guess")
+
+
+def report(changes: list[Change]) -> None:
+    fitted = fit(changes)
+    for record, vector in zip((weights.FILE, weights.CASE, weights.ODDS), fitted, strict=True):
+        print(type(record)(*vector.round(2).tolist()))
+    held_out(changes)
+    model = Model(*map(np.array, (weights.FILE, weights.CASE, weights.ODDS)))
+    lists = [(change, ranked(change, model)) for change in changes]
+    curve([each for each in lists if not each[0].is_bug])
+    for label, is_bug in (("edits", False), ("bugs", True)):
+        print(f"calibration on {label}")
+        calibration([each for each in lists if each[0].is_bug == is_bug])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repos", type=Path, required=True, help="holds unjs+ufo and spf13+pflag")
+    parser.add_argument("--repos", type=Path, required=True, help="holds clones, as owner+name")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/forge-bench")
+    parser.add_argument("--signs", type=Path, help="keeps the signs, which are slow to gather")
     args = parser.parse_args()
-    edits = []
-    for project in json.loads(CASES.read_bytes())["projects"]:
-        with tempfile.TemporaryDirectory() as folder:
-            source = scorer.archive(project["source"], args.cache, args.repos)
-            edits += gather(project, scorer.checkout(source, Path(folder)))
-    weights, bias = as_log_odds(edits, fit(edits))
-    print(*(f"{name}={w:.1f}" for name, w in zip(FITTED, weights, strict=True)), end=" ")
-    print(f"bias={bias:.1f}")
-    for report in (held_out, curve, calibration):
-        print(f"\n{report.__name__.replace('_', ' ')}")
-        report(edits)
+    if args.signs and args.signs.exists():
+        changes = pickle.loads(args.signs.read_bytes())
+    else:
+        changes = [*gather_edits(args.repos, args.cache), *gather_bugs(args.repos, args.cache)]
+        if args.signs:
+            args.signs.write_bytes(pickle.dumps(changes))
+    report(changes)
 
 
 if __name__ == "__main__":

@@ -62,8 +62,11 @@ def failures(repos: Path) -> None:
 
 
 def impact(repos: Path) -> None:
-    clone(repos, "unjs/ufo", "spf13/pflag")
-    for moment in ((), ("--before",)):
+    bugs = listed_cases("bugs-dev.jsonl")
+    sources = (case[key] for case in bugs for key in ("repo", "patch", "swebench") if key in case)
+    clone(repos, "unjs/ufo", "spf13/pflag", *sorted({name.partition("@")[0] for name in sources}))
+    script("bugs.py", CASES / "bugs-dev.jsonl", "--repos", repos, "--forge", FORGE)
+    for moment in ((), ("--before",), ("--untested",)):
         script("impact.py", CASES / "impact-dev.json", "--repos", repos, "--forge", FORGE, *moment)
     script("fit_impact.py", "--repos", repos)
 

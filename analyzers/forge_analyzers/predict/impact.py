@@ -18,12 +18,13 @@ from forge_analyzers.predict.graph.starts import siblings_of, starts_of
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed, with_index
 from forge_analyzers.predict.learned import record_path
-from forge_analyzers.predict.rank.order import Leads, order
-from forge_analyzers.predict.rank.shared_words import shared_words
+from forge_analyzers.predict.rank.evidence import Leads
+from forge_analyzers.predict.rank.order import order
 from forge_analyzers.predict.records import Identity, Place, Prediction, Progress
 from forge_analyzers.state import cache_folder
 
 _MAX_COMPARED = 300  # files; in a larger change, comments are not told from code
+_UNREACHED = 0.25  # what the words of an edit count for, if it leads to no test
 
 
 class Impact(NamedTuple):
@@ -134,10 +135,11 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
     ties = reach.rank(graph, starts)
     if requests := requesters(graph, edits, ties):
         ties = reach.rank(graph, requests, ties)
+    unreached = set(selected.unreached)
     evidence = Leads(
+        [_played_down(edit) if edit in unreached else edit for edit in edits],
         selected.trail,
         ties,
-        shared_words(graph, edits, ties),
         siblings_of(graph, list(dict.fromkeys(edit.node[0] for edit in edits))),
         selected.whole | whole,
         selected.too_wide,
@@ -145,6 +147,10 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
     )
     places = [_places(graph, listed) for listed in (edits, selected.unreached)]
     return Impact(order(graph, evidence), places[0], places[1], len(index.test_files))
+
+
+def _played_down(edit: Edit) -> Edit:
+    return edit._replace(weight=edit.weight * _UNREACHED)
 
 
 def _places(graph: Graph, edits: list[Edit]) -> list[Place]:

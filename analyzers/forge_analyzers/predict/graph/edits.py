@@ -13,6 +13,7 @@ from forge_analyzers.syntax.language import Language
 from forge_analyzers.syntax.layout import same_letters, same_meaning
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
+from forge_analyzers.words import identifiers
 
 Action = Literal["changed", "added", "removed", "deleted", "renamed", "named"]
 
@@ -23,6 +24,7 @@ class Edit(NamedTuple):
     text: str = ""  # the lines that differ
     how: Action = "changed"  # a definition is "removed", and a file "deleted"
     weight: float = 1.0
+    names: frozenset[str] = frozenset()  # those that the lines have more or less often than before
 
 
 def whole_file(path: str, units: list[Unit], how: Action) -> list[Edit]:
@@ -48,7 +50,8 @@ def compare(path: str, old_text: str, new_text: str, cache: str | None) -> list[
             continue
         line = _first_difference(new.file, at, old_lines)
         how: Action = "added" if was is None else "changed"
-        edits.append(Edit((path, at), line, _difference(old_lines, lines), how))
+        text = _difference([] if was is None else old.written(was), new.written(at))
+        edits.append(Edit((path, at), line, text, how, names=_differing_names(old_lines, lines)))
     for was in before.values():
         edits += _removed(path, old.file.units[was], new.file)
     edits += _imports(path, old.file, new.file, language)
@@ -64,7 +67,12 @@ def compare(path: str, old_text: str, new_text: str, cache: str | None) -> list[
 class _Version:
     def __init__(self, language: Language, text: str, cache: str | None) -> None:
         self.language, self._text, self._cache = language, text, cache
+        self._lines = text.split("\n")
         self.file = split_into_units(language, text, cache)
+
+    def written(self, unit: int) -> list[str]:
+        """Its lines with their comments, which often say what a test's name says."""
+        return [line for start, end in self.file.spans[unit] for line in self._lines[start:end]]
 
     def tokens_of(self, unit: int) -> list[Token]:
         """Raises `Unparsed`."""
@@ -132,3 +140,8 @@ def _first_difference(file: FileUnits, at: int, old_lines: list[str]) -> int:
 
 def _difference(old: list[str], new: list[str]) -> str:
     return "\n".join(sorted(set(old) ^ set(new)))
+
+
+def _differing_names(old: list[str], new: list[str]) -> frozenset[str]:
+    before, after = (Counter(identifiers("\n".join(lines))) for lines in (old, new))
+    return frozenset((before - after) + (after - before))

@@ -15,7 +15,7 @@ from forge_analyzers.state import cache_folder
 from forge_analyzers.syntax.constructs import names_in, strings_in
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import identifiers
+from forge_analyzers.words import identifiers, stems
 
 # What is left of a tie, by how a URL fits a route, which may be mounted under a prefix.
 WHOLE = 0.9
@@ -47,7 +47,7 @@ def requesters(graph: Graph, edits: list[Edit], ties: Trail) -> Trail:
     urls = [(term, term.removeprefix(URL)) for term in index.terms(URL)]
     found: Trail = {}
     for path, text in index.texts(list(files)).items():
-        words = {word.lower() for word in identifiers(f"{path} {text}")}
+        words = set(stems(f"{path} {text}"))
         for route in _routes(graph, path, text):
             leads = [views[name] for name in route.mentions if name in views]
             leads += [(e.weight, e.node) for e in edits if _is_within(e, path, route.lines)]
@@ -59,7 +59,7 @@ def requesters(graph: Graph, edits: list[Edit], ties: Trail) -> Trail:
                 continue
             strength, source = max(leads, key=lambda lead: (lead[0], str(lead[1])))
             fits = [(term, url, _fit(route.pattern, url, words)) for term, url in urls]
-            fits.append((ROUTE_NAME + route.name, route.name, WHOLE))
+            fits.append((ROUTE_NAME + route.name, f"the route {route.name}", WHOLE))
             for term, asked, fit in fits:
                 for user, units in index.mentions(term).items() if fit else ():
                     for node in ((user, at) for at in units if not graph.loaded.serves(user, at)):
@@ -122,7 +122,7 @@ def _routes(graph: Graph, path: str, text: str) -> Iterator[Route]:
 
 
 def _fit(pattern: str, url: str, words: set[str]) -> float:
-    """`words` are those of the route's file and path."""
+    """`words` are the stems of the route's file and path."""
     parts = [part for part in pattern.strip("^$?").split("/") if part]
     wanted = ["*" if _PARAMETER.search(part) else part for part in parts]
     asked = [part for part in url.split("/") if part]
@@ -136,7 +136,7 @@ def _fit(pattern: str, url: str, words: set[str]) -> float:
         if not start:
             # `<id>/` alone would take every URL of one word.
             fit = WHOLE if is_telling or not wanted else UNDER_ANY_PREFIX
-        elif asked[start - 1].lower() in words:
+        elif words.issuperset(stems(asked[start - 1]) or [""]):
             fit = UNDER_ITS_PREFIX
         else:
             fit = UNDER_ANY_PREFIX if is_telling else 0.0

@@ -100,9 +100,9 @@ class Index:
         """About the size of `mentions`, at a fraction of its cost."""
         return sum(len(postings) for _, postings in self._live(terms))
 
-    def tally(self, term: str) -> Counter[int]:
-        """How often each posting has the term. `nodes` tells what a posting stands for."""
-        return Counter(chain.from_iterable(postings for _, postings in self._live((term,))))
+    def tally(self, *terms: str) -> Counter[int]:
+        """How often each posting has the terms. `nodes` tells what a posting stands for."""
+        return Counter(chain.from_iterable(postings for _, postings in self._live(terms)))
 
     def nodes(self, posting: int) -> list[tuple[str, int]]:
         paths = self._paths[posting >> store.UNIT_BITS]

@@ -1,13 +1,15 @@
 """Words that an edit shares with a test: the tie that remains where calls cannot be followed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from math import log
+from typing import NamedTuple
 
 from forge_analyzers.paths import module_name
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.links import Node
 from forge_analyzers.predict.graph.reach import Trail
+from forge_analyzers.predict.records import spellings
 from forge_analyzers.words import stems
 
 # How much a word counts, by where the edit has it.
@@ -19,35 +21,118 @@ IN_A_USER = 1.5  # times the strength of the tie to that user
 IN_TITLE = 3  # and by where the test has it: one in its name is worth this many in its body
 SATURATION = 1.2
 
-_MAX_WORDS = 24
+_AMBIGUITY = 0.3  # the power of the number of its definitions, by which a name is divided
+_MAX_WORDS = 32
 _MAX_USERS = 12
-_POSTINGS = 2500  # read in all, in a large repository
+_POSTINGS = 3000  # read for words, and again for names, in a large repository
 
 
-def shared_words(graph: Graph, edits: list[Edit], trail: Trail) -> dict[Node, float]:
-    """For each test, BM25 as a share of the best test's."""
-    index = graph.index
-    total = sum(index.test_counts.values()) + 1
-    scores: dict[int, float] = {}
-    allowance = _POSTINGS * graph.generosity
-    for word, weight in _query(graph, edits, trail):
-        tally: Counter[int] = Counter()
-        for term, times in ((f"title {word}", IN_TITLE), (f"word {word}", 1)):
-            # A word that very many tests have costs much and tells little.
-            if (frequency := index.frequency(term)) <= allowance / 4:
-                allowance -= frequency
-                tally.update({posting: n * times for posting, n in index.tally(term).items()})
-        holders = max(len(tally), min(index.frequency(f"word {word}"), total) // 2)
-        worth = weight * log(1 + (total - holders + 0.5) / (holders + 0.5))
+Query = list[tuple[str, float]]  # words with their weights, the heaviest first
+
+
+class Shares(NamedTuple):
+    """BM25, as a share of the best."""
+
+    tests: dict[Node, float]
+    files: dict[str, float]
+
+
+def shared_words(graph: Graph, edits: list[Edit], query: Query) -> Shares:
+    """For a file, only the names of its tests count. An edited test shares all that can be."""
+    index, reader = graph.index, _Reader(graph)
+    tests: dict[int, float] = defaultdict(float)
+    for word, weight in query:
+        titles = reader.tally(f"title {word}")
+        reader.credit_files(titles, weight)
+        tally = reader.tally(f"word {word}")
+        tally.update({posting: times * IN_TITLE for posting, times in titles.items()})
+        holders = max(len(tally), min(index.frequency(f"word {word}"), reader.total) // 2)
+        worth = weight * _rarity(holders, reader.total)
         for posting, times in tally.items():
-            scores[posting] = scores.get(posting, 0) + worth * times / (times + SATURATION)
-    best = max(scores.values(), default=1) or 1
-    return {
-        node: score / best for posting, score in scores.items() for node in index.nodes(posting)
+            tests[posting] += worth * times / (times + SATURATION)
+    shares = reader.shares(tests)
+    shares.tests.update({edit.node: edit.weight for edit in edits if _is_a_test(graph, edit)})
+    return shares
+
+
+def words_within(graph: Graph, query: Query, path: str) -> dict[Node, float]:
+    """For the tests of one file, with each word's rarity among them alone."""
+    index = graph.index
+    scores: dict[Node, float] = defaultdict(float)
+    for word, weight in query:
+        titles, bodies = (index.holders(path, f"{kind} {word}") for kind in ("title", "word"))
+        if titles or bodies:
+            tally = Counter(titles * IN_TITLE + bodies)
+            worth = weight * _rarity(len(tally), index.test_counts[path])
+            for at, times in tally.items():
+                scores[path, at] += worth * times / (times + SATURATION)
+    best = max(scores.values(), default=0) or 1
+    return {node: score / best for node, score in scores.items()}
+
+
+def shared_names(graph: Graph, edits: list[Edit]) -> Shares:
+    """For the names that an edit adds or removes, spelt just so."""
+    reader = _Reader(graph)
+    weights = {
+        name: edit.weight
+        for edit in sorted(edits, key=lambda edit: edit.weight)
+        if not _is_a_test(graph, edit)
+        for name in edit.names
     }
+    tests: dict[int, float] = defaultdict(float)
+    for name in sorted(weights, key=lambda name: (-len(name), name))[:_MAX_WORDS]:
+        namesakes = max(graph.index.frequency(f"def {name}", f"member {name}"), 1)
+        weight = weights[name] * namesakes**-_AMBIGUITY
+        tally = reader.tally(*spellings(name), f"import {name}")
+        reader.credit_files(tally, weight)
+        for posting in tally:
+            tests[posting] += weight * log(1 + reader.total / (len(tally) + 1))
+    return reader.shares(tests)
 
 
-def _query(graph: Graph, edits: list[Edit], trail: Trail) -> list[tuple[str, float]]:
+class _Reader:
+    """Reads postings within an allowance, and keeps the score of each test file."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._index = graph.index
+        self._allowance = _POSTINGS * graph.generosity
+        self._files: dict[str, float] = defaultdict(float)
+        self.total = sum(self._index.test_counts.values()) + 1
+
+    def tally(self, *terms: str) -> Counter[int]:
+        """Empty for a word that very many units have, as it costs much and tells little."""
+        frequency = self._index.frequency(*terms)
+        if frequency > self._allowance / 4:
+            return Counter()
+        self._allowance -= frequency
+        return self._index.tally(*terms)
+
+    def credit_files(self, tally: Counter[int], weight: float) -> None:
+        index = self._index
+        paths = Counter(path for posting in tally for path, _ in index.nodes(posting))
+        tests = {path: times for path, times in paths.items() if index.is_test(path)}
+        worth = weight * _rarity(len(tests), len(index.test_files))
+        for path, times in tests.items():
+            length = (index.test_counts[path] + 1) / (self.total / len(index.test_files) + 1)
+            self._files[path] += worth * times / (times + SATURATION * (1 + length) / 2)
+
+    def shares(self, tests: dict[int, float]) -> Shares:
+        best, best_file = (max(each.values(), default=0) or 1 for each in (tests, self._files))
+        return Shares(
+            {node: tests[at] / best for at in tests for node in self._index.nodes(at)},
+            {path: score / best_file for path, score in self._files.items()},
+        )
+
+
+def _rarity(holders: int, total: int) -> float:
+    return log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
+
+
+def _is_a_test(graph: Graph, edit: Edit) -> bool:
+    return bool((unit := graph.unit(edit.node)) and unit.role == "test")
+
+
+def query_of(graph: Graph, edits: list[Edit], trail: Trail) -> Query:
     weights: dict[str, float] = {}
 
     def add(text: str, weight: float) -> None:
@@ -57,7 +142,7 @@ def _query(graph: Graph, edits: list[Edit], trail: Trail) -> list[tuple[str, flo
     for edit in edits:
         path, at = edit.node
         unit = graph.unit(edit.node)
-        if unit and unit.role == "test":
+        if _is_a_test(graph, edit):
             continue
         add(unit.name if unit else at if isinstance(at, str) else "", IN_NAME * edit.weight)
         add(unit.owner if unit else "", IN_OWNER * edit.weight)

@@ -1,0 +1,134 @@
+"""From what the searches found to the signs for each test file, and for each test in it."""
+
+from collections.abc import Collection
+from math import log, sqrt
+from typing import NamedTuple
+
+from forge_analyzers.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.paths import kind_of
+from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.graph.links import Node
+from forge_analyzers.predict.graph.reach import FAINTEST, Trail
+from forge_analyzers.predict.rank.cases import Case, cases_of, heirs
+from forge_analyzers.predict.rank.likeness import Likeness, likenesses
+from forge_analyzers.predict.rank.shared_words import (
+    query_of,
+    shared_names,
+    shared_words,
+    words_within,
+)
+from forge_analyzers.predict.rank.weights import CaseSigns, FileSigns
+from forge_analyzers.predict.records import Identity
+
+AROUND = 0.5  # what is left of a tie, for each step from a class or a suite to the tests in it
+UNTIED = 0.4  # what is left of the other signs, where a complete search found no tie
+_INHERITANCE_WORK = 2_000_000
+
+
+class Leads(NamedTuple):
+    edits: list[Edit]
+    selected: Trail
+    ties: Trail
+    siblings: dict[str, str]  # test file, to the file that it is named after
+    whole: dict[str, str]  # test files selected without a trail, and why
+    too_wide: set[str]  # the families in which every test is selected
+    failed: Collection[Identity]
+
+
+class Weighed(NamedTuple):
+    case: Case
+    signs: CaseSigns
+    tied: Node  # through which it is tied most strongly
+
+
+class Evidence:
+    def __init__(self, graph: Graph, leads: Leads) -> None:
+        graph.allow(_INHERITANCE_WORK)
+        self._graph, self._leads = graph, leads
+        self._query = query_of(graph, leads.edits, leads.ties)
+        self._words = shared_words(graph, leads.edits, self._query)
+        self._names = shared_names(graph, leads.edits)
+        self.nearest: dict[str, Node] = {}  # each file's most strongly tied node
+        self.files = self._weigh_files(_selected_files(graph, leads))
+
+    def cases(self, path: str) -> list[Weighed]:
+        """The selected tests of the file."""
+        leads, found = self._leads, []
+        is_whole = path in leads.whole or path in leads.siblings
+        apart = words_within(self._graph, self._query, path)
+        for case in cases_of(self._graph, path):
+            nodes = (case.body, *case.around)
+            if is_whole or any(node in leads.selected for node in nodes):
+                strengths = [self.strength(n) * AROUND**depth for depth, n in enumerate(nodes)]
+                strength, trust = max(strengths), self._trust(path, max(strengths))
+                shares = (self._words.tests, self._names.tests, apart)
+                signs = CaseSigns(_tie(strength), *(s.get(case.body, 0) * trust for s in shares))
+                found.append(Weighed(case, signs, nodes[strengths.index(strength)]))
+        return found
+
+    def strength(self, node: Node) -> float:
+        if hop := self._leads.ties.get(node):
+            return hop.strength
+        hop = self._leads.selected.get(node)
+        return min(hop.strength, FAINTEST) if hop else 0.0
+
+    def _weigh_files(self, paths: set[str]) -> dict[str, FileSigns]:
+        leads = self._leads
+        strongest, sums, words = (dict.fromkeys(paths, 0.0) for _ in range(3))
+        # In a source file that holds tests too, the ties of its other code say nothing of them.
+        mixed = {
+            path
+            for path in paths
+            if (language_of(path) or UNKNOWN).inline_tests and kind_of(path) != "test"
+        }
+        for node in leads.ties | leads.selected:
+            if (path := node[0]) in paths and (path not in mixed or self._is_a_test(node)):
+                strength = self.strength(node)
+                sums[path] += strength if node in leads.ties else 0.0
+                if strength > strongest[path]:
+                    strongest[path], self.nearest[path] = strength, node
+        for (path, _), share in self._words.tests.items():
+            if path in paths:
+                words[path] = max(words[path], share)
+        most = max(sums.values(), default=0) or 1
+        alike, unlike = likenesses(self._graph, leads.edits, paths), Likeness()
+        files = {}
+        for path in paths:
+            names = 0 if path in mixed else self._names.files.get(path, 0)
+            shared = (words[path], self._words.files.get(path, 0), names)
+            trust = self._trust(path, strongest[path])
+            others = (sign * trust for sign in (*shared, *alike.get(path, unlike)))
+            files[path] = FileSigns(_tie(strongest[path]), sqrt(sums[path] / most), *others)
+        return files
+
+    def _is_a_test(self, node: Node) -> bool:
+        unit = self._graph.unit(node)
+        return unit is not None and unit.role == "test"
+
+    def _trust(self, path: str, strength: float) -> float:
+        return 1.0 if strength or family_of(path) in self._leads.too_wide else UNTIED
+
+
+def _selected_files(graph: Graph, leads: Leads) -> set[str]:
+    index = graph.index
+    reached = [n for n in leads.selected if index.test_counts.get(n[0]) or index.is_test(n[0])]
+    searched = [node for node in reached if family_of(node[0]) not in leads.too_wide]
+    paths = {path for path, _ in reached} | heirs(graph, _classes_of(graph, searched))
+    return {*filter(index.is_test, paths), *leads.siblings, *leads.whole}
+
+
+def _classes_of(graph: Graph, nodes: list[Node]) -> list[Node]:
+    """The classes among the nodes, and those whose tests are."""
+    classes: set[Node] = set()
+    for node in nodes:
+        unit = graph.unit(node)
+        if unit and unit.kind == "class":
+            classes.add(node)
+        elif unit and unit.role == "test" and unit.owner:
+            classes.add((node[0], unit.parent))
+    return sorted(classes)
+
+
+def _tie(strength: float) -> float:
+    return 1 - log(strength) / log(FAINTEST) if strength > FAINTEST else 0.0
