@@ -32,7 +32,7 @@ CASES = Path(__file__).parent / "cases"
 SHRINKAGE = 0.5
 EDIT_WEIGHT = 0.6  # beside a real bug's
 FILES_NAMED = 40  # the likeliest, besides those that fail; the others are kept whole
-FLOORS = (0, 0.02, 0.05, 0.1, 0.2)
+FLOORS = (0, 0.01, 0.02, 0.05, 0.1, 0.2)
 TOPS = (100, 20, 5, 1)
 BANDS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 1.01)
 
@@ -154,17 +154,18 @@ def fit(changes: list[Change]) -> Model:
         )
         for change in changes
     ]
-    return model._replace(odds=as_log_odds(lists, likeliest(lists)))
+    # Only the edits have every failure on record; a bug has mostly the tests written for its fix.
+    complete = [each for each, change in zip(lists, changes, strict=True) if not change.is_bug]
+    return model._replace(odds=as_log_odds(complete, likeliest(lists)))
 
 
 def as_log_odds(
     lists: list[tuple[np.ndarray, np.ndarray, float]], slopes: np.ndarray
 ) -> np.ndarray:
-    """Scaled and shifted to be chances, which leaves the order as it is."""
+    """Scaled and shifted to be chances, which leaves the order as it is. Each list counts once."""
     merits = np.concatenate([terms @ slopes for terms, _, _ in lists])
     failed = np.concatenate([failed for _, failed, _ in lists])
-    # A change that breaks hundreds of tests counts no more than one that breaks a single test.
-    worths = np.concatenate([np.full(len(f), worth / (f.sum() or 1)) for _, f, worth in lists])
+    worths = np.concatenate([np.full(len(terms), 1 / len(terms)) for terms, _, _ in lists])
     line = LogisticRegression(C=100).fit(merits[:, None], failed, worths)
     return np.array([*line.intercept_, *slopes * line.coef_[0, 0]])
 
@@ -220,11 +221,9 @@ def report(changes: list[Change]) -> None:
         print(type(record)(*vector.round(2).tolist()))
     held_out(changes)
     model = Model(*map(np.array, (weights.FILE, weights.CASE, weights.ODDS)))
-    lists = [(change, ranked(change, model)) for change in changes]
-    curve([each for each in lists if not each[0].is_bug])
-    for label, is_bug in (("edits", False), ("bugs", True)):
-        print(f"calibration on {label}")
-        calibration([each for each in lists if each[0].is_bug == is_bug])
+    lists = [(change, ranked(change, model)) for change in changes if not change.is_bug]
+    curve(lists)
+    calibration(lists)
 
 
 def main() -> None:

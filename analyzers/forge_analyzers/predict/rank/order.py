@@ -13,6 +13,7 @@ from forge_analyzers.predict.records import Prediction
 MAX_NAMED = 4000  # tests; past that, the remaining files are given whole
 MAX_NAMED_OF_ALL = 250  # the same, when all of a larger suite is selected
 MIN_FILES_NAMED = 5
+_MIDDLE_GAP = sum(CASE) / 2  # the merit that a middling test lacks beside the best of its file
 
 
 def order(graph: Graph, leads: Leads) -> list[Prediction]:
@@ -28,7 +29,7 @@ def order(graph: Graph, leads: Leads) -> list[Prediction]:
         if (len(predictions) < limit or turn < MIN_FILES_NAMED) and path in counts:
             predictions += scorer.tests(path, merits[path])
         else:  # it stands where its middle test would
-            score = chance(merits[path], 0, counts.get(path, 0) // 2 + 1, path in failed)
+            score = chance(merits[path], _MIDDLE_GAP, counts.get(path, 0) // 2 + 1, path in failed)
             node = evidence.nearest.get(path, (path, LOADING))
             why = scorer.why(path, node, False, path in failed)
             predictions.append(Prediction(path, None, score, why))

@@ -40,7 +40,7 @@ FILE = FileSigns(
     tie=2.45, ties=1.79, words=2.98, titles=1.74, names=1.66, path=1.65, folders=0.97, subject=0.82
 )
 CASE = CaseSigns(tie=2.95, words=2.63, names=1.42, apart=2.17)
-ODDS = Odds(bias=-9.28, file=0.73, gap=-0.57, place=-0.37)
+ODDS = Odds(bias=-3.08, file=0.37, gap=-0.29, place=-0.19)
 FAILED_LATELY = 2.5  # log odds, by judgement
 
 
