@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -95,6 +96,35 @@ def test_a_teammate_without_forge_can_commit(managed, manager):
     assert "forge is not on PATH" in shop.commits(env=env)
 
 
+def test_a_manager_installed_after_forge_does_not_run_it_twice(managed):
+    shop = managed(None)
+    shop.data("install")
+    shop.commit(
+        {".pre-commit-config.yaml": (Path(__file__).parent / "pasted/pre-commit.yaml").read_bytes()}
+    )
+    shop.run("pre-commit", "install")
+    assert "twice" in shop.data("doctor")["hooks"][1]["detail"]
+    shop.data("install")
+    shop.leave_breakpoint()
+    assert shop.commits().count(FOUND) == 1
+
+
+def test_husky_8_whose_scripts_git_runs_itself(shop):
+    shop.commit({".husky/_/husky.sh": ":\n"})
+    shop.git("config", "core.hooksPath", ".husky")
+    assert len(shop.data("install")["edited"]) == 3
+    shop.leave_breakpoint()
+    assert shop.commits().count(FOUND) == 1
+    shop.data("uninstall")
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_a_broken_file_does_not_keep_the_rest_installed(hooked):
+    hooked.write({".pre-commit-config.yaml": "repos: [{id: forge-lean\n"})
+    said = hooked.forge("uninstall").stdout
+    assert "cannot be read" in said and "Removed pre-commit" in said
+
+
 def test_lefthook_is_not_made_to_displace_a_script(managed):
     shop = managed("lefthook")
     shop.script(".git/hooks/pre-push", "echo theirs")
@@ -126,6 +156,10 @@ def test_git_lfs_adopted_later_uploads_its_files(managed, manager, monkeypatch, 
     shop.data("install")
     said, arrived = push_large_file(shop, monkeypatch, tmp_path)
     assert arrived and "no pre-push hook calls it" not in said
+    shop.commit({"icon.bin": "larger\n"}, "Add the icon")
+    shop.data("uninstall")
+    shop.says("push")
+    assert len(list(shop.remote.glob("lfs/objects/*/*/*"))) == 2
 
 
 def test_a_push_that_leaves_out_git_lfs_says_so(managed, monkeypatch, tmp_path):

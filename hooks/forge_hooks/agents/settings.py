@@ -88,6 +88,9 @@ def _remove(repo: Repo, name: str, text: str, original: str | None) -> str:
     rest = _without_ours(settings, name)
     if rest == settings:
         return text
+    if original:
+        added = host.DEFAULTS.keys() - parse_settings(original, host.SETTINGS, name).keys()
+        rest = {key: value for key, value in rest.items() if key not in added}
     is_link = os.path.islink(os.path.join(repo.root, host.SETTINGS))
     if rest == host.DEFAULTS and not (original or is_link):
         return ""

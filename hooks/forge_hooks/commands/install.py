@@ -72,9 +72,11 @@ def _through_manager(repo: Repo, folder: str, owner: str, data: dict[str, object
     try:
         edits, steps = adopt(repo, folder, owner)
     except Uneditable as error:
+        if all(runs_forge(repo, hook) for hook in HOOKS):
+            return Reply(data, _ALREADY)
         snippet = MANAGERS[owner].snippet(repo, folder)
         sentence = f"{safe(error.reason)}, so forge changed nothing."
-        step = "Merge this into it, giving no key twice, then run `forge install` again:"
+        step = "Merge this into it, giving no key twice, then run the manager's install command:"
         return Reply({**data, "snippet": snippet}, f"{sentence}\n{step}\n\n{snippet}")
     blocks = ["\n".join(map(safe, (f"Added forge to {e.name}:", *e.diff))) for e in edits]
     installed = [hook for hook in manager_commands(repo, folder) if hook not in before]

@@ -12,6 +12,8 @@ from forge_hooks.agents.hook import load_host
 from forge_hooks.agents.opencode_plugin import uninstall_plugin
 from forge_hooks.agents.settings import uninstall_agent
 from forge_hooks.commands import Reply
+from forge_hooks.editing.user_file import forget_originals
+from forge_hooks.git import lfs
 from forge_hooks.git.installer import uninstall
 from forge_hooks.git.managers.adoption import withdraw
 from forge_hooks.git.owners import HOOKS, hooks_folder, runs_forge
@@ -38,6 +40,10 @@ def run(args: argparse.Namespace) -> Reply:
             data[key] += hooks
             if hooks:
                 lines.append(f"{key.capitalize()} {', '.join(hooks)} in {safe(str(folder))}")
+    if not args.agent:
+        forget_originals(repo)
+        if (edits or data["removed"]) and (warning := lfs.hand_back(repo)):
+            lines.append(warning)
     lines = lines or ["`forge install` has written no hooks here; nothing was changed."]
     if remaining := [hook for hook in HOOKS if not args.agent and runs_forge(repo, hook)]:
         lines.append(f"Your own set-up still calls forge in {', '.join(remaining)}.")

@@ -21,6 +21,7 @@ from forge_hooks.git.owners import (
     find_owner,
     hooks_folder,
     manager_commands,
+    pre_commit_file,
     runs_forge,
 )
 from forge_hooks.git.script import author_of
@@ -67,6 +68,10 @@ def _check(
             return SetupCheck(
                 hook, "broken", f"{switch} is set to turn the hooks off", f"unset {switch}"
             )
+        config = os.path.join(repo.root, pre_commit_file(repo, start_of_file(path)))
+        if author_of(f"{path}.legacy").is_forge and hook in _calls_in(config, ids):
+            detail = "forge runs twice, from its own script and through pre-commit"
+            return SetupCheck(hook, "warning", detail, "run `forge install` again")
         # A later `pre-commit install` renames forge's script, and goes on running it.
         for script in (path, f"{path}.legacy"):
             if author_of(script).is_forge:

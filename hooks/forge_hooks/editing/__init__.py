@@ -4,11 +4,13 @@ Each format has a module with `parse(text)` and `rewritten(text, value)`. The se
 that holds `value` and differs from the old one only where the values differ.
 """
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.text import start_of_file
 
 Settings = dict[str, Any]
 
@@ -20,6 +22,10 @@ class Uneditable(ForgeError):
 
     def __init__(self, name: str, why: str) -> None:
         super().__init__("bad-input", f"{name} {why}", "edit it by hand")
+
+
+def read_settings_file(root: str, name: str) -> Settings:
+    return read_settings_text(name, start_of_file(os.path.join(root, name)))
 
 
 def read_settings_text(name: str, text: str) -> Settings:

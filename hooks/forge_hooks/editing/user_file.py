@@ -94,6 +94,12 @@ def apply(repo: Repo, edit: Edit) -> None:
         replace_file(str(path), edit.after or b"")
 
 
+def forget_originals(repo: Repo) -> None:
+    """Some are left if forge was taken out of a file by hand."""
+    for receipt in list(_receipt(repo, "").parent.glob("*")):
+        _delete(receipt)
+
+
 def _location(repo: Repo, name: str) -> Path:
     path = os.path.realpath(os.path.join(repo.root, name))
     if path_within(repo.root, path) is None:

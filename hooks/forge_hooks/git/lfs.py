@@ -15,7 +15,10 @@ IS_IN_USE = (
     '[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null'
 )
 NOT_CALLED = "Git LFS is in use, but no pre-push hook calls it, so its files are not uploaded"
-REMEDY = "run `git lfs push --all REMOTE`, then `git lfs update --manual` to see what to add"
+REMEDY = (
+    "upload them with `git lfs push --all REMOTE`, then run `forge install`,"
+    " or `git lfs update --manual` for a script of your own"
+)
 
 _STAND_IN = f"""\
 #!/bin/sh
@@ -29,7 +32,8 @@ fi
 def add_stand_in(folder: str) -> None:
     """pre-commit and prek run a `.legacy` script first, with git's own arguments and lines."""
     legacy = Path(folder, "pre-push.legacy")
-    if manager_of(start_of_file(os.path.join(folder, "pre-push"))) and not os.path.lexists(legacy):
+    manager = manager_of(start_of_file(os.path.join(folder, "pre-push")))
+    if manager == "pre-commit" and not os.path.lexists(legacy):
         legacy.write_bytes(_STAND_IN)
         legacy.chmod(0o755)
 
@@ -40,9 +44,19 @@ def remove_stand_in(folder: str) -> None:
         legacy.unlink()
 
 
+def hand_back(repo: Repo) -> str | None:
+    """Once forge's hook has gone, LFS needs its own. Gives a warning if it cannot have it."""
+    if is_left_out(repo):
+        repo.ask("lfs", "update")
+    return f"{NOT_CALLED}; run `git lfs update --manual`." if is_left_out(repo) else None
+
+
+def has_files(repo: Repo) -> bool:
+    return any(glob.iglob("*/*/*", root_dir=os.path.join(repo.common_dir, "lfs", "objects")))
+
+
 def is_left_out(repo: Repo) -> bool:
-    objects = os.path.join(repo.common_dir, "lfs", "objects")
-    if not next(glob.iglob("*/*/*", root_dir=objects), None):
+    if not has_files(repo):
         return False
     folder = hooks_folder(repo)
     code = all_that_runs(repo, folder, "pre-push")

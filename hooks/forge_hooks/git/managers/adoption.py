@@ -4,13 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import start_of_file
-from forge_hooks.editing import read_settings_text
 from forge_hooks.editing.user_file import Edit, apply
 from forge_hooks.git.installer import uninstall
 from forge_hooks.git.managers import husky, lefthook, pre_commit
-from forge_hooks.git.managers.stages import install_stages, uninstall_stages
+from forge_hooks.git.managers.stages import install_stages, program_of, uninstall_stages
 from forge_hooks.git.owners import HOOKS
 from forge_hooks.git.script import author_of
 
@@ -47,14 +46,15 @@ def adopt(repo: Repo, folder: str, owner: str) -> Outcome:
 
 def withdraw(repo: Repo, folder: str) -> Outcome:
     """Whoever owns the hooks: in a fresh clone nobody does, yet the files name forge."""
-    edits = [edit for manager in MANAGERS.values() for edit in manager.removals(repo, folder)]
+    edits, steps = [], []
+    for manager in MANAGERS.values():
+        try:
+            edits += manager.removals(repo, folder)
+        except ForgeError as error:  # which must not keep the rest of forge installed
+            steps.append(f"forge was not taken out: {error}.")
     for edit in edits:
         apply(repo, edit)
-    settings = [
-        read_settings_text(edit.name, start_of_file(os.path.join(repo.root, edit.name)))
-        for edit in edits
-        if os.path.basename(edit.name) not in HOOKS
-    ]
-    wanted = [[*found, found.get("default_install_hook_types")] for found in settings]
-    step = uninstall_stages(repo, folder, str(wanted))
-    return Outcome([edit for edit in edits if edit.changes], [step] if step else [])
+    if not steps:
+        manager = lefthook if program_of(repo, folder) == "lefthook" else pre_commit
+        steps += filter(None, [uninstall_stages(repo, folder, manager.wanted_hooks(repo, folder))])
+    return Outcome([edit for edit in edits if edit.changes], steps)

@@ -28,7 +28,6 @@ def removals(repo: Repo, folder: str) -> list[Edit]:
         plan_removal(repo, name, partial(_remove, hook))
         for hook, name in _scripts(repo, folder).items()
         if "forge hook" in start_of_file(os.path.join(repo.root, name))
-        and (name.startswith(".husky/") or os.path.basename(folder) == "_")
     ]
 
 
@@ -39,7 +38,7 @@ def snippet(repo: Repo, folder: str) -> str:
 
 def _scripts(repo: Repo, folder: str) -> dict[str, str]:
     own = os.path.dirname(folder) if os.path.basename(folder) == "_" else folder
-    is_huskys = os.path.isdir(os.path.join(own, "_"))
+    is_huskys = os.path.basename(own) == ".husky" or os.path.isfile(f"{own}/_/husky.sh")
     inside = (is_huskys and path_in_worktree(repo, own)) or ".husky"
     return {hook: f"{inside}/{hook}" for hook in HOOKS}
 

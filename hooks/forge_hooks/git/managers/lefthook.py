@@ -7,7 +7,7 @@ from typing import Any
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import start_of_file
-from forge_hooks.editing import Settings, Uneditable, edit_settings_text, read_settings_text
+from forge_hooks.editing import Settings, Uneditable, edit_settings_text, read_settings_file
 from forge_hooks.editing.user_file import Edit, plan_addition, plan_removal
 from forge_hooks.git.owners import HOOKS, LEFTHOOK_FILES, manager_of
 from forge_hooks.git.script import Author, author_of
@@ -41,6 +41,14 @@ def snippet(repo: Repo, _folder: str) -> str:
     return edit_settings_text(name, "", partial(_with_forge, name, list(HOOKS))).rstrip()
 
 
+def wanted_hooks(repo: Repo, _folder: str) -> list[str]:
+    """Those that the settings use; all of them if that cannot be told."""
+    try:
+        return [key for name in _files(repo) for key in read_settings_file(repo.root, name)]
+    except ForgeError:
+        return list(HOOKS)
+
+
 def would_displace(folder: str) -> list[str]:
     """The user's own scripts, which lefthook would rename and stop running. It runs Git LFS's."""
     scripts = {hook: os.path.join(folder, hook) for hook in HOOKS}
@@ -59,7 +67,7 @@ def always_runs(repo: Repo, hook: str) -> bool:
     listed = False
     for name in _files(repo):
         try:
-            settings = read_settings_text(name, start_of_file(os.path.join(repo.root, name)))
+            settings = read_settings_file(repo.root, name)
         except ForgeError:
             return False
         section = _table(settings.get(hook))

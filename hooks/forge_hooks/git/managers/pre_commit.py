@@ -5,9 +5,16 @@ import re
 from functools import partial
 from typing import Any
 
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import start_of_file
-from forge_hooks.editing import Settings, Uneditable, edit_settings_text, read_settings_text
+from forge_hooks.editing import (
+    Settings,
+    Uneditable,
+    edit_settings_text,
+    read_settings_file,
+    read_settings_text,
+)
 from forge_hooks.editing.user_file import Edit, plan_addition, plan_removal
 from forge_hooks.git.owners import (
     HOOKS,
@@ -51,6 +58,15 @@ def removals(repo: Repo, folder: str) -> list[Edit]:
 def snippet(repo: Repo, folder: str) -> str:
     name = _file_in_use(repo, folder)
     return edit_settings_text(name, "", partial(_with_forge, name, [])).rstrip()
+
+
+def wanted_hooks(repo: Repo, folder: str) -> list[str]:
+    """Those that the settings ask to have installed; all of them if that cannot be told."""
+    try:
+        types = read_settings_file(repo.root, _file_in_use(repo, folder)).get(_TYPES)
+    except ForgeError:
+        return list(HOOKS)
+    return types if isinstance(types, list) else []
 
 
 def has_two_repos(text: str) -> bool:

@@ -24,32 +24,29 @@ def install_stages(repo: Repo, folder: str, hooks: list[str]) -> str | None:
     """Gives what is left for the user to do."""
     commands, program = manager_commands(repo, folder), program_of(repo, folder)
     missing = [hook for hook in hooks if hook not in commands]
-    if not missing:
-        return None
-    record = _record(repo)
-    replace_file(str(record), " ".join({*missing, *start_of_file(str(record)).split()}).encode())
-    arguments = ["install"]
-    if program != "lefthook":
+    trouble = None
+    if missing:
+        record = str(_record(repo))
+        replace_file(record, " ".join({*missing, *start_of_file(record).split()}).encode())
         config = named_config(next(iter(commands.values()), ""))
-        arguments += [*_types(missing), *(["--config", config] if config else [])]
-    trouble = _run(repo, program, arguments)
-    if not trouble and program != "lefthook" and "pre-push" in missing:
-        lfs.add_stand_in(folder)
+        options = [*_types(missing), *(["--config", config] if config else [])]
+        trouble = _run(repo, program, ["install", *([] if program == "lefthook" else options)])
+    lfs.add_stand_in(folder)
     return trouble
 
 
-def uninstall_stages(repo: Repo, folder: str, still_wanted: str) -> str | None:
+def uninstall_stages(repo: Repo, folder: str, still_wanted: list[str]) -> str | None:
     """Those that forge asked for, unless the manager's settings have come to name them."""
     commands, program = manager_commands(repo, folder), program_of(repo, folder)
     asked = start_of_file(str(_record(repo))).split()
     spare = [h for h in HOOKS if h in asked and h in commands and h not in still_wanted]
     with suppress(FileNotFoundError):
         _record(repo).unlink()
+    if "pre-push" in spare or not lfs.has_files(repo):
+        lfs.remove_stand_in(folder)
     if not spare:
         return None
     if program != "lefthook":
-        if "pre-push" in spare:
-            lfs.remove_stand_in(folder)
         return _run(repo, program, ["uninstall", *_types(spare)])
     for hook in spare:  # `lefthook uninstall` knows only all or none
         Path(folder, hook).unlink(missing_ok=True)
