@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 SCHEMA = 1
 MAX_BYTES = 4 * 1024 * 1024
 TERMINAL = "terminal"  # the session of the person, as against an agent's conversation
+LAPSE_HOURS = {"person": 72, "prompt": 24}  # for a task that nothing is added to, by its origin
 
 _LOCK_SECONDS = 20
 _POLL_SECONDS = 0.01

@@ -5,10 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from forge_analyzers import __version__
+from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.base import Base
-from forge_analyzers.git.change import Change
+from forge_analyzers.git.blobs import as_text, read_blobs
+from forge_analyzers.git.change import Change, FileChange, Hunk
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.languages import language_of
 from forge_analyzers.languages.roles import tests_among
 from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.policy import Policy
@@ -16,9 +19,10 @@ from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.weakenings import Weakening, find_weakenings
 from forge_analyzers.paths import is_test_file, kind_of
+from forge_analyzers.private_files import is_private
 from forge_analyzers.state import cache_folder, replace_file
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import start_of_file
+from forge_analyzers.text import split_lines, start_of_file
 
 _MAX_FILES = 100
 _MAX_REMEMBERED = 500
@@ -35,7 +39,7 @@ class Defined(NamedTuple):
 
 
 class Edits:
-    """Reading anything raises `ForgeError` if a tree has been pruned."""
+    """Reading anything raises `ForgeError` if a tree, or a test in it, has been pruned."""
 
     def __init__(self, repo: Repo, old: str, new: str) -> None:
         self._repo, self._old, self._new = repo, old, new
@@ -88,12 +92,28 @@ class Edits:
 
     @cached_property
     def _change(self) -> Change:
-        change = read_tree(self._repo, Base(self._old, "an earlier run"), self._new)
-        # In a checkout or a sweep, what happened to the existing tests matters most.
-        ranked = sorted(
-            change.files, key=lambda f: (kind_of(f.path) != "test", f.status == "added")
+        change = read_tree(
+            self._repo, Base(self._old, "an earlier run", is_snapshot=True), self._new
         )
+        files = [self._as_new(f) if f.unread else f for f in change.files]
+        # In a checkout or a sweep, what happened to the existing tests matters most.
+        ranked = sorted(files, key=lambda f: (kind_of(f.path) != "test", f.status == "added"))
         return change._replace(files=ranked[:_MAX_FILES])
+
+    def _as_new(self, file: FileChange) -> FileChange:
+        """Code and settings whose earlier version is not kept count as written from scratch."""
+        kind, is_code = kind_of(file.path), language_of(file.path) is not None
+        is_test = is_code and kind == "test"
+        if is_private(file.path) or not (is_code or kind == "config"):
+            return file
+        if file.status == "deleted" and not is_test:
+            return file
+        [content] = read_blobs(self._repo, [file.new_id]) if file.new_id else [None]
+        if is_test or (text := as_text(content)) is None:
+            raise ForgeError("git-failed", f"no copy is kept of {file.path} as it was tested")
+        lines = split_lines(text)
+        hunks = [Hunk(0, 1, [], lines)]
+        return FileChange(file.path, None, "added", len(lines), 0, hunks, new_id=file.new_id)
 
 
 def _tests_in(path: str, source: Source) -> list[Defined]:

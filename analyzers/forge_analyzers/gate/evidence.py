@@ -15,14 +15,13 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal, lineage
 from forge_analyzers.runs.covers import includes, same_command
 from forge_analyzers.runs.history import Run, read_runs
+from forge_analyzers.runs.retention import RUN_SECONDS, RUNS_KEPT, is_open
 from forge_analyzers.runs.selection import asks_for_tests
 from forge_analyzers.runs.trees import same_apart_from
 from forge_analyzers.text import quote
 from forge_analyzers.tools import tool_named
 
-_MAX_RUNS = 200
 _MAX_OTHER_TREES = 3  # each costs a call to git
-_LAPSE_SECONDS = 24 * 3600
 _NO_LIMITS = Limits()
 
 
@@ -33,7 +32,7 @@ class Evidence:
         """`trees` are the same files."""
         self.repo, self._journal = repo, Journal(repo.git_dir)
         self._session = self._journal.session(session)
-        self._recent = [*islice(read_runs(self._journal), _MAX_RUNS)]
+        self._recent = [*islice(read_runs(self._journal), RUNS_KEPT)]
         self.runs = [run for run in self._recent if run.tree in trees]  # newest first
         self._ledger = Ledger(repo, self._journal, self._session)
 
@@ -166,8 +165,8 @@ class Evidence:
     def _history(self) -> list[Run]:
         """Oldest first, the test runs of this work: of the last day, or since its task began."""
         tasks = (next(self._journal.read("task", owner), {}) for owner in lineage(self._session))
-        opened = [task["opened"] for task in tasks if "opened" in task and not task.get("closed")]
-        since = min([time.time() - _LAPSE_SECONDS, *opened])
+        opened = [task["opened"] for task in tasks if is_open(task)]
+        since = min([time.time() - RUN_SECONDS, *opened])
         runs = [run for run in self._recent if run.tree and run.at >= since and _is_of_tests(run)]
         branch = current_branch(self.repo.root, self.repo.git_dir)
         elsewhere = {run.head for run in runs if run.branch != branch and run.head}

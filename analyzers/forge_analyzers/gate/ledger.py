@@ -29,6 +29,7 @@ class Standing(NamedTuple):
     last: Run
     evasion: Weakening | None = None
     passed_apart: bool = False  # on the same files, in a run of fewer tests
+    passed_unchecked: bool = False  # and the files that would show how are not kept
 
 
 class Ledger:
@@ -65,8 +66,11 @@ class Ledger:
         # The present ones count again at the end: a fix may be undone to see its test fail.
         for run in (*runs, *present):
             for key, failure in [*standing.items()]:
-                if self._passed(failure, run) and not self._evaded(failure, run):
-                    del standing[key]
+                try:
+                    if self._passed(failure, run) and not self._evaded(failure, run):
+                        del standing[key]
+                except ForgeError:  # a snapshot has been pruned
+                    standing[key] = failure._replace(passed_unchecked=True)
             for failure in self._failures(run) if run not in present else ():
                 if _outlives_an_edit(failure):
                     standing[failure.key] = standing.get(failure.key, failure)._replace(last=run)
@@ -121,10 +125,7 @@ class Ledger:
 
     def _evaded(self, failure: Standing, passing: Run) -> bool:
         is_named = bool(self._named(passing, failure.test))
-        try:
-            return bool(self._between(failure.run, [passing]).of(failure.test, is_named))
-        except ForgeError:  # a snapshot has been pruned, and the pass is all that is known
-            return False
+        return bool(self._between(failure.run, [passing]).of(failure.test, is_named))
 
     def _explained(self, failure: Standing, present: Sequence[Run]) -> Standing | None:
         """With what was done to its test; None if it need not pass any more."""
@@ -132,7 +133,8 @@ class Ledger:
         try:
             if evasions.is_set_aside(failure.test):
                 return None
-            return failure._replace(evasion=next(iter(evasions.of(failure.test)), None))
+            evasion = next(iter(evasions.of(failure.test)), None)
+            return failure._replace(evasion=evasion, passed_unchecked=False)
         except ForgeError:
             return failure
 

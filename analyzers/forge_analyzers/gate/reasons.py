@@ -45,6 +45,11 @@ def _of_one(failure: Standing, latest: SuiteResult) -> str:
         return f"{test} failed, and was then {how} ({place}); undo that, or waive it with a reason"
     if failure.passed_apart:
         return f"{test} failed on these files, and passed only among fewer tests; run {command}"
+    if failure.passed_unchecked:
+        return (
+            f"{test} failed and then passed, but forge keeps no copy of the files that failed;"
+            " see for yourself that it was not weakened (a failure counts for a day)"
+        )
     if Lookup(latest).named(*failure.key) == "skipped":
         return f"{test} failed, and the last run skipped it; make it run"
     if latest.run and latest.run.command == failure.last.command and latest.run.is_complete:

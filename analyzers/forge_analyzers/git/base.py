@@ -15,10 +15,11 @@ class Base(NamedTuple):
     rev: str | None  # a commit or tree id; None for a patch file, or where none was found
     how: str  # in words, for people: "merge base with origin/main"
     task_title: str | None = None  # where it is the start of a task, which `how` then names
+    is_snapshot: bool = False  # and so may have a file's id without its content
 
     @property
     def internal_fields(self) -> tuple[str, ...]:
-        return ("task_title",)
+        return ("task_title", "is_snapshot")
 
 
 def default_base(repo: Repo, configured: str | None = None, tip: str = "HEAD") -> Base:

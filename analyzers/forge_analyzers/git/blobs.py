@@ -59,11 +59,12 @@ def with_texts(
     repo: Repo, files: list[FileChange], limit: int = MAX_FILE_BYTES
 ) -> list[FileChange]:
     """The same files with both sides' texts."""
-    ids = list({id for file in files if file.regular for id in (file.old_id, file.new_id) if id})
+    readable = [file for file in files if file.regular and not file.unread]
+    ids = list({id for file in readable for id in (file.old_id, file.new_id) if id})
     blobs = dict(zip(ids, read_blobs(repo, ids, limit), strict=True)) if ids else {}
 
     def loaded(file: FileChange) -> FileChange:
-        if not file.regular:
+        if not file.regular or file.unread:
             return file
         old = blobs[file.old_id] if file.old_id else b""
         if file.status == "deleted":

@@ -1,17 +1,18 @@
 """The working tree as a git tree. Its id is the identity of what a run or a task saw."""
 
 import os
-import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
+from itertools import accumulate
 
 from forge_analyzers.errors import Unmeasurable
-from forge_analyzers.git.repo import Repo, also_reading, nul_separated
-from forge_analyzers.git.scratch_index import SELF_CONTAINED, scratch_index
+from forge_analyzers.git.repo import Repo, nul_separated
+from forge_analyzers.git.scratch_index import MAX_UNTRACKED_BYTES, scratch_index, size_of
+from forge_analyzers.git.snapshot_store import is_stored, object_sizes, store
+from forge_analyzers.private_files import is_private
 from forge_analyzers.saved_reports import holds_report
-from forge_analyzers.state import make_folder, objects_folder
 
 MAX_UNTRACKED_FILES = 20_000
-MAX_UNTRACKED_BYTES = 20 * 1024 * 1024  # of one file; a larger one is left out
+MAX_COPIED_BYTES = 32 * 1024 * 1024  # of all the files of one snapshot
 
 # What running tests leaves behind. Where these are not ignored, every run would be a new tree.
 _BY_PRODUCTS = (
@@ -21,7 +22,9 @@ _BY_PRODUCTS = (
     *(".coverage", ".coverage.*", "coverage.xml", "htmlcov/", "junit*.xml", "*.log"),
     *("lcov.info", "lcov-report/", "*.lcov"),
 )
-_GRACE_SECONDS = 3600  # another process may be about to record a younger snapshot
+_UPDATE = ("update-index", "-z", "--add", "--remove", "--replace")
+_FOLDER, _SUBMODULE = "040000", "160000"
+_MAX_BORROWED = 2000  # objects; more are staged only by a merge or a first commit
 
 
 def untracked_files(repo: Repo) -> list[str]:
@@ -45,41 +48,57 @@ def is_left_out(repo: Repo, path: str) -> bool:
 
 
 def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
-    """With nothing uncommitted, this is HEAD's own tree. `leave_out` names untracked files."""
-    paths = nul_separated(repo.git("ls-files", "-z", "--modified", "--deleted"))
+    """With nothing uncommitted, this is HEAD's own tree. `leave_out` names untracked files.
+
+    A file that is not copied is there by its id alone, which still tells whether it has changed.
+    """
+    edited = nul_separated(repo.git("ls-files", "-z", "--modified", "--deleted"))
+    sizes = {path: size_of(repo, path) for path in edited}
     for path in untracked_files(repo):
-        size = os.lstat(os.path.join(repo.root, path)).st_size
-        if path not in leave_out and size <= MAX_UNTRACKED_BYTES:
-            paths.append(path)
+        if path not in leave_out and (size := size_of(repo, path)) <= MAX_UNTRACKED_BYTES:
+            sizes[path] = size
+    copied = _that_fit({path: size for path, size in sizes.items() if not is_private(path)})
+    by_id = sizes.keys() - copied
     with scratch_index(repo) as view:
-        names = os.fsencode("".join(f"{path}\0" for path in paths))
-        store(view, "update-index", "-z", "--add", "--remove", "--replace", "--stdin", stdin=names)
-        return store(view, "write-tree", "--missing-ok")
+        for paths, options in ((copied, ()), (by_id, ("--info-only",))):
+            if names := os.fsencode("".join(f"{path}\0" for path in sorted(paths))):
+                store(view, *_UPDATE, *options, "--stdin", stdin=names)
+        tree = store(view, "write-tree", "--missing-ok")
+    _copy_uncommitted(repo, tree, by_id)
+    return tree
 
 
-def store(repo: Repo, *args: str, stdin: bytes = b"") -> str:
-    """Runs a command that writes objects, into forge's own folder."""
-    folder = objects_folder(repo.git_dir)
-    make_folder(folder)
-    env = also_reading(os.path.join(repo.common_dir, "objects")) | {"GIT_OBJECT_DIRECTORY": folder}
-    loose = ("-c", "core.safecrlf=false", "-c", "core.bigFileThreshold=2g")
-    return repo.git(*SELF_CONTAINED, *loose, *args, stdin=stdin, env=env).decode().strip()
+def _that_fit(sizes: Mapping[str, int]) -> list[str]:
+    """The smallest first, as code is small and data is large."""
+    names = sorted(sizes, key=sizes.__getitem__)
+    totals = accumulate(sizes[name] for name in names)
+    return [name for name, total in zip(names, totals, strict=True) if total <= MAX_COPIED_BYTES]
+
+
+def _copy_uncommitted(repo: Repo, tree: str, by_id: Collection[str]) -> None:
+    """Git writes no object that the repository has, though `git gc` takes one that no commit has.
+
+    So it goes with a file that was staged, once it is staged again.
+    """
+    listing = ("diff-tree", "-r", "-t", "-z", "--raw", "--no-abbrev")
+    differences = repo.ask(*listing, "HEAD", tree, "--")
+    if differences is None:
+        differences = os.fsdecode(repo.git(*listing, repo.empty_tree(), tree, "--"))
+    fields = differences.split("\0")[:-1]
+    ids = {tree} if fields else set()
+    for record, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, _, id, status = record.split(" ")
+        is_withheld = mode != _FOLDER and (path in by_id or is_private(path))
+        if status != "D" and mode != _SUBMODULE and not is_withheld:
+            ids.add(id)
+    borrowed = [id for id in ids if not is_stored(repo, id)]
+    if 0 < len(borrowed) <= _MAX_BORROWED:
+        wanted = "".join(f"{id}\n" for id in _that_fit(object_sizes(repo, borrowed))).encode()
+        pack = repo.git("pack-objects", "-q", "--stdout", "--window=0", stdin=wanted)
+        store(repo, "unpack-objects", "-q", stdin=pack, is_copy=True)
 
 
 def changed_paths(repo: Repo, old: str, new: str) -> dict[str, str]:
     """Each with git's letter for it: A, D, M or T."""
     fields = nul_separated(repo.git("diff-tree", "-r", "-z", "--name-status", old, new, "--"))
     return dict(zip(fields[1::2], fields[::2], strict=True))
-
-
-def prune_snapshots(repo: Repo, keep: Iterable[str]) -> None:
-    options = ("--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any")
-    trees = "".join(f"{tree}\n" for tree in keep).encode()
-    wanted = set(repo.git("rev-list", *options, "--stdin", stdin=trees).decode().split())
-    for folder, _, names in os.walk(objects_folder(repo.git_dir)):
-        for name in names:
-            path = os.path.join(folder, name)
-            old = os.stat(path).st_mtime < time.time() - _GRACE_SECONDS
-            if old and os.path.basename(folder) + name not in wanted:
-                os.chmod(path, 0o600)  # Windows will not delete a read-only file
-                os.remove(path)

@@ -29,6 +29,7 @@ class FileChange(NamedTuple):
     # Whole texts, once loaded: "" for an absent side, None for one that could not be read.
     old_text: str | None = None
     new_text: str | None = None
+    unread: str | None = None  # why its lines were not compared; it then counts as binary
 
 
 class Change(NamedTuple):

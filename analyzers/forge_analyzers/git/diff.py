@@ -2,14 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from forge_analyzers.errors import Unmeasurable
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
 from forge_analyzers.git.patch_names import quoted
-from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.scratch_index import with_untracked
+from forge_analyzers.git.repo import GitError, Repo
+from forge_analyzers.git.scratch_index import (
+    MAX_UNTRACKED_BYTES,
+    list_untracked,
+    scratch_index,
+    with_untracked,
+)
+from forge_analyzers.git.snapshot_store import OFFLINE
+from forge_analyzers.git.uncopied import uncopied_files, unstage, untouched, without_paths
 from forge_analyzers.text import decode
 
 MAX_PATCH_BYTES = 64 * 1024 * 1024
@@ -22,7 +29,8 @@ _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 def read_worktree(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
     """The working tree against `base`, untracked files included."""
-    with with_untracked(repo) as view:
+    untracked, huge = list_untracked(repo)
+    with with_untracked(repo, untracked) as view:
         change = _read(view, base, ("diff-index",), (), hunks)
     # Looking for renames, git gives new files ids under which it has stored nothing.
     files = [
@@ -31,7 +39,7 @@ def read_worktree(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
         else file
         for file in change.files
     ]
-    return change._replace(files=files)
+    return change._replace(files=_with_huge(files, huge) if huge else files)
 
 
 def read_index(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
@@ -48,28 +56,69 @@ def _read(
     repo: Repo, base: Base, command: tuple[str, ...], tip: tuple[str, ...], hunks: bool
 ) -> Change:
     assert base.rev is not None
+    trees = (base.rev, *tip)
+    try:
+        files, limit = _diff(repo, command, trees, hunks, OFFLINE if base.is_snapshot else None)
+    except GitError:
+        if not base.is_snapshot:
+            raise
+        files, limit = _diff_around_uncopied(repo, command, trees, hunks)
+    return Change(base, files, limit, tip[0] if tip else "HEAD")
+
+
+def _diff_around_uncopied(
+    repo: Repo, command: tuple[str, ...], trees: tuple[str, ...], hunks: bool
+) -> tuple[list[FileChange], str | None]:
+    uncopied = uncopied_files(repo, command, trees)
+    paths = {file.path for file in uncopied}
+    rest = tuple(without_paths(repo, tree, paths) for tree in trees)
+    with scratch_index(repo) as view:
+        unstage(view, paths)
+        files, limit = _diff(view, command, rest, hunks)
+    same = untouched(repo, uncopied)
+    return _in_order([*files, *(file for file in uncopied if file.path not in same)]), limit
+
+
+def _diff(
+    repo: Repo,
+    command: tuple[str, ...],
+    trees: tuple[str, ...],
+    hunks: bool,
+    env: Mapping[str, str] | None = None,
+) -> tuple[list[FileChange], str | None]:
+    """The files, and the limit for which they have no hunks."""
     options = (*_COUNTS, *(_HUNKS if hunks else ()))
-    args = ("-c", "core.quotePath=true", *command, *options, base.rev, *tip, "--")
-    newest = tip[0] if tip else "HEAD"
+    args = ("-c", "core.quotePath=true", *command, *options, *trees, "--")
     if not hunks:
-        return Change(base, _changed(repo, repo.git(*args)), tip=newest)
-    output = repo.git_capped(*args, limit=MAX_PATCH_BYTES)
+        return _changed(repo, repo.git(*args, env=env)), None
+    output = repo.git_capped(*args, limit=MAX_PATCH_BYTES, env=env)
     if output is None:
         limit = f"the patch is over the limit of {MAX_PATCH_BYTES >> 20} MB"
-        return _read(repo, base, command, tip, hunks=False)._replace(hunks_missing=limit)
-    return Change(base, _changed(repo, output), tip=newest)
+        return _diff(repo, command, trees, hunks=False, env=env)[0], limit
+    return _changed(repo, output), None
 
 
 def _changed(repo: Repo, output: bytes) -> list[FileChange]:
     """Numstat leaves out a text file that was merely touched, but not a binary one."""
     entries = list(_parse(output))
-    doubtful = [f for f, in_place in entries if in_place and f.added is None and not f.new_id]
-    touched = set()
-    if doubtful:
-        paths = "".join(f"{quoted(file.path)}\n" for file in doubtful).encode()
-        ids = repo.git("hash-object", "--stdin-paths", stdin=paths).decode().split()
-        touched = {f.path for f, id in zip(doubtful, ids, strict=True) if id == f.old_id}
+    touched = untouched(repo, [f for f, in_place in entries if in_place and f.added is None])
     return [file for file, _ in entries if file.path not in touched]
+
+
+def _with_huge(files: list[FileChange], huge: list[str]) -> list[FileChange]:
+    """Git was not shown these, and so takes one that the base has for deleted."""
+    old_ids = {file.path: file.old_id for file in files if file.path in huge}
+    why = f"it is untracked, and over the limit of {MAX_UNTRACKED_BYTES >> 20} MB"
+    files = [file for file in files if file.path not in huge]
+    for path in huge:
+        status: Status = "modified" if path in old_ids else "added"
+        unread = FileChange(path, None, status, None, None, [], unread=why)
+        files.append(unread._replace(old_id=old_ids.get(path)))
+    return _in_order(files)
+
+
+def _in_order(files: list[FileChange]) -> list[FileChange]:
+    return sorted(files, key=lambda file: os.fsencode(file.path))
 
 
 def _parse(output: bytes) -> Iterator[tuple[FileChange, bool]]:

@@ -23,6 +23,11 @@ def tree_paths(repo: Repo, rev: str) -> list[str]:
     return nul_separated(repo.git("ls-tree", "-r", "-z", "--name-only", rev))
 
 
+def tracked_paths(repo: Repo) -> list[str]:
+    """It looks at no file, and so is quick in any repository."""
+    return nul_separated(repo.git("ls-files", "-z"))
+
+
 def worktree_paths(repo: Repo) -> list[str]:
     """Tracked or not, without those that are ignored."""
     return nul_separated(repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from forge_analyzers.git.blobs import read_blobs
-from forge_analyzers.git.capture import store
 from forge_analyzers.git.repo import Repo, nul_separated
 from forge_analyzers.git.scratch_index import scratch_index
+from forge_analyzers.git.snapshot_store import store
 
 _MAX_ENTRIES = 2000
 _WINDOW = 3  # entries that make a position in the reflog unmistakable

@@ -60,16 +60,18 @@ class Repo(NamedTuple):
             raise GitError(args, stderr)
         return stdout
 
-    def git_capped(self, *args: str, limit: int) -> bytes | None:
+    def git_capped(
+        self, *args: str, limit: int, env: Mapping[str, str] | None = None
+    ) -> bytes | None:
         """Stops git and gives None once it has printed more than `limit` bytes."""
-        with self.start(*args, stderr=subprocess.DEVNULL) as process:
+        with self.start(*args, env=env, stderr=subprocess.DEVNULL) as process:
             assert process.stdout is not None
             stdout = process.stdout.read(limit + 1)
             if len(stdout) > limit:
                 process.kill()
                 return None
         # A pipe that nobody reads could fill with warnings, so the complaint takes a second run.
-        return self.git(*args) if process.returncode else stdout
+        return self.git(*args, env=env) if process.returncode else stdout
 
     def ask(self, *args: str) -> str | None:
         """For questions that git answers with "no" by failing."""

@@ -1,11 +1,12 @@
 """A throwaway copy of the index, so that git can be shown untracked files without staging them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from forge_analyzers.git.repo import Repo, nul_separated
 
+MAX_UNTRACKED_BYTES = 20 * 1024 * 1024  # of one file; a larger one is never read
 SELF_CONTAINED = (
     *("-c", "core.splitIndex=false"),  # it would write its shared half into the git directory
     *("-c", "core.ignoreStat=false"),  # it would mark new entries as never to be read from disk
@@ -26,10 +27,23 @@ def scratch_index(repo: Repo) -> Iterator[Repo]:
         yield view
 
 
+def list_untracked(repo: Repo) -> tuple[list[str], list[str]]:
+    """Those that may be read, and those that are too large."""
+    paths = nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard"))
+    huge = [path for path in paths if size_of(repo, path) > MAX_UNTRACKED_BYTES]
+    return [path for path in paths if path not in huge], huge
+
+
+def size_of(repo: Repo, path: str) -> int:
+    try:
+        return os.lstat(os.path.join(repo.root, path)).st_size
+    except OSError:
+        return 0
+
+
 @contextmanager
-def with_untracked(repo: Repo) -> Iterator[Repo]:
-    """The repository as if every untracked file had been added, with no object written."""
-    untracked = nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard"))
+def with_untracked(repo: Repo, untracked: Collection[str]) -> Iterator[Repo]:
+    """The repository as if these files had been added, with no object written."""
     if not untracked:
         yield repo
         return

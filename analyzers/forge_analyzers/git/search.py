@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 
 from forge_analyzers.git.repo import GitError, Repo, nul_separated
+from forge_analyzers.git.scratch_index import list_untracked
 from forge_analyzers.text import decode
 
 _MAX_OUTPUT_BYTES = 2 * 1024 * 1024
@@ -50,8 +51,11 @@ def files_with(repo: Repo, texts: Iterable[str], *options: str) -> list[str]:
     """The working tree's files that have one of the texts. `options` are those of `git grep`."""
     patterns = "".join(f"{text}\n" for text in texts).encode(errors="replace")
     plain = ("-l", "-z", "-I", "-F", "--no-color", "--untracked", "--no-recurse-submodules")
+    if not patterns:
+        return []
+    unread = [f":(exclude,literal){path}" for path in list_untracked(repo)[1]]
     try:
-        listing = patterns and repo.git("grep", *plain, *options, "-f", "-", stdin=patterns)
+        listing = repo.git("grep", *plain, *options, "-f", "-", "--", *unread, stdin=patterns)
     except GitError:  # also its way to say "none"
         return []
     return nul_separated(listing)

@@ -79,7 +79,9 @@ def _load(
     if file.old_text is None or file.new_text is None:
         old = _from_hunks([(hunk.old_start, hunk.removed) for hunk in file.hunks])
         new = _from_hunks([(hunk.new_start, hunk.added) for hunk in file.hunks])
-        if language and from_patch:
+        if file.unread and _has_text(file.path, kind_of(file.path)):
+            problem = file.unread
+        elif language and from_patch:
             problem = "the file that the patch was made from is not here"
         elif language:
             problem = f"it is binary, or over the limit of {MAX_FILE_BYTES >> 20} MB"

@@ -33,7 +33,7 @@ _MAX_KEPT = 20
 
 def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list[Weakened]]:
     """The places where code was edited, and the ways in which tests were weakened."""
-    change = read_tree(repo, Base(old, "the run before"), new)
+    change = read_tree(repo, Base(old, "the run before", is_snapshot=True), new)
     # In a checkout or a sweep, what happened to the existing tests matters most.
     ranked = sorted(change.files, key=lambda f: (f.status == "added", kind_of(f.path) != "test"))
     change = change._replace(files=ranked[:_MAX_FILES]) if len(ranked) > _MAX_FILES else change

@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import islice
 
 from forge_analyzers.gate.evidence import Evidence
-from forge_analyzers.git.capture import take_snapshot, untracked_files
+from forge_analyzers.git.capture import untracked_files
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.journal import Journal
 from forge_analyzers.own_output import held_no_work
 from forge_analyzers.runs.history import read_runs
-from forge_analyzers.runs.trees import known_by_products, same_apart_from
+from forge_analyzers.runs.trees import known_by_products, present_tree, same_apart_from
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.text import start_of_file
 from forge_analyzers.work import Work
@@ -31,7 +31,7 @@ class Subject(Work):
     def tree(self) -> str:
         """Once the work is committed, this is the commit's own tree in any clone."""
         reports = [path for path in untracked_files(self.repo) if self._is_report(path)]
-        return take_snapshot(self.repo, {*known_by_products(self.repo), *reports})
+        return present_tree(self.repo, {*known_by_products(self.repo), *reports})
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from forge_analyzers.git.capture import prune_snapshots
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
@@ -24,8 +23,6 @@ _MAX_FAILURES = 20
 _MAX_SITES = 3  # each may cost a parse
 _MAX_COMMAND = 2000
 _MAX_PREDICTED = 50
-_SNAPSHOTS_KEPT = 100
-_PRUNE_ONCE_IN = 25  # runs
 
 
 def record_run(
@@ -60,9 +57,6 @@ def record_run(
     if tests := _outcomes(run, results, predictions):
         outcome = {"id": run.id, "failed": bool(run.signature), "tests": tests}
         journal.append("prediction", run.session, outcome)
-    if int(run.id, 16) % _PRUNE_ONCE_IN == 0:
-        kept = [*islice(journal.read("run"), _SNAPSHOTS_KEPT), *islice(journal.read("task"), 50)]
-        prune_snapshots(repo, {record["tree"] for record in kept if record.get("tree")})
     return run._replace(seq=record["seq"], at=record["at"]), loop
 
 

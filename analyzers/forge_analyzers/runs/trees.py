@@ -10,6 +10,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
 from forge_analyzers.languages import language_of
 from forge_analyzers.paths import kind_of
+from forge_analyzers.runs.retention import prune_if_due
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.text import decode
 
@@ -33,14 +34,15 @@ def _edited(repo: Repo, path: str, since: float) -> bool:
         return False
 
 
-def present_tree(repo: Repo) -> str:
-    return take_snapshot(repo, known_by_products(repo))
+def present_tree(repo: Repo, by_products: Collection[str] = ()) -> str:
+    prune_if_due(repo)
+    return take_snapshot(repo, by_products or known_by_products(repo))
 
 
 def tree_if_possible(repo: Repo, by_products: Sequence[str] = ()) -> str | None:
     """A command is run even where the git directory is read-only, or the disk is full."""
     try:
-        return take_snapshot(repo, by_products or known_by_products(repo))
+        return present_tree(repo, by_products)
     except (ForgeError, OSError):
         return None
 

@@ -40,6 +40,8 @@ class File:
         paths = (self.change.path, self.old_path)
         if not (self.change.regular and all(disk.is_plain(root, path) for path in paths)):
             why = "it is not a regular file, or lies behind a symlink"
+        elif self.change.unread:
+            why = self.change.unread
         elif not self._is_part(chosen) and status in ("deleted", "renamed"):
             taken_up = os.path.lexists(os.path.join(root, self.old_path))
             why = f"another file is at {self.old_path}" if taken_up else ""

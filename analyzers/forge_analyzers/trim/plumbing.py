@@ -4,10 +4,10 @@ import os
 import stat
 import tempfile
 
-from forge_analyzers.git.capture import store
 from forge_analyzers.git.patch_names import quoted
 from forge_analyzers.git.repo import GitError, Repo, nul_separated
 from forge_analyzers.git.scratch_index import scratch_index
+from forge_analyzers.git.snapshot_store import store
 from forge_analyzers.trim.disk import Content, Rewrite
 
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")

@@ -74,4 +74,6 @@ def note_task_at_stop(event: Event, where: Location) -> None:
         if task.session != earlier.session:
             store_task(journal, task._replace(closed=True))
         task = store_task(journal, earlier)
+    elif task and task.earlier_tree:
+        task = store_task(journal, task._replace(earlier_tree=""))
     keep(where.common_dir, event.session, "task at stop", str(task.seq) if task else "")

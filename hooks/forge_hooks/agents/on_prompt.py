@@ -12,7 +12,7 @@ from forge_analyzers.predict.index.store import index_file
 from forge_analyzers.substrate import tests_for_task
 from forge_analyzers.task.tracking.opening import MAX_STORED_CHARACTERS, add_to_task, blank_task
 from forge_analyzers.task.tracking.prompts import accepts, meaning_of, request_in
-from forge_analyzers.task.tracking.stored import OpenTask, newest_task, store_task, with_context
+from forge_analyzers.task.tracking.stored import OpenTask, newest_task, with_context
 from forge_analyzers.text import listed, quote
 from forge_analyzers.work import Work
 from forge_hooks.agents.conversation import follow_into_fork, follow_into_worktree
@@ -70,10 +70,14 @@ def _take_up(work: Work, session: str, prompt: str, answered: str) -> str | None
         meaning = "new"  # it points at something that forge has not seen
     if meaning == "none":
         if standing is None:
-            store_task(Journal(work.repo.git_dir), blank_task(work.repo, session, "prompt"))
+            add_to_task(work.repo, blank_task(work.repo, session, "prompt"), "")
         return None
     replaces = meaning == "new" and standing and standing.text
     task = blank_task(work.repo, session, "prompt") if replaces else _continued(work, session)
+    if replaces and kept(work.repo.common_dir, session, "task at stop"):
+        # The prompt may prove to be the words of a stop hook.
+        earlier = task_to_add_to(work, session)
+        task = task._replace(earlier_tree=earlier.earlier_tree or earlier.tree)
     add_to_task(work.repo, with_context(task, [answered]), prompt)
     return prompt
 

@@ -7,6 +7,7 @@ import argparse
 from pathlib import Path
 
 from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.runs.retention import drop_untracked_copies
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host
 from forge_hooks.agents.opencode_plugin import uninstall_plugin
@@ -27,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Reply:
     repo = open_repo()
+    drop_untracked_copies(repo)
     # core.hooksPath may have been set since forge was installed, as husky does.
     folders = dict.fromkeys((Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()))
     data: dict[str, list[str]] = {"removed": [], "restored": []}

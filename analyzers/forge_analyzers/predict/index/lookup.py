@@ -159,4 +159,7 @@ class Index:
 
 def contents_of(repo: Repo, inventory: Inventory, paths: list[str]) -> Iterator[bytes | None]:
     stored = read_blobs(repo, (id for path in paths if (id := inventory[path])))
-    return (next(stored) if inventory[path] else read_file(repo, path) for path in paths)
+    for path in paths:
+        content = next(stored) if inventory[path] else None
+        # A snapshot may have only the id of a file, which is then unchanged in the working tree.
+        yield read_file(repo, path) if content is None else content

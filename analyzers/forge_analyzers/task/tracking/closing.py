@@ -11,6 +11,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.loops.detect import current_loop
+from forge_analyzers.runs.retention import prune_ended
 from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.task.tracking.standing import standing_task, start_of
 from forge_analyzers.task.tracking.stored import OpenTask, newest_task, store_task
@@ -42,6 +43,7 @@ def close_task(repo: Repo, config: Config, session: str | None) -> Closed:
     store_task(journal, task._replace(closed=True))
     row = {"id": task.id, "estimate": task.estimate, "actual": closed.actual}
     journal.append("outcome", active, row | {"outcome": closed.outcome})
+    prune_ended(repo)
     return closed
 
 

@@ -8,6 +8,7 @@ from forge_analyzers.git.moves import reflog_position
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal, new_id
 from forge_analyzers.redaction import redact
+from forge_analyzers.runs.retention import prune_ended
 from forge_analyzers.runs.trees import present_tree
 from forge_analyzers.task.reading.bounds import read_bounds
 from forge_analyzers.task.reading.task import read_task
@@ -51,7 +52,10 @@ def add_to_task(repo: Repo, task: OpenTask, more: str, plan: str = "") -> OpenTa
     if read := read_task(task.text, plan=task.plan):
         marks, files = find_focus(repo, read)
         task = task._replace(marks=marks, files=files, sets_limits=bool(read_bounds(read, [])))
-    return store_task(Journal(repo.git_dir), task)
+    stored = store_task(Journal(repo.git_dir), task)
+    if not task.seq:  # it is new, and ends the one before it
+        prune_ended(repo)
+    return stored
 
 
 def moved_to_worktree(repo: Repo, task: OpenTask) -> OpenTask:

@@ -87,8 +87,8 @@ def swept_in(repo: Repo, staged: Change, task: OpenTask) -> list[str]:
 
 def start_of(task: OpenTask) -> Base:
     if not task.text:
-        return Base(task.tree, "the start of the conversation")
-    return Base(task.tree, f"the start of the task {task.title}", task.title)
+        return Base(task.tree, "the start of the conversation", is_snapshot=True)
+    return Base(task.tree, f"the start of the task {task.title}", task.title, is_snapshot=True)
 
 
 def _anchored(

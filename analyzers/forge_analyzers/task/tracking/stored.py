@@ -4,12 +4,10 @@ import time
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from forge_analyzers.journal import TERMINAL, Journal, Record, lineage
+from forge_analyzers.journal import LAPSE_HOURS, TERMINAL, Journal, Record, lineage
 from forge_analyzers.text import quote
 
 Origin = Literal["person", "prompt"]
-
-LAPSE_HOURS: dict[Origin, int] = {"person": 72, "prompt": 24}
 
 _MAX_MESSAGE = 3000  # characters
 _MAX_CONTEXT = 10_000
@@ -35,6 +33,7 @@ class OpenTask(NamedTuple):
     seq: int = 0  # of its record
     plan: str = ""  # what the agent proposed, and the person accepted
     context: str = ""  # what else the agent said around it
+    earlier_tree: str = ""  # of the task that it replaced, if that may yet be taken up again
 
     @property
     def whole(self) -> str:
