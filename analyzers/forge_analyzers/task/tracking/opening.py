@@ -60,7 +60,8 @@ def add_to_task(repo: Repo, task: OpenTask, more: str, plan: str = "") -> OpenTa
 
 def moved_to_worktree(repo: Repo, task: OpenTask) -> OpenTask:
     """The task starts from what this worktree's HEAD was when it was opened, or first was."""
-    start = repo.resolve(f"HEAD@{{{int(task.opened)} +0000}}") or repo.resolve("HEAD")
+    # The reflog counts whole seconds, and a commit of the same second may be the task's own.
+    start = repo.resolve(f"HEAD@{{{int(task.opened) - 1} +0000}}") or repo.resolve("HEAD")
     tree = start and repo.resolve(start, "tree")
     place = (repo.resolve("HEAD"), current_branch(repo.root, repo.git_dir), reflog_position(repo))
     return task._replace(
