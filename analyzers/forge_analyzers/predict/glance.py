@@ -42,7 +42,7 @@ def glance(
     """
     if os.path.isabs(path):
         path = os.path.relpath(path, root).replace(os.sep, "/")
-    found = _asking(common_dir, lambda db: _Look(db, path).around(line, name))
+    found = ask_index(common_dir, lambda db: _Look(db, path).around(line, name))
     if found is None:
         return None
     present = (test for test in found.tests if os.path.isfile(os.path.join(root, test.path)))
@@ -58,10 +58,11 @@ def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | N
         units = store.read_units(db, row[0]) if row else []
         return units[unit_at(units, line)].name if units else None
 
-    return _asking(common_dir, look_up) or None
+    return ask_index(common_dir, look_up) or None
 
 
-def _asking(common_dir: str, ask: Callable[[sqlite3.Connection], _Answer]) -> _Answer | None:
+def ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], _Answer]) -> _Answer | None:
+    """None if the index is missing, busy or damaged."""
     location = store.index_file(common_dir)
     if not os.path.isfile(location):
         return None

@@ -4,12 +4,12 @@ import os
 import subprocess
 import sys
 
-from forge_analyzers.git.listing import worktree_paths
+from forge_analyzers.git.listing import tracked_paths
 from forge_analyzers.git.location import Location
+from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal, new_id
-from forge_analyzers.predict.command import command_for
+from forge_analyzers.predict.at_prompt import LARGE_REPOSITORY, glance_at_text
 from forge_analyzers.predict.index.store import index_file
-from forge_analyzers.substrate import tests_for_task
 from forge_analyzers.task.tracking.opening import MAX_STORED_CHARACTERS, add_to_task, blank_task
 from forge_analyzers.task.tracking.prompts import accepts, meaning_of, request_in
 from forge_analyzers.task.tracking.stored import OpenTask, newest_task, with_context
@@ -21,7 +21,6 @@ from forge_hooks.agents.jobs import settle_jobs
 from forge_hooks.agents.transcript import last_message
 from forge_hooks.marks import first_time, forget_old, keep, kept
 
-_MAX_FILES_TO_WAIT_FOR = 1500
 _MAX_TESTS = 4
 INDEXER = (
     "from forge_analyzers.git.repo import open_repo;"
@@ -91,16 +90,29 @@ def _continued(work: Work, session: str) -> OpenTask:
 
 def _likely_tests(work: Work, prompt: str) -> str | None:
     repo = work.repo
-    indexed = os.path.exists(index_file(repo.common_dir))
-    if not indexed and len(worktree_paths(repo)) > _MAX_FILES_TO_WAIT_FOR:
+    if len(tracked_paths(repo)) > LARGE_REPOSITORY:
+        places, tests = glance_at_text(repo, prompt)
+        _index_in_background(repo)
+    else:
+        from forge_analyzers.substrate import tests_for_task
+
+        places, tests = tests_for_task(work, prompt)
+    if not tests:
+        return None
+    from forge_analyzers.predict.command import command_for
+
+    if not (command := command_for(repo.root, tests[:_MAX_TESTS])):
+        return None
+    names = listed([*dict.fromkeys(quote(place.symbol or place.path, 80) for place in places)])
+    return f"The request names {names}. The tests likeliest to break run with: {command}"
+
+
+def _index_in_background(repo: Repo) -> None:
+    """Once for each commit that is checked out."""
+    is_new_commit = first_time(repo.common_dir, "indexed", repo.resolve("HEAD") or "")
+    if is_new_commit or not os.path.exists(index_file(repo.common_dir)):
         quiet = subprocess.DEVNULL
         indexer = [sys.executable, "-P", "-c", INDEXER]
         subprocess.Popen(
             indexer, cwd=repo.root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
         )
-        return None
-    places, tests = tests_for_task(work, prompt)
-    if not (command := command_for(repo.root, tests[:_MAX_TESTS])):
-        return None
-    names = listed([*dict.fromkeys(quote(place.symbol or place.path, 80) for place in places)])
-    return f"The request names {names}. The tests likeliest to break run with: {command}"

@@ -1,12 +1,13 @@
 """What a task points at, found once so that each edit can be held against it quickly."""
 
-from forge_analyzers.git.listing import worktree_paths
+from forge_analyzers.git.listing import tracked_paths, worktree_paths
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.search import files_with
 from forge_analyzers.languages import language_of
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.paths import kind_of
+from forge_analyzers.predict.at_prompt import LARGE_REPOSITORY, indexed_files_with
 from forge_analyzers.task.reading.task import Task
 from forge_analyzers.words import name_stems
 
@@ -18,18 +19,24 @@ _MIN_LENGTH = 3
 def find_focus(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
     """The task's telling names and words in lower case, and the source files that have them."""
     ask = Ask(task, Vocabulary([]))
-    sources = [path for path in worktree_paths(repo) if _is_source(path)]
-    named = [path for path in sources if task.names_file(path)]
+    paths = tracked_paths(repo)
+    is_large = len(paths) > LARGE_REPOSITORY
+    paths = paths if is_large else worktree_paths(repo)
+    named = [p for p in paths if task.names_file(p) and _is_source(p)] if task.paths else []
     names = sorted(name for name in ask.code_names if len(name) >= _MIN_LENGTH)[:_MAX_MARKS]
     # The stem of "query" is "queri", which code does not spell.
     stems = (
         stem.removesuffix("i") for word in ask.words for stem in name_stems(ask.spelling[word])
     )
     words = [stem for stem in dict.fromkeys(stems) if len(stem) >= _MIN_LENGTH][:_MAX_MARKS]
-    files = named + [path for path in files_with(repo, names, "-w") if _is_source(path)]
-    if not files:
-        files = [path for path in sources if any(word in path.lower() for word in words)]
-        files += filter(_is_source, files_with(repo, words, "-i"))
+    # Searching a large repository takes seconds, and plain words would be found all over it.
+    users = (
+        indexed_files_with(repo.common_dir, names) if is_large else files_with(repo, names, "-w")
+    )
+    files = [*named, *filter(_is_source, users)]
+    if not (files or is_large):
+        by_name = [path for path in paths if any(word in path.lower() for word in words)]
+        files = [*filter(_is_source, by_name + files_with(repo, words, "-i"))]
     files = [*dict.fromkeys(files)]
     if not 0 < len(files) <= _MAX_FILES and not named:
         return [], []
