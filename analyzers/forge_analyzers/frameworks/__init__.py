@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from forge_analyzers.frameworks._framework import Convention, Framework
+from forge_analyzers.languages import family_of
 from forge_analyzers.names import Names
 
 
@@ -78,9 +79,19 @@ def all_frameworks() -> dict[str, Framework]:
 def loads_of(path: str) -> list[Load]:
     return [
         Load(framework, convention, inside)
+        for framework, convention in _conventions_for(family_of(path), path.rpartition(".")[2])
+        if (inside := convention.path_inside(path, framework.family))
+    ]
+
+
+@lru_cache(maxsize=256)
+def _conventions_for(family: str, ending: str) -> list[tuple[Framework, Convention]]:
+    """A search asks about many files of one kind, and few conventions can take those."""
+    return [
+        (framework, convention)
         for framework in all_frameworks().values()
         for convention in framework.conventions
-        if (inside := convention.path_inside(path, framework.family))
+        if (ending in convention.endings if convention.endings else framework.family == family)
     ]
 
 

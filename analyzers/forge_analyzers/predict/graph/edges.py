@@ -39,7 +39,7 @@ class Graph:
     def __init__(self, index: Index, gone: list[str]) -> None:
         self.index = index
         self.names = NameTable(index, gone)
-        self.loaded = Loaded(index, self.packages)
+        self.loaded = Loaded(self.names, self.packages)
         self._packages: dict[str, Packages] = {}
         self._edges: dict[tuple[Node, bool], list[Edge]] = {}
         # Listing a large repository takes time, so less is left for searching it.

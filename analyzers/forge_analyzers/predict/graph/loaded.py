@@ -9,8 +9,8 @@ from forge_analyzers.languages.units import Unit
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.paths import is_test_support
 from forge_analyzers.predict.graph.links import CALL, LOADING, MENTION, Edge, Link, Node
+from forge_analyzers.predict.graph.names import NameTable
 from forge_analyzers.predict.graph.packages import Packages
-from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.records import REQUESTS, SERVES
 
 ANY_REQUEST = 0.04  # to a test that sends some request; `routes.py` finds which
@@ -21,8 +21,8 @@ _ON_REQUEST = ("route", "middleware", "template")
 
 
 class Loaded:
-    def __init__(self, index: Index, packages: Callable[[str], Packages]) -> None:
-        self._index, self._packages = index, packages
+    def __init__(self, names: NameTable, packages: Callable[[str], Packages]) -> None:
+        self._names, self._index, self._packages = names, names.index, packages
 
     def edges(self, path: str, at: int, unit: Unit | None) -> Iterator[Edge]:
         """For a top-level unit, or with none for the code that runs when the file is loaded."""
@@ -43,6 +43,7 @@ class Loaded:
                 if user[0] != path and family_of(user[0]) == family_of(path):
                     yield Edge(user, CALL, Link.RUNS_COMMAND, stem_of(path))
         if unit and any(load.convention.purpose == "template" for load in loads):
+            self._names.spend(2 * len(self._index.inventory))
             yield from self.renderers(unit.name)
 
     def serves(self, path: str, at: int) -> bool:

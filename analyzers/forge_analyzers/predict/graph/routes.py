@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from forge_analyzers import frameworks
 from forge_analyzers.languages import language_of
+from forge_analyzers.paths import is_test_support
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.links import CALL, MENTION, Link, Node
 from forge_analyzers.predict.graph.reach import Hop, Trail
-from forge_analyzers.predict.records import ROUTE_NAME, SERVES, URL, unit_at
+from forge_analyzers.predict.records import ROUTE_NAME, URL, unit_at
 from forge_analyzers.state import cache_folder
 from forge_analyzers.syntax.constructs import names_in, strings_in
 from forge_analyzers.syntax.outline import Unparsed
@@ -58,7 +59,9 @@ def requesters(graph: Graph, edits: list[Edit], ties: Trail) -> Trail:
             if not leads:
                 continue
             strength, source = max(leads, key=lambda lead: (lead[0], str(lead[1])))
-            fits = [(term, url, _fit(route.pattern, url, words)) for term, url in urls]
+            wanted = _parts(route.pattern)
+            longest = max(wanted, key=len, default="").strip("*")
+            fits = [(term, url, _fit(wanted, url, words)) for term, url in urls if longest in url]
             fits.append((ROUTE_NAME + route.name, f"the route {route.name}", WHOLE))
             for term, asked, fit in fits:
                 for user, units in index.mentions(term).items() if fit else ():
@@ -70,13 +73,19 @@ def requesters(graph: Graph, edits: list[Edit], ties: Trail) -> Trail:
 
 def _route_files(graph: Graph, near: Trail) -> dict[str, Node]:
     """Each with its most strongly tied node."""
-    serving = graph.index.mentions(SERVES)
     best: dict[str, Node] = {}
     for node in sorted(near, key=lambda node: -near[node].strength):
-        if node[0] in graph.index.blobs and not graph.index.is_test(node[0]):
-            best.setdefault(node[0], node)
-    files = [path for path in best if path in serving or frameworks.declares_routes(path)]
-    return {path: best[path] for path in files[:_MAX_FILES]}
+        path, at = node
+        if path in best or path not in graph.index.blobs or graph.index.is_test(path):
+            continue
+        # A large repository has no time left for the routes that its tests set up for themselves.
+        if graph.generosity == 1 and is_test_support(path):
+            continue
+        if frameworks.declares_routes(path) or (
+            isinstance(at, int) and graph.loaded.serves(path, at)
+        ):
+            best[path] = node
+    return dict(list(best.items())[:_MAX_FILES])
 
 
 def _by_name(graph: Graph, near: Trail) -> dict[str, tuple[float, Node]]:
@@ -121,10 +130,14 @@ def _routes(graph: Graph, path: str, text: str) -> Iterator[Route]:
                 yield Route(written.rpartition(" ")[2], name, lines, frozenset(mentions))
 
 
-def _fit(pattern: str, url: str, words: set[str]) -> float:
-    """`words` are the stems of the route's file and path."""
+def _parts(pattern: str) -> list[str]:
+    """With `*` for a parameter."""
     parts = [part for part in pattern.strip("^$?").split("/") if part]
-    wanted = ["*" if _PARAMETER.search(part) else part for part in parts]
+    return ["*" if _PARAMETER.search(part) else part for part in parts]
+
+
+def _fit(wanted: list[str], url: str, words: set[str]) -> float:
+    """`words` are the stems of the route's file and path."""
     asked = [part for part in url.split("/") if part]
     is_telling = any(part != "*" for part in wanted)
     best = 0.0

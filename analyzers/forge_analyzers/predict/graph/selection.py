@@ -22,9 +22,9 @@ from forge_analyzers.predict.index.refresh import is_indexed
 
 # In units of about a microsecond, in a large repository; see `Graph.allow`.
 SELECTION_WORK = 14_000
-CHECKING_WORK = 5_000
+CHECKING_WORK = 4_000
 OPAQUE = 0.002  # the tie to code that may run anything
-_START_WORK = 100
+_START_WORK = 250
 _GONE = ("removed", "deleted", "renamed")
 
 

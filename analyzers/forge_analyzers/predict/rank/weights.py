@@ -6,6 +6,7 @@ the weights, apart from those marked as set by judgement.
 
 from collections.abc import Iterable
 from math import exp, log
+from operator import mul
 from typing import NamedTuple
 
 
@@ -45,7 +46,7 @@ FAILED_LATELY = 2.5  # log odds, by judgement
 
 
 def merit(weights: Iterable[float], signs: Iterable[float]) -> float:
-    return sum(weight * sign for weight, sign in zip(weights, signs, strict=True))
+    return float(sum(map(mul, weights, signs)))
 
 
 def chance(file: float, gap: float, place: int, failed: bool) -> float:
