@@ -28,5 +28,5 @@ def test_it_names_the_place_and_its_tests_once_there_is_an_index(fees, repo):
 def test_the_index_finds_the_same_files_as_a_search(repo, monkeypatch, text):
     refresh_index(repo)
     searched = find_focus(repo, read_task(text))
-    monkeypatch.setattr("forge_analyzers.task.tracking.focus.LARGE_REPOSITORY", 1)
+    monkeypatch.setattr("forge_analyzers.predict.at_prompt._LARGE_GIT_INDEX", 1)
     assert find_focus(repo, read_task(text)) == searched != ([], [])

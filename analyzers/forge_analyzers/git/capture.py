@@ -22,14 +22,20 @@ _BY_PRODUCTS = (
     *(".coverage", ".coverage.*", "coverage.xml", "htmlcov/", "junit*.xml", "*.log"),
     *("lcov.info", "lcov-report/", "*.lcov"),
 )
+_MAX_PLACES = 100  # they go on one command line
 _UPDATE = ("update-index", "-z", "--add", "--remove", "--replace")
 _FOLDER, _SUBMODULE = "040000", "160000"
 _MAX_BORROWED = 2000  # objects; more are staged only by a merge or a first commit
 
 
 def untracked_files(repo: Repo) -> list[str]:
+    # Git tries each pattern on every folder that it enters, so it is first asked which to enter.
+    listing = ("ls-files", "-z", "--others", "--exclude-standard")
+    if not (places := nul_separated(repo.git(*listing, "--directory"))):
+        return []
     excluded = [f"--exclude={pattern}" for pattern in _BY_PRODUCTS]
-    paths = nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard", *excluded))
+    within = [f":(literal){place}" for place in places] if len(places) <= _MAX_PLACES else []
+    paths = nul_separated(repo.git(*listing, *excluded, "--", *within))
     if len(paths) > MAX_UNTRACKED_FILES:
         reason = f"there are over {MAX_UNTRACKED_FILES:,} untracked files"
         raise Unmeasurable(reason, "add their folder to .gitignore")

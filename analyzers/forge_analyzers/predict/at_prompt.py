@@ -14,10 +14,14 @@ from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.naming import places_in_text
 from forge_analyzers.predict.records import Place, Prediction, spellings
 
-LARGE_REPOSITORY = 1500  # tracked files
-
+_LARGE_GIT_INDEX = 150_000  # bytes, which is about 1,500 tracked files
 _MAX_PLACES = 5
 _MAX_USERS = 1000
+
+
+def is_large(repo: Repo) -> bool:
+    """By the size of git's own index, since even listing the files takes a while."""
+    return os.path.exists(repo.index_file) and os.path.getsize(repo.index_file) > _LARGE_GIT_INDEX
 
 
 def glance_at_text(repo: Repo, text: str) -> tuple[list[Place], list[Prediction]]:

@@ -4,11 +4,10 @@ import os
 import subprocess
 import sys
 
-from forge_analyzers.git.listing import tracked_paths
 from forge_analyzers.git.location import Location
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.journal import Journal, new_id
-from forge_analyzers.predict.at_prompt import LARGE_REPOSITORY, glance_at_text
+from forge_analyzers.predict.at_prompt import glance_at_text, is_large
 from forge_analyzers.predict.index.store import index_file
 from forge_analyzers.task.tracking.opening import MAX_STORED_CHARACTERS, add_to_task, blank_task
 from forge_analyzers.task.tracking.prompts import accepts, meaning_of, request_in
@@ -90,7 +89,7 @@ def _continued(work: Work, session: str) -> OpenTask:
 
 def _likely_tests(work: Work, prompt: str) -> str | None:
     repo = work.repo
-    if len(tracked_paths(repo)) > LARGE_REPOSITORY:
+    if is_large(repo):
         places, tests = glance_at_text(repo, prompt)
         _index_in_background(repo)
     else:

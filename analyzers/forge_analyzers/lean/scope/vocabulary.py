@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.scope.weights import common_words
 from forge_analyzers.words import identifiers, name_stems
+
+if TYPE_CHECKING:
+    from forge_analyzers.lean.files import ChangedFile
 
 # Code abbreviates, and stemming does not bring "param" and "parameter" together.
 _PREFIX = 5
@@ -38,7 +40,7 @@ class Vocabulary:
     "command" tells little in a library for command lines, however rare it is elsewhere.
     """
 
-    def __init__(self, files: list[ChangedFile]) -> None:
+    def __init__(self, files: "list[ChangedFile]") -> None:
         self.uses: Counter[str] = Counter()
         for file in files:
             self.uses.update(identifiers("\n".join(file.new.lines)))

@@ -7,7 +7,7 @@ from forge_analyzers.languages import language_of
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.paths import kind_of
-from forge_analyzers.predict.at_prompt import LARGE_REPOSITORY, indexed_files_with
+from forge_analyzers.predict.at_prompt import indexed_files_with, is_large
 from forge_analyzers.task.reading.task import Task
 from forge_analyzers.words import name_stems
 
@@ -19,28 +19,31 @@ _MIN_LENGTH = 3
 def find_focus(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
     """The task's telling names and words in lower case, and the source files that have them."""
     ask = Ask(task, Vocabulary([]))
-    paths = tracked_paths(repo)
-    is_large = len(paths) > LARGE_REPOSITORY
-    paths = paths if is_large else worktree_paths(repo)
-    named = [p for p in paths if task.names_file(p) and _is_source(p)] if task.paths else []
     names = sorted(name for name in ask.code_names if len(name) >= _MIN_LENGTH)[:_MAX_MARKS]
     # The stem of "query" is "queri", which code does not spell.
     stems = (
         stem.removesuffix("i") for word in ask.words for stem in name_stems(ask.spelling[word])
     )
     words = [stem for stem in dict.fromkeys(stems) if len(stem) >= _MIN_LENGTH][:_MAX_MARKS]
-    # Searching a large repository takes seconds, and plain words would be found all over it.
-    users = (
-        indexed_files_with(repo.common_dir, names) if is_large else files_with(repo, names, "-w")
-    )
-    files = [*named, *filter(_is_source, users)]
-    if not (files or is_large):
-        by_name = [path for path in paths if any(word in path.lower() for word in words)]
-        files = [*filter(_is_source, by_name + files_with(repo, words, "-i"))]
+    if is_large(repo):
+        # A search would take seconds, and would find plain words all over the place.
+        named = _named(task, tracked_paths(repo)) if task.paths else []
+        files = [*named, *filter(_is_source, indexed_files_with(repo.common_dir, names))]
+    else:
+        paths = worktree_paths(repo)
+        named = _named(task, paths)
+        files = [*named, *filter(_is_source, files_with(repo, names, "-w"))]
+        if not files:
+            by_name = [path for path in paths if any(word in path.lower() for word in words)]
+            files = [*filter(_is_source, by_name + files_with(repo, words, "-i"))]
     files = [*dict.fromkeys(files)]
     if not 0 < len(files) <= _MAX_FILES and not named:
         return [], []
     return [name.lower() for name in names] + words, files[:_MAX_FILES]
+
+
+def _named(task: Task, paths: list[str]) -> list[str]:
+    return [path for path in paths if task.names_file(path) and _is_source(path)]
 
 
 def _is_source(path: str) -> bool:
