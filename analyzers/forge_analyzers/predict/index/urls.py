@@ -1,14 +1,15 @@
 """The index's terms for the URLs that a unit spells, and for a unit that answers requests."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from forge_analyzers import frameworks
 from forge_analyzers.languages.units import FileUnits
 from forge_analyzers.predict.records import REQUESTS, ROUTE_NAME, SERVES, URL
 
-# After a quote, a host, or an interpolated base. It ends before a query or a fragment.
-_URL = re.compile(r"""(?:["'`}]|://[\w.:-]++)(/(?![/*])[\w/{}$<>:.%*\[\]@~-]*+)""")
+# After a quote or an interpolated base, and up to a query. The slash leads, as that is quickest.
+_URL = re.compile(r"""/(?<=["'`}]/)(?![/*])[\w/{}$<>:.%*\[\]@~-]*+""")
+_HOST = re.compile(r"://[\w.:-]++")
 _CALL_WITH_URL = re.compile(r"""\(\s*+[rf]?["'`](?:[A-Z]++ )?(?:/|["'`])""")
 _CALLEE = re.compile(r"(?<![\w.])@?[\w.]++$")
 _MAX_CALLEE = 60
@@ -19,7 +20,8 @@ def add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:
     namers, clients = frameworks.route_name_calls(), frameworks.client_terms()
     for at, held in enumerate(terms):
         code = "\n".join(file.own_lines(at))
-        asked = [URL + _plain(url) for url in _URL.findall(code)] if "/" in code else []
+        urls = _URL.findall(_HOST.sub('"', code)) if "/" in code else ()
+        asked = [URL + _plain(url) for url in urls]
         if not namers.isdisjoint(held):
             names = _named_route().findall(code)
             asked += [ROUTE_NAME + re.split("[:.]", name)[-1] for name in names]
@@ -29,6 +31,7 @@ def add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:
             held.add(SERVES)
 
 
+@lru_cache(maxsize=4096)
 def _plain(url: str) -> str:
     """`/items/{id}/` and `/items/7` both give `/items/*`."""
     return "/" + "/".join(
@@ -37,7 +40,7 @@ def _plain(url: str) -> str:
 
 
 def _declares_a_route(code: str, annotations: list[str]) -> bool:
-    for call in _CALL_WITH_URL.finditer(code):
+    for call in _CALL_WITH_URL.finditer(code) if annotations or "/" in code else ():
         found = _CALLEE.search(code[max(call.start() - _MAX_CALLEE, 0) : call.start()])
         if found and _is_endpoint(found[0]):
             return True
