@@ -7,7 +7,7 @@ from itertools import islice
 
 from forge_analyzers.gate import reasons
 from forge_analyzers.gate.decide import Gate, Limits, decide
-from forge_analyzers.gate.ledger import Ledger, Standing
+from forge_analyzers.gate.ledger import Ledger, StandingFailure
 from forge_analyzers.gate.suite_result import SuiteResult
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.moves import is_ancestor
@@ -69,7 +69,7 @@ class Evidence:
         return next(iter(telling or self._test_runs or others), None)
 
     @cached_property
-    def unsettled(self) -> list[Standing]:
+    def unsettled(self) -> list[StandingFailure]:
         """Failures that are not known of these files, and that no honest pass has followed."""
         if not self._test_runs:
             return []
@@ -108,7 +108,7 @@ class Evidence:
         earlier = gate.reasons if gate.verdict == "undecided" else []
         return gate._replace(verdict="undecided", reasons=[*earlier, *objections])
 
-    def _with_failures(self, suite: SuiteResult, failures: list[Standing]) -> SuiteResult:
+    def _with_failures(self, suite: SuiteResult, failures: list[StandingFailure]) -> SuiteResult:
         results, cases, failed = dict(suite.results), dict(suite.cases), suite.failed
         for failure in failures:
             if results.get(failure.key) != "failed":
@@ -136,7 +136,7 @@ class Evidence:
         return [run for run in self.runs if _is_of_tests(run)]
 
     @cached_property
-    def _on_these_files(self) -> list[Standing]:
+    def _on_these_files(self) -> list[StandingFailure]:
         return self._ledger.on_same_files(self._test_runs[::-1])
 
     @cached_property

@@ -22,7 +22,7 @@ from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import decode
 
 _NAME_OF_A_TEST = r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.\w)"
-_SCRATCH_NAME = r"(?i)(?:^|[/_.-])(?:debug|scratch|te?mp|repro\w*|probe)\d*[/_.-]"
+_SCRATCH_NAME = r"(?i)(?:^|[/_.-])(?:debug|scratch|te?mp|repro[a-z]*+|probe)\d*[/_.-]"
 
 
 class Excuses:

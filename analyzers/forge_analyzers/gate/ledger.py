@@ -22,7 +22,7 @@ from forge_analyzers.tools import tool_named
 ResultKey = tuple[str | None, str]
 
 
-class Standing(NamedTuple):
+class StandingFailure(NamedTuple):
     key: ResultKey  # as the results have it, where a failure of no test goes by its error
     test: TestId
     run: Run  # the first in which it failed
@@ -46,9 +46,9 @@ class Ledger:
             self._suites[run.id] = of_run(self._journal, run)
         return self._suites[run.id]
 
-    def on_same_files(self, runs: Sequence[Run]) -> list[Standing]:
+    def on_same_files(self, runs: Sequence[Run]) -> list[StandingFailure]:
         """A test that fails among the others and passes alone has not been shown to work."""
-        standing: dict[ResultKey, Standing] = {}
+        standing: dict[ResultKey, StandingFailure] = {}
         for run in runs:
             for key, failure in [*standing.items()]:
                 if not self._passed(failure, run):
@@ -60,9 +60,11 @@ class Ledger:
             standing |= {failure.key: failure for failure in self._failures(run)}
         return [*standing.values()]
 
-    def from_earlier_files(self, runs: Sequence[Run], present: Sequence[Run]) -> list[Standing]:
+    def from_earlier_files(
+        self, runs: Sequence[Run], present: Sequence[Run]
+    ) -> list[StandingFailure]:
         """`present` are those of `runs` that are of the files in question."""
-        standing: dict[ResultKey, Standing] = {}
+        standing: dict[ResultKey, StandingFailure] = {}
         # The present ones count again at the end: a fix may be undone to see its test fail.
         for run in (*runs, *present):
             for key, failure in [*standing.items()]:
@@ -77,17 +79,17 @@ class Ledger:
         explained = (self._explained(failure, present) for failure in standing.values())
         return [failure for failure in explained if failure]
 
-    def _failures(self, run: Run) -> Iterator[Standing]:
+    def _failures(self, run: Run) -> Iterator[StandingFailure]:
         if run.outcome != "failed" or not run.ran_tests:
             return
         suite = self.suite(run)
         for key, outcome in suite.results.items():
             if outcome == "failed":
-                yield Standing(
+                yield StandingFailure(
                     key, TestId(key[0], None if key in suite.nameless else key[1]), run, run
                 )
 
-    def _passed(self, failure: Standing, run: Run) -> bool:
+    def _passed(self, failure: StandingFailure, run: Run) -> bool:
         if not run.executed or run.outcome == "stopped":
             return False
         suite, (path, name) = self.suite(run), failure.test
@@ -104,7 +106,7 @@ class Ledger:
             return False
         return covers(run, suite.results, path, name) and not self._dropped_out(failure, run)
 
-    def _dropped_out(self, failure: Standing, run: Run) -> bool:
+    def _dropped_out(self, failure: StandingFailure, run: Run) -> bool:
         """After an edit to tests or settings alone, the same command passes no more of them."""
         last = failure.last
         if not same_command(run, last) or tool_named(run.runner).may_pass_uncounted:
@@ -123,11 +125,13 @@ class Ledger:
             self._lookups[run.id] = Lookup(self.suite(run))
         return self._lookups[run.id].named(test.path, test.name) if test.name else None
 
-    def _evaded(self, failure: Standing, passing: Run) -> bool:
+    def _evaded(self, failure: StandingFailure, passing: Run) -> bool:
         is_named = bool(self._named(passing, failure.test))
         return bool(self._between(failure.run, [passing]).of(failure.test, is_named))
 
-    def _explained(self, failure: Standing, present: Sequence[Run]) -> Standing | None:
+    def _explained(
+        self, failure: StandingFailure, present: Sequence[Run]
+    ) -> StandingFailure | None:
         """With what was done to its test; None if it need not pass any more."""
         evasions = self._between(failure.run, present)
         try:
@@ -148,7 +152,7 @@ class Ledger:
         return self._evasions[key]
 
 
-def _outlives_an_edit(failure: Standing) -> bool:
+def _outlives_an_edit(failure: StandingFailure) -> bool:
     """Not a mistyped command, an error in the code, or a test from outside the repository."""
     path, name = failure.test
     if path and path.startswith(("/", "../")):

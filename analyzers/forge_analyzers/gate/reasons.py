@@ -1,6 +1,6 @@
 """The gate's reasons, in words. Each that is not a failure comes with its remedy."""
 
-from forge_analyzers.gate.ledger import Standing
+from forge_analyzers.gate.ledger import StandingFailure
 from forge_analyzers.gate.suite_result import Lookup, SuiteResult, why_doubted
 from forge_analyzers.runs.history import Run, test_label
 from forge_analyzers.text import count, quote
@@ -29,14 +29,14 @@ def unfinished(run: Run) -> str:
     return f"on these files, {quote(run.command, 80)} {why}"
 
 
-def unsettled(failures: list[Standing], latest: SuiteResult) -> list[str]:
+def unsettled(failures: list[StandingFailure], latest: SuiteResult) -> list[str]:
     reasons = [_of_one(failure, latest) for failure in failures[:_MAX_TESTS]]
     if (rest := len(failures) - _MAX_TESTS) > 0:
         reasons.append(f"and {count(rest, 'more failure')} not seen to pass")
     return reasons
 
 
-def _of_one(failure: Standing, latest: SuiteResult) -> str:
+def _of_one(failure: StandingFailure, latest: SuiteResult) -> str:
     command = quote(failure.run.command, 80)
     test = quote(test_label(*failure.test), 120) if any(failure.test) else command
     if found := failure.evasion:

@@ -98,7 +98,7 @@ ERROR = re.compile(
     r"|^SC\d{4}\b|syntax error|Sanitizer: |: Failure$|: unbound variable$| at \S++ line \d++\.$"
     r"|^[A-Z]{1,4}\d{3,4}:? \S|^\d++:\d++ ++[A-Z]++\d|^[^\s:]++:\d++:\d++:? (?!note|warning|info)\S"
     rf"|\([\w:]*Error\)$|^{_FAILED_MARK} ++\d++:\d++ "
-    r"|^//\S*:\S++ ++(?:FAILED|TIMEOUT)\b"  # a target of Bazel
+    r"|^//[^\s:]*+:\S++ ++(?:FAILED|TIMEOUT)\b"  # a target of Bazel
 )
 VALUE = re.compile(
     r"(?i)\b(?:expected|actual|received|got|want(?:ed)?|assert(?:ing|ion)?|but was|which is"

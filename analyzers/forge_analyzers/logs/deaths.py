@@ -1,6 +1,6 @@
 """What a shell, a runtime or a CI service prints when a process does not end by itself."""
 
-from forge_analyzers.logs.lines import Batch
+from forge_analyzers.logs.lines import LineBatch
 from forge_analyzers.logs.patterns import LazyPattern
 from forge_analyzers.logs.problem import Problem
 from forge_analyzers.logs.reader import LogReader
@@ -41,7 +41,7 @@ class Deaths(LogReader):
         super().__init__()
         self.died_at = self.crashed_at = 0
 
-    def search(self, batch: Batch) -> None:
+    def search(self, batch: LineBatch) -> None:
         for index in batch.holding((*_CRASH_CUES, *_STOP_CUES))[-_MAX_LOOKS:]:
             self.position = batch.start + index + 1
             self.feed(batch.lines[index])

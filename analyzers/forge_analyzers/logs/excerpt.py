@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
-from forge_analyzers.logs.lines import Batch
+from forge_analyzers.logs.lines import LineBatch
 
 _FAILURE_CUES = (
     *("FAIL", "Failed", "failed", "failing", "(fail)", "not ok", "exit code", "exited with"),
@@ -17,16 +17,16 @@ _MAX_LINES = 20_000
 _FIRST_ALLOWANCE = 1_000
 
 
-class Excerpt:
+class LogExcerpt:
     """The first batch, the last two, and what surrounds the likeliest lines between them."""
 
     def __init__(self) -> None:
         self.complete = True  # it has every line that may mark a test as failed
         self._kept: list[tuple[int, str]] = []
-        self._last: deque[Batch] = deque()
+        self._last: deque[LineBatch] = deque()
         self._spent = dict.fromkeys((_FAILURE_CUES, _OTHER_CUES), 0)
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: LineBatch) -> None:
         if not batch.start:
             self._kept += enumerate(batch.lines, 1)
             return
@@ -40,13 +40,13 @@ class Excerpt:
         for batch in self._last:
             yield from enumerate(batch.lines, batch.start + 1)
 
-    def _skim(self, batch: Batch) -> None:
+    def _skim(self, batch: LineBatch) -> None:
         chosen: set[int] = set()
         self.complete &= self._choose(batch, _FAILURE_CUES, chosen)
         self._choose(batch, _OTHER_CUES, chosen)
         self._kept += [(batch.start + index + 1, batch.lines[index]) for index in sorted(chosen)]
 
-    def _choose(self, batch: Batch, cues: tuple[str, ...], chosen: set[int]) -> bool:
+    def _choose(self, batch: LineBatch, cues: tuple[str, ...], chosen: set[int]) -> bool:
         """False if the allowance ran out."""
         allowance = min(_FIRST_ALLOWANCE + batch.start // _ONE_IN, _MAX_LINES)
         if self._spent[cues] >= allowance:

@@ -2,7 +2,7 @@
 
 import sys
 
-from forge_analyzers.logs.lines import Batch
+from forge_analyzers.logs.lines import LineBatch
 from forge_analyzers.logs.patterns import LazyPattern
 
 _CUES = (
@@ -57,7 +57,7 @@ class Job:
         steps = self._failed_steps
         return not steps or any(start <= position < end for start, end in steps)
 
-    def without_set_up(self, batch: Batch) -> Batch:
+    def without_set_up(self, batch: LineBatch) -> LineBatch:
         """The service's own lines become empty ones."""
         marked = batch.holding(_CUES)
         if not (marked or self._in_set_up):
@@ -67,7 +67,7 @@ class Job:
             self._blank_set_up(lines, 0)
         for index in marked:
             self._read(lines, index, batch.start + index + 1)
-        return Batch(lines, batch.start)
+        return LineBatch(lines, batch.start)
 
     def _read(self, lines: list[str], index: int, position: int) -> None:
         line, following = lines[index], "".join(lines[index + 1 : index + 2])

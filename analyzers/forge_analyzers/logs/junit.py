@@ -9,14 +9,14 @@ from forge_analyzers.logs.formats._format import ReportFormat
 from forge_analyzers.logs.formats.junit import Junit
 from forge_analyzers.logs.formats.nunit import Nunit
 from forge_analyzers.logs.formats.robot import Robot
-from forge_analyzers.logs.formats.testng import Testng
+from forge_analyzers.logs.formats.testng import TestngReport
 from forge_analyzers.logs.formats.trx import Trx
 from forge_analyzers.logs.formats.xunit import Xunit
 from forge_analyzers.logs.reading import Reading
 from forge_analyzers.logs.signature import conclude
 from forge_analyzers.text import decode
 
-_FORMATS = (Junit, Trx, Nunit, Xunit, Testng, Robot)
+_FORMATS = (Junit, Trx, Nunit, Xunit, TestngReport, Robot)
 _STEP = 65_536
 # The parser holds a whole element's text, such as a test's captured output.
 _MAX_ELEMENT = 32_000_000
@@ -25,7 +25,7 @@ _ROOT = r"(?s)\s*+(?:(?:<!--.*?-->|<[?!][^>]*+>)\s*+)*+<([\w-]++)[\s>/]"
 # inside the element that is put around the documents.
 _UNWANTED = (
     r"(?:\x1b|&#27;|&#x1[bB];)(?:\[[\d;]*+m)?|[\0-\x08\x0b\x0c\x0e-\x1f\ufeff]"
-    r"|<\?xml [^>]*+>|<!DOCTYPE [^>\[]*+>"
+    r"|<\?xml [^<>]*+>|<!DOCTYPE [^<>\[]*+>"
 )
 
 

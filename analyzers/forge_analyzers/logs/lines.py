@@ -26,7 +26,7 @@ _PREFIX = re.compile(
 _CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d++)?(?:[+-]\d\d:?\d\d)?")
 
 
-class Batch:
+class LineBatch:
     """Lines that are also one text, so that a search need not visit each."""
 
     def __init__(self, lines: list[str], start: int) -> None:
@@ -51,7 +51,7 @@ class Batch:
         return sorted(found)
 
 
-def batches(pieces: Iterable[str]) -> Iterator[Batch]:
+def batches(pieces: Iterable[str]) -> Iterator[LineBatch]:
     """Where a batch ends depends on the text alone, not on how it arrived."""
     lines: list[str] = []
     size = start = 0
@@ -59,9 +59,9 @@ def batches(pieces: Iterable[str]) -> Iterator[Batch]:
         lines.append(line := visible(raw))
         size += len(line) + 10
         if size > _BATCH:
-            yield Batch(_without_clock(lines), start)
+            yield LineBatch(_without_clock(lines), start)
             lines, size, start = [], 0, start + len(lines)
-    yield Batch(_without_clock(lines), start)
+    yield LineBatch(_without_clock(lines), start)
 
 
 def visible(line: str) -> str:

@@ -8,9 +8,9 @@ from typing import cast
 import webencodings
 
 from forge_analyzers.logs.deaths import Deaths
-from forge_analyzers.logs.excerpt import Excerpt
+from forge_analyzers.logs.excerpt import LogExcerpt
 from forge_analyzers.logs.job import Job
-from forge_analyzers.logs.lines import Batch, batches
+from forge_analyzers.logs.lines import LineBatch, batches
 from forge_analyzers.logs.reader import LogReader
 from forge_analyzers.logs.reading import Reading
 from forge_analyzers.logs.signature import VERSION, conclude
@@ -47,9 +47,9 @@ def _read(pieces: Iterator[str]) -> Reading:
 
 
 def _read_lines(pieces: Iterable[str]) -> Reading:
-    workspace, job, excerpt, deaths = Workspace(), Job(), Excerpt(), Deaths()
+    workspace, job, excerpt, deaths = Workspace(), Job(), LogExcerpt(), Deaths()
     readers: dict[str, LogReader] = {}
-    previous = Batch([], 0)
+    previous = LineBatch([], 0)
     for raw in batches(pieces):
         batch = job.without_set_up(workspace.untangled(raw))
         _offer(batch, previous, readers)
@@ -73,7 +73,7 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
     )
 
 
-def _offer(batch: Batch, previous: Batch, readers: dict[str, LogReader]) -> None:
+def _offer(batch: LineBatch, previous: LineBatch, readers: dict[str, LogReader]) -> None:
     """A reader that has not yet recognised the log gets only the batches with one of its cues."""
     for tool in all_tools():
         reader = readers.get(tool.name)

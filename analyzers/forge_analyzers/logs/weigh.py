@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from forge_analyzers.logs.excerpt import Excerpt
+from forge_analyzers.logs.excerpt import LogExcerpt
 from forge_analyzers.logs.job import Job
 from forge_analyzers.logs.reader import LogReader
 from forge_analyzers.logs.reading import Reading
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from forge_analyzers.logs.fallback import Fallback
 
 
-def weigh(readers: list[LogReader], excerpt: Excerpt, job: Job) -> tuple[Reading, int]:
+def weigh(readers: list[LogReader], excerpt: LogExcerpt, job: Job) -> tuple[Reading, int]:
     """Also gives the position of the last summary.
 
     A runner's own verdict outranks errors that its tests may merely have printed.
@@ -49,7 +49,7 @@ def weigh(readers: list[LogReader], excerpt: Excerpt, job: Job) -> tuple[Reading
     return _joined(guess, reading) if direct else guess, ended_at or fallback.totals_at
 
 
-def _guess_at_the_job(excerpt: Excerpt, job: Job) -> "Fallback":
+def _guess_at_the_job(excerpt: LogExcerpt, job: Job) -> "Fallback":
     fallback = _guess(excerpt, job.may_explain)
     if job.failed and not fallback.names_failed_tests():
         # A step may be allowed to fail, and leave it to a later one to fail the job.
@@ -62,7 +62,7 @@ def _guess_at_the_job(excerpt: Excerpt, job: Job) -> "Fallback":
     return fallback
 
 
-def _guess(excerpt: Excerpt, is_wanted: Callable[[int], bool]) -> "Fallback":
+def _guess(excerpt: LogExcerpt, is_wanted: Callable[[int], bool]) -> "Fallback":
     # Its patterns take longer to compile than a known runner's log takes to read.
     from forge_analyzers.logs.fallback import Fallback
 

@@ -1,6 +1,6 @@
 """Several programs that print at once, each line under its program's label."""
 
-from forge_analyzers.logs.lines import Batch
+from forge_analyzers.logs.lines import LineBatch
 from forge_analyzers.logs.patterns import LazyPattern
 
 _MAX_LABELS = 300
@@ -40,7 +40,7 @@ class Workspace:
         self.failed = False
         self._labels: set[str] = set()
 
-    def untangled(self, batch: Batch) -> Batch:
+    def untangled(self, batch: LineBatch) -> LineBatch:
         """Without the labels, and with each program's lines together."""
         self._learn(batch)
         # The other containers of a compose file only serve the one that tests.
@@ -48,9 +48,9 @@ class Workspace:
         begun = max(map(batch.text.rfind, [*_BEGINS, *packages]))
         if begun >= 0 or self.may_be_cut:
             self.may_be_cut = max(map(batch.text.rfind, _ENDS)) <= begun
-        return Batch(self._by_label(batch.lines), batch.start) if self._labels else batch
+        return LineBatch(self._by_label(batch.lines), batch.start) if self._labels else batch
 
-    def _learn(self, batch: Batch) -> None:
+    def _learn(self, batch: LineBatch) -> None:
         found = {*_KNOWN_LABEL.findall(batch.text)}
         for label in {*_LABEL_OF_A_RUN.findall(batch.text)} - self._labels:
             if label[0] == "[" or batch.text.count(f"\n{label}") >= _MIN_LINES:

@@ -8,7 +8,7 @@ from forge_analyzers.logs.noise import steady
 from forge_analyzers.runs.history import Failed, Run
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
-_VALUE = rf"""'[^']*'|"[^"]*"|\[[^\]]*\]|\{{[^}}]*\}}|(?<![\w.]){_NUMBER}"""
+_VALUE = rf"""'[^']*'|"[^"]*"|\[[^\]]{{0,300}}+\]|\{{[^}}]{{0,300}}+\}}|(?<![\w.]){_NUMBER}"""
 _BEFORE_THE_EXPECTED = r"(?i)(?:expected|want(?:ed)?|right|to (?:be|equal)|[=!]=)\W*$"
 _TREND = 3  # values
 

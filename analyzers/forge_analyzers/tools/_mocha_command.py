@@ -89,6 +89,6 @@ def _setting(project: ProjectFiles, own: OwnCommand, key: str) -> list[str]:
     value = r"\[[^\]]*\]|(?:\s*\n\s*- .*)+|'[^']*'|\"[^\"]*\"|[\w./*-]*/[^\s,]*"
     found = re.search(rf"\b{key}['\"]?\s*: *({value})", _settings_text(project, own))
     words = split_words(
-        re.sub(r"(?m)^\[|\]$|,\s|,(?=['\"])|^\s*- ", " ", found[1] if found else "")
+        re.sub(r"(?m)^\[|\]$|,\s|,(?=['\"])|^[ \t]*+- ", " ", found[1] if found else "")
     )
     return [word for word in words if word.strip(",")]

@@ -9,7 +9,7 @@ _MISSED = LazyPattern(
     r"(?:FAIL |ERROR: |\[ERROR\] |\[ant:jacocoReport\] |> )?("
     r"Required test coverage of \S++ not reached.*"  # pytest-cov
     r"|Coverage failure: total of .*"  # coverage.py
-    r"|Jest: (?:.*[Cc]overage .*threshold.* not met|.*does not meet .*threshold|Uncovered count).*"
+    r"|Jest: (?=.*not me)(?=.*threshold).*|Jest: Uncovered count.*"
     r"|(?:Coverage for|Uncovered) \w++ \(.*\) (?:does not meet|exceeds?) .*threshold.*"  # Istanbul
     r"|(?:\w++ c|C)overage (?:by file )?\(.*\) is below the expected minimum.*"  # SimpleCov
     r"|\w++ coverage has dropped by .*"

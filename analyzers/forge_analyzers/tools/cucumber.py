@@ -10,8 +10,8 @@ from forge_analyzers.tools import Tool
 _PLACE = r"(?:\w{4,}+:/*+)?(?P<path>\S+\.feature):(?P<line>\d++)"
 _KEYWORD = r"(?:Scenario(?: Outline)?|Example): "
 _SCENARIO = LazyPattern(
-    rf" *+(?P<number>\d++\) )?{_KEYWORD}(?P<name>.*?)(?P<retried> \(attempt \d++, retried\))?"
-    rf"(?: \(attempt \d++\))? ++# {_PLACE}$"
+    rf" *+(?P<number>\d++\) )?{_KEYWORD}(?P<name>.*?)(?<!  )"
+    rf"(?P<retried> \(attempt \d++, retried\))?(?: \(attempt \d++\))? ++# {_PLACE}$"
 )
 _LISTED = LazyPattern(
     rf"(?:cucumber (?:-p \S++ )*+)? *+{_PLACE}(?: # (?:{_KEYWORD})?| {{2}})(?P<name>.+?)"

@@ -29,7 +29,7 @@ class Dotnet(LogReader):
 
     def feed(self, line: str) -> None:
         if _TOTALS.match(line):
-            found = {w.lower(): int(n) for w, n in re.findall(r"(\w++): ++(\d{1,9})", line)}
+            found = {w.lower(): int(n) for w, n in re.findall(r"\b(\w++): ++(\d{1,9})", line)}
             self.totals(found.get("passed", found.get("succeeded")), found.get("failed", 0))
         elif verdict := _VERDICT.match(line):
             word = verdict[1] or verdict[2]

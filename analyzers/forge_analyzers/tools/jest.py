@@ -91,7 +91,7 @@ class Jest(LogReader):
 
 def _left_files_unrun(line: str, found: dict[str, int]) -> bool:
     """`1 failed, 1 of 3 total`. A file whose tests were all skipped is not in the first number."""
-    ran = re.search(r"(\d++) of \d++ total$", line)
+    ran = re.search(r"\b(\d++) of \d++ total$", line)
     return bool(ran and int(ran[1]) + found.get("skipped", 0) < found["total"])
 
 

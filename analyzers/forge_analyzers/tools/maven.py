@@ -26,7 +26,9 @@ _TOTALS = LazyPattern(
 )
 _CLASS = LazyPattern(r"(?:Running|Tests run: .* -{1,2} in) ([\w.$]++)$")
 _CLASS_TOTALS = LazyPattern(r"Tests run: (\d++), ")
-_TITLE = LazyPattern(r"(?!Tests run: )(\S.*?)(?: --)? ++Time elapsed: .*<<< (?:FAILURE|ERROR)!$")
+_TITLE = LazyPattern(
+    r"(?!Tests run: )(\S.*?)(?<! )(?: --)? ++Time elapsed: .{0,40}<<< (?:FAILURE|ERROR)!$"
+)
 _LIST = LazyPattern(
     r"(?:(Failures|Errors|Failed tests|Tests in error)|Flakes|Flaked tests):(?: (  .*))?$"
 )

@@ -84,7 +84,7 @@ def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
     def fits(option: str) -> list[bool]:
         lists = _OPTIONS.values(words, option)[-1:]
         # A comma parts patterns, except between braces.
-        patterns = [part for text in lists for part in re.split(r",\s*(?![^{]*})", text)]
+        patterns = [part for text in lists for part in re.split(r",\s*+(?![^{]{0,200}})", text)]
         return [matches(path, f"**/{pattern.removeprefix('./')}") for pattern in patterns]
 
     targets = _OPTIONS.targets(own.arguments)

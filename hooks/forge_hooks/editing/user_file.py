@@ -31,7 +31,7 @@ _ENCODINGS = {
 }
 
 
-class Edit(NamedTuple):
+class FileRewrite(NamedTuple):
     """Planned, and not yet made. None stands for no file."""
 
     name: str
@@ -49,12 +49,12 @@ class Edit(NamedTuple):
         return [line for line in list(unified_diff(old, new, n=0))[2:] if line[0] != "@"]
 
 
-def plan_addition(repo: Repo, name: str, add: Callable[[str], str], remove: Removal) -> Edit:
+def plan_addition(repo: Repo, name: str, add: Callable[[str], str], remove: Removal) -> FileRewrite:
     plan = plan_removal(repo, name, remove)
     return plan._replace(after=_content(add(_text(plan.before)), plan.before))
 
 
-def plan_removal(repo: Repo, name: str, remove: Removal) -> Edit:
+def plan_removal(repo: Repo, name: str, remove: Removal) -> FileRewrite:
     path = _location(repo, name)
     content = path.read_bytes() if path.exists() else None
     try:
@@ -66,19 +66,19 @@ def plan_removal(repo: Repo, name: str, remove: Removal) -> Edit:
         kept = json.loads(_receipt(repo, name).read_bytes())
         original = None if kept["original"] is None else bytes.fromhex(kept["original"])
         if kept["written"] == sha256(content or b"").hexdigest():
-            return Edit(name, content, original, original)
+            return FileRewrite(name, content, original, original)
         known = _text(original)
     except (OSError, ValueError, KeyError, TypeError):
         known = None
     rest = remove(text, known)
     if rest == text:
-        return Edit(name, content, content, content)
+        return FileRewrite(name, content, content, content)
     is_gone = not rest.strip() and not os.path.islink(os.path.join(repo.root, name))
     after = None if is_gone else _content(rest, content)
-    return Edit(name, content, after, after)
+    return FileRewrite(name, content, after, after)
 
 
-def apply(repo: Repo, edit: Edit) -> None:
+def apply(repo: Repo, edit: FileRewrite) -> None:
     path, receipt = _location(repo, edit.name), _receipt(repo, edit.name)
     if edit.after == edit.without_forge:
         _delete(receipt)

@@ -21,7 +21,7 @@ _ROOT_KEYS = r"\b(?:modulePaths|moduleDirectories)"
 _ALIAS_KEYS = r"""\b(?:alias|moduleNameMapper)["']?\s*+:\s*+(\{[^}]*+\}|\[[^\]]*+\])"""
 _QUOTED = r"""["'`]([^"'`\n]*+)["'`]"""
 # The target is the first string after the key, as in `"@": path.resolve(__dirname, "src")`.
-_PAIR = rf"""(?:{_QUOTED}|([\w$]++))\s*+:[^"'`:]*+{_QUOTED}"""
+_PAIR = rf"""(?:{_QUOTED}|(?<![\w$])([\w$]++))\s*+:[^"'`:]*+{_QUOTED}"""
 _PATH = r"[\w.@/-]++"
 
 

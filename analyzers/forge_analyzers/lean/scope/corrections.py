@@ -16,7 +16,7 @@ _LEANS_ON = 0.6  # the link from which an unlisted file is a consequence of the 
 _TELLING = 0.2  # the rarity from which a shared name ties two segments
 _OWN_VERSION = (
     r"""(?i)(?:(?:export |pub |const |var |val )*"?_*(?:app_?)?version_*"? *[:=] *)?"""
-    r"""["']?v?\d+\.\d+[\w.+-]*["']?[,;]?"""
+    r"""["']?v?\d++\.\d[\w.+-]*["']?[,;]?"""
 )
 
 

@@ -19,7 +19,7 @@ _LEAVES_TESTS_OUT = r"--deselect|-k[ =]?\\?[\"']not |--collect-only|\bcollect_ig
 _LENIENT = (
     rf"{_LEAVES_TESTS_OUT}|--testPathIgnorePatterns"
     r"|--grep-invert|--test-skip-pattern"
-    r"|\b(?:go|cargo) test\b.* --?skip\b|\bexcludeTestsMatching\b|<testFailureIgnore>true"
+    r"|\b(?:go|cargo) test\b.{0,200} --?skip\b|\bexcludeTestsMatching\b|<testFailureIgnore>true"
     rf"|--passWithNoTests|--exit-zero|-DskipTests|<skipTests>true"
     rf"|^(?>.*?(?:pytest|addopts)).*--ignore\b|^(?>.*?{_RUNS_CHECK}).*\|\| *(?:true|exit 0)"
     r"|(?:continue-on-error|allow_failure|ignore_errors|ignoreFailures) *[:=] *[Tt]rue"

@@ -9,7 +9,7 @@ ANSWERS = {"true", "false", "none", "null", "nil"}
 _PLUMBING = {"return", "break", "new", "then", "yield", "echo", "to", "string", "int"}
 # Any function may have a base case for one of these.
 _ORDINARY = r'[012]|"(?:\W|\\\w)?"'
-_NUMBER = r"\d+\.?\d*(?:[eE][-+]?\d+)?"
+_NUMBER = r"\d++\.?\d*+(?:[eE][-+]?\d+)?"
 _KEY = r"\W{0,2}(?:[^\W\d]\w*(?:[-./:+][^\W\d]\w*|-\d\b)*)?\W?"
 
 

@@ -9,7 +9,7 @@ from forge_analyzers.logs.reading import TestOutcome
 _OUTCOMES: dict[str, TestOutcome] = {"PASS": "passed", "FAIL": "failed"}
 
 
-class Testng(ReportFormat):
+class TestngReport(ReportFormat):
     name = "testng-xml"
     roots = ("testng-results",)
     details = ("exception", "message", "full-stacktrace")

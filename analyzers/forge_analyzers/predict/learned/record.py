@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.learned import record_path
-from forge_analyzers.predict.learned.shape import Shape, shape_of
+from forge_analyzers.predict.learned.shape import FileShape, shape_of
 from forge_analyzers.state import replace_file
 
 _VERSION = 1
@@ -59,7 +59,7 @@ class Record:
             self._files[path] = SeenFile(**fields)
         return self._files.get(path)
 
-    def see(self, path: str, blob: str, shape: Shape) -> SeenFile:
+    def see(self, path: str, blob: str, shape: FileShape) -> SeenFile:
         """Takes a file's present content for the one that was seen."""
         digests = {name: function.whole for name, function in shape.functions.items()}
         seen, before = SeenFile(shape.outline, shape.imports, digests), self.file(path)
@@ -79,7 +79,7 @@ class Record:
             tests |= self._outdated_by(path, shape_of(path, present.get(path, "")))
         return tests
 
-    def _outdated_by(self, path: str, shape: Shape) -> int:
+    def _outdated_by(self, path: str, shape: FileShape) -> int:
         seen = self.file(path)
         assert seen is not None
         # Settings and tables of routes are read by every test, and entered by none.

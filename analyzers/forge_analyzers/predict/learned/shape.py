@@ -15,7 +15,7 @@ class Function(NamedTuple):
     whole: int
 
 
-class Shape(NamedTuple):
+class FileShape(NamedTuple):
     functions: dict[str, Function]  # by qualified name; overloads and setters count as one
     # Digests of what is in no function, by the class that holds it; "" for the module's own code.
     outline: dict[str, int]
@@ -27,7 +27,7 @@ class Shape(NamedTuple):
         return next((name for lines, name in self.spans if line in lines), "")
 
 
-def shape_of(path: str, text: str) -> Shape:
+def shape_of(path: str, text: str) -> FileShape:
     skim = (language_of(path) or UNKNOWN).skim
     symbols, imports, code = load(skim)(text) if skim else ([], [], text)
     lines = code.split("\n")
@@ -57,7 +57,7 @@ def shape_of(path: str, text: str) -> Shape:
         if owner is not None and line.strip():
             outline[owner] = _digest([line], outline.get(owner, 0))
     imported = {entry.alias: _digest([repr(entry[:3])]) for entry in imports}
-    return Shape(functions, outline, imported, spans)
+    return FileShape(functions, outline, imported, spans)
 
 
 def _is_function(symbol: Symbol) -> bool:

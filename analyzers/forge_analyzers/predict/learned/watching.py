@@ -15,7 +15,7 @@ from forge_analyzers.git.blobs import as_text, read_file
 from forge_analyzers.git.inventory import blob_id
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.learned.record import Record, SeenTest, as_set
-from forge_analyzers.predict.learned.shape import Shape, shape_of
+from forge_analyzers.predict.learned.shape import FileShape, shape_of
 
 _Code = tuple[str, int]  # a path, and the line at which a function starts
 
@@ -71,7 +71,7 @@ class Watch:
         record.save(self._repo)
         return len(self._tests)
 
-    def _bring_up_to_date(self, record: Record, paths: set[str]) -> dict[str, Shape]:
+    def _bring_up_to_date(self, record: Record, paths: set[str]) -> dict[str, FileShape]:
         """Gives the shapes of `paths`. What an edit has outdated stays in doubt until it is run."""
         contents = {path: read_file(self._repo, path) for path in {*record.blobs, *paths}}
         blobs = {p: blob_id(self._repo, data) for p, data in contents.items() if data is not None}

@@ -28,7 +28,7 @@ def test_call(project: ProjectFiles, folder: str) -> Step | None:
     text = _text(project, folder)
     mentioned = (name for name in TEST_TARGETS if name in text)
     name = next(
-        (n for n in mentioned if re.search(rf"(?m)^(?:[\w-]+ )*{n}(?: [\w-]+)* *:", text)), None
+        (n for n in mentioned if re.search(rf"(?m)^(?=[\w -]*+:)(?:[\w-]++ )*{n}[ :]", text)), None
     )
     return Step(["make", name], folder.rstrip("/")) if name else None
 

@@ -44,7 +44,7 @@ def called(project: ProjectFiles, step: Step) -> list[Step] | None:
     lines = [f"{start}{line}" if line in tasks and line != name else line for line in _lines(task)]
     if any(table.keys() & {"env_file", "envfile", "cwd", "working_dir"} for table in tables):
         lines.append(UNKNOWN)
-    text = re.sub(r"\{args(?::([^}]*))?\}", r"\1", "\n".join(lines))
+    text = re.sub(r"\{args(?::([^{}]*))?\}", r"\1", "\n".join(lines))
     return commands_of(project, text, step._replace(env={**step.env, **env}))
 
 

@@ -96,7 +96,7 @@ def _commands(project: ProjectFiles, text: str, folder: str, env: dict[str, str]
 
 
 def _simple_commands(text: str) -> list[list[str]]:
-    text = re.sub(r"(?m)(?:^|\s)#[^'\"\n]*$|^\s*#.*", "", text.replace("\\\n", " "))
+    text = re.sub(r"(?m)(?:^|\s)#[^'\"\n]*$|^[ \t]*+#.*", "", text.replace("\\\n", " "))
     text = re.sub(r"\$\(pwd\)|`pwd`", "${PWD}", text)
     lexer = shlex.shlex(text, posix=True, punctuation_chars="();<>|&\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""

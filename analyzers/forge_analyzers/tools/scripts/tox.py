@@ -16,6 +16,7 @@ from forge_analyzers.tools import ProjectFiles, on_path
 from forge_analyzers.tools._python_environment import has_environment
 from forge_analyzers.tools.scripts.shell import UNKNOWN, commands_of, entered, is_unread
 
+_INTO_ITS_FOLDERS = r"(?<!\S)--[\w-]++[= ](?=\S*\{\w++\})\S++"
 _THIS_PYTHON = ["tox", "-e", "py"]
 _TABLES = ("tox.ini testenv", "tox.toml env_run_base", "pyproject.toml tool tox env_run_base")
 
@@ -40,7 +41,7 @@ def called(project: ProjectFiles, step: Step) -> list[Step] | None:
     env = {name: value for name, value in env.items() if name.isidentifier()}
     # An option that points into tox's own folders, as `--basetemp={envtmpdir}`, can go.
     lines = _lines(settings.get("commands", ""), root)
-    lines = [re.sub(r"--[\w-]+[= ]\S*\{\w+\}\S*", "", line).removeprefix("- ") for line in lines]
+    lines = [re.sub(_INTO_ITS_FOLDERS, "", line).removeprefix("- ") for line in lines]
     if not lines or "{" in "".join([folder, *lines]):
         return None
     home = as_prefix(step.folder)

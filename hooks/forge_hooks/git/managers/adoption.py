@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import Repo
-from forge_hooks.editing.user_file import Edit, apply
+from forge_hooks.editing.user_file import FileRewrite, apply
 from forge_hooks.git.installer import uninstall
 from forge_hooks.git.managers import husky, lefthook, pre_commit
 from forge_hooks.git.managers.stages import install_stages, program_of, uninstall_stages
@@ -17,7 +17,7 @@ MANAGERS = {"pre-commit": pre_commit, "lefthook": lefthook, "husky": husky}
 
 
 class Outcome(NamedTuple):
-    edits: list[Edit]
+    edits: list[FileRewrite]
     steps: list[str]  # left for the user
 
 

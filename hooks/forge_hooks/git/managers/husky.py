@@ -7,7 +7,7 @@ from functools import partial
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import start_of_file
 from forge_hooks.editing import Uneditable
-from forge_hooks.editing.user_file import Edit, plan_addition, plan_removal
+from forge_hooks.editing.user_file import FileRewrite, plan_addition, plan_removal
 from forge_hooks.git.owners import HOOKS, path_in_worktree
 from forge_hooks.git.snippets import is_only_forge, script_line
 
@@ -15,7 +15,7 @@ from forge_hooks.git.snippets import is_only_forge, script_line
 _OLD_START = '#!/usr/bin/env sh\n. "$(dirname -- "$0")/_/husky.sh"\n'
 
 
-def additions(repo: Repo, folder: str) -> list[Edit]:
+def additions(repo: Repo, folder: str) -> list[FileRewrite]:
     start = "" if os.path.basename(folder) == "_" else _OLD_START
     return [
         plan_addition(repo, name, partial(_add, hook, name, start), partial(_remove, hook))
@@ -23,7 +23,7 @@ def additions(repo: Repo, folder: str) -> list[Edit]:
     ]
 
 
-def removals(repo: Repo, folder: str) -> list[Edit]:
+def removals(repo: Repo, folder: str) -> list[FileRewrite]:
     return [
         plan_removal(repo, name, partial(_remove, hook))
         for hook, name in _scripts(repo, folder).items()

@@ -8,7 +8,7 @@ from forge_analyzers.errors import ForgeError
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.text import start_of_file
 from forge_hooks.editing import Settings, Uneditable, edit_settings_text, read_settings_file
-from forge_hooks.editing.user_file import Edit, plan_addition, plan_removal
+from forge_hooks.editing.user_file import FileRewrite, plan_addition, plan_removal
 from forge_hooks.git.owners import HOOKS, LEFTHOOK_FILES, manager_of
 from forge_hooks.git.script import Author, author_of
 from forge_hooks.git.snippets import is_only_forge, pasted_line, whole_command
@@ -16,7 +16,7 @@ from forge_hooks.git.snippets import is_only_forge, pasted_line, whole_command
 _CONDITIONS = {"skip", "only", "exclude_tags"}
 
 
-def additions(repo: Repo, folder: str) -> list[Edit]:
+def additions(repo: Repo, folder: str) -> list[FileRewrite]:
     name, *others = _files(repo) or ["lefthook.yml"]
     elsewhere = "".join(start_of_file(os.path.join(repo.root, other)) for other in others)
     displaced = would_displace(folder)
@@ -28,7 +28,7 @@ def additions(repo: Repo, folder: str) -> list[Edit]:
     return [plan_addition(repo, name, add, partial(_remove, name))]
 
 
-def removals(repo: Repo, _folder: str) -> list[Edit]:
+def removals(repo: Repo, _folder: str) -> list[FileRewrite]:
     return [
         plan_removal(repo, name, partial(_remove, name))
         for name in _files(repo)

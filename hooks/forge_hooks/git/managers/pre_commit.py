@@ -15,7 +15,7 @@ from forge_hooks.editing import (
     read_settings_file,
     read_settings_text,
 )
-from forge_hooks.editing.user_file import Edit, plan_addition, plan_removal
+from forge_hooks.editing.user_file import FileRewrite, plan_addition, plan_removal
 from forge_hooks.git.owners import (
     HOOKS,
     PRE_COMMIT_FILES,
@@ -36,7 +36,7 @@ _PASTED = (
 )
 
 
-def additions(repo: Repo, folder: str) -> list[Edit]:
+def additions(repo: Repo, folder: str) -> list[FileRewrite]:
     commands = manager_commands(repo, folder)
     name = _file_in_use(repo, folder)
 
@@ -47,7 +47,7 @@ def additions(repo: Repo, folder: str) -> list[Edit]:
     return [plan_addition(repo, name, add, partial(_remove, name))]
 
 
-def removals(repo: Repo, folder: str) -> list[Edit]:
+def removals(repo: Repo, folder: str) -> list[FileRewrite]:
     return [
         plan_removal(repo, name, partial(_remove, name))
         for name in dict.fromkeys((_file_in_use(repo, folder), *PRE_COMMIT_FILES))
