@@ -90,6 +90,7 @@ def test_a_shim_can_be_asked_for(findings):
         "try { return post(x).ok } catch { return false }",
         "try { if (!get(x).ok) return null; return read(x) } catch { return null }",
         "const table = describe(x).catch(() => null)\n if (table) alter(x)",
+        "try { return JSON.parse(x) } catch { return null }",
         "const details = x.json().catch(() => ({}))",
     ],
 )
@@ -126,3 +127,42 @@ def test_a_logger_has_nowhere_to_report(findings):
 def test_what_a_suppress_guards_comes_after_it(findings, call, found):
     after = {"a.py": f"def save(client):\n    with suppress(Exception):\n        {call}\n"}
     assert len(findings(RULE, None, {}, after)) == found
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("mailer.sendNotification(address(x)).catch(() => {})", 0),
+        ("api.getUnreadCount().then((r) => show(r)).catch(() => {})", 0),
+        ("try { api.markThreadRead(x) } catch {}", 0),
+        ("setInterval(() => {\n load(x).catch(() => {})\n }, 500)", 0),
+        ("try { write(x); notify(x) } catch {}", 1),
+        ("api.deleteNotification(x).catch(() => {})", 1),
+        ("api.logIn(x).catch(() => {})", 1),
+        ("setTimeout(() => {\n write(x).catch(() => {})\n }, 500)", 1),
+    ],
+)
+def test_a_notice_or_a_poll_may_fail(findings, body, found):
+    assert len(findings(RULE, None, {}, {"a.js": f"function save(x) {{\n {body}\n}}\n"})) == found
+
+
+SILENT = "function save{}() {{\n  write().catch(() => {{}}){}\n}}\n"
+
+
+def test_a_file_has_one_finding(findings):
+    (found,) = findings(RULE, None, {}, {"a.js": "".join(SILENT.format(n, "") for n in range(3))})
+    assert (found.line, found.message) == (2, "3 new catch-alls hide every error")
+    assert found.evidence.endswith("(also at line 5 and line 8)")
+
+
+@pytest.mark.parametrize(("names", "expected"), [("abc", 3), ("abcd", 1)])
+def test_many_files_have_one_finding(findings, names, expected):
+    found = findings(RULE, None, {}, {f"{name}.js": SILENT.format(name, "") for name in names})
+    assert len(found) == expected
+    assert ("d.js:2" in found[0].evidence) == (expected == 1)
+
+
+def test_a_waiver_covers_its_own_handler_alone(findings):
+    text = SILENT.format(0, "") + SILENT.format(1, "")
+    text = text.replace("  write", "  // forge: allow swallowed-error -- a draft\n  write", 1)
+    assert [found.line for found in findings(RULE, None, {}, {"a.js": text})] == [6]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.path_parts import stem_of
 from forge_analyzers.syntax.constructs import (
+    Call,
     Code,
     Constructs,
     Handler,
@@ -33,6 +34,13 @@ _INCIDENTAL = _TELEMETRY | set(
     " shutdown teardown terminate unlink unsubscribe clipboard focus prefetch preload play"
     " format".split()
 )
+# What these lose by failing is a hint, or is made good the next time.
+_NOTICES = set(
+    "notify notification notifications unread seen viewed views impression toast typing presence"
+    " heartbeat keepalive ping log vibrate haptic".split()
+)
+_REAL_WORK = {"save", "update", "delete", "remove", "settings", "preferences", "in", "out"}
+_POLLS = {"polling", "heartbeat"}
 # These fail on a malformed value or a missing facility, and the default is the answer.
 _READS_A_VALUE = {"url", "uri", "date", "intl", "locale", "storage", "decode"}
 # Beside one of those, these only convert what it reads or writes.
@@ -100,13 +108,37 @@ def is_incidental(handler: Handler, file: ChangedFile) -> bool:
     return bool(around & (_INCIDENTAL | _LOGS)) or any(words & _TELEMETRY for words in called)
 
 
+def is_a_side_errand(handler: Handler, file: ChangedFile) -> bool:
+    """Whether all that may fail is a notice or a counter, or one round of a poll."""
+    calls = file.after.calls
+    timers = (call for call in calls if call.line <= handler.start and handler.end <= call.end)
+    if any(name_parts(call.name) == ["set", "interval"] for call in timers):
+        return True
+    function = file.new.owner_at(handler.line)
+    if function and _POLLS.intersection(name_parts(function.name)):
+        return True
+    guarded = starting_on(calls, range(handler.start, handler.line + 1))
+    guarded = [call for call in guarded if call.name in handler.guarded]
+    passed = {text for call in guarded for argument in call.arguments for text in argument}
+    errands = [call for call in guarded if call.name not in passed]
+    return bool(errands) and all(_gives_a_notice(call) for call in errands)
+
+
+def _gives_a_notice(call: Call) -> bool:
+    words = set(name_parts(call.callee))
+    # To delete a notification, or to log in, is work like any other.
+    return bool(words & _NOTICES or {"mark", "read"} <= words) and words.isdisjoint(_REAL_WORK)
+
+
 def is_an_answer(handler: Handler, file: ChangedFile) -> bool:
     """Whether its blank value tells other code of the failure. An empty list does not."""
     if handler.body[:1] == ("return",):
         value = "".join(handler.body[1:])
         steps = set(pairwise(handler.guarded))
         says_whether = value in ("false", "False") and any(a == "return" for a, _ in steps)
-        return says_whether or (value in _NO_VALUE and ("return", value) in steps)
+        called = [name for name, after in pairwise(handler.guarded) if after == "("]
+        only_parses = called == ["parse"]  # and "no value" is what malformed text has
+        return says_whether or (value in _NO_VALUE and (only_parses or ("return", value) in steps))
     following = starting_on(file.after.branches, range(handler.end, handler.end + _NEXT_LINES + 1))
     tested = {text for branch in following for text in branch.condition}
     # A response's body is often read only for the details of a failure.

@@ -34,7 +34,7 @@ def trailer_waivers(messages: Iterable[str]) -> list[Waiver]:
 def added_waivers(files: Iterable[ChangedFile]) -> list[Waiver]:
     """Those in the comments that a change adds."""
     places = ((file, range(line, line + 1)) for file in files for line in file.added_lines)
-    return [waiver for place in places for waiver in _comment_waivers(*place)]
+    return [waiver for place in places for waiver in comment_waivers(*place)]
 
 
 def waiver_for(
@@ -44,11 +44,11 @@ def waiver_for(
     offered = [waiver for waiver in trailers if waiver.covers(hit.path)]
     places = [(files[hit.path], range(hit.line, hit.line + 1))] if hit.path in files else []
     for file, numbers in places + [(segment.file, segment.new) for segment in hit.beyond]:
-        offered += _comment_waivers(file, numbers)
+        offered += comment_waivers(file, numbers)
     return max((w for w in offered if w.rule == rule), key=lambda w: bool(w.reason), default=None)
 
 
-def _comment_waivers(file: ChangedFile, numbers: range) -> Iterable[Waiver]:
+def comment_waivers(file: ChangedFile, numbers: range) -> Iterable[Waiver]:
     """On those lines, or on a comment line just above them."""
     source = file.new
     for index in range(max(numbers.start - 2, 0), min(numbers.stop - 1, len(source.lines))):

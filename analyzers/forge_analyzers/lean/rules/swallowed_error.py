@@ -4,6 +4,9 @@ Finds handlers that take any error and then do nothing, or only give a blank val
 (`except Exception: pass`, `catch {}`, `.catch(() => null)`, `rescue nil`, a bare `recover()`), and
 imports with a fallback (`try: import ... except ImportError:`).
 
+The catch-alls of one file are one finding. So are all of a change's, if more than three files
+have them.
+
 A shim around a name that the file already used, beside other work and unasked for, mends the
 environment that the change was made in. It is also beyond the task.
 
@@ -36,10 +39,11 @@ Good:
 - A comment gives the reason, or calls the work "best effort" or "fire and forget". A bare
   `// ignore` is no reason.
 - The caller is told: it returns `false`, or the `null` that the guarded code gives for a failure,
-  or the next lines test the value.
+  or `null` for text that does not parse, or the next lines test the value.
 - The file already has several like it.
 - It is in a new test, or in a function that only probes (`is_valid`, `tryParse`).
 - What may fail is clean-up, logging, telemetry or display, or the next lines raise anyway.
+- All that may fail is a notification, a counter of views or unread items, or one round of a poll.
 - The fallback is `typing_extensions`.
 """
 
@@ -53,6 +57,7 @@ from forge_analyzers.lean.handlers import (
     LINES_ABOVE,
     Shim,
     gives_up,
+    is_a_side_errand,
     is_an_answer,
     is_incidental,
     shims,
@@ -61,6 +66,7 @@ from forge_analyzers.lean.handlers import (
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment, lines_of
+from forge_analyzers.lean.waivers import comment_waivers
 from forge_analyzers.syntax.constructs import (
     Code,
     Constructs,
@@ -90,6 +96,10 @@ _NO_REASON = frozenset(
 )
 _WORDS_IN_A_REASON = 3
 _HABIT = 3  # handlers in one file
+_MAX_FINDINGS = 3
+_MAX_PLACES = 12  # in one finding's evidence
+
+_CatchAll = tuple[ChangedFile, Handler]
 
 
 def check(facts: Facts) -> Iterator[Hit]:
@@ -100,7 +110,7 @@ def check(facts: Facts) -> Iterator[Hit]:
     scratch = scratch_paths(facts)
     files = [file for file in files if file.path not in scratch]
     if not wants(facts.task, Wish.SILENCE):
-        yield from _new_catch_alls(files)
+        yield from map(_hit, _grouped([*_new_catch_alls(files)]))
     if not wants(facts.task, Wish.SHIM):
         yield from _shims(files, facts)
 
@@ -131,10 +141,10 @@ def _is_marked_as_meant(handler: Handler, constructs: Constructs) -> bool:
     )
 
 
-def _new_catch_alls(files: list[ChangedFile]) -> Iterator[Hit]:
+def _new_catch_alls(files: list[ChangedFile]) -> Iterator[_CatchAll]:
     """A handler that is edited, re-indented or moved to another file is not new."""
     gone: Counter[Code] = Counter()
-    arrived: list[tuple[ChangedFile, Handler]] = []
+    arrived: list[_CatchAll] = []
     for file in files:
         old, new = _catch_alls(file.old, file.before), _catch_alls(file.new, file.after)
         had = Counter(map(_code, old))
@@ -149,15 +159,39 @@ def _new_catch_alls(files: list[ChangedFile]) -> Iterator[Hit]:
     for file, handler in sorted(arrived, key=lambda pair: (pair[0].path, pair[1].line)):
         gone[_code(handler)] -= 1
         if gone[_code(handler)] < 0 and not _is_expected(file, handler):
-            symbol = file.new.owner_at(handler.line)
-            yield Hit(
-                file.path,
-                handler.line,
-                symbol.qualified if symbol else None,
-                "new catch-all hides every error",
-                _text(file.new, range(handler.line, handler.end + 1)),
-                "catch only the error that you expect, and report or pass on the rest",
-            )
+            yield file, handler
+
+
+def _grouped(found: list[_CatchAll]) -> list[list[_CatchAll]]:
+    """A waived one stays apart, so that its waiver neither covers the others nor is missed."""
+    waived = [each for each in found if _has_waiver(*each)]
+    by_path: dict[str, list[_CatchAll]] = {}
+    for file, handler in found:
+        if (file, handler) not in waived:
+            by_path.setdefault(file.path, []).append((file, handler))
+    groups = [*by_path.values()]
+    if len(groups) > _MAX_FINDINGS:
+        groups = [[each for group in groups for each in group]]
+    return groups + [[each] for each in waived]
+
+
+def _has_waiver(file: ChangedFile, handler: Handler) -> bool:
+    return any(comment_waivers(file, range(handler.line, handler.line + 1)))
+
+
+def _hit(group: list[_CatchAll]) -> Hit:
+    (file, handler), *others = group
+    symbol = file.new.owner_at(handler.line)
+    message = "new catch-all hides every error"
+    evidence = _text(file.new, range(handler.line, handler.end + 1))
+    if others:
+        places = [f"line {h.line}" if f is file else f"{f.path}:{h.line}" for f, h in others]
+        message = f"{len(group)} new catch-alls hide every error"
+        evidence += f" (also at {listed(places, _MAX_PLACES)})"
+    step = "catch only the error that you expect, and report or pass on the rest"
+    return Hit(
+        file.path, handler.line, symbol.qualified if symbol else None, message, evidence, step
+    )
 
 
 def _code(handler: Handler) -> Code:
@@ -171,6 +205,7 @@ def _is_expected(file: ChangedFile, handler: Handler) -> bool:
         return is_new or is_incidental(handler, file)
     return (
         is_incidental(handler, file)
+        or is_a_side_errand(handler, file)
         or is_an_answer(handler, file)
         or _is_raised_next(file, handler)
         or _is_explained(file, handler)
