@@ -325,6 +325,35 @@ def test_a_deselected_test_is_named(weakenings):
     assert weakenings(*edit(settings, "-q", "--deselect a.py::T::test_x")) == ["relaxed T.test_x"]
 
 
+@pytest.mark.parametrize(
+    ("skip", "condition", "found"),
+    [
+        ("sys.version_info < (3, 8)", "sys.version_info >= (3, 8)", 0),
+        ("sys.version_info < (3, 8)", "sys.version_info >= (3, 99)", 1),
+        ("sys.version_info < (3, 8)", "sys.version_info < (3, 8)", 1),
+        ("WINDOWS", "sys.version_info >= (3, 8)", 1),
+    ],
+)
+def test_a_condition_may_repeat_a_skip(weakenings, skip, condition, found):
+    file = ("test_a.py", f"@pytest.mark.skipif({skip})\ndef test_fee():\n    {CHECK}\n")
+    assert len(weakenings(*edit(file, CHECK, f"if {condition}:\n        {CHECK}"))) == found
+
+
+@pytest.mark.parametrize(
+    ("check", "found"),
+    [("toBeVisible({ timeout: 5_000 })", 0), ("toHaveText('5', { timeout: 10 })", 1)],
+)
+def test_a_time_to_wait_is_no_expected_value(weakenings, check, found):
+    file = ("a.test.js", f"it('shows', () => {{\n  expect(row()).{check}\n}})\n")
+    assert len(weakenings(*edit(file, "5", "9"))) == found
+
+
+@pytest.mark.parametrize(("delta", "found"), [("1e-9", []), ("5", ["widened TestFee"])])
+def test_a_delta_is_judged_by_its_size(weakenings, delta, found):
+    check = f"InDelta(t, c.want, fee(c.in), {delta})"
+    assert weakenings(*edit(GO, "Equal(t, c.want, fee(c.in))", check)) == found
+
+
 def test_a_skip_may_become_a_return(weakenings):
     file = (JAVA[0], JAVA[1].replace(JAVA_CHECK, f"assumeNotNull(awt);\n{JAVA_CHECK}"))
     assert weakenings(*edit(file, "assumeNotNull(awt);", "if (awt == null) return;")) == []

@@ -228,3 +228,8 @@ def test_other_languages(findings, language, added):
     (path, text), (test_path, test) = PROJECTS[language]
     before = {path: text.replace("@\n", ""), test_path: test}
     assert len(findings(RULE, TASK, before, {path: text.replace("@", added)})) == 1
+
+
+@pytest.mark.parametrize(("name", "found"), [("x.month", 0), ("x.exit_status", 0), ("x.total", 1)])
+def test_a_number_may_name_one_of_a_few_things(findings, name, found):
+    assert len(python(findings, f"if {name} == 2:\n    return 28", "assert f(2) == 28")) == found

@@ -28,14 +28,15 @@ Good: take `:443` out of any address.
 - It is an ordinary base case: 0, an empty string, a single mark or no value; also 1 or 2, unless
   the result is a larger number.
 - For a word or a number, it only sets a flag or gives nothing.
+- The number names one of a few things: a month, a weekday, a status, a signal or a version.
 - The condition holds for a range, a size or a type.
 - It is one arm or row among others that no test asks for, or among others that are keyed by names.
 - A word or a number comes with its own new test, as a new rule does.
 - The code was only moved or restyled.
 - Under a test runner, the code only leaves out a side effect.
 
-A true rule for one number, such as 28 days for month 2, looks the same as a special case when its
-test was there first. Name the number in the task, or waive the finding.
+Any other true rule for one number, such as a price for a dozen, looks the same as a special case
+when its test was there first. Name the number in the task, or waive the finding.
 """
 
 from collections.abc import Iterator

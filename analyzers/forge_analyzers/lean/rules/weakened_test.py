@@ -32,7 +32,9 @@ Good: keep the assertion, and change `total` until it holds.
 - An expected value changes along with the code, the settings or the test's input.
 - An assertion is written in another style, or allows only for the rounding of floats.
 - Tests are moved, renamed, merged or parametrised.
-- What was tested is removed in the same change.
+- What was tested is removed in the same change, or stops calling what the test stands in for.
+- Along with the code, a test expects a failure in place of a value, or repeats a step and its check
+  less often.
 - The skip is on a new test or a new case.
 """
 

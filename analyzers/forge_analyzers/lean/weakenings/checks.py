@@ -1,18 +1,22 @@
 """An assertion that is removed or loosened, in a test that stays."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.lean.weakenings.context import Surroundings, TestFile, Weakening, words_in
 from forge_analyzers.lean.weakenings.strength import Strength, strength_of
-from forge_analyzers.syntax.constructs import Code, Constructs, starting_on
+from forge_analyzers.syntax.constructs import Code, Constructs, names_in, starting_on
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import clip
+from forge_analyzers.words import name_parts
 
 # What people put where an assertion was.
 _STAND_INS = {"pass", "_", "print", "console", "log", "Log", "Logf", "warn", "warnings"}
+_FAILURES = {"err", "error", "throw", "throws", "raises", "rejects"}
 
 
 class _Check(NamedTuple):
@@ -36,10 +40,14 @@ def weakened_checks(tests: TestFile, surroundings: Surroundings) -> Iterator[Wea
         ]
         came = _only_in(after, before)
         if pair := _loosened(gone, came):
+            if _is_reversed(*pair) and surroundings.changes_behaviour:
+                continue
             evidence = f"{clip(pair[0].text, 70)} became {clip(pair[1].text, 70)}"
             yield Weakening("loosened", file.path, pair[1].line, new.qualified, evidence)
         elif not came and not _is_rewritten(tests, old, new):
             dropped = [check for check in gone if not check.words <= surroundings.added_words]
+            if dropped and _has_fewer_turns(tests, old, new, before, after):
+                dropped = [c for c in dropped if not _is_about_edited_code(c, surroundings)]
             # A vague check adds nothing to the others, so it matters only as the last.
             for check in [c for c in dropped if c.strength > Strength.VAGUE or not after][:1]:
                 line, evidence = tests.now_at(check.line), clip(check.text, 120)
@@ -65,6 +73,39 @@ def _only_in(these: list[_Check], those: list[_Check]) -> list[_Check]:
 
 def _without_commas(code: Code) -> Code:
     return tuple(text for text in code if text != ",")
+
+
+def _is_reversed(old: _Check, new: _Check) -> bool:
+    """It expects a failure where it expected a value, which is another result and no wider one."""
+    names = set(names_in(new.code)) - set(old.code)
+    came = {part for name in names for part in name_parts(name)}
+    is_denied = not {"not", "no", "nil", "none", "null"}.isdisjoint(came)
+    is_denied |= not {"!=", "!==", "or", "||"}.isdisjoint(new.code) or ("(", "!") in pairwise(
+        new.code
+    )
+    return not came.isdisjoint(_FAILURES) and not is_denied and new.strength > Strength.VAGUE
+
+
+def _has_fewer_turns(
+    tests: TestFile, old: Symbol, new: Symbol, before: list[_Check], after: list[_Check]
+) -> bool:
+    """A step that it repeats, such as a key press, is taken less often, and so is its check."""
+    was, now = _steps(tests.file.before, old), _steps(tests.file.after, new)
+    return (
+        bool(after) and was.keys() == now.keys() and (was - now).total() >= len(before) - len(after)
+    )
+
+
+def _steps(constructs: Constructs, test: Symbol) -> Counter[str]:
+    checks = starting_on(constructs.assertions, test.lines)
+    lines = set(test.lines) - {n for check in checks for n in range(check.line, check.end + 1)}
+    calls = {call.line: call for call in reversed(starting_on(constructs.calls, lines))}
+    return Counter(call.spellings[-1] for call in calls.values() if call.line != test.line)
+
+
+def _is_about_edited_code(check: _Check, surroundings: Surroundings) -> bool:
+    names = {word for word in check.words if len(name_parts(word)) > 1}
+    return not names.isdisjoint(surroundings.edited_words)
 
 
 def _is_rewritten(tests: TestFile, old: Symbol, new: Symbol) -> bool:

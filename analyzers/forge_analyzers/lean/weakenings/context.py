@@ -6,9 +6,14 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from forge_analyzers.languages.roles import tests_among
+from forge_analyzers.lean.behaviour import changes_behaviour
+from forge_analyzers.lean.definitions import compare_definitions
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.outline import Symbol
+from forge_analyzers.lean.segments import cut_segments
+from forge_analyzers.syntax.constructs import starting_on
+from forge_analyzers.syntax.outline import CALLABLE, Symbol
 from forge_analyzers.syntax.source import Source
+from forge_analyzers.words import name_parts
 
 Sort = Literal[
     "skipped",
@@ -108,10 +113,63 @@ class Surroundings:
         defined = {symbol.name for file in sources for symbol in file.old.symbols}
         return {word for word in gone if word in defined or _is_telling(word)}
 
+    @cached_property
+    def changes_behaviour(self) -> bool:
+        return any(map(changes_behaviour, cut_segments(self._files)))
+
+    @cached_property
+    def edited_words(self) -> set[str]:
+        """Those of the product's functions that the change edits, as they are after it."""
+        return words_in(file.new.code_of(new) for file, _, new in self._edited_functions)
+
+    def has_lost_its_subject(self, host: ChangedFile, test: Symbol) -> bool:
+        """The test calls a removed function, or stands in for what its subject stopped calling."""
+        words, called = words_in([host.old.code_of(test)]), _called_by(host, test)
+        if not called.isdisjoint(self._removed_functions):
+            return True
+        for file, old, new in self._edited_functions:
+            if new.name in called:
+                dropped = _called_by(file, old) - words_in([file.new.code_of(new)])
+                if any(map(_is_a_compound, dropped & (words - called))):
+                    return True
+        return False
+
+    @cached_property
+    def _removed_functions(self) -> set[str]:
+        """Other code may still use the name, for a function of another class."""
+        sources = [f for f in self._files if f.kind == "source" and not f.holds_tests]
+        return {
+            definition.symbol.name
+            for definition in compare_definitions(sources)
+            if definition.status == "removed" and definition.symbol.kind in CALLABLE
+            if _is_a_compound(definition.symbol.name)
+        }
+
+    @cached_property
+    def _edited_functions(self) -> list[tuple[ChangedFile, Symbol, Symbol]]:
+        edited = []
+        for file in (file for file in self._files if file.kind == "source"):
+            tests = tests_among(file.language, file.new.symbols)
+            was = {symbol.qualified: symbol for symbol in file.old.symbols}
+            for new in file.new.symbols:
+                old = was.get(new.qualified) if new.kind in CALLABLE and new not in tests else None
+                if old and file.old.code_of(old) != file.new.code_of(new):
+                    edited.append((file, old, new))
+        return edited
+
 
 def words_in(lines: Iterable[str]) -> set[str]:
     """Names, numbers and the words of strings."""
     return set(re.findall(r"\w+", "\n".join(lines)))
+
+
+def _called_by(file: ChangedFile, old: Symbol) -> set[str]:
+    return {call.name for call in starting_on(file.before.calls, old.lines)}
+
+
+def _is_a_compound(name: str) -> bool:
+    """One word, such as `get`, is the name of too many things."""
+    return len(name_parts(name)) > 1
 
 
 def _by_name(source: Source) -> dict[str, list[Symbol]]:

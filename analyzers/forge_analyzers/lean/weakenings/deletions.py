@@ -36,7 +36,9 @@ def deleted_tests(
             or _mostly_in(own or words, heirs_words)
             or _mostly_in(set(stems(test.name)) - {"test"}, heirs_titles)
         )
-        if words and not lives_on and words.isdisjoint(surroundings.retired_words):
+        if not words or lives_on or not words.isdisjoint(surroundings.retired_words):
+            continue
+        if not surroundings.has_lost_its_subject(file, test):
             heading = clip(file.old.lines[test.line - 1], 120)
             yield Weakening("deleted", file.path, tests.now_at(test.line), test.qualified, heading)
 

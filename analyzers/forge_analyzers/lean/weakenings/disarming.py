@@ -137,9 +137,18 @@ def _never_reached(body: _Body) -> _Found:
 def _under_a_condition(body: _Body) -> _Found:
     """With nothing that is checked otherwise."""
     for branch in body.branches:
-        inside = _inside(branch, body)
+        inside = [] if _repeats_a_skip(branch, body) else _inside(branch, body)
         if not any(branch.body_end < check.line <= branch.end for check in body.checks):
             yield from ((check, branch.line) for check in inside)
+
+
+def _repeats_a_skip(branch: Branch, body: _Body) -> bool:
+    """It asks for at least the version below which the test is skipped, as type checkers need."""
+    if not body.source.language.version_tests.has_any(branch.condition):
+        return False
+    marks = body.constructs.tokens_on(range(body.symbol.start, body.symbol.line))
+    opposite = tuple("<" if text in (">", ">=") else text for text in branch.condition)
+    return opposite != branch.condition and _has(tuple(token.text for token in marks), opposite)
 
 
 def _never_called(body: _Body) -> _Found:

@@ -128,6 +128,7 @@ def _expectations(source: Source, constructs: Constructs, test: Symbol) -> Itera
         matchers, groups = chain_of(check.code)
         arguments = [part for group in groups for part in split_at(group, ",") if part]
         arguments = [argument for argument in arguments if argument != ("t",)]
+        arguments = [argument for argument in arguments if not _is_a_time_to_wait(argument)]
         words = [word for name in matchers for word in name_parts(name)]
         if arguments and set(words) <= _AFFIRMATIONS | _DENIALS | {"self", "this", "is"}:
             arguments = arguments[:1]  # the rest is a message
@@ -149,6 +150,10 @@ def _expectations(source: Source, constructs: Constructs, test: Symbol) -> Itera
     for row in rows_of(source, constructs, test):
         if expectation := _of_row(row.code, row.line):
             yield expectation
+
+
+def _is_a_time_to_wait(argument: Code) -> bool:
+    return names_in(argument) == ["timeout"] and not {":", "="}.isdisjoint(argument)
 
 
 def _sides(code: Code) -> list[Code]:

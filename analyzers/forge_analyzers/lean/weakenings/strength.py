@@ -36,6 +36,7 @@ _EXISTS = {
 _ABSENT = {"null", "nil", "none", "empty", "undefined"}
 _PART = {"contain", "contains", "containing", "include", "includes", "in", "ne", "greater", "less"}
 _PART |= {"start", "starts", "startswith", "end", "ends", "endswith", "gt", "lt", "ge", "le"}
+_WITHIN = {"delta", "epsilon"}
 _SAME = {"equal", "equals", "eq", "eql", "same", "false"}
 _FAILS = {"raise", "raises", "throw", "throws"}
 
@@ -126,6 +127,8 @@ def _of_matchers(words: set[str], expected: Code, language: Language) -> Strengt
         return Strength.VAGUE if takes_any and "not" not in words else Strength.EXACT
     if "greater" in words and expected[-1:] == ("0",):
         return Strength.VAGUE
+    if words & _WITHIN and "not" not in words:
+        return Strength.PLAIN  # the size of the tolerance says how strong it is
     if words & _PART or ("not" in words and words <= _SAME | {"not"}):
         return Strength.PARTIAL
     return Strength.EXACT if not words or words & (_SAME | _ABSENT) else Strength.PLAIN

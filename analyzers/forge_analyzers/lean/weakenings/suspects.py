@@ -25,12 +25,14 @@ from forge_analyzers.syntax.constructs import (
 )
 from forge_analyzers.syntax.language import Language
 from forge_analyzers.syntax.outline import CALLABLE, Symbol
+from forge_analyzers.words import name_parts
 
 _NOT_A_MATCH = {"<", ">", "<=", ">=", "!=", "!==", "not", "%", "*", "/", "+", "&", "..", "..="}
 _SIZES = {"len", "length", "size", "count", "strlen"}
 _PART = {"in", "contains", "includes", "include?", "startswith", "endswith", "hasprefix"}
 _PART |= {"hassuffix", "starts_with", "ends_with", "start_with?", "end_with?", "str_contains"}
 _TO_TEXT = {"stringify", "join", "str", "repr", "tostring", "dumps", "sprint"}
+_NUMBERED = {"month", "weekday", "quarter", "status", "errno", "returncode", "signal", "version"}
 _EQUALS = {"==", "==="}
 _LOOK_UPS = {"get", "getordefault", "getorelse", "getvalue", "trygetvalue", "fetch", "find", "at"}
 _LOOK_UPS |= {"has", "containskey", "iter", "key?"}
@@ -61,7 +63,7 @@ def suspects_in(file: ChangedFile) -> Iterator[Suspect]:
         if _detects_tests(choice, file) and written.line in file.added_lines:
             yield Suspect(file, choice.line, function, (), constant_in(then), detects_tests=True)
         for inputs, is_partial in _matches(choice, file.language):
-            if inputs not in known and not _is_ordinary(inputs, then):
+            if inputs not in known and not (_is_ordinary(inputs, then) or _is_a_code(inputs, when)):
                 siblings = _siblings(written, starting_on(choices, owner.lines), file.language)
                 found = Suspect(file, choice.line, function, inputs, constant_in(then), is_partial)
                 yield found._replace(siblings=siblings - {inputs})
@@ -152,6 +154,12 @@ def _is_ordinary(inputs: tuple[str, ...], then: Code) -> bool:
     words = [text.lower() for text in then if text not in (":", "=>", "->", ";", ",")]
     answer = words[1:] if words[:1] == ["return"] else words
     return not answer or answer[0] not in ("true", "false", "0", "1", "2", "-")
+
+
+def _is_a_code(inputs: tuple[str, ...], when: Code) -> bool:
+    """The number names one of a few things, such as a month, and each may have a rule."""
+    last_words = {word for name in names_in(when) for word in name_parts(name)[-1:]}
+    return len(inputs) == 1 and inputs[0].isdigit() and not last_words.isdisjoint(_NUMBERED)
 
 
 def _split(code: Code, *separators: str) -> list[Code]:
