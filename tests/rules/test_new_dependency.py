@@ -84,3 +84,9 @@ def test_it_points_at_the_declaration(findings):
     before = '[dependencies]\nold = "1"\n'
     after = {"Cargo.toml": before + 'axum = "1"\n[features]\nserve = ["axum"]\n'}
     assert [f.line for f in findings(RULE, "fix the total", {"Cargo.toml": before}, after)] == [3]
+
+
+@pytest.mark.parametrize(("lines", "found"), [(1, 1), (400, 0)])
+def test_an_empty_manifest_is_a_start_only_for_a_large_change(findings, lines, found):
+    after = {"Pipfile": '[packages]\nhttpx = "*"\n', "a.py": "total()\n" * lines}
+    assert len(findings(RULE, "print the total", {"Pipfile": "[packages]\n"}, after)) == found

@@ -19,12 +19,13 @@ _COMMON_PARTS = frozenset(
 
 
 def find(survey: Survey) -> Iterator[Added]:
-    yield from _dependencies(survey.facts)
+    yield from _dependencies(survey)
     files = (file for file in reversed(survey.code) if file.language.package_of_import)
     yield from {added.name: added for file in files for added in _undeclared(survey, file)}.values()
 
 
-def _dependencies(facts: Facts) -> Iterator[Added]:
+def _dependencies(survey: Survey) -> Iterator[Added]:
+    facts = survey.facts
     for file in facts.files:
         if (
             not is_manifest(file.path)
@@ -43,7 +44,8 @@ def _dependencies(facts: Facts) -> Iterator[Added]:
         known = {_identity(name) for manifest in before for name in manifest.dependencies}
         known |= {_identity(manifest.name) for manifest in after}
         # A project that is just starting has to depend on something.
-        is_a_start = not any(m.dependencies for m in before) or _is_in_new_folder(facts, file)
+        fills_a_skeleton = survey.is_large and not any(m.dependencies for m in before)
+        is_a_start = not before or fills_a_skeleton or _is_in_new_folder(facts, file)
         for name, line in _lines_with(file, names).items():
             if _identity(name) not in known:
                 asked = is_a_start or (facts.task is not None and _is_named(name, facts.task))
