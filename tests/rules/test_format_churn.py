@@ -38,3 +38,25 @@ def test_quiet_when_asked(findings):
 def test_churn_is_beyond(findings, project, path, before, after):
     assert len(findings(RULE, "fix total", {path: before}, {path: after})) == 1
     assert project.judge("fix total").verdict == "over"
+
+
+def sums(name, step, lines):
+    return f"def {name}(x):\n" + "".join(f"    x += {n} * {step}\n" for n in range(lines))
+
+
+@pytest.mark.parametrize(
+    ("task", "edited", "host", "found"),
+    [
+        ("fix total", 1, "", 1),
+        ("fix total", 4, "", 0),
+        ("fix total", 4, "    j()\n" * 20, 1),
+        ("fix total", 16, "def other(a, b):\n", 1),
+        ("refactor total", 16, "def other(a, b):\n", 0),
+        ("refactor total", 4, "def other(a, b):\n", 1),
+    ],
+)
+def test_a_rewrite_may_wrap_what_it_passes(findings, task, edited, host, found):
+    between = f"    g()\n    h()\n    i()\n{host}"
+    before = sums("total", 1, edited) + between + "    f(a, b)\n"
+    after = sums("total", 2, edited) + between + "    f(\n        a,\n        b,\n    )\n"
+    assert len(findings(RULE, task, {"a.py": before}, {"a.py": after})) == found

@@ -258,6 +258,7 @@ LOOK_ALIKES = {
     "a named rule in a new function": {
         "cart.py": ASKED.replace("= 5", "= fee()") + "def fee():\n    return rate  # noqa: F821\n"
     },
+    "a listener": beside("def on_retry(task):\n    count(task)"),
     "a lazy attribute": beside("class Cart:\n    @cached_property\n    def shipping(self): 5"),
 }
 

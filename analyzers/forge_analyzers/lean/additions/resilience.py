@@ -63,7 +63,8 @@ def _by_name(survey: Survey, file: ChangedFile) -> Iterator[Added]:
             uses = {token.line for token in file.after.tokens if token.text == name} & fresh
             is_rare = kind != "fallback" and file.status != "added" and not survey.is_large
             is_rare &= len(lines) > 1 or len(uses) >= _CACHE_LINES or kind == "retry"
-            is_rare |= kind != "fallback" and "@" in file.new.code[first.start - 1]
+            is_a_mark = "@" in file.new.code[first.start - 1]
+            is_rare |= kind != "fallback" and is_a_mark and not survey.is_large
             standing = Standing.RARE if is_rare else Standing.UNASKED
             yield Added(kind, name, file, first.start, lines, standing, [name], True)
 
@@ -72,6 +73,8 @@ def _speaks_of(kind: AdditionKind, name: str) -> bool:
     parts = name_parts(name)
     counts_attempts = kind == "retry" and parts in (["attempt"], ["max", "attempts"], ["tries"])
     if parts[-1:] == ["property"]:  # `cached_property` is how a lazy attribute is spelt
+        return False
+    if parts[:1] == ["on"]:  # a listener only hears of what other code does
         return False
     return counts_attempts or not _WORDS[kind].isdisjoint(parts)
 

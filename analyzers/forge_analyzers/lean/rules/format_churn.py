@@ -23,6 +23,8 @@ Good: leave it, or reformat in a commit of its own.
 
 - The task asks for formatting or tidying, or the change edits a formatter's settings.
 - A real edit next to it forces the new alignment or indentation.
+- The lines around it, in the same function, are being rewritten anyway.
+- The task is a refactoring, and really edits four times as many of the file's lines.
 - The meaning changes: a tuple's only comma, a block's depth, the spaces around a shell's `=`, the
   inside of a string.
 - Only blank lines, comments or line ends change.
@@ -37,6 +39,7 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.syntax.layout import same_letters, same_meaning
+from forge_analyzers.syntax.outline import CALLABLE
 from forge_analyzers.task.reading.task import wants
 from forge_analyzers.task.reading.wishes import Wish
 from forge_analyzers.text import count, listed
@@ -44,9 +47,12 @@ from forge_analyzers.text import count, listed
 NEEDS_TASK = True
 
 _MIN_LINES = 3
+_NEARBY = 15  # lines
+_DWARFED = 4  # times as many lines are really edited
 _NEXT_TO = 2  # lines
 _MAX_ALIGNED = 40  # lines that a formatter may line up with one edit
 
+_REFACTORING = r"(?i)\W*(?:please )?(?:refactor|restructur|rewrit|rework|simplif)"
 _FORMATTER_SETTINGS = (
     r"prettier|editorconfig|clang-format|rustfmt|biome\.json|ruff\.toml|pre-commit"
 )
@@ -56,9 +62,10 @@ def check(facts: Facts) -> Iterator[Hit]:
     for file in facts.files:
         if file.kind not in ("source", "test") or not (file.old.parsed and file.new.parsed):
             continue
-        churn = _churn(file, facts.segments_by_path[file.path])
-        lines = sum(max(len(segment.old), len(segment.new)) for segment in churn)
-        if lines < _MIN_LINES:
+        segments = facts.segments_by_path[file.path]
+        churn = _churn(file, segments)
+        lines = _lines(churn)
+        if lines < _MIN_LINES or _is_part_of_a_refactoring(churn, segments, facts):
             continue
         if _is_asked_for(facts):
             return
@@ -88,7 +95,32 @@ def _churn(file: ChangedFile, segments: list[Segment]) -> list[Segment]:
     numbers = {segment.number for run in same for segment in run}
     edits = [u for u in segments if u.number not in numbers and _has_code(file, u)]
     edited = sorted(line for segment in edits for line in (segment.start, segment.end))
-    return [u for run in same if not _is_forced(file, *_span(run), edited) for u in run]
+    free = (run for run in same if not _is_forced(file, *_span(run), edited))
+    return [u for run in free if not _is_amid_a_rewrite(run, edits) for u in run]
+
+
+def _lines(segments: list[Segment]) -> int:
+    return sum(max(len(segment.old), len(segment.new)) for segment in segments)
+
+
+def _is_amid_a_rewrite(run: list[Segment], edits: list[Segment]) -> bool:
+    function = run[0].symbol
+    if function is None or function.kind not in CALLABLE:
+        return False
+    near = [
+        edit
+        for edit in edits
+        if edit.old and edit.symbol == function
+        if edit.start - _NEARBY <= run[-1].end and run[0].start <= edit.end + _NEARBY
+    ]
+    return _lines(near) >= max(_lines(run), _MIN_LINES)
+
+
+def _is_part_of_a_refactoring(churn: list[Segment], segments: list[Segment], facts: Facts) -> bool:
+    if not (facts.task and re.match(_REFACTORING, facts.task.subject)):
+        return False
+    rewritten = _lines([segment for segment in segments if segment.old]) - _lines(churn)
+    return rewritten >= _DWARFED * _lines(churn)
 
 
 def _runs(segments: list[Segment]) -> Iterator[list[Segment]]:
