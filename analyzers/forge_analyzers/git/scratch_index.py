@@ -10,6 +10,7 @@ MAX_UNTRACKED_BYTES = 20 * 1024 * 1024  # of one file; a larger one is never rea
 SELF_CONTAINED = (
     *("-c", "core.splitIndex=false"),  # it would write its shared half into the git directory
     *("-c", "core.ignoreStat=false"),  # it would mark new entries as never to be read from disk
+    *("-c", "index.skipHash=true"),  # nobody checks a throwaway index, and hashing it takes time
     *("-c", "core.hooksPath=" + os.devnull),
 )
 

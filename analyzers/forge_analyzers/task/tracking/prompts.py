@@ -99,13 +99,13 @@ def meaning_of(prompt: str, task: str | None) -> Literal["new", "more", "none"]:
     """`task` is the text of the open task, if there is one."""
     text = " ".join(prompt[:2000].lower().split())
     request = re.sub(f"^{_LEAD}", "", text)
-    orders = bool(re.match(rf"(?:now,? |next,? |also,? )?{_LEAD}{_VERBS}", request))
-    ends_in_order = bool(re.search(rf"[.?!] {_LEAD}{_VERBS}", request))
-    topic, sentences = _topic(request), [s.plain for s in sentences_of(prompt[:2000])]
+    # At its start, or at that of a later sentence.
+    orders = re.search(rf"(?:^(?:now,? |next,? |also,? )?|[.?!] ){_LEAD}{_VERBS}", request)
+    sentences = [sentence.plain for sentence in sentences_of(prompt[:2000])]
     says = {what_it_says(sentence) for sentence in sentences}
     if not text or (sentences and says <= {Says.NOTHING, Says.YES}):
         return "none"
-    if not (orders or ends_in_order):
+    if not orders:
         if re.match(_CHORE, request) and not any(map(is_asking, sentences[1:])):
             return "none"
         if re.match(_ASKS, request) or (text.endswith("?") and len(text) < 200):
@@ -121,8 +121,9 @@ def meaning_of(prompt: str, task: str | None) -> Literal["new", "more", "none"]:
     refers_back = re.match(_CARRIES_ON, request) or re.match(_PRONOUN, request)
     if refers_back or re.search(_REFERS_BACK, request[:200]) or re.match(_SUPPORTS, request):
         return "more"
+    topic = _topic(request)
     apart = len(topic & _topic(task)) < _SHARED_ENOUGH * len(topic)
-    stands_alone = len(topic) >= (2 if orders or ends_in_order else 6)
+    stands_alone = len(topic) >= (2 if orders else 6)
     return "new" if apart and stands_alone else "more"
 
 
