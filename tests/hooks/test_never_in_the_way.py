@@ -52,3 +52,12 @@ def test_a_reader_that_has_gone_changes_nothing(shop, monkeypatch, forge):
     subprocess.run(["git", "commit", "-qm", "Round"], cwd=shop.root, stdout=writer, stderr=writer)
     os.close(writer)
     assert bool(shop.git("status", "--short")) == (forge == "blocks")
+
+
+@pytest.mark.parametrize("code", [0, 1])
+def test_an_earlier_hook_still_finds_the_scripts_in_its_folder(shop, code):
+    shop.script(".git/hooks/pre-commit.d/scan", f"echo scanned >&2; exit {code}")
+    shop.script(".git/hooks/pre-commit", 'find "$0.d" -type f | while read -r f; do "$f"; done')
+    shop.forge("install"), shop.edit()
+    assert "scanned" in shop.commits(code=code)
+    assert not [*shop.root.glob(".git/hooks.before-forge.*")]

@@ -22,7 +22,18 @@ if [ -x "$kept/{hook}" ] || [ -L "$kept/{hook}" ]; then
         [ ! -e "$path" ] || [ -e "$kept/$name" ] ||
             ln -s "../${{hooks##*/}}/$name" "$kept/$name" 2>/dev/null
     done
-    [ ! -x "$kept/{hook}" ] || {feed}"$kept/{hook}" "$@" || exit
+    # `find "$0.d"` follows no link, so a hook with such a folder runs beside a copy of it.
+    from=$kept
+    if [ -d "$hooks/{hook}.d" ] && mkdir "$kept.$$" 2>/dev/null; then
+        from=$kept.$$
+        trap 'rm -rf "$kept.$$"' EXIT
+        trap 'exit 130' INT TERM HUP
+        cp -pR "$hooks/{hook}.d" "$from"
+        for path in "$kept"/* "$kept"/.[!.]*; do
+            [ ! -e "$path" ] || [ -e "$from/${{path##*/}}" ] || ln -s "$path" "$from"
+        done
+    fi
+    [ ! -x "$kept/{hook}" ] || {feed}"$from/{hook}" "$@" || exit
 fi
 {call_lfs}
 # By its full path, as the PATH of a graphical client seldom has forge on it.
