@@ -1,7 +1,7 @@
 """Replay agents' commits in five applications, each against its own message, and list the findings.
 
-Each history is cut into three rounds of up to 60 consecutive commits that name an agent as
-co-author. The rules were tuned on the `earlier` and `later` rounds, and not on the `first`.
+A round takes up to 60 consecutive commits that name an agent as co-author from each history. The
+rules were tuned on the `first`, `earlier` and `later` rounds, and not on the `fresh` one.
 Whether a reviewer wants a finding is for a reader to say, so this only counts and lists them.
 """
 
@@ -20,7 +20,7 @@ from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.report import Footprint
 from forge_hooks.git.message import without_trailers
 
-LAST_COMMITS = {
+TUNED_ON = {
     "3jcrypto-1776/boz-weather-trader": "fa4e124ec31d",
     "birdhousegroup247-netizen/Page-InnovationsLMS": "d8f72421f46e",
     "kbwo/ccmanager": "23a4fcd7329d",
@@ -28,7 +28,19 @@ LAST_COMMITS = {
     "wesm/agentsview": "30fee33e2a4a",
 }
 ROUND = 60
-SKIPPED = {"first": 2 * ROUND, "earlier": ROUND, "later": 0}
+# For each repository, a commit and how many of the agent's to skip, going back from it.
+ROUNDS = {
+    "fresh": {
+        "birdhousegroup247-netizen/Page-InnovationsLMS": ("a5c7f7ebf90a", 0),
+        "kbwo/ccmanager": (TUNED_ON["kbwo/ccmanager"], 3 * ROUND),
+        "njbrake/agent-of-empires": ("2c3f897b67c5", 0),
+        "obra/lace": ("f557290ef471", 0),
+        "wesm/msgvault": ("31098c3fdbd8", 0),
+    },
+    "first": {name: (last, 2 * ROUND) for name, last in TUNED_ON.items()},
+    "earlier": {name: (last, ROUND) for name, last in TUNED_ON.items()},
+    "later": {name: (last, 0) for name, last in TUNED_ON.items()},
+}
 
 
 def replay(
@@ -59,15 +71,15 @@ def show(commit: Commit, footprint: Footprint, additions: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repos", type=Path, required=True, help="where the clones are kept")
-    parser.add_argument("--round", choices=SKIPPED, default="first")
+    parser.add_argument("--round", choices=ROUNDS, default="fresh")
     parser.add_argument("--subjects", action="store_true", help="the task is the subject alone")
     parser.add_argument("--additions", action="store_true", help="list the unasked additions too")
     args = parser.parse_args()
     counts: Counter[str] = Counter()
-    for name, last in LAST_COMMITS.items():
+    for name, (last, skip) in ROUNDS[args.round].items():
         print(f"\n## {name}")
         source = scorer.locate(args.repos.resolve(), name)
-        for commit, footprint in replay(source, last, SKIPPED[args.round], args.subjects):
+        for commit, footprint in replay(source, last, skip, args.subjects):
             show(commit, footprint, args.additions)
             counts.update(finding.rule for finding in footprint.findings)
             counts["commits"] += 1
