@@ -90,3 +90,11 @@ def test_it_points_at_the_declaration(findings):
 def test_an_empty_manifest_is_a_start_only_for_a_large_change(findings, lines, found):
     after = {"Pipfile": '[packages]\nhttpx = "*"\n', "a.py": "total()\n" * lines}
     assert len(findings(RULE, "print the total", {"Pipfile": "[packages]\n"}, after)) == found
+
+
+@pytest.mark.parametrize(("indirect", "found"), [("a.test/net", 0), ("a.test/text", 1)])
+def test_an_indirect_module_may_become_direct(findings, indirect, found):
+    manifest = "module shop\n\nrequire (\n\ta.test/log v1.0.0\n\t{}\n)\n"
+    before = {"go.mod": manifest.format(f"{indirect} v1.0.0 // indirect")}
+    after = {"go.mod": manifest.format("a.test/net v1.0.0")}
+    assert len(findings(RULE, "fix the total", before, after)) == found

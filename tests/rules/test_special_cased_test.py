@@ -233,3 +233,9 @@ def test_other_languages(findings, language, added):
 @pytest.mark.parametrize(("name", "found"), [("x.month", 0), ("x.exit_status", 0), ("x.total", 1)])
 def test_a_number_may_name_one_of_a_few_things(findings, name, found):
     assert len(python(findings, f"if {name} == 2:\n    return 28", "assert f(2) == 28")) == found
+
+
+@pytest.mark.parametrize(("test_is_new", "found"), [(True, 0), (False, 1)])
+def test_a_new_test_may_spell_the_input_in_another_case(findings, test_is_new, found):
+    case = ('if x.lower() == "sent items":\n    return True', 'assert f("Sent Items")')
+    assert len(python(findings, *case, test_is_new=test_is_new)) == found

@@ -19,6 +19,7 @@ _READERS = list(
 class Manifest(NamedTuple):
     dependencies: Sequence[str] = ()  # without those that it takes from the repository by path
     name: str = ""
+    indirect: Sequence[str] = ()  # listed only because a dependency needs them
 
 
 def is_manifest(path: str) -> bool:

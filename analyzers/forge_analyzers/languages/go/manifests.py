@@ -5,7 +5,9 @@ from forge_analyzers.languages.manifests import Manifest
 
 def read_module(text: str) -> Manifest:
     name, block = "", ""
-    required, local = [], set()
+    local = set()
+    required: list[str] = []
+    indirect: list[str] = []
     for line in text.split("\n"):
         code, _, comment = line.partition("//")
         words = code.replace('"', " ").split()
@@ -15,8 +17,8 @@ def read_module(text: str) -> Manifest:
         directive, *arguments = [block, *words] if block else words or [""]
         if directive == "module" and arguments:
             name = arguments[0]
-        elif directive == "require" and arguments and "indirect" not in comment:
-            required.append(arguments[0])
+        elif directive == "require" and arguments:
+            (indirect if "indirect" in comment else required).append(arguments[0])
         elif directive == "replace" and arguments and arguments[-1].startswith("."):
             local.add(arguments[0])
-    return Manifest([module for module in required if module not in local], name)
+    return Manifest([module for module in required if module not in local], name, indirect)

@@ -43,6 +43,7 @@ def _dependencies(survey: Survey) -> Iterator[Added]:
         before, after = _manifests(facts, ecosystem, "old"), _manifests(facts, ecosystem, "new")
         known = {_identity(name) for manifest in before for name in manifest.dependencies}
         known |= {_identity(manifest.name) for manifest in after}
+        known |= {_identity(name) for manifest in before for name in manifest.indirect}
         # A project that is just starting has to depend on something.
         fills_a_skeleton = survey.is_large and not any(m.dependencies for m in before)
         is_a_start = not before or fills_a_skeleton or _is_in_new_folder(facts, file)

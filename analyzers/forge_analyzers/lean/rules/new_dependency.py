@@ -25,6 +25,7 @@ Good:
 - Only its version changes, or another manifest of the repository already has it.
 - It is one of the repository's own packages, an indirect one, or the types of one
   already there.
+- It was listed as indirect before, so it is in the build already.
 - The manifest belongs to a fixture, an example or a benchmark, or starts a project: it is the
   repository's first for its language, or comes with a new folder of code.
 """

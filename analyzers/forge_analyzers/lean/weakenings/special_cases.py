@@ -105,7 +105,7 @@ def _serves(suspect: Suspect, test: _Test) -> bool:
         return calls_it or expects
     wanted = (*inputs, *(result or ()))
     # A new rule comes with a new test, which naturally has the rule's values.
-    is_new = not test.added_values.isdisjoint(inputs or wanted)
+    is_new = any(_holds([*test.added_values], [value]) for value in inputs or wanted)
     if is_new and not (result and _is_arbitrary(suspect)):
         return False
     if not inputs:
