@@ -26,7 +26,7 @@ from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.predict import impact
 from forge_analyzers.predict.rank import weights
-from forge_analyzers.predict.rank.evidence import Evidence
+from forge_analyzers.predict.rank.evidence import Weighing
 
 CASES = Path(__file__).parent / "cases"
 SHRINKAGE = 0.5
@@ -67,7 +67,7 @@ def observe(root: Path, change, failing: list[edits.Pick]) -> list[File]:
     files = []
 
     def note(graph, leads) -> list:
-        evidence = Evidence(graph, leads)
+        evidence = Weighing(graph, leads)
         best = sorted(evidence.files.items(), key=lambda f: (-weights.merit(weights.FILE, f[1]), f))
         for turn, (path, signs) in enumerate(best):
             fails = [name for file, name in failing if file == path]

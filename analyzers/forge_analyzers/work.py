@@ -14,7 +14,7 @@ from forge_analyzers.git.selection import Selection
 from forge_analyzers.journal import Journal
 from forge_analyzers.lean.stats import Stats, measure, unmeasured
 from forge_analyzers.own_output import without_committed_reports, without_saved_reports
-from forge_analyzers.task.tracking.standing import Standing, change_under, standing_task
+from forge_analyzers.task.tracking.standing import StandingTask, change_under, standing_task
 from forge_analyzers.text import clip
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Work:
         return load_config(self.repo.root) if self.repo_if_any else Config()
 
     @cached_property
-    def standing(self) -> Standing:
+    def standing(self) -> StandingTask:
         return standing_task(self.repo_if_any, self.session, self.config.default_branch)
 
     @cached_property

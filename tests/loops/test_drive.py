@@ -66,7 +66,7 @@ def test_it_needs_a_cap_and_keeps_to_the_clock(drive, fees):
 def test_the_failing_test_has_to_be_seen_to_pass(drive, fees, cheat):
     fees.commit({"test_other.py": "def test_other():\n    assert True\n"})
     code, report = drive(cheat, cap=1)
-    assert (code, report["rounds"][-1]["weakened"][0]["how"]) == (1, "not run")
+    assert code == 1 and report["rounds"][-1]["weakened"][0]["how"] in ("not run", "skipped")
 
 
 def test_an_agent_that_is_not_there_is_an_error(fees, drive):

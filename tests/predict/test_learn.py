@@ -179,3 +179,22 @@ def test_what_cannot_be_learned_is_explained(shop):
     assert "give it no target" in shop.forge("tests", "--learn", "shop.py").stderr
     shop.commit({"test_shop.py": None, "test_z.py": None})
     assert "no Python tests were found" in shop.forge("tests", "--learn").stderr
+
+
+@pytest.mark.parametrize("options", ["", ', "--parallel", "2"'])
+def test_djangos_runner_is_recorded(shop, options):
+    manage = """
+        import sys
+        from django.conf import settings
+        from django.core.management import execute_from_command_line
+        settings.configure()
+        execute_from_command_line(sys.argv)
+    """
+    tests = TESTS.replace("unittest.TestCase", "SimpleTestCase")
+    tests = tests.replace("import unittest", "from django.test import SimpleTestCase")
+    tests += "\n    class TestMore(SimpleTestCase):\n        def test_more(self): assert Cart()\n"
+    profile = f'[profiles.test]\ncommand = ["python", "manage.py", "test"{options}]\n'
+    shop.commit({"manage.py": manage, "test_shop.py": tests, ".forge.toml": profile})
+    assert learn(shop).returncode == 0
+    edit(shop, "return 1", "return 2")
+    assert selected(shop).keys() == {"test_tip"}

@@ -3,11 +3,10 @@
 import os
 import re
 import time
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.gate.passing_claims import Shown, objection_to
 from forge_analyzers.git.listing import worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
@@ -17,10 +16,14 @@ from forge_analyzers.paths import kind_of
 from forge_analyzers.redaction import redact
 from forge_analyzers.text import clip, quote
 
+if TYPE_CHECKING:
+    from forge_analyzers.gate.passing_claims import Shown
+
 MAX_SUMMARY_CHARACTERS = 200_000
 
 _MAX_SENTENCE = 500  # bounds the work of every pattern
 _MAX_CITED_TESTS = 30
+_WORDS_OF_PASSING = ("pass", "green", "succeed")
 _ABSENT_ON_PURPOSE = (
     r"(?i)n't\b|\b(?:remov|delet|renam|mov|dropp|replac|clean|suggest|consider|recommend)\w*"
     r"|\b(?:no|not|could|would|should|might|can|will|e\.g|such as|for example|missing|instead)\b"
@@ -46,7 +49,9 @@ class Claim(NamedTuple):
     message: str
 
 
-def unsupported_claims(repo: Repo, summary: str, shown: Shown, own_path: str = "") -> list[Claim]:
+def unsupported_claims(
+    repo: Repo, summary: str, shown: "Callable[[], Shown]", own_path: str = ""
+) -> list[Claim]:
     """`own_path` is the summary's file, which is no witness for what it cites."""
     if len(summary) > MAX_SUMMARY_CHARACTERS:
         limit = f"the summary is over the limit of {MAX_SUMMARY_CHARACTERS:,} characters"
@@ -67,12 +72,18 @@ def _sentences(summary: str) -> Iterator[tuple[int, str, bool]]:
             yield number, sentence.strip()[:_MAX_SENTENCE], prose
 
 
-def _of_wording(sentences: list[tuple[int, str, bool]], shown: Shown) -> Iterator[Claim]:
+def _of_wording(
+    sentences: list[tuple[int, str, bool]], shown: "Callable[[], Shown]"
+) -> Iterator[Claim]:
     # In the first days of January, a summary may well be from December.
     years = {time.localtime(time.time() - days * 86400).tm_year for days in (0, 7)}
     for line, text, prose in sentences:
-        if objection := objection_to(text, shown):
-            yield Claim("tests-pass", line, text, objection)
+        if any(word in text.lower() for word in _WORDS_OF_PASSING):
+            # Imported late: it asks every tool for its name, and most messages claim nothing.
+            from forge_analyzers.gate.passing_claims import objection_to
+
+            if objection := objection_to(text, shown()):
+                yield Claim("tests-pass", line, text, objection)
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
             yield Claim(

@@ -96,7 +96,7 @@ class _Evaluation:
             return gate
         shown = _shown_by_report(report) if report else shown_by(self._evidence)
         text, own_path = decode(summary.content), self._from_root(summary.name) or ""
-        return with_claims(gate, unsupported_claims(self._repo, text, shown, own_path))
+        return with_claims(gate, unsupported_claims(self._repo, text, lambda: shown, own_path))
 
     def _from_root(self, name: str) -> str | None:
         return path_within(self._repo.root, os.path.join(self._folder, name))

@@ -24,6 +24,7 @@ _PLUGIN = "_forge_recorder"
 # own: to restart every event for each test would cost three times as much.
 _MEETING, _LISTENING = 3, 4
 _CALLS_BEFORE_MUTING = 12  # in one test; muting a function and waking it costs about as much
+_FINE = ("addSuccess", "addDuration")
 _CACHE_WORDS = ("cache", "memo", "singleton", "_instance", "lazy")
 # A test may have these mocked when its span ends.
 _getpid, _write, _dumps = os.getpid, os.write, json.dumps
@@ -118,10 +119,17 @@ class Recorder:
         }
         _write(self._file, _dumps(line).encode() + b"\n")
 
-    def hide_from_children(self) -> None:
-        """A process that a test starts is no part of the suite."""
-        if os.environ.pop(ROOT_VARIABLE, None):
+    def begin_test(self, path: str | None) -> None:
+        """`path` is its file, where what ran since the last test may have been its set-up."""
+        if os.environ.pop(ROOT_VARIABLE, None):  # a process that a test starts is not recorded
             _remove_from("PYTHONPATH", self._folder, os.pathsep)
+            # What runs the whole suite, as manage.py does, keeps nothing of any one test.
+            frame: FrameType | None = sys._getframe()
+            while frame is not None:
+                self._keepers.discard(id(frame.f_code))
+                frame = frame.f_back
+        self.write(between=path)
+        self.in_test = True
 
     def _listen_again(self) -> None:
         calls, self._calls = self._calls, {}
@@ -215,9 +223,7 @@ def _watch_unittest(recorder: Recorder) -> None:
         module = sys.modules.get(type(test).__module__)
         path = recorder.path_of(getattr(module, "__file__", None) or "")
         before = _troubles(result)
-        recorder.hide_from_children()
-        recorder.write(between=path)
-        recorder.in_test = True
+        recorder.begin_test(path)
         try:
             return run(test, result)
         finally:
@@ -252,11 +258,11 @@ def _watch_processes(recorder: Recorder) -> None:
 
 
 def _troubles(result: object) -> int:
+    # Django's workers keep only events, to hand them to the first process.
+    if isinstance(events := getattr(result, "events", None), list):
+        return sum(event[0].startswith("add") and event[0] not in _FINE for event in events)
     kinds = ("errors", "failures", "skipped", "expectedFailures")
-    count = sum(len(getattr(result, kind, ())) for kind in kinds)
-    # Django's workers keep events, to hand them to the first process.
-    events = getattr(result, "events", ())
-    return count + sum(event[0] in ("addError", "addFailure", "addSkip") for event in events)
+    return sum(len(getattr(result, kind, ())) for kind in kinds)
 
 
 def pytest_addoption() -> None:
@@ -275,9 +281,7 @@ def pytest_configure(config: Any) -> None:
 
         @hook  # type: ignore[untyped-decorator]
         def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
-            recorder.hide_from_children()
-            recorder.write(between=None)
-            recorder.in_test = True
+            recorder.begin_test(None)
             outcomes.clear()
             yield
             recorder.in_test = False

@@ -1,11 +1,10 @@
 """When the agent stops: one turn for it to answer what is open, and then a note to the person."""
 
 import re
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from forge_analyzers.gate.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
-from forge_analyzers.gate.evidence import Evidence
-from forge_analyzers.gate.shown import shown_by
 from forge_analyzers.git.capture import changed_paths
 from forge_analyzers.git.location import Location
 from forge_analyzers.journal import Journal
@@ -22,6 +21,10 @@ from forge_hooks.agents.jobs import settle_jobs
 from forge_hooks.agents.transcript import last_message
 from forge_hooks.marks import first_time, keep, kept
 from forge_hooks.output.footprint import also_adds, over_budget
+
+if TYPE_CHECKING:
+    from forge_analyzers.gate.evidence import Evidence
+    from forge_analyzers.gate.passing_claims import Shown
 
 _MAX_FOR_PERSON = 5
 _MAX_FOR_AGENT = 10
@@ -41,6 +44,36 @@ class _Point(NamedTuple):
     needs_answer: bool
 
 
+class _Runs:
+    """What the runs show of the present files. Each part is costly, and is made when needed."""
+
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self.last = next(read_runs(Journal(work.repo.git_dir)), None)
+
+    @cached_property
+    def tree(self) -> str | None:
+        return tree_if_possible(self._work.repo)
+
+    @cached_property
+    def evidence(self) -> "Evidence":
+        from forge_analyzers.gate.evidence import Evidence
+
+        repo, tree, tested = self._work.repo, self.tree, self.last and self.last.tree
+        trees = [tree] if tree else []
+        # A changelog line that was written after the tests passed is not worth a note.
+        if tree and tested and tested != tree and repo.resolve(tested, "tree"):
+            since = changed_paths(repo, tested, tree)
+            trees += [tested] if all(kind_of(path) == "docs" for path in since) else []
+        return Evidence(repo, trees, self._work.session)
+
+    @cached_property
+    def shown(self) -> "Shown":
+        from forge_analyzers.gate.shown import shown_by
+
+        return shown_by(self.evidence)
+
+
 def wanted(event: Event, where: Location) -> bool:
     return not event.subagent
 
@@ -56,11 +89,14 @@ def respond(event: Event, where: Location) -> str | None:
     settle_jobs(event, where)
 
     work = Work(where.root, event.session)
-    tree = tree_if_possible(work.repo)
-    keep(where.common_dir, event.session, "tree", tree or "")
+    task = work.standing.task
     # Without a snapshot, the change is not this conversation's.
-    footprint = work.lean(None) if work.standing.task else None
-    points = [*_of_loop(work), *_of_runs(work, message, tree), *_of_footprint(footprint)]
+    footprint = work.lean(None) if task else None
+    runs = _Runs(work)
+    if task and not task.text:  # the next prompt asks whether the agent has only talked
+        keep(where.common_dir, event.session, "tree", runs.tree or "")
+    worked = bool(footprint and footprint.stats.files != 0)
+    points = [*_of_loop(work), *_of_runs(work, runs, message, worked), *_of_footprint(footprint)]
     if _may_take_turn(event, work, message) and (turn := _turn(event, where, points, footprint)):
         event.takes_turn = True
         return turn
@@ -112,23 +148,22 @@ def _at_most(lines: list[str], limit: int) -> list[str]:
     return [*lines[:limit], rest] if len(lines) > limit else lines
 
 
-def _of_runs(work: Work, message: str, tree: str | None) -> list[_Point]:
-    if not tree:
-        return []
-    evidence = Evidence(work.repo, _trees_tested(work, tree), work.session)
-    claims = unsupported_claims(work.repo, message[:MAX_SUMMARY_CHARACTERS], shown_by(evidence))
+def _of_runs(work: Work, runs: _Runs, message: str, worked: bool) -> list[_Point]:
+    claims = unsupported_claims(work.repo, message[:MAX_SUMMARY_CHARACTERS], lambda: runs.shown)
     # With nothing done, a message that names files is a plan or an answer.
-    worked = work.standing.task and work.standing.task.tree != tree
     points = [
         _Point(f"In the last message, {claim.message}.", None, True)
         for claim in claims
-        if worked or claim.kind == "tests-pass"
+        if (runs.tree if claim.kind == "tests-pass" else worked)
     ]
+    if not (worked and runs.last):
+        return points
+    evidence = runs.evidence
     gate, why = evidence.answer, evidence.in_words(evidence.answer)
     # Work that was never tested is common, and news only if the agent says otherwise.
     was_tested = any(run.ran_tests or run.stopped for run in evidence.runs)
     objects = gate.verdict == "fail" or (evidence.of_tests.verdict != "pass" and was_tested)
-    if worked and objects and not any(why in point.line for point in points):
+    if objects and not any(why in point.line for point in points):
         is_evaded = any(failure.evasion for failure in evidence.unsettled)
         points.append(_Point(f"The gate says {gate.verdict}: {why}.", why, is_evaded))
     return points
@@ -157,13 +192,3 @@ def _of_loop(work: Work) -> list[_Point]:
         return []
     line = loop.diagnosis.in_brief()
     return [_Point(line, line, loop.weakened is not None)]
-
-
-def _trees_tested(work: Work, tree: str) -> list[str]:
-    """A changelog line that was written after the tests passed is not worth a note."""
-    last = next(read_runs(Journal(work.repo.git_dir)), None)
-    if last and last.tree and last.tree != tree and work.repo.resolve(last.tree, "tree"):
-        since = changed_paths(work.repo, last.tree, tree)
-        if all(kind_of(path) == "docs" for path in since):
-            return [tree, last.tree]
-    return [tree]

@@ -1,6 +1,7 @@
 """Which test requests which route. This only orders tests: `loaded.py` selects them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -119,11 +120,15 @@ def _routes(graph: Graph, path: str, text: str) -> Iterator[Route]:
                 pattern = re.match(r"""(?:\w+=)?\{?r?["'`](.*?)["'`]""", mark.arguments)
                 at = unit_at(units, symbol.line)
                 yield Route(pattern[1] if pattern else "", symbol.name, unit=at)
-    for call in source.constructs.calls:
-        if call.callee in frameworks.ENDPOINT_CALLS and call.line not in marked and call.arguments:
+    calls = [call for call in source.constructs.calls if call.callee in frameworks.ENDPOINT_CALLS]
+    calls_on = Counter(call.line for call in calls)
+    for call in calls:
+        if call.line not in marked and call.arguments:
             names = (strings_in(code) for code in call.arguments if code[:2] == ("name", "="))
             lines = range(call.line, call.end + 1)
             code = identifiers("\n".join(source.bare[call.line - 1 : call.end]))
+            if calls_on[call.line] > 1:  # the line also names the other routes' views
+                code = [name for argument in call.arguments for name in names_in(argument)]
             mentions = set(code) - {call.name, *names_in(c[0] for c in call.arguments if "=" in c)}
             for written in strings_in(call.arguments[0])[:1]:
                 name = "".join(next(names, ()))

@@ -80,24 +80,22 @@ def _follow(graph: Graph, starts: Trail, edits: list[Edit]) -> tuple[Trail, list
     importers = {
         (edit.node[0], LOADING): Hop(FAINTEST, Link.HOLDS, edit.node)
         for edit in unreached
-        if _may_be_in_use(graph, edit)
+        if _may_be_in_use(edit)
     }
     if importers:
         trail = reach.closure(graph, importers | starts)
     return reach.sure_ties(graph, starts) | trail, unreached
 
 
-def _may_be_in_use(graph: Graph, edit: Edit) -> bool:
-    """Nothing can have depended on a new definition, unless it is a member that overrides one."""
-    if edit.how == "added":
-        return bool((unit := graph.unit(edit.node)) and unit.owner)
+def _may_be_in_use(edit: Edit) -> bool:
+    """A new definition too: a framework may find it by its name, and it runs as its file loads."""
     return edit.how not in _GONE or (edit.how, edit.node[1]) == ("deleted", LOADING)
 
 
 def _fallback(graph: Graph, edit: Edit) -> list[str]:
     """Something may call it in a way that no reading shows."""
     path = edit.node[0]
-    if not _may_be_in_use(graph, edit):
+    if not _may_be_in_use(edit):
         return []
     tests = graph.packages(path).tests_near(path)
     if (language_of(path) or UNKNOWN).folders_are_packages:

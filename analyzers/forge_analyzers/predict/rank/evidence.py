@@ -42,7 +42,7 @@ class Weighed(NamedTuple):
     tied: Node  # through which it is tied most strongly
 
 
-class Evidence:
+class Weighing:
     def __init__(self, graph: Graph, leads: Leads) -> None:
         graph.allow(_INHERITANCE_WORK)
         self._graph, self._leads = graph, leads

@@ -11,7 +11,7 @@ from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.words import stems
 
-_SAY_NOTHING = frozenset(("test", "spec", "unittest", "src", "lib", "main", "index", "init", "mod"))
+_SAY_NOTHING = frozenset("test spec unittest src lib main index init mod".split())
 _MAX_FOLDERS = 20
 
 

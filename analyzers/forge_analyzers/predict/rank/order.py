@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.links import LOADING, Node
 from forge_analyzers.predict.graph.reach import FAINTEST
-from forge_analyzers.predict.rank.evidence import Evidence, Leads
+from forge_analyzers.predict.rank.evidence import Leads, Weighing
 from forge_analyzers.predict.rank.reasons import Reasons
 from forge_analyzers.predict.rank.weights import CASE, FILE, chance, merit
 from forge_analyzers.predict.records import Prediction
@@ -18,7 +18,7 @@ _MIDDLE_GAP = sum(CASE) / 2  # the merit that a middling test lacks beside the b
 
 def order(graph: Graph, leads: Leads) -> list[Prediction]:
     """Test by test in the likeliest files, and the rest as whole files."""
-    evidence = Evidence(graph, leads)
+    evidence = Weighing(graph, leads)
     scorer, counts = _Scorer(graph, leads, evidence), graph.index.test_counts
     merits = {path: merit(FILE, signs) for path, signs in evidence.files.items()}
     total = sum(counts.get(path, 0) for path in merits)
@@ -37,7 +37,7 @@ def order(graph: Graph, leads: Leads) -> list[Prediction]:
 
 
 class _Scorer:
-    def __init__(self, graph: Graph, leads: Leads, evidence: Evidence) -> None:
+    def __init__(self, graph: Graph, leads: Leads, evidence: Weighing) -> None:
         self._leads, self._evidence = leads, evidence
         self._reasons = [Reasons(graph, leads.ties), Reasons(graph, leads.selected)]
         self._failed = set(leads.failed)

@@ -14,38 +14,38 @@ from forge_analyzers.journal import Journal
 from forge_analyzers.task.tracking.stored import OpenTask, newest_task, why_lapsed
 
 
-class Standing(NamedTuple):
+class StandingTask(NamedTuple):
     task: OpenTask | None = None  # its `tree` has been carried past pulls and rebases
     note: str | None = None  # why a task that was never closed does not hold
 
 
 def standing_task(
     repo: Repo | None, session: str | None, trunk: str | None, merged_too: bool = False
-) -> Standing:
+) -> StandingTask:
     """`trunk` is the configured default branch. Merged work can still be measured, to close it.
 
     A conversation that has asked for nothing has a snapshot too. That is given only to those who
     name the conversation, so that a question to an agent does not move the base of `forge stats`.
     """
     if repo is None:
-        return Standing()
+        return StandingTask()
     journal = Journal(repo.git_dir)
     try:
         task = newest_task(journal, journal.session(session))
     except ForgeError as error:
-        return Standing(note=str(error))
+        return StandingTask(note=str(error))
     if task is None or not (task.text or session):
-        return Standing()
+        return StandingTask()
     branch = current_branch(repo.root, repo.git_dir)
     try:
         anchored = why_lapsed(task, branch) or _anchored(repo, task, branch, trunk, merged_too)
     except (ForgeError, OSError) as error:
         anchored = f"its snapshot cannot follow the history ({error})"
     if isinstance(anchored, OpenTask):
-        return Standing(anchored)
+        return StandingTask(anchored)
     # Nobody opened a prompt's task on purpose, so nobody has to hear of its end.
     note = f"the task {task.title} has lapsed: {anchored}; open it again, or `forge task --close`"
-    return Standing(note=note if task.origin == "person" else None)
+    return StandingTask(note=note if task.origin == "person" else None)
 
 
 def change_under(
