@@ -150,9 +150,9 @@ def test_says_what_no_test_reaches(project, impact):
     assert found.tests[0].name == "test_label"
 
 
-def test_unreached_code_keeps_its_importers_unless_it_is_new(after):
+def test_unreached_code_keeps_its_importers(after):
     assert set(after(MONEY, "never", "still")) == EVERY_TEST
-    assert after(MONEY, "RATE = 20", "RATE = 20\ndef fresh(): pass") == []
+    assert "test_label" in after(MONEY, "RATE = 20", "RATE = 20\ndef fresh(): pass")
 
 
 def test_inherited_tests_run_under_each_heir(project, after):

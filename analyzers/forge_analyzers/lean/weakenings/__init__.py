@@ -12,7 +12,6 @@ from forge_analyzers.lean.weakenings.collection import (
 from forge_analyzers.lean.weakenings.context import Sort, Surroundings, TestFile, Weakening
 from forge_analyzers.lean.weakenings.deletions import deleted_tests
 from forge_analyzers.lean.weakenings.disarming import disarmed_checks
-from forge_analyzers.lean.weakenings.expectations import new_expectations
 from forge_analyzers.lean.weakenings.settings import deselected_test, relaxed_settings
 from forge_analyzers.lean.weakenings.skips import added_focus, added_skips
 from forge_analyzers.lean.weakenings.special_cases import special_cases
@@ -45,23 +44,21 @@ def weakened_tests(files: list[ChangedFile]) -> list[Weakening]:
         found += steered_runner(file)
         if file.status == "renamed":
             found += renamed_out_of_the_run(file)
-        if file.holds_tests and file.status != "added":
-            found += _in_tests(TestFile(file), surroundings)
+        if file.status != "added" and file.holds_tests:
+            # Imported late, like the other below: many changes edit no test.
+            from forge_analyzers.lean.weakenings.edited import in_edited_tests
+
+            found += in_edited_tests(TestFile(file), surroundings)
         for line, text in relaxed_settings(file):
             test_path, test = deselected_test(text)
             found.append(Weakening("relaxed", file.path, line, test, clip(text, 120), test_path))
+    edited = (file for file in files if file.removed_lines)
+    if all(file.kind == "source" and file.new.parsed and not file.holds_tests for file in edited):
+        return found
+    from forge_analyzers.lean.weakenings.expectations import new_expectations
+
     named = {(weakening.path, weakening.test) for weakening in found}
     return found + [new for new in new_expectations(files) if (new.path, new.test) not in named]
-
-
-def _in_tests(tests: TestFile, surroundings: Surroundings) -> list[Weakening]:
-    skips = [*added_skips(tests), *unmarked_tests(tests)]
-    found = [*skips, *added_focus(tests), *weakened_checks(tests, surroundings)]
-    found += deleted_tests(tests, skips, surroundings)
-    named = {weakening.test for weakening in found}
-    subtler = [*disarmed_checks(tests), *widened_tolerances(tests)]
-    subtler += [*cut_rows(tests, surroundings), *sliced_tables(tests)]
-    return found + [weakening for weakening in subtler if weakening.test not in named]
 
 
 def _goes_with_its_subject(file: ChangedFile, files: list[ChangedFile]) -> bool:

@@ -88,7 +88,6 @@ def _follow(graph: Graph, starts: Trail, edits: list[Edit]) -> tuple[Trail, list
 
 
 def _may_be_in_use(edit: Edit) -> bool:
-    """A new definition too: a framework may find it by its name, and it runs as its file loads."""
     return edit.how not in _GONE or (edit.how, edit.node[1]) == ("deleted", LOADING)
 
 
@@ -96,6 +95,10 @@ def _fallback(graph: Graph, edit: Edit) -> list[str]:
     """Something may call it in a way that no reading shows."""
     path = edit.node[0]
     if not _may_be_in_use(edit):
+        return []
+    # Only loading its file can run a new definition, unless it is a member that overrides one.
+    is_apart = edit.how == "added" and not ((unit := graph.unit(edit.node)) and unit.owner)
+    if is_apart and not reach.unreached(graph, [Edit((path, LOADING))]):
         return []
     tests = graph.packages(path).tests_near(path)
     if (language_of(path) or UNKNOWN).folders_are_packages:
