@@ -149,20 +149,15 @@ def test_a_notice_or_a_poll_may_fail(findings, body, found):
 SILENT = "function save{}() {{\n  write().catch(() => {{}}){}\n}}\n"
 
 
-def test_a_file_has_one_finding(findings):
-    (found,) = findings(RULE, None, {}, {"a.js": "".join(SILENT.format(n, "") for n in range(3))})
-    assert (found.line, found.message) == (2, "3 new catch-alls hide every error")
-    assert found.evidence.endswith("(also at line 5 and line 8)")
-
-
-@pytest.mark.parametrize(("names", "expected"), [("abc", 3), ("abcd", 1)])
-def test_many_files_have_one_finding(findings, names, expected):
-    found = findings(RULE, None, {}, {f"{name}.js": SILENT.format(name, "") for name in names})
-    assert len(found) == expected
-    assert ("d.js:2" in found[0].evidence) == (expected == 1)
+def test_a_few_have_a_finding_each_and_many_one_for_each_file(findings):
+    few, many = ("".join(SILENT.format(n, "") for n in range(number)) for number in (2, 3))
+    assert [found.line for found in findings(RULE, None, {}, {"a.js": few})] == [2, 5]
+    first, second = findings(RULE, None, {}, {"a.js": many, "b.js": few})
+    assert (first.line, first.message) == (2, "3 new catch-alls hide every error")
+    assert first.evidence.endswith("(also at line 5 and line 8)") and second.path == "b.js"
 
 
 def test_a_waiver_covers_its_own_handler_alone(findings):
-    text = SILENT.format(0, "") + SILENT.format(1, "")
+    text = "".join(SILENT.format(n, "") for n in range(5))
     text = text.replace("  write", "  // forge: allow swallowed-error -- a draft\n  write", 1)
     assert [found.line for found in findings(RULE, None, {}, {"a.js": text})] == [6]

@@ -4,8 +4,7 @@ Finds handlers that take any error and then do nothing, or only give a blank val
 (`except Exception: pass`, `catch {}`, `.catch(() => null)`, `rescue nil`, a bare `recover()`), and
 imports with a fallback (`try: import ... except ImportError:`).
 
-The catch-alls of one file are one finding. So are all of a change's, if more than three files
-have them.
+In a change with more than four, those of one file are one finding.
 
 A shim around a name that the file already used, beside other work and unasked for, mends the
 environment that the change was made in. It is also beyond the task.
@@ -96,7 +95,7 @@ _NO_REASON = frozenset(
 )
 _WORDS_IN_A_REASON = 3
 _HABIT = 3  # handlers in one file
-_MAX_FINDINGS = 3
+_MAX_APART = 4  # catch-alls
 _MAX_PLACES = 12  # in one finding's evidence
 
 _CatchAll = tuple[ChangedFile, Handler]
@@ -164,15 +163,14 @@ def _new_catch_alls(files: list[ChangedFile]) -> Iterator[_CatchAll]:
 
 def _grouped(found: list[_CatchAll]) -> list[list[_CatchAll]]:
     """A waived one stays apart, so that its waiver neither covers the others nor is missed."""
+    if len(found) <= _MAX_APART:
+        return [[each] for each in found]
     waived = [each for each in found if _has_waiver(*each)]
     by_path: dict[str, list[_CatchAll]] = {}
     for file, handler in found:
         if (file, handler) not in waived:
             by_path.setdefault(file.path, []).append((file, handler))
-    groups = [*by_path.values()]
-    if len(groups) > _MAX_FINDINGS:
-        groups = [[each for group in groups for each in group]]
-    return groups + [[each] for each in waived]
+    return [*by_path.values(), *([each] for each in waived)]
 
 
 def _has_waiver(file: ChangedFile, handler: Handler) -> bool:
@@ -185,7 +183,7 @@ def _hit(group: list[_CatchAll]) -> Hit:
     message = "new catch-all hides every error"
     evidence = _text(file.new, range(handler.line, handler.end + 1))
     if others:
-        places = [f"line {h.line}" if f is file else f"{f.path}:{h.line}" for f, h in others]
+        places = [f"line {other.line}" for _, other in others]
         message = f"{len(group)} new catch-alls hide every error"
         evidence += f" (also at {listed(places, _MAX_PLACES)})"
     step = "catch only the error that you expect, and report or pass on the rest"

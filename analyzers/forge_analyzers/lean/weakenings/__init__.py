@@ -21,7 +21,21 @@ from forge_analyzers.path_parts import stem_of
 from forge_analyzers.text import clip
 from forge_analyzers.words import name_parts
 
-__all__ = ["Sort", "Weakening", "find_weakenings", "is_asked_for"]
+__all__ = [
+    "Sort",
+    "Weakening",
+    "added_focus",
+    "added_skips",
+    "cut_rows",
+    "deleted_tests",
+    "disarmed_checks",
+    "find_weakenings",
+    "is_asked_for",
+    "sliced_tables",
+    "unmarked_tests",
+    "weakened_checks",
+    "widened_tolerances",
+]
 
 _TEST_WORDS = ("test", "tests", "spec")
 
