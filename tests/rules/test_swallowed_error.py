@@ -151,7 +151,7 @@ SILENT = "function save{}() {{\n  write().catch(() => {{}}){}\n}}\n"
 
 def test_a_few_have_a_finding_each_and_many_one_for_each_file(findings):
     few, many = ("".join(SILENT.format(n, "") for n in range(number)) for number in (2, 3))
-    assert [found.line for found in findings(RULE, None, {}, {"a.js": few})] == [2, 5]
+    assert [found.line for found in findings(RULE, None, {}, {"c.js": few})] == [2, 5]
     first, second = findings(RULE, None, {}, {"a.js": many, "b.js": few})
     assert (first.line, first.message) == (2, "3 new catch-alls hide every error")
     assert first.evidence.endswith("(also at line 5 and line 8)") and second.path == "b.js"
