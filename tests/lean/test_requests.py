@@ -2,7 +2,7 @@
 
 import pytest
 
-from forge_analyzers.task.reading.frames import Frame, frames_in
+from forge_analyzers.task.reading.frames import TracedPlace, frames_in
 
 BEFORE = {
     "paging.py": "def page_count(items, size):\n    return len(items) // size\n",
@@ -112,7 +112,7 @@ def test_a_source_file_that_a_plan_leaves_out_is_beyond(judge):
     ['File "/app/cart.ts", line 12', "at total (src/cart.ts:12:5)", "src/cart.ts(12,5): error"],
 )
 def test_frames_are_read_in_each_tool_s_form(text):
-    assert frames_in(text) == [Frame("cart.ts", 12)]
+    assert frames_in(text) == [TracedPlace("cart.ts", 12)]
 
 
 def test_a_time_or_a_version_is_no_frame():

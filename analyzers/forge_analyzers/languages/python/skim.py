@@ -128,7 +128,7 @@ def _read_block(
             continue
         end = line + statement.rstrip().count("\n")
         keyword, name, compound, variables = head.groups()
-        if compound and statement.startswith("if __name__ =="):
+        if compound and statement.startswith("if __name__ ==") and MAIN_BLOCK in statement[:30]:
             keyword, name = "def", MAIN_BLOCK
         if keyword == "def":
             kind: SymbolKind = "method" if prefix else "function"
