@@ -36,8 +36,9 @@ def statuses(review: Review) -> list[Headline]:
     tests = f"{_tally(review.passed, review.failed)} on these files"
     if review.gate.verdict == "undecided" or (evidence.state == "failing") != bool(review.failed):
         tests = evidence.reason
-    elif review.gate.reasons:
-        tests += f": {'; '.join(review.gate.reasons)}"
+    else:
+        counted = count(review.failed, "failure")  # the tally has said that
+        tests = "; ".join([tests, *(reason for reason in review.gate.reasons if reason != counted)])
     found = [Headline("Scope", footprint.verdict, scope), Headline("Tests", evidence.state, tests)]
     found.append(_loop(review))
     if budget:
