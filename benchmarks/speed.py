@@ -16,6 +16,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -106,6 +107,39 @@ def lay_out(sdist: Path, root: Path, copies: int = 1) -> Path:
     return source
 
 
+def conversations(root: Path, repeats: int) -> dict[str, Cost]:
+    """Each is a new one, with an edit between its prompt and its stop."""
+    numbers, edited = count(), root / "django/utils/text.py"
+    before = edited.read_text()
+
+    def said(name: str, session: int, **fields: object) -> str:
+        payload = {"session_id": f"c{session}", "cwd": str(root), "hook_event_name": name}
+        return json.dumps(payload | fields)
+
+    def prompt(session: int) -> str:
+        return said("UserPromptSubmit", session, prompt="Make `slugify` keep inner dots")
+
+    def stop(session: int) -> str:
+        once(root, [FORGE, "hook", "claude"], prompt(session))
+        edited.write_text(f"{before}\n\ndef keep_dots_{session}(value):\n    return value\n")
+        return said("Stop", session, last_assistant_message="Done.")
+
+    costs = {
+        "the prompt's hook": measure(root, "hook claude", repeats, lambda: prompt(next(numbers))),
+        "the stop's hook": measure(root, "hook claude", repeats, lambda: stop(next(numbers))),
+    }
+    edited.write_text(before)
+    return costs
+
+
+def beside_a_huge_file(root: Path, repeats: int) -> Cost:
+    with open(root / "dump.bin", "wb") as file:
+        file.truncate(500_000_000)
+    cost = measure(root, "stats", repeats)
+    (root / "dump.bin").unlink()
+    return cost
+
+
 def calls(root: Path, repeats: int) -> dict[str, Cost]:
     edit = {
         "file_path": str(root / "django/utils/text.py"),
@@ -121,7 +155,9 @@ def calls(root: Path, repeats: int) -> dict[str, Cost]:
         "pre-edit hook, no index": measure(root, "hook claude", repeats, before_edit),
         "first tests": measure(root, "tests", 1 + repeats // 5, cold=True),
         "tests, warm": measure(root, "tests", repeats),
+        "stats beside 500 MB": beside_a_huge_file(root, repeats),
     }
+    costs |= conversations(root, repeats)
     once(root, [FORGE, "task", TASK])
     once(root, [FORGE, "run", "--", sys.executable, "-c", f"print({FAILURE.format(1)!r})"])
     return costs | {
