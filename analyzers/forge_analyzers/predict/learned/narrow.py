@@ -16,11 +16,10 @@ from forge_analyzers.predict.learned.shape import shape_of
 from forge_analyzers.predict.rank.cases import cases_of
 from forge_analyzers.predict.records import Prediction, spellings
 
-# Log odds, for a test that was seen to enter the edit. They are set by judgement.
-_BIAS = 2.0
+# Log odds, for a test that was seen to enter the edit. The order changes little with them.
+_BIAS = 1.0
 _STATIC = 0.5  # of the odds that reading the code gave it
-_SHARE_OF_FILE = 0.5  # of the log of the share of its file's tests that enter the edit
-_BREADTH = -0.3  # of the log of the number of functions that it enters
+_SHARE_OF_FILE = 0.25  # of the log of the share of its file's tests that enter the edit
 
 _UNLISTED_SCORE = 0.02  # for a test that reading the code did not select
 _MAX_CONSTANTS = 20  # that are built from an edited one
@@ -171,11 +170,11 @@ class Narrower:
         sizes = Counter(test.path for test in self._record.tests)
         existing = {path: self._names_in(path) for path in entering}
         predictions = []
-        for number, (path, name, at, breadth) in sorted(tests.items()):
+        for number, (path, name, at) in sorted(tests.items()):
             if (names := existing[path]) is not None and name not in names:
                 continue
             read = scores.get((path, name)) or scores.get((path, None), _UNLISTED_SCORE)
-            score = _chance(read, entering[path] / sizes[path], breadth)
+            score = _chance(read, entering[path] / sizes[path])
             predictions.append(Prediction(path, name, score, f"{reasons[number]}, {_when(at)}"))
         return predictions
 
@@ -188,10 +187,10 @@ class Narrower:
         return {case.name for case in cases_of(self._graph, path)}
 
 
-def _chance(read: float, share_of_file: float, breadth: int) -> float:
+def _chance(read: float, share_of_file: float) -> float:
     read = min(max(read, 0.001), 0.999)
     odds = _BIAS + _STATIC * log(read / (1 - read))
-    odds += _SHARE_OF_FILE * log(share_of_file) + _BREADTH * log(1 + breadth)
+    odds += _SHARE_OF_FILE * log(share_of_file)
     return round(1 / (1 + exp(-odds)), 4)
 
 

@@ -21,7 +21,6 @@ class SeenTest(NamedTuple):
     path: str
     name: str
     at: float
-    breadth: int  # how many functions it entered
 
 
 @dataclass

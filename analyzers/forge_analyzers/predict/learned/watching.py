@@ -99,7 +99,7 @@ class Watch:
         entering: dict[_Code, list[int]] = {}
         for test, span in sorted(self._tests.items()):
             number = numbers.setdefault(test, len(numbers))
-            record.tests[number : number + 1] = [SeenTest(*test, self._started, len(span.entered))]
+            record.tests[number : number + 1] = [SeenTest(*test, self._started)]
             for code in span.entered:
                 entering.setdefault(code, []).append(number)
         for code, name in names.items():
