@@ -38,13 +38,15 @@ def advise(
     symbol = _symbol_at(where, path, text, line, may_parse) if line else None
     journal, notes = Journal(where.git_dir), []
     session = journal.session(session)
-    if next(journal.read(), None):
+    if next(journal.read("run", session), None):
         from forge_analyzers.loops.detect import current_loop
-        from forge_analyzers.task.tracking.stored import newest_task, why_lapsed
 
         loop = current_loop(where.root, journal, session)
         if loop.is_open and loop.advice:
             return Advice([Note("loop", loop.advice)], symbol)
+    if next(journal.read("task"), None):
+        from forge_analyzers.task.tracking.stored import newest_task, why_lapsed
+
         task = newest_task(journal, session)
         if task and not why_lapsed(task, current_branch(where.root, where.git_dir)):
             from forge_analyzers.task.tracking.reach import why_outside
