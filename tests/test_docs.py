@@ -70,3 +70,11 @@ def test_every_page_is_listed_and_every_command_is_described():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README] == []
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [name for name in COMMANDS if f"forge {name}" not in manual] == []
+
+
+def test_every_error_code_is_described():
+    sources = [*CHECKOUT.glob("analyzers/**/*.py"), *CHECKOUT.glob("hooks/**/*.py")]
+    code = "".join(path.read_text(encoding="utf-8") for path in sources)
+    names = set(re.findall(r'ForgeError\(\s*"([a-z-]+)"', code))
+    page = (CHECKOUT / "docs/json.md").read_text(encoding="utf-8")
+    assert names and [name for name in names if f"`{name}`" not in page] == []
