@@ -182,3 +182,26 @@ def test_a_glance_imports_nothing_heavy(project):
     code = "import sys, forge_analyzers.predict.glance; print(*sys.modules)"
     loaded = project.run(sys.executable, "-c", code).stdout.split()
     assert "sqlite3" in loaded and {"subprocess", "tree_sitter", "hashlib"}.isdisjoint(loaded)
+
+
+def many_tests(number):
+    test = "from fee import fee\ndef test_{0}():\n    fee()\n"
+    return {f"é shop/test_{n}.py": test.format(n) for n in range(number)}
+
+
+@pytest.mark.parametrize(("program", "own_shares"), [(None, [102]), ("exit(1)", [102, 101])])
+def test_processes_share_many_files_and_one_that_fails_loses_none(
+    project, repo, impact, monkeypatch, program, own_shares
+):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    if program:
+        monkeypatch.setattr("forge_analyzers.predict.index.workers._PROGRAM", program)
+    project.commit(many_tests(200))
+    totals = []
+    refresh_index(repo, lambda files, total: totals.append(total) or files)
+    project.write(EDIT)
+    assert totals == own_shares
+    assert {test.name for test in impact().tests} == {
+        "test_due",
+        *map("test_{}".format, range(200)),
+    }

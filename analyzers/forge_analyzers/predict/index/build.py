@@ -1,12 +1,11 @@
 """Reading blobs, and adding what they hold to the index."""
 
 import marshal
-import os
 import re
 import sqlite3
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import repeat
 from typing import NamedTuple
 
@@ -21,7 +20,6 @@ from forge_analyzers.words import name_stems
 
 _CHUNK_BYTES = 24_000_000  # bounds memory, and what an interrupted build loses
 _MAX_TERM = 100
-_MAX_THREADS = 4
 _EMPTY_TERMS = frozenset(
     (".", "(", ".(", "self", "self.", "def", "None", "True", "False", "0", "1")
 )
@@ -42,40 +40,7 @@ class Scanned(NamedTuple):
     checksum: int
 
 
-def scan(blobs: Iterable[Blob]) -> Iterator[Scanned]:
-    chunk: list[Blob] = []
-    size = 0
-    for blob in blobs:
-        chunk.append(blob)
-        size += len(blob.content)
-        if size > _CHUNK_BYTES:
-            yield from _scan_chunk(chunk)
-            chunk, size = [], 0
-    yield from _scan_chunk(chunk)
-
-
-def _scan_chunk(chunk: list[Blob]) -> Iterator[Scanned]:
-    # A grammar releases the interpreter's lock. Skimming does not, so threads would slow it.
-    parsed = [blob for blob in chunk if not _is_skimmed(blob)]
-    if len(parsed) < _MAX_THREADS:
-        yield from map(_scan, chunk)
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1))
-    try:
-        results = pool.map(_scan, parsed)
-        yield from (_scan(blob) for blob in chunk if _is_skimmed(blob))
-        yield from results
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _is_skimmed(blob: Blob) -> bool:
-    return bool((language_of(blob.path) or UNKNOWN).skim)
-
-
-def _scan(blob: Blob) -> Scanned:
+def scan(blob: Blob) -> Scanned:
     language = language_of(blob.path) or UNKNOWN
     text = as_text(blob.content) or ""
     file = split_into_units(language, text)

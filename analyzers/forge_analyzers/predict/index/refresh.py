@@ -1,5 +1,6 @@
 """Opening the index and bringing it up to date. Its file is only a cache."""
 
+import gc
 import marshal
 import os
 import sqlite3
@@ -39,18 +40,17 @@ def with_index(
     keys, contents = _keys(repo, inventory, edited or {})
     location = store.index_file(repo.common_dir)
 
-    def attempt(db: sqlite3.Connection) -> T:
+    def attempt(db: sqlite3.Connection, may_share: bool) -> T:
         try:
-            known = {key for (key,) in db.execute("SELECT key FROM blobs")}
-            if missing := {key: path for path, key in keys.items() if key not in known}:
-                stored = contents_of(
-                    repo, inventory, [p for p in missing.values() if p not in contents]
-                )
-                blobs = (
-                    (key, path, contents[path] if path in contents else next(stored) or b"")
-                    for key, path in missing.items()
-                )
-                db = _filled(db, blobs, len(missing), progress)
+            missing = _missing(db, keys)
+            if missing and may_share:
+                from forge_analyzers.predict.index.workers import shared_out
+
+                with shared_out(repo, inventory, missing, len(keys)) as own:
+                    db = _filled(db, _blobs(repo, inventory, own, contents), len(own), progress)
+                missing = _missing(db, keys)
+            if missing:
+                db = _filled(db, _blobs(repo, inventory, missing, contents), len(missing), progress)
             index = Index(repo, inventory, db, keys)
             _note_paths(db, index.blobs)
             return use(index)
@@ -59,17 +59,27 @@ def with_index(
 
     for _ in range(2):
         try:
-            return attempt(_open(location, len(keys)))
+            return attempt(_open(location, len(keys)), may_share=True)
         except (sqlite3.DatabaseError, OSError) as error:
             busy = getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"
             if busy or not _discard(location):
                 break
-    return attempt(_open(":memory:", len(keys)))
+    return attempt(_open(":memory:", len(keys)), may_share=False)
 
 
 def refresh_index(repo: Repo, progress: Progress | None = None) -> int:
     """Brings the index up to date with the working tree. Gives the number of files in it."""
     return with_index(repo, worktree_inventory(repo), lambda index: len(index.blobs), progress)
+
+
+def add_share() -> None:
+    """All that a worker does."""
+    from forge_analyzers.predict.index.workers import received
+
+    gc.disable()
+    repo, inventory, files, total = received()
+    db = _open(store.index_file(repo.common_dir), total)
+    _filled(db, _blobs(repo, inventory, files, {}), len(files), None).close()
 
 
 def is_indexed(path: str) -> bool:
@@ -96,6 +106,20 @@ def _keys(
             id = blob_id(repo, contents[path])
         keys[path] = id + path[path.rfind(".") :]
     return keys, contents
+
+
+def _missing(db: sqlite3.Connection, keys: Mapping[str, str]) -> dict[str, str]:
+    """By key, a path of each blob that the index lacks."""
+    known = {key for (key,) in db.execute("SELECT key FROM blobs")}
+    return {key: path for path, key in keys.items() if key not in known}
+
+
+def _blobs(
+    repo: Repo, inventory: Inventory, files: Mapping[str, str], contents: Mapping[str, bytes]
+) -> Iterator[tuple[str, str, bytes]]:
+    stored = contents_of(repo, inventory, [path for path in files.values() if path not in contents])
+    for key, path in files.items():
+        yield key, path, contents[path] if path in contents else next(stored) or b""
 
 
 def _open(location: str, files: int) -> sqlite3.Connection:
@@ -148,7 +172,7 @@ def _filled(
             db.execute("UPDATE state SET rows = rows + ?", (count,))
             return int(db.execute("SELECT rows FROM state").fetchone()[0]) - count + 1
 
-    scanned, batch = scan(map(Blob._make, blobs)), Batch()
+    scanned, batch = map(scan, map(Blob._make, blobs)), Batch()
     for row, file in enumerate(progress(scanned, count) if progress else scanned, written(reserve)):
         batch.add(row, file)
         if batch.is_full():

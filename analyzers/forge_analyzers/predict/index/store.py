@@ -33,6 +33,7 @@ SCHEMA = (
 # A posting is one integer: the blob's row, then the unit's index.
 UNIT_BITS = 20
 UNIT_MASK = (1 << UNIT_BITS) - 1
+_POSTING_BYTES = 8
 
 
 def index_file(common_dir: str) -> str:
@@ -40,14 +41,16 @@ def index_file(common_dir: str) -> str:
 
 
 def read_postings(
-    db: sqlite3.Connection, terms: Sequence[str], limit: int = 1 << 40
+    db: sqlite3.Connection, terms: Sequence[str], limit: int | None = None
 ) -> Iterable[tuple[str, Sequence[int]]]:
-    """Leaves out any row with more than `limit` postings."""
+    """Leaves out any term with more than `limit` postings."""
     # A term can come from a file's name, which need not be UTF-8.
     terms = [term.encode(errors="replace").decode() for term in terms]
-    marks = ",".join("?" * len(terms))
-    query = f"SELECT term, units FROM postings WHERE term IN ({marks}) AND length(units) <= ?"
-    rows = db.execute(query, (*terms, limit * 8))
+    wanted = ",".join("?" * len(terms))
+    if limit is not None:
+        few = f"GROUP BY term HAVING sum(length(units)) <= {limit * _POSTING_BYTES}"
+        wanted = f"SELECT term FROM postings WHERE term IN ({wanted}) {few}"
+    rows = db.execute(f"SELECT term, units FROM postings WHERE term IN ({wanted})", terms)
     try:
         return [(term, array("q", packed)) for term, packed in rows]
     except (ValueError, TypeError) as error:
