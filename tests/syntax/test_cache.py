@@ -1,7 +1,7 @@
 import zlib
 
 from forge_analyzers.languages import language_of
-from forge_analyzers.syntax.cache import constructs_of, outline_of
+from forge_analyzers.syntax.cache import constructs_of, kept_outline, outline_of
 from forge_analyzers.syntax.read_outline import read_outline
 
 PYTHON = language_of("a.py")
@@ -35,3 +35,11 @@ def test_an_entry_of_another_release_is_never_decoded(tmp_path):
     [entry] = tmp_path.glob("outlines/*")
     entry.write_bytes(zlib.compress(b'["0f3a", [], [], "", ""]'))
     assert outline_of(TEXT, PYTHON, str(tmp_path)) == read_outline(TEXT, PYTHON)
+
+
+def test_the_entries_of_a_large_change_do_not_put_each_other_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("forge_analyzers.syntax.cache.PARSER_VERSION", "1")  # it decides the slots
+    texts = [f"def f{number}(): pass\n" for number in range(120)]
+    for text in texts:
+        outline_of(text, PYTHON, str(tmp_path))
+    assert all(kept_outline(text, PYTHON, str(tmp_path)) for text in texts)

@@ -13,7 +13,8 @@ from forge_analyzers.syntax.constructs import RECORDS, Constructs
 from forge_analyzers.syntax.language import Language
 from forge_analyzers.syntax.outline import Annotation, Import, Outline, Symbol
 
-# An entry has one slot, and takes it from whatever was there, so the cache never needs pruning.
+# An entry takes the staler of its two slots from whatever was there, so the cache never needs
+# pruning. With one slot, two entries of most larger changes would put each other out at every run.
 _SLOTS = 2048
 # Installing again may bring other grammars under the same version of forge.
 PARSER_VERSION = f"{__version__} {os.stat(os.path.dirname(__file__)).st_mtime_ns}"
@@ -69,25 +70,30 @@ class _Entry:
         reader = f"{PARSER_VERSION} {sys.implementation.cache_tag} {language.extensions} {what}"
         # The entry holds its whole key: to compare a text is quicker than to import a hash.
         self._key = f"{reader} {len(text)}\n{text}".encode(errors="replace")
-        slot = zlib.crc32(self._key) % _SLOTS
-        self._path = folder and os.path.join(folder, "outlines", str(slot))
+        digest = zlib.crc32(self._key)
+        slots = (digest % _SLOTS, digest // _SLOTS % _SLOTS)
+        self._paths = [os.path.join(folder, "outlines", str(n)) for n in slots] if folder else []
 
     def read(self) -> Any:
-        if not self._path:
-            return None
-        try:
-            with open(self._path, "rb") as file:
-                content = zlib.decompress(file.read())
-            # `marshal` trusts its input, and the slot may hold another release's entry.
-            return (
-                marshal.loads(content[len(self._key) :]) if content.startswith(self._key) else None
-            )
-        except (OSError, ValueError, TypeError, EOFError, zlib.error):
-            return None
+        for path in self._paths:
+            try:
+                with open(path, "rb") as file:
+                    content = zlib.decompress(file.read())
+                # `marshal` trusts its input, and the slot may hold another release's entry.
+                if content.startswith(self._key):
+                    return marshal.loads(content[len(self._key) :])
+            except (OSError, ValueError, TypeError, EOFError, zlib.error):
+                continue
+        return None
 
     def write(self, value: Any) -> None:
-        if self._path:
+        if self._paths:
             try:
-                replace_file(self._path, zlib.compress(self._key + marshal.dumps(value), 1))
+                content = zlib.compress(self._key + marshal.dumps(value), 1)
+                replace_file(min(self._paths, key=_written_at), content)
             except OSError:
                 pass
+
+
+def _written_at(path: str) -> int:
+    return os.stat(path).st_mtime_ns if os.path.exists(path) else 0
