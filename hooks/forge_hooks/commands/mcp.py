@@ -1,4 +1,4 @@
-"""Serve lean, tests, advise, substrate, loop and stats as read-only MCP tools.
+"""Serve lean, tests, advise, substrate, loop, gate and stats as read-only MCP tools.
 
 An agent's host starts this, and speaks to it on standard input and output.
 It needs the extra `mcp`.
