@@ -7,6 +7,7 @@ from forge_analyzers.git.location import Location, current_branch
 from forge_analyzers.journal import Journal
 from forge_analyzers.languages import family_of, language_of
 from forge_analyzers.paths import is_test_file
+from forge_analyzers.predict.glance import glance, indexed_name_at
 from forge_analyzers.predict.quick import quick_tests
 from forge_analyzers.state import cache_folder
 from forge_analyzers.syntax.language import load
@@ -63,6 +64,8 @@ def _symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool
     if language is None or language.source_view:
         return None
     if language.skim:
+        if indexed := indexed_name_at(where.common_dir, path, text, line):
+            return indexed  # which saves loading the reader
         symbols = load(language.skim)("\n".join(text.split("\n")[: line + _LOOK_AHEAD]))[0]
     else:
         from forge_analyzers.syntax.cache import kept_outline, outline_of
@@ -74,16 +77,12 @@ def _symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool
         except Unparsed:
             return None
         if outline is None:
-            from forge_analyzers.predict.glance import indexed_name_at
-
             return indexed_name_at(where.common_dir, path, text, line)
         symbols = outline.symbols
     return next((symbol.name for symbol in reversed(symbols) if line in symbol.lines), None) or None
 
 
 def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> str | None:
-    from forge_analyzers.predict.glance import glance
-
     if is_test_file(path, False):
         return None  # whoever edits a test knows which one to run
     seen = glance(where.root, where.common_dir, path, line, _MAX_TESTS, symbol)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-# Whole names, those that end in their only `*`, those that start with it, and the rest in pieces.
-_Parsed = tuple[frozenset[str], tuple[str, ...], tuple[str, ...], list[list[str]]]
+# Whole names; then `start*`, `*end` and `*middle*` without their stars; and the rest in pieces.
+_Parsed = tuple[frozenset[str], tuple[str, ...], tuple[str, ...], list[str], list[list[str]]]
 
 
 class Names:
@@ -19,9 +19,12 @@ class Names:
     def __contains__(self, name: str) -> bool:
         if self._parsed is None:
             self._parsed = _parsed(self.written.split())
-        exact, starts, ends, others = self._parsed
+        exact, starts, ends, middles, others = self._parsed
         if name in exact or name.startswith(starts) or name.endswith(ends):
             return True
+        for middle in middles:
+            if middle in name:
+                return True
         for pieces in others:
             if name.startswith(pieces[0]) and name.endswith(pieces[-1]) and _fits(name, pieces):
                 return True
@@ -38,8 +41,10 @@ def _parsed(words: list[str]) -> _Parsed:
     patterns = [word.split("*") for word in words if "*" in word]
     starts = tuple(pieces[0] for pieces in patterns if pieces[1:] == [""])
     ends = tuple(pieces[1] for pieces in patterns if pieces[:-1] == [""])
-    others = [pieces for pieces in patterns if len(pieces) > 2 or all(pieces)]
-    return frozenset(words), starts, ends, others
+    longer = [pieces for pieces in patterns if len(pieces) > 2 or all(pieces)]
+    middles = [pieces[1] for pieces in longer if pieces == ["", pieces[1], ""]]
+    others = [pieces for pieces in longer if pieces != ["", pieces[1], ""]]
+    return frozenset(words), starts, ends, middles, others
 
 
 def _fits(name: str, pieces: list[str]) -> bool:

@@ -1,10 +1,23 @@
 """The entry point. An agent's hook goes round argparse, which is slow, and exits 2 on a slip."""
 
+import atexit
 import gc
 import os
 import sys
 
 from forge_hooks.agents import HOSTS
+
+
+def run() -> None:
+    """The installed program. It leaves its memory to the system, which frees it far sooner."""
+    exit_code = main()
+    atexit._run_exitfuncs()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # nobody is reading any more
+            pass
+    os._exit(exit_code)
 
 
 def main() -> int:

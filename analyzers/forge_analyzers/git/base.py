@@ -24,15 +24,12 @@ class Base(NamedTuple):
 
 def default_base(repo: Repo, configured: str | None = None, tip: str = "HEAD") -> Base:
     """Where `tip` left the default branch."""
-    if tip == "HEAD" and repo.resolve("HEAD") is None:
-        return _before_first_commit(repo)
-    for variable in _GITLAB_BASES:
-        if commit := os.environ.get(variable):
-            if repo.resolve(commit) is None:
-                raise _too_shallow(commit[:12])
-            return _merge_base(repo, commit, tip, variable)
-    branch = default_branch(repo, configured)
-    return _merge_base(repo, branch, tip, _short(branch))
+    try:
+        return _fork_point(repo, configured, tip)
+    except Unmeasurable:
+        if tip == "HEAD" and repo.resolve("HEAD") is None:
+            return _before_first_commit(repo)
+        raise
 
 
 def given_base(repo: Repo, revision: str, tip: str = "HEAD") -> Base:
@@ -89,6 +86,16 @@ def default_branch(repo: Repo, configured: str | None = None) -> str:
         "no default branch was found",
         "pass --base, set default_branch in .forge.toml, or run `git remote set-head origin -a`",
     )
+
+
+def _fork_point(repo: Repo, configured: str | None, tip: str) -> Base:
+    for variable in _GITLAB_BASES:
+        if commit := os.environ.get(variable):
+            if repo.resolve(commit) is None:
+                raise _too_shallow(commit[:12])
+            return _merge_base(repo, commit, tip, variable)
+    branch = default_branch(repo, configured)
+    return _merge_base(repo, branch, tip, _short(branch))
 
 
 def _merge_base(repo: Repo, other: str, tip: str, label: str) -> Base:

@@ -29,6 +29,7 @@ LANGUAGES = _records()
 _BY_EXTENSION = {
     extension[1:]: language for language in LANGUAGES for extension in language.extensions.split()
 }
+_FAMILIES = {f".{ending}": each.family for ending, each in _BY_EXTENSION.items() if each.indexed}
 
 
 def language_of(path: str) -> Language | None:
@@ -37,8 +38,7 @@ def language_of(path: str) -> Language | None:
 
 def family_of(path: str) -> str:
     """Empty for a file that is not code which other files can use."""
-    language = _BY_EXTENSION.get(path.rpartition(".")[2])
-    return language.family if language and language.indexed and "." in path else ""
+    return _FAMILIES.get(path[path.rfind(".") :], "")
 
 
 def extensions_of(family: str) -> list[str]:

@@ -11,7 +11,7 @@ from forge_analyzers.path_parts import folder_of, folders_above
 from forge_analyzers.syntax.outline import Import
 
 _ROOTS_DESPITE_AN_INIT = ("src/", "lib/", "tests/", "test/")
-_SETTINGS = ("/pytest.ini", "/pytest.toml", "/pyproject.toml", "/setup.cfg", "/tox.ini")
+_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
 # A plugin, a plugin's entry point, or Django's settings. The files are INI or TOML.
 _PRELOADED = (
     r"""(?:(?<![\w-])-p(?:["'],\s*+["']| )?|--ds[= ]|DJANGO_SETTINGS_MODULE\s*+=\s*+["']?"""
@@ -85,7 +85,8 @@ class PythonResolver(Resolver):
 
     @cached_property
     def _settings(self) -> dict[str, str]:
-        return self.index.texts([p for p in self.index.inventory if f"/{p}".endswith(_SETTINGS)])
+        alike = [path for path in self.index.inventory if path.endswith(_SETTINGS)]
+        return self.index.texts([path for path in alike if path.rpartition("/")[2] in _SETTINGS])
 
     @cached_property
     def _named_roots(self) -> set[str]:
