@@ -67,3 +67,9 @@ def test_a_signature_that_grows_for_the_requested_call_is_needed(project):
     after = store.replace("fetch(url)", "fetch(url, Deadline(5))")
     project.write({"client.py": client.replace("url)", "url, init)"), "store.py": after})
     assert project.judge("Give load_orders a deadline").verdict == "lean"
+
+
+def test_a_few_reworded_lines_are_no_finding_in_a_large_change(project):
+    pages = "".join(f"    size += len(items[{number}])\n" for number in range(500))
+    large = REWORDED.replace("    return -(", pages + "    return -(")
+    assert beyond(project, TASK, {"paging.py": large}) == set()

@@ -24,10 +24,12 @@ Good: the first line alone, and the second in a commit of its own.
   matches the task, the verdict is `unknown`.
 - The hunk is a style, template or translation that the requested code uses.
 - One of the task's requests names it or matches it best, or a pasted trace points at it.
-- It adapts a call to a signature that the rest of the change alters.
+- It adapts code to a signature, field or constant that the rest of the change alters, or makes
+  existing code use a definition that the rest adds.
+- It changes a number that the task states, or the checksum of a manifest that changed.
 - It edits only an interface that the task names.
 - The agent's context names its function.
-- It only raises the project's version, or is under a hundredth of the change.
+- It only raises the project's or a schema's version, or is under a hundredth of the change.
 - The rest of the change does not match the task clearly better.
 - The task points at something that forge cannot see, and there is no context.
 """

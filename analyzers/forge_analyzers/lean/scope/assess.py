@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.bonds import bonds_among, with_bonds
 from forge_analyzers.lean.scope.clusters import Cluster, cluster
-from forge_analyzers.lean.scope.corrections import corrected
+from forge_analyzers.lean.scope.corrections import SMALLEST_SHARE, corrected
 from forge_analyzers.lean.scope.groups import (
     LinkGraph,
     Part,
@@ -30,7 +30,6 @@ from forge_analyzers.task.reading.task import Task
 
 _WORD_MARGIN = 0.2  # about what one ordinary word of the task is worth
 _RELEVANCE_MARGIN = 0.1
-_SMALLEST_SHARE = 0.01
 
 
 class Assessment(NamedTuple):
@@ -80,7 +79,7 @@ def _stray_chance(graph: LinkGraph, group: Cluster, weights: Weights) -> float:
 
 def _is_a_trifle(own: Part, rest: Part) -> bool:
     """A large feature has loose ends, such as a line of help, to which no word leads."""
-    return sum(own.lines.values()) < _SMALLEST_SHARE * sum(rest.lines.values())
+    return sum(own.lines.values()) < SMALLEST_SHARE * sum(rest.lines.values())
 
 
 def _has_clear_margin(own: Part, rest: Part) -> bool:

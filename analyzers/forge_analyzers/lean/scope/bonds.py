@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers.lean.scope.assets import file_handles, mentions_in
+from forge_analyzers.lean.scope.assets import Asset, file_handles, mentions_in
 from forge_analyzers.lean.scope.clusters import Links
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.paths import subject_of
+from forge_analyzers.syntax.outline import CALLABLE, Symbol
 
 # The segment that serves and the one that it serves, with the name that joins them.
 Bonds = dict[tuple[int, int], str]
 
 _STRENGTH = 0.95
 _MAX_USERS = 6  # of one handle, so that time stays linear
+_MAX_PARTS = 30  # of one template, likewise
 _TELLING = 0.3  # the rarity from which a plain word is taken for the handle that it spells
 
 
 def bonds_among(all_traits: list[Traits], vocabulary: Vocabulary) -> Bonds:
-    return dict([*_uses_of_assets(all_traits, vocabulary), *_moved_tests(all_traits)])
+    uses = _uses_of_assets(all_traits, vocabulary)
+    return dict([*_filled_templates(all_traits), *uses, *_moved_tests(all_traits)])
 
 
 def with_bonds(links: Links, bonds: Bonds) -> Links:
@@ -51,6 +54,27 @@ def _uses_of_assets(
             for user in users.get(handle, [])[:_MAX_USERS]:
                 if user != index:
                     yield (index, user), handle
+
+
+def _filled_templates(all_traits: list[Traits]) -> Iterator[tuple[tuple[int, int], str]]:
+    """A function that renders a template gains or loses a name, and so does the template."""
+    templates: dict[str, list[int]] = {}
+    for index, traits in enumerate(all_traits):
+        if traits.asset is Asset.TEMPLATE:
+            templates.setdefault(traits.segment.file.path.rpartition("/")[2], []).append(index)
+    rendered: dict[tuple[str, Symbol], list[str]] = {}
+    for index, traits in enumerate(all_traits) if templates else ():
+        segment, function = traits.segment, traits.segment.symbol
+        if traits.purpose != "code" or function is None or function.kind not in CALLABLE:
+            continue
+        place = (segment.file.path, function)
+        if place not in rendered:
+            mentions = mentions_in(lines_of(segment.side.code, function.lines))
+            rendered[place] = sorted(mentions & templates.keys())
+        for name in rendered[place]:
+            for template in templates[name][:_MAX_PARTS]:
+                if all_traits[template].edited & traits.edited & traits.fresh:
+                    yield (template, index), name
 
 
 def _moved_tests(all_traits: list[Traits]) -> Iterator[tuple[tuple[int, int], str]]:

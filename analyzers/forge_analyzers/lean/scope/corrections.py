@@ -1,23 +1,19 @@
 """What holds whatever the fitted models say."""
 
-import re
-
 from forge_analyzers.frameworks import loads_file
 from forge_analyzers.languages.manifests import is_manifest
 from forge_analyzers.languages.roles import role_of
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.scope.consequences import TELLING, Consequences
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.requested import is_wanted_kind
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import lines_of
 
+SMALLEST_SHARE = 0.01  # of the change; a group under that is not worth a finding
+
 _MIN_REWORDINGS = 2  # one mended typo is a courtesy
 _LEANS_ON = 0.6  # the link from which an unlisted file is a consequence of the plan
-_TELLING = 0.2  # the rarity from which a shared name ties two segments
-_OWN_VERSION = (
-    r"""(?i)(?:(?:export |pub |const |var |val )*"?_*(?:app_?)?version_*"? *[:=] *)?"""
-    r"""["']?v?\d++\.\d[\w.+-]*["']?[,;]?"""
-)
 
 
 def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) -> list[list[int]]:
@@ -25,15 +21,25 @@ def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) ->
     strays = strays + _left_out_of_plan(graph, _others(graph, strays), asked_for)
     kept = {n: graph.all_traits[n] for n in _others(graph, strays)}
     serving = {server for server, user in graph.bonds if user in kept}
-    serving |= {n for group in strays for n in group if _bumps_version(graph.all_traits[n])}
-    remainders = ([n for n in group if n not in serving] for group in strays)
+    consequences = Consequences(graph.ask, [*kept.values()])
+    remainders = [
+        _without(graph, consequences, [n for n in group if n not in serving]) for group in strays
+    ]
+    staying = [graph.all_traits[n] for n in _others(graph, remainders)]
     strays = [
         group
         for group in filter(None, remainders)
-        if not _is_needed(graph, group, list(kept.values()))
+        if not _is_needed(graph, group, staying)
         and not all(is_wanted_kind(graph.ask.task, kind) for kind in graph.purposes_of(group))
     ]
     return strays + _in_passing(graph, _others(graph, strays), asked_for)
+
+
+def _without(graph: LinkGraph, consequences: Consequences, group: list[int]) -> list[int]:
+    """Where the group's code is all needed, so are the imports and tests that came with it."""
+    rest = [n for n in group if graph.all_traits[n] not in consequences]
+    has_lost_its_code = "code" in graph.purposes_of(group) - graph.purposes_of(rest)
+    return [] if has_lost_its_code else rest
 
 
 def _left_out_of_plan(graph: LinkGraph, rest: list[int], asked_for: set[int]) -> list[list[int]]:
@@ -83,8 +89,12 @@ def _in_passing(graph: LinkGraph, rest: list[int], asked_for: set[int]) -> list[
     replaced = any(graph.all_traits[n].segment.new for n in tests)
     hosts = {traits.host for traits in code}
     dropped = [n for n in tests if not replaced and hosts.isdisjoint(graph.all_traits[n].names)]
-    reworded, dropped = _apart(graph, sorted(prose - asked_for), code), _apart(graph, dropped, code)
-    groups = [reworded] if len(reworded) >= _MIN_REWORDINGS else []
+    consequences = Consequences(graph.ask, code)
+    unasked = [n for n in sorted(prose - asked_for) if graph.all_traits[n] not in consequences]
+    reworded, dropped = _apart(graph, unasked, code), _apart(graph, dropped, code)
+    lines = sum(graph.all_traits[n].size for n in reworded)
+    is_a_trifle = lines < SMALLEST_SHARE * sum(traits.size for traits in graph.all_traits)
+    groups = [reworded] if len(reworded) >= _MIN_REWORDINGS and not is_a_trifle else []
     return [*groups, dropped] if dropped else groups
 
 
@@ -127,7 +137,7 @@ def _apart(graph: LinkGraph, members: list[int], code: list[Traits]) -> list[int
         and (p.segment.file.path, p.host) not in places
         and p.host not in ask.task.names
         and p.host not in edited
-        and ask.vocabulary.rarest(p.edited & edited) < _TELLING
+        and ask.vocabulary.rarest(p.edited & edited) < TELLING
         and _what_it_is_about(p).isdisjoint(ask.subject.keys())
     ]
 
@@ -135,19 +145,6 @@ def _apart(graph: LinkGraph, members: list[int], code: list[Traits]) -> list[int
 def _what_it_is_about(traits: Traits) -> frozenset[str]:
     """A test's body has many words by chance, so its name speaks for it."""
     return (traits.symbol_words if traits.purpose == "test" else traits.edit_words).members
-
-
-def _bumps_version(traits: Traits) -> bool:
-    """Some projects do so with every change, and no task says it. A tool's version is not meant."""
-    segment, file = traits.segment, traits.segment.file
-    lines = lines_of(file.old.lines, segment.old) + lines_of(file.new.lines, segment.new)
-    is_one_line = len(segment.old) == len(segment.new) == 1
-    is_a_dotfile = file.path.rpartition("/")[2].startswith(".")
-    return (
-        is_one_line
-        and not is_a_dotfile
-        and all(re.fullmatch(_OWN_VERSION, line.strip()[:100]) for line in lines)
-    )
 
 
 def _is_whole_test(traits: Traits) -> bool:
