@@ -51,6 +51,7 @@ QUIET = {
     "imported": (TASK, {"shop/exporter.py": CODE, "shop/main.py": "import exporter\n"}),
     "named by an old file": (TASK, {"ship.sh": "echo 1\n"}),
     "named loosely by the task": (f"{TASK} and start an exporter", {"shop/exporter.py": CODE}),
+    "in a new folder that is named": (f"{TASK}; see `background/`", {"background/a.md": "x\n"}),
     "found by a framework": (TASK, {"shop/migrations/0002_a.py": CODE, "public/a.png": PICTURE}),
     "found by a runner": (TASK, {"tests/test_a.py": CODE, "tests/a.csv": "a\n"}),
     "found by CI": (TASK, {".github/workflows/a.yml": "on: push\n"}),
@@ -94,3 +95,8 @@ def test_a_file_that_is_the_whole_change_is_its_point(findings, path):
 def test_code_that_reads_the_environment_does_not_excuse_it(findings):
     after = {".env": "KEY=1\n", "shop/main.py": "load('.env')\n"}
     assert [finding.path for finding in findings("stray-file", None, BASE, after)] == [".env"]
+
+
+def test_to_name_an_old_folder_asks_for_no_file_in_it(findings):
+    after = FIX | {"shop/ideas.md": "x\n"}
+    assert len(findings("stray-file", f"{TASK} in shop/", BASE, after)) == 1

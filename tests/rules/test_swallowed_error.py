@@ -85,6 +85,7 @@ def test_a_shim_can_be_asked_for(findings):
         "try { return new URL(x).host } catch { return null }",
         "if (!x.ok) {\n const why = x.text().catch(() => '')\n throw new Error(why)\n }",
         "try { return JSON.parse(localStorage.getItem(x)) } catch { return {} }",
+        "try { if (canEdit(x)) return localStorage.getItem(x) } catch {}",
         "try { poll(x) } catch {\n // the server may be restarting, so keep polling\n }",
         "// fire and forget\n award(x).catch(() => {})",
         "try { return post(x).ok } catch { return false }",

@@ -82,6 +82,7 @@ ACCOUNTED = {
     "prose with brackets": inside("    # the carrier bills by the box (not by weight)"),
     "a formula": inside("    # Rate: cost = base * max(weight, 1)"),
     "a switch of a library's cache": inside("    cache_ok = True"),
+    "a field of an interface": {"cart.ts": "interface Job {\n  max_attempts: number\n}\n"},
     "a pause that is no retry": inside("    for item in items:\n        time.sleep(1)"),
     "an injected parameter": {"cart.py": ASKED.replace("s):", "s, user=Depends(current)):")},
     "a narrow catch": inside(GUARDED.replace("Exception", "KeyError")),
@@ -285,3 +286,8 @@ def test_a_feature_may_have_a_page_in_the_manual(project):
     project.commit(BASE | {"docs/index.md": "# Manual\n"})
     project.write(RARE["doc-section"][0] | {"docs/index.md": "# Manual\n[Costs](cart.md)\n"})
     assert project.judge("Add the shipping cost to the cart total").findings == []
+
+
+def test_an_option_of_a_requested_function_that_has_no_caller_yet(findings):
+    after = beside("def list_rates(cheap=False):\n    return [5] if cheap else [5, 9]")
+    assert findings(RULE, f"{TASK}, and add list_rates", BASE, after) == []

@@ -45,6 +45,7 @@ _POLLS = {"polling", "heartbeat"}
 _READS_A_VALUE = {"url", "uri", "date", "intl", "locale", "storage", "decode"}
 # Beside one of those, these only convert what it reads or writes.
 _CONVERTS = {"parse", "stringify", "loads", "dumps", "number", "string", "int", "str", "array"}
+_ASKS = {"is", "has", "can"}  # and these only ask about it
 _LOGS = {"logger", "logging"}  # a failure to log has nowhere to be reported
 _NO_VALUE = ("None", "null", "nil", "undefined")
 _READS_A_BODY = (("json", "(", ")"), ("text", "(", ")"))
@@ -102,7 +103,8 @@ def is_incidental(handler: Handler, file: ChangedFile) -> bool:
         or (call.line <= handler.line and call.name not in handler.heading)
     ]
     harmless = _INCIDENTAL | _READS_A_VALUE
-    if any(w & harmless for w in called) and all(w & (harmless | _CONVERTS) for w in called):
+    beside = harmless | _CONVERTS | _ASKS
+    if any(words & harmless for words in called) and all(words & beside for words in called):
         return True
     around = {*own_name, *name_parts(stem_of(file.path))}
     return bool(around & (_INCIDENTAL | _LOGS)) or any(words & _TELEMETRY for words in called)

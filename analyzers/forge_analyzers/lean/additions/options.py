@@ -88,6 +88,8 @@ def _standing_of(
         return Standing.UNASKED  # it may have come in before, among `...props`
     # In a new function, a default is often just a constant with a name.
     is_new = all(old.qualified != function.qualified for old in file.old.symbols)
+    if is_new and not survey.is_used(file, function):
+        return Standing.UNASKED  # with no caller at all, that none passes it says nothing
     is_a_switch = any(_hangs_on(branch, parameter) for branch in file.after.branches)
     is_a_switch |= parameter.default in (("False",), ("false",), ("True",), ("true",))
     return Standing.RARE if is_a_switch or not is_new else Standing.UNASKED

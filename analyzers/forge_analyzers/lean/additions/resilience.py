@@ -24,6 +24,7 @@ _WORDS: dict[AdditionKind, set[str]] = {
     "fallback": {"fallback"},
 }
 _SWITCHES = (("True",), ("true",), ("False",), ("false",))
+_SHAPES = ("interface", "type")  # they describe data, and do nothing
 _CACHE_LINES = 3  # to make it, to read it and to fill it
 _PAUSES = {"sleep", "delay"}
 _LOOP_LINES = 10
@@ -47,7 +48,7 @@ def _by_name(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     switches = {binding.name for binding in bindings if binding.value in _SWITCHES}
     named = [(binding.name, range(binding.line, binding.end + 1)) for binding in bindings]
     for symbol in file.new.symbols:
-        if symbol.line in fresh:
+        if symbol.line in fresh and all(s.kind not in _SHAPES for s in file.new.enclosing(symbol)):
             named.append((symbol.name, symbol.lines))
         marks = (mark for mark in symbol.annotations if mark.line in fresh)
         named += [(mark.name, range(mark.line, mark.line + 1)) for mark in marks]

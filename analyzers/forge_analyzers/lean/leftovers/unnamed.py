@@ -42,6 +42,7 @@ def unnamed_files(
     is_scaffold = sum(file.status == "added" for file in work) > _MAX_NEW_FILES
     if not suspects or is_scaffold or not facts.base.neighbours:
         return {}
+    suspects = [file for file in suspects if not _is_in_a_requested_folder(file, task, facts)]
     change = _Change(task, work)
     suspects = [file for file in suspects if not change.names(file)]
     rest = [file for file in work if file not in suspects]
@@ -72,6 +73,12 @@ def _needs_a_user(file: ChangedFile, task: Task) -> bool:
     if language_of(path):
         return file.kind == "source" and not _is_found_by_itself(file, task)
     return ending in _DATA or (ending == "json" and "/" not in path)
+
+
+def _is_in_a_requested_folder(file: ChangedFile, task: Task, facts: Facts) -> bool:
+    """The task names it, and it is new. To name `src/` asks for no file in particular."""
+    folder = folder_of(file.path)
+    return folder.lower() in task.paths and folder[:-1] not in facts.base.neighbours
 
 
 def _is_found_by_itself(file: ChangedFile, task: Task) -> bool:
