@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import cast
 
 import webencodings
 
@@ -25,7 +24,7 @@ _HEAD = 16_384  # characters in which a report shows its format
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
     """Consumes `chunks` to the end, whatever they hold."""
-    return _read(cast(Iterator[str], webencodings.iter_decode(chunks, "utf-8")[0]))
+    return _read(webencodings.iter_decode(chunks, "utf-8")[0])
 
 
 def read_text(text: str) -> Reading:
