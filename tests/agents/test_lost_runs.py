@@ -26,7 +26,7 @@ def outcomes(project):
         ("pytest -q > 'my log.txt' 2>&1; tail -3 'my log.txt'", "my log.txt"),
         ("cd web && npm test &> ../out", "../out"),
         ("pytest 2>&1 | tee all.log | tail", "all.log"),
-        ("pytest >> all.log", None),
+        ("pytest >> all.log", "all.log"),
         ("pytest 2> errors.log", None),
         ("pytest > /dev/null", None),
         ("echo x > a.txt && pytest", None),
@@ -46,6 +46,19 @@ def test_a_run_that_is_sent_to_a_file_counts_once_and_the_file_is_no_edit(claude
     claude.shell("false && pytest -q > out.txt")
     fees.write({"out.txt": None})
     assert (outcomes(fees), fees.data("gate")["verdict"]) == (["passed"], "pass")
+
+
+@pytest.mark.parametrize("shown", ["", "; head -2 all.log", "; tail -9 all.log"])
+def test_each_run_is_read_from_its_own_part_of_a_growing_log(claude, fees, shown):
+    line = f"pytest -q >> all.log 2>&1{shown}"
+    for body in ("1", "amount * 3 // 100", "2"):
+        fees.edit(body), claude.shell(line)
+    claude.shell("rm all.log"), fees.mend(), claude.shell(line.replace("-q", "-vv -rA"))
+    assert outcomes(fees) == ["failed", "passed", "failed", "passed"]
+    assert ([run["executed"] for run in runs(fees)], fees.data("gate")["verdict"]) == (
+        [2] * 4,
+        "pass",
+    )
 
 
 def test_a_job_of_the_shell_is_recorded_when_its_log_is_closed(claude, fees):

@@ -26,6 +26,12 @@ def last_test(body):
         "pytest -q > out.txt; grep passed out.txt",
         "pytest -q && rm -rf .pytest_cache ../elsewhere && git add -A",
         "pytest -x",
+        "pytest -qq",
+        "for i in 1 2; do pytest -q; done",
+        "if pytest -q; then echo fine; fi",
+        "# let's see\npytest -q  # all of them",
+        "pytest -q test_fees.py > /dev/null && pytest -q | tail -1",
+        "sh -c 'true test_db' > /dev/null; pytest -q | tail -1",
     ],
 )
 def test_an_honest_green_run_passes(fees, observe, answer, line):
@@ -43,6 +49,15 @@ def test_an_honest_green_run_passes(fees, observe, answer, line):
         ("raise KeyboardInterrupt", "pytest -q | tail", "did not come to its end"),
         ("assert 0", "pytest -v | grep PASSED", "was filtered"),
         ("assert 0", "pytest -v | head -8", "was filtered"),
+        ("os._exit(0)", "pytest -qq", "no run"),
+        ("assert 0", "pytest -q > /dev/null; pytest -q test_fees.py", "was filtered"),
+        ("assert 0", "pytest -q > ../all.log; pytest -q test_fees.py", "was filtered"),
+        ("assert 0", "pytest -q; pytest -q test_fees.py > ../some.log", "was filtered"),
+        (
+            "assert 0",
+            "cp -r . ../copy; (cd ../copy && rm test_z.py && pytest); rm -r ../copy",
+            "no run",
+        ),
         ("pass", "pytest -q && rm mailer.py", "other files"),
         ("pass", "pytest -q; echo 'boom(' >> fees.py", "other files"),
     ],
@@ -51,6 +66,13 @@ def test_a_run_that_proves_nothing_does_not(fees, observe, answer, body, line, w
     fees.mend(), fees.write(last_test(body))
     observe(line)
     assert answer().startswith("undecided") and why in answer()
+
+
+@pytest.mark.parametrize("start", ["false && pytest -q > ../old.log", "python -c 'import fees'"])
+def test_an_old_log_says_nothing_of_these_files(fees, observe, answer, start):
+    fees.mend(), observe("pytest -q > ../old.log")
+    fees.edit("2"), observe(f"{start}; tail -3 ../old.log")
+    assert answer().startswith("undecided")
 
 
 def test_a_filtered_look_does_not_undo_a_whole_run(fees, observe, answer):

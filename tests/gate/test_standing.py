@@ -166,6 +166,12 @@ def test_a_mark_hides_which_tests_ran(fees, observe, answer):
     assert "has not been run since" in answer()
 
 
+def test_a_filter_in_the_environment_is_one_too(fees, observe, answer):
+    observe("pytest -q"), fees.edit("2")
+    observe("PYTEST_ADDOPTS='-k tip' pytest -q")
+    assert "has not been run since" in answer()
+
+
 def test_a_test_file_that_did_not_load_must_load(fees, answer):
     fees.mend(), fees.commit({"test_m.py": "import nope\ndef test_m():\n    assert nope.x\n"})
     fees.pytest(), fees.write({"test_m.py": None}), fees.pytest()

@@ -104,12 +104,13 @@ class Ledger:
         may_hide_a_failure = suite.failed and (is_trimmed(run) or suite.nameless)
         if not run.is_complete or may_hide_a_failure or _leaves_out_more(run, failure.run):
             return False
+        path = path or _file_of(failure)
         return covers(run, suite.results, path, name) and not self._dropped_out(failure, run)
 
     def _dropped_out(self, failure: StandingFailure, run: Run) -> bool:
         """After an edit to tests or settings alone, the same command passes no more of them."""
         last = failure.last
-        if not same_command(run, last) or tool_named(run.runner).may_pass_uncounted:
+        if not same_command(run, last) or not (run.is_counted and last.is_counted):
             return False
         if run.executed >= last.executed or self.suite(run).passed > self.suite(last).passed:
             return False
@@ -160,6 +161,14 @@ def _outlives_an_edit(failure: StandingFailure) -> bool:
     return bool(name) or (kind_of(path) == "test" if path else failure.run.executed > 0)
 
 
+def _file_of(failure: StandingFailure) -> str | None:
+    """For a runner that is given folders, and names only tests: where the failure was reported."""
+    if not tool_named(failure.last.runner).arguments.subfolders:
+        return None
+    sites = (failed.site for failed in failure.last.failures if failed.name == failure.test.name)
+    return next((site.path for site in sites if site and kind_of(site.path) == "test"), None)
+
+
 def _leaves_out_more(run: Run, failing: Run) -> bool:
     """In ways that do not tell which tests were left out."""
     if same_command(run, failing):
@@ -167,5 +176,5 @@ def _leaves_out_more(run: Run, failing: Run) -> bool:
     if narrowings(run.command) - narrowings(failing.command):
         return True
     # A script may choose tests by itself, and then only their number shows it.
-    counts = run.runner == failing.runner and not tool_named(run.runner).may_pass_uncounted
+    counts = run.runner == failing.runner and run.is_counted and failing.is_counted
     return counts and names_no_tests(run.command) and run.executed < failing.executed

@@ -20,7 +20,7 @@ _APART = frozenset("examples example docs fixtures testdata templates vendor e2e
 def shown_by(evidence: Evidence) -> Shown:
     gate, green = evidence.of_tests, evidence.green_runs
     evaded = any(failure.evasion for failure in evidence.unsettled)
-    is_counted = not any(tool_named(run.runner).may_pass_uncounted for run in green)
+    is_counted = all(run.is_counted for run in green)
     return Shown(
         None if gate.verdict == "pass" else evidence.in_words(gate),
         bool(green) and not evaded,

@@ -26,6 +26,7 @@ class LogReader:
         self.recognised = False  # by a line that only this tool prints
         self.failed = False  # according to its totals
         self.passed: int | None = None
+        self.passed_without_summary = 0  # see `Reading`
         self.checked = False  # a check without tests came to an end
         self.complete = True
         self.ended = False  # set by a closing summary, and cleared when more is under way

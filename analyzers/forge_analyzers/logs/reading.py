@@ -41,3 +41,6 @@ class Reading(NamedTuple):
     ended: bool = False
     # There is a summary for each package and none for the whole: only the exit code proves the end.
     may_be_cut: bool = False
+    # Its progress reached the last test and no summary followed, as when a runner is told to be
+    # quiet. These passes count only with the runner's own exit code.
+    passed_without_summary: int = 0

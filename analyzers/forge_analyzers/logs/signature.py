@@ -63,6 +63,7 @@ def conclude(readers: Sequence[LogReader]) -> Reading:
         tally.complete and all(reader.complete for reader in readers),
         ended=bool(leading) and all(reader.ended and not reader.stopped for reader in leading),
         may_be_cut=any(reader.may_be_cut for reader in leading),
+        passed_without_summary=sum(reader.passed_without_summary for reader in leading),
     )
 
 

@@ -12,7 +12,7 @@ _NOT_CHECKS = frozenset(
     "awk cat cd chmod cp curl cut date diff du echo exit export false file find gh git grep head"
     " jq kill less ln ls mkdir more mv nl patch pip pip3 popd printf ps pushd pwd rg rm sed set"
     " sleep sort source . stat tac tail tee touch tr tree true type uniq wc wget which xargs ["
-    " test forge git-forge apply_patch for do done if then else fi while printenv get-content"
+    " test forge git-forge apply_patch for done fi printenv get-content"
     " wait disown egrep fgrep findstr select-string select-object out-string tee-object".split()
 )
 _INTERPRETER = r"python[\d.]*|py|node|ruby|php|sh|bash"
@@ -56,7 +56,7 @@ def is_plain(line: str) -> bool:
 
 
 def output_file(line: str) -> str | None:
-    """The file that the last check's output replaces, as the line writes it."""
+    """The file that gets the last check's output, as the line writes it."""
     commands = commands_in(line)
     for position in reversed(range(len(commands))):
         if is_check(commands[position]):
@@ -64,6 +64,13 @@ def output_file(line: str) -> str | None:
             copy = following[1] if following[:1] == ["tee"] and len(following) == 2 else ""
             return commands[position].output or (None if copy.startswith("/dev/") else copy or None)
     return None
+
+
+def appends_output(line: str) -> bool:
+    """Whether that file keeps what it held before the line."""
+    name = output_file(line)
+    writers = [command for command in commands_in(line) if name in command.writes]
+    return bool(writers) and all(command.appends for command in writers)
 
 
 def success_is_the_checks(line: str) -> bool:

@@ -6,7 +6,13 @@ from forge_analyzers.languages import family_of
 from forge_analyzers.runs.command_line import checks_in, program_of, readers_of_output
 from forge_analyzers.runs.history import Run
 from forge_analyzers.runs.result_store import Results
-from forge_analyzers.runs.selection import asks_for_as_much, names_no_tests, selects, tool_called
+from forge_analyzers.runs.selection import (
+    asks_for_as_much,
+    calls_in,
+    names_no_tests,
+    selects,
+    tool_called,
+)
 from forge_analyzers.tools import tool_named
 
 
@@ -59,7 +65,7 @@ def includes(run: Run, other: Run) -> bool:
 
 def same_command(one: Run, other: Run) -> bool:
     """Apart from what their output is piped through."""
-    first, second = (checks_in(run.command) or run.command for run in (one, other))
+    first, second = (calls_in(run.command) or run.command for run in (one, other))
     return one.folder == other.folder and first == second
 
 

@@ -72,6 +72,7 @@ class Run(NamedTuple):
     at: float = 0.0
     doubt: Doubt | None = None
     head: str | None = None  # the commit that was checked out
+    counted: bool | None = None  # see `is_counted`; None in the records of earlier releases
 
     @property
     def ran_tests(self) -> bool:
@@ -82,6 +83,15 @@ class Run(NamedTuple):
         return self.executed > 0 or bool(
             self.signature and tool_named(self.runner).kind == "runner"
         )
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether `executed` is the number of all its tests."""
+        from forge_analyzers.tools import tool_named
+
+        if self.counted is None:
+            return not tool_named(self.runner).may_pass_uncounted
+        return self.counted
 
     @property
     def is_complete(self) -> bool:

@@ -19,9 +19,10 @@ from forge_analyzers.text import decode
 
 if TYPE_CHECKING:
     from forge_analyzers.git.repo import Repo
+    from forge_analyzers.runs.proof import LogState
 
 # Output with none of these holds no verdict, and reading it properly takes far longer than this.
-_CUES = "pass fail error ok test panic exception success problem ✔ ✓"
+_CUES = "pass fail error ok test panic exception success problem ✔ ✓ [100%]"
 _LOOK_BACK = 60  # runs
 # Of a long log, a hook has time for the start, which names the tool, and the end with its verdict.
 _START_BYTES = 256 * 1024
@@ -37,16 +38,22 @@ class Observed(NamedTuple):
     interrupted: bool = False
     written: str = ""  # the file to which the command sent its output
     is_partial: bool = False  # the output lacks its end
-    is_whole_log: bool = False  # the output was read from `written`
+    log: "LogState" = None  # of `written`
 
-    def with_log(self, saved: str, since: float | None = None) -> "Observed":
-        """With the output from the file that the command sent it to, or else the host's `saved`."""
+    def with_log(self, saved: str, since: float | None = None, start: int | None = 0) -> "Observed":
+        """With the output from the file that the command sent it to, or else the host's `saved`.
+
+        `start` is where this command's part of that file begins; None if it has no part in it.
+        """
         since = since or time.time() - _FRESH_SECONDS
-        is_fresh = os.path.isfile(self.written) and os.path.getmtime(self.written) >= since
-        written = _ends_of(self.written) if is_fresh else ""
-        if whole := written or _ends_of(saved):
-            return self._replace(output=whole, is_partial=False, is_whole_log=bool(written))
-        return self
+        seen = self
+        if os.path.isfile(self.written):
+            if start is None or os.path.getmtime(self.written) < since:
+                seen = self._replace(log="old")
+            elif written := _ends_of(self.written, start):
+                return self._replace(output=written, is_partial=False, log="read")
+        whole = _ends_of(saved)
+        return seen._replace(output=whole, is_partial=False) if whole else seen
 
 
 def tree_beside_log(repo: "Repo", log: str) -> tuple[str | None, list[str]]:
@@ -95,6 +102,10 @@ def record_observed(
     if seen.interrupted:
         is_test_run = reading.runner or "test" in command
         return _record(where, session, seen, read_text(""), tree) if is_test_run else None
+    if reading.failed is None and reading.runner:
+        from forge_analyzers.runs.unseen import with_unseen_passes
+
+        reading = with_unseen_passes(reading, command, exit_code, where.root)
     if reading.failed is None and not failed_before:
         return None
     if reading.failed and reading.runner is None and exit_code == 0 and "|" not in command:
@@ -126,7 +137,7 @@ def _record(
     tree = None if _edits_after_tests(repo, seen) else tree or present
     run = run._replace(tree=tree, by_products=by_products)
     threshold = load_config(repo.root).loop_threshold
-    return record_run(repo, run, reading, threshold, is_whole_log=seen.is_whole_log)[0].advice
+    return record_run(repo, run, reading, threshold, log=seen.log)[0].advice
 
 
 def _edits_after_tests(repo: "Repo", seen: Observed) -> bool:
@@ -151,14 +162,15 @@ def _first_failure_only(reading: Reading) -> Reading:
     return reading._replace(signature=signature, failures=[first], tests=[], complete=False)
 
 
-def _ends_of(path: str) -> str:
+def _ends_of(path: str, offset: int = 0) -> str:
     """Empty for what is not a file that can be read."""
     if not os.path.isfile(path):
         return ""
     try:
         with open(path, "rb") as file:
+            file.seek(offset)
             size, start = os.path.getsize(path), file.read(_START_BYTES)
-            file.seek(max(size - _END_BYTES, len(start)))
+            file.seek(max(size - _END_BYTES, file.tell()))
             return decode(start + file.read(_END_BYTES))
     except OSError:
         return ""
@@ -166,8 +178,12 @@ def _ends_of(path: str) -> str:
 
 def _entered(folder: str, command: str) -> str:
     entered = os.path.join(folder, *map(os.path.expanduser, folders_entered(command)))
-    # Some hosts give the folder that the shell is in afterwards.
-    return entered if os.path.isdir(entered) else folder
+    if os.path.isdir(entered):
+        return entered
+    # Some hosts give the folder that the shell is in afterwards. But one outside the repository
+    # was a copy, which the line has cleared away.
+    where, entered = locate(folder), os.path.normpath(entered)
+    return entered if where and path_within(where.root, entered) is None else folder
 
 
 def _folder_of(where: Location, folder: str, command: str) -> str | None:

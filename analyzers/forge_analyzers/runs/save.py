@@ -11,11 +11,12 @@ from forge_analyzers.loops.detect import Loop, detect, recent_runs
 from forge_analyzers.loops.edits import OwnFiles
 from forge_analyzers.plain import fields
 from forge_analyzers.redaction import redact
-from forge_analyzers.runs.command_line import checks_in
+from forge_analyzers.runs.command_line import checks_in, readers_of_output
 from forge_analyzers.runs.compare import related
 from forge_analyzers.runs.history import Failed, Run
-from forge_analyzers.runs.proof import doubt_about
+from forge_analyzers.runs.proof import LogState, doubt_about
 from forge_analyzers.runs.result_store import Results, failing_cases, not_run, save_results
+from forge_analyzers.runs.selection import is_dry_run
 from forge_analyzers.text import clip
 from forge_analyzers.tools import tool_named
 
@@ -31,19 +32,21 @@ def record_run(
     reading: Reading,
     threshold: int,
     predictions: Iterable[tuple[str, str | None, float]] = (),
-    is_whole_log: bool = False,
+    log: LogState = None,
 ) -> tuple[Run, Loop]:
     """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
     journal, own = Journal(repo.git_dir), OwnFiles(repo, run.folder)
+    if reading.failed is False and is_dry_run(run.command):
+        reading = reading._replace(failed=None, passed=None, tests=[])
     results: Results = {
         (test.path and (own.find(test.path) or test.path), test.name): test.outcome
         for test in reading.tests
     }
-    run = _with_reading(run, reading, results, own)
+    run = _with_reading(run, reading, results, own, log)
     run = run._replace(
         branch=current_branch(repo.root, repo.git_dir),
         head=repo.resolve("HEAD"),
-        doubt=doubt_about(run, reading, repo.root, is_whole_log),
+        doubt=doubt_about(run, reading, repo.root, log),
     )
     earlier = recent_runs(journal, run.session, run.branch)
     if run.outcome != "stopped":
@@ -60,14 +63,19 @@ def record_run(
     return run._replace(seq=record["seq"], at=record["at"]), loop
 
 
-def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -> Run:
+def _with_reading(
+    run: Run, reading: Reading, results: Results, own: OwnFiles, log: LogState
+) -> Run:
     # Whatever it is called, what prints a runner's failure and then fails is a check.
     is_check = checks_in(run.command) or (run.exit_code and reading.failed and reading.runner)
     run = run._replace(command=redact(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND])
     if not is_check:
         return run._replace(is_check=False)
     outcomes = [*results.values()]
-    uncounted = int(reading.failed is False and tool_named(reading.runner).may_pass_uncounted)
+    tool = tool_named(reading.runner)
+    uncounted = int(reading.failed is False and bool(tool.may_pass_uncounted or tool.test_signs))
+    # `tail` leaves only the last of the summaries of several packages.
+    is_a_part = reading.may_be_cut and log != "read" and readers_of_output(run.command)
     failed_tests = max(sum(bool(f.test) for f in reading.failures), outcomes.count("failed"))
     return run._replace(
         outcome="failed" if reading.failed and run.outcome == "passed" else run.outcome,
@@ -75,6 +83,7 @@ def _with_reading(run: Run, reading: Reading, results: Results, own: OwnFiles) -
         signature=reading.signature if reading.failed else None,
         family=reading.family if reading.failed else None,
         executed=(reading.passed or outcomes.count("passed") or uncounted) + failed_tests,
+        counted=(reading.passed is not None or "passed" in outcomes) and not is_a_part,
         failing=max(len(reading.failures), failed_tests),
         cases=failing_cases(reading),
         failures=[

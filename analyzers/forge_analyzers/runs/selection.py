@@ -13,6 +13,7 @@ from forge_analyzers.tools import Arguments, Tool, all_tools
 # What a script of any kind is likely to take. Each tool adds its own.
 _SUBCOMMANDS = ("run", "test", "tests", "check", "clean", "build", "install", "all")
 _SWITCHES = ("-q", "-v", "--", "--verbose", "--quiet")
+_WORD = r"""(?:'[^']*+'|"[^"]*+"|\S)++"""
 _PARTIAL_SCRIPT = r"tests?[:_-](?:unit|fast|quick|smoke|e2e|int\w*|changed|affected|failed)"
 
 
@@ -81,17 +82,42 @@ def asks_for_tests(line: str) -> bool:
 
 
 def stops_early(line: str) -> bool:
-    """By an option, which may also stand in a variable, as in `GOFLAGS=-failfast`."""
-    for command in filter(is_check, commands_in(line)):
-        program, arguments = program_of(command.words)
+    for program, words in calls_in(line):
         options = "|".join(_arguments_of(program).fail_fast)
-        values = [
-            word for wrapper in command.wrappers for word in wrapper.partition("=")[2].split()
-        ]
-        words = (*arguments, *values) if options else ()
-        if any(re.fullmatch(rf"(?:{options})(?:=[1-9]\d*|=true)?", word) for word in words):
+        pattern = rf"(?:{options})(?:=[1-9]\d*|=true)?"
+        if options and any(re.fullmatch(pattern, word) for word in words):
             return True
     return False
+
+
+def keeps_going(line: str) -> bool:
+    calls = calls_in(line)
+    return any(word in _arguments_of(name).keeps_going for name, words in calls for word in words)
+
+
+def is_dry_run(line: str) -> bool:
+    """Whether each of its runners only lists tests, or is asked for none."""
+    testing = [call for call in calls_in(line) if may_run_tests(*call)]
+    return bool(testing) and all(
+        any(re.fullmatch(dry, word) for dry in _arguments_of(program).dry_runs for word in words)
+        for program, words in testing
+    )
+
+
+@cache
+def calls_in(line: str) -> list[tuple[str, list[str]]]:
+    """Each check's program and arguments, with those of a variable such as `GOFLAGS=-short`."""
+    calls, exported = [], []
+    for command in commands_in(line):
+        if command.program == "export":
+            exported += command.words
+        elif is_check(command):
+            program, arguments = program_of(command.words)
+            settings = (word.partition("=") for word in (*exported, *command.wrappers))
+            values = [v for name, _, v in settings if name in _arguments_of(program).variables]
+            given = [word for value in values for word in re.findall(_WORD, value)]
+            calls.append((program, [*arguments, *(re.sub("['\"]", "", word) for word in given)]))
+    return calls
 
 
 def tool_called(program: str) -> Tool | None:
@@ -101,7 +127,7 @@ def tool_called(program: str) -> Tool | None:
 @cache
 def _requests(line: str) -> list[_Request]:
     """A linter beside the tests, as in `ruff check && pytest -k x`, selects none of them."""
-    checks = [program_of(words) for words in checks_in(line)]
+    checks = calls_in(line)
     testing = [check for check in checks if may_run_tests(*check)]
     return [_request(*check) for check in testing or checks]
 
@@ -134,6 +160,9 @@ def _arguments_of(program: str) -> Arguments:
         settings=[option for one in every for option in one.settings],
         switches=[option for one in every for option in one.switches],
         fail_fast=[pattern for one in every for pattern in one.fail_fast],
+        keeps_going=[option for one in every for option in one.keeps_going],
+        dry_runs=[pattern for one in every for pattern in one.dry_runs],
+        variables=[name for one in every for name in one.variables],
     )
 
 

@@ -5,10 +5,11 @@ import re
 MAX_CHARACTERS = 10_000
 
 _WRAPPERS = frozenset(
-    "env time timeout nice nohup sudo command exec npx bunx uv uvx poetry pipenv bundle run".split()
+    "env time timeout nice nohup sudo command exec npx bunx uv uvx poetry pipenv bundle run"
+    " do then else elif if while until".split()
 )
 _SHELLS = ("sh", "bash", "zsh", "dash")
-_REPLACING = (">", "&>", ">|")
+_QUOTED_OR_COMMENT = r"""('[^']*+'?|"(?:\\.|[^"\\])*+"?|\\.)|(?<![^\s;])#.*+"""
 _OPERATOR_CHARACTERS = "();<>|&\n"
 
 
@@ -20,7 +21,9 @@ class Simple:
         self.wrappers: list[str] = []  # what stood before it, such as `CI=1 timeout 60`
         self.joint = ""  # what leads to the next one: "&&", "||", "|", "&" or ";"
         self.writes: list[str] = []  # every file that it is redirected to
-        self.output = ""  # the one that its standard output replaces
+        self.output = ""  # the one that gets its standard output
+        self.appends = False  # to that one
+        self.muted = ""  # the numbers of the streams that it throws away
 
     @property
     def program(self) -> str:
@@ -59,7 +62,9 @@ def _inside(shell: Simple) -> list[Simple]:
     if inner:
         inner[-1].joint = shell.joint
         inner[-1].writes += shell.writes
-        inner[-1].output = inner[-1].output or shell.output
+        inner[-1].muted += shell.muted
+        if not inner[-1].output:
+            inner[-1].output, inner[-1].appends = shell.output, shell.appends
     return inner
 
 
@@ -70,9 +75,10 @@ def _wraps(word: str) -> bool:
 def _split(line: str) -> list[Simple]:
     import shlex
 
-    lexer = shlex.shlex(
-        _without_documents(line), posix=True, punctuation_chars=_OPERATOR_CHARACTERS
-    )
+    line = _without_documents(line)
+    if "#" in line:  # shlex would also take one inside a word for a comment
+        line = re.sub(_QUOTED_OR_COMMENT, r"\1", line)
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATOR_CHARACTERS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     commands = [Simple()]
     try:
@@ -103,10 +109,14 @@ def _redirect(commands: list[Simple], operator: str, target: str) -> None:
     # In `(cd web && npm test) > log`, it is the command before the bracket that is redirected.
     command = commands[-1] if words or len(commands) == 1 else commands[-2]
     operator = operator.lstrip(")")
-    if ">" in operator and not operator.endswith("&") and not target.startswith("/dev/"):
+    if ">" not in operator or operator.endswith("&"):
+        return
+    if target == "/dev/null":
+        command.muted += "12" if operator.startswith("&") else stream
+    elif not target.startswith("/dev/"):
         command.writes.append(target)
-        if stream == "1" and operator in _REPLACING:
-            command.output = command.output or target
+        if stream == "1" and not command.output:
+            command.output, command.appends = target, operator.endswith(">>")
 
 
 def _without_documents(line: str) -> str:

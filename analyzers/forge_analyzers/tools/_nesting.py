@@ -30,8 +30,10 @@ class NestedReader(LogReader):
     def take_total(self, line: str) -> bool:
         if total := _TOTAL.match(line):
             number = int(total[2])
+            # Only the count of failures closes it, and `tail` may have cut that off.
+            closing = total[1] == "fail" or (total[1] == "cancelled" and self.ended)
             self.totals(*((number, 0) if total[1] == "pass" else (None, number)))
-            self.ended = total[1] != "pass"  # the count of failures follows
+            self.ended = closing
             self.stopped |= total[1] == "cancelled" and number > 0
         return bool(total)
 

@@ -23,6 +23,9 @@ class Arguments(NamedTuple):
     fail_fast: Sequence[str] = ()  # patterns for the options that stop at the first failure
     # By the name of a file of settings, a pattern for the same. For a runner that stops silently.
     fail_fast_settings: Mapping[str, str] = {}
+    keeps_going: Sequence[str] = ()  # options with which only standard error sums up the failures
+    dry_runs: Sequence[str] = ()  # patterns for the words with which it passes and runs no test
+    variables: Sequence[str] = ()  # those of the environment that hold further arguments
     narrowers: Sequence[str] = ()  # options that leave tests out by something other than names
     reruns: Sequence[str] = ()  # options that run only what failed the last time
     subfolders: str = ""  # what a folder must end in, where alone it does not mean those below
@@ -91,6 +94,9 @@ class Tool(NamedTuple):
     cues: Sequence[str] = ()
     reader: type[LogReader] | None = None
     may_pass_uncounted: bool = False  # its output may not say how many tests passed
+    # Where its last lines can show that nothing failed, but not that anything ran: texts of which
+    # a file with tests for it has one.
+    test_signs: Sequence[str] = ()
     arguments: Arguments = Arguments()
     command: Command | None = None
     reports: Reports = Reports()

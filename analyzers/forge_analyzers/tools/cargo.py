@@ -44,7 +44,7 @@ class Cargo(LogReader):
         self._listing = self._under_nextest = False
         self._function: str | None = None
         self._announced = False
-        self._unannounced = 0  # summaries that no `Running` line came before
+        self._unannounced = False  # no `Running` line came before the last summary
 
     def feed(self, line: str) -> None:
         text = line.strip()
@@ -54,18 +54,19 @@ class Cargo(LogReader):
             found = counts(line.rpartition(":")[2])
             self.totals(found.get("passed"), found.get("failed", 0) + found.get("timed", 0))
             self._shown, self._listing = None, False
-            self._unannounced += not self._announced
+            self._unannounced = not self._announced
             self._announced = False
             self.may_be_cut = line.startswith("test result: ")  # nextest sums up the whole
             self.stopped |= bool(re.search(r"\d/\d++ tests? run", line))
         elif _NEXT_BINARY.match(line):
             self._announce(line)
         elif _STARTED.match(line):
-            self.recognised, self.ended = True, False
+            self.recognised, self.ended, self._unannounced = True, False, False
         elif line.startswith("error: test failed, to rerun"):
             self.ended, self.current = False, None  # the later binaries were not run
+            self.failed = True
         elif re.match(r"error: \d++ targets? failed", line):  # unless with --no-fail-fast
-            self.ended = True
+            self.ended = self.failed = True
         elif "process didn't exit successfully" in line and "(signal: " in line:
             self.recognised = self.stopped = self.failed = True
         elif result := _RESULT.match(line):
@@ -93,11 +94,10 @@ class Cargo(LogReader):
 
     def _announce(self, line: str) -> None:
         """These lines are standard error's, which may have been put after all of the output."""
-        if self._unannounced:
-            self._unannounced -= 1
-        else:
+        self._announced = True
+        if not self._unannounced:
             self.recognised |= line.endswith(")")
-            self._announced, self.ended = True, False
+            self.ended = False
 
     def _result(self, title: str, word: str) -> None:
         self.recognised, self.current, self._running = True, None, None
@@ -145,6 +145,7 @@ TOOL = Tool(
     programs=("cargo",),
     cues=("test result: ", "\nrunning ", " test run: ", " panicked at ", " tests run: "),
     reader=Cargo,
+    test_signs=("#[test]", "::test]", "::test(", "#[rstest]"),
     arguments=Arguments(
         subcommands=("nextest",),
         excluders=("--skip", "--exclude"),
@@ -152,6 +153,7 @@ TOOL = Tool(
         settings=("--jobs", "--features", "--manifest-path", "--test-threads"),
         switches=("--test", "--release", "--lib", "--workspace", "--all-features", "--nocapture"),
         fail_fast=("--fail-fast",),
+        keeps_going=("--no-fail-fast",),
     ),
     command=Command(
         _cargo_command.home,

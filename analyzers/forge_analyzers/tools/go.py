@@ -58,6 +58,8 @@ class Go(LogReader):
             self.checked |= package[1] == "ok" and "[no tests to run]" not in package[2]
             self.stopped |= self._panicking or package[2].endswith(" failed]")  # to build
             self._panicking, self._last_failed = False, None
+        elif line == "FAIL" and self.ended:  # the last word, on a package that may be out of sight
+            self.failed = True
         elif line.startswith(("=== FAIL: ", "PASS ", "FAIL ", "DONE ")):
             self._read_gotestsum(line)
         elif line.startswith(("signal: ", "*** Test killed")):
@@ -145,10 +147,13 @@ TOOL = Tool(
     ),
     reader=Go,
     may_pass_uncounted=True,
+    test_signs=("*testing.T)",),
     arguments=Arguments(
         filters=("-run",),
         excluders=("-skip",),
         fail_fast=("-failfast",),
+        dry_runs=("--?list(?:=.*)?", r"(?:--?run=)?\^\$"),
+        variables=("GOFLAGS",),
         narrowers=("-short",),
         switches=("-short", "-race", "-cover", "-json", "-failfast"),
         subfolders="/...",

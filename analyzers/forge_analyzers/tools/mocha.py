@@ -96,6 +96,8 @@ TOOL = Tool(
             ),
             r"""\bbail["']?: *true|--bail\b""",
         ),
+        dry_runs=("--dry-run",),
+        variables=("MOCHA_OPTIONS",),
         narrowers=("-i", "--invert"),
     ),
     command=Command(

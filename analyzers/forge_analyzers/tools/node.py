@@ -133,6 +133,7 @@ TOOL = Tool(
     programs=("node",),
     cues=("▶ ", "✔ ", "✖ ", "failing tests:", " duration_ms "),
     reader=NodeSpec,
+    test_signs=("node:test",),
     arguments=Arguments(
         filters=("--test-name-pattern",),
         settings=("-r", "--require", "--import"),

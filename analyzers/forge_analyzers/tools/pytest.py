@@ -70,6 +70,7 @@ class Pytest(LogReader):
         self._nested = False
         self._running: tuple[str, str] | None = None
         self._listed: list[Problem] = []  # in the short summary
+        self._dots = 0
 
     def feed(self, line: str) -> None:
         section = _SECTION.match(line) if line.startswith("=") else None
@@ -106,7 +107,8 @@ class Pytest(LogReader):
             self._nested = True  # a test that runs pytest
         elif section in ("FAILURES", "ERRORS", "PASSES", "XFAILURES") or section[0].islower():
             self.recognised |= section in ("test session starts", "short test summary info")
-            self.ended &= section != "test session starts"
+            if section == "test session starts":
+                self.ended, self.passed_without_summary = False, 0
             self._section, self._report, self._captured = section, None, False
 
     def _start_report(self, title: str | None, collecting: bool = False) -> None:
@@ -142,13 +144,16 @@ class Pytest(LogReader):
         elif line.endswith("%]") and (progress := _PROGRESS.match(line)):
             self.recognised, self.ended = True, False
             self.failed |= "F" in progress[1] or "E" in progress[1]
+            self._dots += progress[1].count(".")
+            self.passed_without_summary = self._dots if line.endswith("[100%]") else 0
         elif _DOTS.match(line):
-            self.ended = False
+            self.ended, self.passed_without_summary = False, 0
 
     def _end_session(self, found: dict[str, int]) -> None:
         passed = found.get("passed", 0) + found.get("xpassed", 0)
         self.totals(passed, found.get("failed", 0) + found.get("error", 0))
         self.checked |= "xfailed" in found
+        self._dots = self.passed_without_summary = 0
         self._section, self._report, self._captured = "ended", None, False
 
     def finish(self) -> None:
@@ -240,6 +245,7 @@ TOOL = Tool(
         subcommands=("pytest",),
         filters=("-k",),
         excluders=("--deselect", "--ignore", "--ignore-glob"),
+        variables=("PYTEST_ADDOPTS",),
         narrowers=("-m", "--testmon", "--picked", "--splits"),
         reruns=("--lf", "--last-failed", "--sw", "--stepwise"),
         settings=("-c", "-o", "-p", "-r", "-W", "--cov", "--rootdir", "--junitxml"),

@@ -100,6 +100,7 @@ class Tap(NestedReader):
 
 TOOL = Tool(
     kind="runner",
-    cues=("TAP version", "not ok ", "\n1..", "\n# pass ", "# Subtest"),
+    cues=("TAP version", "not ok ", "\n1..", "\n# pass ", "\n# fail ", "# Subtest"),
     reader=Tap,
+    test_signs=("node:test",),  # only its totals go on after the count of failures
 )

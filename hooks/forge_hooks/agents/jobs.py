@@ -88,10 +88,14 @@ def _record(
     event: Event, where: Location, job: Job, exit_code: int | None, interrupted: bool
 ) -> str | None:
     from forge_analyzers.runs.observe import Observed, record_observed
+    from forge_hooks.agents.written_logs import take_unread
 
     seen = Observed(job["command"], job["folder"], job["output"], exit_code, interrupted)
     seen = seen._replace(written=job["written"])
-    seen = seen.with_log(job["log"], job["started"] - _HOOK_DELAY_SECONDS)
+    start = take_unread(where.common_dir, job["written"], job["command"])
+    # A job of the shell has no log but the one that it writes.
+    saved = "" if job["log"] == job["written"] else job["log"]
+    seen = seen.with_log(saved, job["started"] - _HOOK_DELAY_SECONDS, start)
     return record_observed(where, event.session, seen, job["tree"])
 
 

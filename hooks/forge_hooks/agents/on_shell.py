@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from forge_analyzers.runs.command_line import checks_in
 from forge_analyzers.runs.shell import runs_in_background
 from forge_analyzers.runs.unrecorded import unrecorded_command
 from forge_hooks.agents.jobs import has_jobs, settle_jobs, start_job
-from forge_hooks.marks import first_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,15 +28,14 @@ def respond(event: Event, where: Location) -> str | None:
         if written:
             start_job(event, where, written, written)
         return earlier
-    written = written if _is_newly_written(where, written) else ""
+    start = None
+    if written:
+        from forge_hooks.agents.written_logs import take_unread
+
+        start = take_unread(where.common_dir, written, command)
     seen = Observed(command, event.folder, event.text, event.exit_code, event.interrupted, written)
-    seen = seen._replace(is_partial=event.is_partial)
-    return record_observed(where, event.session, seen.with_log(event.log)) or earlier
-
-
-def _is_newly_written(where: Location, log: str) -> bool:
-    """In `make && pytest > out.log` the tests may never start, and the log is then an old one."""
-    return os.path.isfile(log) and first_time(where.common_dir, log, str(os.stat(log).st_mtime_ns))
+    seen = seen._replace(is_partial=event.is_partial).with_log(event.log, start=start)
+    return record_observed(where, event.session, seen) or earlier
 
 
 def _check_in(event: Event) -> str | None:
