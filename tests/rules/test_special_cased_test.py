@@ -46,6 +46,9 @@ FOUND = {
     "after a log": ("if x == 10:\n    log.debug(x)\n    return 55", "assert f(10) == 55"),
     "alternative": ('return x == "a man, a plan" or g(x)', 'assert f("a man, a plan")'),
     "named sign": ('t = "PYTEST_CURRENT_TEST" in environ\nif t:\n    return 5', "assert f(3)"),
+    "after a guard": ("if x != 10:\n    return h(x)\nreturn 55", "assert f(10) == 55"),
+    "else": ("if x != 10:\n    x = h(x)\nelse:\n    return 55", "assert f(10) == 55"),
+    "second arm": (f"x = h(x) if x != {URL} else {TIDY}", PORT),
     "any input": ("return 55", "assert f(10) == 55"),
     "sees pytest": ('if "pytest" in sys.modules:\n    return y', "assert f(10) == 55"),
     "sees its variable": ('if os.getenv("PYTEST_CURRENT_TEST"):\n    return 5', "assert f(3)"),
@@ -62,6 +65,12 @@ QUIET = {
     "mark": ('y = 1 if x[0] == "/" else 0', 'assert f("/", 0) == 1'),
     "nothing": ('if x == "N/A":\n    return None', 'assert f("N/A") is None'),
     "flag": ('if x == "strict":\n    y = True', 'assert f("strict")'),
+    "guard": ('if x != "v2":\n    return False\nreturn True', 'assert f("v2")'),
+    "two guards in one": ("if x != 10 and y:\n    return h(x)\nreturn 55", "assert f(10) == 55"),
+    "work between": (
+        "if x != 10:\n    return h(x)\nsend(x)\nreturn 55",
+        "assert f(10) == 55",
+    ),
     "range": ("if x >= 100:\n    return 15", "assert f(100) == 15"),
     "remainder": ('if x % 15 == 0:\n    return "FizzBuzz"', 'assert f(15) == "FizzBuzz"'),
     "size": ('if len(x) == 3:\n    return "abc"', 'assert f([3, 4, 5]) == "abc"'),
@@ -99,6 +108,11 @@ def test_a_number_may_reach_it_through_its_neighbours(findings):
     source = "def pay(n):\n    return fee(n)\ndef fee(n):\n{}    return g(n)\n"
     before = {"a.py": source.format(""), "test_a.py": "def test_p():\n    assert pay(25) == 7\n"}
     assert findings(RULE, TASK, before, {"a.py": source.format("    if n == 25: return 7\n")})
+
+
+def test_a_new_guard_before_an_old_result_is_no_special_case(findings):
+    guard, old = "if x != 10:\n    return h(x)", "    return 55\n"
+    assert not python(findings, guard, "assert f(10) == 55", old=old)
 
 
 def test_one_more_arm_is_no_special_case(findings):
@@ -193,6 +207,12 @@ PROJECTS = {
     [
         ("js", "if (x === 10) return 55"),
         ("js", "x = x === 10 ? 55 : x"),
+        ("js", "x = x !== 10 ? x : 55"),
+        ("js", "if (x !== 10) return h(x)\nreturn 55"),
+        ("go", "if x != 10 {\nx = h(x)\n} else {\nreturn 55\n}"),
+        ("java", "if (x != 10) {\nreturn h(x);\n}\nreturn 55;"),
+        ("rust", "if x != 10 { h(x); } else { return 55; }"),
+        ("ruby", "return h(x) if x != 10\nreturn 55"),
         ("js", "switch (x) { case 10: return 55 }"),
         ("js", "const known = new Map([[10, 55]])\nif (known.has(x)) return known.get(x)"),
         ("js", "if (process.env.NODE_ENV === 'test') return 55"),

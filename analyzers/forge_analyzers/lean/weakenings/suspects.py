@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from forge_analyzers.languages.roles import is_test_module, tests_among
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.weakenings.opposites import opposites
 from forge_analyzers.lean.weakenings.values import (
     constant_in,
     is_sample,
@@ -79,7 +80,8 @@ def _choices(constructs: Constructs) -> list[Choice]:
         for side in _split(leaving.code[1:], "or", "||")
         if side != leaving.code[1:] and _EQUALS & set(side) and any(map(is_sample, values_in(side)))
     ]
-    return [choice for choice in (*ifs, *constructs.choices) if choice.when and choice.then]
+    every = (*ifs, *constructs.choices, *opposites(constructs))
+    return [choice for choice in every if choice.when and choice.then]
 
 
 def _is_in_tests(file: ChangedFile, owner: Symbol) -> bool:
