@@ -117,3 +117,28 @@ def test_a_template_that_shows_what_its_view_now_gives(strays, shown, expected):
         "z.html": ("<p></p>\n", f"<p>{{{{ {shown} }}}}</p>\n"),
     }
     assert strays("list the sections", files) == expected
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"),
+    [
+        ("run quicker, and just say 'open in new tab'", False),
+        ('run quicker, and drop "Having trouble viewing?"', False),
+        ("run quicker, and keep 'in new tab'", True),
+        ("run quicker, it's open in new tab that's slow", True),
+    ],
+)
+def test_a_text_that_the_task_quotes(strays, task, expected):
+    page = tuple(f"<a>\n{text}Open in new tab\n</a>\n" for text in ("Having trouble viewing? ", ""))
+    assert strays(task, {**WORK, "z.html": page}) == expected
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"), [("close help on Q", False), ("test that help closes on Q", True)]
+)
+def test_the_only_code_beside_tests(strays, task, expected):
+    files = {
+        "a.test.ts": ("\n", "\nit('closes help on Q', () => { press('Q') })\n"),
+        "z.ts": in_function("on(q)", "on(q, Q)"),
+    }
+    assert strays(task, files) == expected

@@ -6,7 +6,7 @@ from collections import Counter
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import lines_of
-from forge_analyzers.words import name_parts
+from forge_analyzers.words import identifiers, name_parts
 
 TELLING = 0.2  # the rarity from which a shared name ties two segments
 
@@ -20,6 +20,8 @@ _FORMATS = {"schema", "db", "database", "cache", "format", "storage", "migration
 _NUMBER = r"\d++(?:[._]\d++)*+"
 _NOT_A_VALUE = r"(?m)^[ \t]*+\d++[.)] |#\d++"  # an item of a list, or an issue
 _DISTINCTIVE = 3  # characters of a number
+_QUOTED = r"""(?<!\w)(["'`])([^"'`]{1,200}+)\1"""
+_MIN_QUOTED_WORDS = 3
 _DIGEST = r"[\w+/=-]{32,}+"
 _DIGEST_NAME = r"(?i)hash|sha\d|checksum|digest|integrity"
 
@@ -41,6 +43,8 @@ class Consequences:
         stated = _numbers(re.sub(_NOT_A_VALUE, "", ask.task.text))
         # People say seconds where code has milliseconds.
         self._stated = {*stated, *(number + "000" for number in stated)}
+        quoted = (_plain_words(text) for _, text in re.findall(_QUOTED, ask.task.text))
+        self._quoted = [text for text in quoted if len(text.split()) >= _MIN_QUOTED_WORDS]
 
     def __contains__(self, traits: Traits) -> bool:
         if self._wires_in(traits):
@@ -51,6 +55,7 @@ class Consequences:
         return (
             _raises_a_version(traits, old, new)
             or self._has_expected_numbers(traits, old, new)
+            or self._has_stated_text(old, new)
             or self._renews_a_digest(old, new)
             or self._closes_a_kept_edit(traits)
             or not traits.names.isdisjoint(self._redeclared)
@@ -72,6 +77,13 @@ class Consequences:
         # A short number is in many a task by chance, so it needs the old one or a word beside it.
         is_meant = left <= self._stated or not traits.line_words.members.isdisjoint(self._ask.words)
         return (arrived <= self._stated and is_meant) or (left, arrived) in self._renumberings
+
+    def _has_stated_text(self, old: str, new: str) -> bool:
+        """The task quotes the label or message that goes, or the one that comes."""
+        before, after = _plain_words(old), _plain_words(new)
+        return any(
+            text in (before, after) or (text in before) != (text in after) for text in self._quoted
+        )
 
     def _renews_a_digest(self, old: str, new: str) -> bool:
         """A checksum of the dependencies follows their manifest, as a lock file does."""
@@ -107,6 +119,10 @@ def _texts(traits: Traits) -> tuple[str, str]:
     sides = lines_of(file.old.lines, segment.old), lines_of(file.new.lines, segment.new)
     old, new = ("\n".join(line.strip()[:_MAX_CHARACTERS] for line in side) for side in sides)
     return old, new
+
+
+def _plain_words(text: str) -> str:
+    return f" {' '.join(identifiers(text.lower()))} "
 
 
 def _differ_only_in(pattern: str, old: str, new: str) -> bool:

@@ -19,6 +19,7 @@ _LEANS_ON = 0.6  # the link from which an unlisted file is a consequence of the 
 def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) -> list[list[int]]:
     """`asked_for` has the segments that a request plainly asks for."""
     strays = strays + _left_out_of_plan(graph, _others(graph, strays), asked_for)
+    strays = _without_the_work(graph, strays)
     kept = {n: graph.all_traits[n] for n in _others(graph, strays)}
     serving = {server for server, user in graph.bonds if user in kept}
     consequences = Consequences(graph.ask, [*kept.values()])
@@ -33,6 +34,16 @@ def corrected(graph: LinkGraph, strays: list[list[int]], asked_for: set[int]) ->
         and not all(is_wanted_kind(graph.ask.task, kind) for kind in graph.purposes_of(group))
     ]
     return strays + _in_passing(graph, _others(graph, strays), asked_for)
+
+
+def _without_the_work(graph: LinkGraph, strays: list[list[int]]) -> list[list[int]]:
+    """A test's title may repeat the task, while the fix that it tests has none of those words."""
+    staying = graph.purposes_of(_others(graph, strays)) - {"import", "layout"}
+    code = [group for group in strays if "code" in graph.purposes_of(group)]
+    if staying != {"test"} or not code or is_wanted_kind(graph.ask.task, "test"):
+        return strays
+    work = max(code, key=lambda group: max(graph.relevance[n] for n in group))
+    return [group for group in strays if group is not work]
 
 
 def _without(graph: LinkGraph, consequences: Consequences, group: list[int]) -> list[int]:
