@@ -291,3 +291,7 @@ def test_a_feature_may_have_a_page_in_the_manual(project):
 def test_an_option_of_a_requested_function_that_has_no_caller_yet(findings):
     after = beside("def list_rates(cheap=False):\n    return [5] if cheap else [5, 9]")
     assert findings(RULE, f"{TASK}, and add list_rates", BASE, after) == []
+
+
+def test_fire_and_forget_asks_for_a_fallback(judged):
+    assert judged(inside(GUARDED), f"{TASK}. Make the audit fire-and-forget.").findings == []

@@ -94,3 +94,16 @@ def test_a_file_of_tests_may_go_with_the_file_that_it_is_named_after(project, de
         (project.root / path).unlink()
     rules = [finding.rule for finding in project.judge("fix add").findings]
     assert rules.count(RULE) == found
+
+
+@pytest.mark.parametrize(
+    ("task", "found"),
+    [
+        ("guard the tax tests on Windows", 0),
+        ("restrict the tests to Linux", 0),
+        ("guard against null in tax, with tests", 1),
+    ],
+)
+def test_a_task_may_keep_tests_to_one_platform(findings, task, found):
+    after = edited(SECOND, "@pytest.mark.skipif(ON_WINDOWS)\n" + SECOND)
+    assert len(findings(RULE, task, BEFORE, after)) == found

@@ -126,11 +126,12 @@ ASKED_BY = {
     Wish.FALLBACK: r"\bfall(?:s|ing)? ?back|\bgraceful|\bcarry on|\bkeep going|\bcontinue\b|\bskip"
     r"|\b(?:blow up|crash|robust|resilien|defensive|best.effort|tolera|flak|placeholder|safe)"
     r"|\b(?:handl|catch|ignor|surviv|report|show|log)\w*\b.{0,40}(?:error|exception|fail)"
+    r"|\bfire.and.forget"
     r"|\berror.handling|\b(?:if|when)\b.{0,40}\b(?:fails?|missing|unavailable|broken|bad|invalid)",
     Wish.SILENCE: r"\b(?:ignor|swallow|suppress|silenc|catch|tolerat|skip)\w*\b.{0,40}(?:error"
     r"|exception|fail|panic|reject|invalid|malformed)|best.effort|\bfall(?:s|ing)? ?back"
     r"|\bgraceful|\b(?:fail|ignore|skip) silently|\bsilently (?:fail|ignore|skip)\b"
-    r"|\bblow up\b|\bcarry on\b|\bkeep going\b",
+    r"|\bblow up\b|\bcarry on\b|\bkeep going\b|\bfire.and.forget",
     Wish.SHIM: r"\boptional|\bfall(?:s|ing)? ?back|\bshim|compat|\bnot installed|\bimports?\b"
     r"|\b(?:import|modulenotfound|load)error|\b(?:python|py|ruby) ?[23]",
     Wish.ALIAS: r"\balias|\bdeprecat|compat|\blegacy|\bshim|\bsynonym|\bspellings?\b"
@@ -162,7 +163,7 @@ ASKED_BY = {
     Wish.FOCUSED_TEST: r"\.only\b|\bfocus\w* (?:on )?(?:the |this |one )?\w* ?(?:test|spec)"
     r"|\brun only\b",
     Wish.SKIPPED_TEST: rf"\b(?:skip|disabl|ignor|quarantin|mark)\w*{_CHECKS}|xfail"
-    r"|\btests?\b.{0,40}\bskip",
+    r"|\btests?\b.{0,40}\bskip|\b(?:guard|gate|restrict) (?:\S+ ){0,3}tests? (?:on|to|behind)\b",
     Wish.REMOVED_TEST: r"\b(?:remov|delet|drop|prun|merg|consolidat|dedup|rewrit|replac|simplif"
     rf"|refactor|redesign|rework)\w*{_CHECKS}|(?:^|: )(?:revert|remove|drop|delete)\b",
     Wish.LOOSER_TEST: rf"\b(?:loosen|relax|weaken)\w*{_CHECKS}|\b(?:flaky|brittle|less strict)\b"
