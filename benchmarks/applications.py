@@ -1,7 +1,7 @@
 """Replay agents' commits in five applications, each against its own message, and list the findings.
 
 A round takes up to 60 consecutive commits that name an agent as co-author from each history. The
-rules were tuned on the `first`, `earlier` and `later` rounds, and not on the `fresh` one.
+rules were tuned on every round but the `fresh` one.
 Whether a reviewer wants a finding is for a reader to say, so this only counts and lists them.
 """
 
@@ -27,16 +27,24 @@ TUNED_ON = {
     "njbrake/agent-of-empires": "ed44287e0339",
     "wesm/agentsview": "30fee33e2a4a",
 }
+RECENT = {
+    "birdhousegroup247-netizen/Page-InnovationsLMS": "a5c7f7ebf90a",
+    "njbrake/agent-of-empires": "2c3f897b67c5",
+    "obra/lace": "f557290ef471",
+    "wesm/msgvault": "31098c3fdbd8",
+}
 ROUND = 60
 # For each repository, a commit and how many of the agent's to skip, going back from it.
 ROUNDS = {
     "fresh": {
-        "birdhousegroup247-netizen/Page-InnovationsLMS": ("a5c7f7ebf90a", 0),
-        "kbwo/ccmanager": (TUNED_ON["kbwo/ccmanager"], 3 * ROUND),
-        "njbrake/agent-of-empires": ("2c3f897b67c5", 0),
-        "obra/lace": ("f557290ef471", 0),
-        "wesm/msgvault": ("31098c3fdbd8", 0),
+        **{name: (last, 2 * ROUND) for name, last in RECENT.items()},
+        "kbwo/ccmanager": (TUNED_ON["kbwo/ccmanager"], 4 * ROUND),
     },
+    "recent": {
+        **{name: (last, 0) for name, last in RECENT.items()},
+        "kbwo/ccmanager": (TUNED_ON["kbwo/ccmanager"], 3 * ROUND),
+    },
+    "less-recent": {name: (last, ROUND) for name, last in RECENT.items()},
     "first": {name: (last, 2 * ROUND) for name, last in TUNED_ON.items()},
     "earlier": {name: (last, ROUND) for name, last in TUNED_ON.items()},
     "later": {name: (last, 0) for name, last in TUNED_ON.items()},
