@@ -1,7 +1,7 @@
 """Replay agents' commits in five applications, each against its own message, and list the findings.
 
 A round takes up to 60 consecutive commits that name an agent as co-author from each history. The
-rules were tuned on every round but the `fresh` one.
+rules were tuned on every round but the `fresh` one, apart from a few corrections of its findings.
 Whether a reviewer wants a finding is for a reader to say, so this only counts and lists them.
 """
 

@@ -27,7 +27,7 @@ Good: the first line alone, and the second in a commit of its own.
 - It adapts code to a signature, field or constant that the rest of the change alters, or makes
   existing code use a definition that the rest adds.
 - It changes a number or a text that the task states, or the checksum of a manifest that changed.
-- It is the only code in the change, beside tests that the task does not ask for.
+- It is the code nearest to the task, and only tests match the task, which asks for none.
 - It edits only an interface that the task names.
 - The agent's context names its function.
 - It only raises the project's or a schema's version, or is under a hundredth of the change.

@@ -122,6 +122,7 @@ def _texts(traits: Traits) -> tuple[str, str]:
 
 
 def _plain_words(text: str) -> str:
+    """With a space at each end, so that `in` matches whole words only."""
     return f" {' '.join(identifiers(text.lower()))} "
 
 
