@@ -41,10 +41,10 @@ def test_the_walkthrough_shows_what_happens(project_at, tmp_path):
         assert [line for line in shown.splitlines() if line not in output] == [], commands + output
 
 
-def test_ci_runs_the_readmes_test_command():
-    *_, install, test = blocks("sh")[0].splitlines()[1].split(" && .venv/bin/")
-    script = (CHECKOUT / ".ci/run").read_text()
-    assert install in script and test in script
+def test_ci_runs_the_readmes_test_command(project_at):
+    [extract] = re.findall(r"(?m)^tests=\$\((.*)\)$", (CHECKOUT / ".ci/run").read_text())
+    found = project_at(CHECKOUT).run("sh", "-c", extract).stdout
+    assert found.splitlines() == blocks("sh")[0].splitlines()[1:]
 
 
 def test_forges_own_pre_commit_configuration_reaches_forge(fees, monkeypatch, tmp_path):

@@ -1,10 +1,12 @@
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
 
 import pytest
 
+import forge_analyzers
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.predict.glance import glance
 from forge_analyzers.predict.graph import selection
@@ -182,6 +184,15 @@ def test_a_glance_imports_nothing_heavy(project):
     code = "import sys, forge_analyzers.predict.glance; print(*sys.modules)"
     loaded = project.run(sys.executable, "-c", code).stdout.split()
     assert "sqlite3" in loaded and {"subprocess", "tree_sitter", "hashlib"}.isdisjoint(loaded)
+
+
+def test_processes_agree_on_the_version_though_one_writes_bytecode(project):
+    source, uncompiled = forge_analyzers.__path__[0], shutil.ignore_patterns("__pycache__")
+    shutil.copytree(source, project.root / "forge_analyzers", ignore=uncompiled)
+    code = "from forge_analyzers.syntax.cache import PARSER_VERSION; print(PARSER_VERSION)"
+    before, after = (project.run(sys.executable, flag, "-c", code).stdout for flag in ("-B", "-E"))
+    assert (project.root / "forge_analyzers/syntax/__pycache__").exists()
+    assert before == after != ""
 
 
 def many_tests(number):

@@ -183,6 +183,7 @@ def test_what_cannot_be_learned_is_explained(shop):
 
 @pytest.mark.parametrize("options", ["", ', "--parallel", "2"'])
 def test_djangos_runner_is_recorded(shop, options):
+    pytest.importorskip("django")
     manage = """
         import sys
         from django.conf import settings

@@ -16,8 +16,9 @@ from forge_analyzers.syntax.outline import Annotation, Import, Outline, Symbol
 # An entry takes the staler of its two slots from whatever was there, so the cache never needs
 # pruning. With one slot, two entries of most larger changes would put each other out at every run.
 _SLOTS = 2048
-# Installing again may bring other grammars under the same version of forge.
-PARSER_VERSION = f"{__version__} {os.stat(os.path.dirname(__file__)).st_mtime_ns}"
+# Installing again may bring other grammars under the same version of forge. The folder's time would
+# not do: it moves when Python first writes bytecode, and running processes would then disagree.
+PARSER_VERSION = f"{__version__} {os.stat(__file__).st_ctime_ns}"
 
 
 def outline_of(text: str, language: Language, folder: str | None) -> Outline:
