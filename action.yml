@@ -15,6 +15,8 @@ inputs:
 runs:
   using: composite
   steps:
+    # The job's later steps keep their own Python. Ours then finds its libpython only through
+    # LD_LIBRARY_PATH, on any runner whose tool cache is not in /opt/hostedtoolcache.
     - id: python
       uses: actions/setup-python@v6
       with:
@@ -26,14 +28,17 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/forge"
         "$RUNNER_TEMP/forge/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
     # The title and the description are read from the event's file, and never pass through a shell.
     - name: Check the pull request
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_FAIL_AT: ${{ inputs.fail-at }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_TOKEN: ${{ inputs.token }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$RUNNER_TEMP/forge/bin/python" -E "$GITHUB_ACTION_PATH/action/check_pull_request.py"

@@ -31,8 +31,13 @@ def main() -> int:
     fail_at = _input("fail-at", ("", "warn", "block"))
     may_comment = _input("comment", ("true", "false")) == "true"
     token = os.environ.pop("INPUT_TOKEN", "")
+    with open(os.environ["GITHUB_EVENT_PATH"], "rb") as file:
+        event = json.load(file)
+    if "merge_group" in event:
+        print("Nothing to check in a merge queue: forge checks each pull request by itself.")
+        return 0
     github = GitHub(token)
-    pull, is_newest = _pull_request(github)
+    pull, is_newest = _pull_request(github, event.get("pull_request"))
     footprint = _judged(github, pull, token)
     report = markdown.render(footprint)
     print(annotations.render(footprint))
@@ -56,10 +61,8 @@ def _input(name: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _pull_request(github: GitHub) -> tuple[Any, bool]:
+def _pull_request(github: GitHub, pull: Any) -> tuple[Any, bool]:
     """With its words as they are today, since a rerun gets the old event; and if its head is."""
-    with open(os.environ["GITHUB_EVENT_PATH"], "rb") as file:
-        pull = json.load(file).get("pull_request")
     if not pull:
         raise ForgeError("usage", "this event has no pull request", "run on `pull_request`")
     with suppress(ApiError):  # the event serves

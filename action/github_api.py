@@ -43,10 +43,15 @@ class GitHub:
         variables = {"owner": owner, "name": name, "number": pull}
         query = {"query": _LINKED_ISSUES, "variables": variables}
         answer = self._send("POST", os.environ["GITHUB_GRAPHQL_URL"], query)
-        if answer.get("errors"):
+        # What the token may not see is null, with an error beside the rest of the data.
+        found = answer
+        for key in ("data", "repository", "pullRequest", "closingIssuesReferences", "nodes"):
+            found = (found or {}).get(key)
+        own = {"nameWithOwner": self.repository}
+        numbers = [issue["number"] for issue in found or () if issue and issue["repository"] == own]
+        if answer.get("errors") and not numbers:
             raise ApiError(answer["errors"][0]["message"])
-        issues = answer["data"]["repository"]["pullRequest"]["closingIssuesReferences"]["nodes"]
-        return [i["number"] for i in issues if i["repository"]["nameWithOwner"] == self.repository]
+        return numbers
 
     def own_comment(self, pull: int, marker: str) -> Any:
         """Anyone can type the marker, so the author counts too."""

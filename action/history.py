@@ -26,7 +26,7 @@ def fetch_range(repo: Repo, pull: Any, token: str) -> str:
         repo.git("fetch", *options, "origin", *wanted, env=_signed_in(token))
     if repo.ask("merge-base", base, head) == head:  # merged since the event
         base = pull["base"]["sha"]
-    return f"{base.removeprefix('refs/remotes/')}..{head}"
+    return f"{base}..{head}"
 
 
 def _is_complete(repo: Repo, base: str, head: str) -> bool:

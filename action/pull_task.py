@@ -4,14 +4,18 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from markdown_it import MarkdownIt
+
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_analyzers.task.reading.cleaning import what_was_said
+from forge_analyzers.task.reading.task import MAX_TASK_CHARACTERS
 from forge_analyzers.text import clip, listed
 from forge_analyzers.words import telling_stems
 from forge_analyzers.work import Work
 from github_api import ApiError, GitHub
 
 _MAX_ISSUES = 5
+_MAX_ISSUE_CHARACTERS = MAX_TASK_CHARACTERS * 2 // 3  # of all together; the description follows
 _DISCLOSED = "disclosed in the description, but not asked for"
 
 
@@ -26,7 +30,8 @@ def read_pull_task(github: GitHub, pull: Any) -> PullTask:
     title, body = pull["title"], what_was_said(pull["body"] or "")
     closing = _closing_pattern(github.repository)
     # GitHub itself heeds these words only in a pull request for the default branch.
-    numbers = [int(number) for number in re.findall(closing, f"{title}\n{body}")]
+    prose = f"{_prose(title)}\n{_prose(pull['body'] or '')}"
+    numbers = [int(number) for number in re.findall(closing, prose)]
     texts, notes = {}, []
     try:
         numbers = numbers or github.linked_issues(pull["number"])
@@ -40,6 +45,10 @@ def read_pull_task(github: GitHub, pull: Any) -> PullTask:
             continue
         if "pull_request" not in issue:
             texts[f"issue {number}"] = f"{issue['title']}\n\n{issue['body'] or ''}"
+    if sum(map(len, texts.values())) > _MAX_ISSUE_CHARACTERS:
+        share = _MAX_ISSUE_CHARACTERS // len(texts)
+        texts = {name: text[:share] for name, text in texts.items()}
+        notes.append(f"only the first {share:,} characters of each issue were read")
     task = "\n\n".join(texts.values()) or title
     source = listed([*texts], _MAX_ISSUES) or "the pull request's title"
     notes.insert(0, f"the task is {source}: {clip(task.partition(chr(10))[0], 100)}")
@@ -53,7 +62,7 @@ def judge_pull(work: Work, task: PullTask) -> Footprint:
     footprint = footprint._replace(notes=[*task.notes, *footprint.notes])
     if not (task.description and (footprint.findings or footprint.also_adds)):
         return footprint
-    lenient = work.lean(f"{task.text}\n\n{task.description}")
+    lenient = work.lean(f"{task.text}\n\n{task.description}"[:MAX_TASK_CHARACTERS])
     if not lenient.examined:
         return footprint
     news = telling_stems(task.description) - telling_stems(task.text)
@@ -80,6 +89,21 @@ def _is_disclosed(finding: Finding, lenient: Footprint, news: set[str]) -> bool:
     return bool(
         news & telling_stems(f"{name} {finding.symbol or ''} {finding.message} {finding.evidence}")
     )
+
+
+def _prose(markdown: str) -> str:
+    """The text without its code and its comments, in which GitHub links nothing."""
+    pieces, in_code = [], False
+    for block in MarkdownIt().parse(markdown):
+        for token in block.children or ():
+            if token.type == "html_inline" and token.content.lower() in ("<code>", "</code>"):
+                in_code = "/" not in token.content
+            if token.type == "text" and not in_code:
+                pieces.append(token.content)
+            elif not token.nesting:  # emphasis and links do not part the words around them
+                pieces.append("\n")
+        pieces.append("\n")
+    return "".join(pieces)
 
 
 def _closing_pattern(repository: str) -> str:

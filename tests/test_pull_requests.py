@@ -12,6 +12,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
+from forge_analyzers.lean.policy import RULES
+
 CHECKOUT = Path(__file__).parent.parent
 WORKFLOW, GITLAB_JOB = re.findall(r"(?s)```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text())
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
@@ -33,11 +35,11 @@ class Api(BaseHTTPRequestHandler):
         elif route == "GET /user" or (hub.is_fork and re.match("(POST|PATCH) /issues", route)):
             status = 403
         elif route == "POST /graphql":
-            nodes = [
-                {"number": n, "repository": {"nameWithOwner": "team/library"}} for n in hub.linked
-            ]
+            own = {"repository": {"nameWithOwner": "team/library"}}
+            nodes = [number and own | {"number": number} for number in hub.linked]
             pull = {"closingIssuesReferences": {"nodes": nodes}}
             body = {"data": {"repository": {"pullRequest": pull}}}
+            body |= {"errors": [{"message": "Forbidden"}]} if None in nodes else {}
         elif route == "GET /issues/7/comments":
             page = int(parse_qs(url.query)["page"][0])
             body = hub.comments[(page - 1) * 100 : page * 100]
@@ -46,7 +48,8 @@ class Api(BaseHTTPRequestHandler):
         elif route.startswith("PATCH /issues/comments/"):
             hub.comments[int(route.rpartition("/")[2])] |= sent
         else:
-            body = {"GET /pulls/7": hub.pull, "GET /issues/3": hub.issue}.get(route)
+            issues = {f"GET /issues/{number}": hub.issue for number in (3, 13, 23, 33)}
+            body = {"GET /pulls/7": hub.pull, **issues}.get(route)
             status = 200 if body else 404
         self.send_response(status)
         self.end_headers()
@@ -92,6 +95,9 @@ def hub(origin, project_at, tmp_path):
         env |= {"GITHUB_ACTION_PATH": str(CHECKOUT), "RUNNER_TEMP": str(tmp_path)}
         step = ACTION["runs"]["steps"][-1]
         for variable, expression in step["env"].items():
+            if variable == "PYTHON":
+                env[variable] = sys.executable
+                continue
             name = re.fullmatch(r"\$\{\{ inputs\.(.+) }}", expression)[1]
             default = "token" if name == "token" else ACTION["inputs"][name]["default"]
             env[variable] = inputs.get(name.replace("-", "_"), default)
@@ -126,6 +132,8 @@ def test_a_shallow_merge_checkout_gets_marks_on_the_heads_lines_and_one_comment(
     [
         ("Fixes #3\n\nAlso add export_csv, to export rows as CSV.", [], True),
         ("Also add export_csv, to export rows as CSV.", [3], True),
+        ("Also add export_csv, to export rows as CSV.", [None, 3], True),
+        ("## Related issues\r\n- **Fixes** #3", [], False),
         ("Closes team/library#3. Address the review comments.", [], False),
     ],
 )
@@ -145,6 +153,32 @@ def test_a_fork_gets_the_summary_and_an_unreadable_issue_is_named(hub, tmp_path)
     assert (done.returncode, hub.comments) == (0, []) and "not in a comment" in done.stdout
     summary = (tmp_path / "summary.md").read_text()
     assert "export" in summary and "issue 4 could not be read" in summary
+
+
+def test_closing_words_in_code_or_a_comment_link_nothing(hub):
+    forms = ["`@`", "``a ` @``", "```\n@\n```", "~~~\n@\n~~~", "    @", "<!--\n\n@\n-->"]
+    forms += ["a <!-- @ -->", "a <code>@</code>", "<pre>@</pre>", "Fixes `a` #3", "```\n@"]
+    hub.pull["body"] = "\n\n".join(["Fixes #13", *forms]).replace("@", "Fixes #3")
+    hub.run()
+    assert "the task is issue 13:" in hub.comments[0]["body"]
+
+
+def test_long_issues_are_cut_short(hub):
+    hub.issue["body"] = hub.pull["body"] = "The fine is too high.\n" * 2978
+    hub.linked = [3, 13, 23, 33]
+    assert hub.run().returncode == 0
+    assert "characters of each issue were read" in hub.comments[0]["body"]
+
+
+def test_a_merge_queue_passes(hub):
+    assert hub.run({"merge_group": {}}, fail_at="warn").returncode == 0
+
+
+def test_the_policy_is_the_targets_though_a_tag_has_its_name(hub, origin):
+    origin.git("checkout", "-q", "main")
+    origin.commit({".forge.toml": "".join(f'rules.{rule} = "block"\n' for rule in RULES)})
+    hub.runner.git("tag", "origin/main")
+    assert hub.run().returncode == 1
 
 
 def test_a_title_stays_text(hub):
@@ -203,15 +237,23 @@ def test_actionlint_accepts_the_workflow_and_the_action(project):
 def test_the_gitlab_recipe_reports_the_source_branchs_own_lines(origin, checked_out):
     origin.git("checkout", "-q", "--detach", checked_out)
     is_merged = checked_out == "merge"
+    origin.git("remote", "add", "origin", ".")
     env = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": origin.fork, "CI_MERGE_REQUEST_TITLE": TASK}
     env["CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"] = origin.head * is_merged
     env["CI_MERGE_REQUEST_TARGET_BRANCH_SHA"] = origin.base * is_merged
+    env["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] = "main"
     job = yaml.safe_load(GITLAB_JOB)["forge"]
-    assert origin.run("sh", "-c", job["script"][-1], env=env).returncode == 0
+    assert origin.run("sh", "-ec", "\n".join(job["script"][1:]), env=env).returncode == 0
     [issue] = json.loads((origin.root / job["artifacts"]["reports"]["codequality"]).read_text())
     assert issue["location"] == {"path": "fines.py", "lines": {"begin": 8}}
     assert {"description", "check_name", "fingerprint", "severity"} <= issue.keys()
     assert origin.data("stats", env=env)["files"] == 1, "nor without --range, nor the report"
+
+
+def test_the_gitlab_recipe_gives_the_target_branch_an_empty_report(project):
+    job = yaml.safe_load(GITLAB_JOB)["forge-baseline"]
+    project.run("sh", "-c", *job["script"])
+    assert json.loads((project.root / job["artifacts"]["reports"]["codequality"]).read_text()) == []
 
 
 def test_a_shallow_clone_passes_no_strict_check(hub):

@@ -1,4 +1,4 @@
-"""The policy that judges a change comes from its base, so that a change cannot loosen it."""
+"""The policy that judges a change comes from its target, so that it cannot loosen it."""
 
 from forge_analyzers.config import FILES, parse_config
 from forge_analyzers.errors import ForgeError
@@ -9,23 +9,33 @@ from forge_analyzers.lean.policy import RULES, Policy
 
 
 def policy_for(repo: Repo | None, change: Change, current: Policy) -> Policy:
-    """`current` is the working tree's, which serves where the base has none that can be read."""
+    """The policy at the tip of the branch that the change is for, or else at its base.
+
+    Where none can be read there, the working tree's `current` serves, except for a pull request.
+    """
     if repo is None or not change.files:
         return current
-    revision = change.base.rev or "HEAD"
-    contents = dict(zip(FILES, read_blobs(repo, [f"{revision}:{n}" for n in FILES]), strict=True))
+    base = change.base
+    contents = _files_at(repo, base.rev or "HEAD")
     before = _policy_in(contents)
+    ruling = _policy_in(_files_at(repo, base.target)) if base.target else before
+    if base.is_pull_request:
+        ruling = ruling or Policy()
     touched = [file for file in change.files if not {file.path, file.old_path}.isdisjoint(FILES)]
-    for file in with_texts(repo, touched) if change.base.rev else touched:
+    for file in with_texts(repo, touched) if base.rev else touched:
         contents.pop(file.old_path or "", None)
         if file.new_text is not None:
             contents[file.path] = None if file.status == "deleted" else file.new_text.encode()
     edits = _edits(before or Policy(), _policy_in(contents) or Policy())
     if not edits:
-        return before or current
-    effect = "it is judged by the policy of its base" if before else "its base has no policy"
+        return ruling or current
+    effect = "it is judged by the policy of its base" if ruling else "its base has no policy"
     note = f"this change edits the policy in {touched[0].path} ({', '.join(edits)}); {effect}"
-    return (before or current)._replace(note=note)
+    return (ruling or current)._replace(note=note)
+
+
+def _files_at(repo: Repo, revision: str) -> dict[str, bytes | None]:
+    return dict(zip(FILES, read_blobs(repo, [f"{revision}:{name}" for name in FILES]), strict=True))
 
 
 def _policy_in(contents: dict[str, bytes | None]) -> Policy | None:

@@ -16,10 +16,12 @@ class Base(NamedTuple):
     how: str  # in words, for people: "merge base with origin/main"
     task_title: str | None = None  # where it is the start of a task, which `how` then names
     is_snapshot: bool = False  # and so may have a file's id without its content
+    target: str | None = None  # where it is a merge base, the tip of the branch that was left
+    is_pull_request: bool = False  # whose own settings and attributes then count for nothing
 
     @property
     def internal_fields(self) -> tuple[str, ...]:
-        return ("task_title", "is_snapshot")
+        return ("task_title", "is_snapshot", "target", "is_pull_request")
 
 
 def default_base(repo: Repo, configured: str | None = None, tip: str = "HEAD") -> Base:
@@ -37,8 +39,8 @@ def given_base(repo: Repo, revision: str, tip: str = "HEAD") -> Base:
     commit = repo.resolve(revision)
     if commit is None or repo.resolve(tip) is None:
         return Base(require(repo, revision, "tree"), revision)
-    base = _merge_base(repo, commit, tip, revision)
-    return Base(commit, revision) if base.rev == commit else base
+    base = _merge_base(repo, commit, tip, _short(revision))
+    return base._replace(how=_short(revision)) if base.rev == commit else base
 
 
 def head_base(repo: Repo) -> Base:
@@ -100,7 +102,8 @@ def _fork_point(repo: Repo, configured: str | None, tip: str) -> Base:
 
 def _merge_base(repo: Repo, other: str, tip: str, label: str) -> Base:
     if commit := repo.ask("merge-base", other, tip):
-        return Base(commit, f"merge base with {label}")
+        in_ci = any(map(os.environ.get, ("GITHUB_BASE_REF", *_GITLAB_BASES)))
+        return Base(commit, f"merge base with {label}", target=other, is_pull_request=in_ci)
     if _is_shallow(repo):
         raise _too_shallow(label)
     raise Unmeasurable(f"this branch shares no history with {label}", "pass another --base")

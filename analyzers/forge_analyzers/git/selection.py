@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.git.attributes import trusted_attributes
 from forge_analyzers.git.base import default_base, given_base, head_base, require
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.diff import read_index, read_tree, read_worktree
@@ -33,7 +34,9 @@ def read_change(
             message = f"'{selection.range}' is not a range; write A..B, as in main..HEAD"
             raise ForgeError("bad-revision", message)
         tip = require(repo, end or "HEAD")
-        return read_tree(repo, given_base(repo, start or "HEAD", tip), tip, hunks=hunks)
+        base = given_base(repo, start or "HEAD", tip)._replace(is_pull_request=True)
+        with trusted_attributes(repo, base) as view:  # `-diff` would hide a file's lines
+            return read_tree(view, base, tip, hunks=hunks)
     if selection.base is not None:
         base = given_base(repo, selection.base)
     else:

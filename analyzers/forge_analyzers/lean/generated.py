@@ -38,12 +38,14 @@ def says_generated(text: str) -> bool:
     return bool(warns or re.search(_MARKER, header))
 
 
-def read_headers(repo: Repo | None, files: list[FileChange]) -> Headers:
+def read_headers(repo: Repo | None, files: list[FileChange], *, trust_new: bool) -> Headers:
+    """`trust_new`: whether a file that the change adds is believed when it says so."""
     files = [file for file in files if file.regular][:_MAX_FILES]
     now = _generated(repo, [file for file in files if file.status != "deleted"], "new")
     older = [f for f in files if f.status == "deleted" or (f.path in now and f.status != "added")]
     before = _generated(repo, older, "old")
-    claimed = [file.path for file in older if file.path in now - before]
+    gained = now - before
+    claimed = [file.path for file in (older if trust_new else files) if file.path in gained]
     return Headers((now | before).difference(claimed), claimed)
 
 

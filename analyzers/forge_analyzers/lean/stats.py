@@ -41,11 +41,11 @@ class Stats(NamedTuple):
     paths: list[PathStats]
     reason: str | None = None
     remedy: str | None = None
-    claimed_generated: Sequence[str] = ()  # the existing files that gain a header which says so
+    claimed_generated: Sequence[str] = ()  # the files that gain a header which says so
 
 
 def measure(repo: Repo | None, change: Change, policy: Policy) -> Stats:
-    attributes = read_attributes(repo, [file.path for file in change.files]) if repo else {}
+    attributes = read_attributes(repo, change.base, [f.path for f in change.files]) if repo else {}
     kind_by_path = {
         file.path: kind_of(file.path, attributes.get(file.path), binary=file.added is None)
         for file in change.files
@@ -53,7 +53,7 @@ def measure(repo: Repo | None, change: Change, policy: Policy) -> Stats:
     to_read = [file for file in change.files if kind_by_path[file.path] in REVIEWABLE]
     stored = repo if change.base.rev else None
     undecided = [f for f in to_read if "linguist-generated" not in attributes.get(f.path, ())]
-    headers = read_headers(stored, undecided)
+    headers = read_headers(stored, undecided, trust_new=not change.base.is_pull_request)
     kind_by_path |= dict.fromkeys(headers.generated, "generated")
     ignored = policy.ignores()
     paths = [
