@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from forge_analyzers.errors import ForgeError
-from forge_analyzers.state import make_folder, replace_file, state_folder
+from forge_analyzers.state import make_folder, replace_file, state_folder, unwritable
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -45,14 +45,16 @@ class Journal:
         return chosen or (newest["session"] if newest else TERMINAL)
 
     def append(self, kind: str, session: str, fields: Mapping[str, object]) -> Record:
-        make_folder(self.folder)
         try:
+            make_folder(self.folder)
             with _locked(self.path + ".lock"):
                 self._content = None
                 return self._append(kind, session, fields)
         except TimeoutError as error:
             message = f"another forge has held {self.path} for {_LOCK_SECONDS} s"
             raise ForgeError("journal-busy", message, "try again") from error
+        except OSError as error:
+            raise unwritable(self.git_dir, error.strerror) from error
         finally:
             self._content = None
 

@@ -1,6 +1,9 @@
 """Where forge keeps things: always under the git directory, never in the working tree."""
 
 import os
+import zlib
+
+from forge_analyzers.errors import ForgeError
 
 _NAME = "forge"
 _FOR_OTHERS = 0o077
@@ -39,6 +42,43 @@ def keep_private(git_dir: str) -> None:
             os.chmod(state_folder(git_dir), mode & ~_FOR_OTHERS)
     except OSError:  # there is no store yet, it is another user's, or the disk has no modes
         pass
+
+
+def unwritable(git_dir: str, cause: str | None) -> ForgeError:
+    message = f"cannot write to {state_folder(git_dir)} ({cause})"
+    return ForgeError("io", message, "make that folder writable, or run forge as its owner")
+
+
+def remove_damaged_objects(git_dir: str, only_new: bool = False) -> bool:
+    """Whether there were any. Git never writes an object again while a file has its name.
+
+    `only_new` passes over the files that nothing has touched since the last check.
+    """
+    mark, removed = os.path.join(state_folder(git_dir), "checked"), False
+    try:
+        since = os.stat(mark).st_mtime if only_new and os.path.exists(mark) else 0
+        folders = [entry for entry in os.scandir(objects_folder(git_dir)) if len(entry.name) == 2]
+        with open(mark, "wb"):
+            os.utime(mark)
+        for entry in (entry for folder in folders for entry in os.scandir(folder)):
+            is_draft = entry.name.startswith("tmp")
+            if not is_draft and entry.stat().st_ctime >= since and not _is_whole(entry.path):
+                os.chmod(entry, 0o600)  # Windows will not delete a read-only file
+                os.remove(entry)
+                removed = True
+    except OSError:  # there is no store, it is read-only, or another forge is pruning it
+        pass
+    return removed
+
+
+def _is_whole(path: str) -> bool:
+    stream = zlib.decompressobj()
+    try:
+        with open(path, "rb") as file:
+            stream.decompress(file.read())
+    except zlib.error:
+        return False
+    return stream.eof and not stream.unused_data
 
 
 def replace_file(path: str, content: bytes) -> None:

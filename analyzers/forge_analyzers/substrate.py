@@ -10,6 +10,7 @@ from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.loops.detect import Loop, current_loop
 from forge_analyzers.predict.records import Place, Prediction, Progress
 from forge_analyzers.predict.targets import places_in_task
+from forge_analyzers.redaction import redact
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.work import Work
 
@@ -48,7 +49,8 @@ def substrate(work: Work, task: str | None, progress: Progress | None = None) ->
     except Unmeasurable:
         for_change = []
     loop = current_loop(work.repo.root, Journal(work.repo.git_dir), work.session)
-    return Substrate(text, references, Outlook(for_change or for_task), Minimality(footprint), loop)
+    outlook = Outlook(for_change or for_task)
+    return Substrate(redact(text), references, outlook, Minimality(footprint), loop)
 
 
 def tests_for_task(

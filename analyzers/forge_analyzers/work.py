@@ -59,6 +59,7 @@ class Work:
     def task(self, given: str | None) -> "tuple[str | None, UsedTask | None]":
         """The text, and where it came from."""
         from forge_analyzers.lean.report import UsedTask
+        from forge_analyzers.redaction import redact
 
         opened = self.standing.task
         sources = {
@@ -68,7 +69,7 @@ class Work:
         }
         for source, text in sources.items():
             if text and text.strip():
-                return text, UsedTask(clip(text.strip().partition("\n")[0], 100), source)
+                return text, UsedTask(clip(redact(text.strip().partition("\n")[0]), 100), source)
         return None, None
 
     def stats(self) -> Stats:

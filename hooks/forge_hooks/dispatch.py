@@ -99,6 +99,9 @@ def _overview() -> str:
 
 
 def _fail(code: str, message: str, exit_code: int, as_json: bool) -> int:
+    from forge_analyzers.redaction import redact
+
+    message = redact(message)
     if as_json:
         _print_json("error", {"code": code, "message": message})
     else:

@@ -17,6 +17,7 @@ from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import Stats
 from forge_analyzers.plain import fields, plain
 from forge_analyzers.predict.command import command_for
+from forge_analyzers.redaction import redacted
 
 MAX_CHARACTERS = 12_000  # about 3,000 tokens
 _MAX_ITEMS = 20
@@ -118,9 +119,9 @@ def _answering(tool: Callable[..., object]) -> Callable[..., CallToolResult]:
     def answer(**arguments: object) -> CallToolResult:
         try:
             with _ONE_AT_A_TIME:
-                data = plain(tool(**arguments))
+                data = redacted(plain(tool(**arguments)))
         except (api.ForgeError, OSError) as error:  # the SDK hides the message of any other kind
-            raise ToolError(_cut(str(error), _MAX_ITEMS)) from error
+            raise ToolError(_cut(redacted(str(error)), _MAX_ITEMS)) from error
         for items in range(_MAX_ITEMS, -1, -1):
             shown = _cut(data, items)
             text = json.dumps(shown, ensure_ascii=False, separators=(",", ":"))

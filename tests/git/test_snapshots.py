@@ -108,3 +108,46 @@ def test_a_huge_untracked_file_is_listed_and_never_read(project, repo):
     assert counts(change) == {"dump.py": ("added", None), "grows.txt": ("modified", None)}
     assert files_with(repo, ["word"]) == []
     assert "over the limit of 20 MB" in project.judge("Add a word").unparsed[0].reason
+
+
+DAMAGE = {
+    "empty": lambda content: b"",
+    "truncated": lambda content: content[:-6],
+    "garbage": lambda content: b"not an object",
+    "missing": lambda content: None,
+}
+
+
+def damage(project, id, how):
+    path = project.root / ".git/forge/objects" / id[:2] / id[2:]
+    content = path.read_bytes()
+    path.chmod(0o600)
+    path.unlink()
+    project.write({path: DAMAGE[how](content)} if how != "missing" else {})
+
+
+@pytest.mark.parametrize("how", DAMAGE)
+@pytest.mark.parametrize("part", ["", "docs", "docs/guide.md"])
+def test_a_damaged_object_is_written_again(project, repo, how, part):
+    project.write({"docs/guide.md": "A longer guide\n"})
+    tree = take_snapshot(repo)
+    damage(project, repo.ask("rev-parse", f"{tree}:{part}"), how)
+    assert take_snapshot(open_repo(repo.root)) == tree
+    assert repo.git("show", f"{tree}:docs/guide.md") == b"A longer guide\n"
+
+
+@pytest.mark.parametrize("part", ["", "docs", "docs/guide.md"])
+def test_an_object_that_cannot_be_written_again_stops_nothing(project, repo, part):
+    project.write({"docs/guide.md": "A longer guide\n"})
+    project.data("task", "Shorten the guide")
+    damage(project, repo.ask("rev-parse", f"{take_snapshot(repo)}:{part}"), "truncated")
+    project.write({"docs/guide.md": "Short\n"})
+    assert [file["path"] for file in project.data("stats")["paths"]] == ["docs/guide.md"]
+
+
+@pytest.mark.skipif(os.name == "nt" or os.getuid() == 0, reason="modes do not bind this user")
+def test_a_read_only_store_gets_a_remedy(project):
+    project.data("task", "Write a guide")
+    project.write({"guide.md": "Guide\n"})
+    (project.root / ".git/forge/objects").chmod(0o500)
+    assert "make that folder writable" in project.forge("task", "Write more").stderr

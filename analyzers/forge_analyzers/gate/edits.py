@@ -19,7 +19,7 @@ from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.weakenings import Weakening, find_weakenings
 from forge_analyzers.paths import is_test_file, kind_of
-from forge_analyzers.private_files import is_private
+from forge_analyzers.private_files import is_private_on_disk
 from forge_analyzers.state import cache_folder, replace_file
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import split_lines, start_of_file
@@ -104,7 +104,7 @@ class Edits:
         """Code and settings whose earlier version is not kept count as written from scratch."""
         kind, is_code = kind_of(file.path), language_of(file.path) is not None
         is_test = is_code and kind == "test"
-        if is_private(file.path) or not (is_code or kind == "config"):
+        if is_private_on_disk(self._repo.root, file.path) or not (is_code or kind == "config"):
             return file
         if file.status == "deleted" and not is_test:
             return file

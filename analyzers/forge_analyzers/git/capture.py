@@ -8,7 +8,7 @@ from forge_analyzers.errors import Unmeasurable
 from forge_analyzers.git.repo import Repo, nul_separated
 from forge_analyzers.git.scratch_index import MAX_UNTRACKED_BYTES, scratch_index, size_of
 from forge_analyzers.git.snapshot_store import is_stored, object_sizes, store
-from forge_analyzers.private_files import is_private
+from forge_analyzers.private_files import is_private_on_disk
 from forge_analyzers.saved_reports import holds_report
 
 MAX_UNTRACKED_FILES = 20_000
@@ -63,7 +63,7 @@ def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
     for path in untracked_files(repo):
         if path not in leave_out and (size := size_of(repo, path)) <= MAX_UNTRACKED_BYTES:
             sizes[path] = size
-    copied = _that_fit({path: size for path, size in sizes.items() if not is_private(path)})
+    copied = [path for path in _that_fit(sizes) if not is_private_on_disk(repo.root, path)]
     by_id = sizes.keys() - copied
     with scratch_index(repo) as view:
         for paths, options in ((copied, ()), (by_id, ("--info-only",))):
@@ -91,14 +91,14 @@ def _copy_uncommitted(repo: Repo, tree: str, by_id: Collection[str]) -> None:
     if differences is None:
         differences = os.fsdecode(repo.git(*listing, repo.empty_tree(), tree, "--"))
     fields = differences.split("\0")[:-1]
-    ids = {tree} if fields else set()
+    paths = {tree: ""} if fields else {}
     for record, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, _, id, status = record.split(" ")
-        is_withheld = mode != _FOLDER and (path in by_id or is_private(path))
-        if status != "D" and mode != _SUBMODULE and not is_withheld:
-            ids.add(id)
-    borrowed = [id for id in ids if not is_stored(repo, id)]
+        if status != "D" and mode != _SUBMODULE and (mode == _FOLDER or path not in by_id):
+            paths[id] = "" if mode == _FOLDER else path
+    borrowed = [id for id in paths if not is_stored(repo, id)]
     if 0 < len(borrowed) <= _MAX_BORROWED:
+        borrowed = [id for id in borrowed if not is_private_on_disk(repo.root, paths[id])]
         wanted = "".join(f"{id}\n" for id in _that_fit(object_sizes(repo, borrowed))).encode()
         pack = repo.git("pack-objects", "-q", "--stdout", "--window=0", stdin=wanted)
         store(repo, "unpack-objects", "-q", stdin=pack, is_copy=True)

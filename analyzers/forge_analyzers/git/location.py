@@ -4,6 +4,9 @@ import os
 
 from forge_analyzers.errors import ForgeError
 
+# Each root with its git directory, until redaction has read the secrets in that tree's files.
+newly_opened: dict[str, str] = {}
+
 
 class Location:
     """A plain class: importing `typing` would be a fifth of an idle agent hook's time."""
@@ -18,6 +21,7 @@ def locate(folder: str) -> Location | None:
     while not (git_dir := _git_dir_of(root)):
         if root == (root := os.path.dirname(root)):
             return None
+    newly_opened[root] = git_dir
     common_dir = os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
     return Location(root, git_dir, os.path.realpath(common_dir))
 

@@ -1,13 +1,15 @@
 """Finding a repository, and running git's plumbing in it."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from forge_analyzers.errors import ForgeError
+from forge_analyzers.git.location import newly_opened
 from forge_analyzers.git.patch_names import quoted
-from forge_analyzers.state import keep_private, objects_folder
+from forge_analyzers.state import keep_private, objects_folder, remove_damaged_objects
 
 # Each of these changes the text that plumbing prints, or how it reads a path.
 _MEDDLING = (
@@ -56,9 +58,12 @@ class Repo(NamedTuple):
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         with self.start(*args, env=env) as process:
             stdout, stderr = process.communicate(stdin)
-        if process.returncode:
-            raise GitError(args, stderr)
-        return stdout
+        if not process.returncode:
+            return stdout
+        names_an_object = re.search(rb"[0-9a-f]{38}", stderr)
+        if names_an_object and remove_damaged_objects(self.git_dir):
+            return self.git(*args, stdin=stdin, env=env)
+        raise GitError(args, stderr)
 
     def git_capped(
         self, *args: str, limit: int, env: Mapping[str, str] | None = None
@@ -105,6 +110,8 @@ def open_repo(folder: str = ".") -> Repo:
     repo = Repo(*answers)
     for git_dir in {repo.git_dir, repo.common_dir}:
         keep_private(git_dir)  # an earlier release may have left the store open to others
+    remove_damaged_objects(repo.git_dir, only_new=True)
+    newly_opened[repo.root] = repo.git_dir
     return repo
 
 

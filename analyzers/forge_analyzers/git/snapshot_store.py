@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from forge_analyzers.git.repo import Repo, also_reading
+from forge_analyzers.git.repo import GitError, Repo, also_reading
 from forge_analyzers.git.scratch_index import SELF_CONTAINED
-from forge_analyzers.state import make_folder, objects_folder, state_folder
+from forge_analyzers.state import make_folder, objects_folder, state_folder, unwritable
 
 # Asked for an object that it lacks, a partial clone would turn to its remote.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
@@ -27,12 +27,19 @@ class Stored(NamedTuple):
 def store(repo: Repo, *args: str, stdin: bytes = b"", is_copy: bool = False) -> str:
     """Runs a command that writes objects. Only with `is_copy` those that the repository has too."""
     folder = objects_folder(repo.git_dir)
-    make_folder(folder)
-    _take_lease(repo)
     env = {} if is_copy else also_reading(os.path.join(repo.common_dir, "objects"))
     env |= {"GIT_OBJECT_DIRECTORY": folder}
     loose = ("-c", "core.safecrlf=false", "-c", "core.bigFileThreshold=2g")
-    return repo.git(*SELF_CONTAINED, *loose, *args, stdin=stdin, env=env).decode().strip()
+    try:
+        make_folder(folder)
+        _take_lease(repo)
+        return repo.git(*SELF_CONTAINED, *loose, *args, stdin=stdin, env=env).decode().strip()
+    except OSError as error:
+        raise unwritable(repo.git_dir, error.strerror) from error
+    except GitError as error:
+        if all(os.access(place, os.W_OK) for place in (folder, *_entries(folder))):
+            raise
+        raise unwritable(repo.git_dir, "its objects are read-only") from error
 
 
 def is_stored(repo: Repo, id: str) -> bool:

@@ -27,6 +27,7 @@ from forge_analyzers.lean.scope.labels import Label, label_segments
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.lean.stats import Stats, measure
 from forge_analyzers.lean.waivers import trailer_waivers, waiver_for
+from forge_analyzers.redaction import redacted
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.text import clip, count, listed
 
@@ -108,7 +109,7 @@ def judge(
         verdict, reason = "over", None
     notes = [note for note in (policy.note, _attributes_note(stats), _header_note(stats)) if note]
     notes += [crash for crash in crashes if crash != reason]
-    return Footprint(
+    footprint = Footprint(
         verdict,
         changes,
         findings,
@@ -123,6 +124,8 @@ def judge(
         segments=segments,
         also_adds=_only_listed(additions, hits),
     )
+    harmless: Footprint = redacted(footprint)
+    return harmless
 
 
 def _only_listed(additions: list[Added], hits: dict[str, list[Hit]]) -> list[Addition]:

@@ -8,8 +8,8 @@ from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.report import Footprint, Scope, ScopedHunk
 from forge_analyzers.lean.segments import Segment, cut_segments
 from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.redaction import REDACTED
-from forge_analyzers.review.report import without_secrets
+from forge_analyzers.private_files import is_private
+from forge_analyzers.redaction import REDACTED, redacted
 from forge_analyzers.work import Work
 
 _ORDER: tuple[Scope | None, ...] = ("beyond", "asked", "needed", None)
@@ -54,7 +54,7 @@ def excerpts(work: Work, footprint: Footprint, key: str | None) -> Iterator[Exce
                 symbol = segment.symbol and segment.symbol.qualified
                 why = labels[segment.number].why if labels else None
                 bare = Excerpt(scope, path, status, symbol, why, [])
-                yield without_secrets(bare, key)._replace(lines=lines)
+                yield redacted(bare, key)._replace(lines=lines)
 
 
 def _room(segments: list[Segment], segment: Segment) -> tuple[int, int]:
@@ -72,13 +72,16 @@ def _room(segments: list[Segment], segment: Segment) -> tuple[int, int]:
 class _Text:
     def __init__(self, file: ChangedFile, key: str | None) -> None:
         self._file, self._key = file, key
-        # A private key spans lines, and only the whole file shows which they are.
-        sides = (file.old.lines, file.new.lines) if file.kind in REVIEWABLE else ((), ())
-        self._old, self._new = ({*without_secrets("\n".join(s), key).split("\n")} for s in sides)
+        sides = ("\n".join(file.old.lines), "\n".join(file.new.lines))
+        is_withheld = any(map(is_private, (file.old_path or file.path, file.path), sides))
+        self._kind = "private" if is_withheld else file.kind
+        # A secret may span lines, and only the whole file shows which they are.
+        shown = sides if self._kind in REVIEWABLE else ("", "")
+        self._old, self._new = ({*redacted(text, key).split("\n")} for text in shown)
 
     def around(self, segment: Segment, start: int, stop: int) -> list[Line]:
-        if self._file.kind not in REVIEWABLE:
-            return [Line("…", None, None, f"a {self._file.kind} file is not shown")]
+        if self._kind not in REVIEWABLE:
+            return [Line("…", None, None, f"a {self._kind} file is not shown")]
         if not segment.size:
             return [Line("…", None, None, "no line has changed")]
         return [
@@ -99,8 +102,8 @@ class _Text:
         side, harmless = (self._file.old, self._old) if old else (self._file.new, self._new)
         line = "".join(side.lines[number - 1 : number])
         if line not in harmless:
-            redacted = without_secrets(line, self._key)
-            line = REDACTED if redacted == line else redacted
+            alone = redacted(line, self._key)
+            line = REDACTED if alone == line else alone
         return line if len(line) <= _MAX_WIDTH else line[:_MAX_WIDTH] + "…"
 
 

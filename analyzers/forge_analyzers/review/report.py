@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from forge_analyzers.errors import Unmeasurable
 from forge_analyzers.gate.decide import Verdict
@@ -14,7 +14,7 @@ from forge_analyzers.loops.detect import Loop, current_loop, recent_runs
 from forge_analyzers.plain import fields
 from forge_analyzers.predict.impact import predict_change
 from forge_analyzers.predict.records import Place, Progress
-from forge_analyzers.redaction import REDACTED, redact
+from forge_analyzers.redaction import redacted
 from forge_analyzers.review.executed import WORST_FIRST, Executed, Fate, Predicted
 from forge_analyzers.review.seal import Seal, seal_of
 from forge_analyzers.review.subject import Subject
@@ -24,7 +24,6 @@ from forge_analyzers.text import listed
 _MAX_PREDICTED = 200
 _MAX_RUNS = 60
 _STATES = {"pass": "passing", "fail": "failing", "undecided": "unverified"}
-_SHORTEST_HIDDEN_KEY = 8  # a shorter one would also be found inside ordinary words
 
 
 class RunEvidence(NamedTuple):
@@ -91,18 +90,8 @@ def gather(subject: Subject, task: str | None, key: str | None, progress: Progre
     )
     # The gate matches tests by name, so these stay as the runner spelt them.
     results = [TestResult(*test, outcome) for test, outcome in executed.results.items()]
-    harmless: Review = without_secrets(review, key)
+    harmless: Review = redacted(review, key)
     return harmless._replace(results=results)
-
-
-def without_secrets(value: Any, key: str | None) -> Any:
-    """The same text, list or record."""
-    if isinstance(value, str):
-        hidden = key and len(key) >= _SHORTEST_HIDDEN_KEY
-        return redact(value.replace(key, REDACTED) if key and hidden else value)
-    if not isinstance(value, list | tuple) or isinstance(value, Seal):
-        return value
-    return getattr(value, "_make", list)(without_secrets(item, key) for item in value)
 
 
 def _tests(subject: Subject, executed: Executed, progress: Progress) -> Tests:

@@ -65,6 +65,10 @@ def _answer(name: str, payload: Payload, arguments: list[str]) -> Payload | None
         return None
     from forge_hooks.output.terminal import safe
 
+    if event.kind != "edit":  # which has no time, and quotes only what was stored redacted
+        from forge_analyzers.redaction import redact
+
+        text = redact(text)
     lines = map(safe, f"forge: {text}".split("\n"))
     return host.reply(event, "\n".join(lines)[:MAX_CHARACTERS])
 

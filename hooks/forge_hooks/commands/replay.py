@@ -16,6 +16,7 @@ from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.lean.judge import judge
 from forge_analyzers.lean.policy import RULES, Level, Policy
 from forge_analyzers.lean.report import Finding
+from forge_analyzers.redaction import redact
 from forge_analyzers.text import clip, count
 from forge_hooks.commands import Reply
 from forge_hooks.git.message import is_generated, without_trailers
@@ -67,7 +68,7 @@ def _replay(repo: Repo, commits: list[Commit], policy: Policy) -> Replay:
             continue
         quiet += not findings
         for rule, finding in {finding.rule: finding for finding in reversed(findings)}.items():
-            examples[rule].append(Example(commit.id, commit.subject, finding))
+            examples[rule].append(Example(commit.id, redact(commit.subject), finding))
     rules = [RuleRecord(r, policy.level(r), len(found), found) for r, found in examples.items()]
     return Replay(len(commits) - len(unexamined), quiet, unexamined, rules)
 

@@ -8,6 +8,7 @@ from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Commit, parent_base, read_commits, unpublished
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
+from forge_analyzers.redaction import redact
 from forge_analyzers.task.reading.task import read_task
 from forge_analyzers.text import count, quote
 from forge_hooks.git import lfs, push_tests
@@ -61,7 +62,7 @@ def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
     if asked.outranks_message and not (judgement.matches_task or breaks_a_limit):
         judgement = judge_commit(repo, read, commit.message, Asked())
         judgement = judgement._replace(notes=[*_unrelated(commit, asked), *judgement.notes])
-    return judgement._replace(commit=commit.id, subject=commit.subject)
+    return judgement._replace(commit=commit.id, subject=redact(commit.subject))
 
 
 def _unrelated(commit: Commit, asked: Asked) -> list[str]:

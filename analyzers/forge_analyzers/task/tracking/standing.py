@@ -95,9 +95,10 @@ def _anchored(
     repo: Repo, task: OpenTask, branch: str | None, trunk: str | None, merged_too: bool
 ) -> OpenTask | str:
     """The task with its snapshot re-anchored, or why it has lapsed."""
-    if repo.resolve(task.tree, "tree") is None:
-        return "its snapshot is gone"
     head = repo.resolve("HEAD")
+    # This opens every folder that only the snapshot has.
+    if repo.ask("diff-tree", "-r", "--name-only", head or repo.empty_tree(), task.tree) is None:
+        return "its snapshot is gone"
     if head is None or head == task.head:
         return task
     from forge_analyzers.git.moves import carry, is_ancestor, moves_since
