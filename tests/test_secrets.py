@@ -54,7 +54,7 @@ def test_ordinary_settings_and_samples_stay(project):
         "warehouse/locales/en/auth.json": '{"password": "Your password"}',
     }
     text = "true production 86400000 http://localhost:8000 large-3-20241022 warehouse"
-    text += " secret put-yours-here1 Your password"
+    text += " put-yours-here1 Your password secret"
     assert said_in(project, files, text) == text
 
 

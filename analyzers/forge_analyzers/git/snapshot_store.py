@@ -37,7 +37,7 @@ def store(repo: Repo, *args: str, stdin: bytes = b"", is_copy: bool = False) -> 
     except OSError as error:
         raise unwritable(repo.git_dir, error.strerror) from error
     except GitError as error:
-        if all(os.access(place, os.W_OK) for place in (folder, *_entries(folder))):
+        if all(os.access(place, os.W_OK) for place in [folder, *map(os.fspath, _entries(folder))]):
             raise
         raise unwritable(repo.git_dir, "its objects are read-only") from error
 
