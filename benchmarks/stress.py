@@ -70,7 +70,7 @@ def kill(root: Path, times: int) -> None:
         "indexing": (["tests"], ["tests"]),
         "install": (["install"], ["install"]),
         "uninstall": (["uninstall"], ["uninstall"]),
-        "trim": (["trim", TASK, "--apply"], ["trim", "--undo"]),
+        "trim": (["trim", TASK, "--apply", "--all"], ["trim", "--undo"]),
     }
     for name, (command, recovery) in cases.items():
         longest = 0.0

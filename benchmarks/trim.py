@@ -1,4 +1,4 @@
-"""Run `forge trim` on the tangled cases of the dev set: two commits, one of which is the task.
+"""Run `forge trim --all` on the dev set's tangled cases: two commits, one of which is the task.
 
 restored   --apply then --undo leaves every file, folder and mode, and the index, as they were
 reapplied  `git apply` of the printed patch on the trimmed tree gives the tangled tree
@@ -70,7 +70,7 @@ def run(repos: Path, scratch: Path, forge: list[str], case: scorer.Case) -> dict
             command, cwd=work, env=scorer.ENV, capture_output=True, check=True
         ).stdout
 
-    chosen = ("--task-file", str(task), "--base", case["base"])
+    chosen = ("--task-file", str(task), "--base", case["base"], "--all")
     before = on_disk(work)
     patch, data = trim(*chosen), json.loads(trim(*chosen, "--apply", "--json"))["data"]
     if data["saved"]:

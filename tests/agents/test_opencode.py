@@ -93,3 +93,13 @@ def test_only_what_was_said_before_the_first_edit_is_context():
     parts = [{"text": "The rate is wrong."}, {"tool": "read"}, {"tool": "edit"}, {"text": "Done."}]
     event = opencode.parse({"hook_event_name": "Stop", "parts": parts}, [])
     assert said_before_editing(event) == ["The rate is wrong."]
+
+
+def test_lines_added_to_the_plugin_are_never_dropped(project):
+    project.forge("install", "--agent", "opencode")
+    plugin = project.root / opencode.SETTINGS
+    edited = plugin.read_bytes() + b"export const Bell = async () => ({})\n"
+    plugin.write_bytes(edited)
+    assert "was edited" in project.forge("install", "--agent", "opencode").stderr
+    assert "still calls forge" in project.forge("uninstall").stdout
+    assert plugin.read_bytes() == edited

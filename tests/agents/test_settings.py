@@ -162,3 +162,20 @@ def test_install_says_whether_the_turn_is_on(project, configuration, words):
     project.write({".forge.toml": configuration})
     done = project.forge("install", "--agent", "claude")
     assert (done.returncode, words in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "copilot", "cursor", "gemini"])
+@pytest.mark.parametrize(
+    ("line", "survives_uninstall"), [('"note": "mine", "timeout', True), (None, False)]
+)
+def test_an_entry_that_the_user_adapted_stays(project, name, line, survives_uninstall):
+    path = project.root / project.data("install", "--agent", name)["settings"]
+    old, new = ('"timeout', line) if line else ('": 30', '": 90')
+    edited = path.read_text().replace(old, new, 1)
+    assert new in edited
+    path.write_text(edited)
+    project.forge("install", "--agent", name)
+    assert json.loads(path.read_text()) == json.loads(edited)
+    said = project.forge("uninstall").stdout
+    assert (path.exists() and new in path.read_text()) == survives_uninstall
+    assert ("still calls forge" in said) == survives_uninstall

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from forge_analyzers.git.selection import Selection
+from forge_analyzers.trim.choice import Choice
 from forge_analyzers.trim.plan import plan_trim
 from forge_analyzers.trim.saved import apply, undo
 from forge_analyzers.work import Work
@@ -28,7 +29,8 @@ class Trimmer:
             hunk._replace(scope="beyond" if known & set(beyond) else "asked")
             for hunk, known in zip(footprint.changes, names, strict=True)
         ]
-        return plan_trim(work.repo, work.change, footprint._replace(changes=changes), {})
+        everything = Choice({n for n, hunk in enumerate(changes) if hunk.scope == "beyond"}, {})
+        return plan_trim(work.repo, work.change, footprint._replace(changes=changes), everything)
 
     def __call__(self, *beyond):
         """The plan, and the files as it leaves them. Both ways back are checked."""

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from forge_analyzers.trim.saved import apply, undo
+
 posix = pytest.mark.skipif(os.name == "nt", reason="needs modes and symlinks")
 
 
@@ -129,3 +131,34 @@ def test_any_choice_of_hunks_can_be_taken_and_brought_back(project, trim):
             assert files["notes.txt"] == b"".join(old[0]) + old[1]
 
     check()
+
+
+@posix
+@pytest.mark.parametrize("clean", ["sed s/mine/HOST/", "sed /mine/d"])
+def test_what_a_clean_filter_hides_is_not_lost(project, trim, clean):
+    project.git("config", "filter.local.clean", clean)
+    project.commit({".gitattributes": "*.py filter=local\n", "a.py": "# mine\n" + module(1, 2)})
+    project.write({"a.py": "# mine\n" + module(1, 4)})
+    plan = trim.plan("a.py")
+    assert not plan.edits and "filter" in plan.kept[0].why
+
+
+@posix
+def test_a_file_whose_lines_go_back_keeps_its_mode(project, trim):
+    project.commit({"a.py": module(1, 2)})
+    project.write({"a.py": module(1, 4)})
+    (project.root / "a.py").chmod(0o750)
+    assert trim.plan("a.py").edits[0].after.mode == 0o750
+
+
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root gives files away")
+def test_files_keep_their_owner(project, trim):
+    project.commit({"a.py": module(1, 2)})
+    project.write({"a.py": module(1, 4), "b.py": "x = 1\n"})
+    paths = [project.root / "a.py", project.root / "b.py"]
+    for path in paths:
+        os.chown(path, 1234, 5678)
+    repo, plan = trim.work().repo, trim.plan("a.py", "b.py")
+    apply(repo, plan.edits, plan.patch)
+    undo(repo)
+    assert {(path.stat().st_uid, path.stat().st_gid) for path in paths} == {(1234, 5678)}

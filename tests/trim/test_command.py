@@ -78,6 +78,9 @@ def test_on_a_terminal_control_characters_stay_text(tangled):
         (["--apply"], "no-task"),
         (["--undo"], "nothing-to-undo"),
         ([TASK, "--apply", "--undo"], "usage"),
+        (["--undo", "--all"], "usage"),
+        ([TASK, "--apply", "--take", "absent.py"], "bad-input"),
+        ([TASK, "--apply", "--take", ""], "bad-input"),
         ([TASK, "--staged"], "usage"),
     ],
 )
@@ -85,3 +88,29 @@ def test_refusals(tangled, trim, arguments, code):
     before, done = trim.state(), tangled.forge("trim", "--json", *arguments)
     assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, code)
     assert trim.state() == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+def test_a_guess_goes_only_with_the_command_that_is_shown(project, trim):
+    odd, task = "sub/-it's $(é).py", "Fix the rounding in `total`\nIt's off by $1"
+    project.commit({"cart.py": CART.format("sum(items)"), odd: "x = 1\n"})
+    project.write({"cart.py": CART.format("round(sum(items), 2)")})
+    wanted = trim.files()
+    extra = "x = 1\n" + "".join(
+        f"\n\nclass Export{n}:\n    pass\n" for n in ("Registry", "Factory")
+    )
+    project.write({odd: extra, "debug_sum.py": "print(1)\n"})
+    said = project.forge("trim", task, "--apply", cwd="sub").stdout
+    assert trim.files() == wanted | {odd: extra.encode()}
+    command = said.partition("To take the guesses too:\n")[2]
+    subprocess.run(command, shell=True, cwd=project.root / "sub", check=True)
+    assert trim.files() == wanted
+
+
+def test_an_addition_that_the_task_rules_out_goes_by_default(project, trim):
+    start = "import logging\n\n\ndef total(items):\n"
+    project.commit({"cart.py": f"{start}    return sum(items)\n"})
+    fixed = "    return round(sum(items), 2)\n"
+    project.write({"cart.py": f"{start}    logging.info('adding up')\n{fixed}"})
+    project.forge("trim", "Fix the rounding in total. Don't add any logging.", "--apply")
+    assert trim.files() == {"cart.py": (start + fixed).encode()}

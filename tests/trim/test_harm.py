@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from forge_analyzers.task.reading.task import read_task
+from forge_analyzers.trim.choice import choose
 from forge_analyzers.trim.plan import plan_trim
-from forge_analyzers.trim.spared import spared
 
 TASK = "Round the total of the cart"
 CART = "def total(items):\n    return {}\n"
@@ -26,19 +25,19 @@ def shop(project):
 
 @pytest.fixture
 def taken(shop, trim):
-    """The files that a trim changes, when all but `asked` is called beyond."""
+    """The files that `--all` changes, when all but cart.py is called beyond."""
 
-    def take(files, task=TASK, asked="cart.py"):
+    def take(files):
         shop.write(files)
         work = trim.work()
-        footprint = work.lean(task)
+        footprint = work.lean(TASK)
         changes = [
-            hunk._replace(scope="asked" if hunk.path == asked else "beyond", why=hunk.path)
+            hunk._replace(scope="asked" if hunk.path == "cart.py" else "beyond", why=hunk.path)
             for hunk in footprint.changes
         ]
         footprint = footprint._replace(changes=changes)
-        staying = spared(work.repo, work.change, footprint, read_task(task))
-        plan = plan_trim(work.repo, work.change, footprint, staying)
+        choice = choose(work.repo, work.change, footprint, [], everything=True)
+        plan = plan_trim(work.repo, work.change, footprint, choice)
         return {edit.path for edit in plan.edits}
 
     return take
@@ -72,26 +71,6 @@ def test_it_refuses_in_the_middle_of_a_git_command(shop, trim, command):
 
 
 @pytest.mark.parametrize(
-    ("task", "goes"),
-    [
-        (TASK, True),
-        (f"{TASK}, and don't touch mailer.py", True),
-        (f"{TASK}. Also bump the number in mailer.py", False),
-        (f"{TASK}. send_mail should try harder", False),
-        (f"{TASK}. Also deliver each message twice", False),
-        ("Deliver each message twice", False),
-        ("fix issues 6 and 7", False),
-    ],
-)
-def test_a_requested_edit_stays_though_it_is_called_beyond(taken, task, goes):
-    assert taken({"mailer.py": MAILER.format(2)}, task) == ({"mailer.py"} if goes else set())
-
-
-def test_when_nothing_is_asked_only_scripts_go(taken):
-    assert taken({"repro.py": "print(total, cart, round)\n"}, asked=None) == {"repro.py"}
-
-
-@pytest.mark.parametrize(
     ("text", "goes"),
     [
         ("*.key\n!public.key\n.env\n", False),
@@ -109,19 +88,18 @@ def test_a_new_ignore_file_stays_even_if_it_is_staged(shop, taken):
     assert taken({}) == set()
 
 
-def test_untracked_files_stay_unless_they_are_scripts(taken):
-    mine = {".env": "A=1\n", "NOTES.md": "x\n", "users.csv": "a\n", "idea.py": "x = 1\n"}
+def test_untracked_notes_and_data_stay(taken):
+    mine = {".env": "A=1\n", "ideas.md": "x\n", "users.csv": "a\n"}
     assert taken(mine | {"debug_sum.py": "print(1)\n"}) == {"debug_sum.py"}
 
 
-def test_untracked_code_goes_with_the_code_that_it_belongs_to(taken):
-    files = {
-        "mailer.py": "import backoff\n\n\ndef resend():\n    backoff.wait()\n\n\n"
-        + MAILER.format(1),
-        "backoff.py": "def wait():\n    pass\n",
-        "tests/test_resend.py": "from mailer import resend\n\n\ndef test_it():\n    resend()\n",
-    }
-    assert taken(files | {"idea.py": "def wait():\n    pass\n"}) == files.keys()
+def test_an_untracked_file_that_may_be_older_than_the_task_is_only_a_guess(shop):
+    shop.write({"idea.py": "x = 1\n", "users.csv": "a\n"})
+    task = f"{TASK}. Only change cart.py"
+    data = shop.data("trim", task, "--apply")
+    assert (data["files"], [h["path"] for h in data["guessed"]]) == ([], ["idea.py", "users.csv"])
+    assert shop.data("trim", task, "--all")["files"] == ["idea.py"]
+    assert shop.data("trim", task, "--take", "users.csv")["files"] == ["users.csv"]
 
 
 def test_a_staged_file_goes_but_local_settings_never_do(shop, taken):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from forge_analyzers.trim.choice import Choice
 from forge_analyzers.trim.plan import plan_trim
 
 RUN = "def run():\n    return {}\n"
@@ -216,6 +217,44 @@ def test_an_extra_that_is_woven_into_requested_code_stays(project, trim):
         changes=[hunk._replace(scope="beyond") for hunk in footprint.changes],
         segments=[segment._replace(woven=True) for segment in footprint.segments],
     )
-    plan = plan_trim(work.repo, work.change, footprint, {})
+    plan = plan_trim(work.repo, work.change, footprint, Choice({0}, {}))
     assert not plan.edits
     assert "woven" in plan.kept[0].why
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "beyond", "stays"),
+    [
+        ("u.py", "from a import helper\n", "helper", True),
+        ("u.py", "import a\n\nx = a.helper()\n", "helper", True),
+        ("u.py", "HANDLER = 'a:helper'\n", "helper", True),
+        ("pyproject.toml", "[project.scripts]\nh = 'a:helper'\n", "helper", True),
+        ("page.html", "{{ x | helper }}\n", "helper", True),
+        ("u.py", "helper = 1  # helper\n", "helper", False),
+        ("u.py", "def f(helper):\n    return helper  # a.helper\n", "helper", False),
+        ("README.md", "There is no helper.\n", "helper", False),
+        ("u.py", "def f(box):\n    return box.weigh()\n", "Box.weigh", True),
+        ("u.py", "weigh = 1\n", "Box.weigh", False),
+        ("Makefile", "x:\n\tpython ./repro.py\n", "repro.py", True),
+        ("run.sh", "python -m repro\n", "repro.py", True),
+        ("run.ps1", "python repro.py\r\n".encode("utf-16"), "repro.py", True),
+        ("u.py", "import repro\n", "repro.py", True),
+        ("u.py", "from app import main\n\nmain()\n", "repro.py", False),
+        ("Makefile", "x:\n\tpython other_repro.py\n", "repro.py", False),
+        (".dockerignore", "repro.py\n", "repro.py", False),
+    ],
+)
+def test_what_an_unchanged_file_uses_stays(project, trim, path, text, beyond, stays):
+    box = "class Box:\n    size = 1\n"
+    project.commit({"a.py": box, path: text})
+    method = "\n    def weigh(self):\n        return 2\n"
+    project.write({"a.py": box + method + HELPER, "repro.py": "def main():\n    pass\n"})
+    plan = trim.plan(beyond)
+    assert [hunk.why.partition(" uses ")[0] for hunk in plan.kept] == [path] * stays
+    assert bool(plan.edits) != stays
+
+
+def test_an_unchanged_neighbour_in_a_go_package_is_a_user(project, trim):
+    project.commit({"a.go": "package p\n\nvar X = f()\n"})
+    project.write({"b.go": "package p\n\nfunc f() int { return 1 }\n"})
+    assert not trim.plan("b.go").edits

@@ -148,3 +148,31 @@ def test_a_record_that_cannot_be_read_is_left_alone(trim, tangled, damage):
     with pytest.raises(ForgeError, match="git apply"):
         undo(repo)
     assert record.exists() and trim.state() == trimmed
+
+
+def test_a_trim_outlives_its_worktree_and_no_other_takes_it(project):
+    project.commit({"cart.py": "def total():\n    return 1\n"})
+    project.git("worktree", "add", "-q", "--detach", "../side")
+    project.write({"../side/debug_sum.py": "print(1)\n"})
+    saved = project.forge("trim", "Fix total", "--apply", "--json", cwd="../side").stdout
+    saved = json.loads(saved)["data"]["saved"]
+    project.git("worktree", "remove", "../side")
+    project.git("worktree", "add", "-q", "--detach", "../side")
+    for folder in (".", "../side"):
+        done = project.forge("trim", "--undo", cwd=folder)
+        assert done.returncode == 2 and saved in done.stderr
+    project.git("apply", saved)
+    assert (project.root / "debug_sum.py").exists()
+
+
+def test_a_trim_that_the_first_release_saved_in_a_worktree(project):
+    project.commit({"a.txt": "a\n"})
+    project.git("worktree", "add", "-q", "--detach", "../side")
+    record = (
+        '{"format": 1, "token": 7, "folders": {}, "files": [{"path": "b.txt",'
+        ' "before": {"base64": "Ygo=", "mode": 420}, "after": null}]}'
+    )
+    project.write({".git/worktrees/side/forge/trims/1.json": record})
+    assert project.forge("trim", "--undo").returncode == 2
+    assert project.forge("trim", "--undo", cwd="../side").returncode == 0
+    assert (project.root / "../side/b.txt").read_bytes() == b"b\n"

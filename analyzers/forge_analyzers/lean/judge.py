@@ -122,10 +122,23 @@ def judge(
         additions=[added.public() for added in additions],
         requests=requests,
         segments=segments,
+        certain=_certain(hits, findings),
         also_adds=_only_listed(additions, hits),
     )
     harmless: Footprint = redacted(footprint)
     return harmless
+
+
+def _certain(hits: dict[str, list[Hit]], findings: list[Finding]) -> dict[int, str]:
+    """A hit that was waived, or whose rule is off, has no finding."""
+    upheld = {(finding.rule, finding.path, finding.message) for finding in findings}
+    return {
+        segment.number: rule
+        for rule in RULES
+        for hit in hits.get(rule, ())
+        if hit.certain and (rule, hit.path, hit.message) in upheld
+        for segment in hit.beyond
+    }
 
 
 def _only_listed(additions: list[Added], hits: dict[str, list[Hit]]) -> list[Addition]:

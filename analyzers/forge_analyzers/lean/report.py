@@ -1,6 +1,6 @@
 """What `forge lean` finds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forge_analyzers.lean.policy import Level
@@ -124,7 +124,9 @@ class Footprint(NamedTuple):
     requests: Sequence[Request] = ()
     segments: "Sequence[Segment]" = ()  # one for each of `changes`
     also_adds: Sequence[Addition] = ()  # the unasked additions that no finding or waiver covers
+    # By place in `changes`, the rule by which a hunk is left over or forbidden. Trim takes these.
+    certain: Mapping[int, str] = {}
 
     @property
     def internal_fields(self) -> tuple[str, ...]:
-        return "passed_limit", "segments", "also_adds"
+        return "passed_limit", "segments", "also_adds", "certain"

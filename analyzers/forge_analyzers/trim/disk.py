@@ -2,8 +2,11 @@
 
 import os
 import posixpath
+import shutil
 import stat
-from collections.abc import Collection, Mapping
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from forge_analyzers.git.repo import is_inside
@@ -46,21 +49,37 @@ def read(root: str, path: str) -> Content | None:
         return None
 
 
-def write(location: str, content: Content, draft_name: str) -> None:
-    """All or nothing, and on the disk when it returns.
+def write(location: str, content: Content, draft_name: str, owner: Sequence[int] = ()) -> None:
+    """All or nothing, and on the disk when it returns. `owner` is for a file that is not there.
 
     The caller names the draft, so that it can clear away one that a kill left behind.
     """
-    draft = os.path.join(os.path.dirname(location), draft_name)
+    draft, exists = os.path.join(os.path.dirname(location), draft_name), os.path.exists(location)
+    owner = owner_of(location) if exists else owner
     try:
         with open(draft, "xb") as file:
+            _give(draft, owner)
             os.chmod(draft, content.mode)
             file.write(content.data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, location)
+        if exists and owner_of(draft) != owner:  # another user's file stays theirs only in place
+            shutil.copyfile(draft, location)
+        else:
+            os.replace(draft, location)
     finally:
         discard(draft)
+
+
+def owner_of(location: str) -> tuple[int, int]:
+    status = os.stat(location)
+    return status.st_uid, status.st_gid
+
+
+def _give(location: str, owner: Sequence[int]) -> None:
+    if owner and sys.platform != "win32":
+        with suppress(OSError):  # only root may give a file away
+            os.chown(location, owner[0], owner[1])
 
 
 def discard(location: str) -> None:
@@ -78,6 +97,7 @@ def make_folders(root: str, path: str, modes: Mapping[str, int]) -> None:
     for folder in folders_of(path):
         if not os.path.isdir(location := os.path.join(root, folder)):
             os.mkdir(location, modes.get(folder, 0o777))
+            _give(location, owner_of(os.path.dirname(location)))
             if folder in modes:  # the umask has had its say
                 os.chmod(location, modes[folder])
 

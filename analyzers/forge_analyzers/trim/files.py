@@ -9,14 +9,14 @@ from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.languages import language_of
 from forge_analyzers.lean.segments import Segment
-from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import decode
 from forge_analyzers.trim import disk
 from forge_analyzers.trim.disk import Content, Rewrite
 from forge_analyzers.trim.missing import Trimmed
-from forge_analyzers.trim.plumbing import checked_out
+from forge_analyzers.trim.plumbing import checked_out, with_attribute
 from forge_analyzers.trim.splice import Lines, line_up, splice
+from forge_analyzers.trim.users import source_of
 from forge_analyzers.trim.validity import faults
 from forge_analyzers.words import identifiers
 
@@ -42,6 +42,8 @@ class File:
             why = "it is not a regular file, or lies behind a symlink"
         elif self.change.unread:
             why = self.change.unread
+        elif self._is_filtered_apart:
+            why = "a git filter hides some of its content, which a trim would lose"
         elif not self._is_part(chosen) and status in ("deleted", "renamed"):
             taken_up = os.path.lexists(os.path.join(root, self.old_path))
             why = f"another file is at {self.old_path}" if taken_up else ""
@@ -97,7 +99,8 @@ class File:
             return [Rewrite(path, present, None)]
         data = splice(*self._lines, chosen) if self._lines else self._old
         mode = present.mode if present else _new_file_mode()
-        if self._is_part(chosen):
+        # A mode goes back only where it is all that changed.
+        if self._is_part(chosen) or (self.old_path == path and present and present.data != data):
             return [Rewrite(path, present, Content(data, mode))]
         if runnable is not None and (self.old_path in runnable) != bool(mode & stat.S_IXUSR):
             mode = mode & ~0o111 if mode & stat.S_IXUSR else mode | (mode & 0o444) >> 2
@@ -117,11 +120,8 @@ class File:
 
     def _source(self, text: str) -> Source:
         if text not in self._sources:
-            language = language_of(self.file.path) if self.file.new.parsed else None
-            try:
-                self._sources = {text: Source(text, language)}
-            except Unparsed:
-                self._sources = {text: Source(text)}
+            source = source_of(self.file.path, text) if self.file.new.parsed else Source(text)
+            self._sources = {text: source}
         return self._sources[text]
 
     def _parses(self, chosen: list[Segment]) -> bool:
@@ -130,6 +130,13 @@ class File:
         if language_of(self.file.path) and not self._source(text).parsed:
             return False
         return faults(self.file.path, text) <= self._faults
+
+    @cached_property
+    def _is_filtered_apart(self) -> bool:
+        """Whether a filter makes the file differ from git's view outside the changed lines."""
+        if self.change.status in ("added", "deleted") or self._lines:
+            return False
+        return bool(with_attribute(self.repo, [self.change.path], "filter"))
 
     @cached_property
     def _faults(self) -> int:

@@ -8,17 +8,11 @@ the pair stays. Names are matched by their spelling, so a doubt keeps a segment 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from forge_analyzers.lean.scope.labels import name_of
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.paths import module_name
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.trim.mentions import (
-    References,
-    locals_in,
-    mentions_in,
-    module_words,
-)
+from forge_analyzers.trim.mentions import References, locals_in, mentions_in, module_words
 from forge_analyzers.trim.missing import (
     Missing,
     Side,
@@ -28,6 +22,7 @@ from forge_analyzers.trim.missing import (
     host_of,
     missing_from,
     numbers_of,
+    passes_through,
 )
 
 _SIDES: tuple[Side, ...] = ("old", "new")
@@ -37,16 +32,15 @@ def needed(files: list[Trimmed]) -> dict[int, str]:
     """By segment number, why it stays. What these need in turn takes another call."""
     reasons = dict(_halves_of_moves(files)) | dict(_frames(files))
     for user, missing in _dangling(files, "new"):
-        why = f"{name_of(user) if user else missing.home.file.path} uses {missing.name}"
+        why = f"{user.symbol.qualified if user.symbol else user.file.path} uses {missing.name}"
         reasons |= {segment.number: why for segment in missing.segments}
     for user, missing in _dangling(files, "old"):
-        if user:
-            reasons[user.number] = f"the lines that it replaced use {missing.name}, which is gone"
+        reasons[user.number] = f"the lines that it replaced use {missing.name}, which is gone"
     return reasons or dict(_unbinding(files))
 
 
-def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Segment | None, Missing]]:
-    """Each use of something missing. The user is None for lines that the change did not touch."""
+def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Segment, Missing]]:
+    """Each use of something missing by a changed line. `users.py` looks at the other lines."""
     missing: dict[str, list[Missing]] = defaultdict(list)
     for file in files:
         for lost in missing_from(file, side) if file.absent(side) else ():
@@ -63,13 +57,6 @@ def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Segment | None
                 for lost in missing[name]:
                     if _means(seen, lost, file, host_of(source, segment, side), name in bound):
                         yield segment, lost
-        if side == "new" and file.taken:
-            changed = {number for segment in file.staying + file.taken for number in segment.new}
-            seen = mentions_in(source, set(range(1, len(source.lines) + 1)) - changed)
-            for name in sorted(missing.keys() & seen.free):
-                for lost in missing[name]:
-                    if lost.home is file and lost.reach in ("import", "top"):
-                        yield None, lost
 
 
 def _means(seen: References, lost: Missing, file: Trimmed, host: Symbol | None, own: bool) -> bool:
@@ -86,10 +73,7 @@ def _means(seen: References, lost: Missing, file: Trimmed, host: Symbol | None, 
     if here:
         return lost.name in seen.free
     if lost.reach == "import":  # passed on, as by `__init__.py`
-        words = {word for entry in file.source.imports for word in module_words(entry.module)}
-        through = module_name(lost.home.file.path)
-        relative = any(not module_words(entry.module) for entry in file.source.imports)
-        return lost.name in seen.imported and (through in words or relative)
+        return lost.name in seen.imported and passes_through(lost, file.source)
     by_sight = lost.name in seen.free and not own and not language.names_need_import
     return by_sight or lost.name in seen.imported
 

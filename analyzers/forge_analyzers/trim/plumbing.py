@@ -27,6 +27,13 @@ def checked_out(repo: Repo, blob: str, path: str) -> bytes:
     return repo.git("cat-file", "--filters", f"--path={path}", blob)
 
 
+def with_attribute(repo: Repo, paths: list[str], *names: str) -> set[str]:
+    listing = os.fsencode("".join(f"{path}\0" for path in paths))
+    fields = nul_separated(repo.git("check-attr", "-z", "--stdin", *names, stdin=listing))
+    values = zip(fields[::3], fields[2::3], strict=True)
+    return {path for path, value in values if value not in ("unspecified", "unset")}
+
+
 def merged(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """Both sides' edits to `base`. None where they touch the same lines, or it is not text."""
     if ours in (base, theirs):
@@ -47,10 +54,7 @@ def patch_of(repo: Repo, edits: list[Rewrite]) -> bytes:
     if not edits:
         return b""
     # `git apply` runs a file through these conversions first, but it respects a patch's own CRLFs.
-    paths = os.fsencode("".join(f"{edit.path}\0" for edit in edits))
-    fields = nul_separated(repo.git("check-attr", "-z", "--stdin", *_CONVERSIONS, stdin=paths))
-    values = zip(fields[::3], fields[2::3], strict=True)
-    converted = {path for path, value in values if value not in ("unspecified", "unset")}
+    converted = with_attribute(repo, [edit.path for edit in edits], *_CONVERSIONS)
     trimmed = _tree(repo, {edit.path: edit.after for edit in edits if edit.after}, converted)
     present = _tree(repo, {edit.path: edit.before for edit in edits if edit.before}, converted)
     return repo.git("diff-tree", "-p", "--binary", "-M", trimmed, present, "--")

@@ -6,17 +6,19 @@ moment every file is one of the two, and undoing needs no note of how far the wo
 
 import json
 import os
+import shutil
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from forge_analyzers.errors import Conflict, ForgeError
 from forge_analyzers.git.repo import Repo, is_inside
-from forge_analyzers.state import make_folder, state_folder
-from forge_analyzers.text import listed
+from forge_analyzers.state import make_folder, replace_file, state_folder
+from forge_analyzers.text import listed, start_of_file
 from forge_analyzers.trim import disk
 from forge_analyzers.trim.disk import Content, Rewrite
 from forge_analyzers.trim.plumbing import merged, patch_of, tracks_modes
@@ -24,6 +26,7 @@ from forge_analyzers.trim.plumbing import merged, patch_of, tracks_modes
 FORMAT = 1
 
 _LOCK_SECONDS = 30
+_POINTER = "folder"  # a file that names the folder of a linked worktree's trims
 _PRIVATE = 0o600  # a record may hold files that only their owner could read
 
 
@@ -40,6 +43,7 @@ class _Record(NamedTuple):
     edits: list[Rewrite]
     folders: dict[str, int]  # those that were there before, with their modes
     token: int
+    owners: dict[str, tuple[int, int]]  # the user and group of the files that were there
 
     @property
     def draft(self) -> str:
@@ -53,8 +57,9 @@ def apply(repo: Repo, edits: list[Rewrite], patch: bytes) -> str:
         if changed := [e.path for e in edits if not _holds(repo, e.path, modes, e.before)]:
             raise Conflict(f"{listed(changed)} changed while forge was reading; run it again")
         folders = disk.folder_modes(repo.root, [edit.path for edit in edits])
-        record = _Record(edits, folders, int.from_bytes(os.urandom(4)))
-        stem = os.path.join(folder, str(max(_numbers(folder, ".json", ".patch"), default=0) + 1))
+        owners = {e.path: disk.owner_of(os.path.join(repo.root, e.path)) for e in edits if e.before}
+        record = _Record(edits, folders, int.from_bytes(os.urandom(4)), owners)
+        stem = _next_stem(folder)
         _save(stem, record, patch)
         with _resumable():
             for edit in edits:
@@ -68,7 +73,7 @@ def undo(repo: Repo) -> Undone:
         numbers = _numbers(folder, ".json")
         if not numbers:
             message = "there is no trim to undo in this working tree; `--apply` makes one"
-            raise ForgeError("nothing-to-undo", message)
+            raise ForgeError("nothing-to-undo", message + _about_orphans(repo))
         stem = os.path.join(folder, str(max(numbers)))
         record = _load(stem)
         with _resumable():
@@ -126,13 +131,54 @@ def _save(stem: str, record: _Record, patch: bytes) -> None:
 
 @contextmanager
 def _locked(repo: Repo) -> Iterator[str]:
-    folder = os.path.join(state_folder(repo.git_dir), "trims")
-    make_folder(folder)
+    shared = _trims_in(repo.common_dir)
+    make_folder(shared)
     try:
-        with FileLock(os.path.join(folder, "lock"), timeout=_LOCK_SECONDS):
-            yield folder
+        with FileLock(os.path.join(shared, "lock"), timeout=_LOCK_SECONDS):
+            is_linked = not os.path.samefile(repo.git_dir, repo.common_dir)
+            yield _linked_folder(repo) if is_linked else shared
     except Timeout as error:
-        raise Conflict("another `forge trim` is at work here; try again after it") from error
+        raise Conflict(
+            "another `forge trim` is at work in this repository; try again after it"
+        ) from error
+
+
+def _trims_in(git_dir: str) -> str:
+    return os.path.join(state_folder(git_dir), "trims")
+
+
+def _linked_folder(repo: Repo) -> str:
+    """Outside the worktree's git directory, which git deletes with the worktree.
+
+    Git gives a removed worktree's name out again, so the folder's name has a random part.
+    """
+    own = _trims_in(repo.git_dir)
+    if not (name := _folder_name(repo.git_dir)):
+        name = f"{os.path.basename(repo.git_dir)}-{os.urandom(4).hex()}"
+        replace_file(os.path.join(own, _POINTER), name.encode(errors="replace"))
+    folder = os.path.join(_trims_in(repo.common_dir), "worktrees", _folder_name(repo.git_dir))
+    make_folder(folder)
+    for number in sorted(_numbers(own, ".json")):  # version 0.1 saved them there
+        old, new = os.path.join(own, str(number)), _next_stem(folder)
+        with suppress(FileNotFoundError):  # copied, since the user was given its path
+            shutil.copy(f"{old}.patch", f"{new}.patch")
+        os.replace(f"{old}.json", f"{new}.json")
+    return folder
+
+
+def _folder_name(git_dir: str) -> str:
+    return start_of_file(os.path.join(_trims_in(git_dir), _POINTER))
+
+
+def _about_orphans(repo: Repo) -> str:
+    in_use = {_folder_name(str(git_dir)) for git_dir in Path(repo.common_dir).glob("worktrees/*")}
+    patches = sorted(Path(_trims_in(repo.common_dir)).glob("worktrees/*/*.patch"))
+    orphans = [str(patch) for patch in patches if patch.parent.name not in in_use]
+    return f". Removed worktrees left {listed(orphans)}, for `git apply`" if orphans else ""
+
+
+def _next_stem(folder: str) -> str:
+    return os.path.join(folder, str(max(_numbers(folder, ".json", ".patch"), default=0) + 1))
 
 
 @contextmanager
@@ -164,7 +210,9 @@ def _put(repo: Repo, record: _Record, path: str, content: Content | None) -> Non
         os.remove(os.path.join(repo.root, path))
     else:
         disk.make_folders(repo.root, path, record.folders)
-        disk.write(os.path.join(repo.root, path), content, record.draft)
+        location = os.path.join(repo.root, path)
+        owner = record.owners.get(path) or disk.owner_of(os.path.dirname(location))
+        disk.write(location, content, record.draft, owner)
 
 
 def _encoded(record: _Record) -> bytes:
@@ -173,7 +221,7 @@ def _encoded(record: _Record) -> bytes:
 
     files = [{"path": path, "before": side(b), "after": side(a)} for path, b, a in record.edits]
     fields = {"format": FORMAT, "token": record.token, "folders": record.folders, "files": files}
-    return json.dumps(fields).encode()
+    return json.dumps(fields | {"owners": record.owners}).encode()
 
 
 def _load(stem: str) -> _Record:
@@ -191,7 +239,10 @@ def _load(stem: str) -> _Record:
                 for side in (entry["before"], entry["after"])
             )
             edits.append(Rewrite(entry["path"], before, after))
-        return _Record(edits, dict(fields["folders"]), int(fields["token"]))
+        owners = {
+            p: (int(user), int(group)) for p, (user, group) in fields.get("owners", {}).items()
+        }
+        return _Record(edits, dict(fields["folders"]), int(fields["token"]), owners)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         message = f"cannot read {stem}.json ({error}); `git apply` {stem}.patch instead"
         raise ForgeError("bad-saved-trim", message) from error

@@ -1,4 +1,4 @@
-// Written by `forge install --agent opencode`, which replaces any file here that starts this way.
+// Written by `forge install --agent opencode`. Once you edit it, forge leaves it alone.
 // It hands opencode's events to `git-forge hook opencode`, and does nothing if forge is absent.
 import { spawnSync } from "node:child_process"
 

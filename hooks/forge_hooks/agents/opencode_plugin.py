@@ -12,11 +12,13 @@ from forge_analyzers.text import start_of_file
 from forge_hooks.agents.opencode import SETTINGS
 
 # "pasted" is the plugin that the manual of forge's first release gave to be saved by hand.
-Origin = Literal["absent", "current", "outdated", "pasted", "users"]
+Origin = Literal["absent", "current", "outdated", "edited", "pasted", "users"]
 
 _SHIPPED = Path(__file__).with_name("opencode.js")
 _FIRST_WORDS = "// Written by `forge install --agent opencode`"
 _PASTED_SHA256 = "7e5577bee98ede473acb057e735d8be13e5b91c4dda577a854f0c05f67611741"
+# What earlier releases wrote. A release that changes the plugin adds the one that it replaces.
+_EARLIER_SHA256 = ("109c5f53f109fe14d19e3450cda4d430cbe34cfe9e1a27495c11ff4cc0695c46",)
 
 
 def origin_of(path: str) -> Origin:
@@ -24,10 +26,14 @@ def origin_of(path: str) -> Origin:
     if not os.path.lexists(path):
         return "absent"
     text = start_of_file(path)
-    if text.startswith(_FIRST_WORDS):
-        return "current" if text.split() == _SHIPPED.read_text("utf-8").split() else "outdated"
+    if text.split() == _SHIPPED.read_text("utf-8").split():
+        return "current"
     digest = hashlib.sha256("".join(text.split()).encode(errors="replace")).hexdigest()
-    return "pasted" if digest == _PASTED_SHA256 else "users"
+    if digest in _EARLIER_SHA256:
+        return "outdated"
+    if digest == _PASTED_SHA256:
+        return "pasted"
+    return "edited" if _FIRST_WORDS in text else "users"
 
 
 def install_plugin(root: str) -> None:
@@ -35,6 +41,9 @@ def install_plugin(root: str) -> None:
     if path is None:
         raise ForgeError("bad-input", f"{SETTINGS} links to outside the repository")
     origin = origin_of(path)
+    if origin == "edited":
+        remedy = "move your lines to a plugin of their own, delete it and try again"
+        raise ForgeError("bad-input", f"{SETTINGS} was edited", remedy)
     if origin == "users":
         message = f"{SETTINGS} is there already, and forge did not write it"
         raise ForgeError("bad-input", message, "rename or delete it, and try again")

@@ -24,6 +24,9 @@ _OURS = (
     r"[({{ ]*(?:git-)?forge hook {host}(?: --turn)?(?: \w+)?(?: --turn)?"
     r"(?:[)}};|& ]|exit 0|true|2>(?:/dev/null|\$null))*"
 )
+_COMMAND_KEYS = ("command", "bash", "powershell")
+# What forge writes, or its manual once gave to be pasted. Any other key is the user's.
+_OUR_KEYS = {*_COMMAND_KEYS, "type", "name", "matcher", "hooks", "timeout", "timeoutSec"}
 
 
 def block_for(name: str) -> Settings:
@@ -78,7 +81,11 @@ def parse_settings(text: str, shown: str, name: str) -> Settings:
 def _with_ours(name: str, settings: Settings) -> Settings:
     block, hooks = block_for(name), dict(_without_ours(settings, name).get("hooks", {}))
     for event, entries in block.pop("hooks").items():
-        hooks[event] = hooks.get(event, []) + entries
+        present = settings.get("hooks", {}).get(event, [])
+        # A second call beside one that the user adapted would run forge twice.
+        is_adapted = any(_calls_forge(entry, name) for entry in _handlers(hooks.get(event, [])))
+        is_adapted = is_adapted or _is_tuned(present, entries[0])
+        hooks[event] = present if is_adapted else hooks.get(event, []) + entries
     return block | settings | {"hooks": hooks}
 
 
@@ -97,15 +104,40 @@ def _remove(repo: Repo, name: str, text: str, original: str | None) -> str:
     return edit_settings_text(host.SETTINGS, text, lambda _: rest)
 
 
+def _is_tuned(present: list[Any], ours: Settings) -> bool:
+    """Whether today's command is there with another time limit, or a matcher that forge lacks."""
+    wanted = _handlers([ours])[-1]
+    return any(
+        any(handler.get(key) != wanted.get(key) for key in ("timeout", "timeoutSec"))
+        or ("matcher" in entry and "matcher" not in ours)
+        for entry in present
+        for handler in _handlers([entry])
+        if all(handler.get(key) == wanted.get(key) for key in _COMMAND_KEYS)
+    )
+
+
+def _handlers(entries: list[Any]) -> list[Settings]:
+    tables = [entry for entry in entries if isinstance(entry, dict)]
+    groups = (table["hooks"] for table in tables if isinstance(table.get("hooks"), list))
+    return tables + [handler for group in groups for handler in _handlers(group)]
+
+
+def _calls_forge(entry: Settings, name: str) -> set[str]:
+    """The keys whose command is forge's and nothing more."""
+    ours = _OURS.format(host=name)
+    return {key for key in _COMMAND_KEYS if re.fullmatch(ours, str(entry.get(key)))}
+
+
 def _without_ours(settings: Settings, name: str) -> Settings:
     def pruned(entries: list[Any]) -> list[Any]:
         kept = []
         for entry in entries:
-            if isinstance(entry, dict) and isinstance(entry.get("hooks"), list) and entry["hooks"]:
+            if not isinstance(entry, dict) or entry.keys() - _OUR_KEYS:
+                kept.append(entry)
+            elif isinstance(entry.get("hooks"), list) and entry["hooks"]:
                 kept += [entry | {"hooks": rest}] if (rest := pruned(entry["hooks"])) else []
-                continue
-            command = entry.get("command", entry.get("bash")) if isinstance(entry, dict) else None
-            kept += [] if re.fullmatch(_OURS.format(host=name), str(command)) else [entry]
+            elif not (calls := _calls_forge(entry, name)) or calls != entry.keys() & _COMMAND_KEYS:
+                kept.append(entry)
         return kept
 
     before = settings.get("hooks", {})

@@ -14,7 +14,7 @@ GROUPS = {
     },
     "Tasks and evidence": {
         "task": "open a task, so that forge knows what was asked; or close it",
-        "trim": "take out what is beyond the task, as a patch of its own",
+        "trim": "take out left-over and forbidden work, as a patch of its own",
         "loop": "does the same failure keep coming back?",
         "gate": "pass, fail or undecided, from the recorded evidence",
         "review": "one report of the change and its evidence, for a reviewer",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.runs.retention import drop_untracked_copies
+from forge_analyzers.text import start_of_file
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host
 from forge_hooks.agents.opencode_plugin import uninstall_plugin
@@ -46,6 +47,11 @@ def run(args: argparse.Namespace) -> Reply:
         forget_originals(repo)
         if (edits or data["removed"]) and (warning := lfs.hand_back(repo)):
             lines.append(warning)
+    for path in (load_host(name).SETTINGS for name in names):
+        if "forge hook " in start_of_file(str(Path(repo.root, path))):
+            lines.append(
+                f"{path} still calls forge, in lines that you edited; remove them by hand."
+            )
     lines = lines or ["`forge install` has written no hooks here; nothing was changed."]
     if remaining := [hook for hook in HOOKS if not args.agent and runs_forge(repo, hook)]:
         lines.append(f"Your own set-up still calls forge in {', '.join(remaining)}.")

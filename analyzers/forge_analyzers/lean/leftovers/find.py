@@ -45,7 +45,14 @@ def hits_of(rule: str, facts: Facts) -> Iterator[Hit]:
         segments = [s for path in (first, *others) for s in facts.segments_by_path[path]]
         message = sort.message + (f", along with {listed(others)}" if others else "")
         yield Hit(
-            first, segments[0].start, None, message, found[first].reason, sort.next_step, segments
+            first,
+            segments[0].start,
+            None,
+            message,
+            found[first].reason,
+            sort.next_step,
+            segments,
+            certain=rule == "scratch-file",
         )
 
 

@@ -27,6 +27,7 @@ class Hit(NamedTuple):
     evidence: str  # what a person can check
     next_step: str
     beyond: Sequence[Segment] = ()  # the segments that this puts beyond the task
+    certain: bool = False  # they are left over or forbidden, which takes no guess at the task
 
 
 class Rule(Protocol):

@@ -100,4 +100,5 @@ def _hit(paths: list[str], bound: Bound, facts: Facts) -> Hit:
         f'the task says "{bound.sentence}"',
         "undo the edit, or say why the task cannot be done without it",
         segments,
+        certain=True,
     )

@@ -80,4 +80,5 @@ def check(facts: Facts) -> Iterator[Hit]:
             clip(first.file.new.lines[first.line - 1], 120),
             kind.next_step,
             [segment for segment in segments if not lines.isdisjoint(segment.new)],
+            certain=all(added.standing is Standing.FORBIDDEN for added in group),
         )

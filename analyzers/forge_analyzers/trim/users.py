@@ -1,0 +1,95 @@
+"""The files of the whole repository, changed or not, that use what a trim would remove."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from forge_analyzers.git.repo import Repo, nul_separated
+from forge_analyzers.git.search import files_with
+from forge_analyzers.languages import language_of
+from forge_analyzers.paths import kind_of
+from forge_analyzers.saved_reports import START_BYTES, is_saved_report
+from forge_analyzers.syntax.outline import Unparsed
+from forge_analyzers.syntax.source import Source
+from forge_analyzers.text import start_of_file
+from forge_analyzers.trim.mentions import mentions_in
+from forge_analyzers.trim.missing import Missing, Trimmed, missing_from, passes_through
+
+_MAX_BYTES = 16 * 1024 * 1024
+_ONLY_LISTS_FILES = ("ignore", ".patch", ".diff", ".log")
+
+
+class Users:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._searched: set[str] = set()
+        self._sources: dict[str, Source] = {}
+        # `git grep` cannot see into UTF-16, which it takes for binary.
+        rows = nul_separated(repo.git("ls-files", "-zco", "--exclude-standard", "--eol"))
+        binary = (row.partition("\t")[2] for row in rows if " w/-text" in row)
+        self._texts = {p: self._read(p) for p in binary if "\0" not in self._read(p, 64)}
+
+    def needed(self, files: list[Trimmed]) -> Iterator[tuple[int, str]]:
+        """The segments that stay, and why."""
+        lost = [m for file in files if file.taken for m in missing_from(file, "new") if not m.host]
+        names = {missing.name for missing in lost} - self._searched
+        self._searched |= names
+        self._texts |= {path: self._read(path) for path in files_with(self.repo, names, "-aw")}
+        trimmed = {file.file.path: file.source for file in files if file.taken}
+        texts = self._texts | {path: "\n".join(left.lines) for path, left in trimmed.items()}
+        for missing in lost:
+            for path, text in texts.items():
+                if missing.name not in text or _uses_nothing(path, text):
+                    continue
+                if _uses(path, trimmed.get(path) or self._source(path), missing):
+                    yield from ((s.number, f"{path} uses {missing.name}") for s in missing.segments)
+                    break
+
+    def _read(self, path: str, limit: int = _MAX_BYTES) -> str:
+        return start_of_file(os.path.join(self.repo.root, path), limit)
+
+    def _source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = source_of(path, self._texts[path])
+        return self._sources[path]
+
+
+def source_of(path: str, text: str) -> Source:
+    try:
+        return Source(text, language_of(path))
+    except Unparsed:
+        return Source(text)
+
+
+def _uses_nothing(path: str, text: str) -> bool:
+    is_report = not language_of(path) and is_saved_report(path, text[:START_BYTES])
+    return is_report or "\0" in text or path.endswith(_ONLY_LISTS_FILES)
+
+
+def _uses(path: str, source: Source, lost: Missing) -> bool:
+    """Code of the same family is read by its syntax; strings and other files by their words."""
+    home, language, word = lost.home.file, language_of(path), re.escape(lost.name)
+    is_kin = source.parsed and language is not None and language.family == home.language.family
+    by_sight, here = not home.language.names_need_import, path == home.path
+    code, bare = "\n".join(source.code), "\n".join(source.bare) if is_kin else ""
+    is_spelled = len(re.findall(rf"\b{word}\b", code)) > len(re.findall(rf"\b{word}\b", bare))
+    is_spelled = is_spelled and kind_of(path) != "docs"
+    lines = [n for n, line in enumerate(source.code, 1) if is_kin and lost.name in line]
+    seen = mentions_in(source, lines)
+    if lost.reach == "file":
+        whole_name = rf"(?<![\w.-]){re.escape(posixpath.basename(home.path))}(?![\w-]|\.\w)"
+        as_module = home.new.parsed and (lost.name in seen.files or is_spelled)
+        return not here and (as_module or bool(re.search(whole_name, code)))
+    if lost.reach == "member":
+        as_member = re.search(rf"(?:\.|->|::){word}\b", bare)
+        return is_spelled or bool(as_member) or (by_sight and lost.name in seen.names)
+    if here:
+        return lost.name in seen.free
+    if lost.reach == "import":
+        return passes_through(lost, source) and lost.name in seen.imported
+    has_namesake = any(symbol.name == lost.name for symbol in source.symbols)
+    is_used_by_sight = by_sight and lost.name in seen.names and not has_namesake
+    if home.status == "added" and not lost.home.staying:  # any other user names the file too
+        return is_used_by_sight
+    return is_used_by_sight or lost.name in seen.imported or (is_spelled and not has_namesake)
