@@ -96,9 +96,7 @@ def test_a_guess_goes_only_with_the_command_that_is_shown(project, trim):
     project.commit({"cart.py": CART.format("sum(items)"), odd: "x = 1\n"})
     project.write({"cart.py": CART.format("round(sum(items), 2)")})
     wanted = trim.files()
-    extra = "x = 1\n" + "".join(
-        f"\n\nclass Export{n}:\n    pass\n" for n in ("Registry", "Factory")
-    )
+    extra = "x = 1\n\n\nclass ExportRegistry:\n    pass\n\n\nclass ExportFactory:\n    pass\n"
     project.write({odd: extra, "debug_sum.py": "print(1)\n"})
     said = project.forge("trim", task, "--apply", cwd="sub").stdout
     assert trim.files() == wanted | {odd: extra.encode()}
