@@ -4,16 +4,15 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
+import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.selection import Selection, read_change
-from forge_analyzers.lean.judge import judge
-from forge_analyzers.lean.policy import Policy
+from forge_analyzers import api
 
 settings.register_profile(
     "seeded",
@@ -40,6 +39,40 @@ def isolated(monkeypatch, tmp_path):
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.chdir(tmp_path)
+
+
+class WarmForge:
+    """The tests' side of `warm_forge.py`."""
+
+    server = None
+
+    def is_usable(self):
+        return hasattr(os, "fork") and threading.current_thread() is threading.main_thread()
+
+    def run(self, args, cwd, env, stdin):
+        if self.server is None:
+            command = [sys.executable, "-P", Path(__file__).with_name("warm_forge.py")]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self.server = subprocess.Popen(command, cwd=tempfile.gettempdir(), text=True, **pipes)
+        os.umask(umask := os.umask(0))
+        argv, text = ["forge", *map(str, args)], {"encoding": "utf-8", "errors": "surrogateescape"}
+        with tempfile.TemporaryDirectory() as folder:
+            streams = [Path(folder, name) for name in ("in", "out", "err")]
+            for stream, content in zip(streams, (stdin or "", "", ""), strict=True):
+                stream.write_text(content, **text)
+            call = {"argv": argv, "cwd": cwd, "env": env, "umask": umask, "streams": streams}
+            print(json.dumps(call, default=str), file=self.server.stdin, flush=True)
+            code = int(self.server.stdout.readline())
+            out, err = (stream.read_text(**text) for stream in streams[1:])
+        return subprocess.CompletedProcess(argv, code, out, err)
+
+
+WARM_FORGE = WarmForge()
+
+
+def pytest_sessionfinish():
+    if WARM_FORGE.server:
+        WARM_FORGE.server.communicate()
 
 
 class Project:
@@ -83,8 +116,11 @@ class Project:
         assert done.returncode == 0, done.stderr
         return done.stdout.removesuffix("\n")
 
-    def forge(self, *args, **options):
-        return self.run("forge", *args, **options)
+    def forge(self, *args, cwd=".", env=None, stdin=""):
+        """`run("forge", ...)` is the same in a new interpreter, for tests of how forge starts."""
+        if not WARM_FORGE.is_usable() or any(name.startswith("PYTHON") for name in env or ()):
+            return self.run("forge", *args, cwd=cwd, env=env, stdin=stdin)
+        return WARM_FORGE.run(args, self.root / cwd, {**os.environ, **(env or {})}, stdin)
 
     def data(self, command, *args, **options):
         """The `data` of a command run with --json."""
@@ -95,9 +131,7 @@ class Project:
 
     def judge(self, task=None, context=""):
         """The library's footprint of the uncommitted change."""
-        repo = open_repo(str(self.root))
-        change = read_change(repo, Selection(base="HEAD"), None)
-        return judge(repo, change, task, Policy(), context=context)
+        return api.lean(task, context=context, base="HEAD", folder=str(self.root))
 
 
 @pytest.fixture
