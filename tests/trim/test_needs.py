@@ -234,7 +234,7 @@ def test_an_extra_that_is_woven_into_requested_code_stays(project, trim):
         ("u.py", "def f(helper):\n    return helper  # a.helper\n", "helper", False),
         ("README.md", "There is no helper.\n", "helper", False),
         ("u.py", "def f(box):\n    return box.weigh()\n", "Box.weigh", True),
-        ("u.py", "weigh = 1\n", "Box.weigh", False),
+        ("u.py", "x = 1  # box.weigh()\n", "Box.weigh", False),
         ("Makefile", "x:\n\tpython ./repro.py\n", "repro.py", True),
         ("run.sh", "python -m repro\n", "repro.py", True),
         ("run.ps1", "python repro.py\r\n".encode("utf-16"), "repro.py", True),

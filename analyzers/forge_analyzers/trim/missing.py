@@ -10,7 +10,7 @@ from forge_analyzers.lean.segments import Segment
 from forge_analyzers.paths import module_name
 from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.trim.mentions import attributes_in, locals_in, mentions_in, module_words
+from forge_analyzers.trim.mentions import attributes_in, locals_in, mentions_in
 
 Side = Literal["old", "new"]
 
@@ -60,12 +60,6 @@ def bound_in(source: Source) -> set[str]:
     return names | {
         entry.alias for entry in source.imports if not _function_at(source, entry.start)
     }
-
-
-def passes_through(lost: Missing, user: Source) -> bool:
-    """Whether the user imports the file that passed a name on, as `__init__.py` does."""
-    modules = [module_words(entry.module) for entry in user.imports]
-    return any(not words or module_name(lost.home.file.path) in words for words in modules)
 
 
 def _function_at(source: Source, line: int) -> Symbol | None:

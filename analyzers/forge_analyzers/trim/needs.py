@@ -10,9 +10,8 @@ from collections.abc import Iterator
 
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.paths import module_name
-from forge_analyzers.syntax.outline import Symbol
 from forge_analyzers.syntax.source import Source
-from forge_analyzers.trim.mentions import References, locals_in, mentions_in, module_words
+from forge_analyzers.trim.mentions import locals_in, mentions_in, module_words
 from forge_analyzers.trim.missing import (
     Missing,
     Side,
@@ -22,8 +21,8 @@ from forge_analyzers.trim.missing import (
     host_of,
     missing_from,
     numbers_of,
-    passes_through,
 )
+from forge_analyzers.trim.users import uses
 
 _SIDES: tuple[Side, ...] = ("old", "new")
 
@@ -45,37 +44,18 @@ def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Segment, Missi
     for file in files:
         for lost in missing_from(file, side) if file.absent(side) else ():
             missing[lost.name].append(lost)
-    for file in files if missing else ():
+    for file in (file for file in files if missing and file.text(side).parsed):
         source = file.text(side)
-        if not source.parsed:
-            continue
-        bound = bound_in(file.source) - {entry.alias for entry in file.source.imports}
         for segment in file.present(side):
-            numbers = numbers_of(segment, side)
+            numbers, host = numbers_of(segment, side), host_of(source, segment, side)
             seen = mentions_in(source, numbers)
             for name in sorted(missing.keys() & (seen.names | seen.imported | seen.files)):
                 for lost in missing[name]:
-                    if _means(seen, lost, file, host_of(source, segment, side), name in bound):
+                    if lost.host:
+                        if lost.home is file and host == lost.host and name in seen.free:
+                            yield segment, lost
+                    elif uses(file.file.path, source, numbers, lost):
                         yield segment, lost
-
-
-def _means(seen: References, lost: Missing, file: Trimmed, host: Symbol | None, own: bool) -> bool:
-    """Whether a mention in `file` may be of that very thing. `own`: it defines a namesake."""
-    here, language = lost.home is file, lost.home.file.language
-    if lost.reach == "file":
-        return not here and lost.name in seen.files
-    if lost.host:
-        return here and host == lost.host and lost.name in seen.free
-    if language.family != file.file.language.family:
-        return False
-    if lost.reach == "member":
-        return lost.name in seen.names
-    if here:
-        return lost.name in seen.free
-    if lost.reach == "import":  # passed on, as by `__init__.py`
-        return lost.name in seen.imported and passes_through(lost, file.source)
-    by_sight = lost.name in seen.free and not own and not language.names_need_import
-    return by_sight or lost.name in seen.imported
 
 
 def _unbinding(files: list[Trimmed]) -> Iterator[tuple[int, str]]:

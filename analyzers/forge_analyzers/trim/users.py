@@ -3,18 +3,18 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from forge_analyzers.git.repo import Repo, nul_separated
 from forge_analyzers.git.search import files_with
 from forge_analyzers.languages import language_of
-from forge_analyzers.paths import kind_of
+from forge_analyzers.paths import kind_of, module_name
 from forge_analyzers.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.syntax.outline import Unparsed
 from forge_analyzers.syntax.source import Source
 from forge_analyzers.text import start_of_file
-from forge_analyzers.trim.mentions import mentions_in
-from forge_analyzers.trim.missing import Missing, Trimmed, missing_from, passes_through
+from forge_analyzers.trim.mentions import mentions_in, module_words
+from forge_analyzers.trim.missing import Missing, Trimmed, missing_from
 
 _MAX_BYTES = 16 * 1024 * 1024
 _ONLY_LISTS_FILES = ("ignore", ".patch", ".diff", ".log")
@@ -42,7 +42,8 @@ class Users:
             for path, text in texts.items():
                 if missing.name not in text or _uses_nothing(path, text):
                     continue
-                if _uses(path, trimmed.get(path) or self._source(path), missing):
+                source = trimmed.get(path) or self._source(path)
+                if uses(path, source, range(1, len(source.code) + 1), missing):
                     yield from ((s.number, f"{path} uses {missing.name}") for s in missing.segments)
                     break
 
@@ -67,29 +68,36 @@ def _uses_nothing(path: str, text: str) -> bool:
     return is_report or "\0" in text or path.endswith(_ONLY_LISTS_FILES)
 
 
-def _uses(path: str, source: Source, lost: Missing) -> bool:
-    """Code of the same family is read by its syntax; strings and other files by their words."""
-    home, language, word = lost.home.file, language_of(path), re.escape(lost.name)
+def uses(path: str, source: Source, numbers: Collection[int], lost: Missing) -> bool:
+    """Whether those lines may mean what is lost.
+
+    Code of the same family is read by its syntax; strings and other files by their words.
+    """
+    home, language, name = lost.home.file, language_of(path), lost.name
     is_kin = source.parsed and language is not None and language.family == home.language.family
-    by_sight, here = not home.language.names_need_import, path == home.path
-    code, bare = "\n".join(source.code), "\n".join(source.bare) if is_kin else ""
-    is_spelled = len(re.findall(rf"\b{word}\b", code)) > len(re.findall(rf"\b{word}\b", bare))
+    lines = [n for n in numbers if n <= len(source.code) and name in source.code[n - 1]]
+    if not lines:
+        return False
+    seen, here = mentions_in(source, lines if is_kin else ()), path == home.path
+    code = "\n".join(source.code[n - 1] for n in lines)
+    outside_strings = "\n".join(source.bare[n - 1] for n in lines if is_kin)
+    word = re.compile(rf"\b{re.escape(name)}\b")
+    is_spelled = len(word.findall(code)) > len(word.findall(outside_strings))
     is_spelled = is_spelled and kind_of(path) != "docs"
-    lines = [n for n, line in enumerate(source.code, 1) if is_kin and lost.name in line]
-    seen = mentions_in(source, lines)
     if lost.reach == "file":
-        whole_name = rf"(?<![\w.-]){re.escape(posixpath.basename(home.path))}(?![\w-]|\.\w)"
-        as_module = home.new.parsed and (lost.name in seen.files or is_spelled)
-        return not here and (as_module or bool(re.search(whole_name, code)))
+        file_name = name + (posixpath.splitext(home.path)[1] if home.new.parsed else "")
+        is_named = re.search(rf"(?<![\w.-]){re.escape(file_name)}(?![\w-]|\.\w)", code)
+        is_module = name != file_name and (name in seen.files or is_spelled)
+        return not here and (is_module or bool(is_named))
     if lost.reach == "member":
-        as_member = re.search(rf"(?:\.|->|::){word}\b", bare)
-        return is_spelled or bool(as_member) or (by_sight and lost.name in seen.names)
+        return is_spelled or name in seen.names
     if here:
-        return lost.name in seen.free
-    if lost.reach == "import":
-        return passes_through(lost, source) and lost.name in seen.imported
-    has_namesake = any(symbol.name == lost.name for symbol in source.symbols)
-    is_used_by_sight = by_sight and lost.name in seen.names and not has_namesake
+        return name in seen.free
+    if lost.reach == "import":  # passed on, as by `__init__.py`
+        modules = [module_words(entry.module) for entry in source.imports]
+        return name in seen.imported and any(not m or module_name(home.path) in m for m in modules)
+    has_namesake = any(symbol.name == name and symbol.parent < 0 for symbol in source.symbols)
+    by_sight = not home.language.names_need_import and name in seen.names and not has_namesake
     if home.status == "added" and not lost.home.staying:  # any other user names the file too
-        return is_used_by_sight
-    return is_used_by_sight or lost.name in seen.imported or (is_spelled and not has_namesake)
+        return by_sight
+    return by_sight or name in seen.imported or (is_spelled and not has_namesake)
