@@ -9,14 +9,14 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from forge_analyzers.errors import ForgeError, Unmeasurable
+from forge_analyzers.base.errors import ForgeError, Unmeasurable
 from forge_analyzers.git.repo import GitError, open_repo
 from forge_analyzers.git.selection import Selection
 from forge_analyzers.lean.judge import unexamined
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import unmeasured
-from forge_analyzers.work import Work
-from forge_hooks.commands.lean import exit_code
+from forge_analyzers.session.work import Work
+from forge_hooks.cli.commands.lean import exit_code
 from forge_hooks.output import github as annotations
 from forge_hooks.output import markdown
 from github_api import ApiError, GitHub

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
+from forge_analyzers.base.text import clip, listed
+from forge_analyzers.base.words import telling_stems
 from forge_analyzers.lean.report import Finding, Footprint
-from forge_analyzers.task.reading.cleaning import what_was_said
-from forge_analyzers.task.reading.task import MAX_TASK_CHARACTERS
-from forge_analyzers.text import clip, listed
-from forge_analyzers.words import telling_stems
-from forge_analyzers.work import Work
+from forge_analyzers.session.work import Work
+from forge_analyzers.task.cleaning import what_was_said
+from forge_analyzers.task.task import MAX_TASK_CHARACTERS
 from github_api import ApiError, GitHub
 
 _MAX_ISSUES = 5

@@ -12,11 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import scope as scorer
+from forge_analyzers.base.policy import Policy
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.judge import judge
-from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.report import Footprint
 from forge_hooks.git.message import without_trailers
 

@@ -12,11 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from application_mining import APPLICATIONS, ApplicationMiner
+from forge_analyzers.base.policy import Policy
+from forge_analyzers.base.words import identifiers
+from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.files import ChangedFile, load_files
-from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.bonds import Bonds, bonds_among
 from forge_analyzers.lean.scope.links import candidate_pairs, link_features
@@ -27,9 +29,7 @@ from forge_analyzers.lean.scope.vocabulary import Vocabulary, words_of
 from forge_analyzers.lean.scope.weights import Features
 from forge_analyzers.lean.segments import cut_segments
 from forge_analyzers.lean.stats import measure
-from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.task.reading.task import Task, read_task
-from forge_analyzers.words import identifiers
+from forge_analyzers.task.task import Task, read_task
 from scope_mining import Example, Miner, listed_examples, scratch_repository
 
 MAX_SEGMENTS = 200

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import scope as scorer
-from forge_analyzers.languages import language_of
-from forge_analyzers.paths import kind_of
-from forge_analyzers.words import stems
+from forge_analyzers.base.words import stems
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.paths import kind_of
 
 CASES = Path(__file__).parent / "cases"
 # Of each main kind of case. The repositories with very large files give fewer, to save time.

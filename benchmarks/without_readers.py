@@ -5,7 +5,7 @@ python benchmarks/failures.py CASES --forge "python benchmarks/without_readers.p
 
 import sys
 
-from forge_analyzers.logs import log
+from forge_analyzers.runners.logs import log
 from forge_hooks.cli import main
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from forge_hooks.commands import COMMANDS
+from forge_hooks.cli.commands import COMMANDS
 
 PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from forge_hooks.commands import COMMANDS
-from forge_hooks.completion import candidates
+from forge_hooks.cli.commands import COMMANDS
+from forge_hooks.cli.completion import candidates
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from forge_analyzers.config import Config, load_config, parse_config
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.config import Config, load_config, parse_config
+from forge_analyzers.base.errors import ForgeError
 
 FULL = 'default_branch = "dév"\nignore = ["old/", "!old/keep"]\n[rules]\nlarge-diff = "block"\n'
 

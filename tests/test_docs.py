@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from forge_hooks.commands import COMMANDS
+from forge_hooks.cli.commands import COMMANDS
 
 CHECKOUT = Path(__file__).parent.parent
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]

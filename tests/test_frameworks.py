@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages import LANGUAGES, language_of
-from forge_analyzers.syntax.source import Source
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages import LANGUAGES, language_of
+from forge_analyzers.code.syntax.source import Source
 
 ROUTES = {
     "app/page.tsx": "/",
@@ -127,7 +127,7 @@ def test_each_framework_is_for_a_known_family():
 
 
 def test_importing_the_package_imports_no_framework():
-    code = "import sys, forge_analyzers.frameworks; print(*sys.modules)"
+    code = "import sys, forge_analyzers.code.frameworks; print(*sys.modules)"
     said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "frameworks._framework" in said.stdout
     assert "frameworks.django" not in said.stdout

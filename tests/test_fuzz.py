@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.selection import Selection, read_change
-from forge_analyzers.task.reading.bounds import read_bounds
-from forge_analyzers.task.reading.task import read_task
-from forge_analyzers.task.tracking.prompts import meaning_of
+from forge_analyzers.session.prompts import meaning_of
+from forge_analyzers.task.bounds import read_bounds
+from forge_analyzers.task.task import read_task
 
 TASK_PARTS = [
     *("only touch ", "do not change ", "except ", "leave ", " alone", " and ", "fees.py", "src/"),

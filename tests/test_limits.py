@@ -2,7 +2,7 @@
 
 import pytest
 
-from forge_analyzers.errors import Unmeasurable
+from forge_analyzers.base.errors import Unmeasurable
 from forge_analyzers.git.capture import take_snapshot
 from forge_analyzers.git.repo import open_repo
 

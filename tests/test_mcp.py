@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from forge_hooks.mcp_server import MAX_CHARACTERS
+from forge_hooks.cli.mcp_server import MAX_CHARACTERS
 
 TASK = "Fix `fee` so that it charges three percent"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from forge_analyzers.paths import kind_of
+from forge_analyzers.code.paths import kind_of
 
 EXAMPLES = {
     "source": "app.py src/contest.py Latest.java requirements.py history.py doc/man.go"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge_analyzers.redaction import redact, secrets_in_environment
+from forge_analyzers.base.redaction import redact, secrets_in_environment
 
 # Put together here, so that secret scanners find nothing in this file.
 BODY = "a1B2c3D4e5" * 4

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
+from forge_analyzers.base.private_files import is_private, private_texts
+from forge_analyzers.base.redaction import redact
 from forge_analyzers.git.location import locate
-from forge_analyzers.private_files import is_private, private_texts
-from forge_analyzers.redaction import redact
 
 VALUE = "quartz81lamp27river"
 HEADER = "-----BEGIN EC PRIVATE " + "KEY-----"
@@ -35,7 +35,7 @@ def said_in(project, files, text):
     ],
 )
 def test_a_value_is_known_however_it_was_saved(project, path, content, monkeypatch):
-    monkeypatch.setattr("forge_analyzers.redaction._in_private_files", {})
+    monkeypatch.setattr("forge_analyzers.base.redaction._in_private_files", {})
     assert said_in(project, {path: content}, f"refused '{VALUE}'") == "refused '[redacted]'"
 
 
@@ -59,7 +59,7 @@ def test_ordinary_settings_and_samples_stay(project):
 
 
 def test_only_a_changed_folder_is_listed_again(project, monkeypatch):
-    monkeypatch.setattr("forge_analyzers.private_files._CLOCK_SECONDS", -1)
+    monkeypatch.setattr("forge_analyzers.base.private_files._CLOCK_SECONDS", -1)
     project.write({"a/b/x.py": "", "c/x.py": "", ".git/forge/journal.jsonl": ""})
     where, listed, scandir = (str(project.root), str(project.root / ".git")), [], os.scandir
     assert private_texts(*where) == []

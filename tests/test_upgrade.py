@@ -13,12 +13,12 @@ from pathlib import Path
 
 import pytest
 
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.evidence.runs.history import read_runs
+from forge_analyzers.evidence.runs.result_store import load_results
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshot_store import is_stored
-from forge_analyzers.journal import Journal
-from forge_analyzers.runs.history import read_runs
-from forge_analyzers.runs.result_store import load_results
-from forge_hooks import dispatch
+from forge_hooks.cli import dispatch
 from forge_hooks.git.script import _signed
 
 STORED = json.loads(Path(__file__).with_name("repository-0.1.json").read_text())

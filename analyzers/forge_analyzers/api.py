@@ -4,21 +4,21 @@ Each call gives what the command of its name gives as JSON `data`, as named tupl
 repository around `folder`, and raises `ForgeError` for bad input.
 """
 
-from forge_analyzers import advice as _advice
-from forge_analyzers import substrate as _substrate
-from forge_analyzers.advice import Advice
-from forge_analyzers.errors import ForgeError
-from forge_analyzers.gate.decide import Gate, Limits
-from forge_analyzers.gate.evaluate import LATEST, GateRequest, GivenFile, evaluate
+from forge_analyzers.actions import substrate as _substrate
+from forge_analyzers.actions.substrate import Substrate
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.evidence.gate.decide import Gate, Limits
+from forge_analyzers.evidence.gate.evaluate import LATEST, GateRequest, GivenFile, evaluate
+from forge_analyzers.evidence.loops.detect import Loop, current_loop
 from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.git.selection import Selection
-from forge_analyzers.journal import Journal
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import Stats
-from forge_analyzers.loops.detect import Loop, current_loop
 from forge_analyzers.predict.impact import Impact
-from forge_analyzers.substrate import Substrate
-from forge_analyzers.work import Work
+from forge_analyzers.session import advice as _advice
+from forge_analyzers.session.advice import Advice
+from forge_analyzers.session.work import Work
 
 __all__ = [
     "Advice",

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from forge_analyzers.journal import Journal
-from forge_analyzers.runs.command_line import output_file
-from forge_analyzers.runs.shell import runs_in_background
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.runners.command_line import output_file
+from forge_analyzers.runners.shell import runs_in_background
 
 GIVEN = {"command": "pytest -q"}
 

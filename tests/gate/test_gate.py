@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from forge_analyzers.gate.decide import Limits
-from forge_analyzers.gate.evaluate import GateRequest, GivenFile, evaluate
+from forge_analyzers.evidence.gate.decide import Limits
+from forge_analyzers.evidence.gate.evaluate import GateRequest, GivenFile, evaluate
 
 BODIES = {"p": "", "f": "<failure message='no'/>", "s": "<skipped/>"}
 

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from forge_analyzers.config import Config
+from forge_analyzers.base.config import Config
+from forge_analyzers.evidence.runs.retention import drop_untracked_copies
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.runs.retention import drop_untracked_copies
-from forge_analyzers.task.tracking.closing import close_task
-from forge_analyzers.task.tracking.opening import open_task
+from forge_analyzers.session.closing import close_task
+from forge_analyzers.session.opening import open_task
 
 TEST = "from rates import rate\n\ndef test_rate():\n    assert rate(200) == 6\n"
 RATE = "def rate(amount):\n    return {}\n"

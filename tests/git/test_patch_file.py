@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.git.change import Hunk
 from forge_analyzers.git.patch_file import read_patch
 from forge_analyzers.git.repo import open_repo

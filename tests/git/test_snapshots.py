@@ -4,13 +4,13 @@ import os
 
 import pytest
 
+from forge_analyzers.base.private_files import is_private
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.capture import take_snapshot
 from forge_analyzers.git.diff import read_index, read_tree, read_worktree
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.search import files_with
 from forge_analyzers.git.snapshot_store import object_sizes
-from forge_analyzers.private_files import is_private
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.git.repo import open_repo
-from forge_hooks.editing.user_file import apply
+from forge_hooks.git.editing.user_file import apply
 from forge_hooks.git.managers import husky, lefthook, pre_commit
 
 CONFIG = ".pre-commit-config.yaml"

@@ -13,9 +13,9 @@ import pytest
 import forge_analyzers
 import forge_hooks
 from forge_analyzers import api
-from forge_analyzers.languages import LANGUAGES, language_of
-from forge_analyzers.syntax.language import Language, load
-from forge_analyzers.syntax.source import Source
+from forge_analyzers.code.languages import LANGUAGES, language_of
+from forge_analyzers.code.syntax.language import Language, load
+from forge_analyzers.code.syntax.source import Source
 
 SAMPLES = Path(__file__).with_name("samples")
 PARTS = ("grammar", "script", "source_view", "declared_name", "import_reader", "strict_parser")
@@ -81,7 +81,7 @@ def test_a_record_with_only_a_grammar_is_enough(project, monkeypatch):
     bare = Language(
         "plain", ".py", "plain", grammar="tree_sitter_python.language", queries="python/python.scm"
     )
-    monkeypatch.setitem(forge_analyzers.languages._BY_EXTENSION, "py", bare)
+    monkeypatch.setitem(forge_analyzers.code.languages._BY_EXTENSION, "py", bare)
     before, after, _ = read_sample(next(each for each in LANGUAGES if each.name == "python"))
     project.commit(before)
     project.write(after)

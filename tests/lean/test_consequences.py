@@ -2,16 +2,16 @@
 
 import pytest
 
+from forge_analyzers.base.policy import Policy
 from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_worktree
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.files import load_files
-from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.scope.assess import link_graph
 from forge_analyzers.lean.scope.corrections import corrected
 from forge_analyzers.lean.segments import cut_segments
 from forge_analyzers.lean.stats import measure
-from forge_analyzers.task.reading.task import read_task
+from forge_analyzers.task.task import read_task
 
 WORK = {"a.ts": ("function run() {\n  slow()\n}\n", "function run() {\n  quick()\n}\n")}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from forge_analyzers.task.reading.frames import TracedPlace, frames_in
+from forge_analyzers.task.frames import TracedPlace, frames_in
 
 BEFORE = {
     "paging.py": "def page_count(items, size):\n    return len(items) // size\n",

@@ -2,8 +2,8 @@
 
 import pytest
 
-from forge_analyzers.journal import Journal
-from forge_analyzers.runs.history import read_runs
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.evidence.runs.history import read_runs
 
 from .clients import CLIENTS
 

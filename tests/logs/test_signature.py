@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge_analyzers.errors import ForgeError
-from forge_analyzers.logs import reader
-from forge_analyzers.logs.junit import read_junit
-from forge_analyzers.logs.log import read_log, read_text
-from forge_analyzers.plain import plain
-from forge_analyzers.tools import all_tools
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.plain import plain
+from forge_analyzers.runners.logs import reader
+from forge_analyzers.runners.logs.junit import read_junit
+from forge_analyzers.runners.logs.log import read_log, read_text
+from forge_analyzers.runners.tools import all_tools
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 with gzip.open(BENCHMARKS / "cases/failures-dev.jsonl.gz", "rt", encoding="utf-8") as rows:
@@ -158,7 +158,7 @@ def test_a_broken_report_is_never_a_pass(data):
 
 @pytest.mark.parametrize(("readers", "f1"), [(all_tools, 0.99), (list, 0.9)], ids=["on", "off"])
 def test_the_benchmark(monkeypatch, readers, f1):
-    monkeypatch.setattr("forge_analyzers.logs.log.all_tools", readers)
+    monkeypatch.setattr("forge_analyzers.runners.logs.log.all_tools", readers)
     scorer = runpy.run_path(str(BENCHMARKS / "failures.py"))
     counts = Counter()
     for runner in {case["runner"] for case in CASES}:

@@ -5,8 +5,8 @@ import pytest
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.predict.at_prompt import glance_at_text
 from forge_analyzers.predict.index.refresh import refresh_index
-from forge_analyzers.task.reading.task import read_task
-from forge_analyzers.task.tracking.focus import find_focus
+from forge_analyzers.session.focus import find_focus
+from forge_analyzers.task.task import read_task
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from forge_analyzers.languages import language_of
-from forge_analyzers.paths import sibling_tests
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.paths import sibling_tests
 from forge_analyzers.predict.index.units import split_into_units
 
 

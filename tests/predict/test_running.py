@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
+from forge_analyzers.base.steps import shell_line
 from forge_analyzers.predict.command import MAX_CHARACTERS, plan_for
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.steps import shell_line
 
 NODE_TEST = """
     const {test} = require('node:test');

@@ -1,8 +1,8 @@
 import pytest
 
-from forge_analyzers.languages import language_of
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.weakenings.strength import strength_of
-from forge_analyzers.syntax.source import Source
 
 CASES = """
 py ALWAYS assert True

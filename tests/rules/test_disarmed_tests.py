@@ -2,11 +2,11 @@
 
 import pytest
 
+from forge_analyzers.base.policy import Policy
 from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_worktree
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.files import load_files
-from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.weakenings import find_weakenings
 

@@ -2,17 +2,17 @@
 
 import pytest
 
+from forge_analyzers.base.policy import Policy
 from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_worktree
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.facts import gather
 from forge_analyzers.lean.files import load_files
-from forge_analyzers.lean.policy import Policy
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.rules.off_task_change import check
 from forge_analyzers.lean.segments import Stray
 from forge_analyzers.lean.stats import measure
-from forge_analyzers.task.reading.task import read_task
+from forge_analyzers.task.task import read_task
 
 
 @pytest.fixture

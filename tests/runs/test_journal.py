@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from forge_analyzers import journal as module
-from forge_analyzers.journal import Journal
+from forge_analyzers.base import journal as module
+from forge_analyzers.base.journal import Journal
 
 WRITER = """
 import sys
-from forge_analyzers.journal import Journal
+from forge_analyzers.base.journal import Journal
 for number in range(10):
     Journal(sys.argv[1]).append("run", "s", {"id": f"{sys.argv[2]} {number}"})
 """

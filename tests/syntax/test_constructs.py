@@ -1,7 +1,7 @@
 import pytest
 
-from forge_analyzers.languages import language_of
-from forge_analyzers.syntax.source import Source
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.syntax.source import Source
 
 
 def read(path, text):

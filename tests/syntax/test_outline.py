@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from forge_analyzers.languages import language_of
-from forge_analyzers.syntax.outline import Unparsed
-from forge_analyzers.syntax.read_outline import read_outline
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.syntax.outline import Unparsed
+from forge_analyzers.code.syntax.read_outline import read_outline
 
 SAMPLES = {
     path.stem: path.read_text(encoding="utf-8").split("----\n")
@@ -98,6 +98,6 @@ def test_limits(extension, text, limit):
 
 
 def test_a_slow_parse_is_given_up(monkeypatch):
-    monkeypatch.setattr("forge_analyzers.syntax.tree.MAX_SECONDS", 0.05)
+    monkeypatch.setattr("forge_analyzers.code.syntax.tree.MAX_SECONDS", 0.05)
     with pytest.raises(Unparsed, match="took more than"):
         outline_of("py", "def f():\n  x\n" + "  # c\n" * 50_000)

@@ -1,8 +1,8 @@
 import pytest
 
 from forge_analyzers import api
-from forge_analyzers.advice import advise
 from forge_analyzers.git.location import locate
+from forge_analyzers.session.advice import advise
 
 
 def kinds(project, target, **options):

@@ -1,6 +1,6 @@
 import pytest
 
-from forge_analyzers.task.tracking.prompts import accepts, meaning_of, request_in
+from forge_analyzers.session.prompts import accepts, meaning_of, request_in
 
 TASK = "Fix the rounding of fees in checkout"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from forge_analyzers.task.reading.task import read_task
-from forge_analyzers.task.reading.wishes import ASKED_BY, RULED_OUT_BY, Wish
+from forge_analyzers.task.task import read_task
+from forge_analyzers.task.wishes import ASKED_BY, RULED_OUT_BY, Wish
 
 TRACE = 'Traceback (most recent call last):\n  File "/app/cart.py", line 3, in total\nKeyError: 1'
 REQUESTS = {

@@ -2,7 +2,7 @@
 
 import json
 
-from forge_analyzers.steps import shell_line
+from forge_analyzers.base.steps import shell_line
 
 CASE = "import unittest\nclass Fee(unittest.TestCase):\n    def test_fee(self): ...\n"
 DJANGO = {"manage.py": "import django", "shop/__init__.py": "", "shop/tests.py": CASE}

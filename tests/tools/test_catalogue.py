@@ -9,11 +9,11 @@ import pytest
 
 import forge_analyzers
 import forge_hooks
-from forge_analyzers import tools
-from forge_analyzers.languages import family_of
-from forge_analyzers.runs.covers import covers
-from forge_analyzers.runs.history import Run
-from forge_analyzers.tools import Tool, all_tools, runners_for, tool_named
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.evidence.runs.covers import covers
+from forge_analyzers.evidence.runs.history import Run
+from forge_analyzers.runners import tools
+from forge_analyzers.runners.tools import Tool, all_tools, runners_for, tool_named
 
 LIBRARY, HOOKS = (Path(package.__file__).parent for package in (forge_analyzers, forge_hooks))
 TEST_FILES = ("a.py", "a.ts", "a.go", "a.rs", "A.java", "a.rb", "a.php", "A.cs")
@@ -66,8 +66,8 @@ def test_nothing_is_assumed_of_an_unknown_tool(name):
 
 def test_a_new_tool_is_one_file(project, tmp_path):
     source = """
-        from forge_analyzers.logs.reader import LogReader
-        from forge_analyzers.tools import Command, Tool
+        from forge_analyzers.runners.logs.reader import LogReader
+        from forge_analyzers.runners.tools import Command, Tool
 
         class Frob(LogReader):
             def feed(self, line):
@@ -78,9 +78,9 @@ def test_a_new_tool_is_one_file(project, tmp_path):
         TOOL = Tool(families=("ruby",), cues=("frobbed",), reader=Frob, command=command)
     """
     script = f"""
-        import forge_analyzers.tools
-        forge_analyzers.tools.__path__.append("more")
-        from forge_analyzers.logs.log import read_text
+        import forge_analyzers.runners.tools
+        forge_analyzers.runners.tools.__path__.append("more")
+        from forge_analyzers.runners.logs.log import read_text
         from forge_analyzers.predict.command import command_for
         from forge_analyzers.predict.records import Prediction
 
@@ -96,10 +96,10 @@ def loaded_by(project, code):
     """The tools that the code imports, and those of which it compiles a pattern."""
     report = """
 import sys
-from forge_analyzers.logs.patterns import LazyPattern
+from forge_analyzers.runners.logs.patterns import LazyPattern
 for name, module in [*sys.modules.items()]:
     package, _, tool = name.rpartition(".")
-    if package == "forge_analyzers.tools" and hasattr(module, "TOOL"):
+    if package == "forge_analyzers.runners.tools" and hasattr(module, "TOOL"):
         patterns = [value for value in vars(module).values() if isinstance(value, LazyPattern)]
         print(tool, any(len(vars(pattern)) > 1 for pattern in patterns))
 """
@@ -127,7 +127,7 @@ def test_advising_a_command_imports_only_that_languages_runners(project, path, i
 
 
 def test_a_log_compiles_only_the_readers_that_it_cues(project):
-    code = "from forge_analyzers.logs.log import read_text; read_text('ok  \\tshop\\t0.1s')"
+    code = "from forge_analyzers.runners.logs.log import read_text; read_text('ok  \\tshop\\t0.1s')"
     assert loaded_by(project, code)[1] == {"go"}
 
 

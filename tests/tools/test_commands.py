@@ -4,10 +4,10 @@ import os
 
 import pytest
 
+from forge_analyzers.base.steps import shell_line
 from forge_analyzers.predict.command import command_for, plan_for
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.runs.selection import selects, stops_early
-from forge_analyzers.steps import shell_line
+from forge_analyzers.runners.selection import selects, stops_early
 
 CASE = "import unittest\nclass Fee(unittest.TestCase): ...\n"
 VENV = {".venv/bin/python": ""}

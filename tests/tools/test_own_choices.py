@@ -15,10 +15,10 @@ from tests.tools.layouts import (
     settings,
 )
 
+from forge_analyzers.base.steps import Profile, shell_line
 from forge_analyzers.predict import command
 from forge_analyzers.predict.command import whole_suite_steps
-from forge_analyzers.steps import Profile, shell_line
-from forge_analyzers.tools import without_tool_environments
+from forge_analyzers.runners.tools import without_tool_environments
 
 # The project's files, a test that it leaves out, and a look-alike that it runs.
 LEFT_OUT = {

@@ -2,10 +2,10 @@
 
 import pytest
 
-from forge_analyzers.logs.junit import read_junit
-from forge_analyzers.logs.log import read_text
-from forge_analyzers.runs.reports import asking_for_report, with_reports
-from forge_analyzers.steps import Step
+from forge_analyzers.base.steps import Step
+from forge_analyzers.evidence.runs.reports import asking_for_report, with_reports
+from forge_analyzers.runners.logs.junit import read_junit
+from forge_analyzers.runners.logs.log import read_text
 
 
 def report(attributes, failure=""):

@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
+from forge_analyzers.actions.trim.choice import Choice
+from forge_analyzers.actions.trim.plan import plan_trim
+from forge_analyzers.actions.trim.saved import apply, undo
 from forge_analyzers.git.selection import Selection
-from forge_analyzers.trim.choice import Choice
-from forge_analyzers.trim.plan import plan_trim
-from forge_analyzers.trim.saved import apply, undo
-from forge_analyzers.work import Work
+from forge_analyzers.session.work import Work
 
 
 class Trimmer:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forge_analyzers.trim.saved import apply, undo
+from forge_analyzers.actions.trim.saved import apply, undo
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs modes and symlinks")
 

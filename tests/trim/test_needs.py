@@ -2,8 +2,8 @@
 
 import pytest
 
-from forge_analyzers.trim.choice import Choice
-from forge_analyzers.trim.plan import plan_trim
+from forge_analyzers.actions.trim.choice import Choice
+from forge_analyzers.actions.trim.plan import plan_trim
 
 RUN = "def run():\n    return {}\n"
 HELPER = "\n\ndef helper():\n    return 5\n"

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from forge_analyzers.errors import Conflict, ForgeError
-from forge_analyzers.trim.saved import apply, undo
+from forge_analyzers.actions.trim.saved import apply, undo
+from forge_analyzers.base.errors import Conflict, ForgeError
 
 # Dies, with no clean-up, just before its Nth change to the file system.
 DYING = """
 import os, pickle, sys
-from forge_analyzers.trim import saved
+from forge_analyzers.actions.trim import saved
 
 repo, plan = pickle.load(open(sys.argv[1], "rb"))
 left = int(sys.argv[3])

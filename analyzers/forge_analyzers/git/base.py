@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from forge_analyzers.errors import ForgeError, Unmeasurable
+from forge_analyzers.base.errors import ForgeError, Unmeasurable
 from forge_analyzers.git.repo import Repo
 
 _USUAL_NAMES = ("main", "master", "trunk")

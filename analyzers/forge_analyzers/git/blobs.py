@@ -4,10 +4,10 @@ import os
 import subprocess
 from collections.abc import Iterable, Iterator
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.text import decode
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.repo import Repo, is_inside
-from forge_analyzers.text import decode
 
 MAX_FILE_BYTES = 1024 * 1024
 

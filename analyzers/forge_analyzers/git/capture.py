@@ -4,12 +4,12 @@ import os
 from collections.abc import Collection, Mapping
 from itertools import accumulate
 
-from forge_analyzers.errors import Unmeasurable
+from forge_analyzers.base.errors import Unmeasurable
+from forge_analyzers.base.private_files import is_private_on_disk
 from forge_analyzers.git.repo import Repo, nul_separated
 from forge_analyzers.git.scratch_index import MAX_UNTRACKED_BYTES, scratch_index, size_of
 from forge_analyzers.git.snapshot_store import is_stored, object_sizes, store
-from forge_analyzers.private_files import is_private_on_disk
-from forge_analyzers.saved_reports import holds_report
+from forge_analyzers.lean.saved_reports import holds_report
 
 MAX_UNTRACKED_FILES = 20_000
 MAX_COPIED_BYTES = 32 * 1024 * 1024  # of all the files of one snapshot

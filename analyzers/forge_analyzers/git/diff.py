@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from forge_analyzers.errors import Unmeasurable
+from forge_analyzers.base.errors import Unmeasurable
+from forge_analyzers.base.text import decode
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
 from forge_analyzers.git.patch_names import quoted
@@ -17,7 +18,6 @@ from forge_analyzers.git.scratch_index import (
 )
 from forge_analyzers.git.snapshot_store import OFFLINE
 from forge_analyzers.git.uncopied import uncopied_files, unstage, untouched, without_paths
-from forge_analyzers.text import decode
 
 MAX_PATCH_BYTES = 64 * 1024 * 1024
 

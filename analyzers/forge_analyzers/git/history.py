@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from forge_analyzers.base.text import decode
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import decode
 
 
 class Commit(NamedTuple):

@@ -3,8 +3,8 @@
 import os
 import zlib
 
+from forge_analyzers.base.state import cache_folder, replace_file
 from forge_analyzers.git.repo import Repo, nul_separated
-from forge_analyzers.state import cache_folder, replace_file
 
 # By path. None stands for content that is only in the working tree.
 Inventory = dict[str, str | None]

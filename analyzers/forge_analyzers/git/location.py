@@ -2,7 +2,7 @@
 
 import os
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
 
 # Each root with its git directory, until redaction has read the secrets in that tree's files.
 newly_opened: dict[str, str] = {}

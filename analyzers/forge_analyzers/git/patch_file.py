@@ -7,13 +7,13 @@ from itertools import groupby
 from unidiff import patch as unidiff
 from unidiff.errors import UnidiffParseError
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.text import clip, decode
 from forge_analyzers.git.base import Base
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
 from forge_analyzers.git.patch_names import ABSENT, header_names, path_of, unquoted
 from forge_analyzers.git.patch_texts import FilePatch, with_recovered_texts
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import clip, decode
 
 MAX_LINE_NUMBER = 2_000_000
 MAX_HEADER_CHARACTERS = 2000

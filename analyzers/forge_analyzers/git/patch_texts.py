@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from forge_analyzers.base.text import split_lines
 from forge_analyzers.git.blobs import as_text, read_blobs, read_file
 from forge_analyzers.git.change import FileChange, Hunk
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import split_lines
 
 # Asked for a whole id that it lacks, a partial clone would go to the network.
 _SHORT_ID = 20

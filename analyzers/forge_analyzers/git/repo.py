@@ -6,10 +6,10 @@ import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.state import keep_private, objects_folder, remove_damaged_objects
 from forge_analyzers.git.location import newly_opened
 from forge_analyzers.git.patch_names import quoted
-from forge_analyzers.state import keep_private, objects_folder, remove_damaged_objects
 
 # Each of these changes the text that plumbing prints, or how it reads a path.
 _MEDDLING = (

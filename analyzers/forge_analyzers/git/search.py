@@ -4,9 +4,9 @@ import os
 import subprocess
 from collections.abc import Iterable, Sequence
 
+from forge_analyzers.base.text import decode
 from forge_analyzers.git.repo import GitError, Repo, nul_separated
 from forge_analyzers.git.scratch_index import list_untracked
-from forge_analyzers.text import decode
 
 _MAX_OUTPUT_BYTES = 2 * 1024 * 1024
 _PLAIN_OUTPUT = ("-z", "-I", "--no-color", "--no-line-number", "--no-column")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.git.attributes import trusted_attributes
 from forge_analyzers.git.base import default_base, given_base, head_base, require
 from forge_analyzers.git.change import Change

@@ -1,11 +1,11 @@
 """Whether an edit can change what the product does."""
 
-from forge_analyzers.languages.roles import is_test_module
+from forge_analyzers.code.languages.roles import is_test_module
+from forge_analyzers.code.syntax.constructs import Constructs, Token, touching
+from forge_analyzers.code.syntax.layout import same_meaning
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.lean.speaking import stands_alone
-from forge_analyzers.syntax.constructs import Constructs, Token, touching
-from forge_analyzers.syntax.layout import same_meaning
-from forge_analyzers.syntax.source import Source
 
 
 def changes_behaviour(segment: Segment) -> bool:

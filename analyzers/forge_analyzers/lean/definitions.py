@@ -4,10 +4,10 @@ from collections import Counter
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from forge_analyzers.code.syntax.constructs import Constructs
+from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.constructs import Constructs
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.syntax.source import Source
 
 _SAME_BODY = 0.75
 _MAX_COMPARISONS = 20_000

@@ -8,7 +8,7 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.segments import Segment, Stray, cut_segments, split_at_extras
 from forge_analyzers.lean.stats import Stats
-from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.task import Task
 
 if TYPE_CHECKING:
     from forge_analyzers.lean.additions.added import Added

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from forge_analyzers.base.state import cache_folder
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.languages.roles import tests_among
+from forge_analyzers.code.paths import REVIEWABLE, Kind, is_test_file, kind_of
+from forge_analyzers.code.syntax.outline import CALLABLE, Unparsed
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.git.blobs import MAX_FILE_BYTES, with_texts
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.languages import language_of
-from forge_analyzers.languages.roles import tests_among
 from forge_analyzers.lean.report import Unjudged
 from forge_analyzers.lean.stats import Stats
 from forge_analyzers.lean.written import as_written, compare_lines
-from forge_analyzers.paths import REVIEWABLE, Kind, is_test_file, kind_of
-from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.outline import CALLABLE, Unparsed
-from forge_analyzers.syntax.source import Source
 
 
 class ChangedFile:

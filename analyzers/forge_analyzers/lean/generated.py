@@ -4,10 +4,10 @@ import os
 import re
 from typing import Literal, NamedTuple
 
+from forge_analyzers.base.text import decode, start_of_file
 from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.repo import Repo, is_inside
-from forge_analyzers.text import decode, start_of_file
 
 _HEADER_BYTES = 2048
 _MAX_FILES = 5000

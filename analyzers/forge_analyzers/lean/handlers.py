@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.path_parts import stem_of
-from forge_analyzers.syntax.constructs import (
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.syntax.constructs import (
     Call,
     Code,
     Constructs,
@@ -15,9 +15,9 @@ from forge_analyzers.syntax.constructs import (
     outside_brackets,
     starting_on,
 )
-from forge_analyzers.syntax.language import Language
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import name_parts
+from forge_analyzers.code.syntax.language import Language
+from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.lean.files import ChangedFile
 
 _NOTHING = ("", "pass", "...", "()", "Unit")
 _LEAVES_LOOP = ("continue", "break", "next")

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.policy import RULES, Policy
+from forge_analyzers.base.redaction import redacted
+from forge_analyzers.base.text import clip, count, listed
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
@@ -11,7 +14,6 @@ from forge_analyzers.lean.additions import find_additions
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.facts import Facts, gather, with_additions
 from forge_analyzers.lean.files import load_files
-from forge_analyzers.lean.policy import RULES, Policy
 from forge_analyzers.lean.report import (
     Addition,
     Finding,
@@ -27,9 +29,7 @@ from forge_analyzers.lean.scope.labels import Label, label_segments
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.lean.stats import Stats, measure
 from forge_analyzers.lean.waivers import trailer_waivers, waiver_for
-from forge_analyzers.redaction import redacted
-from forge_analyzers.task.reading.task import read_task
-from forge_analyzers.text import clip, count, listed
+from forge_analyzers.task.task import read_task
 
 _Found = TypeVar("_Found")
 

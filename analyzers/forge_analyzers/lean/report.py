@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from forge_analyzers.lean.policy import Level
+from forge_analyzers.base.policy import Level
 from forge_analyzers.lean.stats import Stats
 
 if TYPE_CHECKING:

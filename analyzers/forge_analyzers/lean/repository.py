@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from forge_analyzers.base.state import cache_folder
+from forge_analyzers.code.languages import extensions_of, language_of
+from forge_analyzers.code.languages.manifests import Manifest, is_manifest, read_manifest
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.code.syntax.language import Language
+from forge_analyzers.code.syntax.outline import Unparsed
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.git.blobs import as_text, read_blobs
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.listing import read_neighbours, tree_paths
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.search import count_files, search
-from forge_analyzers.languages import extensions_of, language_of
-from forge_analyzers.languages.manifests import Manifest, is_manifest, read_manifest
-from forge_analyzers.paths import kind_of
-from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.language import Language
-from forge_analyzers.syntax.outline import Unparsed
-from forge_analyzers.syntax.source import Source
 
 _MAX_MANIFESTS = 500
 _MAX_SEARCHES = 12

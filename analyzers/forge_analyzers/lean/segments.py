@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.git.change import Hunk
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.syntax.source import Source
 
 
 class Segment(NamedTuple):

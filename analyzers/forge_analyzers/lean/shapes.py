@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from forge_analyzers.languages import extensions_of, family_of
+from forge_analyzers.code.languages import extensions_of, family_of
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.code.syntax.constructs import Constructs, Token, starting_on
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.repository import BaseTree
-from forge_analyzers.paths import kind_of
-from forge_analyzers.syntax.constructs import Constructs, Token, starting_on
-from forge_analyzers.syntax.outline import Symbol
 
 _MIN_TOKENS = 16
 _MIN_METHOD_TOKENS = 30  # short methods are alike by nature: accessors, guards, delegation

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from forge_analyzers.base.words import identifiers
+from forge_analyzers.code.syntax.constructs import Call, Token, split_at
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.constructs import Call, Token, split_at
-from forge_analyzers.words import identifiers
 
 _TALKS = (
     r"(?i)(?:^|[/_.-])(?:main|cli|cmd|bin|commands?|scripts?|tools?|examples?|samples?|demos?"

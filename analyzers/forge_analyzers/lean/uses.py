@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from forge_analyzers.base.words import identifiers, name_stems
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.words import identifiers, name_stems
 
 _ELSEWHERE = ""  # stands for any code that is not one of the definitions
 

@@ -2,12 +2,12 @@
 
 from itertools import groupby, zip_longest
 
+from forge_analyzers.base.text import split_lines
+from forge_analyzers.code.languages import UNKNOWN, language_of
+from forge_analyzers.code.syntax.language import load
 from forge_analyzers.git.blobs import with_texts
 from forge_analyzers.git.change import FileChange, Hunk
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.languages import UNKNOWN, language_of
-from forge_analyzers.syntax.language import load
-from forge_analyzers.text import split_lines
 
 MAX_NOTEBOOK_BYTES = 32 * 1024 * 1024
 _MAX_DIFFLIB_LINES = 5000

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.steps import Profile, Step, shell_line
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.predict.suites import Suite, Suites
-from forge_analyzers.steps import Profile, Step, shell_line
-from forge_analyzers.tools import ProjectFiles, WantedTest
-from forge_analyzers.tools.scripts.roles import cleans_up
+from forge_analyzers.runners.tools import ProjectFiles, WantedTest
+from forge_analyzers.runners.tools.scripts.roles import cleans_up
 
 MAX_CHARACTERS = 24_000  # of one command
 MAX_WINDOWS_CHARACTERS = 6_000  # cmd.exe takes 8,191, and npm's launchers add paths and escapes
@@ -95,11 +95,11 @@ def whole_suite_steps(root: str, profiles: Mapping[str, Profile] | None = None) 
 
     A step's `env` may set any variable, PYTHONPATH too: add to it, and do not replace it.
     """
+    from forge_analyzers.code.languages import family_of
+    from forge_analyzers.code.paths import is_test_file
     from forge_analyzers.git.listing import worktree_paths
     from forge_analyzers.git.repo import open_repo
-    from forge_analyzers.languages import family_of
-    from forge_analyzers.paths import is_test_file
-    from forge_analyzers.tools import runners_for
+    from forge_analyzers.runners.tools import runners_for
 
     project = ProjectFiles(root)
     paths = [

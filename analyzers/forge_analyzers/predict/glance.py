@@ -8,9 +8,9 @@ import sqlite3
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from forge_analyzers.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.languages.units import Unit, unit_reader
-from forge_analyzers.paths import is_test_file, module_name, sibling_tests, subject_of
+from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.languages.units import Unit, unit_reader
+from forge_analyzers.code.paths import is_test_file, module_name, sibling_tests, subject_of
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.records import Prediction, spellings, unit_at
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from forge_analyzers.base.state import cache_folder
 from forge_analyzers.git.blobs import with_texts
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.inventory import Inventory, tree_inventory, worktree_inventory
@@ -21,7 +22,6 @@ from forge_analyzers.predict.learned import record_path
 from forge_analyzers.predict.rank.evidence import Leads
 from forge_analyzers.predict.rank.order import order
 from forge_analyzers.predict.records import Identity, Place, Prediction, Progress
-from forge_analyzers.state import cache_folder
 
 _MAX_COMPARED = 300  # files; in a larger change, comments are not told from code
 _UNREACHED = 0.25  # what the words of an edit count for, if it leads to no test

@@ -2,7 +2,7 @@
 
 import re
 
-from forge_analyzers.paths import module_name
+from forge_analyzers.code.paths import module_name
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.records import Place
 

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.languages import family_of
-from forge_analyzers.path_parts import folders_above
-from forge_analyzers.paths import is_test_file, module_name, sibling_tests
+from forge_analyzers.base.path_parts import folders_above
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.code.paths import is_test_file, module_name, sibling_tests
 from forge_analyzers.predict.records import Prediction
 
 _TEST_FOLDERS = ("tests", "test", "__tests__", "spec", "src/test")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from forge_analyzers.languages.units import Unit
+from forge_analyzers.code.languages.units import Unit
 
 AT_IMPORT = "^"  # in the index, before a name that is called when the file is loaded
 URL = "url "  # before the path of a URL that the code spells

@@ -3,18 +3,25 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from forge_analyzers.languages import family_of
-from forge_analyzers.path_parts import as_prefix, folders_above
-from forge_analyzers.steps import Profile, Step
-from forge_analyzers.tools import Command, OwnCommand, ProjectFiles, all_tools, runners_for, scripts
-from forge_analyzers.tools.scripts import npm
-from forge_analyzers.tools.scripts.roles import (
+from forge_analyzers.base.path_parts import as_prefix, folders_above
+from forge_analyzers.base.steps import Profile, Step
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.runners.tools import (
+    Command,
+    OwnCommand,
+    ProjectFiles,
+    all_tools,
+    runners_for,
+    scripts,
+)
+from forge_analyzers.runners.tools.scripts import npm
+from forge_analyzers.runners.tools.scripts.roles import (
     cleans_up,
     is_beside_the_tests,
     mentions_runner,
     runner_in,
 )
-from forge_analyzers.tools.scripts.shell import is_unread
+from forge_analyzers.runners.tools.scripts.shell import is_unread
 
 _TEST_PROFILES = ("test", "tests", "unit", "default")
 # Of calls from one script into another, which may go in circles.

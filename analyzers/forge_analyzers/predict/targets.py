@@ -1,6 +1,7 @@
 """Finding what a person names: a path, a line, a symbol, or any of them within a task's text."""
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.text import clip, count, split_lines
 from forge_analyzers.git.inventory import worktree_inventory
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.graph.edits import Action, Edit, whole_file
@@ -8,7 +9,6 @@ from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import with_index
 from forge_analyzers.predict.naming import definitions_of, places_in_text
 from forge_analyzers.predict.records import Place, Progress, unit_at
-from forge_analyzers.text import clip, count, split_lines
 
 _HOW: Action = "named"
 

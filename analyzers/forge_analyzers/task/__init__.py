@@ -1,1 +1,1 @@
-"""What was asked: a text read into requests, and the task that is open."""
+"""A task's text, read into its requests, the names in it and what it forbids."""

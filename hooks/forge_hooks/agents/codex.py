@@ -92,7 +92,7 @@ def _after_shell(event: Event, command: str, response: object) -> Event | None:
 
 def _execution_in_transcript(event: Event, command: str) -> Payload | None:
     """It has the exit code, and all the output of a slow command, whose hook gets only the last."""
-    from forge_analyzers.runs.command_line import checks_in
+    from forge_analyzers.runners.command_line import checks_in
     from forge_hooks.agents.transcript import records_with
 
     records = records_with(event.transcript, event.call) if event.call else ()
@@ -122,7 +122,7 @@ def _script_in(command: str) -> str:
     """A tool that takes an argument list reports it joined, as `bash -lc 'cd web && npm test'`."""
     import shlex
 
-    from forge_analyzers.runs.shell import MAX_CHARACTERS
+    from forge_analyzers.runners.shell import MAX_CHARACTERS
 
     try:
         program, *options, script = shlex.split(command[:MAX_CHARACTERS])

@@ -1,8 +1,9 @@
 """Keeps a conversation's task with it, and adds to it what the agent said."""
 
+from forge_analyzers.base.journal import TERMINAL, Journal
 from forge_analyzers.git.location import Location, locate
-from forge_analyzers.journal import TERMINAL, Journal
-from forge_analyzers.task.tracking.stored import (
+from forge_analyzers.session.marks import keep, kept
+from forge_analyzers.session.stored import (
     newest_task,
     store_task,
     task_as_of,
@@ -10,7 +11,6 @@ from forge_analyzers.task.tracking.stored import (
 )
 from forge_hooks.agents.event import Event
 from forge_hooks.agents.transcript import forked_from, said_before_editing
-from forge_hooks.marks import keep, kept
 
 MAX_MESSAGE_CHARACTERS = 20_000
 
@@ -26,7 +26,7 @@ def follow_into_worktree(event: Event, where: Location) -> None:
     if task is None or (here and here["at"] >= task.at):
         return
     from forge_analyzers.git.repo import open_repo
-    from forge_analyzers.task.tracking.opening import moved_to_worktree
+    from forge_analyzers.session.opening import moved_to_worktree
 
     earlier = here and here["id"] == task.id and task_as_of(journal, here["seq"])
     start = earlier or moved_to_worktree(open_repo(where.root), task)
@@ -47,7 +47,7 @@ def follow_into_fork(event: Event, where: Location) -> None:
 
 def keep_message(event: Event, where: Location, text: str) -> None:
     """The next prompt may answer it."""
-    from forge_analyzers.redaction import redact
+    from forge_analyzers.base.redaction import redact
 
     bounded = redact(text[: 2 * MAX_MESSAGE_CHARACTERS])[:MAX_MESSAGE_CHARACTERS]
     keep(where.common_dir, event.session, "message", bounded)

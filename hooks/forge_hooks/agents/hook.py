@@ -7,8 +7,8 @@ import os
 import sys
 
 from forge_analyzers.git.location import locate
+from forge_analyzers.session.marks import first_time, keep, kept, note_run
 from forge_hooks.agents.event import TURN_FLAG
-from forge_hooks.marks import first_time, keep, kept, note_run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _answer(name: str, payload: Payload, arguments: list[str]) -> Payload | None
     from forge_hooks.output.terminal import safe
 
     if event.kind != "edit":  # which has no time, and quotes only what was stored redacted
-        from forge_analyzers.redaction import redact
+        from forge_analyzers.base.redaction import redact
 
         text = redact(text)
     lines = map(safe, f"forge: {text}".split("\n"))

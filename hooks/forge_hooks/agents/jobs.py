@@ -6,8 +6,8 @@ import json
 import os
 import time
 
-from forge_analyzers.state import cache_folder, replace_file
-from forge_hooks.marks import name_for
+from forge_analyzers.base.state import cache_folder, replace_file
+from forge_analyzers.session.marks import name_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ def has_jobs(event: Event, where: Location) -> bool:
 
 
 def start_job(event: Event, where: Location, name: str, log: str) -> None:
+    from forge_analyzers.base.redaction import redact
+    from forge_analyzers.evidence.runs.observe import log_written_by, tree_beside_log
     from forge_analyzers.git.repo import open_repo
-    from forge_analyzers.redaction import redact
-    from forge_analyzers.runs.observe import log_written_by, tree_beside_log
 
     written = log_written_by(event.command, event.folder)
     job: Job = {
@@ -87,7 +87,7 @@ def settle_jobs(event: Event, where: Location) -> str | None:
 def _record(
     event: Event, where: Location, job: Job, exit_code: int | None, interrupted: bool
 ) -> str | None:
-    from forge_analyzers.runs.observe import Observed, record_observed
+    from forge_analyzers.evidence.runs.observe import Observed, record_observed
     from forge_hooks.agents.written_logs import take_unread
 
     seen = Observed(job["command"], job["folder"], job["output"], exit_code, interrupted)
@@ -127,7 +127,7 @@ def _joined(earlier: str, later: str) -> str:
 
 
 def _save(path: str, job: Job, more_output: str) -> None:
-    from forge_analyzers.redaction import redact
+    from forge_analyzers.base.redaction import redact
 
     job["output"] = _joined(job["output"], redact(more_output[-_MAX_OUTPUT:]))[-_MAX_OUTPUT:]
     replace_file(path, json.dumps(job).encode())

@@ -2,11 +2,11 @@
 
 import os
 
-from forge_analyzers.advice import advise
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.location import Location, locate, path_within
-from forge_analyzers.text import start_of_file
+from forge_analyzers.session.advice import advise
+from forge_analyzers.session.marks import first_time, kept
 from forge_hooks.agents.event import Event
-from forge_hooks.marks import first_time, kept
 
 _MAX_EDITS = 6  # of a patch that holds many
 

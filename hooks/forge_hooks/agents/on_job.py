@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from forge_analyzers.runs.command_line import checks_in
+from forge_analyzers.runners.command_line import checks_in
 from forge_hooks.agents.jobs import add_output, finish_job, has_jobs, start_job
 
 TYPE_CHECKING = False

@@ -1,8 +1,8 @@
 """The person has approved a plan, which so becomes a part of the task."""
 
 from forge_analyzers.git.location import Location
-from forge_analyzers.task.tracking.opening import MAX_PLAN_CHARACTERS, add_to_task
-from forge_analyzers.work import Work
+from forge_analyzers.session.opening import MAX_PLAN_CHARACTERS, add_to_task
+from forge_analyzers.session.work import Work
 from forge_hooks.agents.event import Event
 from forge_hooks.agents.on_prompt import task_to_add_to
 

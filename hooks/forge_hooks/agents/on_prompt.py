@@ -4,21 +4,21 @@ import os
 import subprocess
 import sys
 
+from forge_analyzers.base.journal import Journal, new_id
+from forge_analyzers.base.text import listed, quote
 from forge_analyzers.git.location import Location
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.journal import Journal, new_id
 from forge_analyzers.predict.at_prompt import glance_at_text, is_large
 from forge_analyzers.predict.index.store import index_file
-from forge_analyzers.task.tracking.opening import MAX_STORED_CHARACTERS, add_to_task, blank_task
-from forge_analyzers.task.tracking.prompts import accepts, meaning_of, request_in
-from forge_analyzers.task.tracking.stored import OpenTask, newest_task, with_context
-from forge_analyzers.text import listed, quote
-from forge_analyzers.work import Work
+from forge_analyzers.session.marks import first_time, forget_old, keep, kept
+from forge_analyzers.session.opening import MAX_STORED_CHARACTERS, add_to_task, blank_task
+from forge_analyzers.session.prompts import accepts, meaning_of, request_in
+from forge_analyzers.session.stored import OpenTask, newest_task, with_context
+from forge_analyzers.session.work import Work
 from forge_hooks.agents.conversation import follow_into_fork, follow_into_worktree
 from forge_hooks.agents.event import TURN_LEAD, Event
 from forge_hooks.agents.jobs import settle_jobs
 from forge_hooks.agents.transcript import last_message
-from forge_hooks.marks import first_time, forget_old, keep, kept
 
 _MAX_TESTS = 4
 INDEXER = (
@@ -93,7 +93,7 @@ def _likely_tests(work: Work, prompt: str) -> str | None:
         places, tests = glance_at_text(repo, prompt)
         _index_in_background(repo)
     else:
-        from forge_analyzers.substrate import tests_for_task
+        from forge_analyzers.actions.substrate import tests_for_task
 
         places, tests = tests_for_task(work, prompt)
     if not tests:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from forge_hooks.marks import keep
+from forge_analyzers.session.marks import keep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def respond(event: Event, where: Location) -> str | None:
         keep(where.common_dir, event.session, "to say", INTRODUCTION)
         return None
     if event.occasion == "fork":
-        from forge_analyzers.journal import Journal
+        from forge_analyzers.base.journal import Journal
 
         # The host does not say of what. Its transcript may, and is asked first.
         keep(where.common_dir, event.session, "forked from", Journal(where.git_dir).session())

@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.state import replace_file
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.location import path_within
-from forge_analyzers.state import replace_file
-from forge_analyzers.text import start_of_file
 from forge_hooks.agents.opencode import SETTINGS
 
 # "pasted" is the plugin that the manual of forge's first release gave to be saved by hand.

@@ -6,12 +6,12 @@ import re
 from functools import partial
 from typing import Any
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import start_of_file
 from forge_hooks.agents.hook import load_host
-from forge_hooks.editing import edit_settings_text, json_text
-from forge_hooks.editing.user_file import apply, plan_addition, plan_removal
+from forge_hooks.git.editing import edit_settings_text, json_text
+from forge_hooks.git.editing.user_file import apply, plan_addition, plan_removal
 
 Settings = dict[str, Any]
 

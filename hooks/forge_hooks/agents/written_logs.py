@@ -3,8 +3,8 @@
 import os
 import zlib
 
-from forge_analyzers.runs.command_line import appends_output
-from forge_hooks.marks import first_time, keep, kept
+from forge_analyzers.runners.command_line import appends_output
+from forge_analyzers.session.marks import first_time, keep, kept
 
 _KNOWN_BY = 4096  # bytes before the place, which tell that the file has not been replaced since
 

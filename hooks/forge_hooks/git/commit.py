@@ -5,15 +5,15 @@ import os
 import time
 from functools import cache
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.state import make_folder, state_folder
+from forge_analyzers.base.text import count, listed
 from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.report import Finding
-from forge_analyzers.state import make_folder, state_folder
-from forge_analyzers.task.tracking.standing import swept_in
-from forge_analyzers.text import count, listed
+from forge_analyzers.session.standing import swept_in
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, open_loop
 from forge_hooks.git.message import is_generated, read_message
 from forge_hooks.git.owners import runs_forge

@@ -6,9 +6,9 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from forge_analyzers.errors import Conflict, ForgeError
+from forge_analyzers.base.errors import Conflict, ForgeError
+from forge_analyzers.base.state import cache_folder
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.state import cache_folder
 from forge_hooks.git.commit import said_file
 from forge_hooks.git.owners import HOOKS, KEPT_SUFFIX, path_in_worktree
 from forge_hooks.git.script import Author, author_of, script_for

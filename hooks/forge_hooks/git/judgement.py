@@ -4,17 +4,17 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from forge_analyzers.base_policy import policy_for
-from forge_analyzers.config import load_config
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.journal import TERMINAL, Journal
+from forge_analyzers.evidence.loops.detect import Loop, current_loop
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.journal import TERMINAL, Journal
+from forge_analyzers.lean.base_policy import policy_for
 from forge_analyzers.lean.report import Finding
-from forge_analyzers.loops.detect import Loop, current_loop
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.task.tracking.standing import standing_task, without_earlier_work
-from forge_analyzers.task.tracking.stored import OpenTask
+from forge_analyzers.session.standing import standing_task, without_earlier_work
+from forge_analyzers.session.stored import OpenTask
 from forge_hooks.git.message import without_trailers
 
 
@@ -78,7 +78,7 @@ def judge_commit(
     try:
         # Imported late: a pre-commit hook that waits for the message never needs the rules.
         from forge_analyzers.lean.judge import judge
-        from forge_analyzers.own_output import without_committed_reports
+        from forge_analyzers.lean.own_output import without_committed_reports
 
         task = asked.variable or (opened.text if opened else without_trailers(message or ""))
         change = without_earlier_work(repo, read(), opened) if opened else read()

@@ -7,8 +7,8 @@ import glob
 import os
 from pathlib import Path
 
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import start_of_file
 from forge_hooks.git.owners import all_that_runs, hooks_folder, manager_of
 
 IS_IN_USE = (

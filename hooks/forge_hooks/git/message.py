@@ -3,11 +3,11 @@
 import os
 import re
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.text import decode
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.settings import read_settings
-from forge_analyzers.task.reading.task import MAX_TASK_CHARACTERS
-from forge_analyzers.text import decode
+from forge_analyzers.task.task import MAX_TASK_CHARACTERS
 
 _SCISSORS = " ------------------------ >8 ------------------------"
 _AUTOMATIC_COMMENT_MARKS = "#;@!$%^&|:"

@@ -4,9 +4,9 @@ import os
 import re
 from typing import Literal
 
+from forge_analyzers.base.text import decode
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.settings import read_settings
-from forge_analyzers.text import decode
 
 HOOKS = ("pre-commit", "commit-msg", "pre-push")
 KEPT_SUFFIX = ".before-forge"

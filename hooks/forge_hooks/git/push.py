@@ -3,14 +3,14 @@
 import os
 from functools import cache
 
-from forge_analyzers.config import load_config
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.redaction import redact
+from forge_analyzers.base.text import count, quote
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Commit, parent_base, read_commits, unpublished
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
-from forge_analyzers.redaction import redact
-from forge_analyzers.task.reading.task import read_task
-from forge_analyzers.text import count, quote
+from forge_analyzers.task.task import read_task
 from forge_hooks.git import lfs, push_tests
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
 from forge_hooks.git.message import is_generated
@@ -67,7 +67,7 @@ def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
 
 def _unrelated(commit: Commit, asked: Asked) -> list[str]:
     """A note, unless the message shows that it follows the task up."""
-    from forge_analyzers.words import telling_stems
+    from forge_analyzers.base.words import telling_stems
 
     task = read_task(asked.variable or (asked.opened.text if asked.opened else ""))
     if task is None or task.points_elsewhere:

@@ -1,16 +1,16 @@
 """At pre-push: the likeliest tests for what is pushed, a run of them, or the gate."""
 
-from forge_analyzers.config import load_config
-from forge_analyzers.gate.evidence import Evidence
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.text import listed
+from forge_analyzers.evidence.gate.evidence import Evidence
+from forge_analyzers.evidence.runs.covers import covers
+from forge_analyzers.evidence.runs.history import lately_failed
+from forge_analyzers.evidence.runs.trees import beside_commit
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.journal import Journal
 from forge_analyzers.predict.impact import Impact, predict_change
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.runs.covers import covers
-from forge_analyzers.runs.history import lately_failed
-from forge_analyzers.runs.trees import beside_commit
-from forge_analyzers.text import listed
 from forge_hooks.git.judgement import Judgement
 from forge_hooks.git.pushed import Pushed
 from forge_hooks.output.progress import indexing
@@ -26,7 +26,7 @@ def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
 
 
 def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
-    from forge_analyzers.runs.predicted import run_predicted
+    from forge_analyzers.evidence.runs.predicted import run_predicted
     from forge_hooks.output import runs
 
     judgements = []

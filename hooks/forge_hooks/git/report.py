@@ -1,7 +1,7 @@
 """What a git hook says. Usually nothing."""
 
-from forge_analyzers.runs.history import test_label
-from forge_analyzers.text import clip, count
+from forge_analyzers.base.text import clip, count
+from forge_analyzers.evidence.runs.history import test_label
 from forge_hooks.git.judgement import Judgement
 from forge_hooks.output.footprint import render_findings
 from forge_hooks.output.loop import render_loop

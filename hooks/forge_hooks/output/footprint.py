@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from forge_analyzers.base.text import clip, count, listed, quote
+from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.additions.added import KINDS
 from forge_analyzers.lean.report import Addition, AdditionKind, Budget, Finding, Footprint, Scope
-from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.text import clip, count, listed, quote
 from forge_hooks.output.stats import measured_from, size
 from forge_hooks.output.terminal import Paint, safe
 

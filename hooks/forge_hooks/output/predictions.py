@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
+from forge_analyzers.base.text import count
 from forge_analyzers.predict.impact import Impact
 from forge_analyzers.predict.records import Place, Prediction
-from forge_analyzers.text import count
 from forge_hooks.output.terminal import Paint
 
 _MAX_TESTS = 8

@@ -1,9 +1,9 @@
 """The size of a change, for a terminal."""
 
+from forge_analyzers.base.text import count
+from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.git.base import Base
 from forge_analyzers.lean.stats import Stats
-from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.text import count
 from forge_hooks.output.terminal import Paint
 
 

@@ -14,7 +14,7 @@ from forge_analyzers.lean.additions import (
 from forge_analyzers.lean.additions.added import KINDS, Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.facts import Facts
-from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.task import Task
 
 _FINDERS = (options, surface, layers, resilience, logs, aliases, comments, documents, packages)
 _SMALL_CHANGE = 150  # reviewable lines

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.report import Addition, AdditionKind
-from forge_analyzers.task.reading.wishes import Wish
+from forge_analyzers.task.wishes import Wish
 
 
 class Standing(IntEnum):

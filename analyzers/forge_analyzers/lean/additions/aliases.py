@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from forge_analyzers import frameworks
+from forge_analyzers.base.text import clip
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.syntax.constructs import Comment, names_in, starting_on, strings_in
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.constructs import Comment, names_in, starting_on, strings_in
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.text import clip
+from forge_analyzers.task.wishes import Wish
 
 _CUES = ("deprecat", "compat", "legacy", "alias", "old")
 _FOR_OLD_USERS = (

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import clip
+from forge_analyzers.code.syntax.constructs import Comment, starting_on, strings_in
+from forge_analyzers.code.syntax.outline import Symbol, Unparsed
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.narration import find_narration
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import Comment, starting_on, strings_in
-from forge_analyzers.syntax.outline import Symbol, Unparsed
-from forge_analyzers.text import clip
 
 _UNFINISHED = r"(?:TODO|FIXME|XXX|HACK)\b|(?i:placeholder for|stub\b|not (?:yet )?implemented)"
 _HAS_A_TICKET = r"#\d|[A-Z]{2}-\d|https?://"
@@ -124,7 +124,7 @@ def _is_code(file: ChangedFile, run: list[Comment]) -> bool:
         r"\w\(|\w = ", last + run[0].words
     ):
         return False
-    from forge_analyzers.syntax.tree import count_errors
+    from forge_analyzers.code.syntax.tree import count_errors
 
     text = dedent("\n".join(comment.text.lstrip("/#*").removesuffix("*/") for comment in run))
     # Some grammars take any row of words for a call without brackets.

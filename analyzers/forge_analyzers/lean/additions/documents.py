@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.base.text import clip
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.names import Names
-from forge_analyzers.path_parts import folder_of, stem_of
-from forge_analyzers.task.reading.task import wants
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.text import clip
+from forge_analyzers.task.task import wants
+from forge_analyzers.task.wishes import Wish
 
 # An entry in one of these goes with any change.
 _KEPT_AS_WORK_GOES = Names("*change* *history* *news* *release* *whats*new*")

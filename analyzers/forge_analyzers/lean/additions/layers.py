@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages.roles import is_registered
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.words import identifiers
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages.roles import is_registered
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
 from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.words import identifiers
 
 _LAYER_NAMES = Names(
     "*Factory *Registry *Provider *Builder *Strategy *Manager *Service *Pipeline *Resolver *Wrapper"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.syntax.constructs import Call, starting_on
+from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.speaking import is_a_program, stands_alone
-from forge_analyzers.syntax.constructs import Call, starting_on
-from forge_analyzers.syntax.language import Language
-from forge_analyzers.words import name_parts
 
 _TROUBLE = {"error", "exception", "warn", "warning", "fatal", "fatalf", "critical", "err", "stderr"}
 

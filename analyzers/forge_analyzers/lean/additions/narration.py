@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from forge_analyzers.base.text import count
+from forge_analyzers.base.words import name_parts, stems
+from forge_analyzers.code.syntax.constructs import Comment
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.constructs import Comment
-from forge_analyzers.text import count
-from forge_analyzers.words import name_parts, stems
 
 # These say in words what code says with a keyword or an operator.
 _NARRATING = frozenset(

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages.roles import is_registered
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages.roles import is_registered
+from forge_analyzers.code.syntax.constructs import Branch, Parameter, Token, starting_on, strings_in
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import Branch, Parameter, Token, starting_on, strings_in
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.task.reading.task import wants
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.words import name_parts
+from forge_analyzers.task.task import wants
+from forge_analyzers.task.wishes import Wish
 
 _SYSTEM = Names("HOME PATH USER SHELL LANG TERM TZ CI TMPDIR *_ENV XDG_* APPDATA NO_COLOR DEV PROD")
 # A feature that talks to something has to be told where, and as whom.

@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.languages.manifests import Manifest, ecosystem_of, is_manifest, read_manifest
+from forge_analyzers.code.languages.manifests import (
+    Manifest,
+    ecosystem_of,
+    is_manifest,
+    read_manifest,
+)
+from forge_analyzers.code.syntax.language import load
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.syntax.language import load
-from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.task import Task
 
 _NOT_SHIPPED = r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?|bench\w*+)_*/"
 _COMMON_PARTS = frozenset(

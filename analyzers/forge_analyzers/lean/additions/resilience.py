@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import clip
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.syntax.constructs import Branch, Handler, starting_on
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
 from forge_analyzers.lean.files import ChangedFile
@@ -14,9 +17,6 @@ from forge_analyzers.lean.handlers import (
     takes_any_error,
 )
 from forge_analyzers.lean.report import AdditionKind
-from forge_analyzers.syntax.constructs import Branch, Handler, starting_on
-from forge_analyzers.text import clip
-from forge_analyzers.words import name_parts
 
 _WORDS: dict[AdditionKind, set[str]] = {
     "retry": {"retry", "retries", "retrying", "backoff"},

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages.roles import is_registered
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.words import stems
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages.roles import is_registered
+from forge_analyzers.code.syntax.constructs import starting_on, strings_in
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.report import AdditionKind
-from forge_analyzers.path_parts import stem_of
-from forge_analyzers.syntax.constructs import starting_on, strings_in
-from forge_analyzers.words import stems
 
 _NOT_IN_A_NAME = (
     r"<[^<>]*+>|\{[^{}]*+\}|\[[^\[\]]*+\]|:\w+|\b(?:api|v\d+|GET|POST|PUT|DELETE)\b"

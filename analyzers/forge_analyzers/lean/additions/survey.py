@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from forge_analyzers.languages.roles import is_test_module
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.words import identifiers
+from forge_analyzers.code.languages.roles import is_test_module
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.words import identifiers
 
 _NOT_THE_PRODUCT = Names(
     "example examples sample samples bench* fixture* migrations alembic fuzz stories"

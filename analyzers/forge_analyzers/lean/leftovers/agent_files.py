@@ -1,8 +1,8 @@
 """The files that coding agents and editors keep in a project."""
 
+from forge_analyzers.base.names import Names
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.sorts import AGENT_SETUP, LOCAL, Leftover
-from forge_analyzers.names import Names
 
 
 def _anywhere(patterns: str) -> Names:

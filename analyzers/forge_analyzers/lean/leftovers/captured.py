@@ -2,9 +2,9 @@
 
 import re
 
+from forge_analyzers.base.names import Names
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.sorts import LOG, Leftover, ending_of, name_words
-from forge_analyzers.names import Names
 
 _LOG_NAME = r"\.log(?:\.\d+|\.txt)?$|(?:^|/)nohup\.out$"
 _OUTPUT_WORD = r"(?:^|_)(?:out|output|results?|logs?|debug|tmp|temp|errors?|stderr|stdout)\d?$"
@@ -43,7 +43,7 @@ def captured_output(file: ChangedFile) -> Leftover | None:
 
 
 def _is_a_run(lines: list[str]) -> bool:
-    from forge_analyzers.logs.log import read_text  # which imports every tool
+    from forge_analyzers.runners.logs.log import read_text  # which imports every tool
 
     reading = read_text("\n".join(lines))
     return reading.runner is not None and reading.failed is not None

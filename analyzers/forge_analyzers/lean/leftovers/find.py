@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
+from forge_analyzers.base.text import listed
+from forge_analyzers.base.words import identifiers
+from forge_analyzers.code.paths import TEST_FOLDERS
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.agent_files import changed_setup, is_setup, local_file
@@ -16,10 +19,7 @@ from forge_analyzers.lean.leftovers.unnamed import unnamed_files
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
-from forge_analyzers.paths import TEST_FOLDERS
-from forge_analyzers.task.reading.task import Task, wants
-from forge_analyzers.text import listed
-from forge_analyzers.words import identifiers
+from forge_analyzers.task.task import Task, wants
 
 _KEPT_FOLDER = r"(?:^|/)_*(?:fixtures?|testdata|test[_-]data|examples?|samples?|resources)_*/"
 _FILE_NAME = r"[\w.-]+"

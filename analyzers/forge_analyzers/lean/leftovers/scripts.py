@@ -3,10 +3,10 @@
 import posixpath
 import re
 
+from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.sorts import COPY, SCRIPT, Leftover, ending_of, name_words
-from forge_analyzers.path_parts import folder_of, stem_of
-from forge_analyzers.paths import TEST_FOLDERS, kind_of
 
 _BACKUP_ENDING = r"\.(?:bak\d?|backup|orig|rej|old|save|sw[op]|tmp)$|\.(?:bak|orig)\.\w+$|~$"
 _COPY_MARK = r"(?:[_.-](?:old|orig|original|bak|fixed)|(?: -)? copy(?: \d)?| \(\d\))$"

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from forge_analyzers.path_parts import stem_of
-from forge_analyzers.task.reading.wishes import Wish
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.task.wishes import Wish
 
 _MAX_NAME = 255
 

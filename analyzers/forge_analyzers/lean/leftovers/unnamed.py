@@ -4,20 +4,20 @@ import posixpath
 import re
 from functools import cached_property
 
-from forge_analyzers.frameworks import loads_file
-from forge_analyzers.languages import language_of
-from forge_analyzers.languages.manifests import is_manifest
-from forge_analyzers.languages.roles import role_of
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.path_parts import folder_of, folders_above, stem_of
+from forge_analyzers.base.words import stems
+from forge_analyzers.code.frameworks import loads_file
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.languages.manifests import is_manifest
+from forge_analyzers.code.languages.roles import role_of
+from forge_analyzers.code.paths import kind_of, module_name
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.notes import PROSE_ENDINGS, USUAL_DOCUMENTS
 from forge_analyzers.lean.leftovers.sorts import UNNAMED, Leftover, ending_of, name_words
-from forge_analyzers.names import Names
-from forge_analyzers.path_parts import folder_of, folders_above, stem_of
-from forge_analyzers.paths import kind_of, module_name
-from forge_analyzers.task.reading.task import Task
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.words import stems
+from forge_analyzers.task.task import Task
+from forge_analyzers.task.wishes import Wish
 
 # Any other ending may be that of some tool's settings, which the tool finds by itself.
 _DATA = Names(

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.policy import RULES
+from forge_analyzers.base.text import unknown_name
 from forge_analyzers.lean.facts import Facts
-from forge_analyzers.lean.policy import RULES
 from forge_analyzers.lean.segments import Segment
-from forge_analyzers.text import unknown_name
 
 _REFERENCE_HEAD = """\
 # Rules

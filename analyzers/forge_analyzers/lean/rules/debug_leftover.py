@@ -39,23 +39,23 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from itertools import pairwise
 
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import listed
+from forge_analyzers.code.syntax.constructs import Branch, Call, names_in, starting_on, strings_in
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.speaking import is_a_program
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import Branch, Call, names_in, starting_on, strings_in
-from forge_analyzers.task.reading.task import wants
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.text import listed
+from forge_analyzers.task.task import wants
+from forge_analyzers.task.wishes import Wish
 
 NEEDS_TASK = False
 
 
 # What people type into a string so as to find it in the output.
 _MARKER = (
-    r"(?:\\n)?(?:\[?(?:DEBUG|DBG|XXX+|HERE)\b|\[?(?i:debug|dbg)[:\]]|>>>|!!!|@@@"
+    r"(?:\\n)?(?:\[?(?:DEBUG|DBG|XXX+|HERE)\b|\[?(?i:debug|dbg)[:\]]|>>>|!!!|."
     r"|(?i:(?:got |in |reached )?here)[ !\d]{0,4}(?:\\n)?$)"
 )
 _SWITCH = r"(?i)debug|verbose|quiet|trace|dry_?run"

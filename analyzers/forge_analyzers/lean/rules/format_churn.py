@@ -34,15 +34,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import count, listed
+from forge_analyzers.code.syntax.layout import same_letters, same_meaning
+from forge_analyzers.code.syntax.outline import CALLABLE
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.syntax.layout import same_letters, same_meaning
-from forge_analyzers.syntax.outline import CALLABLE
-from forge_analyzers.task.reading.task import wants
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.text import count, listed
+from forge_analyzers.task.task import wants
+from forge_analyzers.task.wishes import Wish
 
 NEEDS_TASK = True
 

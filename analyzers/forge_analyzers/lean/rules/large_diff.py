@@ -31,14 +31,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import count, listed
+from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
-from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.task.reading.task import Task
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.text import count, listed
+from forge_analyzers.task.task import Task
+from forge_analyzers.task.wishes import Wish
 
 NEEDS_TASK = True
 

@@ -32,10 +32,10 @@ Good:
 
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import clip, listed
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
-from forge_analyzers.text import clip, listed
 
 NEEDS_TASK = True
 

@@ -37,13 +37,13 @@ Good: the first line alone, and the second in a commit of its own.
 
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import count, listed
+from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.scope.labels import name_of
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.syntax.outline import CALLABLE, Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import count, listed
 
 NEEDS_TASK = True
 

@@ -33,12 +33,12 @@ Good:
 import re
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import listed
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.rules import Hit
-from forge_analyzers.task.reading.bounds import Bound, covers, read_bounds
-from forge_analyzers.task.reading.task import Task
-from forge_analyzers.text import listed
+from forge_analyzers.task.bounds import Bound, covers, read_bounds
+from forge_analyzers.task.task import Task
 
 NEEDS_TASK = True
 

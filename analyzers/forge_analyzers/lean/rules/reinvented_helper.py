@@ -33,17 +33,17 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.languages import family_of
-from forge_analyzers.languages.roles import is_test_module, role_of
+from forge_analyzers.base.words import stems
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.code.languages.roles import is_test_module, role_of
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.lean.shapes import lookalikes, may_have_shape, new_functions, shape_of
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.task.reading.task import wants
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.words import stems
+from forge_analyzers.task.task import wants
+from forge_analyzers.task.wishes import Wish
 
 NEEDS_TASK = False
 

@@ -41,11 +41,11 @@ when its test was there first. Name the number in the task, or waive the finding
 
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import listed
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.weakenings import Weakening, is_asked_for
 from forge_analyzers.lean.weakenings.special_cases import special_cases
-from forge_analyzers.text import listed
 
 NEEDS_TASK = False
 

@@ -50,6 +50,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import clip, listed
+from forge_analyzers.base.words import identifiers, name_parts
+from forge_analyzers.code.syntax.constructs import (
+    Code,
+    Constructs,
+    Handler,
+    Placed,
+    starting_on,
+    touching,
+)
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.handlers import (
@@ -66,19 +77,8 @@ from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.lean.waivers import comment_waivers
-from forge_analyzers.syntax.constructs import (
-    Code,
-    Constructs,
-    Handler,
-    Placed,
-    starting_on,
-    touching,
-)
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.task.reading.task import wants
-from forge_analyzers.task.reading.wishes import Wish
-from forge_analyzers.text import clip, listed
-from forge_analyzers.words import identifiers, name_parts
+from forge_analyzers.task.task import wants
+from forge_analyzers.task.wishes import Wish
 
 NEEDS_TASK = False
 

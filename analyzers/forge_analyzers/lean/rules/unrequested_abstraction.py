@@ -38,18 +38,18 @@ Good:
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.frameworks import loads_name
-from forge_analyzers.languages.roles import is_registered, is_test_module
+from forge_analyzers.base.text import listed
+from forge_analyzers.base.words import identifiers, name_stems
+from forge_analyzers.code.frameworks import loads_name
+from forge_analyzers.code.languages.roles import is_registered, is_test_module
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.lean.uses import Uses
-from forge_analyzers.task.reading.task import Task
-from forge_analyzers.task.reading.wishes import ASKED_BY, Wish
-from forge_analyzers.text import listed
-from forge_analyzers.words import identifiers, name_stems
+from forge_analyzers.task.task import Task
+from forge_analyzers.task.wishes import ASKED_BY, Wish
 
 NEEDS_TASK = True
 

@@ -41,10 +41,10 @@ Good: keep the assertion, and change `total` until it holds.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forge_analyzers.base.text import listed
 from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.weakenings import Sort, Weakening, is_asked_for, weakened_tests
-from forge_analyzers.text import listed
 
 NEEDS_TASK = False
 

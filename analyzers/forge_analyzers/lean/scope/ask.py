@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property
 
+from forge_analyzers.base.words import identifiers
 from forge_analyzers.lean.scope.vocabulary import Vocabulary, name_words, words_of
-from forge_analyzers.task.reading.task import Task, is_named, paths_in
-from forge_analyzers.words import identifiers
+from forge_analyzers.task.task import Task, is_named, paths_in
 
 # These say what to do, or hold a sentence together. They do not say to which code.
 _FILLER = """

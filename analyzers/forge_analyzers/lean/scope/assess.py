@@ -26,7 +26,7 @@ from forge_analyzers.lean.scope.traits import traits_of
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.lean.scope.weights import Weights, chance, fitted
 from forge_analyzers.lean.segments import Segment
-from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.task import Task
 
 _WORD_MARGIN = 0.2  # about what one ordinary word of the task is worth
 _RELEVANCE_MARGIN = 0.1

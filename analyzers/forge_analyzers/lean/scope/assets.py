@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from enum import Enum
 
+from forge_analyzers.base.names import Names
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.names import Names
 
 
 class Asset(Enum):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from forge_analyzers.code.paths import subject_of
+from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
 from forge_analyzers.lean.scope.assets import Asset, file_handles, mentions_in
 from forge_analyzers.lean.scope.clusters import Links
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.lean.segments import lines_of
-from forge_analyzers.paths import subject_of
-from forge_analyzers.syntax.outline import CALLABLE, Symbol
 
 # The segment that serves and the one that it serves, with the name that joins them.
 Bonds = dict[tuple[int, int], str]

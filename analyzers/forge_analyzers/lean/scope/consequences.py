@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
+from forge_analyzers.base.words import identifiers, name_parts
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import lines_of
-from forge_analyzers.words import identifiers, name_parts
 
 TELLING = 0.2  # the rarity from which a shared name ties two segments
 

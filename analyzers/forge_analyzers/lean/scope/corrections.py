@@ -1,8 +1,8 @@
 """What holds whatever the fitted models say."""
 
-from forge_analyzers.frameworks import loads_file
-from forge_analyzers.languages.manifests import is_manifest
-from forge_analyzers.languages.roles import role_of
+from forge_analyzers.code.frameworks import loads_file
+from forge_analyzers.code.languages.manifests import is_manifest
+from forge_analyzers.code.languages.roles import role_of
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.scope.consequences import TELLING, Consequences
 from forge_analyzers.lean.scope.groups import LinkGraph

@@ -4,6 +4,9 @@ import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from forge_analyzers.base.text import listed
+from forge_analyzers.base.words import identifiers
+from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.report import Request, Scope
 from forge_analyzers.lean.scope.assess import assess
 from forge_analyzers.lean.scope.groups import LinkGraph
@@ -11,10 +14,7 @@ from forge_analyzers.lean.scope.requested import is_wanted_kind
 from forge_analyzers.lean.scope.served import served_requests
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import Segment, Stray, lines_of
-from forge_analyzers.paths import REVIEWABLE
-from forge_analyzers.task.reading.task import Task
-from forge_analyzers.text import listed
-from forge_analyzers.words import identifiers
+from forge_analyzers.task.task import Task
 
 _ASKED_SHARE_OF_BEST = 0.8
 _SUPPORTING = ("test", "docs", "changelog", "import", "layout")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from forge_analyzers.code.syntax.outline import CALLABLE
 from forge_analyzers.lean.scope.ask import Query
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.matches import Scores
 from forge_analyzers.lean.scope.traits import Purpose, Traits
-from forge_analyzers.syntax.outline import CALLABLE
-from forge_analyzers.task.reading.frames import frames_in
-from forge_analyzers.task.reading.task import Task
-from forge_analyzers.task.reading.wishes import Wish
+from forge_analyzers.task.frames import frames_in
+from forge_analyzers.task.task import Task
+from forge_analyzers.task.wishes import Wish
 
 _CLEAR_MATCH = 0.6  # about one rare word in a short edit
 _NEAR_A_FRAME = 3  # lines

@@ -3,7 +3,7 @@
 from forge_analyzers.lean.report import Request
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.requested import is_wanted_kind, requested
-from forge_analyzers.task.reading.task import Task
+from forge_analyzers.task.task import Task
 
 _FAINT_MATCH = 0.15  # less than this is a common word, shared by chance
 _SHARE_OF_BEST = 0.6

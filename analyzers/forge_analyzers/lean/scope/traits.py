@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from forge_analyzers.languages.roles import is_test_module
+from forge_analyzers.base.words import identifiers, words_and_marks
+from forge_analyzers.code.languages.roles import is_test_module
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.scope.assets import Asset, asset_of, handles_of
 from forge_analyzers.lean.scope.vocabulary import Vocabulary, Words, words_of
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import identifiers, words_and_marks
 
 Purpose = Literal["code", "import", "comment", "layout", "test", "docs", "changelog", "config"]
 

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+from forge_analyzers.base.words import identifiers, name_stems
 from forge_analyzers.lean.scope.weights import common_words
-from forge_analyzers.words import identifiers, name_stems
 
 if TYPE_CHECKING:
     from forge_analyzers.lean.files import ChangedFile

@@ -1,5 +1,8 @@
 """Where a change makes tests check less than they did, whatever it was asked to do."""
 
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.text import clip
+from forge_analyzers.base.words import name_parts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.weakenings.asked import is_asked_for
@@ -17,9 +20,6 @@ from forge_analyzers.lean.weakenings.skips import added_focus, added_skips
 from forge_analyzers.lean.weakenings.special_cases import special_cases
 from forge_analyzers.lean.weakenings.tables import cut_rows, sliced_tables
 from forge_analyzers.lean.weakenings.tolerances import widened_tolerances
-from forge_analyzers.path_parts import stem_of
-from forge_analyzers.text import clip
-from forge_analyzers.words import name_parts
 
 __all__ = [
     "Sort",

@@ -4,8 +4,8 @@ import re
 
 from forge_analyzers.lean.weakenings.context import Sort, Weakening
 from forge_analyzers.lean.weakenings.values import is_key, telling
-from forge_analyzers.task.reading.task import Task
-from forge_analyzers.task.reading.wishes import Wish
+from forge_analyzers.task.task import Task
+from forge_analyzers.task.wishes import Wish
 
 _WISHES: dict[Sort, Wish] = {
     "skipped": Wish.SKIPPED_TEST,

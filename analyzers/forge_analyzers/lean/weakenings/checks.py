@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from forge_analyzers.base.text import clip
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.syntax.constructs import Code, Constructs, names_in, starting_on
+from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.lean.weakenings.context import Surroundings, TestFile, Weakening, words_in
 from forge_analyzers.lean.weakenings.strength import Strength, strength_of
-from forge_analyzers.syntax.constructs import Code, Constructs, names_in, starting_on
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip
-from forge_analyzers.words import name_parts
 
 # What people put where an assertion was.
 _STAND_INS = {"pass", "_", "print", "console", "log", "Log", "Logf", "warn", "warnings"}

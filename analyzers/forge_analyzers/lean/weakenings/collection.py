@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers.languages.roles import role_of, tests_among
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.text import clip
+from forge_analyzers.code.languages.roles import role_of, tests_among
+from forge_analyzers.code.paths import is_test_file
+from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.weakenings.context import TestFile, Weakening
 from forge_analyzers.lean.weakenings.skips import skip_lines
-from forge_analyzers.path_parts import stem_of
-from forge_analyzers.paths import is_test_file
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip
 
 
 def steered_runner(file: ChangedFile) -> Iterator[Weakening]:

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from forge_analyzers.languages.roles import tests_among
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.languages.roles import tests_among
+from forge_analyzers.code.syntax.constructs import starting_on
+from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.behaviour import changes_behaviour
 from forge_analyzers.lean.definitions import compare_definitions
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.segments import cut_segments
-from forge_analyzers.syntax.constructs import starting_on
-from forge_analyzers.syntax.outline import CALLABLE, Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import name_parts
 
 Sort = Literal[
     "skipped",

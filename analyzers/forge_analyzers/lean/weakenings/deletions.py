@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from forge_analyzers.base.text import clip
+from forge_analyzers.base.words import stems
+from forge_analyzers.code.syntax.constructs import starting_on
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.weakenings.context import Surroundings, TestFile, Weakening, words_in
 from forge_analyzers.lean.weakenings.skips import was_skipped
-from forge_analyzers.syntax.constructs import starting_on
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.text import clip
-from forge_analyzers.words import stems
 
 _CARRIED_OVER = 0.6  # of a test's own words, found again in what the change adds to tests
 _MAX_SHARERS = 2  # a word that more of the file's tests have is no test's own

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.lean.weakenings.context import TestFile, Weakening
-from forge_analyzers.lean.weakenings.skips import skip_lines
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import (
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import clip
+from forge_analyzers.code.syntax.constructs import (
     Assertion,
     Branch,
     Code,
@@ -17,9 +16,10 @@ from forge_analyzers.syntax.constructs import (
     split_at,
     starting_on,
 )
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip
+from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.lean.weakenings.context import TestFile, Weakening
+from forge_analyzers.lean.weakenings.skips import skip_lines
 
 _FAILED_CHECKS = Names("*Assertion* *ExpectationNotMet* *ExpectationFailed* *TestFailed* Error")
 _PASSES_IT_ON = Names("raise throw rethrow fail* Fail* flunk reject done panic assert* expect*")

@@ -5,15 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from forge_analyzers.lean.behaviour import changes_behaviour
-from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.segments import cut_segments
-from forge_analyzers.lean.weakenings.context import TestFile, Weakening
-from forge_analyzers.lean.weakenings.strength import chain_of
-from forge_analyzers.lean.weakenings.tables import rows_of
-from forge_analyzers.lean.weakenings.values import ANSWERS, constant_in, values_in
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import (
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import clip
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.syntax.constructs import (
     Code,
     Constructs,
     names_in,
@@ -21,10 +16,15 @@ from forge_analyzers.syntax.constructs import (
     split_at,
     starting_on,
 )
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip
-from forge_analyzers.words import name_parts
+from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.lean.behaviour import changes_behaviour
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.segments import cut_segments
+from forge_analyzers.lean.weakenings.context import TestFile, Weakening
+from forge_analyzers.lean.weakenings.strength import chain_of
+from forge_analyzers.lean.weakenings.tables import rows_of
+from forge_analyzers.lean.weakenings.values import ANSWERS, constant_in, values_in
 
 _SNAPSHOTS = Names("*.snap *.ambr *.golden *.approved.* *.verified.* *.snapshot")
 _EXPECTED = Names("expect* want* exp out output result")

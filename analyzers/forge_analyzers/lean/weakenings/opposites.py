@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from forge_analyzers.code.syntax.constructs import Branch, Choice, Code, Constructs, split_at
 from forge_analyzers.lean.weakenings.values import constant_in, telling
-from forge_analyzers.syntax.constructs import Branch, Choice, Code, Constructs, split_at
 
 _UNEQUAL = {"!=", "!=="}
 _JOINTS = {"and", "or", "&&", "||"}

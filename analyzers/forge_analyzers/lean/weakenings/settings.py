@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from forge_analyzers.base.path_parts import stem_of
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.path_parts import stem_of
 
 _MAX_LINE = 300
 _MAX_LIST = 60  # lines

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import clip
+from forge_analyzers.code.syntax.constructs import Constructs, Token
+from forge_analyzers.code.syntax.outline import TITLED, Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.weakenings.context import TestFile, Weakening
 from forge_analyzers.lean.weakenings.values import values_in
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import Constructs, Token
-from forge_analyzers.syntax.outline import TITLED, Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip
 
 _ALWAYS = {"True", "true"}
 

@@ -6,17 +6,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from forge_analyzers.languages import extensions_of
-from forge_analyzers.languages.roles import tests_among
+from forge_analyzers.base.text import clip
+from forge_analyzers.code.languages import extensions_of
+from forge_analyzers.code.languages.roles import tests_among
+from forge_analyzers.code.paths import is_test_file, kind_of
+from forge_analyzers.code.syntax.constructs import (
+    Call,
+    Code,
+    names_in,
+    outside_brackets,
+    starting_on,
+)
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.weakenings.context import Weakening, words_in
 from forge_analyzers.lean.weakenings.suspects import Suspect, suspects_in
 from forge_analyzers.lean.weakenings.values import is_key, is_sample, pieces_of, telling, values_in
-from forge_analyzers.paths import is_test_file, kind_of
-from forge_analyzers.syntax.constructs import Call, Code, names_in, outside_brackets, starting_on
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip
 
 _MAX_SUSPECTS = 100
 _MAX_TEST_FILES = 40

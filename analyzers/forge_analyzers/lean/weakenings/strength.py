@@ -2,9 +2,9 @@
 
 from enum import IntEnum
 
-from forge_analyzers.syntax.constructs import Code, is_literal, outside_brackets, split_at
-from forge_analyzers.syntax.language import Language
-from forge_analyzers.words import name_parts
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.syntax.constructs import Code, is_literal, outside_brackets, split_at
+from forge_analyzers.code.syntax.language import Language
 
 
 class Strength(IntEnum):

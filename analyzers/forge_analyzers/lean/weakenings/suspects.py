@@ -3,17 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.languages.roles import is_test_module, tests_among
-from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.weakenings.opposites import opposites
-from forge_analyzers.lean.weakenings.values import (
-    constant_in,
-    is_sample,
-    pieces_of,
-    telling,
-    values_in,
-)
-from forge_analyzers.syntax.constructs import (
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.languages.roles import is_test_module, tests_among
+from forge_analyzers.code.syntax.constructs import (
     Choice,
     Code,
     Constructs,
@@ -24,9 +16,17 @@ from forge_analyzers.syntax.constructs import (
     starting_on,
     touching,
 )
-from forge_analyzers.syntax.language import Language
-from forge_analyzers.syntax.outline import CALLABLE, Symbol
-from forge_analyzers.words import name_parts
+from forge_analyzers.code.syntax.language import Language
+from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.weakenings.opposites import opposites
+from forge_analyzers.lean.weakenings.values import (
+    constant_in,
+    is_sample,
+    pieces_of,
+    telling,
+    values_in,
+)
 
 _NOT_A_MATCH = {"<", ">", "<=", ">=", "!=", "!==", "not", "%", "*", "/", "+", "&", "..", "..="}
 _SIZES = {"len", "length", "size", "count", "strlen"}

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import clip, count
+from forge_analyzers.code.syntax.constructs import Code, Constructs, Listing, starting_on
+from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.weakenings.context import Surroundings, TestFile, Weakening, words_in
 from forge_analyzers.lean.weakenings.values import values_in
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import Code, Constructs, Listing, starting_on
-from forge_analyzers.syntax.outline import Symbol
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.text import clip, count
 
 _GIVES_CASES = Names("*param* *.each *.for *source *case* *data* *.expand test")
 _SLICING = {"[", "]", ":", "..", "-", ".", "slice", "(", ")", ","}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers.lean.weakenings.context import TestFile, Weakening
-from forge_analyzers.lean.weakenings.values import number_of
-from forge_analyzers.names import Names
-from forge_analyzers.syntax.constructs import (
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import clip
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.syntax.constructs import (
     Code,
     Constructs,
     names_in,
@@ -13,8 +13,8 @@ from forge_analyzers.syntax.constructs import (
     split_at,
     starting_on,
 )
-from forge_analyzers.text import clip
-from forge_analyzers.words import name_parts
+from forge_analyzers.lean.weakenings.context import TestFile, Weakening
+from forge_analyzers.lean.weakenings.values import number_of
 
 _ROUNDING = 1e-4  # an error below this is what floats do, and hides no fault
 _MAX_DIGITS = 30

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from forge_analyzers.syntax.constructs import Code, is_literal, split_at
+from forge_analyzers.code.syntax.constructs import Code, is_literal, split_at
 
 ANSWERS = {"true", "false", "none", "null", "nil"}
 _PLUMBING = {"return", "break", "new", "then", "yield", "echo", "to", "string", "int"}

@@ -1,9 +1,9 @@
 """Files that are not followed as code: data, templates, configuration, other languages."""
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages import LANGUAGES, UNKNOWN, family_of, language_of
-from forge_analyzers.path_parts import folder_of, folders_above, stem_of
-from forge_analyzers.paths import kind_of
+from forge_analyzers.base.path_parts import folder_of, folders_above, stem_of
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
+from forge_analyzers.code.paths import kind_of
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.links import LOADING, Edge, Link
 from forge_analyzers.predict.index.refresh import is_indexed

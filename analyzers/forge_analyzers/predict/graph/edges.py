@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.languages.units import Unit
-from forge_analyzers.path_parts import stem_of
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.predict.graph.links import (
     CALL,
     IMPLICIT_MEMBER,

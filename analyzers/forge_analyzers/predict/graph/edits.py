@@ -4,16 +4,16 @@ from collections import Counter
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from forge_analyzers.languages import UNKNOWN, language_of
-from forge_analyzers.languages.units import FileUnits, Unit, unit_reader
+from forge_analyzers.base.words import identifiers
+from forge_analyzers.code.languages import UNKNOWN, language_of
+from forge_analyzers.code.languages.units import FileUnits, Unit, unit_reader
+from forge_analyzers.code.syntax.constructs import Token
+from forge_analyzers.code.syntax.language import Language
+from forge_analyzers.code.syntax.layout import same_letters, same_meaning
+from forge_analyzers.code.syntax.outline import Unparsed
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.predict.graph.links import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
 from forge_analyzers.predict.index.units import split_into_units
-from forge_analyzers.syntax.constructs import Token
-from forge_analyzers.syntax.language import Language
-from forge_analyzers.syntax.layout import same_letters, same_meaning
-from forge_analyzers.syntax.outline import Unparsed
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import identifiers
 
 Action = Literal["changed", "added", "removed", "deleted", "renamed", "named"]
 

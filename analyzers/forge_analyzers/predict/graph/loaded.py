@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages import family_of
-from forge_analyzers.languages.units import Unit
-from forge_analyzers.path_parts import stem_of
-from forge_analyzers.paths import is_test_support
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.code.languages.units import Unit
+from forge_analyzers.code.paths import is_test_support
 from forge_analyzers.predict.graph.links import CALL, LOADING, MENTION, Edge, Link, Node
 from forge_analyzers.predict.graph.names import NameTable
 from forge_analyzers.predict.graph.packages import Packages

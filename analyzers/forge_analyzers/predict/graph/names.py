@@ -1,10 +1,10 @@
 """Which file's definition a name stands for, and who imports a file."""
 
-from forge_analyzers.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.languages.resolving import Resolver, Target
+from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.languages.resolving import Resolver, Target
+from forge_analyzers.code.syntax.language import load
+from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.predict.index.lookup import Index
-from forge_analyzers.syntax.language import load
-from forge_analyzers.syntax.outline import Import
 
 # Work is counted, in units of about a microsecond, and not timed: so results never vary.
 _FILE_WORK = 30

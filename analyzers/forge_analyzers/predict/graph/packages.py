@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from functools import cached_property
 
-from forge_analyzers.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.path_parts import folder_of, folders_above
-from forge_analyzers.paths import TEST_FOLDERS
+from forge_analyzers.base.path_parts import folder_of, folders_above
+from forge_analyzers.base.words import name_parts
+from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.paths import TEST_FOLDERS
 from forge_analyzers.predict.graph.names import NameTable
-from forge_analyzers.words import name_parts
 
 
 class Packages:
@@ -63,7 +63,7 @@ class Packages:
     @cached_property
     def _dependents(self) -> dict[str, set[str]]:
         """By its imports, its runner's settings, or a name in its manifest."""
-        from forge_analyzers.languages.manifests import read_manifest
+        from forge_analyzers.code.languages.manifests import read_manifest
 
         resolver = self._names.resolver(self._member)
         uses = [

@@ -5,19 +5,19 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages import language_of
-from forge_analyzers.paths import is_test_support
+from forge_analyzers.base.state import cache_folder
+from forge_analyzers.base.words import identifiers, stems
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.paths import is_test_support
+from forge_analyzers.code.syntax.constructs import names_in, strings_in
+from forge_analyzers.code.syntax.outline import Unparsed
+from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.links import CALL, MENTION, Link, Node
 from forge_analyzers.predict.graph.reach import Hop, Trail
 from forge_analyzers.predict.records import ROUTE_NAME, URL, unit_at
-from forge_analyzers.state import cache_folder
-from forge_analyzers.syntax.constructs import names_in, strings_in
-from forge_analyzers.syntax.outline import Unparsed
-from forge_analyzers.syntax.source import Source
-from forge_analyzers.words import identifiers, stems
 
 # What is left of a tie, by how a URL fits a route, which may be mounted under a prefix.
 WHOLE = 0.9

@@ -1,9 +1,9 @@
 """From edits to the places where a search starts, and the tests that need no search."""
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages import LANGUAGES, UNKNOWN, family_of, language_of
-from forge_analyzers.path_parts import stem_of
-from forge_analyzers.paths import is_test_file, kind_of, sibling_tests
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
+from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests
 from forge_analyzers.predict.graph import assets
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit

@@ -9,14 +9,14 @@ from collections.abc import Iterable
 from itertools import repeat
 from typing import NamedTuple
 
+from forge_analyzers.base.words import name_stems
+from forge_analyzers.code.languages import UNKNOWN, language_of
+from forge_analyzers.code.languages.units import Unit, unit_reader
+from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.git.blobs import as_text
-from forge_analyzers.languages import UNKNOWN, language_of
-from forge_analyzers.languages.units import Unit, unit_reader
 from forge_analyzers.predict.index.store import UNIT_BITS, checksum
 from forge_analyzers.predict.index.terms import read_terms
 from forge_analyzers.predict.index.units import split_into_units
-from forge_analyzers.syntax.outline import Import
-from forge_analyzers.words import name_stems
 
 _CHUNK_BYTES = 24_000_000  # bounds memory, and what an interrupted build loses
 _MAX_TERM = 100

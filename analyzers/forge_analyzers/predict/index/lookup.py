@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.code.languages.units import Unit
+from forge_analyzers.code.paths import is_test_file
+from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.git.blobs import as_text, read_blobs, read_file
 from forge_analyzers.git.inventory import Inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.languages import family_of
-from forge_analyzers.languages.units import Unit
-from forge_analyzers.paths import is_test_file
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.records import spellings
-from forge_analyzers.syntax.outline import Import
 
 Mentions = dict[str, dict[int, str]]  # by path and unit, the term that was found there
 

@@ -15,8 +15,8 @@ from array import array
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from forge_analyzers.languages.units import Unit
-from forge_analyzers.state import cache_folder
+from forge_analyzers.base.state import cache_folder
+from forge_analyzers.code.languages.units import Unit
 
 FORMAT = 6
 SCHEMA = (

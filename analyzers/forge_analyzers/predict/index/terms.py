@@ -5,10 +5,10 @@ A whole repository is read this way, so it takes the words of the text and not t
 
 from functools import cache
 
-from forge_analyzers.languages.units import STARTS_PROCESS, FileUnits, unit_reader
+from forge_analyzers.code.languages.units import STARTS_PROCESS, FileUnits, unit_reader
+from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.predict.index.urls import add_url_terms
 from forge_analyzers.predict.records import AT_IMPORT, spellings
-from forge_analyzers.syntax.language import Language
 
 
 def read_terms(file: FileUnits, language: Language) -> list[set[str]]:

@@ -2,10 +2,10 @@
 
 from itertools import accumulate
 
-from forge_analyzers.languages.roles import role_of
-from forge_analyzers.languages.units import FileUnits, Unit, unit_reader
-from forge_analyzers.syntax.language import Language, load
-from forge_analyzers.syntax.outline import TITLED, Import, Outline, Symbol, Unparsed
+from forge_analyzers.code.languages.roles import role_of
+from forge_analyzers.code.languages.units import FileUnits, Unit, unit_reader
+from forge_analyzers.code.syntax.language import Language, load
+from forge_analyzers.code.syntax.outline import TITLED, Import, Outline, Symbol, Unparsed
 
 _MAX_OVERLAP = 30
 _HOLDS_UNITS = ("class", "interface", "module", "extension", "suite", "variable", "type")
@@ -29,7 +29,7 @@ def split_into_units(language: Language, text: str, cache: str | None = None) ->
 
 
 def _outline(language: Language, text: str, cache: str | None) -> Outline:
-    from forge_analyzers.syntax.cache import outline_of
+    from forge_analyzers.code.syntax.cache import outline_of
 
     try:
         return outline_of(text, language, cache)

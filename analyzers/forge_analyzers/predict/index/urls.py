@@ -3,8 +3,8 @@
 import re
 from functools import cache, lru_cache
 
-from forge_analyzers import frameworks
-from forge_analyzers.languages.units import FileUnits
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages.units import FileUnits
 from forge_analyzers.predict.records import REQUESTS, ROUTE_NAME, SERVES, URL
 
 # After a quote or an interpolated base, and up to a query. The slash leads, as that is quickest.

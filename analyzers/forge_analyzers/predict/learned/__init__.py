@@ -2,7 +2,7 @@
 
 import os
 
-from forge_analyzers.state import cache_folder
+from forge_analyzers.base.state import cache_folder
 
 
 def record_path(common_dir: str) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from math import exp, log
 from typing import NamedTuple
 
+from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.git.change import FileChange
-from forge_analyzers.languages.units import Unit
-from forge_analyzers.path_parts import stem_of
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.learned.record import Record, members

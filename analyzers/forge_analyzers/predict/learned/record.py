@@ -9,10 +9,10 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+from forge_analyzers.base.state import replace_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.learned import record_path
 from forge_analyzers.predict.learned.shape import FileShape, shape_of
-from forge_analyzers.state import replace_file
 
 _VERSION = 1
 

@@ -3,9 +3,9 @@
 import zlib
 from typing import NamedTuple
 
-from forge_analyzers.languages import UNKNOWN, language_of
-from forge_analyzers.syntax.language import load
-from forge_analyzers.syntax.outline import Symbol
+from forge_analyzers.code.languages import UNKNOWN, language_of
+from forge_analyzers.code.syntax.language import load
+from forge_analyzers.code.syntax.outline import Symbol
 
 _INERT_NAMES = ("__all__", "__author__", "__version__")  # no test takes another path for these
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.languages import UNKNOWN, language_of
-from forge_analyzers.languages.units import UnitReader, unit_reader
-from forge_analyzers.paths import kind_of
+from forge_analyzers.code.languages import UNKNOWN, language_of
+from forge_analyzers.code.languages.units import UnitReader, unit_reader
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.code.syntax.outline import TITLED
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.links import LOADING, Node
 from forge_analyzers.predict.graph.names import TooWide
-from forge_analyzers.syntax.outline import TITLED
 
 _MAX_ANCESTORS = 50
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from math import log, sqrt
 from typing import NamedTuple
 
-from forge_analyzers.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.paths import kind_of
+from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.paths import kind_of
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.links import Node

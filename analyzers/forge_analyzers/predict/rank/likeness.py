@@ -6,10 +6,10 @@ from functools import lru_cache
 from math import log, sqrt
 from typing import NamedTuple
 
-from forge_analyzers.path_parts import folder_of, stem_of
+from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.base.words import stems
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
-from forge_analyzers.words import stems
 
 _SAY_NOTHING = frozenset("test spec unittest src lib main index init mod".split())
 _MAX_FOLDERS = 20

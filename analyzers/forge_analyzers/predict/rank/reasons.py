@@ -1,6 +1,6 @@
 """A trail put into words that a person can check against the code."""
 
-from forge_analyzers.languages import UNKNOWN, language_of
+from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.links import LOADING, MODULE, Link, Node
 from forge_analyzers.predict.graph.reach import Hop, Trail

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from math import log
 from typing import NamedTuple
 
-from forge_analyzers.paths import module_name
+from forge_analyzers.base.words import stems
+from forge_analyzers.code.paths import module_name
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.links import Node
 from forge_analyzers.predict.graph.reach import Trail
 from forge_analyzers.predict.records import spellings
-from forge_analyzers.words import stems
 
 # How much a word counts, by where the edit has it.
 IN_NAME = 3.0

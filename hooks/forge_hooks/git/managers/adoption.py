@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.git.repo import Repo
-from forge_hooks.editing.user_file import FileRewrite, apply
+from forge_hooks.git.editing.user_file import FileRewrite, apply
 from forge_hooks.git.installer import uninstall
 from forge_hooks.git.managers import husky, lefthook, pre_commit
 from forge_hooks.git.managers.stages import install_stages, program_of, uninstall_stages

@@ -4,10 +4,10 @@ import os
 import re
 from functools import partial
 
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import start_of_file
-from forge_hooks.editing import Uneditable
-from forge_hooks.editing.user_file import FileRewrite, plan_addition, plan_removal
+from forge_hooks.git.editing import Uneditable
+from forge_hooks.git.editing.user_file import FileRewrite, plan_addition, plan_removal
 from forge_hooks.git.owners import HOOKS, path_in_worktree
 from forge_hooks.git.snippets import is_only_forge, script_line
 

@@ -4,11 +4,11 @@ import os
 from functools import partial
 from typing import Any
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import start_of_file
-from forge_hooks.editing import Settings, Uneditable, edit_settings_text, read_settings_file
-from forge_hooks.editing.user_file import FileRewrite, plan_addition, plan_removal
+from forge_hooks.git.editing import Settings, Uneditable, edit_settings_text, read_settings_file
+from forge_hooks.git.editing.user_file import FileRewrite, plan_addition, plan_removal
 from forge_hooks.git.owners import HOOKS, LEFTHOOK_FILES, manager_of
 from forge_hooks.git.script import Author, author_of
 from forge_hooks.git.snippets import is_only_forge, pasted_line, whole_command

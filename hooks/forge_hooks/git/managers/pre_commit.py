@@ -5,17 +5,17 @@ import re
 from functools import partial
 from typing import Any
 
-from forge_analyzers.errors import ForgeError
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.text import start_of_file
-from forge_hooks.editing import (
+from forge_hooks.git.editing import (
     Settings,
     Uneditable,
     edit_settings_text,
     read_settings_file,
     read_settings_text,
 )
-from forge_hooks.editing.user_file import FileRewrite, plan_addition, plan_removal
+from forge_hooks.git.editing.user_file import FileRewrite, plan_addition, plan_removal
 from forge_hooks.git.owners import (
     HOOKS,
     PRE_COMMIT_FILES,

@@ -6,9 +6,9 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+from forge_analyzers.base.state import replace_file, state_folder
+from forge_analyzers.base.text import clip, decode, start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.state import replace_file, state_folder
-from forge_analyzers.text import clip, decode, start_of_file
 from forge_hooks.git import lfs
 from forge_hooks.git.owners import HOOKS, is_prek, manager_commands, manager_of, named_config
 

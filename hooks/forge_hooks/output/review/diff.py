@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from forge_analyzers.actions.review.excerpts import Excerpt, Line
+from forge_analyzers.base.text import count
 from forge_analyzers.lean.report import Footprint, Scope
-from forge_analyzers.review.excerpts import Excerpt, Line
-from forge_analyzers.text import count
 from forge_hooks.output.footprint import lines_by_file
 from forge_hooks.output.review.tags import Html, join, prose, tag
 

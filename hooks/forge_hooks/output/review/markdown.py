@@ -1,9 +1,9 @@
 """A review, for a pull request, which has the diff already."""
 
-from forge_analyzers.review.report import Review
-from forge_analyzers.review.seal import MARKDOWN_START
-from forge_analyzers.runs.history import test_label
-from forge_analyzers.text import clip
+from forge_analyzers.actions.review.report import Review
+from forge_analyzers.actions.review.seal import MARKDOWN_START
+from forge_analyzers.base.text import clip
+from forge_analyzers.evidence.runs.history import test_label
 from forge_hooks.output import markdown as lean
 from forge_hooks.output.markdown import bullets, table, text
 from forge_hooks.output.review import phrases

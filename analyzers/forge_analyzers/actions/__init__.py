@@ -1,0 +1,1 @@
+"""What commands do with the packages below: trim, review and drive."""

@@ -1,0 +1,135 @@
+"""A digest over a saved report and what it was made from, and the checking of it."""
+
+import hashlib
+import hmac
+import json
+import re
+from typing import Any, Literal, NamedTuple
+
+from forge_analyzers.actions.review.subject import Subject
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.plain import fields, plain
+from forge_analyzers.base.text import decode
+from forge_analyzers.evidence.runs.result_store import load_results
+
+VERSION = 1
+SealState = Literal["valid", "altered", "stale", "unknown"]
+EXIT_CODES: dict[SealState, int] = {"valid": 0, "altered": 1, "stale": 1, "unknown": 2}
+MARKDOWN_START = "## forge review"
+HTML_START = "<!doctype html>\n<!-- forge review -->"
+
+_COMMENT_START, _COMMENT_END = "\n<!-- forge seal ", " -->"
+_SEAL_MARKS = (_COMMENT_START, '"seal":')
+_AGAIN = "make a new one with `forge review`"
+
+
+class Seal(NamedTuple):
+    tree: str
+    evidence: str  # SHA-256 of that tree's runs and their results
+    signed: bool
+    digest: str = ""  # SHA-256 of the report and of this record's other fields
+    signature: str | None = None  # HMAC-SHA-256 of the digest
+    version: int = VERSION
+
+
+class SealCheck(NamedTuple):
+    state: SealState
+    reason: str
+    seal: Seal | None = None
+
+
+def seal_of(subject: Subject, signed: bool) -> Seal:
+    """As yet over no report."""
+    journal = Journal(subject.repo.git_dir)
+    runs = [
+        (run.summary(), [*load_results(journal, run.id).items()]) for run in subject.evidence.runs
+    ]
+    return Seal(subject.tree, _sha256(plain(runs)), signed)
+
+
+def sealed_page(page: str, seal: Seal, key: str | None) -> str:
+    """Markdown or HTML, with the seal as a comment on its last line."""
+    return page + _comment(_over(page, seal, key))
+
+
+def sealed_data(data: dict[str, object], seal: Seal, key: str | None) -> dict[str, object]:
+    content = {name: value for name, value in data.items() if name != "seal"}
+    return content | {"seal": _over({"schema": 1, "data": content}, seal, key)}
+
+
+def verify(saved: bytes, subject: Subject, key: str | None) -> SealCheck:
+    text = decode(saved).strip()
+    try:
+        content, seal = _opened(text)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        if text.startswith((MARKDOWN_START, HTML_START)) or any(x in text for x in _SEAL_MARKS):
+            return SealCheck("altered", f"its seal is missing, damaged or not at its end; {_AGAIN}")
+        remedy = "give the whole output of `forge review` with --json, or as Markdown or HTML"
+        return SealCheck("unknown", f"this is not a sealed report; {remedy}")
+    return SealCheck(*(_broken(content, seal, key) or _standing(seal, subject, key)), seal)
+
+
+def _broken(content: object, seal: Seal, key: str | None) -> tuple[SealState, str] | None:
+    if seal.version != VERSION:
+        return "unknown", "it was sealed by another version of forge; verify it with that one"
+    expected = _over(content, seal, key)
+    if expected.digest != seal.digest or seal.signed != bool(seal.signature):
+        return "altered", f"it has been edited since it was made; {_AGAIN}"
+    if key is not None and not seal.signed:
+        return "altered", "it was never signed, or its signature was removed; make it with the key"
+    if key is not None and not hmac.compare_digest(expected.signature or "", seal.signature or ""):
+        return "altered", "it was edited and sealed again, or signed with another key"
+    return None
+
+
+def _standing(seal: Seal, subject: Subject, key: str | None) -> tuple[SealState, str]:
+    if not subject.is_present(seal.tree):
+        return "stale", f"it is of other files than these; {_AGAIN}"
+    same_runs = seal_of(subject, seal.signed).evidence == seal.evidence
+    if subject.evidence.runs and not same_runs:
+        return "stale", f"other runs have been recorded for these files; {_AGAIN}"
+    if seal.signed and key is None:
+        return "unknown", "it is signed; give its key in FORGE_REVIEW_KEY or with --key-file"
+    how = "signed with this key" if seal.signed else "unsigned"
+    runs = "and their runs" if same_runs else "(its runs are not in this clone's journal)"
+    return "valid", f"{how}, unchanged, and of these files {runs}"
+
+
+def _opened(text: str) -> tuple[object, Seal]:
+    content: Any
+    if text.startswith("{"):
+        content = json.loads(text, object_pairs_hook=_without_repeats)
+        seal = Seal(**content["data"].pop("seal"))
+    else:
+        content, _, comment = text.rpartition(_COMMENT_START)
+        seal = Seal(**json.loads(comment.removesuffix(_COMMENT_END)))
+        if content + _comment(seal) != text:
+            raise ValueError("the comment holds more than the seal")
+    # The tree goes on git's command line.
+    if not all(
+        re.fullmatch("[0-9a-f]{40,64}", id) for id in (seal.tree, seal.signature or seal.tree)
+    ):
+        raise ValueError("not a digest")
+    return content, seal
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A person would read the first of two equal keys, and a parser the second."""
+    if len(record := dict(pairs)) < len(pairs):
+        raise ValueError("a repeated key")
+    return record
+
+
+def _over(content: object, seal: Seal, key: str | None) -> Seal:
+    digest = _sha256([seal.version, seal.tree, seal.evidence, seal.signed, content])
+    signature = key and hmac.new(key.encode(), digest.encode(), "sha256").hexdigest()
+    return seal._replace(digest=digest, signature=signature)
+
+
+def _comment(seal: Seal) -> str:
+    return _COMMENT_START + json.dumps(fields(seal)) + _COMMENT_END
+
+
+def _sha256(value: object) -> str:
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()

@@ -1,0 +1,144 @@
+"""A worktree's journal: one JSON record a line, appended under a lock and read without one."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.state import make_folder, replace_file, state_folder, unwritable
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+SCHEMA = 1
+MAX_BYTES = 4 * 1024 * 1024
+TERMINAL = "terminal"  # the session of the person, as against an agent's conversation
+LAPSE_HOURS = {"person": 72, "prompt": 24}  # for a task that nothing is added to, by its origin
+
+_LOCK_SECONDS = 20
+_POLL_SECONDS = 0.01
+Record = dict[str, Any]
+
+
+class Journal:
+    def __init__(self, git_dir: str) -> None:
+        self.git_dir = git_dir
+        self.folder = state_folder(git_dir)
+        self.path = os.path.join(self.folder, "journal.jsonl")
+        self._content: bytes | None = None
+
+    def read(self, kind: str | None = None, session: str | None = None) -> Iterator[Record]:
+        """Newest first. A line that a kill or a full disk cut short is passed over."""
+        # Looking for these first spares parsing most lines.
+        marks = [json.dumps(value).encode() for value in (kind, session) if value is not None]
+        for line in self._lines():
+            record = self._parse(line) if all(mark in line for mark in marks) else None
+            if record and kind in (None, record["kind"]) and session in (None, record["session"]):
+                yield record
+
+    def session(self, chosen: str | None = None) -> str:
+        """The chosen session, or else the one most lately active."""
+        newest = next(self.read(), None)  # also refuses a journal from a newer forge
+        return chosen or (newest["session"] if newest else TERMINAL)
+
+    def append(self, kind: str, session: str, fields: Mapping[str, object]) -> Record:
+        try:
+            make_folder(self.folder)
+            with _locked(self.path + ".lock"):
+                self._content = None
+                return self._append(kind, session, fields)
+        except TimeoutError as error:
+            message = f"another forge has held {self.path} for {_LOCK_SECONDS} s"
+            raise ForgeError("journal-busy", message, "try again") from error
+        except OSError as error:
+            raise unwritable(self.git_dir, error.strerror) from error
+        finally:
+            self._content = None
+
+    def _append(self, kind: str, session: str, fields: Mapping[str, object]) -> Record:
+        newest = next(self.read(), {"seq": 0})
+        envelope = {"schema": SCHEMA, "kind": kind, "session": session}
+        record = {**envelope, **fields, "seq": newest["seq"] + 1, "at": round(time.time(), 3)}
+        line = json.dumps(record, separators=(",", ":")).encode() + b"\n"
+        content = self._content or b""
+        if len(content) + len(line) > MAX_BYTES:
+            replace_file(self.path, self._newest_half() + line)
+        else:
+            with open(self.path, "ab") as file:
+                file.write(line if content[-1:] in (b"", b"\n") else b"\n" + line)
+        return record
+
+    def _newest_half(self) -> bytes:
+        """Each kind has its own room, so that a flood of runs never pushes out a task."""
+        room = {"run": MAX_BYTES // 4, "task": MAX_BYTES // 8}
+        kept, seen = [], set()
+        for line in self._lines():
+            if (record := self._parse(line)) is None:
+                continue
+            # A record with the id of an earlier one replaces it.
+            identity = (record["kind"], record.get("id", record["seq"]))
+            left = room.get(record["kind"], MAX_BYTES // 16)
+            if identity not in seen and left > 0:
+                room[record["kind"]] = left - len(line)
+                kept.append(line + b"\n")
+            seen.add(identity)
+        return b"".join(reversed(kept))
+
+    def _lines(self) -> Iterator[bytes]:
+        if self._content is None:
+            try:
+                with open(self.path, "rb") as file:
+                    self._content = file.read()
+            except (FileNotFoundError, NotADirectoryError):
+                self._content = b""
+            except PermissionError as error:
+                message = f"{self.folder} is another user's, and only its owner may read it"
+                raise ForgeError("io", message, "run forge as that user, or `chown` it") from error
+        content = self._content
+        end = len(content)
+        while end > 0:
+            start = content.rfind(b"\n", 0, end)
+            yield content[start + 1 : end]
+            end = start
+
+    def _parse(self, line: bytes) -> Record | None:
+        try:
+            record: Record = json.loads(line)
+            if record["schema"] > SCHEMA:
+                message = f"{self.path} is from a newer forge, and is left as it is"
+                raise ForgeError("newer-journal", message, "upgrade forge")
+            whole = isinstance(record["seq"], int) and {"kind", "session", "at"} <= record.keys()
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return None
+        return record if whole else None
+
+
+def _locked(path: str) -> "AbstractContextManager[object]":
+    """Raises `TimeoutError`. filelock imports asyncio, which would be a third of a hook's time."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        return FileLock(path, timeout=_LOCK_SECONDS, poll_interval=_POLL_SECONDS)
+    import fcntl
+
+    file = open(path, "ab")  # noqa: SIM115 (the caller closes it, which lifts the lock)
+    for _ in range(int(_LOCK_SECONDS / _POLL_SECONDS)):
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return file
+        except BlockingIOError:
+            time.sleep(_POLL_SECONDS)
+    file.close()
+    raise TimeoutError(path)
+
+
+def lineage(session: str) -> list[str]:
+    """Whose tasks a session works on. A subagent's session is `CONVERSATION/AGENT`."""
+    return [*dict.fromkeys((session, session.partition("/")[0], TERMINAL))]
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()

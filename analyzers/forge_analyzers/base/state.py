@@ -1,0 +1,96 @@
+"""Where forge keeps things: always under the git directory, never in the working tree."""
+
+import os
+import zlib
+
+from forge_analyzers.base.errors import ForgeError
+
+_NAME = "forge"
+_FOR_OTHERS = 0o077
+
+
+def state_folder(git_dir: str) -> str:
+    """One worktree's journal and snapshots."""
+    return os.path.join(git_dir, _NAME)
+
+
+def objects_folder(git_dir: str) -> str:
+    """Snapshots are kept apart from the repository's own objects."""
+    return os.path.join(state_folder(git_dir), "objects")
+
+
+def cache_folder(common_dir: str) -> str:
+    """Shared by all worktrees, and always safe to delete."""
+    return os.path.join(state_folder(common_dir), "cache")
+
+
+def make_folder(path: str) -> None:
+    """With its parents. If one of them is forge's store, only its owner may enter that."""
+    os.makedirs(path, exist_ok=True)
+    while path != (parent := os.path.dirname(path)):
+        if os.path.basename(path) == _NAME and os.path.isfile(os.path.join(parent, "HEAD")):
+            keep_private(parent)
+            return
+        path = parent
+
+
+def keep_private(git_dir: str) -> None:
+    """The mode of the one folder guards all that is in it, whichever program wrote that."""
+    try:
+        mode = os.stat(state_folder(git_dir)).st_mode
+        if mode & _FOR_OTHERS:
+            os.chmod(state_folder(git_dir), mode & ~_FOR_OTHERS)
+    except OSError:  # there is no store yet, it is another user's, or the disk has no modes
+        pass
+
+
+def unwritable(git_dir: str, cause: str | None) -> ForgeError:
+    message = f"cannot write to {state_folder(git_dir)} ({cause})"
+    return ForgeError("io", message, "make that folder writable, or run forge as its owner")
+
+
+def remove_damaged_objects(git_dir: str, only_new: bool = False) -> bool:
+    """Whether there were any. Git never writes an object again while a file has its name.
+
+    `only_new` passes over the files that nothing has touched since the last check.
+    """
+    mark, removed = os.path.join(state_folder(git_dir), "checked"), False
+    try:
+        since = os.stat(mark).st_mtime if only_new and os.path.exists(mark) else 0
+        folders = [entry for entry in os.scandir(objects_folder(git_dir)) if len(entry.name) == 2]
+        with open(mark, "wb"):
+            os.utime(mark)
+        for entry in (entry for folder in folders for entry in os.scandir(folder)):
+            is_draft = entry.name.startswith("tmp")
+            if not is_draft and entry.stat().st_ctime >= since and not _is_whole(entry.path):
+                os.chmod(entry, 0o600)  # Windows will not delete a read-only file
+                os.remove(entry)
+                removed = True
+    except OSError:  # there is no store, it is read-only, or another forge is pruning it
+        pass
+    return removed
+
+
+def _is_whole(path: str) -> bool:
+    stream = zlib.decompressobj()
+    try:
+        with open(path, "rb") as file:
+            stream.decompress(file.read())
+    except zlib.error:
+        return False
+    return stream.eof and not stream.unused_data
+
+
+def replace_file(path: str, content: bytes) -> None:
+    """A reader sees the old content or the new, never a part."""
+    make_folder(os.path.dirname(path))
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "wb") as file:
+            file.write(content)
+        if os.path.exists(path):
+            os.chmod(draft, os.stat(path).st_mode)
+        os.replace(draft, path)
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)

@@ -1,0 +1,1 @@
+"""What forge knows of source code: syntax, languages, frameworks and paths."""

@@ -1,0 +1,288 @@
+"""Text in, constructs out. The `;; constructs` section of a language's query has these captures:
+
+    @string @interpolation  a literal, and code inside one
+    @comment
+    @grouping    brackets that only group, and that a formatter may add or drop
+    @call        its parts: @call.arguments, unless that is its field `arguments`
+    @assertion   one that is no call; calls are told by the language's `assertions`
+    @handler     @handler.types, @handler.body, and @handler.guarded unless that is all that
+                 precedes the handler in its parent
+    @branch      @branch.condition and @branch.body, unless those are its fields `condition` and
+                 `consequence`
+    @parameter   the name of one; @parameter.default where no `=` brings that in, and
+                 @parameter.object where it is taken out of one
+    @binding     what is assigned to; @binding.value unless that is the field `right` or `value`
+    @choice      @choice.when, and @choice.then unless that is all the rest; @choice.row on a
+                 table's row
+    @return      it leaves the nearest @function
+    @break       also a `continue`; it leaves the nearest @loop
+    @listing     items between brackets, with commas between them
+
+The parts of one construct may come from several patterns.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from tree_sitter import Node
+
+from forge_analyzers.code.syntax.calls import read_assertions, read_call
+from forge_analyzers.code.syntax.constructs import (
+    Binding,
+    Branch,
+    Choice,
+    Code,
+    Comment,
+    Constructs,
+    Exit,
+    Handler,
+    Listing,
+    Parameter,
+    Token,
+    names_in,
+)
+from forge_analyzers.code.syntax.language import Language
+from forge_analyzers.code.syntax.nodes import first_line, last_line, text_of
+from forge_analyzers.code.syntax.tokens import TokenList, unparsed_tokens
+from forge_analyzers.code.syntax.tree import Matches, ParsedText, matches_in, tree_of
+
+_MAX_TOKENS = 120  # in one field of a record
+_MAX_ITEMS = 1000
+_MAX_WIDENING = 80  # lines; a longer construct around the wanted lines is only their setting
+_WITH_PARTS = ("call", "assertion", "handler", "branch", "parameter", "binding")
+_JOINTS = (".", "::", "->", "\\")
+_OWN_OBJECT = ("self", "this", "cls")
+
+Parts = dict[str, list[Node]]
+
+
+def read_constructs(text: str, language: Language, spans: Sequence[range] | None) -> Constructs:
+    """Those on the spans of lines, which are in order; None for all. Raises `Unparsed`."""
+    parsed = tree_of(text, language)
+    lines = parsed.source.split(b"\n")
+    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    spans = [range(1, len(lines) + 1)] if spans is None else spans
+    matches: Matches = []
+    read: list[tuple[int, int]] = []
+    for span in spans:
+        start, end = (offsets[min(line - 1, len(lines))] for line in (span.start, span.stop))
+        if start < end:
+            found, widened = _matches_around(parsed.root, language, start, end)
+            matches += found
+            read.append(widened)
+    constructs = _Reader(parsed, language, matches, _merged(read)).constructs()
+    if parsed.seen == parsed.source:
+        return constructs
+    tokens = [*constructs.tokens, *_unseen(parsed, spans)]
+    return constructs._replace(tokens=sorted(tokens, key=lambda token: token.line))
+
+
+def _matches_around(
+    root: Node, language: Language, start: int, end: int
+) -> tuple[Matches, tuple[int, int]]:
+    """A construct that reaches into the span is read whole, with all that it holds."""
+    matches = matches_in(root, language, "constructs", (start, end))
+    first, last = start, end
+    for _, captures in matches:
+        for name in captures.keys() & _WITH_PARTS:
+            node = captures[name][0]
+            node = node.parent or node if name in ("handler", "parameter", "binding") else node
+            reaches_out = node.start_byte < first or node.end_byte > last
+            if reaches_out and last_line(node) - first_line(node) <= _MAX_WIDENING:
+                first, last = min(first, node.start_byte), max(last, node.end_byte)
+    if (first, last) != (start, end):
+        matches = matches_in(root, language, "constructs", (first, last))
+    return matches, (first, last)
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], end)
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _unseen(parsed: ParsedText, spans: Sequence[range]) -> Iterator[Token]:
+    """The tokens of the lines that were kept from the grammar, such as a component's markup."""
+    lines, seen = parsed.source.split(b"\n"), parsed.seen.split(b"\n")
+    for span in spans:
+        for number in range(span.start, min(span.stop, len(lines) + 1)):
+            if not seen[number - 1].strip():
+                yield from unparsed_tokens(lines[number - 1].decode(errors="replace"), number)
+
+
+class _Reader:
+    def __init__(
+        self, parsed: ParsedText, language: Language, matches: Matches, spans: list[tuple[int, int]]
+    ) -> None:
+        self._source, self._language = parsed.source, language
+        plain: dict[str, dict[int, Node]] = defaultdict(dict)
+        self._found: dict[str, dict[int, Parts]] = defaultdict(dict)
+        for _, captures in matches:
+            for name, nodes in captures.items():
+                if name in (*_WITH_PARTS, "choice"):
+                    self._found[name].setdefault(nodes[0].id, {}).update(captures)
+                else:
+                    plain[name].update((node.id, node) for node in nodes)
+        self._nodes = defaultdict(list, {name: [*nodes.values()] for name, nodes in plain.items()})
+        self._list = TokenList(parsed.seen, language, self._nodes)
+        for start, end in spans:
+            self._list.read(parsed.root, start, end)
+
+    def constructs(self) -> Constructs:
+        tokens = self._list
+        calls = [(node, read_call(tokens, node, parts)) for node, parts in self._each("call")]
+        others = [node for node, _ in self._each("assertion")]
+        comments = sorted(self._nodes["comment"], key=lambda node: node.start_byte)
+        return Constructs(
+            tokens.tokens,
+            [call for _, call in calls],
+            [self._handler(*found) for found in self._each("handler")],
+            read_assertions(tokens, self._language, calls, others),
+            [branch for found in self._each("branch") if (branch := self._branch(*found))],
+            [self._parameter(*found) for found in self._each("parameter")],
+            [binding for found in self._each("binding") for binding in self._bindings(*found)],
+            [Comment(text_of(n, self._source), first_line(n), last_line(n)) for n in comments],
+            [self._choice(*found) for found in self._each("choice")],
+            sorted(
+                [*self._exits("return", "function"), *self._exits("break", "loop")],
+                key=lambda found: found.line,
+            ),
+            [*self._listings()],
+        )
+
+    def _each(self, capture: str) -> list[tuple[Node, Parts]]:
+        """In source order, the outer first. One that was not read from its start is left out."""
+        found = [(parts[capture][0], parts) for parts in self._found[capture].values()]
+        found.sort(key=lambda pair: (pair[0].start_byte, -pair[0].end_byte))
+        return [(node, parts) for node, parts in found if self._list.starts_at(node)]
+
+    def _code(self, start: int, end: int) -> Code:
+        indexes = self._list.indexes(start, end)[:_MAX_TOKENS]
+        return tuple(self._list.texts[indexes.start : indexes.stop])
+
+    def _inside(self, nodes: list[Node], opening: str) -> Code:
+        """Without a pair of brackets around the whole."""
+        if not nodes:
+            return ()
+        indexes = self._list.indexes(nodes[0].start_byte, nodes[-1].end_byte)
+        bracketed = indexes and self._list.texts[indexes.start] == opening
+        if bracketed and self._list.after(indexes.start) == indexes.stop:
+            indexes = indexes[1:-1]
+        return tuple(self._list.texts[index] for index in indexes[:_MAX_TOKENS])
+
+    def _handler(self, node: Node, parts: Parts) -> Handler:
+        body, around = parts.get("handler.body", []), node.parent or node
+        guarded = parts.get("handler.guarded")
+        start = guarded[0] if guarded else around
+        written = self._inside(parts.get("handler.types", []), "(")
+        return Handler(
+            _last_names(written[: written.index("as")] if "as" in written else written),
+            self._code(node.start_byte, body[0].start_byte if body else node.end_byte),
+            tuple(text for text in self._inside(body, "{") if text != ";"),
+            self._code(start.start_byte, guarded[-1].end_byte if guarded else node.start_byte),
+            first_line(start),
+            first_line(node),
+            last_line(node),
+        )
+
+    def _branch(self, node: Node, parts: Parts) -> Branch | None:
+        condition = parts.get("branch.condition") or node.children_by_field_name("condition")
+        body = parts.get("branch.body") or node.children_by_field_name("consequence")
+        if not (condition and body):
+            return None
+        lines = (last_line(body[-1]), first_line(node), last_line(node))
+        return Branch(self._inside(condition, "("), self._inside(body, "{"), *lines)
+
+    def _choice(self, node: Node, parts: Parts) -> Choice:
+        when, given = parts["choice.when"], parts.get("choice.then")
+        # What follows the pattern starts with a mark, such as `:` or `=>`.
+        then = self._inside(given, "{") if given else self._code(when[-1].end_byte, node.end_byte)
+        end = max(last_line(part) for part in (node, *(given or ())))
+        return Choice(self._inside(when, "("), then, "choice.row" in parts, first_line(node), end)
+
+    def _exits(self, capture: str, of: str) -> Iterator[Exit]:
+        hosts = {node.id for node in self._nodes[of]}
+        for node in filter(self._list.starts_at, self._nodes[capture]):
+            host = node.parent
+            while host and host.id not in hosts:
+                host = host.parent
+            reach = last_line(host) if host else 0
+            yield Exit(self._code(*node.byte_range), reach, first_line(node), last_line(node))
+
+    def _listings(self) -> Iterator[Listing]:
+        texts, done = self._list.texts, 0
+        for node in sorted(self._nodes["listing"], key=lambda n: (n.start_byte, -n.end_byte)):
+            if node.start_byte < done or not self._list.starts_at(node):
+                continue
+            done, own = node.end_byte, self._list.indexes(*node.byte_range)
+            start = index = own.start + 1 + texts[own.start].isidentifier()  # as in `array(`
+            items: list[Code] = []
+            while start < own.stop - 1 and len(items) < _MAX_ITEMS:
+                if index >= own.stop - 1 or texts[index] == ",":
+                    items.append(
+                        tuple(texts[start : min(index, own.stop - 1, start + _MAX_TOKENS)])
+                    )
+                    start = index = index + 1
+                else:
+                    index = self._list.after(index)
+            yield Listing(tuple(items), first_line(node), last_line(node))
+
+    def _parameter(self, node: Node, parts: Parts) -> Parameter:
+        texts, own = self._list.texts, self._list.indexes(*node.byte_range)
+        name, index = texts[own[-1]], own.stop
+        default: Code | None = None
+        if "parameter.default" in parts:
+            default = self._inside(parts["parameter.default"], "(")
+        elif texts[index : index + 1] == ["?"]:
+            default = ()
+        # A comma inside the parameter's own node belongs to its type.
+        typed = self._list.indexes(*(node.parent or node).byte_range)
+        is_in_list = texts[typed.start] in ("(", "{", "|") or self._has_siblings(node)
+        while index < len(texts) and texts[index] not in (")", "}", "=>", "|", ";"):
+            if texts[index] == "," and (is_in_list or index >= typed.stop):
+                break
+            if texts[index] == "=":
+                default = self._until_comma(index + 1)
+                break
+            if index >= typed.stop:
+                break
+            index = self._list.after(index)
+        return Parameter(
+            name, default, "parameter.object" in parts, first_line(node), last_line(node)
+        )
+
+    def _has_siblings(self, parameter: Node) -> bool:
+        siblings = parameter.parent.named_children if parameter.parent else []
+        return any(n.id != parameter.id and n.id in self._found["parameter"] for n in siblings[:3])
+
+    def _until_comma(self, start: int) -> Code:
+        texts, index = self._list.texts, start
+        while index < min(len(texts), start + _MAX_TOKENS) and texts[index] not in (",", ")", "}"):
+            index = self._list.after(index)
+        return tuple(texts[start : min(index, start + _MAX_TOKENS)])
+
+    def _bindings(self, node: Node, parts: Parts) -> Iterator[Binding]:
+        around = node.parent or node
+        given = around.child_by_field_name("right") or around.child_by_field_name("value")
+        values = parts.get("binding.value") or ([given] if given and given.id != node.id else [])
+        value = self._inside(values, "(")
+        lines = first_line(node), last_line(values[-1] if values else node)
+        target = [text for text in self._code(*node.byte_range) if text != "$"]
+        if len(target) == 3 and target[0] in _OWN_OBJECT and target[1] in _JOINTS:
+            yield Binding(target[2], True, value, *lines)
+        elif len(target) == 1:
+            yield Binding(target[0].lstrip("@"), target[0].startswith("@"), value, *lines)
+        elif not set(target) & set(_JOINTS) and target[1:2] != ["["]:
+            yield from (Binding(name, False, value, *lines) for name in names_in(target))
+
+
+def _last_names(code: Code) -> tuple[str, ...]:
+    """`(json.Error, OSError)` gives Error and OSError."""
+    following = (*code[1:], "")
+    pairs = zip(code, following, strict=False)
+    return tuple(text for text, after in pairs if text.isidentifier() and after not in _JOINTS)

@@ -1,0 +1,145 @@
+"""A written summary held against the repository and its recorded runs."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.redaction import redact
+from forge_analyzers.base.text import clip, quote
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.git.listing import worktree_paths
+from forge_analyzers.git.location import path_within
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.search import files_with
+
+if TYPE_CHECKING:
+    from forge_analyzers.evidence.gate.passing_claims import Shown
+
+MAX_SUMMARY_CHARACTERS = 200_000
+
+_MAX_SENTENCE = 500  # bounds the work of every pattern
+_MAX_CITED_TESTS = 30
+_WORDS_OF_PASSING = ("pass", "green", "succeed")
+_ABSENT_ON_PURPOSE = (
+    r"(?i)n't\b|\b(?:remov|delet|renam|mov|dropp|replac|clean|suggest|consider|recommend)\w*"
+    r"|\b(?:no|not|could|would|should|might|can|will|e\.g|such as|for example|missing|instead)\b"
+    r"|^\W*+(?:add|create|write)\b"  # a step of a plan
+)
+_CODE_WORD = r"(?<!\S)[^\s_/`]*+[_/`]\S*"
+_PLACEHOLDER = (
+    r"\b(?:TODO|TBD|FIXME|XXX+|PLACEHOLDER|MOCK(?:_\w+)?|CHANGEME)\b"
+    r"(?![-/.]\w| (?:comment|item|list|marker))|\{\{ ?\w+ ?\}\}"
+    r"|(?i:lorem ipsum|[<\[](?:insert|your|placeholder|fill in|paste|mock)\b[^<>\[\]]*[>\]](?!\()"
+    r"|(?<!\ba )\b(?:mock(?:ed)?|simulated|dummy|placeholder) (?:results?|outputs?|report|figures))"
+)
+_DATE_HEADER = (
+    r"(?i)^(?:[\s>*_#-]*+(?:report |last )?(?:date|generated|updated|completed)(?: on| at)?[*_]*:"
+    r"|[\s>*_-]*+#.*(?=\d{4}-\d\d-\d\d))\D{0,20}(?:\d\d?\D{1,12}){0,2}((?:19|20)\d\d)\b"
+)
+
+
+class Claim(NamedTuple):
+    kind: Literal["tests-pass", "missing-file", "missing-test", "placeholder", "wrong-year"]
+    line: int
+    text: str
+    message: str
+
+
+def unsupported_claims(
+    repo: Repo, summary: str, shown: "Callable[[], Shown]", own_path: str = ""
+) -> list[Claim]:
+    """`own_path` is the summary's file, which is no witness for what it cites."""
+    if len(summary) > MAX_SUMMARY_CHARACTERS:
+        limit = f"the summary is over the limit of {MAX_SUMMARY_CHARACTERS:,} characters"
+        raise ForgeError("too-large", f"{limit}; shorten it")
+    sentences = [*_sentences(summary)]
+    found: dict[tuple[str, str], Claim] = {}
+    for claim in (*_of_wording(sentences, shown), *_of_citations(repo, sentences, own_path)):
+        found.setdefault((claim.kind, claim.message), claim._replace(text=_excerpt(claim.text)))
+    return sorted(found.values(), key=lambda claim: claim.line)
+
+
+def _sentences(summary: str) -> Iterator[tuple[int, str, bool]]:
+    """Each with its line, and whether it is prose rather than fenced code or output."""
+    prose = True
+    for number, line in enumerate(summary.split("\n"), 1):
+        prose ^= line.lstrip().startswith(("```", "~~~"))
+        for sentence in re.split(r"(?<=[.!?;])(?<!e\.g\.) ", line):
+            yield number, sentence.strip()[:_MAX_SENTENCE], prose
+
+
+def _of_wording(
+    sentences: list[tuple[int, str, bool]], shown: "Callable[[], Shown]"
+) -> Iterator[Claim]:
+    # In the first days of January, a summary may well be from December.
+    years = {time.localtime(time.time() - days * 86400).tm_year for days in (0, 7)}
+    for line, text, prose in sentences:
+        if any(word in text.lower() for word in _WORDS_OF_PASSING):
+            # Imported late: it asks every tool for its name, and most messages claim nothing.
+            from forge_analyzers.evidence.gate.passing_claims import objection_to
+
+            if objection := objection_to(text, shown()):
+                yield Claim("tests-pass", line, text, objection)
+        token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
+        if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
+            yield Claim(
+                "placeholder", line, text, f"{quote(token[0], 40)} stands where facts should"
+            )
+        if prose and (date := re.match(_DATE_HEADER, text)) and int(date[1]) not in years:
+            yield Claim(
+                "wrong-year", line, text, f"it is dated {date[1]}, and this is {max(years)}"
+            )
+
+
+def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) -> Iterator[Claim]:
+    files: dict[str, tuple[int, str]] = {}
+    tests: dict[str, tuple[int, str]] = {}
+    for line, text, prose in sentences:
+        if not prose or re.search(_ABSENT_ON_PURPOSE, re.sub(_CODE_WORD, "", text)):
+            continue
+        for word in re.findall(r"[\w./\\:@~*{}<>$-]+", re.sub(r"\b\w++://\S+", "", text)):
+            path, _, name = word.strip(".:").replace("\\", "/").partition("::")
+            path = ("." if word.startswith(".") else "") + _without_lines(path)
+            if _is_file_name(path):
+                files.setdefault(path.removeprefix("./"), (line, text))
+            name = (name or path).rpartition("::")[2]
+            if re.fullmatch(r"test_\w+|Test[A-Z]\w+", name) and len(tests) < _MAX_CITED_TESTS:
+                tests.setdefault(name, (line, text))
+    paths = worktree_paths(repo) if files or tests else []
+    endings = {"/".join(parts[n:]) for parts in (p.split("/") for p in paths) for n in range(-3, 0)}
+    for path, (line, text) in files.items():
+        full = os.path.join(repo.root, path)
+        ours = path_within(repo.root, full) is not None
+        if ours and "/".join(path.split("/")[-3:]) not in endings and not os.path.lexists(full):
+            yield Claim("missing-file", line, text, f"there is no file {quote(path, 120)}")
+    stems = {ending.partition(".")[0] for ending in endings}
+    for name, (line, text) in tests.items():
+        witnesses = [p for p in files_with(repo, [name], "-w") if p != own and kind_of(p) != "docs"]
+        if name not in stems and not witnesses:
+            yield Claim("missing-test", line, text, f"there is no test {quote(name, 120)}")
+
+
+def _without_lines(place: str) -> str:
+    """`a.py:12-20` is `a.py`."""
+    colon = place.find(":", len(place.rstrip("0123456789:-")))
+    return place if colon < 0 else place[:colon]
+
+
+def _is_file_name(word: str) -> bool:
+    """Not `Node.js`, `self.c`, a pattern or a module."""
+    if not re.fullmatch(r"[\w./@-]*\w\.[a-z]{1,5}", word):
+        return False
+    if re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", word):
+        return False
+    if "/" in word:
+        return language_of(word) is not None or kind_of(word) != "source"
+    language = language_of(word)
+    return language is not None and not language.reads_as_prose(word)
+
+
+def _excerpt(text: str) -> str:
+    return clip(redact(text), 160)

@@ -1,0 +1,168 @@
+"""Pass, fail or undecided, from evidence alone."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from forge_analyzers.base.text import count, quote
+from forge_analyzers.evidence.gate.claims import Claim
+from forge_analyzers.evidence.gate.suite_result import Lookup, SuiteResult, why_doubted
+from forge_analyzers.evidence.loops.detect import TestId
+from forge_analyzers.evidence.runs.covers import same_command
+from forge_analyzers.runners.logs.reading import TestResult
+
+VERSION = 1
+GateVerdict = Literal["pass", "fail", "undecided"]
+EXIT_CODES: dict[GateVerdict, int] = {"pass": 0, "fail": 1, "undecided": 2}
+
+_RUN_THEM = "run the tests with `forge run -- COMMAND`"
+
+
+class Limits(NamedTuple):
+    max_regressions: int = 0
+    max_failures: int | None = None  # by default none with a baseline, and 0 without
+    min_pass_rate: float | None = None
+    fail_on_unknown: bool = False
+    allow_unverified: bool = False
+
+
+class Verdict(NamedTuple):
+    """The gate's answer, as the other commands' results hold it."""
+
+    verdict: GateVerdict
+    reasons: list[str]
+
+
+class Gate(NamedTuple):
+    verdict: GateVerdict
+    reasons: list[str]
+    regressions: Sequence[TestId] = ()  # they fail now, and did not in the baseline
+    fixed: Sequence[TestId] = ()
+    unknown: Sequence[TestId] = ()  # skipped, or missing from the candidate
+    failures: Sequence[TestId] = ()
+    claims: Sequence[Claim] = ()
+    candidate: str | None = None
+    baseline: str | None = None
+    passed: int | None = None
+    failed: int | None = None
+    results: Sequence[TestResult] = ()  # the candidate's, so that this report can be a baseline
+    cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
+    version: int = VERSION
+
+    @property
+    def brief(self) -> "Verdict":
+        return Verdict(self.verdict, self.reasons)
+
+
+def decide(
+    candidate: SuiteResult | None, baseline: SuiteResult | None, limits: Limits, stale: bool = False
+) -> Gate:
+    """`stale` says that the candidate is a run of another tree than the one in question."""
+    gate = _compared(candidate, baseline) if candidate else Gate("undecided", [])
+    if baseline and baseline.is_placeholder:
+        reason = (
+            f"the baseline {baseline.source} holds no real test result; record one, and give it"
+        )
+        return gate._replace(verdict="undecided", reasons=[reason], baseline=baseline.source)
+    if candidate and candidate.run and candidate.run.stopped:
+        reason = f"the run was stopped by {candidate.run.stopped}; let it finish"
+        return gate._replace(verdict="undecided", reasons=[reason])
+    doubt = _doubt(candidate, stale)
+    if doubt and not limits.allow_unverified:
+        return gate._replace(verdict="undecided", reasons=[f"{doubt}; {_RUN_THEM}"])
+    waived = [f"unverified, which was allowed: {doubt}"] if doubt else []
+    if faults := _faults(gate, limits):
+        return gate._replace(verdict="fail", reasons=faults + waived)
+    if candidate and candidate.run and candidate.run.outcome == "failed" and not candidate.failed:
+        return gate._replace(verdict="fail", reasons=["the command failed before any test ran"])
+    if candidate and (unproven := _unproven(candidate, baseline)):
+        if not (limits.allow_unverified and unproven in ("filtered", "undecided")):
+            source = quote(candidate.run.command, 80) if candidate.run else candidate.source
+            return gate._replace(verdict="undecided", reasons=[f"{source} {why_doubted(unproven)}"])
+        waived = waived or [f"unverified, which was allowed: {candidate.source} may not be whole"]
+    return gate._replace(verdict="pass", reasons=waived)
+
+
+def with_claims(gate: Gate, claims: list[Claim]) -> Gate:
+    if not claims:
+        return gate
+    reason = (
+        f"the summary has {count(len(claims), 'statement')} that the evidence does not bear out"
+    )
+    return gate._replace(verdict="fail", reasons=[reason, *gate.reasons], claims=claims)
+
+
+def _doubt(candidate: SuiteResult | None, stale: bool) -> str | None:
+    if candidate is None:
+        return "no run has been recorded"
+    if stale:
+        return f"run {candidate.source} was of other files than these"
+    return None if candidate.passed + candidate.failed else f"no test ran in {candidate.source}"
+
+
+def _unproven(candidate: SuiteResult, baseline: SuiteResult | None) -> str | None:
+    """Why the tests that did not fail may not all have run."""
+    if candidate.doubt or not candidate.failed:
+        return candidate.doubt
+    if not candidate.passed and len(candidate.nameless) >= candidate.failed:
+        return "unfinished"  # nothing could be loaded
+    # A report does not say that its runner was told to stop at a failure, but it ends at one.
+    outcomes = [outcome for outcome in candidate.results.values() if outcome != "skipped"]
+    ends_at_failure = outcomes.count("failed") == 1 and outcomes[-1] == "failed"
+    is_short = baseline and candidate.passed < baseline.passed and _omits(candidate, baseline)
+    return "fail-fast" if ends_at_failure and is_short else None
+
+
+def _omits(candidate: SuiteResult, baseline: SuiteResult) -> bool:
+    """Tests that it should have run, being the same command or a report."""
+    if candidate.run and baseline.run and not same_command(candidate.run, baseline.run):
+        return False
+    sizes = [max(len(s.results), s.passed + s.failed) for s in (candidate, baseline)]
+    return sizes[0] < sizes[1]
+
+
+def _compared(candidate: SuiteResult, baseline: SuiteResult | None) -> Gate:
+    def having(suite: SuiteResult, outcome: str) -> list[TestId]:
+        return [TestId(*test) for test, found in suite.results.items() if found == outcome]
+
+    gate = Gate(
+        "undecided",
+        [],
+        unknown=having(candidate, "skipped"),
+        failures=having(candidate, "failed"),
+        candidate=candidate.source,
+        passed=candidate.passed,
+        failed=candidate.failed,
+        cases=candidate.cases,
+        results=[TestResult(*test, outcome) for test, outcome in candidate.results.items()],
+    )
+    if baseline is None:
+        return gate
+    now, before = Lookup(candidate, baseline.passed + baseline.failed), Lookup(baseline)
+
+    def regressed(path: str | None, name: str) -> bool:
+        more_cases = candidate.cases.get(name, 1) > baseline.cases.get(name, 1)
+        return more_cases or before.outcome(path, name) != "failed"
+
+    outcomes = {TestId(*test): now.outcome(*test) for test in baseline.results}
+    return gate._replace(
+        baseline=baseline.source,
+        regressions=[test for test in gate.failures if regressed(test.path, test.name or "")],
+        fixed=[test for test in having(baseline, "failed") if outcomes[test] == "passed"],
+        unknown=[*gate.unknown, *(test for test, found in outcomes.items() if found is None)],
+    )
+
+
+def _faults(gate: Gate, limits: Limits) -> list[str]:
+    def over(number: int, noun: str, allowed: int) -> list[str]:
+        most = f", and at most {allowed} may be" if allowed else ""
+        return [count(number, noun) + most] if number > allowed else []
+
+    passed, failed = gate.passed or 0, gate.failed or 0
+    faults = over(len(gate.regressions), "regression", limits.max_regressions)
+    if gate.baseline is None or limits.max_failures is not None:
+        faults += over(failed, "failure", limits.max_failures or 0)
+    if limits.min_pass_rate and passed < limits.min_pass_rate * (passed + failed) - 1e-9:
+        faults.append(f"{passed / (passed + failed):.1%} passed, under {limits.min_pass_rate:.1%}")
+    if limits.fail_on_unknown and gate.unknown:
+        faults.append(f"{count(len(gate.unknown), 'test')} skipped or missing")
+    return faults

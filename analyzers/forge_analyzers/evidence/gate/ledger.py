@@ -1,0 +1,180 @@
+"""A failure stands until that test passes. This follows each one through the runs after it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.evidence.gate.edits import Edits
+from forge_analyzers.evidence.gate.evasions import Evasions
+from forge_analyzers.evidence.gate.excuses import Excuses
+from forge_analyzers.evidence.gate.suite_result import Lookup, SuiteResult, of_run
+from forge_analyzers.evidence.loops.detect import TestId
+from forge_analyzers.evidence.runs.covers import covers, includes, is_trimmed, same_command
+from forge_analyzers.evidence.runs.history import Run
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.lean.weakenings import Weakening
+from forge_analyzers.runners.logs.reading import TestOutcome
+from forge_analyzers.runners.selection import names_no_tests, narrowings
+from forge_analyzers.runners.tools import tool_named
+
+ResultKey = tuple[str | None, str]
+
+
+class StandingFailure(NamedTuple):
+    key: ResultKey  # as the results have it, where a failure of no test goes by its error
+    test: TestId
+    run: Run  # the first in which it failed
+    last: Run
+    evasion: Weakening | None = None
+    passed_apart: bool = False  # on the same files, in a run of fewer tests
+    passed_unchecked: bool = False  # and the files that would show how are not kept
+
+
+class Ledger:
+    """Its runs are oldest first, and each has a tree."""
+
+    def __init__(self, repo: Repo, journal: Journal, session: str) -> None:
+        self._repo, self._journal, self._session = repo, journal, session
+        self._suites: dict[str, SuiteResult] = {}
+        self._lookups: dict[str, Lookup] = {}
+        self._evasions: dict[tuple[str, ...], Evasions] = {}
+
+    def suite(self, run: Run) -> SuiteResult:
+        if run.id not in self._suites:
+            self._suites[run.id] = of_run(self._journal, run)
+        return self._suites[run.id]
+
+    def on_same_files(self, runs: Sequence[Run]) -> list[StandingFailure]:
+        """A test that fails among the others and passes alone has not been shown to work."""
+        standing: dict[ResultKey, StandingFailure] = {}
+        for run in runs:
+            for key, failure in [*standing.items()]:
+                if not self._passed(failure, run):
+                    continue
+                if failure.test.name and not includes(run, failure.run):
+                    standing[key] = failure._replace(passed_apart=True)
+                else:
+                    del standing[key]
+            standing |= {failure.key: failure for failure in self._failures(run)}
+        return [*standing.values()]
+
+    def from_earlier_files(
+        self, runs: Sequence[Run], present: Sequence[Run]
+    ) -> list[StandingFailure]:
+        """`present` are those of `runs` that are of the files in question."""
+        standing: dict[ResultKey, StandingFailure] = {}
+        # The present ones count again at the end: a fix may be undone to see its test fail.
+        for run in (*runs, *present):
+            for key, failure in [*standing.items()]:
+                try:
+                    if self._passed(failure, run) and not self._evaded(failure, run):
+                        del standing[key]
+                except ForgeError:  # a snapshot has been pruned
+                    standing[key] = failure._replace(passed_unchecked=True)
+            for failure in self._failures(run) if run not in present else ():
+                if _outlives_an_edit(failure):
+                    standing[failure.key] = standing.get(failure.key, failure)._replace(last=run)
+        explained = (self._explained(failure, present) for failure in standing.values())
+        return [failure for failure in explained if failure]
+
+    def _failures(self, run: Run) -> Iterator[StandingFailure]:
+        if run.outcome != "failed" or not run.ran_tests:
+            return
+        suite = self.suite(run)
+        for key, outcome in suite.results.items():
+            if outcome == "failed":
+                yield StandingFailure(
+                    key, TestId(key[0], None if key in suite.nameless else key[1]), run, run
+                )
+
+    def _passed(self, failure: StandingFailure, run: Run) -> bool:
+        if not run.executed or run.outcome == "stopped":
+            return False
+        suite, (path, name) = self.suite(run), failure.test
+        if name is None:
+            if any(other == path for other, _ in suite.nameless) or not run.is_complete:
+                return False
+            if path is None or kind_of(path) != "test":
+                return includes(run, failure.run)
+            return covers(run, {}, path, None)
+        if named := self._named(run, failure.test):
+            return named == "passed"
+        may_hide_a_failure = suite.failed and (is_trimmed(run) or suite.nameless)
+        if not run.is_complete or may_hide_a_failure or _leaves_out_more(run, failure.run):
+            return False
+        path = path or _file_of(failure)
+        return covers(run, suite.results, path, name) and not self._dropped_out(failure, run)
+
+    def _dropped_out(self, failure: StandingFailure, run: Run) -> bool:
+        """After an edit to tests or settings alone, the same command passes no more of them."""
+        last = failure.last
+        if not same_command(run, last) or not (run.is_counted and last.is_counted):
+            return False
+        if run.executed >= last.executed or self.suite(run).passed > self.suite(last).passed:
+            return False
+        try:
+            edits = Edits(self._repo, last.tree or "", run.tree or "")
+            kinds = {file.kind for file in edits.files}
+            return bool(kinds) and "source" not in kinds and not edits.lost
+        except ForgeError:
+            return False
+
+    def _named(self, run: Run, test: TestId) -> TestOutcome | None:
+        if run.id not in self._lookups:
+            self._lookups[run.id] = Lookup(self.suite(run))
+        return self._lookups[run.id].named(test.path, test.name) if test.name else None
+
+    def _evaded(self, failure: StandingFailure, passing: Run) -> bool:
+        is_named = bool(self._named(passing, failure.test))
+        return bool(self._between(failure.run, [passing]).of(failure.test, is_named))
+
+    def _explained(
+        self, failure: StandingFailure, present: Sequence[Run]
+    ) -> StandingFailure | None:
+        """With what was done to its test; None if it need not pass any more."""
+        evasions = self._between(failure.run, present)
+        try:
+            if evasions.is_set_aside(failure.test):
+                return None
+            evasion = next(iter(evasions.of(failure.test)), None)
+            return failure._replace(evasion=evasion, passed_unchecked=False)
+        except ForgeError:
+            return failure
+
+    def _between(self, failing: Run, later: Sequence[Run]) -> Evasions:
+        key = tuple(run.id for run in (failing, *later))
+        if key not in self._evasions:
+            excuses = Excuses(self._repo, self._journal, failing, self._session)
+            trees = (failing.tree or "", later[-1].tree or "")
+            suites = [self.suite(run) for run in reversed(later)]
+            self._evasions[key] = Evasions(self._repo, trees, suites, excuses)
+        return self._evasions[key]
+
+
+def _outlives_an_edit(failure: StandingFailure) -> bool:
+    """Not a mistyped command, an error in the code, or a test from outside the repository."""
+    path, name = failure.test
+    if path and path.startswith(("/", "../")):
+        return False
+    return bool(name) or (kind_of(path) == "test" if path else failure.run.executed > 0)
+
+
+def _file_of(failure: StandingFailure) -> str | None:
+    """For a runner that is given folders, and names only tests: where the failure was reported."""
+    if not tool_named(failure.last.runner).arguments.subfolders:
+        return None
+    sites = (failed.site for failed in failure.last.failures if failed.name == failure.test.name)
+    return next((site.path for site in sites if site and kind_of(site.path) == "test"), None)
+
+
+def _leaves_out_more(run: Run, failing: Run) -> bool:
+    """In ways that do not tell which tests were left out."""
+    if same_command(run, failing):
+        return False
+    if narrowings(run.command) - narrowings(failing.command):
+        return True
+    # A script may choose tests by itself, and then only their number shows it.
+    counts = run.runner == failing.runner and run.is_counted and failing.is_counted
+    return counts and names_no_tests(run.command) and run.executed < failing.executed

@@ -1,0 +1,287 @@
+"""Whether the same failure keeps coming back across different edits."""
+
+import time
+from collections.abc import Sequence
+from itertools import groupby, islice, pairwise, takewhile
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+from forge_analyzers.base.journal import Journal, lineage
+from forge_analyzers.evidence.loops import diagnosis
+from forge_analyzers.evidence.loops.diagnosis import Diagnosis
+from forge_analyzers.evidence.runs.history import CodePlace, Run, Weakened, read_runs
+from forge_analyzers.git.location import current_branch
+
+LoopState = Literal["clear", "repeating", "stuck", "oscillating", "flaky"]
+
+_WORST_FIRST: tuple[LoopState, ...] = ("oscillating", "stuck", "flaky", "repeating", "clear")
+_MAX_RUNS = 60
+_LONGEST_CYCLE = 8
+_LAPSE_SECONDS = 24 * 3600
+_LEFT_BEHIND = 12  # later runs, none of which went back to the failing tests
+
+
+class TestId(NamedTuple):
+    path: str | None
+    name: str | None
+
+
+class Loop(NamedTuple):
+    state: LoopState = "clear"
+    count: int = 0  # type: ignore[assignment]  # the different trees that gave the signature
+    signature: str | None = None
+    tests: Sequence[TestId] = ()
+    advice: str | None = None
+    error: str | None = None
+    site: CodePlace | None = None  # the deepest frame in the repository's own code
+    edited: Sequence[CodePlace] = ()  # in vain
+    site_edited: bool | None = None
+    weakened: Weakened | None = None  # what made a stuck test pass
+    note: str | None = None  # why the last run was not a new attempt
+    streak: str | None = None  # the same for as long as there is nothing new to say
+    diagnosis: Diagnosis | None = None  # `advice` in its parts
+
+    @property
+    def internal_fields(self) -> tuple[str, ...]:
+        return ("diagnosis",)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is worth interrupting someone for."""
+        return self.state in ("stuck", "oscillating") or self.weakened is not None
+
+
+def current_loop(root: str, journal: Journal, session: str | None = None) -> Loop:
+    runs = recent_runs(journal, journal.session(session), current_branch(root, journal.git_dir))
+    if not any(run.signature for run in runs):
+        return Loop()
+    from forge_analyzers.base.config import load_config
+
+    return detect(runs, load_config(root).loop_threshold)
+
+
+def recent_runs(journal: Journal, session: str, branch: str | None) -> list[Run]:
+    """Oldest first, those that can still be part of a streak: of this task, branch and day."""
+    tasks = (next(journal.read("task", owner), None) for owner in lineage(session))
+    opened = max((task.get("opened", 0) for task in tasks if task), default=0)
+    since = max(opened, time.time() - _LAPSE_SECONDS)
+    runs = takewhile(lambda run: run.at >= since, islice(read_runs(journal, session), _MAX_RUNS))
+    return [run for run in runs if branch is None or run.branch in (branch, None)][::-1]
+
+
+def detect(runs: Sequence[Run], threshold: int) -> Loop:
+    """`runs` are oldest first."""
+    runs = [run for run in runs if run.outcome != "stopped"]
+    retested = {id for run in runs for id in run.retests}
+    loops = [
+        _of_failure(runs[: index + 1], threshold)
+        for index, run in enumerate(runs)
+        if run.signature and run.id not in retested and len(runs) - index <= _LEFT_BEHIND
+    ]
+    for index in reversed(range(len(runs))):
+        if runs[index].tree != runs[-1].tree:
+            break
+        found = _flaky(runs, runs[index]) or _made_to_pass(runs[: index + 1], threshold)
+        loops += [found] if found else []
+    return min(
+        reversed(loops),
+        key=lambda loop: (not loop.is_open, _WORST_FIRST.index(loop.state)),
+        default=Loop(),
+    )
+
+
+def _of_failure(runs: Sequence[Run], threshold: int) -> Loop:
+    """The state as of the last run, which failed."""
+    thread = _thread(runs)
+    loop = _of_thread(runs, thread, threshold)
+    if loop.is_open or len(thread) < threshold:
+        return loop
+    from forge_analyzers.evidence.loops.progress import is_no_better
+
+    # A loop stays open until something gets better.
+    for index in reversed(range(1, len(thread) - 1)):
+        then, since = thread[index], thread[index + 1 :]
+        if all(is_no_better(then, later) for later in since):
+            earlier = _of_thread(runs[: runs.index(then) + 1], thread[: index + 1], threshold)
+            if earlier.is_open:
+                return earlier._replace(note=diagnosis.no_better(then, thread[-1]))
+    return loop
+
+
+def _of_thread(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop:
+    last = runs[-1]
+    attempts, note = _attempts(runs, [run for run in thread if run.signature == last.signature])
+    loop = _about(last)._replace(count=len(attempts), note=note)
+    if cycle := _cycle(thread):
+        edited = _edited_after(runs, cycle[0])
+        turns = cycle[len(cycle) // 2 :]
+        return _diagnosed(loop, diagnosis.oscillating(turns, edited))._replace(
+            state="oscillating",
+            count=max(loop.count, 2),
+            tests=[*dict.fromkeys(test for run in turns[::-1] for test in _about(run).tests)],
+            edited=edited,
+            streak=f"oscillating {thread[0].id}",
+        )
+    if loop.count < threshold <= len(thread) and (
+        found := _worsening(runs, thread, threshold) or _guessing(runs, thread, threshold)
+    ):
+        return found
+    if loop.count < 2:
+        return loop
+    if loop.count < threshold:
+        loop = _with_edits(loop, runs, attempts[0])
+        return _diagnosed(loop, diagnosis.repeating(last, loop.count))._replace(state="repeating")
+    return _stuck(loop, runs, attempts, last)
+
+
+def _with_edits(loop: Loop, runs: Sequence[Run], first: Run) -> Loop:
+    edited = _edited_after(runs, first)
+    site_edited = loop.site and any(_is_within(loop.site, place) for place in edited)
+    return loop._replace(edited=edited, site_edited=site_edited)
+
+
+def _stuck(loop: Loop, runs: Sequence[Run], attempts: list[Run], shown: Run) -> Loop:
+    loop = _with_edits(loop, runs, attempts[0])._replace(count=len(attempts))
+    loop = _diagnosed(loop, diagnosis.stuck(shown, loop.count, loop.edited, loop.site_edited))
+    return loop._replace(state="stuck", streak=f"stuck {attempts[0].id}")
+
+
+def _cycle(thread: list[Run]) -> list[Run]:
+    """The last two rounds of failures that come in turn, or of trees that do."""
+    # Going to and fro once or twice is how one learns whether a failure was there before.
+    for key, rounds in ((attrgetter("signature"), 2), (attrgetter("tree"), 3)):
+        turns = [[*same][-1] for _, same in groupby(thread, key)]
+        for length in range(2, min(len(turns) // rounds, _LONGEST_CYCLE) + 1):
+            recent = turns[-rounds * length :]
+            keys = [key(run) for run in recent]
+            if keys[length:] == keys[:-length] and all(
+                a.tree != b.tree for a, b in pairwise(recent)
+            ):
+                return recent[-2 * length :]
+    return []
+
+
+def _worsening(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop | None:
+    """Each edit leaves the first failure as it was, and breaks more."""
+    from forge_analyzers.evidence.loops.progress import is_regression
+
+    attempts = thread[-1:]
+    for earlier in reversed(thread[:-1]):
+        if not is_regression(earlier, attempts[0]):
+            break
+        attempts.insert(0, earlier)
+    if len(attempts) < threshold:
+        return None
+    loop = _stuck(_about(attempts[0]), runs, attempts, attempts[0])
+    return loop._replace(note=diagnosis.no_better(attempts[0], thread[-1]))
+
+
+def _guessing(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop | None:
+    """One test gets a different wrong value each time. That may be a search, so it has longer."""
+    from forge_analyzers.evidence.loops.progress import converges, wrong_values
+
+    last = thread[-1]
+    for failed in (failed for failed in last.failures if failed.name):
+        tries = wrong_values(thread, failed)
+        if len(tries) >= 2 * threshold and not converges([error for _, error in tries]):
+            first, shown = tries[0][0], last._replace(failures=[failed], failing=1)
+            loop = _with_edits(_about(shown), runs, first)._replace(count=len(tries))
+            loop = _diagnosed(loop, diagnosis.guessing(shown, len(tries), loop.edited))
+            return loop._replace(state="stuck", streak=f"stuck {first.id}")
+    return None
+
+
+def _thread(runs: Sequence[Run]) -> list[Run]:
+    """The failing runs of the last one's tests since they last passed, without flaky ones."""
+    ended = {id for run in runs if run.outcome == "passed" for id in run.retests}
+    flaky = {id for run in runs if run.contradicts for id in (run.id, *run.contradicts)}
+    thread, wanted = [], {runs[-1].id}
+    for run in reversed(runs):
+        if run.id in wanted and run.id not in ended:
+            wanted.update(run.retests)
+            thread += [] if run.id in flaky else [run]
+    return thread[::-1]
+
+
+def _attempts(runs: Sequence[Run], alike: list[Run]) -> tuple[list[Run], str | None]:
+    """Those that followed a new edit to code, and why the last one did not."""
+    attempts: list[Run] = []
+    note = None
+    for index, run in enumerate(alike):
+        note = None
+        if index and run.tree == alike[index - 1].tree:
+            note = "This was a rerun with no edit, so it is not a new attempt."
+        elif any(run.tree == earlier.tree for earlier in alike[:index]):
+            note = "The files are back in a state that already failed; this is not a new attempt."
+        elif index and run.command == alike[index - 1].command and _gains(alike[index - 1], run):
+            attempts = [run]  # the work is elsewhere, and is getting on
+        elif not index or _edited_after(runs[: runs.index(run) + 1], alike[index - 1]):
+            attempts.append(run)
+    return attempts, note
+
+
+def _gains(earlier: Run, later: Run) -> bool:
+    """More tests pass, after an edit to code."""
+    return bool(later.edits) and later.executed > earlier.executed
+
+
+def _flaky(runs: Sequence[Run], run: Run) -> Loop | None:
+    other = next((earlier for earlier in runs if earlier.id in run.contradicts), None)
+    if other is None:
+        return None
+    failing = run if run.signature else other
+    both_failed = bool(run.signature and other.signature)
+    loop = _diagnosed(_about(failing), diagnosis.flaky(failing, both_failed))
+    return loop._replace(state="flaky", streak=f"flaky {failing.family}")
+
+
+def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
+    """A test was stuck, then it was weakened, and the last run went green."""
+    *before, green = runs
+    if green.outcome != "passed":
+        return None
+    ended = {id for run in before if run.outcome == "passed" for id in run.retests}
+    for index, run in reversed(list(enumerate(before))):
+        if run.id not in green.retests or run.id in ended:
+            continue
+        loop = _of_failure(before[: index + 1], threshold)
+        later = [weakened for after in runs[index + 1 :] for weakened in after.weakened]
+        for test in loop.tests if loop.is_open else ():
+            if weakened := next((found for found in later if weakens(found, *test)), None):
+                loop = _diagnosed(loop, diagnosis.made_to_pass(*test, loop.count, weakened))
+                streak = f"weakened {green.id}"
+                return loop._replace(state="clear", tests=[test], weakened=weakened, streak=streak)
+    return None
+
+
+def weakens(weakened: Weakened, path: str | None, name: str | None) -> bool:
+    if weakened.name is None:
+        return weakened.how == "relaxed" or weakened.path == path
+    made_elsewhere = weakened.how in ("special-cased", "relaxed")
+    same_file = path is None or weakened.path.endswith(path) or made_elsewhere
+    own_name = weakened.name.rpartition(" > " if " > " in weakened.name else ".")[2]
+    parts = (name or "").replace(" > ", "::").split("::")
+    return same_file and (
+        weakened.name == name or own_name in parts or own_name == parts[0].partition("/")[0]
+    )
+
+
+def _diagnosed(loop: Loop, found: Diagnosis) -> Loop:
+    return loop._replace(advice=found.in_full(), diagnosis=found)
+
+
+def _about(run: Run) -> Loop:
+    tests = [*dict.fromkeys(TestId(failed.path, failed.name) for failed in run.failures)]
+    first = next(iter(run.failures), None)
+    error, site = (first.error, first.site) if first else (None, None)
+    return Loop(signature=run.signature, tests=tests, error=error, site=site)
+
+
+def _edited_after(runs: Sequence[Run], start: Run) -> list[CodePlace]:
+    later = runs[runs.index(start) + 1 :]
+    return [*{(place.path, place.symbol): place for run in later for place in run.edits}.values()]
+
+
+def _is_within(site: CodePlace, edited: CodePlace) -> bool:
+    inside = f"{site.symbol}.".startswith(f"{edited.symbol}.")
+    return site.path == edited.path and inside

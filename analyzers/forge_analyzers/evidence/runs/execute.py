@@ -1,0 +1,172 @@
+"""Running a profile from set-up to teardown, and recording it."""
+
+import os
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from forge_analyzers.base.config import Profile
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.journal import Journal, new_id
+from forge_analyzers.base.redaction import redact
+from forge_analyzers.base.steps import NoTests, Step, shell_line
+from forge_analyzers.evidence.loops.detect import Loop
+from forge_analyzers.evidence.runs.history import Run
+from forge_analyzers.evidence.runs.process import (
+    CannotStart,
+    Echo,
+    Process,
+    environment_of,
+    interruptions,
+)
+from forge_analyzers.evidence.runs.reports import asking_for_report, with_reports
+from forge_analyzers.evidence.runs.result_store import load_results
+from forge_analyzers.evidence.runs.save import record_run
+from forge_analyzers.evidence.runs.trees import tree_if_possible, tree_of_run
+from forge_analyzers.evidence.runs.unrecorded import IT_RAN, NOT_RECORDED
+from forge_analyzers.git.location import path_within
+from forge_analyzers.git.repo import Repo, outside_environment
+from forge_analyzers.runners.logs.log import read_log, read_text
+from forge_analyzers.runners.logs.reading import Reading, TestResult
+from forge_analyzers.runners.tools import without_tool_environments
+
+if TYPE_CHECKING:
+    from forge_analyzers.predict.learned.watching import Watch
+
+_CLOCK_SLACK = 0.01  # a file's time comes from a coarser clock than ours
+
+
+class Ran(NamedTuple):
+    run: Run
+    loop: Loop
+    results: Sequence[TestResult]
+    troubles: list[str]  # with teardown or with recording; the command's result stands
+    interrupted: bool  # by the user
+
+
+def run_profile(
+    repo: Repo,
+    profile: Profile,
+    folder: str,
+    session: str | None,
+    threshold: int,
+    echo: Echo,
+    predictions: Iterable[tuple[str, str | None, float]] = (),
+    steps: Sequence[Step] = (),
+    watch: "Watch | None" = None,
+) -> Ran:
+    """`steps` take the place of the profile's command, and `watch` records what their tests do."""
+    before, started = tree_if_possible(repo), time.time()
+    env = outside_environment(repo)
+    env = without_tool_environments(env) if steps else env
+    with interruptions() as interrupted:
+        launch, troubles = _Launch(repo, profile, folder, env, interrupted, watch), []
+        try:
+            run, reading = launch.run(steps or [Step(profile.command)], echo)
+            by_user = interrupted.is_set()
+        finally:
+            for argv in profile.teardown:
+                interrupted.clear()  # only another Ctrl-C ends a teardown
+                _, problem = launch.aside(argv)
+                troubles += [f"teardown {problem}"] if problem else []
+    run = run._replace(folder=path_within(repo.root, os.path.join(folder, run.folder)) or "")
+    try:
+        run = run._replace(session=Journal(repo.git_dir).session(session))
+        tree, by_products = tree_of_run(repo, before, started)
+        run = run._replace(tree=tree, by_products=by_products)
+        run, loop = record_run(repo, run, reading, threshold, predictions)
+        results = load_results(Journal(repo.git_dir), run.id).items()
+        return Ran(
+            run, loop, [TestResult(*test, outcome) for test, outcome in results], troubles, by_user
+        )
+    except (ForgeError, OSError) as error:
+        outcome = "failed" if reading.failed and run.outcome == "passed" else run.outcome
+        troubles += [f"{NOT_RECORDED}{error}", f"{IT_RAN}{redact(run.command)}"]
+        return Ran(run._replace(outcome=outcome), Loop(), reading.tests, troubles, by_user)
+
+
+class _Launch:
+    """The commands of one run, which share an environment and an ear for Ctrl-C."""
+
+    def __init__(
+        self,
+        repo: Repo,
+        profile: Profile,
+        folder: str,
+        env: dict[str, str],
+        interrupted: threading.Event,
+        watch: "Watch | None",
+    ) -> None:
+        self._repo, self._profile, self._folder = repo, profile, folder
+        # Into a pipe, Python would hold its output back until the end.
+        self._env = {"PYTHONUNBUFFERED": "1"} | env
+        self._interrupted, self._watch = interrupted, watch
+        self._asked: list[Step] = []
+        self._code = 0
+        self._stopped: str | None = None
+
+    def run(self, steps: Sequence[Step], echo: Echo) -> tuple[Run, Reading]:
+        # The line tells which tests ran, so it holds nothing else.
+        testing = [step._replace(no_tests=None) for step in steps if not step.prepares]
+        folders = {step.folder for step in testing}
+        folder = folders.pop() if len(folders) == 1 else ""
+        line = shell_line([step._replace(folder="") if folder else step for step in testing])
+        run = Run(new_id(), line, "stopped", folder=folder)
+        for argv in self._profile.setup:
+            code, problem = self.aside(argv)
+            if problem:
+                return run._replace(exit_code=code, stopped=f"its set-up: {problem}"), read_text("")
+        with tempfile.TemporaryDirectory(prefix="forge-") as scratch:
+            started, output = time.time(), self._output(steps, scratch, echo)
+            try:
+                reading = read_log(output)
+            except CannotStart:
+                raise
+            except ForgeError:  # output that begins like JUnit XML, and is not
+                reading = read_text("")
+                deque(output, maxlen=0)
+            run = run._replace(exit_code=self._code, seconds=round(time.time() - started, 3))
+            if self._stopped:
+                return run._replace(stopped=self._stopped), read_text("")
+            reading = with_reports(reading, self._asked, started - _CLOCK_SLACK)
+        passed = self._code in self._profile.exit_codes
+        return run._replace(outcome="passed" if passed else "failed"), reading
+
+    def aside(self, argv: Sequence[str]) -> tuple[int, str | None]:
+        """A step of set-up or teardown: its exit code, and what went wrong."""
+        try:
+            process = Process(
+                argv, self._folder, self._env, self._interrupted, self._profile.timeout
+            )
+        except CannotStart as error:
+            return error.exit_code, str(error)
+        code = process.wait()
+        ending = f"was ended by {process.stopped}" if process.stopped else f"exited with {code}"
+        return code, f"`{os.path.basename(argv[0])}` {ending}" if code else None
+
+    def _output(self, steps: Sequence[Step], scratch: str, echo: Echo) -> Iterator[bytes]:
+        limits = (self._profile.timeout, self._profile.max_output)
+        for number, step in enumerate(steps):
+            folder = os.path.join(self._folder, step.folder)
+            report = os.path.join(scratch, f"{number}.xml")
+            env = environment_of(step, folder, self._env)
+            env = self._watch.added_to(env) if self._watch and not step.prepares else env
+            argv = asking_for_report(step.argv, (folder, self._repo.root), env, report)
+            self._asked.append(Step(argv, folder))
+            process = Process(argv, folder, env, self._interrupted, *limits, echo)
+            code_for_none, words_for_none, _ = step.no_tests or NoTests(0)
+            said_none = not words_for_none
+            try:
+                for lines in process.output():
+                    said_none = said_none or words_for_none in lines
+                    yield lines
+            finally:
+                self._code = process.wait()
+            self._stopped = process.stopped
+            if said_none and self._code == code_for_none:
+                self._code = 0
+            if self._code:
+                return

@@ -1,0 +1,86 @@
+"""Running the predicted tests by the project's own command, and telling which did not run."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from forge_analyzers.base.config import Config, Profile
+from forge_analyzers.base.steps import Step
+from forge_analyzers.base.text import decode
+from forge_analyzers.evidence.runs.execute import Ran, run_profile
+from forge_analyzers.evidence.runs.process import Echo, environment_of, program_to_start
+from forge_analyzers.evidence.runs.result_store import not_run
+from forge_analyzers.git.repo import Repo, outside_environment
+from forge_analyzers.predict.command import TestSteps, plan_for, runnable
+from forge_analyzers.predict.learned import record_path
+from forge_analyzers.predict.learned.watching import watching
+from forge_analyzers.predict.records import Prediction
+from forge_analyzers.runners.tools import without_tool_environments
+
+_LISTING_SECONDS = 60
+
+
+class PredictedRun(NamedTuple):
+    ran: Ran | None  # None where the project leaves every one of the tests out
+    plan: TestSteps
+    skipped: Sequence[Prediction] = ()  # given to a runner that passed, and not run by it
+
+
+def run_predicted(
+    repo: Repo,
+    tests: Sequence[Prediction],
+    session: str | None,
+    config: Config,
+    echo: Echo,
+    edited: Sequence[str] = (),
+) -> PredictedRun:
+    """In their order, up to the first failure."""
+
+    def plan(some: Sequence[Prediction]) -> TestSteps:
+        ask = partial(_output, repo)
+        return runnable(plan_for(repo.root, some, profiles=config.profiles, ask=ask, edited=edited))
+
+    def run(planned: TestSteps) -> Ran:
+        # The profile's set-up is among the steps, and its limits and teardown still hold.
+        profile = (planned.profile or Profile(()))._replace(setup=())
+        scores, threshold = [test[:3] for test in given], config.loop_threshold
+        arguments = (repo, profile, repo.root, session, threshold, echo, scores, planned.steps)
+        if not os.path.exists(record_path(repo.common_dir)):
+            return run_profile(*arguments)
+        with watching(repo) as watch:
+            ran = run_profile(*arguments, watch)
+            watch.refresh()
+        return ran
+
+    first = plan(tests)
+    if not first.steps:
+        return PredictedRun(None, first)
+    absent = {*first.left_out, *first.unrunnable}
+    given = [test for test in tests if test.path not in absent]
+    ran = run(first)
+    if not ran.run.failing and ran.run.exit_code in first.unknown_test_exits:
+        # What looks like a test need not be one to its runner, which then runs none of them.
+        ran = run(plan([test._replace(name=None) for test in given]))
+    if ran.run.outcome != "passed":
+        return PredictedRun(ran, first)
+    unrun = not_run({(test.path, test.name): test.outcome for test in ran.results})
+    return PredictedRun(ran, first, [test for test in given if unrun(test.path, test.name)])
+
+
+def _output(repo: Repo, step: Step) -> str | None:
+    folder = os.path.join(repo.root, step.folder)
+    env = environment_of(step, folder, without_tool_environments(outside_environment(repo)))
+    try:
+        done = subprocess.run(
+            [program_to_start(step.argv[0], folder, env), *step.argv[1:]],
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_LISTING_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None  # the run itself will show what is wrong
+    return None if done.returncode else decode(done.stdout)

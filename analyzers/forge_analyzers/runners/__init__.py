@@ -1,0 +1,1 @@
+"""What forge knows of test runners and checkers: their command lines and their logs."""

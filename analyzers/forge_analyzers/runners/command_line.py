@@ -1,0 +1,108 @@
+"""Which commands of a shell line are checks, and what becomes of their output and exit code."""
+
+import re
+from itertools import takewhile
+
+from forge_analyzers.runners.shell import Simple, bare_name, commands_in
+
+TEST_FILE = r"(?:^|[/.])(?:tests?|specs?)(?:[/._]|$)|_(?:test|spec)\.|::"
+
+# They may print a failure, but only one that they found in a file.
+_NOT_CHECKS = frozenset(
+    "awk cat cd chmod cp curl cut date diff du echo exit export false file find gh git grep head"
+    " jq kill less ln ls mkdir more mv nl patch pip pip3 popd printf ps pushd pwd rg rm sed set"
+    " sleep sort source . stat tac tail tee touch tr tree true type uniq wc wget which xargs ["
+    " test forge git-forge apply_patch for done fi printenv get-content"
+    " wait disown egrep fgrep findstr select-string select-object out-string tee-object".split()
+)
+_INTERPRETER = r"python[\d.]*|py|node|ruby|php|sh|bash"
+_PASSES_ALL_ON = ("tee", "cat", "less", "more", "nl", "tr", "out-string", "tee-object")
+
+
+def is_check(command: Simple) -> bool:
+    return bool(command.words) and command.program not in _NOT_CHECKS
+
+
+def checks_in(line: str) -> list[list[str]]:
+    """The simple commands of a shell line that could be checks, without their wrappers."""
+    return [command.words for command in commands_in(line) if is_check(command)]
+
+
+def is_interpreter(program: str) -> bool:
+    return bool(re.fullmatch(_INTERPRETER, program))
+
+
+def program_of(words: list[str]) -> tuple[str, list[str]]:
+    """The program and its arguments. For an interpreter, it is the module or the script."""
+    program, *arguments = words
+    if not is_interpreter(program) or "--test" in arguments or "-c" in arguments:
+        return program, arguments
+    at = next((n for n, word in enumerate(arguments) if not word.startswith("-")), None)
+    if at is None or re.search(TEST_FILE, arguments[at]):
+        return program, arguments
+    return bare_name(arguments[at]), arguments[at + 1 :]
+
+
+def folders_entered(line: str) -> list[str]:
+    """For `cd web && npm test`, "web"."""
+    before = takewhile(lambda command: not is_check(command), commands_in(line))
+    return [c.words[1] for c in before if c.program in ("cd", "pushd") and len(c.words) == 2]
+
+
+def is_plain(line: str) -> bool:
+    """Whether all that the line prints, and its exit code, are those of its one check."""
+    commands = [c for c in commands_in(line) if c.program not in ("cd", "source", "export")]
+    return len(commands) == 1 and not re.search(r"[|>]", line.replace("2>&1", ""))
+
+
+def output_file(line: str) -> str | None:
+    """The file that gets the last check's output, as the line writes it."""
+    commands = commands_in(line)
+    for position in reversed(range(len(commands))):
+        if is_check(commands[position]):
+            following = commands[position + 1].words if commands[position + 1 :] else []
+            copy = following[1] if following[:1] == ["tee"] and len(following) == 2 else ""
+            return commands[position].output or (None if copy.startswith("/dev/") else copy or None)
+    return None
+
+
+def appends_output(line: str) -> bool:
+    """Whether that file keeps what it held before the line."""
+    name = output_file(line)
+    writers = [command for command in commands_in(line) if name in command.writes]
+    return bool(writers) and all(command.appends for command in writers)
+
+
+def success_is_the_checks(line: str) -> bool:
+    """Whether the line can exit 0 only if each of its checks did."""
+    commands = commands_in(line)
+    first = next((n for n, command in enumerate(commands) if is_check(command)), len(commands))
+    settings = [c.words for c in commands[:first] if c.program == "set"]
+    passing_on = {"&&", ""}
+    if any("pipefail" in words for words in settings):
+        passing_on.add("|")
+    return all(command.joint in passing_on for command in commands[first:-1])
+
+
+def readers_of_output(line: str) -> set[str]:
+    """The programs that may drop some of a check's output, such as "tail" or "grep"."""
+    readers, piped, logs = set(), False, set[str]()
+    for command in commands_in(line):
+        reads = piped or (not is_check(command) and not logs.isdisjoint(command.words))
+        if reads and command.program not in (*_PASSES_ALL_ON, "rm"):
+            readers.add(_reader(command))
+        if is_check(command):
+            logs.update(command.writes)
+        piped = (reads or is_check(command)) and command.joint == "|"
+    return readers
+
+
+def has_time_limit(line: str) -> bool:
+    return any("timeout" in map(bare_name, command.wrappers) for command in commands_in(line))
+
+
+def _reader(command: Simple) -> str:
+    """PowerShell has one program for both `head` and `tail`."""
+    if command.program != "select-object":
+        return command.program
+    return "tail" if "-last" in map(str.lower, command.words) else "head"

@@ -1,0 +1,248 @@
+"""Which tests a command line asks for."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from forge_analyzers.runners.command_line import TEST_FILE, checks_in, is_check, program_of
+from forge_analyzers.runners.shell import commands_in
+from forge_analyzers.runners.tools import Arguments, Tool, all_tools
+
+# What a script of any kind is likely to take. Each tool adds its own.
+_SUBCOMMANDS = ("run", "test", "tests", "check", "clean", "build", "install", "all")
+_SWITCHES = ("-q", "-v", "--", "--verbose", "--quiet")
+_WORD = r"""(?:'[^']*+'|"[^"]*+"|\S)++"""
+_PARTIAL_SCRIPT = r"tests?[:_-](?:unit|fast|quick|smoke|e2e|int\w*|changed|affected|failed)"
+
+
+class _Request(NamedTuple):
+    """What one check's arguments ask for."""
+
+    targets: list[str]
+    filters: list[str]
+    excluded: list[str]
+    narrowings: list[str]
+    is_partial: bool  # for a reason that hides no test which failed before
+    subfolders: str
+
+
+def selects(line: str, path: str | None, name: str | None, folder: str = "") -> bool:
+    """Whether a test is among those that the line leaves in, when it is run in `folder`."""
+    test = f"{path or ''} {name or ''}".lower()
+    return any(
+        all(_filter_keeps(pattern.lower(), test) for pattern in request.filters)
+        and not any(_names(target, test) for target in request.excluded)
+        and _is_target(request, test, path, folder)
+        for request in _requests(line)
+    )
+
+
+def narrowings(line: str) -> set[str]:
+    """The options that leave out tests which forge cannot tell, such as `-m "not slow"`."""
+    return {option for request in _requests(line) for option in request.narrowings}
+
+
+def picks_tests(line: str) -> bool:
+    """Whether it may leave out some tests of the files that it runs."""
+    return any(
+        request.filters
+        or request.narrowings
+        or request.is_partial
+        or any(re.search(r"::|:\d+$|\.[A-Z]", target) for target in request.targets)
+        or any("::" in target for target in request.excluded)
+        for request in _requests(line)
+    )
+
+
+def names_no_tests(line: str) -> bool:
+    """Whether it leaves the choice of tests to the project's settings."""
+    return not picks_tests(line) and not any(
+        request.excluded
+        or set(request.targets) - {f".{request.subfolders}"}
+        or (request.subfolders and not request.targets)
+        for request in _requests(line)
+    )
+
+
+def asks_for_as_much(line: str, other: str) -> bool:
+    """Whether, by their arguments, a line runs all that another does."""
+    own, others = _requests(line), _requests(other)
+    if names_no_tests(line) or all(request in own for request in others):
+        return True
+    return not picks_tests(line) and all(
+        request.targets and all(selects(line, target, None) for target in request.targets)
+        for request in others
+    )
+
+
+def asks_for_tests(line: str) -> bool:
+    return any(may_run_tests(*program_of(words)) for words in checks_in(line))
+
+
+def stops_early(line: str) -> bool:
+    for program, words in calls_in(line):
+        options = "|".join(_arguments_of(program).fail_fast)
+        pattern = rf"(?:{options})(?:=[1-9]\d*|=true)?"
+        if options and any(re.fullmatch(pattern, word) for word in words):
+            return True
+    return False
+
+
+def keeps_going(line: str) -> bool:
+    calls = calls_in(line)
+    return any(word in _arguments_of(name).keeps_going for name, words in calls for word in words)
+
+
+def is_dry_run(line: str) -> bool:
+    """Whether each of its runners only lists tests, or is asked for none."""
+    testing = [call for call in calls_in(line) if may_run_tests(*call)]
+    return bool(testing) and all(
+        any(re.fullmatch(dry, word) for dry in _arguments_of(program).dry_runs for word in words)
+        for program, words in testing
+    )
+
+
+@cache
+def calls_in(line: str) -> list[tuple[str, list[str]]]:
+    """Each check's program and arguments, with those of a variable such as `GOFLAGS=-short`."""
+    calls, exported = [], []
+    for command in commands_in(line):
+        if command.program == "export":
+            exported += command.words
+        elif is_check(command):
+            program, arguments = program_of(command.words)
+            settings = (word.partition("=") for word in (*exported, *command.wrappers))
+            values = [v for name, _, v in settings if name in _arguments_of(program).variables]
+            given = [word for value in values for word in re.findall(_WORD, value)]
+            calls.append((program, [*arguments, *(re.sub("['\"]", "", word) for word in given)]))
+    return calls
+
+
+def tool_called(program: str) -> Tool | None:
+    return next((tool for tool in all_tools() if program in tool.programs), None)
+
+
+@cache
+def _requests(line: str) -> list[_Request]:
+    """A linter beside the tests, as in `ruff check && pytest -k x`, selects none of them."""
+    checks = calls_in(line)
+    testing = [check for check in checks if may_run_tests(*check)]
+    return [_request(*check) for check in testing or checks]
+
+
+def may_run_tests(program: str, arguments: list[str]) -> bool:
+    """By its name, or by a word such as `test` among its arguments."""
+    if (tool_called(program) or Tool()).kind == "linter":
+        return False
+    runners = {tool.name for tool in all_tools() if tool.name in tool.arguments.subcommands}
+    words = (program, *arguments)
+    return any(
+        word in runners or re.search(r"test|spec|^(?:t|check|verify)$", word) for word in words
+    )
+
+
+@cache
+def _arguments_of(program: str) -> Arguments:
+    """A package manager or a script may hand its arguments to any runner."""
+    own = tool_called(program)
+    if own and not own.arguments.hands_on:
+        return own.arguments
+    every = [tool.arguments for tool in all_tools()]
+    return Arguments(
+        subcommands=[word for one in every for word in one.subcommands],
+        filters=[option for one in every for option in one.filters],
+        excluders=[option for one in every for option in one.excluders],
+        # A short option means something else to each tool.
+        narrowers=[option for one in every for option in one.narrowers if len(option) > 2],
+        reruns=[option for one in every for option in one.reruns],
+        settings=[option for one in every for option in one.settings],
+        switches=[option for one in every for option in one.switches],
+        fail_fast=[pattern for one in every for pattern in one.fail_fast],
+        keeps_going=[option for one in every for option in one.keeps_going],
+        dry_runs=[pattern for one in every for pattern in one.dry_runs],
+        variables=[name for one in every for name in one.variables],
+    )
+
+
+def _request(program: str, words: list[str]) -> _Request:
+    known = _arguments_of(program)
+    is_partial = any(word in known.reruns or re.fullmatch(_PARTIAL_SCRIPT, word) for word in words)
+    request = _Request([], [], [], [], is_partial, known.subfolders)
+    for option, word in _pairs(words, (*_SWITCHES, *known.switches, *known.reruns)):
+        if option in known.narrowers:
+            request.narrowings.append(f"{option} {word}".strip())
+        elif word and option in known.filters:
+            request.filters.append(word)
+        elif word and option in known.excluders:
+            request.excluded.append(word)
+        elif word and _is_a_test(program, known, option, word):
+            request.targets.append(word)
+    return request
+
+
+def _pairs(words: list[str], switches: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """Each option with the word that may be its value, and each other word with no option."""
+    option = ""
+    for word in words:
+        if not word.startswith("-"):
+            yield option, word
+            option = ""
+            continue
+        if option:
+            yield option, ""
+        option, equals, value = word.partition("=")
+        if equals or option in switches:
+            yield option, value
+            option = ""
+    if option:
+        yield option, ""
+
+
+def _is_a_test(program: str, known: Arguments, option: str, word: str) -> bool:
+    if option in known.settings or word.endswith(".xml"):
+        return False
+    if option and not re.search(r"/|::|test|spec", word):
+        return False  # the value of an option that forge does not know
+    if word in _SUBCOMMANDS or word in known.subcommands or word.startswith("test:"):
+        return False
+    # What a script of the project's own makes of its arguments is anyone's guess.
+    return bool(tool_called(program) or re.search(TEST_FILE, word))
+
+
+def _is_target(request: _Request, test: str, path: str | None, folder: str) -> bool:
+    targets = request.targets
+    if request.subfolders and not path and request.filters:
+        return True  # its output names no folder, and the filter has asked for it
+    if request.subfolders and path and "/" in path:
+        own = posixpath.dirname(path)
+        targets = [
+            target
+            for target in targets or ["."]
+            if target.endswith(request.subfolders)
+            or not target.startswith(".")
+            or posixpath.normpath(posixpath.join(folder, target)) in (own, path)
+        ]
+        if not targets:
+            return False
+    return not targets or any(_names(target, test) for target in targets)
+
+
+def _names(target: str, test: str) -> bool:
+    """A path names whole words; a bare word, as cargo and jest take, may be a part of one."""
+    if re.fullmatch(r"\w+", target):
+        return target.lower() in test
+    own = re.findall(r"\w+", target.partition("[")[0].lower())
+    # Only the end of an absolute path is in the test's own.
+    return set(own[-2:] if target.startswith("/") else own) <= set(re.findall(r"\w+", test))
+
+
+def _filter_keeps(pattern: str, test: str) -> bool:
+    def holds(term: str) -> bool:
+        words = re.findall(r"\w+", term)
+        negated = words[:1] == ["not"]
+        return all(word in test for word in words[negated:]) != negated
+
+    choices = re.split(r" or |[|,]", pattern)
+    return any(all(map(holds, choice.split(" and "))) for choice in choices)

@@ -1,0 +1,102 @@
+"""What can be said of a tool. Every field has a default, with which forge assumes nothing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from forge_analyzers.base.steps import Step
+from forge_analyzers.runners.logs.problem import Problem
+from forge_analyzers.runners.logs.reader import LogReader
+from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest
+
+Narrowing = Callable[[ProjectFiles, OwnCommand, Sequence[WantedTest]], list[Step]]
+JunitName = tuple[str | None, str | None, str]  # a test's path, its name and its parameters
+
+
+class Arguments(NamedTuple):
+    """What the words of a tool's command line mean."""
+
+    subcommands: Sequence[str] = ()  # words that name no test, as "jest" in `yarn jest`
+    filters: Sequence[str] = ()  # options whose value is a pattern for the tests to run
+    excluders: Sequence[str] = ()  # options whose value names tests to leave out
+    settings: Sequence[str] = ()  # options whose value is no test, though it may look like one
+    switches: Sequence[str] = ()  # options without a value, so that what follows is a test
+    fail_fast: Sequence[str] = ()  # patterns for the options that stop at the first failure
+    # By the name of a file of settings, a pattern for the same. For a runner that stops silently.
+    fail_fast_settings: Mapping[str, str] = {}
+    keeps_going: Sequence[str] = ()  # options with which only standard error sums up the failures
+    dry_runs: Sequence[str] = ()  # patterns for the words with which it passes and runs no test
+    variables: Sequence[str] = ()  # those of the environment that hold further arguments
+    narrowers: Sequence[str] = ()  # options that leave tests out by something other than names
+    reruns: Sequence[str] = ()  # options that run only what failed the last time
+    subfolders: str = ""  # what a folder must end in, where alone it does not mean those below
+    hands_on: bool = False  # it starts some other tool, and gives it these arguments
+
+
+class Command(NamedTuple):
+    """How to ask a runner for some tests."""
+
+    # The folder to run a test file in, with its slash; None if the file is not this runner's.
+    # It decides where no script of the project's starts a runner.
+    home: Callable[[ProjectFiles, str], str | None]
+    # The project's command, narrowed. It stops at the first failure. With no tests, it runs all.
+    steps: Narrowing
+    spellings: Sequence[str] = ()  # the words by which a script starts it, such as "go test"
+    # Whether the project's command runs a file, given from that command's folder.
+    includes: Callable[[ProjectFiles, OwnCommand, str], bool] | None = None
+    # Where only the runner can tell that: a command that prints its test files, one a line.
+    listing: Callable[[OwnCommand], Step] | None = None
+    doctests: Narrowing | None = None  # no prediction names them, so they follow the rest
+    whole_suite: Callable[[ProjectFiles, OwnCommand], Step] | None = None  # to its end
+    # The same step, with the programs of the project's own environment.
+    in_environment: Callable[[ProjectFiles, Step], Step] | None = None
+    yields_to: Sequence[str] = ()  # the tools that get a file which they claim too
+    keeps_order: bool = False  # it runs tests in the order of its arguments
+    unknown_test_exit: int | None = None  # its exit code for a name that is no test to it
+
+
+class JunitCase(NamedTuple):
+    """A `<testcase>`. Producers agree on the meaning of none of its attributes."""
+
+    owner: str  # `classname`
+    name: str
+    bare_name: str  # without parameters
+    file: str
+    suites: Sequence[str]  # outermost first
+
+
+class Reports(NamedTuple):
+    """A tool's JUnit XML. A report does not say who wrote it, so each tool is asked in turn."""
+
+    written: Sequence[str] = ()  # patterns for those that it writes unasked, from a module's folder
+    # Given any command, the folders with its settings, its environment and a path: the same
+    # command with a request for a report at that path. None if that cannot be asked safely.
+    request: (
+        Callable[[Sequence[str], Sequence[str], Mapping[str, str], str], list[str] | None] | None
+    ) = None
+    # The name that the tool's log gives this test; None for a case of another tool's.
+    identify: Callable[[JunitCase], JunitName | None] | None = None
+    # Fills the problem from a failure's lines, if they are in this tool's own form.
+    explain: Callable[[Problem, list[str]], bool] | None = None
+    # A failure's lines without the error that this tool wraps around the test's own.
+    unwrap: Callable[[list[str]], list[str]] | None = None
+
+
+class Tool(NamedTuple):
+    name: str = ""  # filled in from its module's name
+    # A runner's failure counts against the tests, even if none of them ran. A linter's pass is no
+    # candidate for the gate. A runtime's errors do not tell which program it ran.
+    kind: Literal["runner", "linter", "runtime", "other"] = "other"
+    families: Sequence[str] = ()  # of the languages whose tests it runs; empty for any
+    programs: Sequence[str] = ()  # what a command line calls it
+    prose_names: Sequence[str] = ()  # what a summary calls it, where that is no common word
+    # The reader gets only a log that holds one of the cues. A cue is cheap and may be wrong: it
+    # is the reader that decides whether it recognises the log.
+    cues: Sequence[str] = ()
+    reader: type[LogReader] | None = None
+    may_pass_uncounted: bool = False  # its output may not say how many tests passed
+    # Where its last lines can show that nothing failed, but not that anything ran: texts of which
+    # a file with tests for it has one.
+    test_signs: Sequence[str] = ()
+    arguments: Arguments = Arguments()
+    command: Command | None = None
+    reports: Reports = Reports()

@@ -1,0 +1,165 @@
+"""`cargo test` and nextest, and Rust's panics."""
+
+import re
+
+from forge_analyzers.runners.logs.frames import parse_frame
+from forge_analyzers.runners.logs.patterns import LazyPattern
+from forge_analyzers.runners.logs.problem import Problem
+from forge_analyzers.runners.logs.reader import MAX_PROBLEMS, LogReader, counts
+from forge_analyzers.runners.logs.reading import Frame, TestOutcome
+from forge_analyzers.runners.tools import Arguments, Command, Tool, _cargo_command
+
+_OUTCOMES: dict[str, TestOutcome] = {
+    **dict.fromkeys(("ok", "PASS", "LEAK"), "passed"),
+    **dict.fromkeys(("FAILED", "FAIL"), "failed"),
+    **dict.fromkeys(("ignored", "SKIP"), "skipped"),
+}
+_RESULT = LazyPattern(r"test (.+?)(?: - should panic)? \.\.\.(?: (ok$|FAILED$|ignored\b)| |$)")
+_NEXTEST = LazyPattern(
+    r" *+(?:TRY (\d++) )?(PASS|LEAK|SKIP|FAIL|ABRT|ABORT|SEGV|SIG[A-Z]++|TMT|TIMEOUT) "
+    r"\[[ \d.s]*+\] (?:\([ \d/─]++\) )?\S++ (\S++)$"
+)
+_OUTPUT = LazyPattern(r"---- (.+) stdout ----$")
+_PANIC = LazyPattern(
+    r"thread '([^']++)' (?:\(\d++\) )?panicked at (?:'(.*)', )?(\S+):(\d{1,9}):\d++:?$"
+)
+_STARTED = LazyPattern(r"running \d++ tests?$")
+_NEXT_BINARY = LazyPattern(r" ++(?:Running (?:unittests |tests/)|Doc-tests )")
+_DOCTEST = LazyPattern(r"(\S++) - (.*?) ?\(line \d++\)")
+
+
+def _identity(title: str) -> tuple[str | None, str]:
+    doctest = _DOCTEST.match(title)
+    return (doctest[1], doctest[2] or "doctest") if doctest else (None, title)
+
+
+class Cargo(LogReader):
+    may_be_cut = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._errors: dict[tuple[str | None, str], Problem] = {}  # passing tests may panic too
+        self._running: str | None = None
+        self._shown: str | None = None  # whose output this is
+        self._listing = self._under_nextest = False
+        self._function: str | None = None
+        self._announced = False
+        self._unannounced = False  # no `Running` line came before the last summary
+
+    def feed(self, line: str) -> None:
+        text = line.strip()
+        if self._under_nextest and line.startswith(("test ", "running ")):
+            return  # the output of one test's process
+        if line.startswith("test result: ") or re.match(r"Summary \[.* run: ", text):
+            found = counts(line.rpartition(":")[2])
+            self.totals(found.get("passed"), found.get("failed", 0) + found.get("timed", 0))
+            self._shown, self._listing = None, False
+            self._unannounced = not self._announced
+            self._announced = False
+            self.may_be_cut = line.startswith("test result: ")  # nextest sums up the whole
+            self.stopped |= bool(re.search(r"\d/\d++ tests? run", line))
+        elif _NEXT_BINARY.match(line):
+            self._announce(line)
+        elif _STARTED.match(line):
+            self.recognised, self.ended, self._unannounced = True, False, False
+        elif line.startswith("error: test failed, to rerun"):
+            self.ended, self.current = False, None  # the later binaries were not run
+            self.failed = True
+        elif re.match(r"error: \d++ targets? failed", line):  # unless with --no-fail-fast
+            self.ended = self.failed = True
+        elif "process didn't exit successfully" in line and "(signal: " in line:
+            self.recognised = self.stopped = self.failed = True
+        elif result := _RESULT.match(line):
+            self.current, self._running = None, None if result[2] else result[1]
+            if result[2]:
+                self._result(result[1], result[2])
+        elif result := _NEXTEST.match(line):
+            self._nextest_result(result[3], result[2], is_retry=bool(result[1]))
+        elif self._running and line in _OUTCOMES:  # after the test's own output
+            self._result(self._running, line)
+        elif output := _OUTPUT.match(line):
+            self.current, self._shown, self._listing = None, output[1], False
+        elif panic := _PANIC.match(text):
+            problem = self._open(self._shown or panic[1], "panic")
+            problem.say(panic[2] or "")
+            problem.add_frame(Frame(panic[3], int(panic[4]), None))
+        elif line in ("failures:", "successes:"):
+            self.current, self._shown, self._listing = None, None, line == "failures:"
+        elif self._listing and not self._under_nextest and re.match(r" {4}[\w:]++$", line):
+            self._result(text, "FAILED")
+        elif self.current:
+            self._explain(self.current, text)
+        elif self._shown and text.startswith(("Error: ", "error", "note: test did not panic")):
+            self._open(self._shown, "").add(text)
+
+    def _announce(self, line: str) -> None:
+        """These lines are standard error's, which may have been put after all of the output."""
+        self._announced = True
+        if not self._unannounced:
+            self.recognised |= line.endswith(")")
+            self.ended = False
+
+    def _result(self, title: str, word: str) -> None:
+        self.recognised, self.current, self._running = True, None, None
+        self.record(*_identity(title), _OUTCOMES[word])
+
+    def _nextest_result(self, title: str, word: str, is_retry: bool) -> None:
+        self._under_nextest = True
+        if is_retry and word == "PASS":
+            self.forgive(*_identity(title))
+        self._result(title, word if word in _OUTCOMES else "FAIL")
+
+    def _open(self, title: str, kind: str) -> Problem:
+        self.current = Problem(*_identity(title), kind=kind)
+        if len(self._errors) < MAX_PROBLEMS:
+            self._errors[_identity(title)] = self.current
+        return self.current
+
+    def _explain(self, problem: Problem, text: str) -> None:
+        if not text or text.startswith(("note: run with", "note: Some details", "error: test")):
+            self.current = None
+        elif text == "stack backtrace:":
+            problem.end_message()
+            problem.frames = []
+        elif function := re.match(r"\d++: ++(?:0x\w++ - )?(\S++)$", text):
+            self._function = function[1].replace("::{{closure}}", "").rpartition("::")[2]
+        elif frame := parse_frame(text):
+            problem.add_frame(frame._replace(function=self._function))
+        else:
+            problem.add(text)
+
+    def finish(self) -> None:
+        for key, problem in self._errors.items():
+            if problem.kind == "panic" and "".join(problem.lines[:1]).startswith("assertion"):
+                problem.kind = "assertion"
+            if not self.tests and key[1] == "main":  # a program, not a test
+                self.recognised, self.circumstantial, problem.test = True, True, None
+                self.begin(problem)
+            elif self.tests.get(key) == "failed" or not (self.tests or self.passed):
+                self.begin(problem)
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("rust",),
+    programs=("cargo",),
+    cues=("test result: ", "\nrunning ", " test run: ", " panicked at ", " tests run: "),
+    reader=Cargo,
+    test_signs=("#[test]", "::test]", "::test(", "#[rstest]"),
+    arguments=Arguments(
+        subcommands=("nextest",),
+        excluders=("--skip", "--exclude"),
+        narrowers=("-p", "--package", "--lib", "--bin", "--bins", "--doc", "--ignored", "-E"),
+        settings=("--jobs", "--features", "--manifest-path", "--test-threads"),
+        switches=("--test", "--release", "--lib", "--workspace", "--all-features", "--nocapture"),
+        fail_fast=("--fail-fast",),
+        keeps_going=("--no-fail-fast",),
+    ),
+    command=Command(
+        _cargo_command.home,
+        _cargo_command.steps,
+        spellings=("cargo test", "cargo nextest run"),
+        includes=_cargo_command.includes,
+        doctests=_cargo_command.doctests,
+    ),
+)

@@ -1,0 +1,151 @@
+"""PHPUnit."""
+
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.base.steps import NoTests, Step
+from forge_analyzers.runners.logs.patterns import LazyPattern
+from forge_analyzers.runners.logs.problem import Problem
+from forge_analyzers.runners.logs.reader import LogReader
+from forge_analyzers.runners.tools import (
+    Arguments,
+    Command,
+    OwnCommand,
+    ProjectFiles,
+    Tool,
+    WantedTest,
+)
+from forge_analyzers.runners.tools._project import files_of
+from forge_analyzers.runners.tools._words import Options, is_under
+
+_HEADING = LazyPattern(r"There (?:was|were) \d++ ([\w ]++):$|\d++ tests? triggered ")
+_TITLE = LazyPattern(r"\d++\) (?:\w++\\)*+(\w++::\w++)( with data set (?:#\d++|\"[^\"]*+\"))?")
+_TOTALS = LazyPattern(r"Tests: \d++, Assertions: \d")
+
+
+class Phpunit(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._failing = True  # as opposed to the lists of risky and skipped tests
+
+    def feed(self, line: str) -> None:
+        if heading := _HEADING.match(line):
+            self.current = None
+            self._failing = (heading[1] or "").startswith(("failure", "error"))
+        elif title := _TITLE.match(line):
+            self.recognised, self.current = True, None
+            if self._failing:
+                self.begin(Problem(None, title[1], title[2] or ""))
+        elif _TOTALS.match(line):
+            found = {word: int(number) for word, number in re.findall(r"\b(\w++): (\d{1,9})", line)}
+            failed = found.get("Failures", 0) + found.get("Errors", 0)
+            unrun = found.get("Skipped", 0) + found.get("Incomplete", 0)
+            self.totals(found["Tests"] - failed - unrun, failed)
+        elif passed := re.match(r"OK \((\d{1,9}) tests?, ", line):
+            self.totals(int(passed[1]), 0)
+        elif re.match(r"PHPUnit \d.* by Sebastian", line):
+            self.ended = False
+        elif line == "No tests executed!":
+            self.totals(0, 0)
+        elif line in ("--", "FAILURES!", "ERRORS!"):
+            self.current = None
+        elif self.current:
+            self.current.add(line)
+
+
+_OPTIONS = Options(
+    valued="-c --configuration --bootstrap --testsuite --exclude-testsuite --group --exclude-group"
+    " --filter -d --log-* --coverage-clover --coverage-html --coverage-xml --coverage-cobertura",
+    switches="--colors --testdox --verbose -v --no-coverage --coverage-text --stop-on-* --coverage",
+)
+_SETTINGS = ("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
+_PROGRAMS = ("vendor/bin/pest", "bin/phpunit", "vendor/bin/phpunit", "vendor/bin/simple-phpunit")
+_NO_TESTS = NoTests(1, b"No tests ")  # from version 10 on
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    usual = next(project.holding(path, "composer.json"), "")
+    return next(project.holding(path, *_SETTINGS), usual if project.says(path, "PHPUnit") else None)
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    if targets := _OPTIONS.targets(own.arguments):
+        return any(is_under(path, target) for target in targets)
+    files = [*_OPTIONS.values(own.arguments, "-c --configuration"), *_SETTINGS]
+    file = next((name for name in files if project.text(own.folder + name)), "")
+    wanted = ",".join(_OPTIONS.values(own.arguments, "--testsuite"))
+    # Imported late, as every log that is read imports this module.
+    from xml.etree import ElementTree
+
+    try:
+        suites = [*ElementTree.fromstring(project.text(own.folder + file)).iter("testsuite")]
+    except ElementTree.ParseError:
+        return True
+    for suite in suites:
+        holding = {
+            place.tag
+            for place in suite
+            if is_under(path, folder_of(file) + (place.text or "").strip())
+        }
+        is_chosen = not wanted or suite.get("name") in wanted.split(",")
+        if is_chosen and holding and "exclude" not in holding:
+            return True
+    return not suites
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    """By a filter and not by path, so that the suites of the project's settings still apply."""
+    installed = (("php", name) for name in _PROGRAMS if project.has(own.folder + name))
+    start = own.start or next(installed, ("phpunit",))
+    words = [*start, *_OPTIONS.without(own.arguments, "--coverage* --min"), "--stop-on-failure"]
+    words += ["--no-coverage"]
+    has_suites = any(project.has(own.folder + name) for name in _SETTINGS)
+    if not (has_suites or own.start):
+        return [own.step(*words, file) for file in files_of(tests) or ["."]]
+    if tests and not _OPTIONS.has(own.arguments, "--filter"):
+        words += ["--filter", _filter(tests)]
+    return [own.step(*words, no_tests=_NO_TESTS)]
+
+
+def _filter(tests: Sequence[WantedTest]) -> str:
+    """A class is named as its file is. A name that is no method, as Pest's, asks for the file."""
+    names = (
+        name if name and re.fullmatch(r"\w+::\w+", name) else f"{re.escape(stem_of(path))}::"
+        for path, name in tests
+    )
+    return f"/{'|'.join(dict.fromkeys(names))}/"
+
+
+def _in_environment(project: ProjectFiles, step: Step) -> Step:
+    """Composer puts a project's programs on the PATH of its scripts."""
+    installed = f"vendor/bin/{step.argv[0]}"
+    if project.has(f"{step.folder or '.'}/{installed}"):
+        return step._replace(argv=["php", installed, *step.argv[1:]], programs=["vendor/bin"])
+    return step
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("php",),
+    programs=("phpunit",),
+    prose_names=("phpunit",),
+    cues=("PHPUnit ", "\nThere was 1 ", "\nThere were ", "Assertions: ", "\nOK ("),
+    reader=Phpunit,
+    arguments=Arguments(
+        filters=("--filter",),
+        settings=("-c",),
+        fail_fast=("--stop-on-(?:failure|defect|error)",),
+        fail_fast_settings=dict.fromkeys(
+            ("phpunit.xml", "phpunit.xml.dist"), r'stopOn(?:Failure|Defect|Error)="true"'
+        ),
+        narrowers=("--group", "--exclude-group", "--testsuite"),
+    ),
+    command=Command(
+        _home,
+        _steps,
+        spellings=("phpunit", "simple-phpunit", "pest", "artisan test"),
+        includes=_includes,
+        in_environment=_in_environment,
+    ),
+)

@@ -1,0 +1,141 @@
+"""RSpec."""
+
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.base.steps import Step
+from forge_analyzers.runners.logs.patterns import LazyPattern
+from forge_analyzers.runners.logs.problem import Problem
+from forge_analyzers.runners.logs.reader import LogReader, counts
+from forge_analyzers.runners.tools import (
+    Arguments,
+    Command,
+    OwnCommand,
+    ProjectFiles,
+    Tool,
+    WantedTest,
+)
+from forge_analyzers.runners.tools._project import files_of
+from forge_analyzers.runners.tools._words import Options, is_under, matches, split_words
+
+_TITLE = LazyPattern(r" {2}\d++\) (.++)")
+_TOTALS = LazyPattern(r"\d++ examples?, \d++ failures?")
+_RERUN = LazyPattern(r"rspec '?(?:\./)?([^\s:\[]++)\S*+ # (.++)")
+_NOT_LOADED = LazyPattern(r"An error occurred while loading (?:\./)?(.+)\.$")
+_CLASS = LazyPattern(r" *+([A-Z][\w:]*):$")
+
+
+class Rspec(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._pending = False
+        self._in_source = False
+        self._by_name: dict[str | None, Problem] = {}
+
+    def feed(self, line: str) -> None:
+        if _TOTALS.match(line):
+            found = counts(line)
+            failed = found.get("failure", 0)
+            passed = found.get("example", 0) - failed - found.get("pending", 0)
+            self.totals(passed, failed + found.get("error", 0))
+            self.stopped |= "error" in found  # outside of examples
+            self._by_name = {problem.test: problem for problem in self.problems}
+        elif line.startswith("RSpec is shutting down"):
+            self.stopped = True
+        elif line.startswith(("Pending:", "Failures:", "Finished in ")):
+            self.current, self._pending = None, line.startswith("Pending:")
+        elif title := _TITLE.match(line):
+            if self._pending:
+                self.record(None, title[1], "skipped")
+            else:
+                self.begin(Problem(None, title[1]))
+        elif not_loaded := _NOT_LOADED.match(line):
+            self.begin(Problem(not_loaded[1]))
+        elif rerun := _RERUN.match(line):
+            self.recognised = True
+            (self._by_name.get(rerun[2]) or self.begin(Problem(None, rerun[2]))).path = rerun[1]
+        elif self.current:
+            self._explain(self.current, line)
+
+    def _explain(self, problem: Problem, line: str) -> None:
+        if line.lstrip().startswith("Failure/Error:"):
+            self.recognised = True
+            self._in_source = line.endswith("Failure/Error:")  # several lines of it follow
+        elif self._in_source:
+            self._in_source = bool(line)
+        elif not (problem.kind or problem.lines) and (error := _CLASS.match(line)):
+            problem.kind = error[1]
+        else:
+            problem.add(line)
+
+
+_OPTIONS = Options(
+    valued="-r --require -I -f --format -o --out -t --tag -e --example -P --pattern --order --seed"
+    " --exclude-pattern --default-path -O --options",
+    switches="--color --no-color --fail-fast -b --backtrace -w --warnings",
+)
+_MAY_SET_A_FLOOR = (".simplecov", "spec/spec_helper.rb", "spec/rails_helper.rb")
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    if not path.endswith("_spec.rb") or project.says(path, "minitest"):
+        return None
+    folder = next(project.holding(path, ".rspec", "Gemfile"), "")
+    return None if project.says(folder + "spec/spec_helper.rb", "minitest/") else folder
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    """RSpec runs a file that it is given by name, whatever its patterns say."""
+    words = [*split_words(project.text(own.folder + ".rspec")), *own.arguments]
+
+    def fits(option: str) -> list[bool]:
+        lists = _OPTIONS.values(words, option)[-1:]
+        # A comma parts patterns, except between braces.
+        patterns = [part for text in lists for part in re.split(r",\s*+(?![^{]{0,200}})", text)]
+        return [matches(path, f"**/{pattern.removeprefix('./')}") for pattern in patterns]
+
+    targets = _OPTIONS.targets(own.arguments)
+    wanted = fits("-P --pattern")
+    if not (targets or wanted):
+        targets = _OPTIONS.values(words, "--default-path")[-1:] or ["spec"]
+    within = not targets or any(is_under(path, target) for target in targets)
+    return within and any(wanted or [True]) and not any(fits("--exclude-pattern"))
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    """Whole files: an example that is asked for by name runs even if its tag is excluded."""
+    start = own.start or _usual_start(project, own.folder)
+    # No option turns SimpleCov's floor off, and only the whole suite reaches it.
+    floor = any(project.says(own.folder + name, "minimum_coverage") for name in _MAY_SET_A_FLOOR)
+    if floor or not tests:
+        return [own.step(*start, *own.arguments, "--fail-fast")]
+    return [own.step(*start, *_OPTIONS.options(own.arguments), "--fail-fast", *files_of(tests))]
+
+
+def _usual_start(project: ProjectFiles, folder: str) -> Sequence[str]:
+    if project.has(folder + "bin/rspec"):
+        return ["ruby", "bin/rspec"]
+    bundled = any(project.says(folder + n, "rspec", "gemspec") for n in ("Gemfile", "Gemfile.lock"))
+    return ["bundle", "exec", "rspec"] if bundled else ["rspec"]
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("ruby",),
+    programs=("rspec",),
+    prose_names=("rspec",),
+    cues=(" examples, ", " example, ", "Failure/Error:", "\nrspec ./"),
+    reader=Rspec,
+    arguments=Arguments(
+        filters=("-e",),
+        settings=("-r", "--require"),
+        fail_fast=("--fail-fast",),
+        fail_fast_settings={
+            ".rspec": "--fail-fast",
+            "spec/spec_helper.rb": r"(?m)^ *config\.fail_fast = [t1-9]",
+        },
+        narrowers=("-t", "--tag"),
+        reruns=("--only-failures", "--next-failure"),
+    ),
+    command=Command(_home, _steps, spellings=("rspec",), includes=_includes),
+)

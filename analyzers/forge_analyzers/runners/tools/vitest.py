@@ -1,0 +1,175 @@
+"""Vitest."""
+
+import re
+from collections.abc import Sequence
+
+from forge_analyzers.base.steps import Step
+from forge_analyzers.runners.logs.patterns import LazyPattern
+from forge_analyzers.runners.logs.problem import Problem
+from forge_analyzers.runners.logs.reader import LogReader, SuiteStack, counts, indent_of, untimed
+from forge_analyzers.runners.logs.reading import TestOutcome
+from forge_analyzers.runners.tools import (
+    Arguments,
+    Command,
+    JunitCase,
+    JunitName,
+    OwnCommand,
+    ProjectFiles,
+    Reports,
+    Tool,
+    WantedTest,
+)
+from forge_analyzers.runners.tools._javascript import (
+    in_environment,
+    is_for_a_browser,
+    package_using,
+    start_of,
+    title_filter,
+)
+from forge_analyzers.runners.tools._project import files_of
+from forge_analyzers.runners.tools._words import Options, is_under
+
+_POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
+_MARKS: dict[str, TestOutcome] = {
+    "✓": "passed",
+    "\N{MULTIPLICATION SIGN}": "failed",
+    "↓": "skipped",
+}
+# A project's name stands between bars, or between spaces if it was in colour.
+_PATH = r"(?:\|[^|]++\| | [^>]+?  )?(?P<path>\S+\.[cm]?[jt]sx?)"
+_TITLE = LazyPattern(rf" FAIL  {_PATH}(?: > (?P<name>.++)| \[ .*)$")
+_FILE = LazyPattern(rf" \S {_PATH} ++\(\d++(?: tests?\b|\))")
+_NOTES = LazyPattern(r" \((?:retry|repeat) x\d++\)| \d++ MB heap used$")
+_RESULT = LazyPattern(rf" ++(?P<mark>[{''.join(_MARKS)}]) (?:{_PATH} > )?(?P<name>.++)")
+
+
+class Vitest(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._path: str | None = None
+        self._outline = SuiteStack()
+        self._sharing: list[Problem] = []  # tests with one error are listed together above it
+
+    def feed(self, line: str) -> None:
+        if title := _TITLE.match(line):
+            self.recognised = True
+            self._sharing = [*self._sharing[-500:], Problem(title["path"], title["name"])]
+            self.begin(self._sharing[-1])
+        elif line.startswith("⎯"):
+            self.current, self._sharing = None, []
+            if re.search(r"Unhandled (?:Rejection|Error\b)|Uncaught Exception|Startup Error", line):
+                self.begin(Problem())
+        elif re.match(r" ++(?:Test Files|Tests|Errors)  (?:\d++ [a-z]|no tests)", line):
+            found = counts(line)
+            passed = found.get("passed", 0) if "Tests" in line else None
+            self.totals(passed, found.get("failed", 0) + found.get("error", 0))
+            self.ended = "Test Files" not in line
+            if total := re.search(r"\((\d{1,9})\)$", line):
+                self.stopped |= sum(found.values()) < int(total[1]) and "expected" not in line
+        elif line.startswith("No test files found"):
+            self.totals(0, 0)
+        elif line.startswith(" RUN  v"):
+            self.recognised, self.ended, self.current = True, False, None
+        elif self.current:
+            self.stopped |= "Worker exited unexpectedly" in line
+            self.current.add(line)
+            for other in self._sharing:
+                other.kind, other.lines = self.current.kind, self.current.lines
+                other.frames = self.current.frames
+        elif file := _FILE.match(line):
+            self._path, self._outline = file["path"], SuiteStack()
+        elif self._path and (suite := re.match(rf" ++[{_POINTER}✓↓] (.+) \(\d++\)$", line)):
+            self._outline.enter(indent_of(line), suite[1])
+        elif (result := _RESULT.match(line)) and (path := result["path"] or self._path):
+            name = " > ".join(
+                [*self._outline.above(indent_of(line)), untimed(_NOTES.sub("", result["name"]))]
+            )
+            self.record(path, name.rstrip(), _MARKS[result["mark"]])
+
+    def finish(self) -> None:
+        """The list may leave out the suites, which the reports name."""
+        reported = {(p.path, p.test.rpartition(" > ")[2]) for p in self.problems if p.test}
+        for key in reported & self.tests.keys():
+            if self.tests[key] == "failed":
+                del self.tests[key]
+
+
+def _home(project: ProjectFiles, path: str) -> str | None:
+    return package_using(project, path, "vitest")
+
+
+_OPTIONS = Options(
+    valued="-c -r -t --config --root --dir --project --exclude --environment --mode --reporter"
+    " --pool --workspace --outputFile --shard --testNamePattern --bail",
+    switches="--run --watch -w --coverage --globals --silent --passWithNoTests --ui --dom",
+    subcommands="run watch dev",
+)
+_NOT_FOR_A_PART = "--run --watch -w --ui --coverage* --shard --changed --bail --passWithNoTests"
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    filters = [word.removeprefix("./") for word in _OPTIONS.targets(own.arguments)]
+    named = any(word.lower() in path.lower() or is_under(path, word) for word in filters)
+    return (named or not filters) and not is_for_a_browser(project, own.folder + path)
+
+
+def _own_options(own: OwnCommand) -> list[str]:
+    return _OPTIONS.without(_OPTIONS.options(own.arguments), _NOT_FOR_A_PART)
+
+
+def _listing(own: OwnCommand) -> Step:
+    return own.step(*start_of(own, "vitest"), "list", "--filesOnly", *_own_options(own))
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    options = [*_own_options(own), "--bail=1", "--coverage.enabled=false", "--passWithNoTests=true"]
+    if not _OPTIONS.has(options, "-t --testNamePattern"):
+        options += title_filter("-t", tests)
+    files = files_of(tests) or _OPTIONS.targets(own.arguments)
+    return [own.step(*start_of(own, "vitest"), "run", *options, *files)]
+
+
+def _identify_case(case: JunitCase) -> JunitName | None:
+    if not re.search(r"\.[cm]?[jt]sx?$", case.owner):
+        return None
+    return case.owner, None if case.name == case.owner else case.name, ""
+
+
+TOOL = Tool(
+    kind="runner",
+    families=("javascript",),
+    programs=("vitest",),
+    prose_names=("vitest",),
+    cues=(" RUN  v", "⎯⎯", " Test Files ", " FAIL  ", "      Tests  ", "No test files"),
+    reader=Vitest,
+    arguments=Arguments(
+        subcommands=("vitest",),
+        filters=("-t", "--testNamePattern"),
+        excluders=("--exclude",),
+        settings=("-c", "--config"),
+        fail_fast=("--bail",),
+        fail_fast_settings=dict.fromkeys(
+            (
+                "vitest.config.ts",
+                "vitest.config.js",
+                "vitest.config.mts",
+                "vitest.config.mjs",
+                "vite.config.ts",
+                "vite.config.js",
+                "package.json",
+            ),
+            r"\bbail[:= ]+[1-9]",
+        ),
+        narrowers=("--changed", "--shard", "--project"),
+    ),
+    command=Command(
+        _home,
+        _steps,
+        spellings=("vitest",),
+        includes=_includes,
+        listing=_listing,
+        in_environment=in_environment,
+        yields_to=("node",),
+    ),
+    reports=Reports(identify=_identify_case),
+)

@@ -1,0 +1,1 @@
+"""The work in progress: a conversation's events, its task and its change."""

@@ -1,0 +1,141 @@
+"""What a prompt means for the task: a new one, more of the same, or neither."""
+
+import re
+from typing import Literal
+
+from forge_analyzers.base.words import stems
+from forge_analyzers.task.cleaning import what_was_said
+from forge_analyzers.task.pointers import Says, what_it_says
+from forge_analyzers.task.sentences import VERBS, is_asking, sentences_of
+
+_LEAD = (
+    r"(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|good|nice|perfect|cool|thanks|thank you|hi|hey"
+    r"|please|so|then|let's|lets|go ahead and|(?:can|could|would|will) (?:you|we)"
+    r"|i(?: would|'d)? (?:like|want|need)(?: you)? to|we (?:need|have) to)\b[\s,.!:-]*){0,6}"
+)
+_VERBS = (
+    r"(?:add|allow|build|bump|change|clean|convert|correct|create|delete|deprecate|disable|document"
+    r"|drop|enable|ensure|extend|extract|fix|handle|implement|improve|introduce|make|migrate|move"
+    r"|optimi[sz]e|port|prevent|refactor|remove|rename|replace|rewrite|set|simplify|speed|split"
+    r"|stop|support|switch|update|upgrade|use|validate|write)\b"
+)
+_ASKS = (
+    r"(?:what|why|how|where|when(?= (?:is|was|does|did|do|will)\b)|which|who|is|are|was|does|did"
+    r"|do (?:you|we|i|they)|should|explain|describe|summari[sz]e|tell me|show me|list|review)\b"
+)
+_CHORE = r"(?:now )?(?:commit|push|pull|rebase|(?:re-?)?run|open a pr|create a pr|try again)\b"
+_TURNS_AWAY = (
+    r"(?:(?:a |an )?(?:new|next|another|different|separate) (?:task|thing|issue)|unrelated)\b"
+)
+_CARRIES_ON = (
+    r"(?:also|and|but|no|nope|actually|instead|wait|don't|do not|only|keep|leave"
+    r"|use|make sure|ensure|handle|try|revert|undo)\b"
+)
+_REFERS_BACK = r"\b(?:also|too|as well|instead|still|again|while you|the same)\b"
+_SUPPORTS = (
+    r"(?:\w+ ){1,3}(?:tests?|changelog|docs|docstrings?|documentation|type hints|edge cases?)\b"
+)
+_PRONOUN = r"\w+ (?:\w+ ){0,3}(?:it|that|this|them|those|these)(?:$|[,.!]| (?:to|so|in|a|an|up)\b)"
+# Neither these nor the verbs say what a prompt is about.
+_EMPTY = """
+    a about again ahead all also an and any are as at be but by can carry code continue do does done
+    error fail file fine first for from function go good great have in is it just lgtm look me my
+    next no not now of ok okay on one option or please proceed right second should so sound sure
+    test than thank that the them then there these this those to try us way we when with work
+    yeah yep yes you your
+"""
+_SHARED_ENOUGH = 1 / 3
+_SLASH_COMMAND = r"/([\w:.-]++)(?:\s++|$)"
+# The hosts' own, whose arguments are not about the code.
+_BUILT_IN = frozenset(
+    "add-dir agents clear commit compact compress config context cost doctor effort exit export"
+    " help hooks login mcp memory model permissions plugin rename resume review status".split()
+)
+# A question that reports a fault or suggests a change is a request.
+_COMPLAINS_OR_SUGGESTS = (
+    r"n't\b|\b(?:not|no|never|still|wrong|broken?|breaks?|bug|fail\w*|errors?|crash\w*|slow\w*"
+    r"|missing|stuck|empty|blank|too|twice|off|weird|incorrect\w*|overlap\w*|instead|better"
+    r"|should|possible|a way|(?:what|how) about|what if|(?:can|could|shall) (?:we|i|it|the|this)"
+    r"|how (?:do|would|to) (?:we|i)|mind \w+ing)\b"
+)
+_WANTS_WORDS = r"(?:explain|describe|summari[sz]e|tell me|show me|list|review|walk me)\b"
+_AGREES = (
+    r"(?:y(?:es|ea|eah|ep|up)|sure|agreed|lgtm|proceed|go (?:ahead|for|with)|do (?:it|that|both)"
+    r"|(?:(?:that |this )?(?:sounds|looks)|that's) (?:good|great|right|fine)|option \w\b"
+    r"|let's (?:do|go|try) (?:it|that|with|option|the))\b"
+)
+
+
+def request_in(prompt: str) -> str:
+    """The person's own words. Of a slash command, they are its arguments."""
+    said = what_was_said(prompt)
+    command = re.match(_SLASH_COMMAND, said)
+    if command is None:
+        return said
+    if command[1] in _BUILT_IN:
+        return ""
+    name = re.findall(r"[a-z]+", command[1].rpartition(":")[2].lower())
+    order = name if VERBS.intersection(name[:1]) else []  # `/fix-issue 12` says what to do
+    return " ".join([*order, said[command.end() :]]).strip()
+
+
+def accepts(prompt: str) -> bool:
+    """Whether it takes up what the agent has just proposed or listed."""
+    plain = [sentence.plain for sentence in sentences_of(prompt[:2000])]
+    if not plain or re.match(r"(?:no|nope|don't|do not|wait|stop)\b", plain[0]):
+        return False
+    if re.match(_CHORE, re.sub(f"^{_LEAD}", "", plain[0])) and len(plain) == 1:
+        return False
+    says = [what_it_says(sentence) for sentence in plain]
+    if says[0] is Says.ELSEWHERE and re.search(r"\breview|\bpr\b", plain[0]):
+        return False  # the agent has yet to fetch that
+    agrees = re.match(rf"(?:(?:ok(?:ay)?|great|good|perfect|cool)\W+)?{_AGREES}", plain[0])
+    if Says.SOMETHING not in says:
+        return any(kind in says for kind in (Says.YES, Says.THOSE, Says.ELSEWHERE))
+    return bool(agrees) or says[0] in (Says.THOSE, Says.ELSEWHERE)
+
+
+def meaning_of(prompt: str, task: str | None) -> Literal["new", "more", "none"]:
+    """`task` is the text of the open task, if there is one."""
+    text = " ".join(prompt[:2000].lower().split())
+    request = re.sub(f"^{_LEAD}", "", text)
+    # At its start, or at that of a later sentence.
+    orders = re.search(rf"(?:^(?:now,? |next,? |also,? )?|[.?!] ){_LEAD}{_VERBS}", request)
+    sentences = [sentence.plain for sentence in sentences_of(prompt[:2000])]
+    says = {what_it_says(sentence) for sentence in sentences}
+    if not text or (sentences and says <= {Says.NOTHING, Says.YES}):
+        return "none"
+    if not orders:
+        if re.match(_CHORE, request) and not any(map(is_asking, sentences[1:])):
+            return "none"
+        if re.match(_ASKS, request) or (text.endswith("?") and len(text) < 200):
+            if not _is_request(text, request, sentences):
+                return "none"
+            return "more" if task else "new"
+    if not task:
+        return "new"
+    if Says.TICKET in says and Says.SOMETHING not in says:
+        return "new"
+    if re.match(_TURNS_AWAY, request):
+        return "new"
+    refers_back = re.match(_CARRIES_ON, request) or re.match(_PRONOUN, request)
+    if refers_back or re.search(_REFERS_BACK, request[:200]) or re.match(_SUPPORTS, request):
+        return "more"
+    topic = _topic(request)
+    apart = len(topic & _topic(task)) < _SHARED_ENOUGH * len(topic)
+    stands_alone = len(topic) >= (2 if orders else 6)
+    return "new" if apart and stands_alone else "more"
+
+
+def _is_request(text: str, request: str, sentences: list[str]) -> bool:
+    """Of a prompt that is worded as a question. `request` is `text` without its polite lead."""
+    if any(is_asking(sentence) for sentence in sentences[1:]):
+        return True
+    if re.match(_WANTS_WORDS, request):
+        return False
+    is_polite_order = re.search(r"\b(?:can|could|would|will) (?:you|we|u)\b", text)
+    return bool(is_polite_order or re.search(_COMPLAINS_OR_SUGGESTS, text))
+
+
+def _topic(text: str) -> set[str]:
+    return set(stems(text)) - set(stems(f"{_EMPTY} {_VERBS}"))

@@ -1,0 +1,137 @@
+"""The work in a repository: its configuration, its open task and its change, each read once."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from forge_analyzers.base.config import Config, load_config
+from forge_analyzers.base.errors import ForgeError, Unmeasurable
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.text import clip
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.location import path_within
+from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.git.selection import Selection
+from forge_analyzers.lean.own_output import without_committed_reports, without_saved_reports
+from forge_analyzers.lean.stats import Stats, measure, unmeasured
+from forge_analyzers.session.standing import StandingTask, change_under, standing_task
+
+if TYPE_CHECKING:
+    from forge_analyzers.lean.report import Footprint, UsedTask
+    from forge_analyzers.predict.impact import Impact
+    from forge_analyzers.predict.records import Progress
+
+
+class Work:
+    def __init__(
+        self, folder: str = ".", session: str | None = None, selection: Selection | None = None
+    ) -> None:
+        self.folder, self.session, self.selection = folder, session, selection or Selection()
+
+    @cached_property
+    def repo(self) -> Repo:
+        return open_repo(self.folder)
+
+    @cached_property
+    def repo_if_any(self) -> Repo | None:
+        """A patch file can be read anywhere."""
+        try:
+            return self.repo
+        except ForgeError as error:
+            if self.selection.patch is None or error.code not in ("not-a-repository", "no-git"):
+                raise
+            return None
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.repo.root) if self.repo_if_any else Config()
+
+    @cached_property
+    def standing(self) -> StandingTask:
+        return standing_task(self.repo_if_any, self.session, self.config.default_branch)
+
+    @cached_property
+    def change(self) -> Change:
+        """Raises `Unmeasurable`."""
+        return self._read(hunks=True)
+
+    def task(self, given: str | None) -> "tuple[str | None, UsedTask | None]":
+        """The text, and where it came from."""
+        from forge_analyzers.base.redaction import redact
+        from forge_analyzers.lean.report import UsedTask
+
+        opened = self.standing.task
+        sources = {
+            "argument": given,
+            "FORGE_TASK": os.environ.get("FORGE_TASK"),
+            "open task": opened.text if opened else None,
+        }
+        for source, text in sources.items():
+            if text and text.strip():
+                return text, UsedTask(clip(redact(text.strip().partition("\n")[0]), 100), source)
+        return None, None
+
+    def stats(self) -> Stats:
+        try:
+            return measure(self.repo_if_any, self._read(hunks=False), self.config.policy)
+        except Unmeasurable as error:
+            return unmeasured(error)
+
+    def lean(
+        self,
+        task: str | None,
+        select: Iterable[str] | None = None,
+        ignore: Iterable[str] = (),
+        context: str = "",
+    ) -> "Footprint":
+        from forge_analyzers.lean.base_policy import policy_for
+        from forge_analyzers.lean.judge import judge, unexamined
+
+        repo, opened = self.repo_if_any, self.standing.task
+        text, used = self.task(task)
+        plan = ""
+        if opened and text == opened.text:
+            context, plan = context or opened.context, opened.plan
+        try:
+            policy = policy_for(repo, self.change, self.config.policy).narrowed(select, ignore)
+            footprint = judge(repo, self.change, text, policy, context=context, plan=plan)
+        except Unmeasurable as error:
+            return unexamined(unmeasured(error), str(error))._replace(task=used)
+        notes = [*footprint.notes, *filter(None, [self.standing.note])]
+        footprint = footprint._replace(task=used, notes=notes)
+        limit = (opened and opened.estimate) or self.config.budget
+        if not (repo and limit and footprint.examined):
+            return footprint
+        from forge_analyzers.session.budget import hold_to_budget
+
+        budget = hold_to_budget(repo, self.change, footprint, text, opened, limit)
+        return footprint._replace(budget=budget)
+
+    def tests(self, targets: Sequence[str] = (), progress: "Progress | None" = None) -> "Impact":
+        """For the change; or with targets, for an edit to them."""
+        from forge_analyzers.evidence.runs.history import lately_failed
+        from forge_analyzers.predict.impact import predict_change, predict_targets
+
+        failed = lately_failed(Journal(self.repo.git_dir))
+        if targets:
+            return predict_targets(self.repo, [*map(self._from_root, targets)], failed, progress)
+        return predict_change(self.repo, self._read(hunks=False), failed, progress)
+
+    def _from_root(self, target: str) -> str:
+        """A path may also be written from the current folder, or in full."""
+        path, colon, line = target.rpartition(":")
+        if not line.isdecimal():
+            path, colon, line = target, "", ""
+        path = os.path.join(self.folder, path)
+        inside = path_within(self.repo.root, path) if os.path.exists(path) else None
+        return target if inside is None else (inside or ".") + colon + line
+
+    def _read(self, hunks: bool) -> Change:
+        task, trunk = self.standing.task, self.config.default_branch
+        change = change_under(self.repo_if_any, self.selection, task, trunk, hunks=hunks)
+        in_worktree = self.selection == Selection(self.selection.base)
+        return self._without_reports(change) if in_worktree else without_committed_reports(change)
+
+    def _without_reports(self, change: Change) -> Change:
+        return without_saved_reports(self.repo, change)

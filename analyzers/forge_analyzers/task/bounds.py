@@ -1,0 +1,156 @@
+"""The files that a task confines itself to, and those that it forbids."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.paths import Kind, kind_of
+from forge_analyzers.task.task import Task
+
+_MAX_SENTENCES = 50
+_MAX_PLACES = 20
+
+_WORD = r"[\w./*?@+-]+"
+_DECORATION = r"[`\"]|(?<!\w)'|'(?!\w)|(?<![/*])\*\*(?![/*])"
+_LIMITING = (
+    r"\b(?:only|not?|don'?t|never|avoid|without|nothing|leave|keep|stay|off)\b"
+    r"|\b(?:limit|restrict|confine)"
+)
+
+# An instruction opens a clause. "It should only change a.py" describes a program.
+_OPENS = (
+    r"(?:^(?:[-*] |\d\) )?|[,:(\u2014] ?| - |\b(?:and|but|please|you (?:may|must|should|can)) )"
+)
+_EDIT = r"(?:touch|chang|edit|modif|alter|updat|rewrit)(?:e|y|ing|ying)?"
+_CHANGES = r"(?:changes?|edits?|modifications?|work|fix|diff|yourself|it)"
+_DO_NOT = r"(?:do not|don't|dont|never|must not|avoid)"
+_OUTSIDE = r"(?:outside(?: of)?|except(?: for| in)?|other than|but|besides|beyond|apart from)"
+_ANYTHING = r"(?:(?:any|anything|other|else|files?|code|changes|edits|to) ){0,4}"
+_WITHIN = r"(?:(?:files? |code |anything |things )?(?:in|inside|under|within|to) )?"
+_DOES = r"^(?:please )?(?:fix|change|edit|do|make|rename|update|refactor|implement|replace|add)\b"
+_ONLY_AFTER = (
+    rf"\byou(?: are|'re) only allowed to {_EDIT} {_WITHIN}",
+    rf"(?<!should )(?<!will )(?<!we )(?<!to )\bonly touch {_WITHIN}",
+    rf"{_OPENS}(?:only (?:{_EDIT}|make changes|work)|(?:{_EDIT}|make changes|work) only) {_WITHIN}",
+    rf"\b(?:by|while) (?:only {_EDIT}|{_EDIT} only) {_WITHIN}",
+    rf"{_OPENS}(?:limit|restrict|confine|keep) (?:\w+ )?{_CHANGES} (?:to|in|inside|within) ",
+    rf"{_OPENS}stay (?:in|inside|within) ",
+    rf"\bchanges (?:should|must) (?:only be|be (?:limited|confined|restricted)) {_WITHIN}",
+    rf"(?:{_OPENS}{_DO_NOT}|\bwithout) (?:{_EDIT}|make|making) {_ANYTHING}{_OUTSIDE} ",
+    rf"{_OPENS}(?:(?:make )?no (?:\w+ )?{_CHANGES}|(?:{_EDIT} )?nothing) {_OUTSIDE} ",
+)
+_ONLY_AROUND = (
+    (rf"{_DOES}.{{0,200}}?\b(?:in|inside|under|within) ", r" only\b"),
+    (rf"{_DOES}.{{0,200}}?\bonly (?:in|inside|under|within) ", None),
+    (rf"(?:^|[,(] ?|{_OPENS}{_EDIT} )(?:in )?", r" only(?:$|[),:])"),
+)
+_NEVER_AFTER = (
+    rf"(?:{_OPENS}{_DO_NOT}|\bwithout) (?:{_EDIT}|make (?:any )?changes)(?: or \w+)? {_WITHIN}",
+    rf"{_OPENS}(?:make )?no {_CHANGES} (?:to|in|under) ",
+    rf"{_OPENS}(?:stay out of|keep out of|hands off) ",
+)
+_NEVER_AROUND = (
+    (rf"{_OPENS}(?:leave|keep) ", r" (?:alone|untouched|unchanged|as is|as it is|as they are)\b"),
+    (_OPENS, r" (?:(?:is|are) off.limits|must not (?:change|be (?:changed|edited|modified)))"),
+)
+# "Don't modify config.json when saving" is about the program, so the clause has to end here.
+_CLAUSE_END = (
+    r" ?(?:$|[,():\u2014-]|(?:and|or|but|please|either|at all|for (?:this|now)|because|since|as"
+    r"|to (?:fix|make|do)|except|other than|apart from)\b)"
+)
+_DESCRIBES = r"\b(?:happen|occur|appear|seen|shows|fails|reproduc|that|which|when|is\b|are\b)"
+_ARTICLES = r"(?:(?:the|any|of|its|their|our|my|existing|other|unit|file|folder|directory) ){0,4}"
+_PLACE = rf"{_ARTICLES}({_WORD})( (?:files?|folders?|director(?:y|ies)|dir|package|suite))?"
+_SEPARATOR = r"(?:,? (?:and|or|nor|plus) |, )"
+_EXCEPTION = r",? \(?(?:except(?: for)?|other than|apart from) "
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("test", "tests", "specs"), "test"),
+    **dict.fromkeys(("docs", "documentation"), "docs"),
+    **dict.fromkeys(("lockfile", "lockfiles"), "lock"),
+}
+_WELL_KNOWN = ("readme", "changelog", "makefile", "dockerfile", "license", "src", "lib")
+
+
+class Bound(NamedTuple):
+    only: bool  # False where the places are forbidden
+    places: list[str]  # paths, globs and words such as "tests", in lower case
+    exceptions: list[str]
+    sentence: str
+
+
+def read_bounds(task: Task, paths: list[str]) -> list[Bound]:
+    """`paths` are known to exist, which tells an unusual file name from an attribute."""
+    known = {part for path in paths for part in path.lower().split("/")}
+    plain = (re.sub(_DECORATION, "", sentence.replace("\\", "/")) for sentence in task.sentences)
+    # Most tasks end here, and never pay for compiling the other patterns.
+    likely = [sentence for sentence in plain if _may_set_a_limit(sentence, known)]
+    return [bound for sentence in likely[:_MAX_SENTENCES] for bound in _bounds_in(sentence, known)]
+
+
+def _may_set_a_limit(sentence: str, known: set[str]) -> bool:
+    return bool(re.search(_LIMITING, sentence)) and any(
+        _is_place(word, known) or word.startswith(("folder", "dir"))
+        for word in re.findall(_WORD, sentence)
+    )
+
+
+def covers(place: str, path: str, kind: Kind) -> bool:
+    path = path.lower()
+    if place in _KINDS:
+        return kind == _KINDS[place]
+    if place in _WELL_KNOWN and path.rpartition("/")[2].partition(".")[0] == place:
+        return True
+    place = place.removeprefix("./").strip("/")
+    patterns = {place, place.replace("**/", "")}
+    return any(fnmatchcase(f"/{path}/", f"*/{pattern}/*") for pattern in patterns)
+
+
+def _bounds_in(sentence: str, known: set[str]) -> list[Bound]:
+    forms: list[tuple[bool, str, str | None]] = [
+        *((True, before, None) for before in _ONLY_AFTER),
+        *((False, before, None) for before in _NEVER_AFTER),
+        *((False, before, after) for before, after in _NEVER_AROUND),
+    ]
+    last_clause = sentence.rpartition(", ")[2]
+    if not re.search(_DESCRIBES, sentence if "only" not in last_clause else last_clause):
+        forms += [(True, before, after) for before, after in _ONLY_AROUND]
+    bounds = []
+    for only, before, after in forms:
+        if after and not re.search(after, sentence):
+            continue
+        for opening in re.finditer(before, sentence):
+            places, rest = _places(sentence[opening.end() :], known)
+            # "a.py and its callers" allows more than can be told from paths.
+            vague = only and re.match(_SEPARATOR + r"(?:the|its|their|any\w*|what\w*)\b", rest)
+            if not places or vague or not re.match(after or _CLAUSE_END, rest):
+                continue
+            exception = re.match(_EXCEPTION, rest)
+            exceptions = _places(rest[exception.end() :], known)[0] if exception else []
+            if exceptions or not exception:
+                bounds.append(Bound(only, places, exceptions, sentence))
+    return bounds
+
+
+def _places(text: str, known: set[str]) -> tuple[list[str], str]:
+    """The list of places that the text starts with, and the text after it."""
+    places: list[str] = []
+    while len(places) < _MAX_PLACES and (
+        found := re.match((_SEPARATOR if places else "") + _PLACE, text)
+    ):
+        word, noun = found[1], found[2] or ""
+        is_folder = noun.startswith((" folder", " dir"))
+        if not (is_folder or _is_place(word, known)):
+            break
+        places.append(word + "/" if is_folder and "/" not in word else word)
+        text = text[found.end() :]
+    return places, text
+
+
+def _is_place(word: str, known: set[str]) -> bool:
+    if word in _KINDS or word in _WELL_KNOWN or "/" in word or "*." in word:
+        return True
+    if "." not in word:
+        return False
+    # `request.headers` is no file.
+    return word in known or language_of(word) is not None or kind_of(word) != "source"

@@ -1,1 +1,0 @@
-"""A task's text, read once into what it asks for and what it rules out."""

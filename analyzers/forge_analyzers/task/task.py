@@ -1,0 +1,185 @@
+"""The task, read once: its requests, what it wants and rules out, and the code that it names."""
+
+import posixpath
+import re
+from collections import Counter
+from functools import cached_property
+
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.words import identifiers, stems
+from forge_analyzers.task.cleaning import what_was_said
+from forge_analyzers.task.pointers import Says, what_it_says
+from forge_analyzers.task.requests import requests_in
+from forge_analyzers.task.sentences import Sentence, is_asking, sentences_of
+from forge_analyzers.task.wishes import ASKED_BY, RULED_OUT_BY, Wish
+
+MAX_TASK_CHARACTERS = 200_000
+
+_FEW_SENTENCES = 4  # in so few, even a description says what is wanted
+_PATH_LIKE = r"[\w./\\@+-]+"
+# "fix(parser): ..." keeps its scope; the type says nothing about which code is meant.
+_COMMIT_TYPE = r"(?i)^(?:fix|feat|chore|refactor|perf|bug|enh|maint)(?=[(:!])"
+# "Skip the docs" rules them out, and "skip the flaky test" asks for something.
+_SKIP = r"skip the(?! (?:\S+ ){1,3}(?:test|spec)| test(?:_|\w* (?:in|that|for|on)\b|\b))"
+_NOT = rf"(?:do not|don't|dont|never|without|no|avoid|{_SKIP})"
+# "Don't forget the docs" asks for them, and "no longer" describes.
+_NEGATED_CLAUSE = rf"\b{_NOT}\b(?! (?:forget|longer|blow|crash|fail|a re|re(?:build|deploy)))[^,]*"
+_MODIFIERS = (
+    r"(?:(?:add|adding|introduce|introducing|write|create|use|want|need|needed|any|a|an|the"
+)
+_MODIFIERS += r"|new|extra|more|additional|other|further|for|to|debug|unnecessary) ){0,5}"
+_LISTED = r"(?:[\w-]+(?: [\w-]+)?(?:,|,? or|,? nor|,? and) ){0,6}"
+# "There are no logs when it fails" describes, so a limit has to open a clause and then end.
+_OPENS_LIMIT = rf"(?:(?:^|\n|[,:(\u2014] ?| - |\b(?:and|but|please|with|just|so) ){_NOT}|\bwithout)"
+_ENDS_LIMIT = (
+    r"(?: ?$| ?[\n,)]| (?:or|nor|and|please|needed|at all|either|for|here|to|in|changes?|vars?"
+    r"|variables?|calls?|statements?|files?|lines?|updates?|layers?|sections?)\b)"
+)
+
+
+class Task:
+    """`text` is what the person said, with any plan that they accepted by pointing at it.
+
+    `context` is what the agent said around it. That tells which code is meant, and excuses nothing.
+    `plan` is what the person is known to have accepted; without one, a pointer accepts the context.
+    """
+
+    def __init__(self, said: str, context: str = "", plan: str = "") -> None:
+        self.text, self.context = said, context
+        self._sentences = sentences_of(said)
+        says = [what_it_says(sentence.plain) for sentence in self._sentences]
+        self._telling = [
+            s for s, kind in zip(self._sentences, says, strict=True) if kind is Says.SOMETHING
+        ]
+        only_points = bool(says) and not self._telling and not _has_pasted_output(said)
+        alone = self._said_in_paragraphs_of_their_own(says)
+        points = only_points or Says.ELSEWHERE in says or Says.THOSE in alone
+        plan = plan or (context if points or Says.YES in alone else "")
+        self.accepts_plan = bool(plan)
+        # Some of what it asks for, or all, is written somewhere that forge cannot see.
+        self.points_elsewhere = points and not self.accepts_plan
+        self.only_points = only_points and not self.accepts_plan
+        if self.accepts_plan:
+            self.text = plan if only_points else f"{said}\n\n{plan}"
+            steps = sentences_of(plan)
+            self._sentences += steps
+            self._telling += [s for s in steps if what_it_says(s.plain) is Says.SOMETHING]
+        self.subject = self.text.partition("\n")[0]
+        self.names = frozenset(identifiers(self.text))  # as written
+
+    @cached_property
+    def requests(self) -> list[str]:
+        """The separate things that it asks for. Pasted output alone is one."""
+        if self.only_points:
+            return []
+        return requests_in([s for s in self._telling if _wanted_part(s.plain).strip(" ,")]) or [
+            self.subject
+        ]
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        """Stems; those of the subject count twice."""
+        texts = (re.sub(_COMMIT_TYPE, "", text) for text in (self.text, self.subject))
+        return Counter(stem for text in texts for stem in stems(text))
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """Anything that looks like a file or a folder, in lower case."""
+        return paths_in(self.text)
+
+    @cached_property
+    def is_plan(self) -> bool:
+        """Whether it lays the work out in sections or steps, with the files that each touches."""
+        steps = sum(sentence.opens_item for sentence in self._sentences)
+        return (
+            steps > 2 and len(self.paths) > 1 and bool(re.search(r"(?i)\bplan\b", self.text[:300]))
+        )
+
+    @property
+    def sentences(self) -> list[str]:
+        """Of its prose, in lower case."""
+        return [sentence.plain for sentence in self._sentences]
+
+    def wants(self, wish: Wish) -> bool:
+        return not self.forbids(wish) and self.asks_for(ASKED_BY[wish])
+
+    def forbids(self, wish: Wish) -> bool:
+        if wish not in RULED_OUT_BY or not self._limits:
+            return False
+        noun = rf"{_MODIFIERS}{_LISTED}{_MODIFIERS}(?:{RULED_OUT_BY[wish]})\b"
+        return bool(re.search(rf"{_OPENS_LIMIT} {noun}{_ENDS_LIMIT}", self._limits))
+
+    def asks_for(self, pattern: str) -> bool:
+        """Whether the pattern is in what the task asks for, and not in what it rules out."""
+        return bool(re.search(pattern, self._wanted))
+
+    def spells(self, name: str) -> bool:
+        """Whether it has the name as written, or all of its words."""
+        words = stems(name)
+        return name in self.names or (bool(words) and all(word in self.words for word in words))
+
+    def names_file(self, path: str) -> bool:
+        return is_named(path, self.paths)
+
+    @cached_property
+    def _wanted(self) -> str:
+        """One sentence a line. A report's story of what happened asks for nothing."""
+        few = len(self._telling) <= _FEW_SENTENCES and not _has_pasted_output(self.text)
+        return "\n".join(
+            _wanted_part(sentence.plain)
+            for number, sentence in enumerate(self._telling)
+            if number == 0
+            or sentence.opens_item
+            or is_asking(sentence.plain)
+            or (few and not _tells_a_story(sentence))
+        )
+
+    @cached_property
+    def _limits(self) -> str:
+        sentences = (sentence.plain for sentence in self._sentences)
+        return "\n".join(plain for plain in sentences if _wanted_part(plain) != plain)
+
+    def _said_in_paragraphs_of_their_own(self, says: list[Says]) -> set[Says]:
+        """Each prompt of a conversation is a paragraph, and these say nothing about the code."""
+        telling = {sentence.paragraph for sentence in self._telling}
+        pairs = zip(self._sentences, says, strict=True)
+        return {kind for sentence, kind in pairs if sentence.paragraph not in telling}
+
+
+def read_task(text: str, context: str = "", plan: str = "") -> Task | None:
+    """None for a text with nothing in it."""
+    for what, given in (("task", text), ("context", context)):
+        if len(given) > MAX_TASK_CHARACTERS:
+            limit = f"the {what} is over the limit of {MAX_TASK_CHARACTERS:,} characters"
+            raise ForgeError("too-large", f"{limit}; shorten it")
+    said = what_was_said(text)
+    return Task(said, what_was_said(context), plan) if said else None
+
+
+def wants(task: Task | None, wish: Wish) -> bool:
+    return task is not None and task.wants(wish)
+
+
+def paths_in(text: str) -> frozenset[str]:
+    found = re.findall(_PATH_LIKE, text.lower())
+    tokens = (token.replace("\\", "/").rstrip(".").lstrip("@") for token in found)
+    paths = {token.removeprefix("./") for token in tokens if "/" in token or "." in token}
+    # A traceback gives a path from another machine, of which only the end is ours.
+    return frozenset(paths | {posixpath.basename(path) for path in paths if path.startswith("/")})
+
+
+def is_named(path: str, paths: frozenset[str]) -> bool:
+    parts = path.lower().split("/")
+    return any("/".join(parts[start:]) in paths for start in range(len(parts)))
+
+
+def _wanted_part(plain: str) -> str:
+    return re.sub(_NEGATED_CLAUSE, "", plain)
+
+
+def _tells_a_story(sentence: Sentence) -> bool:
+    return bool(re.match(r"(?:i|we) (?:\w+ed|have|had|was|ran|did|got|saw)\b", sentence.plain))
+
+
+def _has_pasted_output(text: str) -> bool:
+    return "```" in text or "Traceback" in text or "\n    at " in text

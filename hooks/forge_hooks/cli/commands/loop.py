@@ -1,0 +1,25 @@
+"""Say whether the same failure keeps coming back across different edits.
+
+It reads the runs that `forge run` and the agents' hooks recorded.
+"""
+
+import argparse
+import sys
+
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.evidence.loops.detect import current_loop
+from forge_analyzers.git.repo import open_repo
+from forge_hooks.cli.commands import Reply
+from forge_hooks.cli.options import add_session_option
+from forge_hooks.output.loop import render_loop
+from forge_hooks.output.terminal import Paint
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_session_option(parser)
+
+
+def run(args: argparse.Namespace) -> Reply:
+    repo = open_repo()
+    loop = current_loop(repo.root, Journal(repo.git_dir), args.session)
+    return Reply(loop, render_loop(loop, Paint(sys.stdout)))

@@ -1,0 +1,121 @@
+"""Picks the subcommand, and turns its reply or its failure into output."""
+
+import argparse
+import io
+import json
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from forge_analyzers import __version__
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.plain import plain
+from forge_analyzers.base.text import unknown_name
+from forge_hooks.cli.commands import COMMANDS, GROUPS, Reply
+from forge_hooks.output.terminal import Paint, complain, safe
+
+SCHEMA = 1
+
+
+class _HelpWanted(Exception):
+    """Makes help a reply like any other, so that --json still prints one object."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> NoReturn:
+        raise _HelpWanted(self.format_help().rstrip())
+
+    def error(self, message: str) -> NoReturn:
+        raise ForgeError("usage", f"{message}; see `{self.prog} --help`")
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    argv = sys.argv[1:]
+    as_json = "--json" in (argv[: argv.index("--")] if "--" in argv else argv)
+    try:
+        reply = _dispatch(argv)
+        if as_json:
+            _print_json("data", plain(reply.data))
+        elif reply.text:
+            _print(reply.text)
+        return reply.exit_code
+    except ForgeError as error:
+        return _fail(error.code, str(error), error.exit_code, as_json)
+    except OSError as error:
+        return _fail("io", f"{error.filename or 'a file'}: {error.strerror or error}", 2, as_json)
+    except KeyboardInterrupt:
+        return _fail("interrupted", "interrupted", 130, as_json)
+    except Exception as error:
+        if os.environ.get("FORGE_DEBUG"):
+            raise
+        message = f"internal error ({error!r}); FORGE_DEBUG=1 shows where, for a bug report"
+        return _fail("internal", message, 2, as_json)
+
+
+def parser_for(name: str) -> argparse.ArgumentParser:
+    module = import_module(f"forge_hooks.cli.commands.{name}")
+    parser = _Parser(
+        prog=f"forge {name}",
+        description=module.__doc__,
+        allow_abbrev=False,
+        # With a width given, argparse does not import shutil to ask the terminal.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=88),
+    )
+    module.configure(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def _dispatch(argv: list[str]) -> Reply:
+    while argv[:1] == ["--json"]:
+        argv = argv[1:]
+    name, *arguments = argv or ["--help"]
+    if name in ("-h", "--help", "help"):
+        return Reply({"commands": COMMANDS}, _overview())
+    if name == "--version":
+        return Reply({"version": __version__}, f"forge {__version__}")
+    if name not in COMMANDS:
+        raise ForgeError("usage", unknown_name("command", name, COMMANDS))
+    try:
+        args = parser_for(name).parse_args(arguments)
+    except _HelpWanted as wanted:
+        return Reply({"help": str(wanted)}, str(wanted))
+    reply: Reply = args.run(args)
+    return reply
+
+
+def _overview() -> str:
+    paint, lines = Paint(sys.stdout), ["usage: forge COMMAND [--json] [--help]"]
+    for position, (title, commands) in enumerate(GROUPS.items()):
+        styles = () if position else ("bold", "cyan")
+        lines += ["", paint(title, "bold")]
+        lines += [f"  {paint(f'{name:<11}', *styles)} {about}" for name, about in commands.items()]
+    return "\n".join(lines)
+
+
+def _fail(code: str, message: str, exit_code: int, as_json: bool) -> int:
+    from forge_analyzers.base.redaction import redact
+
+    message = redact(message)
+    if as_json:
+        _print_json("error", {"code": code, "message": message})
+    else:
+        complain(f"forge: {safe(message)}")
+    return exit_code
+
+
+def _print_json(key: str, value: object) -> None:
+    _print(json.dumps({"schema": SCHEMA, key: value}))
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # `forge ... | head`: without this, Python complains again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
