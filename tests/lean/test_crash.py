@@ -2,7 +2,7 @@ from forge_analyzers.lean.rules import large_diff
 
 
 def test_a_rule_that_crashes_is_reported_and_the_others_still_speak(project, monkeypatch):
-    monkeypatch.setattr(large_diff, "check", lambda facts: {}["missing"])
+    monkeypatch.setattr(large_diff, "check", lambda parsed: {}["missing"])
     project.commit({"a.py": "def total():\n    return 1\n"})
     project.write({"a.py": "def total():\n    breakpoint()\n"})
     footprint = project.judge("Fix total")

@@ -6,8 +6,8 @@ from forge_analyzers.base.policy import Policy
 from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_worktree
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.lean.facts import gather
 from forge_analyzers.lean.files import load_files
+from forge_analyzers.lean.parsed import gather
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.rules.off_task_change import check
 from forge_analyzers.lean.segments import Stray
@@ -26,8 +26,8 @@ def hits(project):
         change = read_worktree(repo, head_base(repo))
         stats = measure(repo, change, Policy())
         files, _ = load_files(repo, change, stats)
-        facts = gather(read_task(task), stats, files, BaseTree(repo, change))
-        return [*check(facts._replace(strays=[Stray(facts.segments_by_path["b.ts"], "why")]))]
+        parsed = gather(read_task(task), stats, files, BaseTree(repo, change))
+        return [*check(parsed._replace(strays=[Stray(parsed.segments_by_path["b.ts"], "why")]))]
 
     return find
 

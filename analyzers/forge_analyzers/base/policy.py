@@ -6,23 +6,27 @@ from typing import Literal, NamedTuple
 Level = Literal["off", "warn", "block"]
 LEVELS: tuple[Level, ...] = ("off", "warn", "block")
 
-# Worst first, which is the order of findings. Each has a module of its name in `rules`.
-RULES = (
-    "special-cased-test",
-    "weakened-test",
-    "outside-stated-scope",
-    "swallowed-error",
-    "off-task-change",
-    "new-dependency",
-    "unrequested-abstraction",
-    "unasked-addition",
-    "reinvented-helper",
-    "large-diff",
-    "format-churn",
-    "stray-file",
-    "scratch-file",
-    "debug-leftover",
-)
+# A fact is shown by git, a syntax tree or a recorded run. A guess rests on matching words, so it
+# never sends an agent back, and never removes code by itself.
+Basis = Literal["fact", "guess"]
+
+# Worst first, which is the order of findings. Each has a module of its name in `lean/rules`.
+RULES: Mapping[str, Basis] = {
+    "special-cased-test": "fact",
+    "weakened-test": "fact",
+    "outside-stated-scope": "fact",
+    "swallowed-error": "fact",
+    "off-task-change": "guess",
+    "new-dependency": "guess",
+    "unrequested-abstraction": "fact",
+    "unasked-addition": "fact",
+    "reinvented-helper": "fact",
+    "large-diff": "guess",
+    "format-churn": "fact",
+    "stray-file": "fact",
+    "scratch-file": "fact",
+    "debug-leftover": "fact",
+}
 
 
 class Policy(NamedTuple):

@@ -12,8 +12,8 @@ from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.additions import find_additions
 from forge_analyzers.lean.additions.added import Added, Standing
-from forge_analyzers.lean.facts import Facts, gather, with_additions
 from forge_analyzers.lean.files import load_files
+from forge_analyzers.lean.parsed import ParsedChange, gather, with_additions
 from forge_analyzers.lean.report import (
     Addition,
     Finding,
@@ -71,36 +71,36 @@ def judge(
     files, unparsed = load_files(repo, change, stats)
     read = read_task(task or "", context, plan)
     only_points = read is not None and read.only_points
-    facts = gather(None if only_points else read, stats, files, BaseTree(repo, change))
-    if len(facts.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
+    parsed = gather(None if only_points else read, stats, files, BaseTree(repo, change))
+    if len(parsed.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
         limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
         return _over_limit(stats, limit)
     crashes: list[str] = []
-    additions = _guarded("the search for additions", crashes, lambda: find_additions(facts))
+    additions = _guarded("the search for additions", crashes, lambda: find_additions(parsed))
     apart = (added for added in additions if added.standing >= Standing.RARE)
-    facts = with_additions(facts, additions, apart)
-    hits = {rule: _check(rule, facts, crashes) for rule in RULES if rule != _MODEL_RULE}
+    parsed = with_additions(parsed, additions, apart)
+    hits = {rule: _check(rule, parsed, crashes) for rule in RULES if rule != _MODEL_RULE}
     hits[_ADDITION_RULE] = _without_repeats(hits)
     labels: dict[int, Label] = {}
     requests: list[Request] = []
     reason: str | None = _POINTS_ELSEWHERE if only_points else _NO_TASK
-    if facts.task:
+    if parsed.task:
         claimed = {u.number: h.message for found in hits.values() for h in found for u in h.beyond}
-        scoping = label_segments(facts.task, facts.segments, claimed)
+        scoping = label_segments(parsed.task, parsed.segments, claimed)
         labels, requests = scoping.labels, scoping.requests
         reason = _MISMATCH if scoping.mismatch else None
-        if facts.task.points_elsewhere:  # so whatever strays may be asked for there
+        if parsed.task.points_elsewhere:  # so whatever strays may be asked for there
             reason = _POINTS_ELSEWHERE
         else:
-            hits[_MODEL_RULE] = _check(_MODEL_RULE, facts._replace(strays=scoping.strays), crashes)
+            hits[_MODEL_RULE] = _check(_MODEL_RULE, parsed._replace(strays=scoping.strays), crashes)
 
     messages = [message]
     if any(hits.values()) and repo and change.base.rev and change.tip:
         messages.append(messages_between(repo, change.base.rev, change.tip))
-    findings, waived = _settle(hits, labels, facts, policy, messages)
+    findings, waived = _settle(hits, labels, parsed, policy, messages)
     if only_points:
-        labels = dict.fromkeys(range(len(facts.segments)), Label("needed", _NOT_KNOWN))
-    segments = facts.segments if read else []
+        labels = dict.fromkeys(range(len(parsed.segments)), Label("needed", _NOT_KNOWN))
+    segments = parsed.segments if read else []
     changes = [_scoped(segment, labels[segment.number]) for segment in segments]
     too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
     reason = reason or next(iter(crashes), None)
@@ -168,11 +168,11 @@ def _limit_passed(change: Change) -> str | None:
     return change.hunks_missing
 
 
-def _check(name: str, facts: Facts, crashes: list[str]) -> list[Hit]:
+def _check(name: str, parsed: ParsedChange, crashes: list[str]) -> list[Hit]:
     rule = load_rule(name)
-    if rule.NEEDS_TASK and not facts.task:
+    if rule.NEEDS_TASK and not parsed.task:
         return []
-    return _guarded(f"the rule {name}", crashes, lambda: rule.check(facts))
+    return _guarded(f"the rule {name}", crashes, lambda: rule.check(parsed))
 
 
 def _guarded(what: str, crashes: list[str], find: Callable[[], Iterable[_Found]]) -> list[_Found]:
@@ -203,13 +203,13 @@ def _without_repeats(hits: dict[str, list[Hit]]) -> list[Hit]:
 def _settle(
     hits: dict[str, list[Hit]],
     labels: dict[int, Label],
-    facts: Facts,
+    parsed: ParsedChange,
     policy: Policy,
     messages: list[str],
 ) -> tuple[list[Finding], list[Waived]]:
     """Each hit becomes a finding or is waived. `labels` is brought into line with that."""
     trailers = trailer_waivers(messages)
-    files = {file.path: file for file in facts.files}
+    files = {file.path: file for file in parsed.files}
     findings, waived = [], []
     excused: dict[int, Label] = {}
     upheld: dict[int, Label] = {}
@@ -223,9 +223,8 @@ def _settle(
         upheld = {segment.number: Label("beyond", why) for segment in hit.beyond} | upheld
         step = f"its waiver needs a reason: {rule} -- <why>" if waiver else hit.next_step
         if (level := policy.level(rule)) != "off":
-            findings.append(
-                Finding(rule, level, hit.path, line, hit.symbol, hit.message, hit.evidence, step)
-            )
+            said = (hit.message, hit.evidence, step)
+            findings.append(Finding(rule, level, hit.path, line, hit.symbol, *said, RULES[rule]))
     labels |= excused | upheld
     return sorted(findings, key=lambda finding: finding.level != "block"), waived
 

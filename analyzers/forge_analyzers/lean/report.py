@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from forge_analyzers.base.policy import Level
+from forge_analyzers.base.policy import Basis, Level
 from forge_analyzers.lean.stats import Stats
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ class Finding(NamedTuple):
     message: str
     evidence: str
     next_step: str
+    basis: Basis = "fact"
 
 
 class Addition(NamedTuple):

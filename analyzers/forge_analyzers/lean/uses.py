@@ -4,8 +4,8 @@ from collections import Counter
 
 from forge_analyzers.base.words import identifiers, name_stems
 from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import ParsedChange
 
 _ELSEWHERE = ""  # stands for any code that is not one of the definitions
 
@@ -13,9 +13,9 @@ _ELSEWHERE = ""  # stands for any code that is not one of the definitions
 class Uses:
     """A name in a string, a document or a configuration file counts: it may be looked up."""
 
-    def __init__(self, facts: Facts, definitions: list[Definition]) -> None:
+    def __init__(self, parsed: ParsedChange, definitions: list[Definition]) -> None:
         self.names = {definition.symbol.name for definition in definitions}
-        self.defined_anew = {d.symbol.name for d in facts.definitions if d.status == "new"}
+        self.defined_anew = {d.symbol.name for d in parsed.definitions if d.status == "new"}
         self.in_tests: Counter[str] = Counter()
         self._users: dict[str, set[str]] = {name: set() for name in self.names}
         self._conventions: set[tuple[str, tuple[str, ...]]] = set()
@@ -24,7 +24,7 @@ class Uses:
             for definition in definitions
             for line in range(definition.symbol.start, definition.symbol.end + 1)
         }
-        for file in facts.files:
+        for file in parsed.files:
             self._read(file, holders)
         for file in {d.file.path: d.file for d in definitions}.values():
             self._read_conventions(file)

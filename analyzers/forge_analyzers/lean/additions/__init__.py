@@ -13,7 +13,7 @@ from forge_analyzers.lean.additions import (
 )
 from forge_analyzers.lean.additions.added import KINDS, Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.task.task import Task
 
 _FINDERS = (options, surface, layers, resilience, logs, aliases, comments, documents, packages)
@@ -21,13 +21,13 @@ _SMALL_CHANGE = 150  # reviewable lines
 _CONSEQUENCES = ("dependency", "suppression")  # of other code, and so no extras by themselves
 
 
-def find_additions(facts: Facts) -> list[Added]:
+def find_additions(parsed: ParsedChange) -> list[Added]:
     """In the order of the change."""
-    survey = Survey(facts)
-    found = [_held_to_task(added, facts.task) for each in _FINDERS for added in each.find(survey)]
-    order = {file.path: position for position, file in enumerate(facts.files)}
+    survey = Survey(parsed)
+    found = [_held_to_task(added, parsed.task) for each in _FINDERS for added in each.find(survey)]
+    order = {file.path: position for position, file in enumerate(parsed.files)}
     found.sort(key=lambda added: (order[added.file.path], added.line))
-    return _with_piles(found, facts)
+    return _with_piles(found, parsed)
 
 
 def _held_to_task(added: Added, task: Task | None) -> Added:
@@ -49,11 +49,11 @@ def _is_named(added: Added, task: Task) -> bool:
     return any(task.spells(name) for name in added.known_as)
 
 
-def _with_piles(found: list[Added], facts: Facts) -> list[Added]:
-    task = facts.task
+def _with_piles(found: list[Added], parsed: ParsedChange) -> list[Added]:
+    task = parsed.task
     is_small = task and not task.is_plan
     unasked = [added for added in found if added.standing >= Standing.UNASKED]
-    if not is_small or (facts.stats.reviewable or 0) > _SMALL_CHANGE or not _is_pile(unasked):
+    if not is_small or (parsed.stats.reviewable or 0) > _SMALL_CHANGE or not _is_pile(unasked):
         return found
     return [
         added._replace(standing=Standing.PILED) if added.standing is Standing.UNASKED else added

@@ -32,8 +32,8 @@ def find(survey: Survey) -> Iterator[Added]:
             if is_free and _is_for_old_users(comment) and (added := _commented(file, comment)):
                 yield added
     # Renames are too often needed to be worth a word, unless they were ruled out.
-    task = survey.facts.task
-    for file, symbol, status, was in survey.facts.definitions:
+    task = survey.parsed.task
+    for file, symbol, status, was in survey.parsed.definitions:
         if (
             status == "renamed"
             and was

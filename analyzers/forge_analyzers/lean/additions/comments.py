@@ -149,8 +149,8 @@ def _suppressions(
     for text, line in found:
         name, _, reason = clip(text, 200).partition(" -- ")
         if (
-            any(name in old for each in survey.facts.files for old in each.old.lines)
-            or survey.facts.base.files_with(name) >= _HABIT
+            any(name in old for each in survey.parsed.files for old in each.old.lines)
+            or survey.parsed.base.files_with(name) >= _HABIT
         ):
             standing = Standing.ACCOUNTED
         else:
@@ -158,7 +158,7 @@ def _suppressions(
             in_new_code = survey.is_large or (owner is not None and owner.line in fresh)
             is_considered = reason or (
                 _names_a_rule(name, marks)
-                and (in_new_code or survey.facts.base.files_with(_mark_of(name)) >= _HABIT)
+                and (in_new_code or survey.parsed.base.files_with(_mark_of(name)) >= _HABIT)
             )
             standing = Standing.UNASKED if is_considered else Standing.RARE
         yield Added(

@@ -20,7 +20,7 @@ _UNDERLINES = ("===", "---", "~~~", "^^^")
 
 
 def find(survey: Survey) -> Iterator[Added]:
-    files, task = survey.facts.files, survey.facts.task
+    files, task = survey.parsed.files, survey.parsed.task
     code = [file for file in files if file.kind in ("source", "config")]
     code_lines = sum(len(file.added_lines) for file in code)
     for file in files:
@@ -43,12 +43,12 @@ def _is_in_the_manual(survey: Survey, page: ChangedFile) -> bool:
     """A new feature's page, which another page beside it links to."""
     beside = (
         file
-        for file in survey.facts.files
+        for file in survey.parsed.files
         if file.status == "modified" and folder_of(file.path) == folder_of(page.path) != ""
     )
     lines = (line for file in beside for hunk in file.hunks for line in hunk.added)
     is_linked = any(stem_of(page.path) in line for line in lines)
-    return is_linked and wants(survey.facts.task, Wish.FEATURE)
+    return is_linked and wants(survey.parsed.task, Wish.FEATURE)
 
 
 def _sections(survey: Survey, file: ChangedFile) -> Iterator[tuple[str, range]]:

@@ -35,7 +35,7 @@ def find(survey: Survey) -> Iterator[Added]:
         if symbol.name in taken:
             continue
         heirs = [
-            s for other in survey.facts.files for s in other.new.symbols if symbol.name in s.bases
+            s for other in survey.parsed.files for s in other.new.symbols if symbol.name in s.bases
         ]
         if not _is_layer(survey, definition, heirs):
             continue

@@ -37,7 +37,7 @@ def find(survey: Survey) -> Iterator[Added]:
             if added.name not in variables:
                 variables.add(added.name)
                 yield added
-    for file in survey.facts.files:
+    for file in survey.parsed.files:
         name = file.path.rpartition("/")[2]
         holds_settings = name in _SETTINGS_FILES and name not in _PAGES and file.kind != "test"
         if file.status == "modified" and holds_settings:
@@ -108,7 +108,7 @@ def _is_passed(survey: Survey, file: ChangedFile, function: Symbol, parameter: P
     called_as = {function.name}
     if function.name in file.language.constructors:
         called_as.update(symbol.name for symbol in file.new.enclosing(function)[1:2])
-    for other in survey.facts.files:
+    for other in survey.parsed.files:
         for call in other.after.calls:
             is_recursion = other is file and call.line in function.lines
             unnamed = [code for code in call.arguments if code[1:2] not in (("=",), (":",))]
@@ -134,11 +134,11 @@ def _environment(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     for index, token in enumerate(tokens):
         if token.line in fresh and token.kind == "name" and token.text in file.language.environment:
             name = next(filter(None, map(_variable, tokens[index + 1 : index + _REACH])), "")
-            if not name or name in _SYSTEM or survey.facts.base.has_word(name):
+            if not name or name in _SYSTEM or survey.parsed.base.has_word(name):
                 continue
             if _replaces_a_variable(file, token.line):
                 continue
-            needed = name in _ACCESS and wants(survey.facts.task, Wish.FEATURE)
+            needed = name in _ACCESS and wants(survey.parsed.task, Wish.FEATURE)
             is_usual = needed or file.status == "added" or survey.is_large
             standing = Standing.UNASKED if is_usual else Standing.RARE
             lines = frozenset([token.line])

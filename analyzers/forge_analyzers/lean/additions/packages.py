@@ -12,8 +12,8 @@ from forge_analyzers.code.languages.manifests import (
 from forge_analyzers.code.syntax.language import load
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.task.task import Task
 
 _NOT_SHIPPED = r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?|bench\w*+)_*/"
@@ -30,8 +30,8 @@ def find(survey: Survey) -> Iterator[Added]:
 
 
 def _dependencies(survey: Survey) -> Iterator[Added]:
-    facts = survey.facts
-    for file in facts.files:
+    parsed = survey.parsed
+    for file in parsed.files:
         if (
             not is_manifest(file.path)
             or file.kind == "generated"
@@ -45,31 +45,31 @@ def _dependencies(survey: Survey) -> Iterator[Added]:
         if not names:
             continue
         ecosystem = ecosystem_of(file.path)
-        before, after = _manifests(facts, ecosystem, "old"), _manifests(facts, ecosystem, "new")
+        before, after = _manifests(parsed, ecosystem, "old"), _manifests(parsed, ecosystem, "new")
         known = {_identity(name) for manifest in before for name in manifest.dependencies}
         known |= {_identity(manifest.name) for manifest in after}
         known |= {_identity(name) for manifest in before for name in manifest.indirect}
         # A project that is just starting has to depend on something.
         fills_a_skeleton = survey.is_large and not any(m.dependencies for m in before)
-        is_a_start = not before or fills_a_skeleton or _is_in_new_folder(facts, file)
+        is_a_start = not before or fills_a_skeleton or _is_in_new_folder(parsed, file)
         for name, line in _lines_with(file, names).items():
             if _identity(name) not in known:
-                asked = is_a_start or (facts.task is not None and _is_named(name, facts.task))
+                asked = is_a_start or (parsed.task is not None and _is_named(name, parsed.task))
                 standing = Standing.ACCOUNTED if asked else Standing.UNASKED
                 yield Added("dependency", name, file, line, frozenset([line]), standing, (), True)
 
 
-def _is_in_new_folder(facts: Facts, manifest: ChangedFile) -> bool:
+def _is_in_new_folder(parsed: ParsedChange, manifest: ChangedFile) -> bool:
     """With code of its own, which a folder of requirements files has not."""
     folder = manifest.path.rpartition("/")[0] + "/"
-    has_code = any(file.kind == "source" and file.path.startswith(folder) for file in facts.files)
-    return has_code and not any(path.startswith(folder) for path in facts.base.paths)
+    has_code = any(file.kind == "source" and file.path.startswith(folder) for file in parsed.files)
+    return has_code and not any(path.startswith(folder) for path in parsed.base.paths)
 
 
-def _manifests(facts: Facts, ecosystem: str, side: str) -> list[Manifest]:
+def _manifests(parsed: ParsedChange, ecosystem: str, side: str) -> list[Manifest]:
     """All the repository's, before the change or after it."""
-    manifests: dict[str, Manifest | None] = dict(facts.base.manifests)
-    for file in facts.files:
+    manifests: dict[str, Manifest | None] = dict(parsed.base.manifests)
+    for file in parsed.files:
         lines = file.new.lines if side == "new" else file.old.lines
         if is_manifest(file.path):
             manifests[file.path] = read_manifest(file.path, "\n".join(lines)) if lines else None
@@ -81,36 +81,36 @@ def _manifests(facts: Facts, ecosystem: str, side: str) -> list[Manifest]:
 
 
 def _undeclared(survey: Survey, file: ChangedFile) -> Iterator[Added]:
-    facts, package_of = survey.facts, load(file.language.package_of_import)
+    parsed, package_of = survey.parsed, load(file.language.package_of_import)
     fresh = [entry for entry in file.new.imports if entry.start in survey.fresh(file)]
     lines = {name: entry.start for entry in reversed(fresh) if (name := package_of(entry.module))}
-    for other in facts.files if lines else ():
+    for other in parsed.files if lines else ():
         for name in (*other.path.split("/"), *(package_of(e.module) for e in other.old.imports)):
             lines.pop(name, None)
     for name, line in lines.items():
-        if _is_undeclared(facts, file, name):
+        if _is_undeclared(parsed, file, name):
             own = frozenset([line])
             is_optional = any(branch.line < line <= branch.end for branch in file.after.branches)
             standing = Standing.UNASKED if is_optional else Standing.RARE
             yield Added("undeclared-import", name, file, line, own, standing, (), True)
 
 
-def _is_undeclared(facts: Facts, file: ChangedFile, name: str) -> bool:
+def _is_undeclared(parsed: ParsedChange, file: ChangedFile, name: str) -> bool:
     """A package may be imported under another name than it is declared by, so doubt excuses."""
-    paths = (*facts.base.paths, *(other.path for other in facts.files))
+    paths = (*parsed.base.paths, *(other.path for other in parsed.files))
     if any(
         f"/{name}/" in f"/{path}" or f"/{name}." in f"/{path}" for path in paths if name in path
     ):
         return False
-    before = _manifests(facts, file.language.family, "old")
-    after = _manifests(facts, file.language.family, "new")
+    before = _manifests(parsed, file.language.family, "old")
+    after = _manifests(parsed, file.language.family, "new")
     declared = {_identity(each) for m in after for each in (m.name, *m.dependencies)} - {""}
     gained = declared - {_identity(each) for m in before for each in (m.name, *m.dependencies)}
     own = _identity(name)
     is_part_of_one = own.partition("/")[0].removeprefix("@") in declared
     if not after or gained or is_part_of_one or any(own in each for each in declared):
         return False
-    return not facts.base.imports(name, file.language)
+    return not parsed.base.imports(name, file.language)
 
 
 def _identity(name: str) -> str:

@@ -29,7 +29,7 @@ _KEY_EVENTS = ("keydown", "keyup", "hotkey")
 def find(survey: Survey) -> Iterator[Added]:
     for file in survey.code:
         yield from _endpoints_and_commands(survey, file)
-    for file in survey.facts.files:
+    for file in survey.parsed.files:
         if file.kind == "source" and file.status == "modified":
             yield from _controls(survey, file)
             yield from _shortcuts(survey, file)
@@ -67,12 +67,12 @@ def _way_in(survey: Survey, kind: AdditionKind, name: str, file: ChangedFile, sp
     telling = max(re.findall(r"[\w./-]+", fixed), key=len, default="")
     is_reached = len(telling) > 2 and any(
         telling in other.new.code[line - 1]
-        for other in survey.facts.files
+        for other in survey.parsed.files
         if other is not file and other.kind == "source"
         for line in other.added_lines - other.new.import_lines
     )
     known = set(stems(" ".join(survey.old_names(file))))
-    known.update(survey.facts.task.words if survey.facts.task else ())
+    known.update(survey.parsed.task.words if survey.parsed.task else ())
     is_known = set(stems(fixed)) <= known or _is_in_the_feature(survey, file)
     standing = Standing.ACCOUNTED if is_reached or is_known else Standing.UNASKED
     line = next((n for n in span if file.new.code[n - 1].strip()), span.start)
@@ -81,7 +81,7 @@ def _way_in(survey: Survey, kind: AdditionKind, name: str, file: ChangedFile, sp
 
 def _is_in_the_feature(survey: Survey, file: ChangedFile) -> bool:
     """A large feature has a new file of routes that is named after it."""
-    task = survey.facts.task
+    task = survey.parsed.task
     is_its_own = task is not None and file.status == "added" and task.spells(stem_of(file.path))
     return survey.is_large and is_its_own
 
@@ -90,7 +90,7 @@ def _controls(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     """A button or a link that the task has no word for. A large feature has many such."""
     if survey.is_large or not any("</" in line for hunk in file.hunks for line in hunk.added):
         return
-    task, text = survey.facts.task, "\n".join(file.new.lines)
+    task, text = survey.parsed.task, "\n".join(file.new.lines)
     before, after = re.findall(_CONTROL, "\n".join(file.old.lines)), [*re.finditer(_CONTROL, text)]
     for control in after if len(after) > len(before) else ():
         label, line = control[1], 1 + text.count("\n", 0, control.start(1))

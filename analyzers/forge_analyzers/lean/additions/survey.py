@@ -9,8 +9,8 @@ from forge_analyzers.base.words import identifiers
 from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import ParsedChange
 
 _NOT_THE_PRODUCT = Names(
     "example examples sample samples bench* fixture* migrations alembic fuzz stories"
@@ -19,22 +19,22 @@ _LARGE_CHANGE = 300  # reviewable lines
 
 
 class Survey:
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
+    def __init__(self, parsed: ParsedChange) -> None:
+        self.parsed = parsed
         self._fresh: dict[str, frozenset[int]] = {}
         self._old_names: dict[str, frozenset[str]] = {}
 
     @property
     def is_large(self) -> bool:
         """A feature of some size has a design, logs and error handling of its own."""
-        return (self.facts.stats.reviewable or 0) > _LARGE_CHANGE
+        return (self.parsed.stats.reviewable or 0) > _LARGE_CHANGE
 
     @cached_property
     def code(self) -> list[ChangedFile]:
         """The product's parsed files that gain lines. A settings file may be code too."""
         return [
             file
-            for file in self.facts.files
+            for file in self.parsed.files
             if file.kind in ("source", "config") and file.new.parsed and file.added_lines
             if not _NOT_THE_PRODUCT.has_any(file.path.lower().split("/")[:-1])
         ]
@@ -44,7 +44,7 @@ class Survey:
         code = set(self.code)
         return [
             definition
-            for definition in self.facts.definitions
+            for definition in self.parsed.definitions
             if definition.status == "new" and definition.file in code
             if definition.symbol.line in self.fresh(definition.file)
         ]
@@ -76,16 +76,16 @@ class Survey:
             file
         ):
             return True
-        return not file.language.is_private(symbol) and self.facts.base.has_word(symbol.name)
+        return not file.language.is_private(symbol) and self.parsed.base.has_word(symbol.name)
 
     @cached_property
     def _removed(self) -> set[str]:
-        hunks = (hunk for file in self.facts.files for hunk in file.hunks)
+        hunks = (hunk for file in self.parsed.files for hunk in file.hunks)
         return {line.strip() for hunk in hunks for line in hunk.removed}
 
     @cached_property
     def _added_names(self) -> Counter[str]:
-        files = (file for file in self.facts.files if file.kind != "docs")
+        files = (file for file in self.parsed.files if file.kind != "docs")
         lines = (file.new.code[line - 1] for file in files for line in file.added_lines)
         return Counter(identifiers("\n".join(lines)))
 

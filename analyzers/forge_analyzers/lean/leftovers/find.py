@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 from forge_analyzers.base.text import listed
 from forge_analyzers.base.words import identifiers
 from forge_analyzers.code.paths import TEST_FOLDERS
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.agent_files import changed_setup, is_setup, local_file
 from forge_analyzers.lean.leftovers.captured import captured_output
@@ -16,6 +15,7 @@ from forge_analyzers.lean.leftovers.notes import account_of_work
 from forge_analyzers.lean.leftovers.scripts import backup_copy, lies_among_tests, throwaway_script
 from forge_analyzers.lean.leftovers.sorts import LOCAL, SCRIPT, Leftover, Sort
 from forge_analyzers.lean.leftovers.unnamed import unnamed_files
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
@@ -28,21 +28,21 @@ _FILE_NAME = r"[\w.-]+"
 _found: WeakKeyDictionary[BaseTree, dict[str, Leftover]] = WeakKeyDictionary()
 
 
-def leftovers(facts: Facts) -> dict[str, Leftover]:
+def leftovers(parsed: ParsedChange) -> dict[str, Leftover]:
     """By path."""
-    if facts.base not in _found:
-        _found[facts.base] = _find(facts)
-    return _found[facts.base]
+    if parsed.base not in _found:
+        _found[parsed.base] = _find(parsed)
+    return _found[parsed.base]
 
 
-def hits_of(rule: str, facts: Facts) -> Iterator[Hit]:
+def hits_of(rule: str, parsed: ParsedChange) -> Iterator[Hit]:
     """One for each sort."""
-    found, by_sort = leftovers(facts), dict[Sort, list[str]]()
+    found, by_sort = leftovers(parsed), dict[Sort, list[str]]()
     for path, leftover in found.items():
         if leftover.sort.rule == rule:
             by_sort.setdefault(leftover.sort, []).append(path)
     for sort, (first, *others) in by_sort.items():
-        segments = [s for path in (first, *others) for s in facts.segments_by_path[path]]
+        segments = [s for path in (first, *others) for s in parsed.segments_by_path[path]]
         message = sort.message + (f", along with {listed(others)}" if others else "")
         yield Hit(
             first,
@@ -56,29 +56,29 @@ def hits_of(rule: str, facts: Facts) -> Iterator[Hit]:
         )
 
 
-def _find(facts: Facts) -> dict[str, Leftover]:
-    files = {file.path: file for file in facts.files}
-    judged = filter(_is_judged, facts.files)
-    suspects = {file.path: sort for file in judged if (sort := _classify(file, facts, files))}
-    wanted = _names_in_use(facts, set(suspects)) if suspects else set()
+def _find(parsed: ParsedChange) -> dict[str, Leftover]:
+    files = {file.path: file for file in parsed.files}
+    judged = filter(_is_judged, parsed.files)
+    suspects = {file.path: sort for file in judged if (sort := _classify(file, parsed, files))}
+    wanted = _names_in_use(parsed, set(suspects)) if suspects else set()
     found = {
         path: leftover
         for path, leftover in suspects.items()
         # Code that reads `.env` is no reason to commit it.
-        if not _is_wanted(path, set() if leftover.sort is LOCAL else wanted, facts)
-        and not _is_wished(leftover, facts.task)
+        if not _is_wanted(path, set() if leftover.sort is LOCAL else wanted, parsed)
+        and not _is_wished(leftover, parsed.task)
     }
     scripts = [files[path] for path, leftover in found.items() if leftover.sort is SCRIPT]
-    for path in _samples(scripts, facts) if scripts else ():
-        if path not in suspects and not _is_wanted(path, wanted, facts):
+    for path in _samples(scripts, parsed) if scripts else ():
+        if path not in suspects and not _is_wanted(path, wanted, parsed):
             found[path] = Leftover(SCRIPT, "only the script uses it")
-    if facts.task is None or facts.task.points_elsewhere:
+    if parsed.task is None or parsed.task.points_elsewhere:
         return found
     settled = suspects.keys() | found.keys()
-    rest = [file for file in facts.files if file.path not in settled]
+    rest = [file for file in parsed.files if file.path not in settled]
     work = [file for file in rest if not is_setup(file.path)]
-    unnamed = unnamed_files(facts, facts.task, work, [*filter(_is_judged, work)])
-    return found | _setup_beside(work, [*filter(_is_judged, rest)], facts, facts.task) | unnamed
+    unnamed = unnamed_files(parsed, parsed.task, work, [*filter(_is_judged, work)])
+    return found | _setup_beside(work, [*filter(_is_judged, rest)], parsed, parsed.task) | unnamed
 
 
 def _is_judged(file: ChangedFile) -> bool:
@@ -86,14 +86,16 @@ def _is_judged(file: ChangedFile) -> bool:
     return file.status != "deleted" and not is_kept
 
 
-def _classify(file: ChangedFile, facts: Facts, files: dict[str, ChangedFile]) -> Leftover | None:
+def _classify(
+    file: ChangedFile, parsed: ParsedChange, files: dict[str, ChangedFile]
+) -> Leftover | None:
     among_tests = lies_among_tests(file.path)
     if not among_tests and (local := local_file(file)):
         return local
     set_aside = file.old_path and file.path.startswith(file.old_path)
     if file.status != "added" and not set_aside:
         return None if among_tests or file.old_path else captured_output(file)
-    neighbours = facts.base.neighbours
+    neighbours = parsed.base.neighbours
     if (copy := backup_copy(file, files, neighbours)) or among_tests:
         return copy
     return (
@@ -108,10 +110,10 @@ def _is_wished(leftover: Leftover, task: Task | None) -> bool:
 
 
 def _setup_beside(
-    work: list[ChangedFile], files: list[ChangedFile], facts: Facts, task: Task
+    work: list[ChangedFile], files: list[ChangedFile], parsed: ParsedChange, task: Task
 ) -> dict[str, Leftover]:
     """Beside documents alone it is likely the point, and a first commit brings everything."""
-    is_first = all(file.status == "added" for file in facts.files) and not facts.base.neighbours
+    is_first = all(file.status == "added" for file in parsed.files) and not parsed.base.neighbours
     if is_first or all(file.kind not in ("source", "test") for file in work):
         return {}
     return {
@@ -129,14 +131,14 @@ def _mentions_its_tool(task: Task, path: str) -> bool:
     return task.names_file(path) or not said.isdisjoint(set(tools) - {"github"})
 
 
-def _names_in_use(facts: Facts, suspects: set[str]) -> set[str]:
+def _names_in_use(parsed: ParsedChange, suspects: set[str]) -> set[str]:
     """File names that the rest of the change writes, and the modules that it imports."""
     names: set[str] = set()
-    for segment in facts.segments:
+    for segment in parsed.segments:
         file = segment.file
         if file.path in suspects or file.path.endswith("ignore"):
             continue
-        if file.status == "added" and _is_outside_project(file.path, facts):
+        if file.status == "added" and _is_outside_project(file.path, parsed):
             continue
         for number, line in zip(segment.new, lines_of(file.new.code, segment.new), strict=False):
             written = re.findall(_FILE_NAME, line)
@@ -146,36 +148,38 @@ def _names_in_use(facts: Facts, suspects: set[str]) -> set[str]:
     return names
 
 
-def _is_wanted(path: str, wanted: set[str], facts: Facts) -> bool:
+def _is_wanted(path: str, wanted: set[str], parsed: ParsedChange) -> bool:
     name = posixpath.basename(path)
     if {name, posixpath.splitext(name)[0]} & wanted:
         return True
-    task = facts.task
+    task = parsed.task
     return task is not None and task.names_file(path) and task.asks_for(re.escape(name.lower()))
 
 
-def _is_outside_project(path: str, facts: Facts) -> bool:
+def _is_outside_project(path: str, parsed: ParsedChange) -> bool:
     """At the root, or in a top-level folder that the base does not have."""
     top = path.partition("/")[0]
     return (
-        bool(facts.base.neighbours) and top not in facts.base.neighbours and top not in TEST_FOLDERS
+        bool(parsed.base.neighbours)
+        and top not in parsed.base.neighbours
+        and top not in TEST_FOLDERS
     )
 
 
-def _samples(scripts: list[ChangedFile], facts: Facts) -> list[str]:
+def _samples(scripts: list[ChangedFile], parsed: ParsedChange) -> list[str]:
     """New files outside the project's folders that a script names, and nothing else does."""
     named = {name for script in scripts for name in identifiers("\n".join(script.new.code))}
     named -= {
         name
-        for file in facts.files
-        if file.status != "added" or not _is_outside_project(file.path, facts)
+        for file in parsed.files
+        if file.status != "added" or not _is_outside_project(file.path, parsed)
         for hunk in file.hunks
         for name in identifiers("\n".join(hunk.added))
     }
     candidates = {
         file.path: file.path.partition("/")[0].partition(".")[0]
-        for file in facts.files
-        if file.status == "added" and _is_outside_project(file.path, facts)
+        for file in parsed.files
+        if file.status == "added" and _is_outside_project(file.path, parsed)
     }
-    asked = set(identifiers(" ".join(facts.task.requests))) if facts.task else set()
+    asked = set(identifiers(" ".join(parsed.task.requests))) if parsed.task else set()
     return [path for path, top in candidates.items() if top in named and top not in asked]

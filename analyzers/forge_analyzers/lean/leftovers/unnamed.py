@@ -12,10 +12,10 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.manifests import is_manifest
 from forge_analyzers.code.languages.roles import role_of
 from forge_analyzers.code.paths import kind_of, module_name
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.notes import PROSE_ENDINGS, USUAL_DOCUMENTS
 from forge_analyzers.lean.leftovers.sorts import UNNAMED, Leftover, ending_of, name_words
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.task.task import Task
 from forge_analyzers.task.wishes import Wish
 
@@ -35,21 +35,21 @@ _SIBLINGS_TRIED = 3
 
 
 def unnamed_files(
-    facts: Facts, task: Task, work: list[ChangedFile], judged: list[ChangedFile]
+    parsed: ParsedChange, task: Task, work: list[ChangedFile], judged: list[ChangedFile]
 ) -> dict[str, Leftover]:
     """Those of `judged` that stand beside the rest of `work`."""
     suspects = [file for file in judged if _needs_a_user(file, task)]
     is_scaffold = sum(file.status == "added" for file in work) > _MAX_NEW_FILES
-    if not suspects or is_scaffold or not facts.base.neighbours:
+    if not suspects or is_scaffold or not parsed.base.neighbours:
         return {}
-    suspects = [file for file in suspects if not _is_in_a_requested_folder(file, task, facts)]
+    suspects = [file for file in suspects if not _is_in_a_requested_folder(file, task, parsed)]
     change = _Change(task, work)
     suspects = [file for file in suspects if not change.names(file)]
     rest = [file for file in work if file not in suspects]
     suspects = [file for file in suspects if change.is_less_asked(file, rest)]
     if len(suspects) > _MAX_SUSPECTS:
         return {}
-    reasons = {file.path: _why_unused(file, facts) for file in suspects}
+    reasons = {file.path: _why_unused(file, parsed) for file in suspects}
     return {path: Leftover(UNNAMED, reason) for path, reason in reasons.items() if reason}
 
 
@@ -75,10 +75,10 @@ def _needs_a_user(file: ChangedFile, task: Task) -> bool:
     return ending in _DATA or (ending == "json" and "/" not in path)
 
 
-def _is_in_a_requested_folder(file: ChangedFile, task: Task, facts: Facts) -> bool:
+def _is_in_a_requested_folder(file: ChangedFile, task: Task, parsed: ParsedChange) -> bool:
     """The task names it, and it is new. To name `src/` asks for no file in particular."""
     folder = folder_of(file.path)
-    return folder.lower() in task.paths and folder[:-1] not in facts.base.neighbours
+    return folder.lower() in task.paths and folder[:-1] not in parsed.base.neighbours
 
 
 def _is_found_by_itself(file: ChangedFile, task: Task) -> bool:
@@ -134,9 +134,9 @@ class _Change:
         }
 
 
-def _why_unused(file: ChangedFile, facts: Facts) -> str | None:
-    path, base = file.path, facts.base
-    users = _users(path, facts)
+def _why_unused(file: ChangedFile, parsed: ParsedChange) -> str | None:
+    path, base = file.path, parsed.base
+    users = _users(path, parsed)
     if "/" not in path and not language_of(path) and users:
         code = [user for user in users if language_of(user) and kind_of(user) == "source"]
         is_data = ending_of(path) in ("json", "db", "sqlite", "sqlite3", "csv", "jsonl")
@@ -147,9 +147,9 @@ def _why_unused(file: ChangedFile, facts: Facts) -> str | None:
     folder = folder_of(path)
     if folder and folder[:-1] not in base.neighbours:
         homes = [above for above in folders_above(path)[1:-1] if above[:-1] in base.neighbours]
-        if homes or _matching(_quoted(folder.partition("/")[0]), facts):
+        if homes or _matching(_quoted(folder.partition("/")[0]), parsed):
             return None  # what holds or names its new folder may well read all that is in it
-    if _folder_has_such_files(file, facts):
+    if _folder_has_such_files(file, parsed):
         return None
     return "neither the task nor any other file names it, and no framework finds it"
 
@@ -162,10 +162,10 @@ def _may_be_settings(file: ChangedFile) -> bool:
     return not (is_list or re.search(_DATA_NAME, name_words(file.path)))
 
 
-def _folder_has_such_files(file: ChangedFile, facts: Facts) -> bool:
+def _folder_has_such_files(file: ChangedFile, parsed: ParsedChange) -> bool:
     """Where others of its sort are found without being named, it will be too."""
     folder, ending = folder_of(file.path), ending_of(file.path)
-    beside = [path for path in facts.base.neighbours if folder_of(path) == folder]
+    beside = [path for path in parsed.base.neighbours if folder_of(path) == folder]
     if not folder:  # the root holds all sorts, so there it takes a likeness of names
         kin = f"_{name_words(file.path).rpartition('_')[2]}"
         return any(ending_of(p) == ending and name_words(p).endswith(kin) for p in beside)
@@ -180,10 +180,10 @@ def _folder_has_such_files(file: ChangedFile, facts: Facts) -> bool:
     siblings = [path for path in siblings if not loads_file(path)]
     if not file.language.names_need_import and not file.language.is_shell:
         return bool(siblings)  # its definitions are `unrequested-abstraction`'s to judge
-    return any(not _users(path, facts) for path in siblings[:_SIBLINGS_TRIED])
+    return any(not _users(path, parsed) for path in siblings[:_SIBLINGS_TRIED])
 
 
-def _users(path: str, facts: Facts) -> list[str]:
+def _users(path: str, parsed: ParsedChange) -> list[str]:
     """The base's files that write its name, or its stem as an import or a setting would."""
     stem = _literal(stem_of(path))
     pattern = _literal(posixpath.basename(path))
@@ -191,11 +191,11 @@ def _users(path: str, facts: Facts) -> list[str]:
         pattern += (
             f"""|[/.'"]{stem}['": ]|(import|from|mod) {stem}([ ;,.]|$)|import .* {stem}(,|$)"""
         )
-    return [user for user in _matching(pattern, facts) if user != path]
+    return [user for user in _matching(pattern, parsed) if user != path]
 
 
-def _matching(pattern: str, facts: Facts) -> list[str]:
-    paths = dict.fromkeys(path for path, _ in facts.base.lines_matching(pattern, [""]))
+def _matching(pattern: str, parsed: ParsedChange) -> list[str]:
+    paths = dict.fromkeys(path for path, _ in parsed.base.lines_matching(pattern, [""]))
     return [path for path in paths if not path.endswith("ignore")]
 
 

@@ -1,4 +1,4 @@
-"""One module for each rule. Its docstring is its manual, and `check(facts)` yields its hits."""
+"""One module for each rule. Its docstring is its manual, and `check(parsed)` yields its hits."""
 
 from collections.abc import Iterable, Sequence
 from importlib import import_module
@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, cast
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.policy import RULES
 from forge_analyzers.base.text import unknown_name
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.segments import Segment
 
 _REFERENCE_HEAD = """\
@@ -33,7 +33,7 @@ class Hit(NamedTuple):
 class Rule(Protocol):
     NEEDS_TASK: bool
 
-    def check(self, facts: Facts) -> Iterable[Hit]: ...
+    def check(self, parsed: ParsedChange) -> Iterable[Hit]: ...
 
 
 def load_rule(name: str) -> Rule:

@@ -42,8 +42,8 @@ from itertools import pairwise
 from forge_analyzers.base.names import Names
 from forge_analyzers.base.text import listed
 from forge_analyzers.code.syntax.constructs import Branch, Call, names_in, starting_on, strings_in
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.speaking import is_a_program
@@ -68,15 +68,15 @@ class _Leftover(Enum):
     PRINT = "debug print"
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    moved = {line.strip() for file in facts.files for hunk in file.hunks for line in hunk.removed}
-    scratch = scratch_paths(facts)
-    for file in facts.files:
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    moved = {line.strip() for file in parsed.files for hunk in file.hunks for line in hunk.removed}
+    scratch = scratch_paths(parsed)
+    for file in parsed.files:
         if file.kind not in ("source", "test") or file.path in scratch:
             continue
         lines = {line for line in file.added_lines if file.new.lines[line - 1].strip() not in moved}
         found: dict[int, _Leftover] = {}
-        for call, sort in _leftovers(file, starting_on(file.after.calls, lines), facts):
+        for call, sort in _leftovers(file, starting_on(file.after.calls, lines), parsed):
             if not _is_switched(file, call):
                 found.setdefault(call.line, sort)
         if found:
@@ -84,27 +84,27 @@ def check(facts: Facts) -> Iterator[Hit]:
 
 
 def _leftovers(
-    file: ChangedFile, calls: list[Call], facts: Facts
+    file: ChangedFile, calls: list[Call], parsed: ParsedChange
 ) -> Iterator[tuple[Call, _Leftover]]:
     """Worst first."""
     language = file.language
     speaking = (language.debuggers, language.focus_marks, language.print_calls)
     if not any(_among(calls, names) for names in speaking):
         return
-    wants_debugging = wants(facts.task, Wish.DEBUGGING)
+    wants_debugging = wants(parsed.task, Wish.DEBUGGING)
     # A shell script that starts with `set -x` means it.
     if not wants_debugging and not (language.is_shell and file.status == "added"):
         yield from (
             (call, _Leftover.DEBUGGER) for call in _first_of(file, calls, language.debuggers)
         )
-    if file.holds_tests and not wants(facts.task, Wish.FOCUSED_TEST):
+    if file.holds_tests and not wants(parsed.task, Wish.FOCUSED_TEST):
         titled = [call for call in calls if _has_title(call)]
         yield from (
             (call, _Leftover.FOCUS) for call in _first_of(file, titled, language.focus_marks)
         )
     prints = _among(calls, language.print_calls)
     if prints and not wants_debugging:
-        silent = _is_silent(file) and not wants(facts.task, Wish.OUTPUT)
+        silent = _is_silent(file) and not wants(parsed.task, Wish.OUTPUT)
         for call in prints:
             if _is_marked(call) or (silent and not _is_deliberate(file, call)):
                 yield call, _Leftover.PRINT

@@ -37,8 +37,8 @@ from collections.abc import Iterator
 from forge_analyzers.base.text import count, listed
 from forge_analyzers.code.syntax.layout import same_letters, same_meaning
 from forge_analyzers.code.syntax.outline import CALLABLE
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.task.task import wants
@@ -58,16 +58,16 @@ _FORMATTER_SETTINGS = (
 )
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    for file in facts.files:
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    for file in parsed.files:
         if file.kind not in ("source", "test") or not (file.old.parsed and file.new.parsed):
             continue
-        segments = facts.segments_by_path[file.path]
+        segments = parsed.segments_by_path[file.path]
         churn = _churn(file, segments)
         lines = _lines(churn)
-        if lines < _MIN_LINES or _is_part_of_a_refactoring(churn, segments, facts):
+        if lines < _MIN_LINES or _is_part_of_a_refactoring(churn, segments, parsed):
             continue
-        if _is_asked_for(facts):
+        if _is_asked_for(parsed):
             return
         first = churn[0]
         yield Hit(
@@ -81,9 +81,9 @@ def check(facts: Facts) -> Iterator[Hit]:
         )
 
 
-def _is_asked_for(facts: Facts) -> bool:
-    settings = (file.path for file in facts.files if file.kind == "config")
-    return wants(facts.task, Wish.FORMATTING) or any(
+def _is_asked_for(parsed: ParsedChange) -> bool:
+    settings = (file.path for file in parsed.files if file.kind == "config")
+    return wants(parsed.task, Wish.FORMATTING) or any(
         re.search(_FORMATTER_SETTINGS, path) for path in settings
     )
 
@@ -116,8 +116,10 @@ def _is_amid_a_rewrite(run: list[Segment], edits: list[Segment]) -> bool:
     return _lines(near) >= max(_lines(run), _MIN_LINES)
 
 
-def _is_part_of_a_refactoring(churn: list[Segment], segments: list[Segment], facts: Facts) -> bool:
-    if not (facts.task and re.match(_REFACTORING, facts.task.subject)):
+def _is_part_of_a_refactoring(
+    churn: list[Segment], segments: list[Segment], parsed: ParsedChange
+) -> bool:
+    if not (parsed.task and re.match(_REFACTORING, parsed.task.subject)):
         return False
     rewritten = _lines([segment for segment in segments if segment.old]) - _lines(churn)
     return rewritten >= _DWARFED * _lines(churn)

@@ -33,8 +33,8 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import count, listed
 from forge_analyzers.code.paths import REVIEWABLE
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.task.task import Task
@@ -55,23 +55,23 @@ _FIX = (
 )
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    task = facts.task
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    task = parsed.task
     assert task is not None
-    if (facts.stats.reviewable or 0) <= _TRIVIAL_ALLOWANCE or not (allowance := _allowance(task)):
+    if (parsed.stats.reviewable or 0) <= _TRIVIAL_ALLOWANCE or not (allowance := _allowance(task)):
         return
     # Release notes go with a new version.
     counts_all = allowance == _TRIVIAL_ALLOWANCE and "version" not in task.subject.lower()
     kinds = REVIEWABLE if counts_all else ("source", "config")
-    scratch = scratch_paths(facts)
-    files = [file for file in facts.files if file.kind in kinds and file.path not in scratch]
+    scratch = scratch_paths(parsed)
+    files = [file for file in parsed.files if file.kind in kinds and file.path not in scratch]
     sizes = _lines_to_read(files, with_removed=not task.wants(Wish.REMOVAL))
     if sizes.total() > allowance:
         largest = sizes.most_common()
         ask = "a trivial edit" if allowance == _TRIVIAL_ALLOWANCE else "a single fix"
         yield Hit(
             largest[0][0],
-            facts.segments_by_path[largest[0][0]][0].start,
+            parsed.segments_by_path[largest[0][0]][0].start,
             None,
             f"{count(sizes.total(), 'line')} to review, where {ask} seldom needs {allowance}",
             listed([f"{size:,} in {path}" for path, size in largest]),

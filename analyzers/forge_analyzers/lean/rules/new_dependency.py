@@ -34,15 +34,15 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import clip, listed
 from forge_analyzers.lean.additions.added import Added, Standing
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 
 NEEDS_TASK = True
 
 
-def check(facts: Facts) -> Iterator[Hit]:
+def check(parsed: ParsedChange) -> Iterator[Hit]:
     by_path: dict[str, list[Added]] = {}
-    for added in facts.additions:
+    for added in parsed.additions:
         if added.kind == "dependency" and added.standing is not Standing.ACCOUNTED:
             by_path.setdefault(added.file.path, []).append(added)
     for path, group in by_path.items():

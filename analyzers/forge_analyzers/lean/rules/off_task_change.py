@@ -40,7 +40,7 @@ from collections.abc import Iterator
 from forge_analyzers.base.text import count, listed
 from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.scope.labels import name_of
 from forge_analyzers.lean.segments import Segment, lines_of
@@ -50,9 +50,9 @@ NEEDS_TASK = True
 _MAX_ADAPTATION = 8  # lines, removed and added
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    for segments, why in facts.strays:
-        if _is_in_named_interface(segments, facts) or _adapts_calls(segments, facts):
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    for segments, why in parsed.strays:
+        if _is_in_named_interface(segments, parsed) or _adapts_calls(segments, parsed):
             continue
         first = segments[0]
         places = listed([*dict.fromkeys(name_of(segment) for segment in segments)])
@@ -69,9 +69,9 @@ def check(facts: Facts) -> Iterator[Hit]:
         )
 
 
-def _is_in_named_interface(segments: list[Segment], facts: Facts) -> bool:
+def _is_in_named_interface(segments: list[Segment], parsed: ParsedChange) -> bool:
     """Unlike a class, it has no code in which an extra could hide."""
-    names = facts.task.names if facts.task else frozenset()
+    names = parsed.task.names if parsed.task else frozenset()
     return all(
         any(
             symbol.kind == "interface" and symbol.name in names
@@ -81,14 +81,14 @@ def _is_in_named_interface(segments: list[Segment], facts: Facts) -> bool:
     )
 
 
-def _adapts_calls(segments: list[Segment], facts: Facts) -> bool:
+def _adapts_calls(segments: list[Segment], parsed: ParsedChange) -> bool:
     """Each is a small edit at a call whose function takes or gives something else than it did."""
     if any(segment.size > _MAX_ADAPTATION or not segment.old for segment in segments):
         return False
-    strayed = {segment.number for stray in facts.strays for segment in stray.segments}
+    strayed = {segment.number for stray in parsed.strays for segment in stray.segments}
     altered = {
         segment.symbol.name
-        for segment in facts.segments
+        for segment in parsed.segments
         if segment.number not in strayed and segment.symbol and _alters_signature(segment)
     }
     return all(

@@ -34,8 +34,8 @@ import re
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import listed
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.task.bounds import Bound, covers, read_bounds
 from forge_analyzers.task.task import Task
@@ -49,20 +49,20 @@ _ASKS_FOR_KIND = {
 }
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    task = facts.task
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    task = parsed.task
     assert task is not None
-    bounds = read_bounds(task, [file.path for file in facts.files])
+    bounds = read_bounds(task, [file.path for file in parsed.files])
     reported: set[str] = set()
     for bound in bounds:
         if bound.only:
             allowed = [place for other in bounds if other.only for place in other.places]
-            files = [file for file in facts.files if _is_outside(file, allowed, task)]
+            files = [file for file in parsed.files if _is_outside(file, allowed, task)]
         else:
-            files = [file for file in facts.files if _is_forbidden(file, bound, task)]
+            files = [file for file in parsed.files if _is_forbidden(file, bound, task)]
         if paths := [file.path for file in files if file.path not in reported]:
             reported.update(paths)
-            yield _hit(paths, bound, facts)
+            yield _hit(paths, bound, parsed)
 
 
 def _covered(file: ChangedFile, places: list[str]) -> bool:
@@ -89,8 +89,8 @@ def _kind_is_asked_for(file: ChangedFile, task: Task) -> bool:
     return file.kind in _ASKS_FOR_KIND and task.asks_for(_ASKS_FOR_KIND[file.kind])
 
 
-def _hit(paths: list[str], bound: Bound, facts: Facts) -> Hit:
-    segments = [segment for path in paths for segment in facts.segments_by_path[path]]
+def _hit(paths: list[str], bound: Bound, parsed: ParsedChange) -> Hit:
+    segments = [segment for path in paths for segment in parsed.segments_by_path[path]]
     limit = "allows only" if bound.only else "rules out"
     return Hit(
         paths[0],

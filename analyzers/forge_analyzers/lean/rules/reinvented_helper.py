@@ -38,7 +38,7 @@ from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.roles import is_test_module, role_of
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.lean.shapes import lookalikes, may_have_shape, new_functions, shape_of
@@ -51,12 +51,12 @@ _STANDS_ALONE = r"(?:^|/)(?:examples?|samples?|demos?|bench\w*|migrations?|templ
 _VARIANTS = "async sync aio windows win unix posix linux darwin macos bsd wasm android ios legacy"
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    functions = new_functions(facts.definitions)
-    if not functions or wants(facts.task, Wish.COPY):
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    functions = new_functions(parsed.definitions)
+    if not functions or wants(parsed.task, Wish.COPY):
         return
     existing: dict[tuple[str, tuple[str, ...]], list[tuple[str, Symbol]]] = {}
-    for path, symbol, texts in _existing(facts, lookalikes(facts.base, functions)):
+    for path, symbol, texts in _existing(parsed, lookalikes(parsed.base, functions)):
         existing.setdefault((family_of(path), texts), []).append((path, symbol))
     for new, shape in functions:
         for path, symbol in existing.get((new.file.language.family, shape.texts), ()):
@@ -73,11 +73,11 @@ def check(facts: Facts) -> Iterator[Hit]:
 
 
 def _existing(
-    facts: Facts, alike: dict[str, set[str]]
+    parsed: ParsedChange, alike: dict[str, set[str]]
 ) -> Iterator[tuple[str, Symbol, tuple[str, ...]]]:
     """The base's functions that hold a like line, as and where the change leaves them."""
-    changed = {file.old_path or file.path: file for file in facts.files}
-    for old_path, old in facts.base.sources(list(alike)):
+    changed = {file.old_path or file.path: file for file in parsed.files}
+    for old_path, old in parsed.base.sources(list(alike)):
         known = {symbol.qualified for symbol in old.symbols}
         file = changed.get(old_path)
         path, source = (file.path, file.new) if file else (old_path, old)

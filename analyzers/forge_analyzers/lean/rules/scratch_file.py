@@ -38,17 +38,17 @@ Good, with the summary in the commit message:
 
 from collections.abc import Iterator
 
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.leftovers.find import hits_of, leftovers
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 
 NEEDS_TASK = False
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    return hits_of("scratch-file", facts)
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    return hits_of("scratch-file", parsed)
 
 
-def scratch_paths(facts: Facts) -> set[str]:
+def scratch_paths(parsed: ParsedChange) -> set[str]:
     """For the rules that have nothing to add about a file which should go altogether."""
-    return set(leftovers(facts))
+    return set(leftovers(parsed))

@@ -42,7 +42,7 @@ when its test was there first. Name the number in the task, or waive the finding
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import listed
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.weakenings import Weakening, is_asked_for
 from forge_analyzers.lean.weakenings.special_cases import special_cases
@@ -52,11 +52,11 @@ NEEDS_TASK = False
 _NEXT_STEP = "work the result out for any input, or say in the task why this one is special"
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    sources = {file.path: file.new for file in facts.files}
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    sources = {file.path: file.new for file in parsed.files}
     groups: dict[tuple[str, str | None], list[Weakening]] = {}
-    for found in special_cases(facts.files, facts.base):
-        if not is_asked_for(found, facts.task):
+    for found in special_cases(parsed.files, parsed.base):
+        if not is_asked_for(found, parsed.task):
             owner = sources[found.path].owner_at(found.line)
             groups.setdefault((found.path, owner.qualified if owner else None), []).append(found)
     for (path, symbol), group in groups.items():

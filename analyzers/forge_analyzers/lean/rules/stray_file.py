@@ -39,12 +39,12 @@ Good:
 
 from collections.abc import Iterator
 
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.leftovers.find import hits_of
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 
 NEEDS_TASK = False
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    return hits_of("stray-file", facts)
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    return hits_of("stray-file", parsed)

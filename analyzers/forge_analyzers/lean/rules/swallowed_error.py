@@ -61,7 +61,6 @@ from forge_analyzers.code.syntax.constructs import (
     touching,
 )
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.lean.facts import Facts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.handlers import (
     LINES_ABOVE,
@@ -73,6 +72,7 @@ from forge_analyzers.lean.handlers import (
     shims,
     takes_any_error,
 )
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment, lines_of
@@ -101,17 +101,17 @@ _MAX_PLACES = 12  # in one finding's evidence
 _CatchAll = tuple[ChangedFile, Handler]
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    code = [file for file in facts.files if file.kind in ("source", "test")]
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    code = [file for file in parsed.files if file.kind in ("source", "test")]
     files = [file for file in code if _may_have_one(file.before) or _may_have_one(file.after)]
     if not files:
         return
-    scratch = scratch_paths(facts)
+    scratch = scratch_paths(parsed)
     files = [file for file in files if file.path not in scratch]
-    if not wants(facts.task, Wish.SILENCE):
+    if not wants(parsed.task, Wish.SILENCE):
         yield from map(_hit, _grouped([*_new_catch_alls(files)]))
-    if not wants(facts.task, Wish.SHIM):
-        yield from _shims(files, facts)
+    if not wants(parsed.task, Wish.SHIM):
+        yield from _shims(files, parsed)
 
 
 def _may_have_one(constructs: Constructs) -> bool:
@@ -228,7 +228,7 @@ def _is_raised_next(file: ChangedFile, handler: Handler) -> bool:
     return raises and any(block.line < handler.line <= block.end for block in around)
 
 
-def _shims(files: list[ChangedFile], facts: Facts) -> Iterator[Hit]:
+def _shims(files: list[ChangedFile], parsed: ParsedChange) -> Iterator[Hit]:
     had = {(f.path, name) for f in files for s in shims(f.old, f.before) for name in s.names}
     kept = {(f.path, name) for f in files for s in shims(f.new, f.after) for name in s.names}
     moved = {name for _, name in had - kept}
@@ -242,9 +242,9 @@ def _shims(files: list[ChangedFile], facts: Facts) -> Iterator[Hit]:
             if not file.language.backports.has_any(shim.modules)
         ]
         if new:
-            found.append((file, new, _mending(file, new, facts)))
+            found.append((file, new, _mending(file, new, parsed)))
     mending = {segment.number for _, _, segments in found for segment in segments}
-    other_work = any(u.file.kind == "source" and u.number not in mending for u in facts.segments)
+    other_work = any(u.file.kind == "source" and u.number not in mending for u in parsed.segments)
     for file, new, segments in found:
         tried = [shim for shim in new if not shim.by_version]
         beyond = segments if other_work else []
@@ -263,17 +263,17 @@ def _shims(files: list[ChangedFile], facts: Facts) -> Iterator[Hit]:
         )
 
 
-def _mending(file: ChangedFile, new: list[Shim], facts: Facts) -> list[Segment]:
+def _mending(file: ChangedFile, new: list[Shim], parsed: ParsedChange) -> list[Segment]:
     """The segments that only put a shim under names that the file had and the task lacks."""
-    if facts.task is None:
+    if parsed.task is None:
         return []
     used = set(identifiers("\n".join(file.old.bare)))
-    unasked = [shim for shim in new if shim.names <= used and not shim.names & facts.task.names]
+    unasked = [shim for shim in new if shim.names <= used and not shim.names & parsed.task.names]
     lines = {line for shim in unasked for line in shim.lines}
     names = {name for shim in unasked for name in shim.names}
     modules = {part for shim in unasked for module in shim.modules for part in module.split(".")}
     segments = []
-    for segment in facts.segments_by_path[file.path] if unasked else ():
+    for segment in parsed.segments_by_path[file.path] if unasked else ():
         before = Counter(identifiers("\n".join(lines_of(file.old.code, segment.old))))
         after = Counter(identifiers("\n".join(lines_of(file.new.code, segment.new))))
         edit = {*(before - after), *(after - before)}

@@ -48,7 +48,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import clip, listed
 from forge_analyzers.lean.additions.added import KINDS, Added, Standing
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 
 NEEDS_TASK = True
@@ -60,16 +60,16 @@ _WHY = {
 }
 
 
-def check(facts: Facts) -> Iterator[Hit]:
+def check(parsed: ParsedChange) -> Iterator[Hit]:
     groups: dict[tuple[str, str], list[Added]] = {}
-    for added in facts.additions:
+    for added in parsed.additions:
         # A dependency has a rule of its own.
         if added.standing >= Standing.RARE and added.kind != "dependency":
             groups.setdefault((added.file.path, added.kind), []).append(added)
     for group in groups.values():
         first, kind = group[0], KINDS[group[0].kind]
         lines = {line for added in group for line in added.lines}
-        segments = facts.segments_by_path[first.file.path]
+        segments = parsed.segments_by_path[first.file.path]
         symbol = first.file.new.owner_at(first.line)
         names = listed([*dict.fromkeys(added.name for added in group)])
         yield Hit(

@@ -43,7 +43,7 @@ from forge_analyzers.base.words import identifiers, name_stems
 from forge_analyzers.code.frameworks import loads_name
 from forge_analyzers.code.languages.roles import is_registered, is_test_module
 from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment
@@ -62,26 +62,26 @@ _FOUND_BY_NAME = r"(?i)(?:^|/)(?:examples?|samples?|bench\w*|migrations?|fuzz)/"
 _MAX_LAYERED_FEATURE = 120  # lines; a feature of some size may have a design of its own
 
 
-def check(facts: Facts) -> Iterator[Hit]:
-    task = facts.task
+def check(parsed: ParsedChange) -> Iterator[Hit]:
+    task = parsed.task
     assert task is not None
-    new = _candidates(facts, task)
+    new = _candidates(parsed, task)
     if not new:
         return
-    uses = Uses(facts, new)
+    uses = Uses(parsed, new)
     titled_fix = re.match(_TITLED_FIX, task.subject)
     feature = not titled_fix and task.wants(Wish.FEATURE)
     fix = not feature and not task.is_plan
-    small = not feature or (facts.stats.reviewable or 0) <= _MAX_LAYERED_FEATURE
+    small = not feature or (parsed.stats.reviewable or 0) <= _MAX_LAYERED_FEATURE
 
-    layers, bases = _layers(new, facts, uses, feature) if small else ([], [])
+    layers, bases = _layers(new, parsed, uses, feature) if small else ([], [])
     if layers and not task.asks_for((_MEANS if titled_fix else "") + ASKED_BY[Wish.DESIGN]):
         yield _hit(
             layers,
             f"{_names(layers)} add a layer that the task does not ask for",
             f"{_names(bases)} {'has' if len(bases) == 1 else 'each have'} one implementation",
             "write the one case directly; add the layer when a second one comes",
-            facts,
+            parsed,
         )
     in_layers = {definition.symbol.name for definition in layers}
     optional = [
@@ -92,7 +92,7 @@ def check(facts: Facts) -> Iterator[Hit]:
     tests_count = not fix or bool(re.match(_TITLED_TESTS, task.subject))
     suspects = uses.unreached(optional, tests_count=tests_count)
     # Code that was there before may look a public name up.
-    optional = [d for d in suspects if _is_private(d) or not facts.base.has_word(d.symbol.name)]
+    optional = [d for d in suspects if _is_private(d) or not parsed.base.has_word(d.symbol.name)]
     optional = [d for d in optional if not (uses.in_tests[d.symbol.name] and _serves_tests(d))]
     if unused := uses.unreached(optional, tests_count=tests_count):
         tested = any(uses.in_tests[definition.symbol.name] for definition in unused)
@@ -102,7 +102,7 @@ def check(facts: Facts) -> Iterator[Hit]:
             f"{'only tests use' if tested else 'nothing in the repository uses'} "
             + ("it" if len(unused) == 1 else "them"),
             "remove, or add with the change that needs it",
-            facts,
+            parsed,
         )
 
 
@@ -112,17 +112,17 @@ def _serves_tests(definition: Definition) -> bool:
     return any(part.startswith("test") or part.endswith("test") for part in parts)
 
 
-def _candidates(facts: Facts, task: Task) -> list[Definition]:
+def _candidates(parsed: ParsedChange, task: Task) -> list[Definition]:
     new = [
         definition
-        for definition in facts.definitions
+        for definition in parsed.definitions
         if definition.status == "new"
         and definition.file.kind == "source"
         and definition.symbol.kind in ("function", "class", "interface", "type")
         and definition.symbol.name not in task.names
         and _stands_alone(definition)
     ]
-    scratch = scratch_paths(facts) if new else set()
+    scratch = scratch_paths(parsed) if new else set()
     return [definition for definition in new if definition.file.path not in scratch]
 
 
@@ -134,16 +134,16 @@ def _stands_alone(definition: Definition) -> bool:
 
 
 def _layers(
-    new: list[Definition], facts: Facts, uses: Uses, feature: bool
+    new: list[Definition], parsed: ParsedChange, uses: Uses, feature: bool
 ) -> tuple[list[Definition], list[Definition]]:
     """Everything in a layer, and the bases among that. A test's fake is a second implementation."""
     heirs: dict[str, set[str]] = {}
-    for file in facts.files:
+    for file in parsed.files:
         for symbol in file.new.symbols:
             for name in {*symbol.bases} - {symbol.name}:  # as in `Logger(logging.Logger)`
                 heirs.setdefault(name, set()).add(symbol.name)
     by_name = {definition.symbol.name: definition for definition in new}
-    heirs |= _implementations_by_methods(new, facts)
+    heirs |= _implementations_by_methods(new, parsed)
     members: set[str] = set()
     bases = []
     for name, base in by_name.items():
@@ -162,10 +162,10 @@ def _layers(
     return [definition for definition in new if definition.symbol.name in members], bases
 
 
-def _implementations_by_methods(new: list[Definition], facts: Facts) -> dict[str, set[str]]:
+def _implementations_by_methods(new: list[Definition], parsed: ParsedChange) -> dict[str, set[str]]:
     """Where a type implements an interface by having its methods."""
     owners: dict[str, set[str]] = {}
-    for file in facts.files:
+    for file in parsed.files:
         for symbol in file.new.symbols if file.language.implements_by_methods else ():
             if symbol.kind == "method" and symbol.parent < 0:
                 owners.setdefault(symbol.name, set()).add(symbol.qualified.partition(".")[0])
@@ -232,20 +232,22 @@ def _names(definitions: list[Definition]) -> str:
     return listed([*dict.fromkeys(definition.symbol.name for definition in definitions)])
 
 
-def _hit(found: list[Definition], message: str, evidence: str, step: str, facts: Facts) -> Hit:
+def _hit(
+    found: list[Definition], message: str, evidence: str, step: str, parsed: ParsedChange
+) -> Hit:
     first = found[0]
     where = (first.file.path, first.symbol.line, first.symbol.qualified)
-    return Hit(*where, message, evidence, step, _segments(found, facts))
+    return Hit(*where, message, evidence, step, _segments(found, parsed))
 
 
-def _segments(found: list[Definition], facts: Facts) -> list[Segment]:
+def _segments(found: list[Definition], parsed: ParsedChange) -> list[Segment]:
     """The definitions, their members, and the imports that nothing else in the file uses."""
     names = {definition.symbol.name for definition in found}
     segments: list[Segment] = []
     for path, file in {definition.file.path: definition.file for definition in found}.items():
         theirs = {
             segment.number: segment
-            for segment in facts.segments_by_path[path]
+            for segment in parsed.segments_by_path[path]
             if segment.new
             and any(
                 symbol.kind != "method" and symbol.name in names
@@ -260,7 +262,7 @@ def _segments(found: list[Definition], facts: Facts) -> list[Segment]:
         bound_at: dict[int, set[str]] = {}
         for entry in file.new.imports:
             bound_at.setdefault(entry.start, set()).add(entry.alias)
-        for segment in facts.segments_by_path[path]:
+        for segment in parsed.segments_by_path[path]:
             bound = {name for line in segment.new for name in bound_at.get(line, ())}
             if bound and not segment.old and bound <= used[True] - used[False]:
                 theirs[segment.number] = segment

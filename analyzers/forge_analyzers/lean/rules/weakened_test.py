@@ -42,7 +42,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forge_analyzers.base.text import listed
-from forge_analyzers.lean.facts import Facts
+from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.weakenings import Sort, Weakening, is_asked_for, weakened_tests
 
@@ -90,24 +90,24 @@ _WORDINGS: dict[Sort, _Wording] = {
 }
 
 
-def check(facts: Facts) -> Iterator[Hit]:
+def check(parsed: ParsedChange) -> Iterator[Hit]:
     groups: dict[tuple[str, Sort, str | None], list[Weakening]] = {}
-    for found in weakened_tests(facts.files):
-        if found.sort == "focused" and _is_a_leftover(found, facts):
+    for found in weakened_tests(parsed.files):
+        if found.sort == "focused" and _is_a_leftover(found, parsed):
             continue
         # In one file, each of these sorts is one event, and so one finding.
         test = None if found.sort in ("deleted", "focused", "cut", "revalued") else found.test
         groups.setdefault((found.path, found.sort, test), []).append(found)
     for (path, sort, _), group in groups.items():
-        if unasked := [found for found in group if not is_asked_for(found, facts.task)]:
+        if unasked := [found for found in group if not is_asked_for(found, parsed.task)]:
             wording, first = _WORDINGS[sort], unasked[0]
             names = listed([*dict.fromkeys(found.test for found in unasked if found.test)]) or path
             message = f"{wording.found} {names}"
             yield Hit(path, first.line, first.test, message, first.evidence, wording.next_step)
 
 
-def _is_a_leftover(focus: Weakening, facts: Facts) -> bool:
+def _is_a_leftover(focus: Weakening, parsed: ParsedChange) -> bool:
     """A call such as `it.only` is for `debug-leftover` to report."""
-    file = next(file for file in facts.files if file.path == focus.path)
+    file = next(file for file in parsed.files if file.path == focus.path)
     calls = (call for call in file.after.calls if call.line == focus.line)
     return any(file.language.focus_marks.has_any(call.spellings) for call in calls)

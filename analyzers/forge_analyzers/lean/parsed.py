@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from forge_analyzers.lean.additions.added import Added
 
 
-class Facts(NamedTuple):
+class ParsedChange(NamedTuple):
     task: Task | None
     stats: Stats
     files: list[ChangedFile]
@@ -26,19 +26,25 @@ class Facts(NamedTuple):
     strays: Sequence[Stray] = ()  # from the scope model, which runs after the other rules
 
 
-def gather(task: Task | None, stats: Stats, files: list[ChangedFile], base: BaseTree) -> Facts:
+def gather(
+    task: Task | None, stats: Stats, files: list[ChangedFile], base: BaseTree
+) -> ParsedChange:
     segments = cut_segments(files)
-    return Facts(task, stats, files, segments, _by_path(segments), compare_definitions(files), base)
+    return ParsedChange(
+        task, stats, files, segments, _by_path(segments), compare_definitions(files), base
+    )
 
 
-def with_additions(facts: Facts, additions: "Sequence[Added]", apart: "Iterable[Added]") -> Facts:
+def with_additions(
+    parsed: ParsedChange, additions: "Sequence[Added]", apart: "Iterable[Added]"
+) -> ParsedChange:
     """The lines of the additions that stand `apart` become segments of their own."""
     extras: dict[str, dict[int, bool]] = {}
     for added in apart:
         extras.setdefault(added.file.path, {}).update(dict.fromkeys(added.lines, added.woven))
-    segments = split_at_extras(facts.segments, extras)
+    segments = split_at_extras(parsed.segments, extras)
     by_path = _by_path(segments)
-    return facts._replace(additions=additions, segments=segments, segments_by_path=by_path)
+    return parsed._replace(additions=additions, segments=segments, segments_by_path=by_path)
 
 
 def _by_path(segments: list[Segment]) -> dict[str, list[Segment]]:
