@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any
 
 from forge_analyzers.base.errors import ForgeError, Unmeasurable
+from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.repo import GitError, open_repo
-from forge_analyzers.git.selection import Selection
 from forge_analyzers.lean.judge import unexamined
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import unmeasured

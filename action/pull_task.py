@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from forge_analyzers.base.text import clip, listed
-from forge_analyzers.base.words import telling_stems
+from forge_analyzers.base.text import clip, listed, telling_stems
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_analyzers.session.work import Work
 from forge_analyzers.task.cleaning import what_was_said

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import scope as scorer
 import wild
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.text import stems
 from scope_mining import (
     FILLER,
     Commit,

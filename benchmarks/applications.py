@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import scope as scorer
-from forge_analyzers.base.policy import Policy
+from forge_analyzers.base.config import Policy
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Commit, parent_base, read_commits
 from forge_analyzers.git.repo import open_repo

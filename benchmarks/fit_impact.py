@@ -22,8 +22,8 @@ from sklearn.linear_model import LogisticRegression
 
 import bugs
 import impact as edits
+from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.predict import impact
 from forge_analyzers.predict.rank import weights
 from forge_analyzers.predict.rank.evidence import Weighing

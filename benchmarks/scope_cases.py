@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from application_mining import APPLICATIONS, ApplicationMiner
-from forge_analyzers.base.policy import Policy
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.config import Policy
+from forge_analyzers.base.text import identifiers
 from forge_analyzers.code.paths import REVIEWABLE
-from forge_analyzers.git.base import Base
 from forge_analyzers.git.diff import read_tree
+from forge_analyzers.git.history import Base
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.scope.ask import Ask

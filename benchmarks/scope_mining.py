@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import scope as scorer
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.text import stems
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from forge_analyzers.base.policy import RULES
+from forge_analyzers.base.config import RULES
 from forge_analyzers.lean.rules import manual, reference
 
 HOSTILE = "é a,b:100%[x](y)<img>@all\x1b[31m.py"

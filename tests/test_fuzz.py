@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.session.prompts import meaning_of
 from forge_analyzers.task.bounds import read_bounds
 from forge_analyzers.task.task import read_task

@@ -3,8 +3,8 @@
 import pytest
 
 from forge_analyzers.base.errors import Unmeasurable
-from forge_analyzers.git.capture import take_snapshot
 from forge_analyzers.git.repo import open_repo
+from forge_analyzers.git.snapshots import take_snapshot
 
 
 @pytest.mark.parametrize("size", [200_001, 800_001])
@@ -33,7 +33,7 @@ def test_each_definition_in_a_hunk_counts_as_one(fees, monkeypatch, definitions,
 
 
 def test_a_snapshot_of_too_many_untracked_files_is_refused(fees, monkeypatch):
-    monkeypatch.setattr("forge_analyzers.git.capture.MAX_UNTRACKED_FILES", 1)
+    monkeypatch.setattr("forge_analyzers.git.snapshots.MAX_UNTRACKED_FILES", 1)
     fees.write({"one.txt": "1", "two.txt": "2"})
     with pytest.raises(Unmeasurable, match="untracked files"):
         take_snapshot(open_repo(str(fees.root)))

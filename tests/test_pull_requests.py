@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from forge_analyzers.base.policy import RULES
+from forge_analyzers.base.config import RULES
 
 CHECKOUT = Path(__file__).parent.parent
 WORKFLOW, GITLAB_JOB = re.findall(r"(?s)```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text())

@@ -5,8 +5,7 @@ import os
 
 import pytest
 
-from forge_analyzers.base.private_files import is_private, private_texts
-from forge_analyzers.base.redaction import redact
+from forge_analyzers.base.redaction import is_private, private_texts, redact
 from forge_analyzers.git.location import locate
 
 VALUE = "quartz81lamp27river"
@@ -59,7 +58,7 @@ def test_ordinary_settings_and_samples_stay(project):
 
 
 def test_only_a_changed_folder_is_listed_again(project, monkeypatch):
-    monkeypatch.setattr("forge_analyzers.base.private_files._CLOCK_SECONDS", -1)
+    monkeypatch.setattr("forge_analyzers.base.redaction._CLOCK_SECONDS", -1)
     project.write({"a/b/x.py": "", "c/x.py": "", ".git/forge/journal.jsonl": ""})
     where, listed, scandir = (str(project.root), str(project.root / ".git")), [], os.scandir
     assert private_texts(*where) == []

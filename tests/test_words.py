@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-from forge_analyzers.base import words
+from forge_analyzers.base import text as words
 
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -11,8 +11,8 @@ from forge_analyzers.base.journal import Journal
 from forge_analyzers.evidence.gate.decide import Gate, Limits
 from forge_analyzers.evidence.gate.evaluate import LATEST, GateRequest, GivenFile, evaluate
 from forge_analyzers.evidence.loops.detect import Loop, current_loop
+from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.location import require_location, resolve_target
-from forge_analyzers.git.selection import Selection
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import Stats
 from forge_analyzers.predict.impact import Impact

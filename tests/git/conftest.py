@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.selection import Selection, read_change
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from forge_analyzers.base.errors import Unmeasurable
-from forge_analyzers.git.base import default_base
+from forge_analyzers.git.history import default_base
 from forge_analyzers.git.repo import open_repo
 
 

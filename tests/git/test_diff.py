@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from forge_analyzers.git import diff
-from forge_analyzers.git.base import head_base
-from forge_analyzers.git.blobs import read_blobs, with_texts
 from forge_analyzers.git.change import Hunk
+from forge_analyzers.git.files import read_blobs, with_texts
+from forge_analyzers.git.history import head_base
 from forge_analyzers.git.repo import open_repo
 
 TEN = "".join(f"line {number}\n" for number in range(10))

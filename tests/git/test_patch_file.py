@@ -6,7 +6,7 @@ import pytest
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.git.change import Hunk
-from forge_analyzers.git.patch_file import read_patch
+from forge_analyzers.git.patches import read_patch
 from forge_analyzers.git.repo import open_repo
 
 TEN = "".join(f"line {number}\n" for number in range(10))

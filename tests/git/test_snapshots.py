@@ -4,13 +4,13 @@ import os
 
 import pytest
 
-from forge_analyzers.base.private_files import is_private
-from forge_analyzers.git.base import Base
-from forge_analyzers.git.capture import take_snapshot
+from forge_analyzers.base.redaction import is_private
 from forge_analyzers.git.diff import read_index, read_tree, read_worktree
+from forge_analyzers.git.files import files_with
+from forge_analyzers.git.history import Base
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.search import files_with
 from forge_analyzers.git.snapshot_store import object_sizes
+from forge_analyzers.git.snapshots import take_snapshot
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_an_edit_to_a_tracked_private_file_is_not_copied(project, repo):
 
 
 def test_past_its_budget_the_largest_files_are_not_copied(project, repo, monkeypatch):
-    monkeypatch.setattr("forge_analyzers.git.capture.MAX_COPIED_BYTES", 1000)
+    monkeypatch.setattr("forge_analyzers.git.snapshots.MAX_COPIED_BYTES", 1000)
     project.write({"data.csv": "1\n" * 499, "new.py": "y = 1\n"})
     base = start(repo)
     assert (has_copy(project, repo, "data.csv"), has_copy(project, repo, "new.py")) == (0, 1)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from forge_analyzers.base.policy import Policy
-from forge_analyzers.git.base import head_base
+from forge_analyzers.base.config import Policy
 from forge_analyzers.git.diff import read_worktree
+from forge_analyzers.git.history import head_base
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.scope.assess import link_graph

@@ -1,8 +1,8 @@
 import pytest
 
-from forge_analyzers.base.policy import Policy
+from forge_analyzers.base.config import Policy
+from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.lean.definitions import compare_definitions
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.stats import measure

@@ -5,10 +5,10 @@ import random
 import pygit2
 import pytest
 
-from forge_analyzers.base.policy import Policy
-from forge_analyzers.git.base import default_base
+from forge_analyzers.base.config import Policy
+from forge_analyzers.git.diff import Selection, read_change
+from forge_analyzers.git.history import default_base
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.lean.stats import measure
 
 NAMES = ["a.py", "b c.py", "é.md", "HEAD", "src/d.go", "src/deep/e.rs", "tests/f.py", "g.bin"]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.plain import plain
+from forge_analyzers.base.journal import plain
 from forge_analyzers.runners.logs import reader
 from forge_analyzers.runners.logs.junit import read_junit
 from forge_analyzers.runners.logs.log import read_log, read_text

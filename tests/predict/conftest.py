@@ -1,7 +1,7 @@
 import pytest
 
+from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.predict.impact import predict_change
 
 

@@ -8,9 +8,9 @@ import pytest
 from forge_analyzers.base.config import Config
 from forge_analyzers.evidence.runs import retention
 from forge_analyzers.evidence.runs.trees import present_tree
-from forge_analyzers.git.capture import take_snapshot
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshot_store import is_stored, stored_objects
+from forge_analyzers.git.snapshots import take_snapshot
 from forge_analyzers.session.closing import close_task
 from forge_analyzers.session.opening import open_task
 from forge_analyzers.session.work import Work

@@ -8,7 +8,7 @@ import pytest
 from forge_analyzers.actions.trim.choice import Choice
 from forge_analyzers.actions.trim.plan import plan_trim
 from forge_analyzers.actions.trim.saved import apply, undo
-from forge_analyzers.git.selection import Selection
+from forge_analyzers.git.diff import Selection
 from forge_analyzers.session.work import Work
 
 

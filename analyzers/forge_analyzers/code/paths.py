@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import Names, stem_of
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, language_of
 
 Kind = Literal["source", "test", "docs", "config", "lock", "generated", "binary"]

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from forge_analyzers.git.base import Base
+from forge_analyzers.git.history import Base
 
 Status = Literal["added", "deleted", "modified", "renamed"]
 

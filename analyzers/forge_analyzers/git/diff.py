@@ -2,22 +2,27 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
 
-from forge_analyzers.base.errors import Unmeasurable
+from forge_analyzers.base.errors import ForgeError, Unmeasurable
 from forge_analyzers.base.text import decode
-from forge_analyzers.git.base import Base
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
-from forge_analyzers.git.patch_names import quoted
-from forge_analyzers.git.repo import GitError, Repo
-from forge_analyzers.git.scratch_index import (
+from forge_analyzers.git.history import Base, default_base, given_base, head_base, require
+from forge_analyzers.git.repo import (
     MAX_UNTRACKED_BYTES,
+    SELF_CONTAINED,
+    GitError,
+    Repo,
+    is_inside,
     list_untracked,
+    nul_separated,
+    quoted,
     scratch_index,
     with_untracked,
 )
-from forge_analyzers.git.snapshot_store import OFFLINE
-from forge_analyzers.git.uncopied import uncopied_files, unstage, untouched, without_paths
+from forge_analyzers.git.snapshot_store import OFFLINE, object_sizes, store
 
 MAX_PATCH_BYTES = 64 * 1024 * 1024
 
@@ -25,6 +30,44 @@ _COUNTS = ("-z", "--raw", "--numstat", "--no-abbrev", "-M")
 _HUNKS = ("-p", "-U0", "--submodule=short")
 _STATUS: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+
+_NO_COPY = "forge keeps no copy of it to compare with"
+
+_NAMES = ("linguist-generated", "linguist-vendored", "linguist-documentation", "filter")
+
+
+class Selection(NamedTuple):
+    """With nothing set: the working tree against the merge base with the default branch."""
+
+    base: str | None = None
+    staged: bool = False
+    range: str | None = None
+    patch: bytes | None = None
+
+
+def read_change(
+    repo: Repo | None, selection: Selection, default_branch: str | None, *, hunks: bool = True
+) -> Change:
+    """Raises `Unmeasurable` where history is missing. Only a patch needs no repository."""
+    if selection.patch is not None:
+        from forge_analyzers.git.patches import read_patch
+
+        return read_patch(repo, selection.patch)
+    assert repo is not None
+    if selection.range is not None:
+        start, dots, end = selection.range.replace("...", "..").partition("..")
+        if not dots:
+            message = f"'{selection.range}' is not a range; write A..B, as in main..HEAD"
+            raise ForgeError("bad-revision", message)
+        tip = require(repo, end or "HEAD")
+        base = given_base(repo, start or "HEAD", tip)._replace(is_pull_request=True)
+        with trusted_attributes(repo, base) as view:  # `-diff` would hide a file's lines
+            return read_tree(view, base, tip, hunks=hunks)
+    if selection.base is not None:
+        base = given_base(repo, selection.base)
+    else:
+        base = head_base(repo) if selection.staged else default_base(repo, default_branch)
+    return (read_index if selection.staged else read_worktree)(repo, base, hunks=hunks)
 
 
 def read_worktree(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
@@ -175,3 +218,79 @@ def _hunks(section: bytes) -> Iterator[Hunk]:
             removed = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "-"]
             added = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "+"]
             yield Hunk(int(header[1]), int(header[2]), removed, added)
+
+
+def uncopied_files(
+    repo: Repo, command: tuple[str, ...], trees: tuple[str, ...]
+) -> list[FileChange]:
+    """Those that the diff command lists, whether or not it is their content that differs."""
+    fields = nul_separated(repo.git(*command, "-z", "--raw", "--no-abbrev", *trees, "--"))
+    listed = []
+    for record, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, *ids, status = record[1:].split(" ")
+        old_id, new_id = (id if id.strip("0") else None for id in ids)
+        if "160000" not in (old_mode, new_mode):  # a submodule's commit is never here
+            regular = "120000" not in (old_mode, new_mode)
+            how = _STATUS.get(status, "modified")
+            listed.append(FileChange(path, None, how, None, None, [], regular, old_id, new_id))
+    named = {id for file in listed for id in (file.old_id, file.new_id) if id}
+    absent = named - object_sizes(repo, named).keys()
+    return [f._replace(unread=_NO_COPY) for f in listed if absent & {f.old_id, f.new_id}]
+
+
+def without_paths(repo: Repo, tree: str, paths: Collection[str]) -> str:
+    with scratch_index(repo) as view:
+        store(view, "read-tree", tree)
+        unstage(view, paths)
+        return store(view, "write-tree", "--missing-ok")
+
+
+def unstage(view: Repo, paths: Collection[str]) -> None:
+    """From a scratch index."""
+    names = os.fsencode("".join(f"{path}\0" for path in paths))
+    view.git(*SELF_CONTAINED, "update-index", "-z", "--force-remove", "--stdin", stdin=names)
+
+
+def untouched(repo: Repo, files: list[FileChange]) -> set[str]:
+    """The paths of those that the working tree has just as the base does."""
+    present = [file for file in files if not file.new_id and file.status == "modified"]
+    links = [file for file in present if os.path.islink(os.path.join(repo.root, file.path))]
+    plain = [file for file in present if file not in links and file.regular]
+    paths = "".join(f"{quoted(file.path)}\n" for file in plain).encode()
+    ids = repo.git("hash-object", "--stdin-paths", stdin=paths).decode().split() if plain else []
+    for file in links:
+        target = os.fsencode(os.readlink(os.path.join(repo.root, file.path)))
+        ids.append(repo.git("hash-object", "--stdin", stdin=target).decode().strip())
+    return {file.path for file, id in zip(plain + links, ids, strict=True) if id == file.old_id}
+
+
+@contextmanager
+def trusted_attributes(repo: Repo, base: Base) -> Iterator[Repo]:
+    """For a pull request, a view of the repository that has only its target's attributes.
+
+    Git takes them from the index where the working tree has none. `--attr-source` needs git 2.41.
+    """
+    if not base.is_pull_request:
+        yield repo
+        return
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="forge-") as empty:
+        view = repo._replace(root=empty, index_file=os.path.join(empty, "index"))
+        view.git(*SELF_CONTAINED, "read-tree", base.target or base.rev or "HEAD")
+        yield view
+
+
+def read_attributes(repo: Repo, base: Base, paths: list[str]) -> dict[str, dict[str, str]]:
+    """By path, the attributes that are specified: "set", "unset" or a value."""
+    paths = [path for path in paths if is_inside(path)]
+    if not paths:
+        return {}
+    stdin = os.fsencode("".join(f"{path}\0" for path in paths))
+    with trusted_attributes(repo, base) as view:
+        fields = nul_separated(view.git("check-attr", "-z", "--stdin", *_NAMES, stdin=stdin))
+    found: dict[str, dict[str, str]] = {}
+    for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+        if value != "unspecified":
+            found.setdefault(path, {})[name] = value
+    return found

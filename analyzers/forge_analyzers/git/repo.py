@@ -3,13 +3,13 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.state import keep_private, objects_folder, remove_damaged_objects
 from forge_analyzers.git.location import newly_opened
-from forge_analyzers.git.patch_names import quoted
 
 # Each of these changes the text that plumbing prints, or how it reads a path.
 _MEDDLING = (
@@ -20,6 +20,17 @@ _MEDDLING = (
     "GIT_LITERAL_PATHSPECS",
     "GIT_NOGLOB_PATHSPECS",
 )
+
+MAX_UNTRACKED_BYTES = 20 * 1024 * 1024  # of one file; a larger one is never read
+SELF_CONTAINED = (
+    *("-c", "core.splitIndex=false"),  # it would write its shared half into the git directory
+    *("-c", "core.ignoreStat=false"),  # it would mark new entries as never to be read from disk
+    *("-c", "index.skipHash=true"),  # nobody checks a throwaway index, and hashing it takes time
+    *("-c", "core.hooksPath=" + os.devnull),
+)
+
+_C_ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
+_ESCAPE = rb"\\(?:([0-3][0-7]{2})|(.))"
 
 
 class GitError(ForgeError):
@@ -159,3 +170,84 @@ def _start(
     except OSError as error:
         message = f"cannot start git in {folder} ({error.strerror}); is git installed and on PATH?"
         raise ForgeError("no-git", message) from error
+
+
+class Setting(NamedTuple):
+    scope: str  # "system", "global", "local", "worktree" or "command"
+    key: str  # its section and name in lower case
+    value: str
+
+
+def read_settings(repo: Repo, pattern: str) -> list[Setting]:
+    """Those whose key matches, in git's order, in which the last one wins."""
+    fields = (repo.ask("config", "-z", "--show-scope", "--get-regexp", pattern) or "").split("\0")
+    return [
+        Setting(scope, *entry.partition("\n")[::2])
+        for scope, entry in zip(fields[:-1:2], fields[1::2], strict=True)
+    ]
+
+
+@contextmanager
+def scratch_index(repo: Repo) -> Iterator[Repo]:
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="forge-") as folder:
+        view = repo._replace(index_file=os.path.join(folder, "index"))
+        if os.path.exists(repo.index_file):
+            # Git compares entries with the index's own time to catch same-second edits.
+            shutil.copy2(repo.index_file, view.index_file)
+        yield view
+
+
+def list_untracked(repo: Repo) -> tuple[list[str], list[str]]:
+    """Those that may be read, and those that are too large."""
+    paths = nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard"))
+    huge = [path for path in paths if size_of(repo, path) > MAX_UNTRACKED_BYTES]
+    return [path for path in paths if path not in huge], huge
+
+
+def size_of(repo: Repo, path: str) -> int:
+    try:
+        return os.lstat(os.path.join(repo.root, path)).st_size
+    except OSError:
+        return 0
+
+
+@contextmanager
+def with_untracked(repo: Repo, untracked: Collection[str]) -> Iterator[Repo]:
+    """The repository as if these files had been added, with no object written."""
+    if not untracked:
+        yield repo
+        return
+    # An entry with no stat data is always read from disk, so the id is only a placeholder.
+    placeholder = "1" * (40 if repo.object_format == "sha1" else 64)
+    entries = "".join(
+        f"{160000 if path.endswith('/') else 100644} {placeholder}\t{path.removesuffix('/')}\0"
+        for path in untracked
+    )
+    with scratch_index(repo) as view:
+        view.git(*SELF_CONTAINED, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        yield view
+
+
+def quoted(path: str) -> str:
+    """The name as git writes it in a patch header."""
+    escaped = "".join(
+        f"\\{_C_ESCAPES.get(byte, f'{byte:03o}')}"
+        if byte in _C_ESCAPES or not 32 <= byte < 127
+        else chr(byte)
+        for byte in os.fsencode(path)
+    )
+    return path if escaped == path else f'"{escaped}"'
+
+
+def unquoted(name: str) -> str:
+    if len(name) < 2 or not name[0] == name[-1] == '"':
+        return name
+    letters = {letter.encode(): bytes([byte]) for byte, letter in _C_ESCAPES.items()}
+
+    def unescaped(match: re.Match[bytes]) -> bytes:
+        return bytes([int(match[1], 8)]) if match[1] else letters.get(match[2], match[2])
+
+    return os.fsdecode(re.sub(_ESCAPE, unescaped, name[1:-1].encode()))

@@ -9,8 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from forge_analyzers.base.state import make_folder, objects_folder, state_folder, unwritable
-from forge_analyzers.git.repo import GitError, Repo, also_reading
-from forge_analyzers.git.scratch_index import SELF_CONTAINED
+from forge_analyzers.git.repo import SELF_CONTAINED, GitError, Repo, also_reading
 
 # Asked for an object that it lacks, a partial clone would turn to its remote.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}

@@ -1,10 +1,9 @@
 """The policy that judges a change comes from its target, so that it cannot loosen it."""
 
-from forge_analyzers.base.config import FILES, parse_config
+from forge_analyzers.base.config import FILES, RULES, Policy, parse_config
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.policy import RULES, Policy
-from forge_analyzers.git.blobs import read_blobs, with_texts
 from forge_analyzers.git.change import Change
+from forge_analyzers.git.files import read_blobs, with_texts
 from forge_analyzers.git.repo import Repo
 
 

@@ -9,8 +9,8 @@ from forge_analyzers.code.languages.roles import tests_among
 from forge_analyzers.code.paths import REVIEWABLE, Kind, is_test_file, kind_of
 from forge_analyzers.code.syntax.outline import CALLABLE, Unparsed
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.git.blobs import MAX_FILE_BYTES, with_texts
 from forge_analyzers.git.change import Change, FileChange
+from forge_analyzers.git.files import MAX_FILE_BYTES, with_texts
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.report import Unjudged
 from forge_analyzers.lean.stats import Stats

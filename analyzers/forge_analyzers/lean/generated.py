@@ -5,8 +5,8 @@ import re
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.text import decode, start_of_file
-from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.change import FileChange
+from forge_analyzers.git.files import read_blobs
 from forge_analyzers.git.repo import Repo, is_inside
 
 _HEADER_BYTES = 2048

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from forge_analyzers.base.path_parts import stem_of
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.names import stem_of
+from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.syntax.constructs import (
     Call,
     Code,

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from forge_analyzers.base.config import RULES, Policy
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.policy import RULES, Policy
 from forge_analyzers.base.redaction import redacted
 from forge_analyzers.base.text import clip, count, listed
 from forge_analyzers.git.change import Change

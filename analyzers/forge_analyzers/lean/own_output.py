@@ -7,8 +7,8 @@ import os
 
 from forge_analyzers.base.text import decode, start_of_file
 from forge_analyzers.code.languages import language_of
-from forge_analyzers.git.blobs import read_blobs
 from forge_analyzers.git.change import Change, FileChange
+from forge_analyzers.git.files import read_blobs
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.saved_reports import START_BYTES, is_saved_report
 

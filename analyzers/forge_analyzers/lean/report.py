@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from forge_analyzers.base.policy import Basis, Level
+from forge_analyzers.base.config import Basis, Level
 from forge_analyzers.lean.stats import Stats
 
 if TYPE_CHECKING:

@@ -10,11 +10,16 @@ from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.git.blobs import as_text, read_blobs
 from forge_analyzers.git.change import Change
-from forge_analyzers.git.listing import read_neighbours, tree_paths
+from forge_analyzers.git.files import (
+    as_text,
+    count_files,
+    read_blobs,
+    read_neighbours,
+    search,
+    tree_paths,
+)
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.search import count_files, search
 
 _MAX_MANIFESTS = 500
 _MAX_SEARCHES = 12

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import identifiers
 from forge_analyzers.code.syntax.constructs import Call, Token, split_at
 from forge_analyzers.lean.files import ChangedFile
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from forge_analyzers.base.config import Policy
 from forge_analyzers.base.errors import Unmeasurable
-from forge_analyzers.base.policy import Policy
 from forge_analyzers.code.paths import REVIEWABLE, Kind, kind_of
-from forge_analyzers.git.attributes import read_attributes
-from forge_analyzers.git.base import Base
 from forge_analyzers.git.change import Change
+from forge_analyzers.git.diff import read_attributes
+from forge_analyzers.git.history import Base
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.generated import read_headers
 from forge_analyzers.lean.written import as_written

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from forge_analyzers.base.words import identifiers, name_stems
+from forge_analyzers.base.text import identifiers, name_stems
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange

@@ -5,8 +5,8 @@ from itertools import groupby, zip_longest
 from forge_analyzers.base.text import split_lines
 from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.code.syntax.language import load
-from forge_analyzers.git.blobs import with_texts
 from forge_analyzers.git.change import FileChange, Hunk
+from forge_analyzers.git.files import with_texts
 from forge_analyzers.git.repo import Repo
 
 MAX_NOTEBOOK_BYTES = 32 * 1024 * 1024

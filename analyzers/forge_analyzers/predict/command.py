@@ -97,7 +97,7 @@ def whole_suite_steps(root: str, profiles: Mapping[str, Profile] | None = None) 
     """
     from forge_analyzers.code.languages import family_of
     from forge_analyzers.code.paths import is_test_file
-    from forge_analyzers.git.listing import worktree_paths
+    from forge_analyzers.git.files import worktree_paths
     from forge_analyzers.git.repo import open_repo
     from forge_analyzers.runners.tools import runners_for
 

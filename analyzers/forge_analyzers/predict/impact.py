@@ -5,9 +5,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from forge_analyzers.base.state import cache_folder
-from forge_analyzers.git.blobs import with_texts
 from forge_analyzers.git.change import Change, FileChange
-from forge_analyzers.git.inventory import Inventory, tree_inventory, worktree_inventory
+from forge_analyzers.git.files import Inventory, tree_inventory, with_texts, worktree_inventory
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.graph import assets, reach
 from forge_analyzers.predict.graph.edges import Graph

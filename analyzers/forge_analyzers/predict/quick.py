@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.base.path_parts import folders_above
+from forge_analyzers.base.names import folders_above
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.paths import is_test_file, module_name, sibling_tests
 from forge_analyzers.predict.records import Prediction

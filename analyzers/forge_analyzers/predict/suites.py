@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from forge_analyzers.base.path_parts import as_prefix, folders_above
+from forge_analyzers.base.names import as_prefix, folders_above
 from forge_analyzers.base.steps import Profile, Step
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.runners.tools import (

@@ -2,7 +2,7 @@
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import clip, count, split_lines
-from forge_analyzers.git.inventory import worktree_inventory
+from forge_analyzers.git.files import worktree_inventory
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.graph.edits import Action, Edit, whole_file
 from forge_analyzers.predict.index.lookup import Index

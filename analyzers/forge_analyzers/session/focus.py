@@ -1,11 +1,10 @@
 """What a task points at, found once so that each edit can be held against it quickly."""
 
-from forge_analyzers.base.words import name_stems
+from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.git.listing import tracked_paths, worktree_paths
+from forge_analyzers.git.files import files_with, tracked_paths, worktree_paths
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.search import files_with
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.predict.at_prompt import indexed_files_with, is_large

@@ -9,8 +9,8 @@ from forge_analyzers.base.text import clip
 from forge_analyzers.evidence.runs.retention import prune_ended
 from forge_analyzers.evidence.runs.trees import present_tree
 from forge_analyzers.git.location import current_branch
-from forge_analyzers.git.moves import reflog_position
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import reflog_position
 from forge_analyzers.session.focus import find_focus
 from forge_analyzers.session.stored import OpenTask, Origin, store_task
 from forge_analyzers.task.bounds import read_bounds

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.text import stems
 from forge_analyzers.task.cleaning import what_was_said
 from forge_analyzers.task.pointers import Says, what_it_says
 from forge_analyzers.task.sentences import VERBS, is_asking, sentences_of

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError, Unmeasurable
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.git.base import Base, default_branch
 from forge_analyzers.git.change import Change
-from forge_analyzers.git.diff import read_index, read_tree, read_worktree
+from forge_analyzers.git.diff import Selection, read_change, read_index, read_tree, read_worktree
+from forge_analyzers.git.history import Base, default_branch
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.session.stored import OpenTask, newest_task, why_lapsed
 
 
@@ -101,7 +100,7 @@ def _anchored(
         return "its snapshot is gone"
     if head is None or head == task.head:
         return task
-    from forge_analyzers.git.moves import carry, is_ancestor, moves_since
+    from forge_analyzers.git.snapshots import carry, is_ancestor, moves_since
 
     if branch != task.branch and task.head and not is_ancestor(repo, task.head, head):
         return "HEAD has moved to other work"

@@ -10,9 +10,9 @@ from forge_analyzers.base.errors import ForgeError, Unmeasurable
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import clip
 from forge_analyzers.git.change import Change
+from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, open_repo
-from forge_analyzers.git.selection import Selection
 from forge_analyzers.lean.own_output import without_committed_reports, without_saved_reports
 from forge_analyzers.lean.stats import Stats, measure, unmeasured
 from forge_analyzers.session.standing import StandingTask, change_under, standing_task

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cached_property
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.words import identifiers, stems
+from forge_analyzers.base.text import identifiers, stems
 from forge_analyzers.task.cleaning import what_was_said
 from forge_analyzers.task.pointers import Says, what_it_says
 from forge_analyzers.task.requests import requests_in

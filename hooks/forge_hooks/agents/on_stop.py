@@ -11,8 +11,8 @@ from forge_analyzers.evidence.gate.claims import MAX_SUMMARY_CHARACTERS, unsuppo
 from forge_analyzers.evidence.loops.detect import current_loop
 from forge_analyzers.evidence.runs.history import read_runs
 from forge_analyzers.evidence.runs.trees import tree_if_possible
-from forge_analyzers.git.capture import changed_paths
 from forge_analyzers.git.location import Location
+from forge_analyzers.git.snapshots import changed_paths
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.session.marks import first_time, keep, kept
 from forge_analyzers.session.work import Work

@@ -102,7 +102,7 @@ def _within(command: str, before: list[str], current: str) -> dict[str, str]:
 def _values(action: argparse.Action, typed: str) -> list[str]:
     if action.metavar not in ("RULE", "RULES"):
         return [str(choice) for choice in action.choices or ()]
-    from forge_analyzers.base.policy import RULES
+    from forge_analyzers.base.config import RULES
 
     earlier = typed[: typed.rfind(",") + 1]
     return [earlier + rule for rule in RULES] if action.metavar == "RULES" else [*RULES, "all"]

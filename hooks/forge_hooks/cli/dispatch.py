@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from forge_analyzers import __version__
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.plain import plain
+from forge_analyzers.base.journal import plain
 from forge_analyzers.base.text import unknown_name
 from forge_hooks.cli.commands import COMMANDS, GROUPS, Reply
 from forge_hooks.output.terminal import Paint, complain, safe

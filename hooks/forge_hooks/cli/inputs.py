@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
-from forge_analyzers.git.diff import MAX_PATCH_BYTES
-from forge_analyzers.git.selection import Selection
+from forge_analyzers.git.diff import MAX_PATCH_BYTES, Selection
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.options import add_session_option
 

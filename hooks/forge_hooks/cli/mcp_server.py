@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from forge_analyzers import __version__, api
-from forge_analyzers.base.plain import fields, plain
+from forge_analyzers.base.journal import fields, plain
 from forge_analyzers.base.redaction import redacted
 from forge_analyzers.git.location import require_location
 from forge_analyzers.lean.report import Footprint

@@ -8,9 +8,8 @@ from functools import cache
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.state import make_folder, state_folder
 from forge_analyzers.base.text import count, listed
-from forge_analyzers.git.base import head_base
 from forge_analyzers.git.diff import read_index
-from forge_analyzers.git.history import Commit, parent_base, read_commits
+from forge_analyzers.git.history import Commit, head_base, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.report import Finding
 from forge_analyzers.session.standing import swept_in

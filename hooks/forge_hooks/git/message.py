@@ -5,8 +5,7 @@ import re
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
-from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.settings import read_settings
+from forge_analyzers.git.repo import Repo, read_settings
 from forge_analyzers.task.task import MAX_TASK_CHARACTERS
 
 _SCISSORS = " ------------------------ >8 ------------------------"

@@ -5,8 +5,7 @@ import re
 from typing import Literal
 
 from forge_analyzers.base.text import decode
-from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.settings import read_settings
+from forge_analyzers.git.repo import Repo, read_settings
 
 HOOKS = ("pre-commit", "commit-msg", "pre-push")
 KEPT_SUFFIX = ".before-forge"

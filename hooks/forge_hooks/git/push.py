@@ -67,7 +67,7 @@ def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
 
 def _unrelated(commit: Commit, asked: Asked) -> list[str]:
     """A note, unless the message shows that it follows the task up."""
-    from forge_analyzers.base.words import telling_stems
+    from forge_analyzers.base.text import telling_stems
 
     task = read_task(asked.variable or (asked.opened.text if asked.opened else ""))
     if task is None or task.points_elsewhere:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import clip, decode, split_lines
-from forge_analyzers.git.base import Base
-from forge_analyzers.git.history import last_published, unpublished
+from forge_analyzers.git.history import Base, last_published, unpublished
 from forge_analyzers.git.repo import Repo
 
 _MAX_TIPS = 5  # `git push --all` is no time to look at every branch

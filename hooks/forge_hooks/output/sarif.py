@@ -5,7 +5,7 @@ import os
 from urllib.parse import quote
 
 from forge_analyzers import __version__
-from forge_analyzers.base.policy import RULES
+from forge_analyzers.base.config import RULES
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_analyzers.lean.rules import manual
 from forge_hooks.output.footprint import remarks

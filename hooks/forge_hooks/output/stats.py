@@ -2,7 +2,7 @@
 
 from forge_analyzers.base.text import count
 from forge_analyzers.code.paths import REVIEWABLE
-from forge_analyzers.git.base import Base
+from forge_analyzers.git.history import Base
 from forge_analyzers.lean.stats import Stats
 from forge_hooks.output.terminal import Paint
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.private_files import is_private
-from forge_analyzers.base.redaction import REDACTED, redacted
+from forge_analyzers.base.redaction import REDACTED, is_private, redacted
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.report import Footprint, Scope, ScopedHunk

@@ -8,8 +8,7 @@ from forge_analyzers.actions.review.executed import WORST_FIRST, Executed, Fate,
 from forge_analyzers.actions.review.seal import Seal, seal_of
 from forge_analyzers.actions.review.subject import Subject
 from forge_analyzers.base.errors import Unmeasurable
-from forge_analyzers.base.journal import Journal
-from forge_analyzers.base.plain import fields
+from forge_analyzers.base.journal import Journal, fields
 from forge_analyzers.base.redaction import redacted
 from forge_analyzers.base.text import listed
 from forge_analyzers.evidence.gate.decide import Verdict

@@ -7,8 +7,7 @@ import re
 from typing import Any, Literal, NamedTuple
 
 from forge_analyzers.actions.review.subject import Subject
-from forge_analyzers.base.journal import Journal
-from forge_analyzers.base.plain import fields, plain
+from forge_analyzers.base.journal import Journal, fields, plain
 from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.runs.result_store import load_results
 

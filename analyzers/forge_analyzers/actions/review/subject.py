@@ -9,9 +9,9 @@ from forge_analyzers.base.text import start_of_file
 from forge_analyzers.evidence.gate.evidence import Evidence
 from forge_analyzers.evidence.runs.history import read_runs
 from forge_analyzers.evidence.runs.trees import known_by_products, present_tree, same_apart_from
-from forge_analyzers.git.capture import untracked_files
 from forge_analyzers.git.change import Change
-from forge_analyzers.git.selection import Selection
+from forge_analyzers.git.diff import Selection
+from forge_analyzers.git.snapshots import untracked_files
 from forge_analyzers.lean.own_output import held_no_work
 from forge_analyzers.lean.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.session.work import Work

@@ -12,8 +12,7 @@ from forge_analyzers.actions.trim.plumbing import checked_out, with_attribute
 from forge_analyzers.actions.trim.splice import Lines, line_up, splice
 from forge_analyzers.actions.trim.users import source_of
 from forge_analyzers.actions.trim.validity import faults
-from forge_analyzers.base.text import decode
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import decode, identifiers
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.git.change import FileChange

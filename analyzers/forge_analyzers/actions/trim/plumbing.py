@@ -5,9 +5,7 @@ import stat
 import tempfile
 
 from forge_analyzers.actions.trim.disk import Content, Rewrite
-from forge_analyzers.git.patch_names import quoted
-from forge_analyzers.git.repo import GitError, Repo, nul_separated
-from forge_analyzers.git.scratch_index import scratch_index
+from forge_analyzers.git.repo import GitError, Repo, nul_separated, quoted, scratch_index
 from forge_analyzers.git.snapshot_store import store
 
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")

@@ -12,8 +12,8 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of, module_name
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.git.files import files_with
 from forge_analyzers.git.repo import Repo, nul_separated
-from forge_analyzers.git.search import files_with
 from forge_analyzers.lean.saved_reports import START_BYTES, is_saved_report
 
 _MAX_BYTES = 16 * 1024 * 1024

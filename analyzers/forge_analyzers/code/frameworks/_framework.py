@@ -3,8 +3,7 @@
 from collections.abc import Callable, Container, Sequence
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import Names, stem_of
 from forge_analyzers.code.languages import family_of
 
 # What the files of a convention are to the application.

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import Names, stem_of
 
 METHODS = "get post put patch delete head options"
 # Where people keep what their routes use, which most routers would serve if asked.

@@ -1,7 +1,6 @@
 """Expo Router, which makes a screen of every component under `app/`."""
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import Names, stem_of
 from forge_analyzers.code.frameworks._framework import Convention, Framework
 from forge_analyzers.code.frameworks._routes import HELPER_FOLDERS, METHODS, url_of_file
 

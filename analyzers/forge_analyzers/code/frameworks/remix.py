@@ -1,7 +1,6 @@
 """Remix, and React Router as a framework."""
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import Names, stem_of
 from forge_analyzers.code.frameworks._framework import Convention, Framework
 from forge_analyzers.code.frameworks._routes import url_from
 

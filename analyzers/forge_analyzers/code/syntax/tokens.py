@@ -7,7 +7,7 @@ from zlib import crc32
 
 from tree_sitter import Node
 
-from forge_analyzers.base.words import words_and_marks
+from forge_analyzers.base.text import words_and_marks
 from forge_analyzers.code.syntax.constructs import GROUPING, Token, TokenKind
 from forge_analyzers.code.syntax.language import Language
 

@@ -11,10 +11,9 @@ from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip, quote
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.git.listing import worktree_paths
+from forge_analyzers.git.files import files_with, worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.search import files_with
 
 if TYPE_CHECKING:
     from forge_analyzers.evidence.gate.passing_claims import Shown

@@ -5,19 +5,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from forge_analyzers import __version__
+from forge_analyzers.base.config import Policy
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.policy import Policy
-from forge_analyzers.base.private_files import is_private_on_disk
+from forge_analyzers.base.redaction import is_private_on_disk
 from forge_analyzers.base.state import cache_folder, replace_file
 from forge_analyzers.base.text import split_lines, start_of_file
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.roles import tests_among
 from forge_analyzers.code.paths import is_test_file, kind_of
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.git.base import Base
-from forge_analyzers.git.blobs import as_text, read_blobs
 from forge_analyzers.git.change import Change, FileChange, Hunk
 from forge_analyzers.git.diff import read_tree
+from forge_analyzers.git.files import as_text, read_blobs
+from forge_analyzers.git.history import Base
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.repository import BaseTree

@@ -16,8 +16,8 @@ from forge_analyzers.evidence.runs.history import Run, read_runs
 from forge_analyzers.evidence.runs.retention import RUN_SECONDS, RUNS_KEPT, is_open
 from forge_analyzers.evidence.runs.trees import same_apart_from
 from forge_analyzers.git.location import current_branch
-from forge_analyzers.git.moves import is_ancestor
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import is_ancestor
 from forge_analyzers.runners.selection import asks_for_tests
 from forge_analyzers.runners.tools import tool_named
 

@@ -10,11 +10,10 @@ from forge_analyzers.base.journal import Journal, Record, lineage
 from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.gate.edits import Edits
 from forge_analyzers.evidence.runs.history import Run
-from forge_analyzers.git.base import default_branch
-from forge_analyzers.git.blobs import read_blobs
-from forge_analyzers.git.history import messages_between
-from forge_analyzers.git.moves import is_ancestor
+from forge_analyzers.git.files import read_blobs
+from forge_analyzers.git.history import default_branch, messages_between
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import is_ancestor
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.waivers import added_waivers, trailer_waivers, waiver_for
 from forge_analyzers.lean.weakenings import Weakening, is_asked_for

@@ -1,6 +1,6 @@
 """What the runs of some files bear out, for a summary to be held against."""
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.text import listed, quote
 from forge_analyzers.code.languages import family_of, language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
@@ -8,7 +8,7 @@ from forge_analyzers.evidence.gate.evidence import Evidence
 from forge_analyzers.evidence.gate.passing_claims import Shown
 from forge_analyzers.evidence.runs.covers import covers
 from forge_analyzers.evidence.runs.history import Run
-from forge_analyzers.git.listing import worktree_paths
+from forge_analyzers.git.files import worktree_paths
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.runners.selection import names_no_tests, picks_tests
 from forge_analyzers.runners.tools import tool_named

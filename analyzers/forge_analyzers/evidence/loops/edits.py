@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from forge_analyzers.base.policy import Policy
+from forge_analyzers.base.config import Policy
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import clip
@@ -12,13 +12,12 @@ from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.evidence.runs.history import CodePlace, Weakened
-from forge_analyzers.git.base import Base
-from forge_analyzers.git.blobs import as_text, read_file
-from forge_analyzers.git.capture import untracked_files
 from forge_analyzers.git.diff import read_tree
-from forge_analyzers.git.listing import worktree_paths
+from forge_analyzers.git.files import as_text, read_file, worktree_paths
+from forge_analyzers.git.history import Base
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import untracked_files
 from forge_analyzers.lean.behaviour import changes_behaviour
 from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.repository import BaseTree

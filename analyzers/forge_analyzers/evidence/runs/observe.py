@@ -141,7 +141,7 @@ def _record(
 
 
 def _edits_after_tests(repo: "Repo", seen: Observed) -> bool:
-    from forge_analyzers.git.capture import is_left_out
+    from forge_analyzers.git.snapshots import is_left_out
     from forge_analyzers.runners.aftermath import written_after_tests
 
     folder = _entered(seen.folder, seen.command)

@@ -8,10 +8,10 @@ from itertools import islice
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import LAPSE_HOURS, Journal, Record, lineage
-from forge_analyzers.base.private_files import is_private
+from forge_analyzers.base.redaction import is_private
 from forge_analyzers.base.state import state_folder
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.git.listing import tracked_paths
+from forge_analyzers.git.files import tracked_paths
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.snapshot_store import Walk, in_use_since, remove_objects, stored_objects
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from forge_analyzers.base.journal import Journal
-from forge_analyzers.base.plain import fields
+from forge_analyzers.base.journal import Journal, fields
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip
 from forge_analyzers.evidence.loops.detect import Loop, detect, recent_runs

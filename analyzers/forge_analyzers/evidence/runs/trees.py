@@ -9,9 +9,9 @@ from forge_analyzers.base.text import decode
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.evidence.runs.retention import prune_if_due
-from forge_analyzers.git.blobs import read_blobs
-from forge_analyzers.git.capture import changed_paths, take_snapshot, untracked_files
+from forge_analyzers.git.files import read_blobs
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import changed_paths, take_snapshot, untracked_files
 from forge_analyzers.lean.saved_reports import START_BYTES, is_saved_report
 
 _MAX_BY_PRODUCTS = 100

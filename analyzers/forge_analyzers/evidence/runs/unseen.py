@@ -1,8 +1,8 @@
 """A green run whose output does not say that any test passed."""
 
 from forge_analyzers.code.languages import language_of
+from forge_analyzers.git.files import files_with
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.git.search import files_with
 from forge_analyzers.runners.command_line import readers_of_output, success_is_the_checks
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.selection import names_no_tests

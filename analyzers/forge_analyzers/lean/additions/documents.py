@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.base.names import Names, folder_of, stem_of
 from forge_analyzers.base.text import clip
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey

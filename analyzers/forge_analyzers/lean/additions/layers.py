@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import identifiers
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages.roles import is_registered
 from forge_analyzers.code.syntax.outline import Symbol

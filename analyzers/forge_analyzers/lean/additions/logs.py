@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.syntax.constructs import Call, starting_on
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.lean.additions.added import Added, Standing

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from forge_analyzers.base.text import count
-from forge_analyzers.base.words import name_parts, stems
+from forge_analyzers.base.text import count, name_parts, stems
 from forge_analyzers.code.syntax.constructs import Comment
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import name_parts
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages.roles import is_registered
 from forge_analyzers.code.syntax.constructs import Branch, Parameter, Token, starting_on, strings_in

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from forge_analyzers.base.text import clip
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import clip, name_parts
 from forge_analyzers.code.syntax.constructs import Branch, Handler, starting_on
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.base.path_parts import stem_of
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.names import stem_of
+from forge_analyzers.base.text import stems
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages.roles import is_registered
 from forge_analyzers.code.syntax.constructs import starting_on, strings_in

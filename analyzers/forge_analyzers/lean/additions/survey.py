@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import identifiers
 from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.definitions import Definition

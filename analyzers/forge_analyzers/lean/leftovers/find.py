@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from forge_analyzers.base.text import listed
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import identifiers, listed
 from forge_analyzers.code.paths import TEST_FOLDERS
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.agent_files import changed_setup, is_setup, local_file

@@ -2,8 +2,7 @@
 
 import re
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.base.names import Names, folder_of, stem_of
 from forge_analyzers.base.text import clip, listed
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.sorts import NOTE, Leftover, ending_of, name_words

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.base.names import folder_of, stem_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.leftovers.sorts import COPY, SCRIPT, Leftover, ending_of, name_words

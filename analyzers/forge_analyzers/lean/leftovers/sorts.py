@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.task.wishes import Wish
 
 _MAX_NAME = 255

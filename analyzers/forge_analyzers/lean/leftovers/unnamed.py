@@ -4,9 +4,8 @@ import posixpath
 import re
 from functools import cached_property
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import folder_of, folders_above, stem_of
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.names import Names, folder_of, folders_above, stem_of
+from forge_analyzers.base.text import stems
 from forge_analyzers.code.frameworks import loads_file
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.manifests import is_manifest

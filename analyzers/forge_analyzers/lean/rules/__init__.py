@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
+from forge_analyzers.base.config import RULES
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.policy import RULES
 from forge_analyzers.base.text import unknown_name
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.segments import Segment

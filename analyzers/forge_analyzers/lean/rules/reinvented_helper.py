@@ -33,7 +33,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.text import stems
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.roles import is_test_module, role_of
 from forge_analyzers.code.syntax.outline import Symbol

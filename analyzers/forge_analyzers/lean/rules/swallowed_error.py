@@ -50,8 +50,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from forge_analyzers.base.text import clip, listed
-from forge_analyzers.base.words import identifiers, name_parts
+from forge_analyzers.base.text import clip, identifiers, listed, name_parts
 from forge_analyzers.code.syntax.constructs import (
     Code,
     Constructs,

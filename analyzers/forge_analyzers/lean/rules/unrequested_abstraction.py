@@ -38,8 +38,7 @@ Good:
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.base.text import listed
-from forge_analyzers.base.words import identifiers, name_stems
+from forge_analyzers.base.text import identifiers, listed, name_stems
 from forge_analyzers.code.frameworks import loads_name
 from forge_analyzers.code.languages.roles import is_registered, is_test_module
 from forge_analyzers.lean.definitions import Definition

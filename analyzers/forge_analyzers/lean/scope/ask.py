@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import identifiers
 from forge_analyzers.lean.scope.vocabulary import Vocabulary, name_words, words_of
 from forge_analyzers.task.task import Task, is_named, paths_in
 

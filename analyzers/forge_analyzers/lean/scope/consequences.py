@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from forge_analyzers.base.words import identifiers, name_parts
+from forge_analyzers.base.text import identifiers, name_parts
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.segments import lines_of

@@ -4,8 +4,7 @@ import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from forge_analyzers.base.text import listed
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import identifiers, listed
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.report import Request, Scope
 from forge_analyzers.lean.scope.assess import assess

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.words import identifiers, words_and_marks
+from forge_analyzers.base.text import identifiers, words_and_marks
 from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.scope.assets import Asset, asset_of, handles_of

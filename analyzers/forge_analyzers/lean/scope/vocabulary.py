@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from forge_analyzers.base.words import identifiers, name_stems
+from forge_analyzers.base.text import identifiers, name_stems
 from forge_analyzers.lean.scope.weights import common_words
 
 if TYPE_CHECKING:

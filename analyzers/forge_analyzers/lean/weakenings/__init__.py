@@ -1,8 +1,7 @@
 """Where a change makes tests check less than they did, whatever it was asked to do."""
 
-from forge_analyzers.base.path_parts import stem_of
-from forge_analyzers.base.text import clip
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.names import stem_of
+from forge_analyzers.base.text import clip, name_parts
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.weakenings.asked import is_asked_for

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from forge_analyzers.base.text import clip
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import clip, name_parts
 from forge_analyzers.code.syntax.constructs import Code, Constructs, names_in, starting_on
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.code.syntax.source import Source

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.text import clip
 from forge_analyzers.code.languages.roles import role_of, tests_among
 from forge_analyzers.code.paths import is_test_file

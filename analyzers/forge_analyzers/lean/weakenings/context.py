@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.languages.roles import tests_among
 from forge_analyzers.code.syntax.constructs import starting_on
 from forge_analyzers.code.syntax.outline import CALLABLE, Symbol

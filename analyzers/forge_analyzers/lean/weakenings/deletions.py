@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from forge_analyzers.base.text import clip
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.text import clip, stems
 from forge_analyzers.code.syntax.constructs import starting_on
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.weakenings.context import Surroundings, TestFile, Weakening, words_in

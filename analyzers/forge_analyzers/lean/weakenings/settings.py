@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.lean.files import ChangedFile
 
 _MAX_LINE = 300

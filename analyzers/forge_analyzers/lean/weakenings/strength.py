@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.syntax.constructs import Code, is_literal, outside_brackets, split_at
 from forge_analyzers.code.syntax.language import Language
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.languages.roles import is_test_module, tests_among
 from forge_analyzers.code.syntax.constructs import (
     Choice,

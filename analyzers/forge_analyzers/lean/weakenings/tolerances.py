@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.base.text import clip
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.text import clip, name_parts
 from forge_analyzers.code.syntax.constructs import (
     Code,
     Constructs,

@@ -1,6 +1,6 @@
 """Files that are not followed as code: data, templates, configuration, other languages."""
 
-from forge_analyzers.base.path_parts import folder_of, folders_above, stem_of
+from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import kind_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.code.languages.units import Unit

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.words import identifiers
+from forge_analyzers.base.text import identifiers
 from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.code.languages.units import FileUnits, Unit, unit_reader
 from forge_analyzers.code.syntax.constructs import Token

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.units import Unit

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from functools import cached_property
 
-from forge_analyzers.base.path_parts import folder_of, folders_above
-from forge_analyzers.base.words import name_parts
+from forge_analyzers.base.names import folder_of, folders_above
+from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import TEST_FOLDERS
 from forge_analyzers.predict.graph.names import NameTable

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forge_analyzers.base.state import cache_folder
-from forge_analyzers.base.words import identifiers, stems
+from forge_analyzers.base.text import identifiers, stems
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import is_test_support

@@ -7,7 +7,7 @@ to all that it could have found; and its work depends on what it visits, not on 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forge_analyzers.base.path_parts import folder_of
+from forge_analyzers.base.names import folder_of
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.code.languages.units import COMPUTED_IMPORT, STARTS_PROCESS
 from forge_analyzers.code.paths import is_test_support

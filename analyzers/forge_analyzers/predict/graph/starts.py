@@ -1,6 +1,6 @@
 """From edits to the places where a search starts, and the tests that need no search."""
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests

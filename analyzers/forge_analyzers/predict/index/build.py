@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from itertools import repeat
 from typing import NamedTuple
 
-from forge_analyzers.base.words import name_stems
+from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.code.languages.units import Unit, unit_reader
 from forge_analyzers.code.syntax.outline import Import
-from forge_analyzers.git.blobs import as_text
+from forge_analyzers.git.files import as_text
 from forge_analyzers.predict.index.store import UNIT_BITS, checksum
 from forge_analyzers.predict.index.terms import read_terms
 from forge_analyzers.predict.index.units import split_into_units

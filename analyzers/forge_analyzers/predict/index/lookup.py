@@ -12,8 +12,7 @@ from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.code.paths import is_test_file
 from forge_analyzers.code.syntax.outline import Import
-from forge_analyzers.git.blobs import as_text, read_blobs, read_file
-from forge_analyzers.git.inventory import Inventory
+from forge_analyzers.git.files import Inventory, as_text, read_blobs, read_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.records import spellings

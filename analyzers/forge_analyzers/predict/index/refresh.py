@@ -9,13 +9,12 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.state import make_folder
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import subject_of
 from forge_analyzers.code.syntax.cache import PARSER_VERSION
-from forge_analyzers.git.blobs import read_file
-from forge_analyzers.git.inventory import Inventory, blob_id, worktree_inventory
+from forge_analyzers.git.files import Inventory, blob_id, read_file, worktree_inventory
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.lookup import Index, contents_of

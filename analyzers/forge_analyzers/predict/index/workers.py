@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from forge_analyzers.git.inventory import Inventory
+from forge_analyzers.git.files import Inventory
 from forge_analyzers.git.repo import Repo
 
 _MAX_PROCESSES = 4  # they write in turn, so more would only wait

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from math import exp, log
 from typing import NamedTuple
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.predict.graph.edges import Graph

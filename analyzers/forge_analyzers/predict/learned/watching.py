@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from forge_analyzers.git.blobs import as_text, read_file
-from forge_analyzers.git.inventory import blob_id
+from forge_analyzers.git.files import as_text, blob_id, read_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.learned.record import Record, SeenTest, as_set
 from forge_analyzers.predict.learned.shape import FileShape, shape_of

@@ -6,8 +6,8 @@ from functools import lru_cache
 from math import log, sqrt
 from typing import NamedTuple
 
-from forge_analyzers.base.path_parts import folder_of, stem_of
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.names import folder_of, stem_of
+from forge_analyzers.base.text import stems
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
 

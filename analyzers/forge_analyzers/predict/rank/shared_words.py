@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from math import log
 from typing import NamedTuple
 
-from forge_analyzers.base.words import stems
+from forge_analyzers.base.text import stems
 from forge_analyzers.code.paths import module_name
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.path_parts import folder_of
+from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.base.text import start_of_file
 from forge_analyzers.code.languages import language_of

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from forge_analyzers.base.path_parts import folder_of
+from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import Step
 from forge_analyzers.code.languages.go.constraints import is_built
 from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest, names_of

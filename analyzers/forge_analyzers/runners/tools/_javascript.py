@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.path_parts import as_prefix
+from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools._programs import on_path
 from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest, names_of

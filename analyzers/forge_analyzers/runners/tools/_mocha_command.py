@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.path_parts import folders_above
+from forge_analyzers.base.names import folders_above
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools._javascript import (
     is_built,

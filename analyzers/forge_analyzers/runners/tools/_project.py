@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from forge_analyzers.base.path_parts import folders_above
+from forge_analyzers.base.names import folders_above
 from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.base.text import start_of_file
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from forge_analyzers.base.path_parts import folders_above
+from forge_analyzers.base.names import folders_above
 from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest, files_of
 from forge_analyzers.runners.tools._python import PROJECT_FILES, without_coverage

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.path_parts import as_prefix, folders_above
+from forge_analyzers.base.names import as_prefix, folders_above
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools._programs import belongs_to_a_tool, on_path
 from forge_analyzers.runners.tools._project import ProjectFiles

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from forge_analyzers.base.path_parts import folder_of, folders_above
+from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest
 from forge_analyzers.runners.tools._python import PROJECT_FILES, without_coverage

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.path_parts import stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.logs.names import method_name
 from forge_analyzers.runners.logs.patterns import LazyPattern

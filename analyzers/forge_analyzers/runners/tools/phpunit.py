@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.path_parts import folder_of, stem_of
+from forge_analyzers.base.names import folder_of, stem_of
 from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.runners.logs.patterns import LazyPattern
 from forge_analyzers.runners.logs.problem import Problem

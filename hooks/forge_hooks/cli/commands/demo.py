@@ -6,9 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from forge_analyzers.base.policy import Policy
+from forge_analyzers.base.config import Policy
+from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import init_repo
-from forge_analyzers.git.selection import Selection, read_change
 from forge_analyzers.lean.judge import judge
 from forge_hooks.cli.commands import Reply
 from forge_hooks.output.footprint import render_footprint

@@ -8,8 +8,8 @@ import argparse
 import sys
 from importlib import import_module
 
+from forge_analyzers.base.config import RULES
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.policy import RULES
 from forge_analyzers.base.text import unknown_name
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.rules import explain

@@ -8,9 +8,8 @@ import argparse
 import sys
 from typing import NamedTuple
 
-from forge_analyzers.base.config import load_config
+from forge_analyzers.base.config import RULES, Level, Policy, load_config
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.policy import RULES, Level, Policy
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip, count
 from forge_analyzers.git.diff import read_tree

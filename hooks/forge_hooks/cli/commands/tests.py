@@ -8,9 +8,9 @@ import os
 import sys
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.plain import fields
+from forge_analyzers.base.journal import fields
 from forge_analyzers.base.text import count
-from forge_analyzers.git.selection import Selection
+from forge_analyzers.git.diff import Selection
 from forge_analyzers.predict.impact import Impact
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply

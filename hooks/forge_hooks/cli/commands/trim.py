@@ -14,9 +14,9 @@ from forge_analyzers.actions.trim.choice import choose, is_within
 from forge_analyzers.actions.trim.plan import TrimPlan, plan_trim
 from forge_analyzers.base.errors import Conflict, ForgeError
 from forge_analyzers.base.text import count, listed
+from forge_analyzers.git.diff import Selection
+from forge_analyzers.git.history import operation_under_way
 from forge_analyzers.git.location import path_within
-from forge_analyzers.git.operations import operation_under_way
-from forge_analyzers.git.selection import Selection
 from forge_analyzers.lean.report import ScopedHunk
 from forge_analyzers.session.work import Work
 from forge_analyzers.task.task import read_task

@@ -10,7 +10,7 @@ from forge_analyzers.base.config import load_config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import count, decode, quote
-from forge_analyzers.git.base import default_base
+from forge_analyzers.git.history import default_base
 from forge_analyzers.git.repo import Repo
 from forge_hooks.cli.doctor import SetupCheck
 

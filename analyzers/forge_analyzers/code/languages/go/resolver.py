@@ -1,6 +1,6 @@
 """A folder is a package, and `go.mod` gives its import path."""
 
-from forge_analyzers.base.path_parts import folder_of, folders_above
+from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.code.languages.go.manifests import read_module
 from forge_analyzers.code.languages.resolving import Catalog, Resolver, Target
 from forge_analyzers.code.languages.units import Unit

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from forge_analyzers.base.path_parts import folder_of
+from forge_analyzers.base.names import folder_of
 from forge_analyzers.code.languages.resolving import Resolver, Target
 from forge_analyzers.code.syntax.outline import Import
 

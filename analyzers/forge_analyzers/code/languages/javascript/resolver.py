@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from forge_analyzers.base.path_parts import folder_of, folders_above, stem_of
+from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.javascript import settings
 from forge_analyzers.code.languages.resolving import Catalog, Resolver, Target

@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cached_property
 
-from forge_analyzers.base.path_parts import folder_of, folders_above
+from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.code.languages.python.skim import MAIN_BLOCK
 from forge_analyzers.code.languages.resolving import Catalog, Resolver, Target
 from forge_analyzers.code.languages.units import Unit

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from forge_analyzers.base.path_parts import folder_of, folders_above, stem_of
+from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.code.languages.manifests import read_manifest
 from forge_analyzers.code.languages.resolving import Catalog, Resolver, Target
 from forge_analyzers.code.languages.units import Unit

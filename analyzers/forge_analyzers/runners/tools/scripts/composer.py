@@ -1,6 +1,6 @@
 """The scripts of composer.json."""
 
-from forge_analyzers.base.path_parts import as_prefix
+from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools import ProjectFiles
 from forge_analyzers.runners.tools.scripts.shell import commands_of

@@ -2,7 +2,7 @@
 
 import re
 
-from forge_analyzers.base.path_parts import as_prefix
+from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools import ProjectFiles, on_path
 from forge_analyzers.runners.tools.scripts.make import TEST_TARGETS

@@ -4,8 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from forge_analyzers.base.names import Names
-from forge_analyzers.base.path_parts import as_prefix, folders_above
+from forge_analyzers.base.names import Names, as_prefix, folders_above
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools import ProjectFiles, on_path
 from forge_analyzers.runners.tools.scripts.shell import commands_of

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from forge_analyzers.base.path_parts import as_prefix
+from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools import ProjectFiles
 from forge_analyzers.runners.tools.scripts.shell import UNKNOWN, commands_of

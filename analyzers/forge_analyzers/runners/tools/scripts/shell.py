@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Mapping
 
-from forge_analyzers.base.path_parts import as_prefix
+from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools import ProjectFiles
 

@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from forge_analyzers.base.path_parts import as_prefix
+from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools import ProjectFiles, on_path
 from forge_analyzers.runners.tools._python_environment import has_environment

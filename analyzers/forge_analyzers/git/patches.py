@@ -1,19 +1,20 @@
 """Reading a change from a unified diff: git's, a mailed commit, or that of plain `diff -u`."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from unidiff import patch as unidiff
 from unidiff.errors import UnidiffParseError
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.text import clip, decode
-from forge_analyzers.git.base import Base
+from forge_analyzers.base.text import clip, decode, split_lines
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
-from forge_analyzers.git.patch_names import ABSENT, header_names, path_of, unquoted
-from forge_analyzers.git.patch_texts import FilePatch, with_recovered_texts
-from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.files import as_text, read_blobs, read_file
+from forge_analyzers.git.history import Base
+from forge_analyzers.git.repo import Repo, unquoted
 
 MAX_LINE_NUMBER = 2_000_000
 MAX_HEADER_CHARACTERS = 2000
@@ -31,6 +32,20 @@ _HEADER_FIELD = re.compile(
 )
 _BLOB_IDS = re.compile(r"([0-9a-f]+)\.\.([0-9a-f]+) ?(\d*)")
 _EPOCH = ("1970-01-01", "1969-12-31")  # how `diff -N` dates a file that is absent
+
+ABSENT = "/dev/null"
+
+# Asked for a whole id that it lacks, a partial clone would go to the network.
+_SHORT_ID = 20
+
+Sides = tuple[list[str], list[str]]
+
+
+class FilePatch(NamedTuple):
+    change: FileChange
+    source: str | None  # the path that the patch starts from; None for a new file
+    source_id: str | None  # abbreviated, from git's index line
+    blocks: list[Hunk]  # with their context on both sides
 
 
 def read_patch(repo: Repo | None, patch: bytes) -> Change:
@@ -203,3 +218,96 @@ def _bad(
     cause: str, remedy: str = "make it again with `git diff --no-color` or `diff -u`"
 ) -> ForgeError:
     return ForgeError("bad-patch", f"cannot read the patch: {cause}; {remedy}")
+
+
+def header_names(names: str) -> tuple[str, str]:
+    """The two names after `diff --git`, each of which may hold spaces."""
+    names = names.strip()
+    pairs = [
+        (unquoted(names[:at]), unquoted(names[at + 1 :]))
+        for at, character in enumerate(names)
+        if character == " "
+    ]
+    alike = (pair for pair in pairs if _tail(pair[0]) == _tail(pair[1]))
+    prefixed = (pair for pair in pairs if pair[1].startswith("b/"))
+    return next(alike, None) or next(prefixed, None) or (pairs[0] if pairs else (names, names))
+
+
+def path_of(old: str, new: str) -> str:
+    """The one file that a patch's two names stand for."""
+    if ABSENT in (old, new):
+        path = old.removeprefix("a/") if new == ABSENT else new.removeprefix("b/")
+    elif old != new and _tail(old) == _tail(new) and "/" in old and "/" in new:
+        path = _tail(new)
+    else:
+        if old.startswith("a/") and new.startswith("b/"):
+            old, new = _tail(old), _tail(new)
+        # Of `x.py` and `x.py.new`, or `x.py.orig` and `x.py`, the shorter is the real one.
+        path = old if new.startswith(old) else new
+    return posixpath.normpath(path) if path else path
+
+
+def _tail(name: str) -> str:
+    return name.split("/", 1)[-1]
+
+
+def with_recovered_texts(repo: Repo | None, patches: list[FilePatch]) -> list[FileChange]:
+    ids = [patch.source_id for patch in patches if patch.source and patch.source_id]
+    blobs: dict[str | None, bytes | None] = {}
+    if repo and ids:
+        blobs.update(zip(ids, read_blobs(repo, (id[:_SHORT_ID] for id in ids)), strict=True))
+    files = []
+    for patch in patches:
+        file = patch.change
+        is_text = file.regular and file.added is not None
+        if is_text and (sides := _sides(repo, patch, blobs.get(patch.source_id))):
+            old, new = ("".join(f"{line}\n" for line in side) for side in sides)
+            file = file._replace(old_text=old, new_text=new)
+        files.append(file)
+    return files
+
+
+def _sides(repo: Repo | None, patch: FilePatch, blob: bytes | None) -> Sides | None:
+    forward = patch.blocks
+    backward = [Hunk(b.new_start, b.old_start, b.added, b.removed) for b in forward]
+
+    def from_old(content: bytes | None) -> Sides | None:
+        return _patched(content, forward)
+
+    def from_new(content: bytes | None) -> Sides | None:
+        sides = _patched(content, backward)
+        return (sides[1], sides[0]) if sides else None
+
+    if patch.source is None:
+        return from_old(b"")
+    if patch.change.status == "deleted":
+        return from_new(b"")
+    if (sides := from_old(blob)) or repo is None:
+        return sides
+    old_lines = sum(len(block.removed) for block in forward)
+    new_lines = sum(len(block.added) for block in forward)
+    # A side with no lines in the patch would fit any file.
+    before = from_old(read_file(repo, patch.source)) if old_lines or not forward else None
+    after = from_new(read_file(repo, patch.change.path)) if new_lines or not forward else None
+    # Where lines were added at the end, the patched file fits both sides: the longer one decides.
+    return (after or before) if new_lines > old_lines else (before or after)
+
+
+def _patched(content: bytes | None, blocks: list[Hunk]) -> Sides | None:
+    """The lines before and after; None unless each block matches at the very line that it names."""
+    text = as_text(content)
+    if text is None:
+        return None
+    old, done = split_lines(text), 0
+    new: list[str] = []
+    for block in blocks:
+        start = block.old_start - bool(block.removed)
+        end = start + len(block.removed)
+        if not done <= start <= len(old) or old[start:end] != block.removed:
+            return None
+        new += old[done:start]
+        if len(new) != block.new_start - bool(block.added):
+            return None
+        new += block.added
+        done = end
+    return old, new + old[done:]
