@@ -8,6 +8,7 @@ from functools import cached_property
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import identifiers, stems
 from forge_analyzers.task.cleaning import what_was_said
+from forge_analyzers.task.kinds import NOUNS
 from forge_analyzers.task.pointers import Says, what_it_says
 from forge_analyzers.task.requests import requests_in
 from forge_analyzers.task.sentences import Sentence, is_asking, sentences_of
@@ -32,7 +33,7 @@ _LISTED = r"(?:[\w-]+(?: [\w-]+)?(?:,|,? or|,? nor|,? and) ){0,6}"
 # "There are no logs when it fails" describes, so a limit has to open a clause and then end.
 _OPENS_LIMIT = rf"(?:(?:^|\n|[,:(\u2014] ?| - |\b(?:and|but|please|with|just|so) ){_NOT}|\bwithout)"
 _ENDS_LIMIT = (
-    r"(?: ?$| ?[\n,)]| (?:or|nor|and|please|needed|at all|either|for|here|to|in|changes?|vars?"
+    r"(?: ?$| ?[\n,)]| (?:or|nor|and|please|needed|at all|either|for|here|in|changes?|vars?"
     r"|variables?|calls?|statements?|files?|lines?|updates?|layers?|sections?)\b)"
 )
 
@@ -100,13 +101,19 @@ class Task:
         """Of its prose, in lower case."""
         return [sentence.plain for sentence in self._sentences]
 
+    def mentions(self, kind: str) -> bool:
+        """Whether it asks for something by the noun of a kind in `kinds.NOUNS`."""
+        return not self.forbids(kind) and self.asks_for(rf"\b(?:{NOUNS[kind]})\b")
+
     def wants(self, wish: Wish) -> bool:
         return not self.forbids(wish) and self.asks_for(ASKED_BY[wish])
 
-    def forbids(self, wish: Wish) -> bool:
-        if wish not in RULED_OUT_BY or not self._limits:
+    def forbids(self, kind: str | Wish) -> bool:
+        """Whether it rules out a whole kind in `kinds.NOUNS`, as "no new dependencies" does."""
+        nouns = NOUNS[kind] if isinstance(kind, str) else RULED_OUT_BY.get(kind)
+        if not (nouns and self._limits):
             return False
-        noun = rf"{_MODIFIERS}{_LISTED}{_MODIFIERS}(?:{RULED_OUT_BY[wish]})\b"
+        noun = rf"{_MODIFIERS}{_LISTED}{_MODIFIERS}(?:{nouns})\b"
         return bool(re.search(rf"{_OPENS_LIMIT} {noun}{_ENDS_LIMIT}", self._limits))
 
     def asks_for(self, pattern: str) -> bool:

@@ -1,8 +1,4 @@
-"""The kinds of thing that a task may ask for or rule out, and the words that people use for each.
-
-A pattern reads the clauses that ask, in lower case, one sentence a line. Each is narrow on purpose:
-"error" must not excuse logging.
-"""
+"""Going away: use `Task.mentions(kind)` and `Task.forbids(kind)`, with a kind from `kinds.py`."""
 
 from enum import Enum, auto
 
