@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from forge_hooks.cli.commands import COMMANDS
-from forge_hooks.cli.completion import candidates
+from forge_hooks.cli.commands.completion import candidates
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from forge_analyzers.evidence.runs.result_store import load_results
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshot_store import is_stored
 from forge_hooks.cli import dispatch
-from forge_hooks.git.script import _signed
+from forge_hooks.git.scripts import _signed
 
 STORED = json.loads(Path(__file__).with_name("repository-0.1.json").read_text())
 

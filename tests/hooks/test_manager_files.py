@@ -4,7 +4,6 @@ import shlex
 import shutil
 import subprocess
 import tomllib
-from pathlib import Path
 
 import pytest
 import yaml
@@ -13,9 +12,9 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.git.editing.user_file import apply
 from forge_hooks.git.managers import husky, lefthook, pre_commit
+from forge_hooks.git.snippets import pasted_line
 
 CONFIG = ".pre-commit-config.yaml"
-PASTED = {path.stem: path.read_text() for path in Path(__file__).with_name("pasted").iterdir()}
 MINE = "repos:\n  - repo: local  # é\n    hooks:\n      - id: mine\n        entry: echo\n"
 LINT = "pre-commit:\n  parallel: true\n  commands:\n    lint:  # é\n      run: |\n        lint\n"
 FILES = [
@@ -98,13 +97,18 @@ def test_a_command_added_beside_forges_stays(project):
     assert file.remove().decode() == f"{LINT}pre-push:\n  commands:\n{mine}"
 
 
-@pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.parametrize("action", ["add", "remove"])
-def test_the_first_releases_snippet_stops_hiding_the_users_hooks(project, order, action):
-    file = Managed(project, CONFIG, "".join([MINE, PASTED["pre-commit"]][::order]))
-    ids = [h["id"] for r in yaml.safe_load(getattr(file, action)())["repos"] for h in r["hooks"]]
-    assert ids[0] == "mine" and len(ids) == (5 if action == "add" else 1)
-    assert file.remove().decode() == MINE
+@pytest.mark.parametrize(
+    ("name", "text", "after", "own"),
+    [
+        (CONFIG, MINE, b"      - id: forge-lean\n", b"        exclude: ^vendor/\n"),
+        ("lefthook.yml", LINT, b"    forge:\n", b"      skip: [rebase]\n"),
+    ],
+)
+def test_an_entry_to_which_the_user_added_a_key_stays(project, name, text, after, own):
+    file = Managed(project, name, text)
+    file.path.write_bytes(file.add().replace(after, after + own, 1))
+    left = file.remove()
+    assert own in left and left.count(b"git-forge hook") == 1
 
 
 def test_the_published_hooks_are_not_added_again_and_can_be_removed(project):
@@ -115,16 +119,15 @@ def test_the_published_hooks_are_not_added_again_and_can_be_removed(project):
 
 
 def test_what_was_pasted_into_husky_is_left_by_install_and_taken_by_uninstall(project):
-    line = yaml.safe_load(PASTED["lefthook"])["pre-commit"]["commands"]["forge"]["run"]
+    line = pasted_line("pre-commit")
     own = "git-forge hook pre-commit | tee log\n"
     file = Managed(project, ".husky/pre-commit", f"{line}\n{own}")
     assert file.add().decode() == f"{line}\n{own}"
     assert file.remove().decode() == own
 
 
-@pytest.mark.parametrize("text", ["# None\n", PASTED["lefthook"]])
-def test_lefthooks_lines_survive_being_wrapped_in_double_quotes_as_on_windows(project, text):
-    file = Managed(project, "lefthook.yml", text)
+def test_lefthooks_lines_survive_being_wrapped_in_double_quotes_as_on_windows(project):
+    file = Managed(project, "lefthook.yml", "# None\n")
     sections = yaml.safe_load(file.add())
     assert len(sections) == 3
     for section in sections.values():

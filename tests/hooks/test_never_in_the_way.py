@@ -10,7 +10,7 @@ import pytest
 
 import forge_analyzers
 import forge_hooks
-from forge_hooks.git.script import script_for
+from forge_hooks.git.scripts import script_for
 
 
 def hook_with(shop, monkeypatch, python):
@@ -20,7 +20,7 @@ def hook_with(shop, monkeypatch, python):
     hook.chmod(0o755)
 
 
-@pytest.mark.parametrize("lost", ["forge_analyzers/base/errors.py", "forge_hooks/git/report.py"])
+@pytest.mark.parametrize("lost", ["forge_analyzers/base/errors.py", "forge_hooks/git/judgement.py"])
 def test_a_half_installed_forge_lets_any_hook_manager_go_on(shop, tmp_path, lost):
     for package in (forge_analyzers, forge_hooks):
         shutil.copytree(Path(package.__file__).parent, tmp_path / "site" / package.__name__)

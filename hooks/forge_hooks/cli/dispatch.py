@@ -1,33 +1,18 @@
 """Picks the subcommand, and turns its reply or its failure into output."""
 
-import argparse
 import io
 import json
 import os
 import sys
-from importlib import import_module
-from typing import NoReturn
 
 from forge_analyzers import __version__
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import plain
 from forge_analyzers.base.text import unknown_name
-from forge_hooks.cli.commands import COMMANDS, GROUPS, Reply
+from forge_hooks.cli.commands import COMMANDS, GROUPS, HelpWanted, Reply, parser_for
 from forge_hooks.output.terminal import Paint, complain, safe
 
 SCHEMA = 1
-
-
-class _HelpWanted(Exception):
-    """Makes help a reply like any other, so that --json still prints one object."""
-
-
-class _Parser(argparse.ArgumentParser):
-    def print_help(self, file: object = None) -> NoReturn:
-        raise _HelpWanted(self.format_help().rstrip())
-
-    def error(self, message: str) -> NoReturn:
-        raise ForgeError("usage", f"{message}; see `{self.prog} --help`")
 
 
 def main() -> int:
@@ -56,21 +41,6 @@ def main() -> int:
         return _fail("internal", message, 2, as_json)
 
 
-def parser_for(name: str) -> argparse.ArgumentParser:
-    module = import_module(f"forge_hooks.cli.commands.{name}")
-    parser = _Parser(
-        prog=f"forge {name}",
-        description=module.__doc__,
-        allow_abbrev=False,
-        # With a width given, argparse does not import shutil to ask the terminal.
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=88),
-    )
-    module.configure(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(run=module.run)
-    return parser
-
-
 def _dispatch(argv: list[str]) -> Reply:
     while argv[:1] == ["--json"]:
         argv = argv[1:]
@@ -83,7 +53,7 @@ def _dispatch(argv: list[str]) -> Reply:
         raise ForgeError("usage", unknown_name("command", name, COMMANDS))
     try:
         args = parser_for(name).parse_args(arguments)
-    except _HelpWanted as wanted:
+    except HelpWanted as wanted:
         return Reply({"help": str(wanted)}, str(wanted))
     reply: Reply = args.run(args)
     return reply

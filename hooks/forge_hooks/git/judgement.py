@@ -1,4 +1,4 @@
-"""The one place where a hook judges a commit, made or in the making."""
+"""The one place where a git hook judges a commit, made or in the making, and what it then says."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,7 +7,9 @@ from typing import NamedTuple
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import TERMINAL, Journal
+from forge_analyzers.base.text import clip, count
 from forge_analyzers.evidence.loops.detect import Loop, current_loop
+from forge_analyzers.evidence.runs.history import test_label
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.base_policy import policy_for
@@ -16,6 +18,11 @@ from forge_analyzers.predict.records import Prediction
 from forge_analyzers.session.standing import standing_task, without_earlier_work
 from forge_analyzers.session.stored import OpenTask
 from forge_hooks.git.message import without_trailers
+from forge_hooks.output.footprint import render_findings
+from forge_hooks.output.loop import render_loop
+from forge_hooks.output.terminal import Paint
+
+_MAX_TESTS = 3
 
 
 class Judgement(NamedTuple):
@@ -110,3 +117,42 @@ def failure(error: Exception) -> Judgement:
     if os.environ.get("FORGE_DEBUG"):
         raise error
     return Judgement([], error=f"internal error ({error!r}); FORGE_DEBUG=1 shows where")
+
+
+def render_judgements(judgements: list[Judgement], action: str, strict: bool, paint: Paint) -> str:
+    """`action` is "commit" or "push"."""
+    blocks = []
+    for judgement in judgements:
+        where = f"{(judgement.commit or '')[:8]} {clip(judgement.subject or '', 60)}".strip()
+        if judgement.findings:
+            tally = count(len(judgement.findings), "finding")
+            against = f", against the open task {judgement.task}" if judgement.task else ""
+            blocks.append(paint(f"forge: {tally} in {where or 'this commit'}{against}", "bold"))
+            blocks.append(render_findings(judgement.findings, paint))
+        if judgement.loop:
+            blocks.append(f"forge: {render_loop(judgement.loop, paint)}")
+        if judgement.tests:
+            blocks += _tests(judgement, paint)
+        if judgement.refusal:
+            blocks.append(paint(f"forge: {action} stopped: {judgement.refusal}", "red", "bold"))
+        if judgement.unknown:
+            blocks.append(paint(f"forge: unknown: {where and where + ': '}{judgement.unknown}"))
+        blocks += [paint(f"forge: {where and where + ': '}{note}") for note in judgement.notes]
+    outcome = "FORGE_STRICT=1 stops it" if strict else "it was not checked"
+    for error in dict.fromkeys(judgement.error for judgement in judgements if judgement.error):
+        blocks.append(paint(f"forge: trouble with this {action}, so {outcome}: {error}"))
+    if rules := {
+        f.rule for judgement in judgements for f in judgement.findings if f.level == "block"
+    }:
+        stop = f"forge: {action} stopped, as this repository blocks {', '.join(sorted(rules))}"
+        blocks.append(paint(stop, "red", "bold"))
+    return "\n\n".join(blocks)
+
+
+def _tests(judgement: Judgement, paint: Paint) -> list[str]:
+    head = (
+        f"forge: no passing run is recorded for {(judgement.commit or '')[:8]}; likeliest to break:"
+    )
+    rows = [f"  {paint(test_label(test.path, test.name))}" for test in judgement.tests[:_MAX_TESTS]]
+    step = f"forge tests --run --base {(judgement.base or '')[:8]}"
+    return ["\n".join([paint(head, "bold"), *rows, f"  {paint('→', 'cyan')} {step}"])]

@@ -1,22 +1,86 @@
-"""The pre-push hook: each new commit against its own message, and then the push as a whole."""
+"""The pre-push hooks: each new commit against its own message, and then the tests of the push."""
 
 import os
+import sys
 from functools import cache
+from typing import NamedTuple
 
 from forge_analyzers.base.config import load_config
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
-from forge_analyzers.base.text import count, quote
+from forge_analyzers.base.text import clip, count, decode, listed, quote, split_lines
+from forge_analyzers.evidence.gate.evidence import Evidence
+from forge_analyzers.evidence.runs.covers import covers
+from forge_analyzers.evidence.runs.history import lately_failed
+from forge_analyzers.evidence.runs.trees import beside_commit
 from forge_analyzers.git.diff import read_tree
-from forge_analyzers.git.history import Commit, parent_base, read_commits, unpublished
+from forge_analyzers.git.history import (
+    Base,
+    Commit,
+    last_published,
+    parent_base,
+    read_commits,
+    unpublished,
+)
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
+from forge_analyzers.predict.impact import Impact, predict_change
+from forge_analyzers.predict.records import Prediction
 from forge_analyzers.task.task import read_task
-from forge_hooks.git import lfs, push_tests
+from forge_hooks.git import lfs
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
 from forge_hooks.git.message import is_generated
-from forge_hooks.git.pushed import Push
+from forge_hooks.output.progress import indexing
 
+_MAX_TIPS = 5  # `git push --all` is no time to look at every branch
 MAX_COMMITS = 30
+
+
+class Pushed(NamedTuple):
+    base: Base
+    tip: str
+
+
+class Push(NamedTuple):
+    commits: list[str]  # the new ones, newest first, without merges
+    ranges: list[Pushed]
+
+
+def read_push(repo: Repo) -> Push:
+    lines = [] if sys.stdin.isatty() else split_lines(decode(sys.stdin.buffer.read()).strip())
+    tips, published = _from_git(lines) if lines else _from_pre_commit(repo)
+    commits = unpublished(repo, tips, published) if tips else []
+    peeled = dict.fromkeys(filter(None, map(repo.resolve, tips[:_MAX_TIPS] if commits else ())))
+    bases = {tip: last_published(repo, tip, published) for tip in peeled}
+    return Push(commits, [Pushed(base, tip) for tip, base in bases.items() if base])
+
+
+def _from_git(lines: list[str]) -> tuple[list[str], list[str]]:
+    """What is pushed, and what the remote had. An id of zeros, however many, is "nothing"."""
+    tips, published = [], []
+    for line in lines:
+        # The local ref is as the user typed it, and may hold spaces: `HEAD@{1 day ago}`.
+        fields = line.rsplit(" ", 3)
+        if len(fields) != 4 or (fields[1] + fields[3]).strip("0123456789abcdef"):
+            message = f"'{clip(line, 60)}' is not a line that git gives to pre-push; pass those on"
+            raise ForgeError("bad-input", message)
+        _, local_id, remote_ref, remote_id = fields
+        if local_id.strip("0") and not remote_ref.startswith("refs/notes/"):
+            tips.append(local_id)
+        if remote_id.strip("0"):
+            published.append(remote_id)
+    return tips, published
+
+
+def _from_pre_commit(repo: Repo) -> tuple[list[str], list[str]]:
+    """pre-commit keeps git's lines to itself. With a root commit, it names only the branch."""
+
+    def commit(variable: str) -> list[str]:
+        revision = os.environ.get(f"PRE_COMMIT_{variable}")
+        return [found] if revision and (found := repo.resolve(revision)) else []
+
+    return commit("TO_REF") or commit("LOCAL_BRANCH"), commit("FROM_REF")
 
 
 def pre_push(repo: Repo, push: Push) -> list[Judgement]:
@@ -31,9 +95,7 @@ def pre_push(repo: Repo, push: Push) -> list[Judgement]:
         # Under pre-commit, listing tests and running them are hooks of their own.
         if "PRE_COMMIT" not in os.environ and not any(judgement.blocks for judgement in judgements):
             opted_in = repo.ask("config", "--bool", "forge.runTests") == "true"
-            judgements += (push_tests.run_tests if opted_in else push_tests.list_tests)(
-                repo, push.ranges
-            )
+            judgements += (run_tests if opted_in else list_tests)(repo, push.ranges)
     except Exception as error:
         judgements.append(failure(error))
     return judgements
@@ -88,3 +150,73 @@ def _oversize(repo: Repo, push: Push, asked: Asked) -> list[Judgement]:
             over = f"{count(size, 'line')} to review, over a budget of {limit:,}"
             notes.append(f"oversize: {over}; `forge lean` proposes a split")
     return [Judgement([], notes=notes)] if notes else []
+
+
+def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
+    return [
+        Judgement([], commit=push.tip, tests=tests, base=push.base.rev)
+        for push in pushed
+        if _evidence(repo, push).of_tests.verdict != "pass"
+        and (tests := _predicted(repo, push).tests)
+    ]
+
+
+def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
+    from forge_analyzers.evidence.runs.predicted import run_predicted
+    from forge_hooks.output import runs
+
+    judgements = []
+    for push in pushed:
+        impact = _predicted(repo, push)
+        if not (tests := _not_seen_to_pass(impact.tests, _evidence(repo, push))):
+            continue
+        edited = [
+            path for path, status in beside_commit(repo, push.tip)[1].items() if status != "A"
+        ]
+        if edited:
+            notes = [f"the tests were not run, as {listed(edited)} on disk is not what is pushed"]
+            judgements.append(
+                Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
+            )
+            continue
+        paths = [place.path for place in impact.edited]
+        done = run_predicted(repo, tests, None, load_config(repo.root), runs.echo_aside, paths)
+        runs.report_predicted(done)
+        if (ran := done.ran) and ran.run.outcome != "passed":
+            what = "did not pass" if ran.run.failing else "could not be run"
+            judgements.append(Judgement([], refusal=f"the predicted tests {what}"))
+    return judgements
+
+
+def gate(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
+    judgements = []
+    for push in pushed:
+        evidence = _evidence(repo, push)
+        if (answer := evidence.answer).verdict == "pass":
+            continue
+        refusal = (
+            f"{push.tip[:8]} has no passing run ({answer.verdict}): {evidence.in_words(answer)}"
+        )
+        if apart := [*beside_commit(repo, push.tip)[1]]:
+            refusal += f"; first commit or stash {listed(apart)}"
+        judgements.append(Judgement([], refusal=refusal))
+    return judgements
+
+
+def _predicted(repo: Repo, push: Pushed) -> Impact:
+    change = read_tree(repo, push.base, push.tip, hunks=False)
+    return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing)
+
+
+def _evidence(repo: Repo, push: Pushed) -> Evidence:
+    trees = [repo.resolve(push.tip, "tree")]
+    if next(Journal(repo.git_dir).read("run"), None):
+        present, apart = beside_commit(repo, push.tip)
+        trees += [] if apart else [present]
+    return Evidence(repo, [*filter(None, trees)])
+
+
+def _not_seen_to_pass(tests: list[Prediction], evidence: Evidence) -> list[Prediction]:
+    for run in evidence.green_runs if evidence.of_tests.verdict == "pass" else ():
+        tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
+    return tests

@@ -38,14 +38,14 @@ def script_line(hook: str) -> str:
     return _guarded(f"{_SHARE_INPUT}{call} <&9" if hook == "pre-push" else call) + _SIGNATURE
 
 
-def pasted_line(hook: str, message_file: str = '"$1"') -> str:
-    return _guarded(_call(hook, message_file))
+def pasted_line(hook: str) -> str:
+    return _guarded(_call(hook, '"$1"'))
 
 
 def is_only_forge(command: str, hook: str) -> bool:
     """Whether forge wrote it or gave it to be pasted, or it is the bare call."""
     command = " ".join(command.split())
-    known = (script_line(hook), pasted_line(hook), pasted_line(hook, '"{1}"'))
+    known = (script_line(hook), pasted_line(hook))
     bare = rf"""(git-)?forge hook {hook}( ["']?(\$1|\$@|\{{1\}})["']?)?"""
     return command in known or bool(re.fullmatch(bare, command))
 

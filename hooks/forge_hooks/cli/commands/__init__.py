@@ -1,9 +1,14 @@
 """One module for each subcommand, imported on demand.
 
-Its docstring is its help; `configure(parser)` adds its options, and `run(args)` gives a `Reply`.
+Its docstring is its help; `configure(parser)` adds its options, if it has any; and `run(args)`
+gives a `Reply`.
 """
 
-from typing import NamedTuple
+import argparse
+from importlib import import_module
+from typing import NamedTuple, NoReturn
+
+from forge_analyzers.base.errors import ForgeError
 
 GROUPS = {
     "Every day": {
@@ -44,3 +49,36 @@ class Reply(NamedTuple):
     data: object  # for --json
     text: str  # for people
     exit_code: int = 0
+
+
+class HelpWanted(Exception):
+    """Makes help a reply like any other, so that --json still prints one object."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> NoReturn:
+        raise HelpWanted(self.format_help().rstrip())
+
+    def error(self, message: str) -> NoReturn:
+        raise ForgeError("usage", f"{message}; see `{self.prog} --help`")
+
+
+def parser_for(name: str) -> argparse.ArgumentParser:
+    module = import_module(f"forge_hooks.cli.commands.{name}")
+    parser = _Parser(
+        prog=f"forge {name}",
+        description=module.__doc__,
+        allow_abbrev=False,
+        # With a width given, argparse does not import shutil to ask the terminal.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=88),
+    )
+    if hasattr(module, "configure"):
+        module.configure(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def add_session_option(parser: argparse.ArgumentParser) -> None:
+    summary = "an agent's conversation, or `terminal` (default: the one most lately active)"
+    parser.add_argument("--session", metavar="ID", help=summary)

@@ -9,8 +9,7 @@ import sys
 
 from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.session.advice import advise
-from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.options import add_session_option
+from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.output.terminal import Paint
 
 

@@ -16,10 +16,6 @@ from forge_hooks.output.terminal import Paint
 _MAX_ROWS = 5
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no options of its own."""
-
-
 def run(args: argparse.Namespace) -> Reply:
     found, paint = calibrate(Journal(open_repo().git_dir)), Paint(sys.stdout)
     blocks = []

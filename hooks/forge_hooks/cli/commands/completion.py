@@ -10,11 +10,60 @@ name `forge` to the other program that has it.
 
 import argparse
 import os
+import re
 import sys
 
 from forge_analyzers.base.errors import ForgeError
-from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.completion import SCRIPTS, candidates
+from forge_hooks.cli.commands import COMMANDS, Reply, parser_for
+
+# A script asks forge at each key press, so it never goes out of date.
+# Each reads lines of `word<TAB>description`, and offers files where there are none.
+SCRIPTS = {
+    "bash": r"""_forge_lean_offer() {
+    local word rest
+    COMPREPLY=()
+    while IFS=$'\t' read -r word rest; do
+        COMPREPLY+=("$word")
+    done < <(git-forge completion bash -- "$@" 2>/dev/null)
+}
+_forge_lean() {
+    _forge_lean_offer "${COMP_WORDS[@]:1:COMP_CWORD}"
+}
+# git's own completion calls this, and has joined `--option=value` into one word.
+_git_forge() {
+    local first=${__git_cmd_idx:-1}
+    _forge_lean_offer "${words[@]:first+1:cword-first}"
+    COMPREPLY=("${COMPREPLY[@]#--*=}")
+    COMPREPLY=("${COMPREPLY[@]/%/ }")
+}
+complete -o default -F _forge_lean NAMES""",
+    "zsh": r"""#compdef NAMES
+_git-forge() {
+    local -a found
+    found=(${(f)"$(git-forge completion zsh -- "${(@)words[2,CURRENT]}" 2>/dev/null)"})
+    found=("${(@)${(@)found%$'\t'}/$'\t'/:}")
+    if (( $#found )); then _describe forge found; else _files; fi
+}
+if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
+    _git-forge
+else
+    compdef _git-forge NAMES
+fi""",
+    "fish": r"""function __forge_lean
+    set -l words (commandline -opc)
+    set -l current (commandline -ct)
+    set -e words[1]
+    set -l found (git-forge completion fish -- $words "$current" 2>/dev/null)
+    if set -q found[1]
+        printf '%s\n' $found
+    else
+        __fish_complete_path "$current"
+    end
+end
+for name in NAMES
+    complete -c $name -f -a '(__forge_lean)'
+end""",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,3 +83,56 @@ def run(args: argparse.Namespace) -> Reply:
         "NAMES", "git-forge" if by_long_name else "forge git-forge"
     )
     return Reply({"shell": args.shell, "script": script}, script)
+
+
+def candidates(words: list[str]) -> dict[str, str]:
+    """What the last word may become, each with its description. `words` follow the program."""
+    *before, current = words or [""]
+    if "--" in before:
+        return {}
+    # bash makes three words of `--format=text`.
+    before = [word for word in before if word not in ("=", "--json")]
+    current = "" if current == "=" else current
+    if not before:
+        general = {"--help": "list the commands", "--version": "print the version"}
+        offered = general if current.startswith("-") else COMMANDS
+    else:
+        offered = _within(before[0], before[1:], current) if before[0] in COMMANDS else {}
+    return {word: summary for word, summary in offered.items() if word.startswith(current)}
+
+
+def _within(command: str, before: list[str], current: str) -> dict[str, str]:
+    actions = parser_for(command)._actions  # argparse has no public way to list them
+    options = {flag: action for action in actions for flag in action.option_strings}
+    with_value = {flag for flag, action in options.items() if action.nargs != 0}
+    flag, equals, typed = current.partition("=")
+    if equals and flag in with_value:
+        return {f"{flag}={value}": "" for value in _values(options[flag], typed)}
+    if before and before[-1] in with_value:
+        return dict.fromkeys(_values(options[before[-1]], current), "")
+    given = sum(
+        not word.startswith("-") and previous not in with_value
+        for previous, word in zip(["", *before], before, strict=False)
+    )
+    positionals = [action for action in actions if not action.option_strings]
+    upcoming = positionals[given:] or [action for action in positionals if action.nargs == "*"]
+    if upcoming and not current.startswith("-"):
+        if choices := _values(upcoming[0], current):
+            # An agent's hook goes round the parser.
+            return dict.fromkeys(choices, "")
+        if re.search("FILE|PATH|TARGET", str(upcoming[0].metavar)):
+            return {}
+    return {
+        flag: action.help or ""
+        for flag, action in options.items()
+        if flag.startswith("--") and action.help != argparse.SUPPRESS
+    }
+
+
+def _values(action: argparse.Action, typed: str) -> list[str]:
+    if action.metavar not in ("RULE", "RULES"):
+        return [str(choice) for choice in action.choices or ()]
+    from forge_analyzers.base.config import RULES
+
+    earlier = typed[: typed.rfind(",") + 1]
+    return [earlier + rule for rule in RULES] if action.metavar == "RULES" else [*RULES, "all"]

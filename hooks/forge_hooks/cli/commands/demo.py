@@ -43,10 +43,6 @@ print(total([]))
 _AUTHOR = ("-c", "user.name=forge demo", "-c", "user.email=demo@example.com")
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    """The demo has no options."""
-
-
 def run(args: argparse.Namespace) -> Reply:
     with tempfile.TemporaryDirectory(prefix="forge-demo-") as folder:
         _forget_git_settings(folder)

@@ -20,10 +20,6 @@ _COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no options of its own."""
-
-
 def run(args: argparse.Namespace) -> Reply:
     repo, paint = open_repo(), Paint(sys.stdout)
     hooks, agents, setup = check_git_hooks(repo), check_agents(repo), check_setup(repo)

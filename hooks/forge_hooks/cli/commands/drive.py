@@ -16,7 +16,7 @@ from forge_analyzers.base.journal import TERMINAL
 from forge_analyzers.base.text import count
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import at_least
+from forge_hooks.cli.commands._options import at_least
 from forge_hooks.output import runs
 from forge_hooks.output.terminal import Paint
 

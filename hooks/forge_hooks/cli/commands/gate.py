@@ -20,9 +20,8 @@ from forge_analyzers.evidence.gate.evaluate import (
     evaluate,
 )
 from forge_analyzers.evidence.runs.reports import MAX_REPORT_BYTES
-from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import at_least, read_input
-from forge_hooks.cli.options import add_session_option
+from forge_hooks.cli.commands import Reply, add_session_option
+from forge_hooks.cli.commands._options import at_least, read_input
 from forge_hooks.output.gate import render_gate
 from forge_hooks.output.terminal import Paint
 

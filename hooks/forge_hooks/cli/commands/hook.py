@@ -23,8 +23,7 @@ from forge_analyzers.session.marks import note_run
 from forge_hooks.agents import HOSTS
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git.commit import commit_msg, pre_commit
-from forge_hooks.git.judgement import Judgement, failure
-from forge_hooks.git.report import render_judgements
+from forge_hooks.git.judgement import Judgement, failure, render_judgements
 from forge_hooks.output.terminal import Paint, complain
 
 _AT_COMMIT = {"pre-commit": pre_commit, "commit-msg": commit_msg}
@@ -66,9 +65,7 @@ def _exit_code(judgements: list[Judgement], strict: bool) -> int:
 
 
 def _at_push(repo: Repo, name: str) -> list[Judgement]:
-    from forge_hooks.git.push import pre_push
-    from forge_hooks.git.push_tests import gate, list_tests, run_tests
-    from forge_hooks.git.pushed import read_push
+    from forge_hooks.git.push import gate, list_tests, pre_push, read_push, run_tests
 
     push = read_push(repo)
     parts = {"push-tests": list_tests, "push-run": run_tests, "push-gate": gate}

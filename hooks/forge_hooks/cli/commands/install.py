@@ -22,7 +22,6 @@ from forge_hooks.agents.opencode_plugin import install_plugin
 from forge_hooks.agents.settings import install_agent
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git.editing import Uneditable
-from forge_hooks.git.installer import install
 from forge_hooks.git.managers.adoption import MANAGERS, adopt
 from forge_hooks.git.owners import (
     HOOKS,
@@ -32,7 +31,7 @@ from forge_hooks.git.owners import (
     manager_commands,
     runs_forge,
 )
-from forge_hooks.git.script import author_of
+from forge_hooks.git.scripts import author_of, install
 from forge_hooks.git.snippets import instructions
 from forge_hooks.output.terminal import safe
 

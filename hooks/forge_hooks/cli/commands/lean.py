@@ -14,7 +14,7 @@ from forge_analyzers.base.text import unknown_name
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.rules import explain
 from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import (
+from forge_hooks.cli.commands._options import (
     add_change_options,
     add_task_options,
     chosen_work,

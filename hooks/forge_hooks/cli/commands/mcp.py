@@ -10,10 +10,6 @@ from forge_analyzers.base.errors import ForgeError
 from forge_hooks.cli.commands import Reply
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no options of its own."""
-
-
 def run(args: argparse.Namespace) -> Reply:
     try:
         from forge_hooks.cli.mcp_server import serve

@@ -18,7 +18,7 @@ from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.lean.judge import judge
 from forge_analyzers.lean.report import Finding
 from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import at_least
+from forge_hooks.cli.commands._options import at_least
 from forge_hooks.git.message import is_generated, without_trailers
 from forge_hooks.output.progress import with_progress
 from forge_hooks.output.terminal import Paint

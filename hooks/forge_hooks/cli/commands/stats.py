@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import add_change_options, chosen_work
+from forge_hooks.cli.commands._options import add_change_options, chosen_work
 from forge_hooks.output.stats import render_stats
 from forge_hooks.output.terminal import Paint
 

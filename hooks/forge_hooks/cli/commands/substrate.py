@@ -9,7 +9,12 @@ import sys
 
 from forge_analyzers.actions.substrate import Substrate, substrate
 from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import add_change_options, add_task_options, chosen_work, given_task
+from forge_hooks.cli.commands._options import (
+    add_change_options,
+    add_task_options,
+    chosen_work,
+    given_task,
+)
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.loop import render_loop
 from forge_hooks.output.predictions import render_predictions

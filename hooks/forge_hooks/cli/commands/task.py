@@ -18,9 +18,8 @@ from forge_analyzers.session.closing import Closed, close_task
 from forge_analyzers.session.opening import open_task
 from forge_analyzers.session.stored import OpenTask
 from forge_analyzers.session.work import Work
-from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import add_task_options, at_least, given_task
-from forge_hooks.cli.options import add_session_option
+from forge_hooks.cli.commands import Reply, add_session_option
+from forge_hooks.cli.commands._options import add_task_options, at_least, given_task
 from forge_hooks.output.terminal import Paint
 
 _COLOURS = {"open": "cyan", "opened": "cyan", "done": "green", "failing": "red", "stuck": "red"}

@@ -20,9 +20,8 @@ from forge_analyzers.git.location import path_within
 from forge_analyzers.lean.report import ScopedHunk
 from forge_analyzers.session.work import Work
 from forge_analyzers.task.task import read_task
-from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.inputs import add_task_options, given_task
-from forge_hooks.cli.options import add_session_option
+from forge_hooks.cli.commands import Reply, add_session_option
+from forge_hooks.cli.commands._options import add_task_options, given_task
 from forge_hooks.output.terminal import Paint
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}

@@ -16,9 +16,9 @@ from forge_hooks.agents.settings import uninstall_agent
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git import lfs
 from forge_hooks.git.editing.user_file import forget_originals
-from forge_hooks.git.installer import uninstall
 from forge_hooks.git.managers.adoption import withdraw
 from forge_hooks.git.owners import HOOKS, hooks_folder, runs_forge
+from forge_hooks.git.scripts import uninstall
 from forge_hooks.output.terminal import safe
 
 

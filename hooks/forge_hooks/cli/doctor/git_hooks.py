@@ -13,7 +13,6 @@ from forge_analyzers.session.marks import last_run
 from forge_hooks.cli.doctor import SetupCheck
 from forge_hooks.git import lfs
 from forge_hooks.git.managers import lefthook
-from forge_hooks.git.managers.pre_commit import has_two_repos
 from forge_hooks.git.owners import (
     HOOKS,
     PRE_COMMIT_ID,
@@ -25,7 +24,7 @@ from forge_hooks.git.owners import (
     pre_commit_file,
     runs_forge,
 )
-from forge_hooks.git.script import author_of
+from forge_hooks.git.scripts import author_of
 
 # Each with its files, the mark of its script, and the command that writes that script.
 _MANAGERS = (
@@ -46,9 +45,6 @@ def check_git_hooks(repo: Repo) -> list[SetupCheck]:
         times = filter(None, (last_run(repo.common_dir, name) for name in ids))
         check = _check(repo, folder, owner, hook, ids)
         checks.append(check._replace(last_run=max(times, default=None)))
-    if has_two_repos(start_of_file(os.path.join(repo.root, ".pre-commit-config.yaml"))):
-        detail = ".pre-commit-config.yaml has `repos` twice, and only the last one's hooks run"
-        checks.append(SetupCheck("other hooks", "broken", detail, "run `forge install`"))
     if lfs.is_left_out(repo):
         checks.append(SetupCheck("git-lfs", "broken", lfs.NOT_CALLED, lfs.REMEDY))
     return checks

@@ -10,8 +10,8 @@ from forge_analyzers.git.repo import Repo
 from forge_hooks.git.editing import Settings, Uneditable, edit_settings_text, read_settings_file
 from forge_hooks.git.editing.user_file import FileRewrite, plan_addition, plan_removal
 from forge_hooks.git.owners import HOOKS, LEFTHOOK_FILES, manager_of
-from forge_hooks.git.script import Author, author_of
-from forge_hooks.git.snippets import is_only_forge, pasted_line, whole_command
+from forge_hooks.git.scripts import Author, author_of
+from forge_hooks.git.snippets import is_only_forge, whole_command
 
 _CONDITIONS = {"skip", "only", "exclude_tags"}
 
@@ -104,12 +104,9 @@ def _with_forge(name: str, hooks: list[str], settings: Settings) -> Settings:
         commands = (section.get("commands") or {}) if isinstance(section, dict) else None
         if not isinstance(commands, dict):
             raise Uneditable(name, f"has no table of commands under {hook}")
-        pasted = pasted_line(hook, '"{1}"')
-        key = next((k for k, c in commands.items() if _table(c).get("run") == pasted), None)
-        if key is None and f"forge hook {hook}" in str(section):
+        if f"forge hook {hook}" in str(section):
             continue
-        key = key or ("git-forge" if "forge" in commands else "forge")
-        command = _table(commands.get(key)) | _command(name, hook)
+        key, command = "git-forge" if "forge" in commands else "forge", _command(name, hook)
         settings = settings | {hook: section | {"commands": commands | {key: command}}}
     return settings
 
@@ -129,8 +126,9 @@ def _without_forge(name: str, settings: Settings) -> Settings:
 
 
 def _is_ours(name: str, hook: str, command: Settings) -> bool:
-    run = str(command.get("run")).strip()
-    return run == _command(name, hook)["run"] or is_only_forge(run, hook)
+    """A command with a key of the user's own is theirs to remove."""
+    run, own = str(command.get("run")).strip(), _command(name, hook)
+    return command.keys() <= own.keys() and (run == own["run"] or is_only_forge(run, hook))
 
 
 def _replaced(table: Settings, key: str, value: Settings) -> Settings:

@@ -29,11 +29,6 @@ from forge_hooks.git.snippets import whole_command
 _TYPES = "default_install_hook_types"
 _STAGES = "default_stages"
 _IDS = PRE_COMMIT_IDS | PUSH_PART_IDS
-# The first release's snippet, pasted whole beside the user's own `repos`. Only the later counts.
-_PASTED = (
-    rf"(?m)^(?:{_TYPES}: \[pre-commit, commit-msg, pre-push\]\n)?repos:\n  - repo: local\n"
-    r"    hooks:\n(?:      - id: forge-[\w-]+\n(?:        .*\n?)++)++(?! )"
-)
 
 
 def additions(repo: Repo, folder: str) -> list[FileRewrite]:
@@ -42,7 +37,7 @@ def additions(repo: Repo, folder: str) -> list[FileRewrite]:
 
     def add(text: str) -> str:
         edit = partial(_with_forge, name, list(commands))
-        return edit_settings_text(name, _without_second_repos(text), edit)
+        return edit_settings_text(name, text, edit)
 
     return [plan_addition(repo, name, add, partial(_remove, name))]
 
@@ -69,16 +64,8 @@ def wanted_hooks(repo: Repo, folder: str) -> list[str]:
     return types if isinstance(types, list) else []
 
 
-def has_two_repos(text: str) -> bool:
-    return len(re.findall(r"(?m)^repos:", text)) > 1
-
-
 def _file_in_use(repo: Repo, folder: str) -> str:
     return pre_commit_file(repo, next(iter(manager_commands(repo, folder).values()), ""))
-
-
-def _without_second_repos(text: str) -> str:
-    return re.sub(_PASTED, "", text, count=1) if has_two_repos(text) else text
 
 
 def _entry(call: str) -> Settings:
@@ -121,7 +108,7 @@ def _stages_so_far(types: list[str]) -> list[str]:
 
 def _remove(name: str, text: str, original: str | None) -> str:
     before = None if original is None else read_settings_text(name, original)
-    return edit_settings_text(name, _without_second_repos(text), partial(_without_forge, before))
+    return edit_settings_text(name, text, partial(_without_forge, before))
 
 
 def _without_forge(before: Settings | None, settings: Settings) -> Settings:
@@ -130,7 +117,7 @@ def _without_forge(before: Settings | None, settings: Settings) -> Settings:
         return settings
     rest = []
     for repo in repos:
-        hooks = [hook for hook in _hooks(repo) if not _call_of(repo, hook)]
+        hooks = [hook for hook in _hooks(repo) if not _is_as_forge_wrote_it(repo, hook)]
         if hooks == _hooks(repo):
             rest.append(repo)
         elif hooks:
@@ -160,6 +147,12 @@ def _hooks(repo: Any) -> list[Settings]:
     hooks = repo.get("hooks") if isinstance(repo, dict) else None
     is_sound = isinstance(hooks, list) and all(isinstance(hook, dict) for hook in hooks)
     return list(hooks or ()) if is_sound else []
+
+
+def _is_as_forge_wrote_it(repo: Settings, hook: Settings) -> bool:
+    """An entry with a key of the user's own is theirs to remove."""
+    call = _call_of(repo, hook)
+    return call is not None and hook.keys() <= _entry(call).keys()
 
 
 def _call_of(repo: Settings, hook: Settings) -> str | None:

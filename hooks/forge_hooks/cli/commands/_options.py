@@ -8,7 +8,7 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
 from forge_analyzers.git.diff import MAX_PATCH_BYTES, Selection
 from forge_analyzers.session.work import Work
-from forge_hooks.cli.options import add_session_option
+from forge_hooks.cli.commands import add_session_option
 
 _MAX_TASK_BYTES = 800_000
 
