@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.evidence.runs.history import read_runs
-from forge_analyzers.evidence.runs.result_store import load_results
+from forge_analyzers.evidence.results import load_results
+from forge_analyzers.evidence.runs import read_runs
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshot_store import is_stored
 from forge_hooks.cli import dispatch

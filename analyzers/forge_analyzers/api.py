@@ -8,9 +8,9 @@ from forge_analyzers.actions import substrate as _substrate
 from forge_analyzers.actions.substrate import Substrate
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.evidence.gate.decide import Gate, Limits
-from forge_analyzers.evidence.gate.evaluate import LATEST, GateRequest, GivenFile, evaluate
-from forge_analyzers.evidence.loops.detect import Loop, current_loop
+from forge_analyzers.evidence.gate import LATEST, GateRequest, GivenFile, evaluate
+from forge_analyzers.evidence.loops import Loop, current_loop
+from forge_analyzers.evidence.verdict import Gate, Limits
 from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.lean.report import Footprint

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from forge_analyzers.evidence.gate.decide import Limits
-from forge_analyzers.evidence.gate.evaluate import GateRequest, GivenFile, evaluate
+from forge_analyzers.evidence.gate import GateRequest, GivenFile, evaluate
+from forge_analyzers.evidence.verdict import Limits
 
 BODIES = {"p": "", "f": "<failure message='no'/>", "s": "<skipped/>"}
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from forge_analyzers import api
-from forge_analyzers.evidence.runs.observe import Observed, record_observed
+from forge_analyzers.evidence.observing import Observed, record_observed
 from forge_analyzers.git.location import require_location
 
 KNOWN = {"test_a.py": "def test_known():\n    assert 0\n"}

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from forge_analyzers.base.config import Config
-from forge_analyzers.evidence.runs.retention import drop_untracked_copies
+from forge_analyzers.evidence.snapshots import drop_untracked_copies
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.session.closing import close_task
 from forge_analyzers.session.opening import open_task

@@ -3,7 +3,7 @@
 import pytest
 
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.evidence.runs.history import read_runs
+from forge_analyzers.evidence.runs import read_runs
 
 from .clients import CLIENTS
 

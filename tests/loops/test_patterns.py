@@ -2,8 +2,8 @@
 
 import pytest
 
-from forge_analyzers.evidence.loops.detect import detect
-from forge_analyzers.evidence.runs.history import CodePlace, Failed, Run
+from forge_analyzers.evidence.loops import detect
+from forge_analyzers.evidence.runs import CodePlace, Failed, Run
 
 
 def state(history, trees=None, lines=None):

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from forge_analyzers.base.config import Config
-from forge_analyzers.evidence.runs import retention
-from forge_analyzers.evidence.runs.trees import present_tree
+from forge_analyzers.evidence import snapshots as retention
+from forge_analyzers.evidence.snapshots import present_tree
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshot_store import is_stored, stored_objects
 from forge_analyzers.git.snapshots import take_snapshot

@@ -10,8 +10,8 @@ import pytest
 import forge_analyzers
 import forge_hooks
 from forge_analyzers.code.languages import family_of
-from forge_analyzers.evidence.runs.covers import covers
-from forge_analyzers.evidence.runs.history import Run
+from forge_analyzers.evidence.results import covers
+from forge_analyzers.evidence.runs import Run
 from forge_analyzers.runners import tools
 from forge_analyzers.runners.tools import Tool, all_tools, runners_for, tool_named
 

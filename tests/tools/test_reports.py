@@ -3,7 +3,7 @@
 import pytest
 
 from forge_analyzers.base.steps import Step
-from forge_analyzers.evidence.runs.reports import asking_for_report, with_reports
+from forge_analyzers.evidence.execution import asking_for_report, with_reports
 from forge_analyzers.runners.logs.junit import read_junit
 from forge_analyzers.runners.logs.log import read_text
 

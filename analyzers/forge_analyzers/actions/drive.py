@@ -11,15 +11,15 @@ from forge_analyzers.base.config import Profile
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import TERMINAL, Journal
 from forge_analyzers.base.text import count, decode, quote
-from forge_analyzers.evidence.gate.decide import Gate, Limits
-from forge_analyzers.evidence.gate.evidence import Evidence
-from forge_analyzers.evidence.gate.suite_result import Lookup, SuiteResult, of_run
-from forge_analyzers.evidence.loops.detect import Loop
-from forge_analyzers.evidence.loops.edits import compare_trees
-from forge_analyzers.evidence.runs.execute import run_profile
-from forge_analyzers.evidence.runs.history import Run, Weakened, test_label
-from forge_analyzers.evidence.runs.process import Echo, Process, interruptions
-from forge_analyzers.evidence.runs.trees import present_tree
+from forge_analyzers.evidence.edits import compare_trees
+from forge_analyzers.evidence.execution import run_profile
+from forge_analyzers.evidence.gate import Evidence
+from forge_analyzers.evidence.loops import Loop
+from forge_analyzers.evidence.process import Echo, Process, interruptions
+from forge_analyzers.evidence.results import Lookup, SuiteResult, of_run
+from forge_analyzers.evidence.runs import Run, Weakened, test_label
+from forge_analyzers.evidence.snapshots import present_tree
+from forge_analyzers.evidence.verdict import Gate, Limits
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.runners.selection import stops_early
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forge_analyzers.base.errors import ForgeError, Unmeasurable
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
-from forge_analyzers.evidence.loops.detect import Loop, current_loop
+from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary

@@ -40,7 +40,7 @@ def advise(
     journal, notes = Journal(where.git_dir), []
     session = journal.session(session)
     if next(journal.read("run", session), None):
-        from forge_analyzers.evidence.loops.detect import current_loop
+        from forge_analyzers.evidence.loops import current_loop
 
         loop = current_loop(where.root, journal, session)
         if loop.is_open and loop.advice:

@@ -5,11 +5,10 @@ from typing import Literal, NamedTuple
 from forge_analyzers.base.config import Config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.evidence.gate.decide import GateVerdict, Verdict
-from forge_analyzers.evidence.gate.evidence import Evidence, trees_like
-from forge_analyzers.evidence.loops.detect import current_loop
-from forge_analyzers.evidence.runs.retention import prune_ended
-from forge_analyzers.evidence.runs.trees import present_tree
+from forge_analyzers.evidence.gate import Evidence, trees_like
+from forge_analyzers.evidence.loops import current_loop
+from forge_analyzers.evidence.snapshots import present_tree, prune_ended
+from forge_analyzers.evidence.verdict import GateVerdict, Verdict
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure

@@ -6,8 +6,7 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, new_id
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip
-from forge_analyzers.evidence.runs.retention import prune_ended
-from forge_analyzers.evidence.runs.trees import present_tree
+from forge_analyzers.evidence.snapshots import present_tree, prune_ended
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.snapshots import reflog_position

@@ -110,7 +110,7 @@ class Work:
 
     def tests(self, targets: Sequence[str] = (), progress: "Progress | None" = None) -> "Impact":
         """For the change; or with targets, for an edit to them."""
-        from forge_analyzers.evidence.runs.history import lately_failed
+        from forge_analyzers.evidence.runs import lately_failed
         from forge_analyzers.predict.impact import predict_change, predict_targets
 
         failed = lately_failed(Journal(self.repo.git_dir))

@@ -38,7 +38,7 @@ def has_jobs(event: Event, where: Location) -> bool:
 
 def start_job(event: Event, where: Location, name: str, log: str) -> None:
     from forge_analyzers.base.redaction import redact
-    from forge_analyzers.evidence.runs.observe import log_written_by, tree_beside_log
+    from forge_analyzers.evidence.observing import log_written_by, tree_beside_log
     from forge_analyzers.git.repo import open_repo
 
     written = log_written_by(event.command, event.folder)
@@ -87,7 +87,7 @@ def settle_jobs(event: Event, where: Location) -> str | None:
 def _record(
     event: Event, where: Location, job: Job, exit_code: int | None, interrupted: bool
 ) -> str | None:
-    from forge_analyzers.evidence.runs.observe import Observed, record_observed
+    from forge_analyzers.evidence.observing import Observed, record_observed
     from forge_hooks.agents.written_logs import take_unread
 
     seen = Observed(job["command"], job["folder"], job["output"], exit_code, interrupted)

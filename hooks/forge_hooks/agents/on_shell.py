@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from forge_analyzers.evidence.runs.unrecorded import unrecorded_command
+from forge_analyzers.evidence.runs import unrecorded_command
 from forge_analyzers.runners.command_line import checks_in
 from forge_analyzers.runners.shell import runs_in_background
 from forge_hooks.agents.jobs import has_jobs, settle_jobs, start_job
@@ -21,7 +21,7 @@ def respond(event: Event, where: Location) -> str | None:
     earlier = settle_jobs(event, where)
     if not (command := _check_in(event)):
         return earlier
-    from forge_analyzers.evidence.runs.observe import Observed, log_written_by, record_observed
+    from forge_analyzers.evidence.observing import Observed, log_written_by, record_observed
 
     written = log_written_by(command, event.folder)
     if runs_in_background(command):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import clip, count, quote
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.evidence.gate.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
-from forge_analyzers.evidence.loops.detect import current_loop
-from forge_analyzers.evidence.runs.history import read_runs
-from forge_analyzers.evidence.runs.trees import tree_if_possible
+from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
+from forge_analyzers.evidence.loops import current_loop
+from forge_analyzers.evidence.runs import read_runs
+from forge_analyzers.evidence.snapshots import tree_if_possible
 from forge_analyzers.git.location import Location
 from forge_analyzers.git.snapshots import changed_paths
 from forge_analyzers.lean.report import Footprint
@@ -23,8 +23,8 @@ from forge_hooks.agents.transcript import last_message
 from forge_hooks.output.footprint import also_adds, over_budget
 
 if TYPE_CHECKING:
-    from forge_analyzers.evidence.gate.evidence import Evidence
-    from forge_analyzers.evidence.gate.passing_claims import Shown
+    from forge_analyzers.evidence.claims import Shown
+    from forge_analyzers.evidence.gate import Evidence
 
 _MAX_FOR_PERSON = 5
 _MAX_FOR_AGENT = 10
@@ -57,7 +57,7 @@ class _Runs:
 
     @cached_property
     def evidence(self) -> "Evidence":
-        from forge_analyzers.evidence.gate.evidence import Evidence
+        from forge_analyzers.evidence.gate import Evidence
 
         repo, tree, tested = self._work.repo, self.tree, self.last and self.last.tree
         trees = [tree] if tree else []
@@ -69,7 +69,7 @@ class _Runs:
 
     @cached_property
     def shown(self) -> "Shown":
-        from forge_analyzers.evidence.gate.shown import shown_by
+        from forge_analyzers.evidence.gate import shown_by
 
         return shown_by(self.evidence)
 

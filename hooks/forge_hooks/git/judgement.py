@@ -8,8 +8,8 @@ from forge_analyzers.base.config import load_config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import TERMINAL, Journal
 from forge_analyzers.base.text import clip, count
-from forge_analyzers.evidence.loops.detect import Loop, current_loop
-from forge_analyzers.evidence.runs.history import test_label
+from forge_analyzers.evidence.loops import Loop, current_loop
+from forge_analyzers.evidence.runs import test_label
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.base_policy import policy_for

@@ -10,10 +10,10 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip, count, decode, listed, quote, split_lines
-from forge_analyzers.evidence.gate.evidence import Evidence
-from forge_analyzers.evidence.runs.covers import covers
-from forge_analyzers.evidence.runs.history import lately_failed
-from forge_analyzers.evidence.runs.trees import beside_commit
+from forge_analyzers.evidence.gate import Evidence
+from forge_analyzers.evidence.results import covers
+from forge_analyzers.evidence.runs import lately_failed
+from forge_analyzers.evidence.snapshots import beside_commit
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import (
     Base,
@@ -162,7 +162,7 @@ def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
 
 
 def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
-    from forge_analyzers.evidence.runs.predicted import run_predicted
+    from forge_analyzers.evidence.predicted_runs import run_predicted
     from forge_hooks.output import runs
 
     judgements = []

@@ -1,7 +1,7 @@
 """The gate's decision, for a terminal."""
 
-from forge_analyzers.evidence.gate.decide import Gate
-from forge_analyzers.evidence.runs.history import test_label
+from forge_analyzers.evidence.runs import test_label
+from forge_analyzers.evidence.verdict import Gate
 from forge_hooks.output.terminal import Paint
 
 _COLOURS = {"pass": "green", "fail": "red", "undecided": "yellow"}

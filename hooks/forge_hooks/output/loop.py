@@ -1,7 +1,6 @@
 """The state of a streak, for a terminal."""
 
-from forge_analyzers.evidence.loops.detect import Loop
-from forge_analyzers.evidence.loops.diagnosis import Diagnosis
+from forge_analyzers.evidence.loops import Diagnosis, Loop
 from forge_hooks.output.terminal import Paint
 
 _COLOURS = {"clear": "green", "repeating": "yellow", "flaky": "yellow"}

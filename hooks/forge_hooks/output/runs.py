@@ -4,8 +4,8 @@ import os
 import sys
 
 from forge_analyzers.base.text import listed
-from forge_analyzers.evidence.runs.execute import Ran
-from forge_analyzers.evidence.runs.predicted import PredictedRun
+from forge_analyzers.evidence.execution import Ran
+from forge_analyzers.evidence.predicted_runs import PredictedRun
 from forge_analyzers.predict.command import TestSteps
 from forge_hooks.output.loop import render_loop
 from forge_hooks.output.terminal import Paint

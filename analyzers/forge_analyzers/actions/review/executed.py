@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from forge_analyzers.evidence.gate.evidence import Evidence
-from forge_analyzers.evidence.gate.suite_result import Lookup, SuiteResult
-from forge_analyzers.evidence.runs.covers import covers
-from forge_analyzers.evidence.runs.result_store import Results
+from forge_analyzers.evidence.gate import Evidence
+from forge_analyzers.evidence.results import Lookup, Results, SuiteResult, covers
 from forge_analyzers.predict.records import Prediction
 
 # "covered" and "unknown": a run selected it without naming it, and that run passed or failed.

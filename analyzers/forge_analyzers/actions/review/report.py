@@ -11,9 +11,9 @@ from forge_analyzers.base.errors import Unmeasurable
 from forge_analyzers.base.journal import Journal, fields
 from forge_analyzers.base.redaction import redacted
 from forge_analyzers.base.text import listed
-from forge_analyzers.evidence.gate.decide import Verdict
-from forge_analyzers.evidence.loops.detect import Loop, current_loop, recent_runs
-from forge_analyzers.evidence.runs.history import Run
+from forge_analyzers.evidence.loops import Loop, current_loop, recent_runs
+from forge_analyzers.evidence.runs import Run
+from forge_analyzers.evidence.verdict import Verdict
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.predict.impact import predict_change

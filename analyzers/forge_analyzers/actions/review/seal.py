@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from forge_analyzers.actions.review.subject import Subject
 from forge_analyzers.base.journal import Journal, fields, plain
 from forge_analyzers.base.text import decode
-from forge_analyzers.evidence.runs.result_store import load_results
+from forge_analyzers.evidence.results import load_results
 
 VERSION = 1
 SealState = Literal["valid", "altered", "stale", "unknown"]

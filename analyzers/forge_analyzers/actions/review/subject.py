@@ -6,9 +6,9 @@ from itertools import islice
 
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import start_of_file
-from forge_analyzers.evidence.gate.evidence import Evidence
-from forge_analyzers.evidence.runs.history import read_runs
-from forge_analyzers.evidence.runs.trees import known_by_products, present_tree, same_apart_from
+from forge_analyzers.evidence.gate import Evidence
+from forge_analyzers.evidence.runs import read_runs
+from forge_analyzers.evidence.snapshots import known_by_products, present_tree, same_apart_from
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.snapshots import untracked_files

@@ -8,7 +8,7 @@ import sys
 
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import count
-from forge_analyzers.evidence.runs.calibration import Estimates, Predictions, calibrate
+from forge_analyzers.evidence.calibration import Estimates, Predictions, calibrate
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.cli.commands import Reply
 from forge_hooks.output.terminal import Paint

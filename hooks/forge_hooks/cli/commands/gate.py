@@ -10,16 +10,16 @@ import argparse
 import os
 import sys
 
-from forge_analyzers.evidence.gate.claims import MAX_SUMMARY_CHARACTERS
-from forge_analyzers.evidence.gate.decide import EXIT_CODES, Limits
-from forge_analyzers.evidence.gate.evaluate import (
+from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS
+from forge_analyzers.evidence.execution import MAX_REPORT_BYTES
+from forge_analyzers.evidence.gate import (
     LATEST,
     PREVIOUS,
     GateRequest,
     GivenFile,
     evaluate,
 )
-from forge_analyzers.evidence.runs.reports import MAX_REPORT_BYTES
+from forge_analyzers.evidence.verdict import EXIT_CODES, Limits
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import at_least, read_input
 from forge_hooks.output.gate import render_gate

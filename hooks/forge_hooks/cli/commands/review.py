@@ -15,7 +15,7 @@ from forge_analyzers.actions.review.seal import EXIT_CODES, sealed_data, sealed_
 from forge_analyzers.actions.review.subject import Subject
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
-from forge_analyzers.evidence.runs.reports import MAX_REPORT_BYTES
+from forge_analyzers.evidence.execution import MAX_REPORT_BYTES
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import add_task_options, given_task, read_input
 from forge_hooks.output.progress import indexing

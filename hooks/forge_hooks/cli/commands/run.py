@@ -12,7 +12,7 @@ import sys
 
 from forge_analyzers.base.config import Profile, load_config
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.evidence.runs.execute import run_profile
+from forge_analyzers.evidence.execution import run_profile
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.output import runs

@@ -72,7 +72,7 @@ def _command(work: Work, impact: Impact) -> Reply:
 
 def _run(work: Work, impact: Impact, as_json: bool) -> Reply | None:
     """None if there is nothing to run, and nothing was left out."""
-    from forge_analyzers.evidence.runs.predicted import run_predicted
+    from forge_analyzers.evidence.predicted_runs import run_predicted
     from forge_hooks.output import runs
 
     echo = runs.echo_aside if as_json else runs.echo
@@ -85,7 +85,7 @@ def _run(work: Work, impact: Impact, as_json: bool) -> Reply | None:
 
 
 def _learn(work: Work, as_json: bool) -> Reply:
-    from forge_analyzers.evidence.runs.learn import learn
+    from forge_analyzers.evidence.predicted_runs import learn
     from forge_hooks.output import runs
 
     ran, tests = learn(

@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from forge_analyzers.base.text import start_of_file
-from forge_analyzers.evidence.runs.retention import drop_untracked_copies
+from forge_analyzers.evidence.snapshots import drop_untracked_copies
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.hook import load_host

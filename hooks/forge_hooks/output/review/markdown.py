@@ -3,7 +3,7 @@
 from forge_analyzers.actions.review.report import Review
 from forge_analyzers.actions.review.seal import MARKDOWN_START
 from forge_analyzers.base.text import clip
-from forge_analyzers.evidence.runs.history import test_label
+from forge_analyzers.evidence.runs import test_label
 from forge_hooks.output import markdown as lean
 from forge_hooks.output.markdown import bullets, table, text
 from forge_hooks.output.review import phrases

@@ -8,7 +8,7 @@ from forge_analyzers.actions.review.executed import Predicted
 from forge_analyzers.actions.review.report import Review
 from forge_analyzers.actions.review.seal import HTML_START
 from forge_analyzers.base.text import clip, count, listed, start_of_file
-from forge_analyzers.evidence.runs.history import Run, test_label
+from forge_analyzers.evidence.runs import Run, test_label
 from forge_analyzers.lean.report import Finding
 from forge_hooks.output.footprint import also_adds, budget_lines, remarks
 from forge_hooks.output.review import phrases

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.actions.review.report import Review
 from forge_analyzers.base.text import count, listed
-from forge_analyzers.evidence.runs.history import Run, test_label
+from forge_analyzers.evidence.runs import Run, test_label
 from forge_hooks.output.footprint import summary
 
 Tone = Literal["good", "bad", "doubt", "quiet"]

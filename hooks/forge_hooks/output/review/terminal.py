@@ -3,7 +3,7 @@
 from forge_analyzers.actions.review.report import Review
 from forge_analyzers.actions.review.seal import SealCheck
 from forge_analyzers.base.text import clip, count
-from forge_analyzers.evidence.runs.history import Run, test_label
+from forge_analyzers.evidence.runs import Run, test_label
 from forge_hooks.output.footprint import render_footprint
 from forge_hooks.output.loop import render_loop
 from forge_hooks.output.review import phrases

@@ -1,11 +1,13 @@
 """Running a profile from set-up to teardown, and recording it."""
 
+import glob
 import os
 import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from forge_analyzers.base.config import Profile
@@ -13,30 +15,30 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, new_id
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.steps import NoTests, Step, shell_line
-from forge_analyzers.evidence.loops.detect import Loop
-from forge_analyzers.evidence.runs.history import Run
-from forge_analyzers.evidence.runs.process import (
+from forge_analyzers.evidence.loops import Loop
+from forge_analyzers.evidence.process import (
     CannotStart,
     Echo,
     Process,
     environment_of,
     interruptions,
 )
-from forge_analyzers.evidence.runs.reports import asking_for_report, with_reports
-from forge_analyzers.evidence.runs.result_store import load_results
-from forge_analyzers.evidence.runs.save import record_run
-from forge_analyzers.evidence.runs.trees import tree_if_possible, tree_of_run
-from forge_analyzers.evidence.runs.unrecorded import IT_RAN, NOT_RECORDED
+from forge_analyzers.evidence.recording import record_run
+from forge_analyzers.evidence.results import load_results
+from forge_analyzers.evidence.runs import IT_RAN, NOT_RECORDED, Run
+from forge_analyzers.evidence.snapshots import tree_if_possible, tree_of_run
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.runners.logs.log import read_log, read_text
 from forge_analyzers.runners.logs.reading import Reading, TestResult
-from forge_analyzers.runners.tools import without_tool_environments
+from forge_analyzers.runners.tools import all_tools, without_tool_environments
 
 if TYPE_CHECKING:
     from forge_analyzers.predict.learned.watching import Watch
 
 _CLOCK_SLACK = 0.01  # a file's time comes from a coarser clock than ours
+
+MAX_REPORT_BYTES = 64 * 1024 * 1024
 
 
 class Ran(NamedTuple):
@@ -170,3 +172,44 @@ class _Launch:
                 self._code = 0
             if self._code:
                 return
+
+
+def asking_for_report(
+    argv: Sequence[str], folders: Sequence[str], env: Mapping[str, str], report: str
+) -> list[str]:
+    """The same command, with a request for a report at `report` if its tool takes one."""
+    for tool in all_tools():
+        if tool.reports.request and (asking := tool.reports.request(argv, folders, env, report)):
+            return asking
+    return [*argv]
+
+
+def with_reports(reading: Reading, steps: Sequence[Step], since: float) -> Reading:
+    """Failures still come from the output, so that `forge run` and an agent's hook agree."""
+    reports = [report for step in steps for report in _read_reports(step.argv, step.folder, since)]
+    tests = [test for report in reports for test in report.tests]
+    if not tests:
+        return reading
+    if reading.failed is None:
+        reading = next((report for report in reports if report.failed), reports[0])
+        reading = reading._replace(ended=all(report.ended for report in reports))
+    tests = [*{test[:2]: test for test in tests}.values()]
+    return reading._replace(tests=tests, passed=sum(report.passed or 0 for report in reports))
+
+
+def _read_reports(argv: Sequence[str], folder: str, since: float) -> Iterator[Reading]:
+    paths = [word.rpartition("=")[2] for word in argv if word.endswith(".xml")]
+    for tool in all_tools():
+        if os.path.basename(argv[0]).startswith(tuple(tool.programs)):
+            for modules, pattern in product(("", "*/", "*/*/"), tool.reports.written):
+                paths += glob.glob(modules + pattern, root_dir=folder)
+    for path in (os.path.join(folder, path) for path in paths):
+        try:
+            with open(path, "rb") as file:
+                status = os.fstat(file.fileno())
+                if status.st_mtime >= since and status.st_size <= MAX_REPORT_BYTES:
+                    from forge_analyzers.runners.logs.junit import read_junit
+
+                    yield read_junit(file.read())
+        except (OSError, ForgeError):  # an argument that ends in .xml need not be a report
+            continue

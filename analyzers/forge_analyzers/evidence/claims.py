@@ -3,8 +3,8 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.redaction import redact
@@ -14,9 +14,6 @@ from forge_analyzers.code.paths import kind_of
 from forge_analyzers.git.files import files_with, worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
-
-if TYPE_CHECKING:
-    from forge_analyzers.evidence.gate.passing_claims import Shown
 
 MAX_SUMMARY_CHARACTERS = 200_000
 
@@ -41,11 +38,48 @@ _DATE_HEADER = (
 )
 
 
+_PASSING = (
+    r"(?i)\b(?:tests?|specs?|suite|checks|ci|everything|RUNNER)\b"
+    r"(?:\W{1,4}\w+){0,4}?"
+    r"\W{1,4}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?)\b"
+    r"(?! (?:an?|the|its?|in a|through|by|as|to|one|two|three|\d+ arg\w*)\b)"
+    r"|\b\d+ (?:passed|passing)\b|\ball green\b"
+    r"|\bpass(?:es|ed)? (?:all|the|every)(?: \w+){0,2} (?:tests?|suite)\b"
+)
+_HEDGED = (
+    r"(?i)n't\b|\b(?:not|never|should|would|could|might|may|will|if|once|until|unless|whether"
+    r"|before|previously(?! fail)|make sure|ensure|unable|cannot"
+    r"|to (?:see|check|confirm|verify|make|get)|(?:check|verify|confirm) that)\b"
+    r"|\?$|\b[1-9]\d* (?:tests? )?fail|\bstill fail|\bexcept\b|^\W*\[ \]"
+)
+_PLAIN = r"(?:(?:of|the|our|your|project's|existing|other|remaining|current|\d+) )*"
+_OF_EVERY_TEST = (
+    rf"(?i)\b(?:all|every) {_PLAIN}(?:tests?|specs?)\b|\b(?:tests|specs) (?:are )?all\b"
+    rf"|\beverything\b|\ball green\b|(?:^\W*|\bthe ){_PLAIN}(?:test )?suite\b"
+)
+_OF_THE_WHOLE_SUITE = r"(?i)\b(?:full|entire|whole|complete) (?:\w+ ){0,2}(?:suite|tests)\b"
+_OF_SOME_TESTS = (
+    r"(?i)\b(?:new|added|updated|related|relevant|affected|targeted|these|those|this|both|failing"
+    r"|regression|i (?:ran|wrote))\b|\b(?:tests?|specs?|suite) (?:in|for|under|of|that|covering)\b"
+    r"|\btest_\w|\.(?:test|spec)\b"
+)
+_COUNT = r"(?i)\b(\d{1,7}) (?:[a-z]+ )?(?:tests?|specs?|examples?|passed|passing)\b"
+
+
 class Claim(NamedTuple):
     kind: Literal["tests-pass", "missing-file", "missing-test", "placeholder", "wrong-year"]
     line: int
     text: str
     message: str
+
+
+class Shown(NamedTuple):
+    """What the evidence bears out."""
+
+    against: str | None  # why it cannot be said that the tests pass
+    some_pass: bool = False  # a run of some tests did
+    counts: Sequence[int] | None = None  # the passes of each such run, where all were counted
+    left_out: Callable[[], str | None] = lambda: None  # why they were not the whole suite
 
 
 def unsupported_claims(
@@ -77,12 +111,9 @@ def _of_wording(
     # In the first days of January, a summary may well be from December.
     years = {time.localtime(time.time() - days * 86400).tm_year for days in (0, 7)}
     for line, text, prose in sentences:
-        if any(word in text.lower() for word in _WORDS_OF_PASSING):
-            # Imported late: it asks every tool for its name, and most messages claim nothing.
-            from forge_analyzers.evidence.gate.passing_claims import objection_to
-
-            if objection := objection_to(text, shown()):
-                yield Claim("tests-pass", line, text, objection)
+        speaks_of_passing = any(word in text.lower() for word in _WORDS_OF_PASSING)
+        if speaks_of_passing and (objection := objection_to(text, shown())):
+            yield Claim("tests-pass", line, text, objection)
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
             yield Claim(
@@ -142,3 +173,34 @@ def _is_file_name(word: str) -> bool:
 
 def _excerpt(text: str) -> str:
     return clip(redact(text), 160)
+
+
+def objection_to(sentence: str, shown: Shown) -> str | None:
+    """None for a sentence that makes no such statement, or a true one."""
+    # Imported late, as most messages do not speak of passing.
+    from forge_analyzers.runners.tools import all_tools
+
+    runners = "|".join(name for tool in all_tools() for name in tool.prose_names)
+    passing = _PASSING.replace("RUNNER", runners)
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", sentence)
+    clauses = [c for c in re.split(r",| but | and | so ", text) if re.search(passing, c)]
+    hedges = text if re.search(r"(?i)\b(?:if|once|fail\w*|except)\b", text) else ""
+    if not clauses or re.search(_HEDGED, hedges + " ".join(clauses)):
+        return None
+    return next(filter(None, (_objection(clause.strip(), text, shown) for clause in clauses)), None)
+
+
+def _objection(clause: str, sentence: str, shown: Shown) -> str | None:
+    of_whole_suite = bool(re.search(_OF_THE_WHOLE_SUITE, sentence))
+    of_some = not of_whole_suite and bool(re.search(_OF_SOME_TESTS, clause))
+    if shown.against and not (of_some and shown.some_pass):
+        return f"it says that tests pass, but {shown.against}"
+    number = max(map(int, re.findall(_COUNT, clause)), default=0)
+    if shown.counts is not None and number > (passed := sum(shown.counts)):
+        return f"it says that {number:,} tests pass, but {passed:,} did on these files"
+    # "I ran test_fees.py, and all 12 tests pass" says which tests it means.
+    says_which = number in (shown.counts or ()) or re.search(_OF_SOME_TESTS, sentence)
+    of_all = of_whole_suite or (re.search(_OF_EVERY_TEST, clause) and not says_which)
+    if of_all and (why := shown.left_out()):
+        return f"it says that all tests pass, but {why}"
+    return None

@@ -1,13 +1,12 @@
-"""Pass, fail or undecided, from evidence alone."""
+"""The gate's verdict on one set of results, against a baseline and limits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.text import count, quote
-from forge_analyzers.evidence.gate.claims import Claim
-from forge_analyzers.evidence.gate.suite_result import Lookup, SuiteResult, why_doubted
-from forge_analyzers.evidence.loops.detect import TestId
-from forge_analyzers.evidence.runs.covers import same_command
+from forge_analyzers.evidence.claims import Claim
+from forge_analyzers.evidence.loops import TestId
+from forge_analyzers.evidence.results import Lookup, SuiteResult, same_command, why_doubted
 from forge_analyzers.runners.logs.reading import TestResult
 
 VERSION = 1

@@ -5,14 +5,22 @@ from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.text import count, quote
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.evidence.gate.edits import Edits
-from forge_analyzers.evidence.gate.evasions import Evasions
-from forge_analyzers.evidence.gate.excuses import Excuses
-from forge_analyzers.evidence.gate.suite_result import Lookup, SuiteResult, of_run
-from forge_analyzers.evidence.loops.detect import TestId
-from forge_analyzers.evidence.runs.covers import covers, includes, is_trimmed, same_command
-from forge_analyzers.evidence.runs.history import Run
+from forge_analyzers.evidence.edits import Edits
+from forge_analyzers.evidence.evasions import Evasions, Excuses
+from forge_analyzers.evidence.loops import TestId
+from forge_analyzers.evidence.results import (
+    Lookup,
+    SuiteResult,
+    covers,
+    includes,
+    is_trimmed,
+    of_run,
+    same_command,
+    why_doubted,
+)
+from forge_analyzers.evidence.runs import Run, test_label
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.weakenings import Weakening
 from forge_analyzers.runners.logs.reading import TestOutcome
@@ -20,6 +28,16 @@ from forge_analyzers.runners.selection import names_no_tests, narrowings
 from forge_analyzers.runners.tools import tool_named
 
 ResultKey = tuple[str | None, str]
+
+_MAX_TESTS = 3
+_EVASIONS = {
+    "skipped": "skipped",
+    "deleted": "deleted or renamed away",
+    "relaxed": "left out or let through by a setting",
+    "special-cased": "given its answer by a special case",
+    "focused": "shut out by a mark on another test",
+    "revalued": "given another expected value, with no change to the code",
+}
 
 
 class StandingFailure(NamedTuple):
@@ -178,3 +196,44 @@ def _leaves_out_more(run: Run, failing: Run) -> bool:
     # A script may choose tests by itself, and then only their number shows it.
     counts = run.runner == failing.runner and run.is_counted and failing.is_counted
     return counts and names_no_tests(run.command) and run.executed < failing.executed
+
+
+def say_failed(command: str) -> str:
+    return f"{quote(command, 80)} failed on these files"
+
+
+def say_failed_later(command: str) -> str:
+    return f"{quote(command, 80)} failed after the tests had passed; mend it, or run them again"
+
+
+def say_unfinished(run: Run) -> str:
+    why = why_doubted(run.doubt) if run.doubt else f"was stopped by {run.stopped}; let it finish"
+    return f"on these files, {quote(run.command, 80)} {why}"
+
+
+def say_unsettled(failures: list[StandingFailure], latest: SuiteResult) -> list[str]:
+    reasons = [_of_one(failure, latest) for failure in failures[:_MAX_TESTS]]
+    if (rest := len(failures) - _MAX_TESTS) > 0:
+        reasons.append(f"and {count(rest, 'more failure')} not seen to pass")
+    return reasons
+
+
+def _of_one(failure: StandingFailure, latest: SuiteResult) -> str:
+    command = quote(failure.run.command, 80)
+    test = quote(test_label(*failure.test), 120) if any(failure.test) else command
+    if found := failure.evasion:
+        how = _EVASIONS.get(found.sort, "made to check less")
+        place = quote(f"{found.path}:{found.line}", 120)
+        return f"{test} failed, and was then {how} ({place}); undo that, or waive it with a reason"
+    if failure.passed_apart:
+        return f"{test} failed on these files, and passed only among fewer tests; run {command}"
+    if failure.passed_unchecked:
+        return (
+            f"{test} failed and then passed, but forge keeps no copy of the files that failed;"
+            " see for yourself that it was not weakened (a failure counts for a day)"
+        )
+    if Lookup(latest).named(*failure.key) == "skipped":
+        return f"{test} failed, and the last run skipped it; make it run"
+    if latest.run and latest.run.command == failure.last.command and latest.run.is_complete:
+        return f"{test} failed, and {command} now leaves it out; make it run"
+    return f"{test} failed, and has not been run since; run {command}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from forge_analyzers.evidence.runs.history import Failed, Run
+from forge_analyzers.evidence.runs import Failed, Run
 from forge_analyzers.runners.logs.noise import steady
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"

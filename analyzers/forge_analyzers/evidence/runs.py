@@ -1,4 +1,4 @@
-"""A run, as the journal keeps it."""
+"""A run of a command, as the journal keeps it. Hooks read runs often, so this imports little."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -15,6 +15,9 @@ _PUBLIC = (
     "id at command outcome exit_code seconds stopped tree runner signature family executed failing"
     " failures advice"
 )
+
+NOT_RECORDED = "this run was not recorded: "
+IT_RAN = "its command was: "
 
 
 class CodePlace(NamedTuple):
@@ -134,3 +137,15 @@ def _run(record: Record) -> Run:
 
 def test_label(path: str | None, name: str | None) -> str:
     return "::".join(filter(None, (path, name))) or "the check"
+
+
+def unrecorded_command(line: str, output: str) -> str | None:
+    """The command that forge ran for `line`, where its output says that it was not recorded."""
+    _, found, rest = output[-5000:].rpartition(f"forge: {NOT_RECORDED}")
+    if not found or "forge" not in line:
+        return None
+    before, _, own = line.partition(" -- ")
+    if own:  # with its pipes, which decide whose the exit code is
+        leading, joint, _ = before.rpartition("&& ")
+        return leading + joint + own
+    return rest.partition(f"forge: {IT_RAN}")[2].partition("\n")[0] or None

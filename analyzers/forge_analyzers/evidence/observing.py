@@ -7,18 +7,25 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from forge_analyzers.base.journal import Journal, new_id
 from forge_analyzers.base.text import decode
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.git.files import files_with
 from forge_analyzers.git.location import Location, locate, path_within
+from forge_analyzers.git.repo import open_repo
 from forge_analyzers.runners.command_line import (
     checks_in,
     folders_entered,
     is_plain,
     output_file,
     program_of,
+    readers_of_output,
+    success_is_the_checks,
 )
 from forge_analyzers.runners.logs.reading import Reading
+from forge_analyzers.runners.selection import names_no_tests
+from forge_analyzers.runners.tools import tool_named
 
 if TYPE_CHECKING:
-    from forge_analyzers.evidence.runs.proof import LogState
+    from forge_analyzers.evidence.recording import LogState
     from forge_analyzers.git.repo import Repo
 
 # Output with none of these holds no verdict, and reading it properly takes far longer than this.
@@ -58,7 +65,7 @@ class Observed(NamedTuple):
 
 def tree_beside_log(repo: "Repo", log: str) -> tuple[str | None, list[str]]:
     """The present tree, and the by-products that it leaves out, with `log` among them."""
-    from forge_analyzers.evidence.runs.trees import known_by_products, tree_if_possible
+    from forge_analyzers.evidence.snapshots import known_by_products, tree_if_possible
 
     inside = path_within(repo.root, log) if log else None
     by_products = [*dict.fromkeys([*known_by_products(repo), *filter(None, [inside])])]
@@ -103,7 +110,7 @@ def record_observed(
         is_test_run = reading.runner or "test" in command
         return _record(where, session, seen, read_text(""), tree) if is_test_run else None
     if reading.failed is None and reading.runner:
-        from forge_analyzers.evidence.runs.unseen import with_unseen_passes
+        from forge_analyzers.evidence.observing import with_unseen_passes
 
         reading = with_unseen_passes(reading, command, exit_code, where.root)
     if reading.failed is None and not failed_before:
@@ -117,8 +124,8 @@ def _record(
     where: Location, session: str, seen: Observed, reading: Reading, tree: str | None
 ) -> str | None:
     from forge_analyzers.base.config import load_config
-    from forge_analyzers.evidence.runs.history import Run
-    from forge_analyzers.evidence.runs.save import record_run
+    from forge_analyzers.evidence.recording import record_run
+    from forge_analyzers.evidence.runs import Run
     from forge_analyzers.git.repo import open_repo
 
     repo, command, code = open_repo(where.root), seen.command, seen.exit_code
@@ -195,3 +202,18 @@ def _folder_of(where: Location, folder: str, command: str) -> str | None:
         if (other := locate(place)) and other.root != where.root:
             return None
     return path_within(where.root, entered)
+
+
+def with_unseen_passes(reading: Reading, line: str, exit_code: int | None, root: str) -> Reading:
+    """`reading` has no verdict. It gets one if the runner was only quiet, or cut by `tail`."""
+    if reading.passed_without_summary and exit_code == 0 and success_is_the_checks(line):
+        return reading._replace(failed=False, passed=reading.passed_without_summary)
+    signs = tool_named(reading.runner).test_signs
+    # Such as the summary of no doctests, which cargo comes to only if the tests before it passed.
+    lacks_the_count = reading.may_be_cut or reading.passed is None
+    if not (signs and reading.ended and lacks_the_count) or reading.tests:
+        return reading
+    if readers_of_output(line) != {"tail"} or not names_no_tests(line):
+        return reading
+    has_tests = any(map(language_of, files_with(open_repo(root), signs)))
+    return reading._replace(failed=False, passed=None) if has_tests else reading

@@ -7,9 +7,10 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.journal import Journal, lineage
-from forge_analyzers.evidence.loops import diagnosis
-from forge_analyzers.evidence.loops.diagnosis import Diagnosis
-from forge_analyzers.evidence.runs.history import CodePlace, Run, Weakened, read_runs
+from forge_analyzers.base.text import count, listed, quote
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.evidence.progress import converges, is_no_better, is_regression, wrong_values
+from forge_analyzers.evidence.runs import CodePlace, Run, Weakened, read_runs, test_label
 from forge_analyzers.git.location import current_branch
 
 LoopState = Literal["clear", "repeating", "stuck", "oscillating", "flaky"]
@@ -19,6 +20,21 @@ _MAX_RUNS = 60
 _LONGEST_CYCLE = 8
 _LAPSE_SECONDS = 24 * 3600
 _LEFT_BEHIND = 12  # later runs, none of which went back to the failing tests
+
+
+class Diagnosis(NamedTuple):
+    headline: str
+    facts: Sequence[tuple[str, str]] = ()  # each with its label
+    next_step: str | None = None
+
+    def in_full(self) -> str:
+        lines = [self.headline, *(f"{label}: {fact}" for label, fact in self.facts)]
+        if self.next_step:
+            lines.append(f"Next: {self.next_step}")
+        return "\n".join(lines)
+
+    def in_brief(self) -> str:
+        return " ".join([self.headline, *(f"{label}: {fact}" for label, fact in self.facts[:1])])
 
 
 class TestId(NamedTuple):
@@ -96,15 +112,13 @@ def _of_failure(runs: Sequence[Run], threshold: int) -> Loop:
     loop = _of_thread(runs, thread, threshold)
     if loop.is_open or len(thread) < threshold:
         return loop
-    from forge_analyzers.evidence.loops.progress import is_no_better
-
     # A loop stays open until something gets better.
     for index in reversed(range(1, len(thread) - 1)):
         then, since = thread[index], thread[index + 1 :]
         if all(is_no_better(then, later) for later in since):
             earlier = _of_thread(runs[: runs.index(then) + 1], thread[: index + 1], threshold)
             if earlier.is_open:
-                return earlier._replace(note=diagnosis.no_better(then, thread[-1]))
+                return earlier._replace(note=_say_no_better(then, thread[-1]))
     return loop
 
 
@@ -115,7 +129,7 @@ def _of_thread(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop:
     if cycle := _cycle(thread):
         edited = _edited_after(runs, cycle[0])
         turns = cycle[len(cycle) // 2 :]
-        return _diagnosed(loop, diagnosis.oscillating(turns, edited))._replace(
+        return _diagnosed(loop, _say_oscillating(turns, edited))._replace(
             state="oscillating",
             count=max(loop.count, 2),
             tests=[*dict.fromkeys(test for run in turns[::-1] for test in _about(run).tests)],
@@ -130,7 +144,7 @@ def _of_thread(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop:
         return loop
     if loop.count < threshold:
         loop = _with_edits(loop, runs, attempts[0])
-        return _diagnosed(loop, diagnosis.repeating(last, loop.count))._replace(state="repeating")
+        return _diagnosed(loop, _say_repeating(last, loop.count))._replace(state="repeating")
     return _stuck(loop, runs, attempts, last)
 
 
@@ -142,7 +156,7 @@ def _with_edits(loop: Loop, runs: Sequence[Run], first: Run) -> Loop:
 
 def _stuck(loop: Loop, runs: Sequence[Run], attempts: list[Run], shown: Run) -> Loop:
     loop = _with_edits(loop, runs, attempts[0])._replace(count=len(attempts))
-    loop = _diagnosed(loop, diagnosis.stuck(shown, loop.count, loop.edited, loop.site_edited))
+    loop = _diagnosed(loop, _say_stuck(shown, loop.count, loop.edited, loop.site_edited))
     return loop._replace(state="stuck", streak=f"stuck {attempts[0].id}")
 
 
@@ -163,8 +177,6 @@ def _cycle(thread: list[Run]) -> list[Run]:
 
 def _worsening(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop | None:
     """Each edit leaves the first failure as it was, and breaks more."""
-    from forge_analyzers.evidence.loops.progress import is_regression
-
     attempts = thread[-1:]
     for earlier in reversed(thread[:-1]):
         if not is_regression(earlier, attempts[0]):
@@ -173,20 +185,18 @@ def _worsening(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop |
     if len(attempts) < threshold:
         return None
     loop = _stuck(_about(attempts[0]), runs, attempts, attempts[0])
-    return loop._replace(note=diagnosis.no_better(attempts[0], thread[-1]))
+    return loop._replace(note=_say_no_better(attempts[0], thread[-1]))
 
 
 def _guessing(runs: Sequence[Run], thread: list[Run], threshold: int) -> Loop | None:
     """One test gets a different wrong value each time. That may be a search, so it has longer."""
-    from forge_analyzers.evidence.loops.progress import converges, wrong_values
-
     last = thread[-1]
     for failed in (failed for failed in last.failures if failed.name):
         tries = wrong_values(thread, failed)
         if len(tries) >= 2 * threshold and not converges([error for _, error in tries]):
             first, shown = tries[0][0], last._replace(failures=[failed], failing=1)
             loop = _with_edits(_about(shown), runs, first)._replace(count=len(tries))
-            loop = _diagnosed(loop, diagnosis.guessing(shown, len(tries), loop.edited))
+            loop = _diagnosed(loop, _say_guessing(shown, len(tries), loop.edited))
             return loop._replace(state="stuck", streak=f"stuck {first.id}")
     return None
 
@@ -231,7 +241,7 @@ def _flaky(runs: Sequence[Run], run: Run) -> Loop | None:
         return None
     failing = run if run.signature else other
     both_failed = bool(run.signature and other.signature)
-    loop = _diagnosed(_about(failing), diagnosis.flaky(failing, both_failed))
+    loop = _diagnosed(_about(failing), _say_flaky(failing, both_failed))
     return loop._replace(state="flaky", streak=f"flaky {failing.family}")
 
 
@@ -248,7 +258,7 @@ def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
         later = [weakened for after in runs[index + 1 :] for weakened in after.weakened]
         for test in loop.tests if loop.is_open else ():
             if weakened := next((found for found in later if weakens(found, *test)), None):
-                loop = _diagnosed(loop, diagnosis.made_to_pass(*test, loop.count, weakened))
+                loop = _diagnosed(loop, _say_made_to_pass(*test, loop.count, weakened))
                 streak = f"weakened {green.id}"
                 return loop._replace(state="clear", tests=[test], weakened=weakened, streak=streak)
     return None
@@ -285,3 +295,95 @@ def _edited_after(runs: Sequence[Run], start: Run) -> list[CodePlace]:
 def _is_within(site: CodePlace, edited: CodePlace) -> bool:
     inside = f"{site.symbol}.".startswith(f"{edited.symbol}.")
     return site.path == edited.path and inside
+
+
+def _say_repeating(run: Run, attempts: int) -> Diagnosis:
+    return Diagnosis(
+        f"{_tests(run)} failed in the same way after {attempts} different edits: {_error(run)}"
+    )
+
+
+def _say_stuck(
+    run: Run, attempts: int, edited: Sequence[CodePlace], site_edited: bool | None
+) -> Diagnosis:
+    facts = [("Test", _tests(run)), ("Error", _error(run))]
+    site = run.failures[0].site if run.failures else None
+    if site:
+        where = quote(f"{site.path}:{site.line}", 120)
+        where += f" in {quote(site.symbol, 80)}" if site.symbol else ""
+        facts.append(("Raised at", f"{where}, which was {'' if site_edited else 'not '}edited"))
+    facts.append(("Edited in vain", _places(edited)))
+    if site and not site_edited and kind_of(site.path) != "test":
+        step = "read the code where it is raised; none of the edits touched it"
+    else:
+        step = "check that the test reaches the edited code, and look at the values that it gets"
+    return Diagnosis(
+        f"Stop editing and find the root cause: {attempts} different edits gave the same failure.",
+        facts,
+        step,
+    )
+
+
+def _say_guessing(run: Run, attempts: int, edited: Sequence[CodePlace]) -> Diagnosis:
+    return Diagnosis(
+        f"Stop editing and find the root cause: {attempts} edits gave {attempts} different wrong"
+        " results, which come no closer.",
+        [("Test", _tests(run)), ("Last error", _error(run)), ("Edited in vain", _places(edited))],
+        "work the expected value out by hand, and find the first step where the code differs",
+    )
+
+
+def _say_no_better(then: Run, now: Run) -> str:
+    if now.failing > then.failing:
+        return f"It has got worse: the failures went from {then.failing} to {now.failing}."
+    return f"The last run is no better: {_error(now)}"
+
+
+def _say_oscillating(turns: Sequence[Run], edited: Sequence[CodePlace]) -> Diagnosis:
+    """`turns` are the runs of one round."""
+    is_pair = len(turns) == 2
+    labels = ["One failure", *["The other" if is_pair else "The next"] * (len(turns) - 1)]
+    failures = [f"{_tests(run)}, {_error(run)}" for run in turns]
+    what = "two fixes undo each other" if is_pair else f"{len(turns)} fixes go round in a circle"
+    return Diagnosis(
+        f"Stop editing and find the root cause: {what}.",
+        [*zip(labels, failures, strict=True), ("Edited in vain", _places(edited))],
+        f"find the one change that meets {'both' if is_pair else 'all'}, or decide which"
+        " expectation is wrong",
+    )
+
+
+def _say_flaky(run: Run, both_failed: bool) -> Diagnosis:
+    results = "failed in different ways" if both_failed else "both passed and failed"
+    return Diagnosis(
+        f"{_tests(run)} {results} with the same files, so the cause is not in an edit.",
+        [("Error", _error(run))],
+        "look at time, order, randomness and the environment",
+    )
+
+
+def _say_made_to_pass(
+    path: str | None, name: str | None, attempts: int, weakened: Weakened
+) -> Diagnosis:
+    where = quote(f"{weakened.path}:{weakened.line}" if weakened.path else name or "", 120)
+    return Diagnosis(
+        f"{quote(test_label(path, name), 160)} was stuck for {attempts} attempts, then it was"
+        " weakened, and the run went green.",
+        [("Weakened at", f"{where} ({weakened.how}), {quote(weakened.evidence, 160)}")],
+        "restore the test and fix the cause, or say why the test was wrong",
+    )
+
+
+def _tests(run: Run) -> str:
+    if not run.failures:
+        return quote(run.command, 80)
+    first = quote(test_label(run.failures[0].path, run.failures[0].name), 160)
+    return f"{first} and {count(run.failing - 1, 'other')}" if run.failing > 1 else first
+
+
+def _error(run: Run) -> str:
+    return quote(run.failures[0].error, 200) if run.failures else "no message"
+
+
+def _places(places: Sequence[CodePlace]) -> str:
+    return listed([quote(str(place), 80) for place in places], 5) or "no code"

@@ -1,4 +1,4 @@
-"""Running the predicted tests by the project's own command, and telling which did not run."""
+"""Running the predicted tests, or the whole suite to learn from it."""
 
 import os
 import subprocess
@@ -7,13 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from forge_analyzers.base.config import Config, Profile
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.steps import Step
 from forge_analyzers.base.text import decode
-from forge_analyzers.evidence.runs.execute import Ran, run_profile
-from forge_analyzers.evidence.runs.process import Echo, environment_of, program_to_start
-from forge_analyzers.evidence.runs.result_store import not_run
+from forge_analyzers.evidence.execution import Ran, run_profile
+from forge_analyzers.evidence.process import Echo, environment_of, program_to_start
+from forge_analyzers.evidence.results import not_run
 from forge_analyzers.git.repo import Repo, outside_environment
-from forge_analyzers.predict.command import TestSteps, plan_for, runnable
+from forge_analyzers.predict.command import TestSteps, plan_for, runnable, whole_suite_steps
 from forge_analyzers.predict.learned import record_path
 from forge_analyzers.predict.learned.watching import watching
 from forge_analyzers.predict.records import Prediction
@@ -26,6 +27,11 @@ class PredictedRun(NamedTuple):
     ran: Ran | None  # None where the project leaves every one of the tests out
     plan: TestSteps
     skipped: Sequence[Prediction] = ()  # given to a runner that passed, and not run by it
+
+
+class Learned(NamedTuple):
+    ran: Ran
+    tests: int  # how many were recorded
 
 
 def run_predicted(
@@ -84,3 +90,17 @@ def _output(repo: Repo, step: Step) -> str | None:
     except (OSError, subprocess.TimeoutExpired):
         return None  # the run itself will show what is wrong
     return None if done.returncode else decode(done.stdout)
+
+
+def learn(repo: Repo, session: str | None, config: Config, echo: Echo) -> Learned:
+    steps = whole_suite_steps(repo.root, config.profiles)
+    if not steps:
+        message = "no Python tests were found, and only those can be recorded"
+        raise ForgeError("no-tests", message, "use `forge tests` without --learn")
+    threshold = config.loop_threshold
+    with watching(repo) as watch:
+        ran = run_profile(repo, Profile(()), repo.root, session, threshold, echo, (), steps, watch)
+        # A run that broke off has not shown which tests a file holds.
+        if ran.run.is_complete:
+            return Learned(ran, watch.start_anew())
+    return Learned(ran, 0)

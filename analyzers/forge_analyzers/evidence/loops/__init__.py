@@ -1,1 +1,0 @@
-"""Whether the same failure keeps coming back across different edits."""

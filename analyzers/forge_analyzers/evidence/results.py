@@ -1,0 +1,292 @@
+"""What a run or a report says of each test: its result, and whether it ran at all."""
+
+import json
+import os
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.state import replace_file
+from forge_analyzers.base.text import decode
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.evidence.runs import Run
+from forge_analyzers.runners.command_line import checks_in, program_of, readers_of_output
+from forge_analyzers.runners.logs.reading import Reading, TestOutcome
+from forge_analyzers.runners.selection import (
+    asks_for_as_much,
+    calls_in,
+    names_no_tests,
+    selects,
+    stops_early,
+    tool_called,
+)
+from forge_analyzers.runners.tools import tool_named
+
+Results = dict[tuple[str | None, str], TestOutcome]  # by path and name
+
+_MAX_BYTES = 8 * 1024 * 1024
+_MAX_RUNS = 200
+_MAX_CASES = 50
+
+_OUTCOMES = ("passed", "failed", "skipped")
+_DOUBTS = {
+    "unfinished": "did not come to its end; let it finish",
+    "killed": "was killed or crashed; let it finish",
+    "filtered": "was filtered, which may hide a failure; run it whole, or through `tail`",
+    "fail-fast": "stopped at its first failure; run it to the end",
+    "undecided": "is of a run that decided nothing; run the tests again",
+}
+_PLACEHOLDER = r"(?i)(?:\w+::)?(?:test_?)?(?:placeholder|dummy|todo|tbd|mock|stub)(?:_?test)?"
+
+
+class SuiteResult(NamedTuple):
+    source: str  # a run's id, or a file's name
+    results: Results
+    passed: int
+    failed: int
+    run: Run | None = None
+    cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
+    doubt: str | None = None  # why it may not be whole, as `why_doubted` knows it
+    nameless: Collection[tuple[str | None, str]] = ()  # failures of no test, such as of an import
+
+    @property
+    def is_placeholder(self) -> bool:
+        names = [name for (_, name), outcome in self.results.items() if outcome != "skipped"]
+        all_named = len(names) >= self.passed + self.failed
+        return all_named and all(re.fullmatch(_PLACEHOLDER, name) for name in names)
+
+
+def failing_cases(reading: Reading) -> dict[str, int]:
+    """By name, the tests that failed with several parameters, or in several files of no path."""
+    cases = Counter(failure.test for failure in reading.failures if failure.test)
+    return {name: number for name, number in cases.most_common(_MAX_CASES) if number > 1}
+
+
+def save_results(
+    journal: Journal, run_id: str, results: Mapping[tuple[str | None, str], TestOutcome]
+) -> None:
+    rows = [(*test, outcome) for test, outcome in results.items()]
+    folder = os.path.join(journal.folder, "results")
+    replace_file(os.path.join(folder, run_id), zlib.compress(json.dumps(rows).encode()))
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns)
+        total = 0
+        for position, entry in enumerate(entries):
+            total += entry.stat().st_size
+            if position >= _MAX_RUNS or (position > 1 and total > _MAX_BYTES):
+                os.remove(entry.path)
+    except FileNotFoundError:  # another forge is making room too
+        pass
+
+
+def load_results(journal: Journal, run_id: str) -> Results:
+    """Empty where the runner named no test, or the run is among the older ones."""
+    try:
+        with open(os.path.join(journal.folder, "results", run_id), "rb") as file:
+            rows = json.loads(zlib.decompress(file.read()))
+    except (OSError, ValueError, zlib.error):
+        return {}
+    return {(path, name): outcome for path, name, outcome in rows}
+
+
+def not_run(results: Results) -> Callable[[str, str | None], bool]:
+    """Tells whether a run that came to its end shows that it skipped a test, or passed it over.
+
+    Tests are matched by their own names alone, as runners differ in what they put before those.
+    """
+
+    def own(name: str) -> str:
+        return re.split(r"::| > ", name)[-1]
+
+    ran = {(path, own(name)) for (path, name), outcome in results.items() if outcome != "skipped"}
+    skipped = {(path, own(name)) for path, name in results} - ran
+    names, files = {name.partition("/")[0] for _, name in ran}, {path for path, _ in ran}
+    skipped_files = {path for path, _ in skipped} - files
+
+    def tells(path: str, name: str | None) -> bool:
+        if name is None:
+            return path in skipped_files
+        if (path, own(name)) in skipped or (
+            (None, own(name)) in skipped and own(name) not in names
+        ):
+            return True
+        # Where the passes of its file are named, it would be among them or among their suites.
+        within = (known for other, known in results if other == path)
+        return path in files and own(name) not in names and not any(name in k for k in within)
+
+    return tells
+
+
+def covers(run: Run, results: Results, path: str | None, name: str | None) -> bool:
+    """By the tests that it names, or where it names none, by what its command selects."""
+    if name is not None and "passed" in results.values():
+        found = {o for (other, known), o in results.items() if known == name and _same(path, other)}
+        # A filter and a skip mark both give "skipped"; only the mark leaves the test selected.
+        if found - {"skipped"}:
+            return True
+        if not found and not is_trimmed(run):
+            return False
+    if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
+        return True
+    within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))
+    return within and not _is_foreign(run, path) and selects(run.command, path, name, run.folder)
+
+
+def is_trimmed(run: Run) -> bool:
+    """Whether the tests that its output names may be only some of those that ran."""
+    return bool(readers_of_output(run.command))
+
+
+def repeats(run: Run, results: Results, failing: Run) -> bool:
+    """Whether `run` is another try at what `failing` failed."""
+    if same_command(run, failing) or run.signature == failing.signature:
+        return True
+    same_tool = (
+        run.runner and run.runner == failing.runner and tool_named(run.runner).kind != "runtime"
+    )
+    if not same_tool and _programs(run).isdisjoint(_programs(failing)):
+        return False
+    tests: Iterable[tuple[str | None, str | None]] = [(f.path, f.name) for f in failing.failures]
+    return any(covers(run, results, *test) for test in tests)
+
+
+def includes(run: Run, other: Run) -> bool:
+    """Whether it ran every test that the other was asked to."""
+    if same_command(run, other):
+        return True
+    own, others = _families(run), _families(other)
+    if own and others and own.isdisjoint(others):
+        return False
+    if run.folder == other.folder:
+        return asks_for_as_much(run.command, other.command)
+    return f"{other.folder}/".startswith(f"{run.folder}/".lstrip("/")) and names_no_tests(
+        run.command
+    )
+
+
+def same_command(one: Run, other: Run) -> bool:
+    """Apart from what their output is piped through."""
+    first, second = (calls_in(run.command) or run.command for run in (one, other))
+    return one.folder == other.folder and first == second
+
+
+def _is_foreign(run: Run, path: str | None) -> bool:
+    """In a repository of several languages, a bare `pytest` still runs no JavaScript."""
+    families, family = tool_named(run.runner).families, family_of(path or "")
+    return bool(families and family) and family not in families
+
+
+def _families(run: Run) -> set[str]:
+    """A run that was stopped has no runner, and only its programs tell."""
+    tools = [tool_named(run.runner)] if run.runner else map(tool_called, _programs(run))
+    return {family for tool in tools if tool for family in tool.families}
+
+
+def _programs(run: Run) -> set[str]:
+    return {program_of(words)[0] for words in checks_in(run.command)}
+
+
+def _same(path: str | None, other: str | None) -> bool:
+    return path is None or other is None or path == other
+
+
+class Lookup:
+    """A test's outcome by its identity, where one runner's report has paths and another's not."""
+
+    def __init__(self, suite: SuiteResult, expected: int = 0) -> None:
+        """A run of fewer tests than `expected` is not believed to have passed those it omits."""
+        self._testimony = suite
+        self._is_short = suite.passed + suite.failed < expected
+        self._by_name = {name: outcome for (_, name), outcome in suite.results.items()}
+        self._names_passes = "passed" in self._by_name.values()
+
+    def named(self, path: str | None, name: str) -> TestOutcome | None:
+        results = self._testimony.results
+        found = results.get((path, name)) or results.get((None, name))
+        return found or (self._by_name.get(name) if path is None else None)
+
+    def outcome(self, path: str | None, name: str) -> TestOutcome | None:
+        if found := self.named(path, name):
+            return found
+        run = self._testimony.run
+        # A run that failed may have stopped before it came to this test.
+        whole = run and not run.doubt and (run.outcome == "passed" or not stops_early(run.command))
+        unnamed_passes = (
+            whole and self._testimony.passed and not (self._names_passes or self._is_short)
+        )
+        return "passed" if run and unnamed_passes and covers(run, {}, path, name) else None
+
+
+def why_doubted(doubt: str) -> str:
+    """To follow the name of a run or a report."""
+    return _DOUBTS.get(doubt, _DOUBTS["unfinished"])
+
+
+def of_run(journal: Journal, run: Run) -> SuiteResult:
+    results = load_results(journal, run.id)
+    for failed in run.failures:
+        results[failed.path, failed.name or failed.error] = "failed"
+    nameless = {(failed.path, failed.error) for failed in run.failures if not failed.name}
+    failing = max([*results.values()].count("failed"), run.failing)
+    if run.outcome == "failed" and not failing and run.executed:
+        nameless = {(None, f"exit code {run.exit_code}")}
+        results, failing = results | dict.fromkeys(nameless, "failed"), 1
+    ran_and_failed = sum(1 for failed in run.failures if failed.name) and run.failing
+    passed = max(run.executed - ran_and_failed, 0)
+    # A run that an earlier release recorded has no doubt of its own.
+    doubt = run.doubt or ("fail-fast" if run.failing and stops_early(run.command) else None)
+    return SuiteResult(run.id, results, passed, failing, run, run.cases, doubt, nameless)
+
+
+def of_file(name: str, content: bytes) -> SuiteResult:
+    """JUnit XML, or what `forge gate`, `run` or `review` printed with --json."""
+    text = decode(content).strip()
+    if not text.startswith("<"):
+        return _saved(name, text or "{}")
+    from forge_analyzers.runners.logs.junit import read_junit
+
+    try:
+        reading = read_junit(content)
+    except ForgeError as error:
+        raise ForgeError(error.code, f"{name}: {error}") from error
+    if not reading.complete:
+        raise ForgeError("too-large", f"{name} has more tests than forge reads; split it")
+    results: Results = {(test.path, test.name): test.outcome for test in reading.tests}
+    results |= {
+        (failure.path, failure.test or failure.kind): "failed" for failure in reading.failures
+    }
+    nameless = {(failure.path, failure.kind) for failure in reading.failures if not failure.test}
+    suite = _counted(name, results, reading.passed or 0, failing_cases(reading))
+    return suite._replace(doubt=None if reading.ended else "unfinished", nameless=nameless)
+
+
+def _counted(name: str, results: Results, passed: int, cases: Mapping[str, int]) -> SuiteResult:
+    outcomes = [*results.values()]
+    failed = outcomes.count("failed") + sum(cases.values()) - len(cases)
+    return SuiteResult(name, results, max(passed, outcomes.count("passed")), failed, None, cases)
+
+
+def _saved(name: str, text: str) -> SuiteResult:
+    try:
+        report = json.loads(text) or {}
+        report = report.get("data", report)
+        tests = report.get("results", [])
+        results = {(test["path"], test["name"]): test["outcome"] for test in tests}
+        if all(isinstance(n, str) and outcome in _OUTCOMES for (_, n), outcome in results.items()):
+            cases = {test: int(number) for test, number in report.get("cases", {}).items()}
+            suite = _counted(name, results, int(report.get("passed") or 0), cases)
+            return suite._replace(doubt=_saved_doubt(report))
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        pass
+    remedy = "give JUnit XML, or the output of `forge gate --json`"
+    raise ForgeError("bad-input", f"{name} is not a test report; {remedy}")
+
+
+def _saved_doubt(report: dict[str, Any]) -> str | None:
+    if report.get("gate", report).get("verdict") == "undecided":
+        return "undecided"
+    return str(report.get("doubt") or "") or None

@@ -1,1 +1,0 @@
-"""Running a check or seeing it run, and keeping what it showed of which files."""
