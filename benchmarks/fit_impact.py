@@ -1,6 +1,6 @@
 """Fit the weights that rank tests, on the one-line edits and on the real bugs.
 
-It prints the weights, to be copied into predict/rank/weights.py; the figures for each project under
+It prints the weights, to be copied into predict/order/signs.py; the figures for each project under
 weights fitted on the others; and, for those in the checkout, the curve and the calibration.
 """
 
@@ -25,8 +25,8 @@ import impact as edits
 from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.predict import impact
-from forge_analyzers.predict.rank import weights
-from forge_analyzers.predict.rank.evidence import Weighing
+from forge_analyzers.predict.order import signs as weights
+from forge_analyzers.predict.order.signs import Weighing
 
 CASES = Path(__file__).parent / "cases"
 SHRINKAGE = 0.5

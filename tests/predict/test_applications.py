@@ -1,6 +1,6 @@
 import pytest
 
-from forge_analyzers.predict.graph import selection
+from forge_analyzers.predict.graph import search
 
 
 def client_test(name, request):
@@ -145,11 +145,11 @@ def test_inline_handlers_and_file_routes(project, after):
     assert after("app/cow/[id]/route.ts", "3", "0")[0] == "c"
 
 
-@pytest.mark.parametrize("work", [selection.SELECTION_WORK, 0])
+@pytest.mark.parametrize("work", [search.SELECTION_WORK, 0])
 def test_an_edit_stays_in_its_package_and_those_that_depend_on_it(
     project, after, monkeypatch, work
 ):
-    monkeypatch.setattr(selection, "SELECTION_WORK", work)
+    monkeypatch.setattr(search, "SELECTION_WORK", work)
     files = {"e2e/package.json": "{}", "e2e/cli.test.ts": "it('e2e', () => spawn('one'))\n"}
     for name, needs in {"one": "", "needs": '"one": "workspace:*"', "apart": ""}.items():
         files[f"{name}/package.json"] = f'{{"name": "{name}", "dependencies": {{{needs}}}}}'

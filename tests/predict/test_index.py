@@ -7,10 +7,11 @@ import sys
 import pytest
 
 import forge_analyzers
+from forge_analyzers.git.location import require_location
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.predict.glance import glance
-from forge_analyzers.predict.graph import selection
+from forge_analyzers.predict.graph import search
 from forge_analyzers.predict.index.refresh import refresh_index
+from forge_analyzers.predict.quick import quick_tests
 from forge_analyzers.predict.targets import places_in_task
 
 FEE = "def fee():\n    return 1\n\nclass Till:\n    def due_now(self):\n        return fee()\n"
@@ -118,7 +119,7 @@ def test_a_search_that_runs_out_of_work_widens(project, impact, monkeypatch):
     project.commit({"é shop/test_idle.py": "import fee\ndef test_idle():\n    pass\n"})
     project.write(EDIT)
     assert [test.name for test in impact().tests] == ["test_due"]
-    monkeypatch.setattr(selection, "SELECTION_WORK", 0)
+    monkeypatch.setattr(search, "SELECTION_WORK", 0)
     assert [test.name for test in impact().tests] == ["test_due", "test_idle", "test_other"]
 
 
@@ -166,22 +167,22 @@ def test_places_in_a_task(repo):
     ]
 
 
-def test_a_glance_never_builds_or_waits(repo, index_file):
+def test_the_quick_predictor_never_builds_or_waits(repo, index_file):
     def look():
-        return glance(repo.root, repo.common_dir, "é shop/fee.py", 2, name="fee")
+        return quick_tests(require_location(repo.root), "é shop/fee.py", 2, "fee")
 
-    assert look() is None and not index_file.exists()
+    assert look() == [] and not index_file.exists()
     refresh_index(repo)
-    symbol, (test,) = look()
-    assert (symbol, test.name, test.why) == ("fee", "test_due", "uses Till.due_now, which uses fee")
+    (test,) = look()
+    assert (test.name, test.why) == ("test_due", "uses Till.due_now, which uses fee")
     writer = sqlite3.connect(index_file)
     writer.execute("BEGIN EXCLUSIVE")
-    assert look() is None
+    assert look() == []
     writer.close()
 
 
-def test_a_glance_imports_nothing_heavy(project):
-    code = "import sys, forge_analyzers.predict.glance; print(*sys.modules)"
+def test_the_quick_predictor_imports_nothing_heavy(project):
+    code = "import sys, forge_analyzers.predict.quick; print(*sys.modules)"
     loaded = project.run(sys.executable, "-c", code).stdout.split()
     assert "sqlite3" in loaded and {"subprocess", "tree_sitter", "hashlib"}.isdisjoint(loaded)
 
@@ -206,7 +207,7 @@ def test_processes_share_many_files_and_one_that_fails_loses_none(
 ):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     if program:
-        monkeypatch.setattr("forge_analyzers.predict.index.workers._PROGRAM", program)
+        monkeypatch.setattr("forge_analyzers.predict.index.build._PROGRAM", program)
     project.commit(many_tests(200))
     totals = []
     refresh_index(repo, lambda files, total: totals.append(total) or files)

@@ -2,7 +2,7 @@ import pytest
 
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import sibling_tests
-from forge_analyzers.predict.index.units import split_into_units
+from forge_analyzers.predict.index.scan import split_into_units
 
 
 def spec(specifier, name):

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from forge_analyzers.predict.graph import selection
+from forge_analyzers.predict.graph import search
 
 MODULES = 9
 
@@ -29,7 +29,7 @@ def tangle(chance):
 @pytest.mark.parametrize(("seed", "work"), [(1, 14_000), (2, 14_000), (3, 130), (4, 200)])
 def test_more_edits_never_select_fewer_tests(project, impact, monkeypatch, seed, work):
     """The small allowances run out partway, so that the search gives up for some sets only."""
-    monkeypatch.setattr(selection, "SELECTION_WORK", work)
+    monkeypatch.setattr(search, "SELECTION_WORK", work)
     chance = random.Random(seed)
     files = tangle(chance)
     project.commit(files)

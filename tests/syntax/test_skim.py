@@ -9,8 +9,7 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.python.skim import skim
 from forge_analyzers.code.syntax.read_outline import read_outline
 from forge_analyzers.predict.graph.edits import compare
-from forge_analyzers.predict.index.terms import read_terms
-from forge_analyzers.predict.index.units import split_into_units
+from forge_analyzers.predict.index.scan import read_terms, split_into_units
 
 AWKWARD = '''
 """Docs.

@@ -7,12 +7,13 @@ import os
 import sqlite3
 from collections.abc import Iterable
 
+from forge_analyzers.git.location import require_location
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.glance import ask_index, glance
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.lookup import Index
-from forge_analyzers.predict.naming import places_in_text
+from forge_analyzers.predict.quick import ask_index, quick_tests
 from forge_analyzers.predict.records import Place, Prediction, spellings
+from forge_analyzers.predict.targets import places_in_text
 
 _LARGE_GIT_INDEX = 150_000  # bytes, which is about 1,500 tracked files
 _MAX_PLACES = 5
@@ -41,8 +42,7 @@ def glance_at_text(repo: Repo, text: str) -> tuple[list[Place], list[Prediction]
         :_MAX_PLACES
     ]:
         name = symbol and symbol.rpartition(".")[2]
-        if seen := glance(repo.root, repo.common_dir, path, line, name=name):
-            tests += seen.tests
+        tests += quick_tests(require_location(repo.root), path, line, name)
     best = {test[:2]: test for test in sorted(tests, key=lambda test: test.score)}
     return places, sorted(best.values(), key=lambda test: -test.score)
 

@@ -8,18 +8,17 @@ from forge_analyzers.base.state import cache_folder
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.files import Inventory, tree_inventory, with_texts, worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.graph import assets, reach
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Action, Edit, compare, removed_file, whole_file
 from forge_analyzers.predict.graph.links import LOADING
 from forge_analyzers.predict.graph.routes import requesters
-from forge_analyzers.predict.graph.selection import select
-from forge_analyzers.predict.graph.starts import siblings_of, starts_of
+from forge_analyzers.predict.graph.search import rank, select
+from forge_analyzers.predict.graph.starts import only_comments_differ, siblings_of, starts_of
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed, with_index
 from forge_analyzers.predict.learned import record_path
-from forge_analyzers.predict.rank.evidence import Leads
-from forge_analyzers.predict.rank.order import order
+from forge_analyzers.predict.order.ranking import order
+from forge_analyzers.predict.order.signs import Leads
 from forge_analyzers.predict.records import Identity, Place, Prediction, Progress
 
 _MAX_COMPARED = 300  # files; in a larger change, comments are not told from code
@@ -89,7 +88,7 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
     left = file.old_path or path
     how: Action = "changed" if file.status == "modified" else file.status
     if not is_indexed(path):
-        if how == "changed" and old and new and assets.only_comments_differ(path, old, new):
+        if how == "changed" and old and new and only_comments_differ(path, old, new):
             return []
         return [Edit((name, LOADING), how=how) for name in dict.fromkeys((path, left))]
     edits = []
@@ -131,9 +130,9 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
     index = graph.index
     starts, whole = starts_of(graph, edits)
     selected = select(graph, edits, starts)
-    ties = reach.rank(graph, starts)
+    ties = rank(graph, starts)
     if requests := requesters(graph, edits, ties):
-        ties = reach.rank(graph, requests, ties)
+        ties = rank(graph, requests, ties)
     unreached = set(selected.unreached)
     evidence = Leads(
         [_played_down(edit) if edit in unreached else edit for edit in edits],

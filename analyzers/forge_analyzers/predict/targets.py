@@ -1,13 +1,15 @@
 """Finding what a person names: a path, a line, a symbol, or any of them within a task's text."""
 
+import re
+
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import clip, count, split_lines
+from forge_analyzers.code.paths import module_name
 from forge_analyzers.git.files import worktree_inventory
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.graph.edits import Action, Edit, whole_file
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import with_index
-from forge_analyzers.predict.naming import definitions_of, places_in_text
 from forge_analyzers.predict.records import Place, Progress, unit_at
 
 _HOW: Action = "named"
@@ -57,3 +59,66 @@ def places_in_task(repo: Repo, text: str, progress: Progress | None = None) -> l
     """The files and definitions that a text refers to, in its order."""
     inventory = worktree_inventory(repo)
     return with_index(repo, inventory, lambda index: places_in_text(index, text), progress)
+
+
+_MAX_NAMESAKES = 5  # a name that a task uses means nothing in particular if more define it
+_MAX_TASK_NAMES = 2000
+_WRITTEN = re.compile(r"(`?)([\w./\\:@+-]++)([`(]?)")
+_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]|\w(?:\.|::)\w")
+
+
+def places_in_text(index: Index, text: str) -> list[Place]:
+    """In its order. A plain word counts only if it is quoted, called or capitalised as code is."""
+    by_name: dict[str, list[str]] = {}
+    for path in sorted(index.inventory):
+        by_name.setdefault(path.rpartition("/")[2], []).append(path)
+    places = []
+    for opening, word, closing in list(dict.fromkeys(_WRITTEN.findall(text)))[:_MAX_TASK_NAMES]:
+        word = word.replace("\\", "/").rstrip(".:-").removeprefix("./")
+        if files := _files(word, by_name):
+            places += files
+        elif opening or closing == "(" or _LIKE_CODE.search(word) or word[:1].isupper():
+            places += _symbols(index, word)
+    return list(dict.fromkeys(places))
+
+
+def _files(word: str, by_name: dict[str, list[str]]) -> list[Place]:
+    written = word.partition(":")[0]
+    paths = [
+        path
+        for path in by_name.get(written.rpartition("/")[2], ())
+        # A traceback's path is longer than ours, and a person's often shorter.
+        if f"/{path}".endswith(f"/{written}") or written.endswith(f"/{path}")
+    ]
+    like_a_path = "." in written or "/" in written
+    return (
+        [Place(p, None, None) for p in paths]
+        if like_a_path and len(paths) <= _MAX_NAMESAKES
+        else []
+    )
+
+
+def _symbols(index: Index, word: str) -> list[Place]:
+    # In `response.close`, the first name is only somebody's variable.
+    found = definitions_of(index, word) or definitions_of(index, word.rpartition(".")[2])
+    found = [node for node in found if not index.is_test(node[0])] or found
+    units = [(path, index.units(path)[at]) for path, at in found if len(found) <= _MAX_NAMESAKES]
+    return [Place(path, unit.start, unit.qualified) for path, unit in units]
+
+
+def definitions_of(index: Index, symbol: str) -> list[tuple[str, int]]:
+    """`name`, `Class.name`, `package.module.name` or `path::Class::name`."""
+    file, _, rest = symbol.partition("::")
+    within = file if rest and file in index.inventory else None
+    *outer, name = re.split(r"\.|::|#", (rest if within else symbol).removesuffix("()"))
+    found = []
+    for path, units in index.mentions(f"def {name}", f"member {name}").items():
+        for at in sorted(units) if within in (None, path) else ():
+            around = {
+                *path.split("/"),
+                module_name(path),
+                *index.units(path)[at].qualified.split("."),
+            }
+            if around.issuperset(outer):
+                found.append((path, at))
+    return found

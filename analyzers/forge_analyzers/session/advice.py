@@ -11,8 +11,7 @@ from forge_analyzers.code.paths import is_test_file
 from forge_analyzers.code.syntax.language import load
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.git.location import Location, current_branch
-from forge_analyzers.predict.glance import glance, indexed_name_at
-from forge_analyzers.predict.quick import quick_tests
+from forge_analyzers.predict.quick import indexed_name_at, quick_tests
 
 _MAX_TESTS = 4
 _LOOK_AHEAD = 40  # lines; the rest of a file does not change which definition holds a line
@@ -85,8 +84,7 @@ def _symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool
 def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> str | None:
     if is_test_file(path, False):
         return None  # whoever edits a test knows which one to run
-    seen = glance(where.root, where.common_dir, path, line, _MAX_TESTS, symbol)
-    tests = seen.tests if seen and seen.tests else quick_tests(where.root, path, symbol)
+    tests = quick_tests(where, path, line, symbol, _MAX_TESTS)
     if not tests:
         return None
     from forge_analyzers.predict.command import command_for

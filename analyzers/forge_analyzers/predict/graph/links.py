@@ -17,6 +17,7 @@ NAMED_MEMBER = 0.05  # the same, from one whose callers can be followed
 WHOLE_MODULE = 0.05
 IMPORT = 0.3
 SIDE_EFFECT = 0.02
+FAINTEST = 0.0005  # a weaker tie says nothing about the order
 
 
 class Link(Enum):
@@ -59,3 +60,16 @@ class Edge(NamedTuple):
     weight: float
     link: Link
     detail: str = ""  # fills the gap in the link's words
+
+
+class Hop(NamedTuple):
+    """How a search came to a node."""
+
+    strength: float
+    link: Link  # what this node does with `source`
+    source: Node | None  # None where a search starts
+    detail: str = ""  # fills the gap in the link's words
+    place: str = ""  # of an edit
+
+
+Trail = dict[Node, Hop]

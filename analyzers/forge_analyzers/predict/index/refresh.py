@@ -43,7 +43,7 @@ def with_index(
         try:
             missing = _missing(db, keys)
             if missing and may_share:
-                from forge_analyzers.predict.index.workers import shared_out
+                from forge_analyzers.predict.index.build import shared_out
 
                 with shared_out(repo, inventory, missing, len(keys)) as own:
                     db = _filled(db, _blobs(repo, inventory, own, contents), len(own), progress)
@@ -73,7 +73,7 @@ def refresh_index(repo: Repo, progress: Progress | None = None) -> int:
 
 def add_share() -> None:
     """All that a worker does."""
-    from forge_analyzers.predict.index.workers import received
+    from forge_analyzers.predict.index.build import received
 
     gc.disable()
     repo, inventory, files, total = received()

@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 
 from forge_analyzers.git.files import as_text, blob_id, read_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.learned.record import Record, SeenTest, as_set
-from forge_analyzers.predict.learned.shape import FileShape, shape_of
+from forge_analyzers.predict.learned.record import FileShape, Record, SeenTest, as_set, shape_of
 from forge_analyzers.runners import tools
 
 _Code = tuple[str, int]  # a path, and the line at which a function starts

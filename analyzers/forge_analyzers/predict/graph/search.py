@@ -1,22 +1,17 @@
-"""Which tests an edit can break. More edits never select fewer.
-
-Each step only adds to what a smaller set of edits would give. A search either ends, or gives way
-to all that it could have found; and its work depends on what it visits, not on the order.
-"""
+"""Following edits outwards: every test that they can break, and how strongly it is tied."""
 
 from collections.abc import Iterator
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from forge_analyzers.base.names import folder_of
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.code.languages.units import COMPUTED_IMPORT, STARTS_PROCESS
 from forge_analyzers.code.paths import is_test_support
-from forge_analyzers.predict.graph import reach
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
-from forge_analyzers.predict.graph.links import LOADING, Link, Node
+from forge_analyzers.predict.graph.links import FAINTEST, LOADING, Hop, Link, Node, Trail
 from forge_analyzers.predict.graph.names import TooWide
-from forge_analyzers.predict.graph.reach import FAINTEST, Hop, Trail
 from forge_analyzers.predict.graph.starts import is_test_code
 from forge_analyzers.predict.index.refresh import is_indexed
 
@@ -56,7 +51,7 @@ def select(graph: Graph, edits: list[Edit], starts: Trail) -> Selected:
             reason = "the edit reaches too much code to rule it out"
             selected.whole.update({test: reason for test in packages.tests if test in within})
             graph.allow(CHECKING_WORK)
-            trail, unreached = own, reach.unreached(graph, own_edits)
+            trail, unreached = own, _unreached(graph, own_edits)
         for edit in unreached:
             reason = f"no test is seen to reach the edit to {edit.node[0]}, in its package"
             for test in _fallback(graph, edit):
@@ -75,16 +70,16 @@ def _follow(graph: Graph, starts: Trail, edits: list[Edit]) -> tuple[Trail, list
     # Nearly all of it would be spent anyway, so a hopeless search is not begun.
     if _START_WORK * sum(not graph.index.is_test(p) for p, _ in starts) > graph.names.allowance:
         raise TooWide
-    trail = reach.closure(graph, starts)
-    unreached = reach.unreached(graph, edits)  # over edges that are paid for
+    trail = closure(graph, starts)
+    unreached = _unreached(graph, edits)  # over edges that are paid for
     importers = {
         (edit.node[0], LOADING): Hop(FAINTEST, Link.HOLDS, edit.node)
         for edit in unreached
         if _may_be_in_use(edit)
     }
     if importers:
-        trail = reach.closure(graph, importers | starts)
-    return reach.sure_ties(graph, starts) | trail, unreached
+        trail = closure(graph, importers | starts)
+    return sure_ties(graph, starts) | trail, unreached
 
 
 def _may_be_in_use(edit: Edit) -> bool:
@@ -98,7 +93,7 @@ def _fallback(graph: Graph, edit: Edit) -> list[str]:
         return []
     # Only loading its file can run a new definition, unless it is a member that overrides one.
     is_apart = edit.how == "added" and not ((unit := graph.unit(edit.node)) and unit.owner)
-    if is_apart and not reach.unreached(graph, [Edit((path, LOADING))]):
+    if is_apart and not _unreached(graph, [Edit((path, LOADING))]):
         return []
     tests = graph.packages(path).tests_near(path)
     if (language_of(path) or UNKNOWN).folders_are_packages:
@@ -123,3 +118,95 @@ def _opaque_code(graph: Graph, families: set[str]) -> Iterator[tuple[Node, Hop]]
                 is_wanted = not in_tests or index.is_test(path) or is_test_support(path)
                 for at, term in units.items() if is_wanted and family_of(path) == family else ():
                     yield (path, at), Hop(OPAQUE, link, None, term.strip(".(<>"))
+
+
+RANKING_WORK = 10_000  # in units of about a microsecond, in a large repository; see `Graph.allow`
+SURE_TIE = 0.3  # a test tied this strongly is selected, whatever the cautious search says
+
+
+def closure(graph: Graph, starts: Trail) -> Trail:
+    """Whatever may break. Raises `TooWide` rather than leave anything out."""
+    return _search(graph, starts, every=False, floor=0.0)
+
+
+def sure_ties(graph: Graph, starts: Trail) -> Trail:
+    """Raises `TooWide` likewise."""
+    trail = _search(graph, starts, every=True, floor=SURE_TIE)
+    return {node: hop for node, hop in trail.items() if hop.strength >= SURE_TIE}
+
+
+def rank(graph: Graph, starts: Trail, known: Trail | None = None) -> Trail:
+    """The strongest ties, as far as the allowance goes. It adds to those that are `known`."""
+    graph.allow(RANKING_WORK)
+    return _search(graph, starts, every=True, floor=FAINTEST, known=known, may_stop=True)
+
+
+def _unreached(graph: Graph, edits: list[Edit]) -> list[Edit]:
+    """Those that lead to no test, as far as the allowance suffices to tell."""
+    tested: set[Node] = set()
+    return [edit for edit in edits if not _reaches_a_test(graph, edit.node, tested)]
+
+
+def _reaches_a_test(graph: Graph, start: Node, tested: set[Node]) -> bool:
+    """`tested` holds nodes that are known to, and gains those on the way."""
+    sources: dict[Node, Node | None] = {start: None}
+    pending = [start]
+    try:
+        while pending:
+            node = pending.pop()
+            if node in tested or _is_tested(graph, node):
+                while source := sources[node]:
+                    tested.add(node := source)
+                return True
+            users = [edge.user for edge in graph.edges(node, False) if edge.user not in sources]
+            sources.update(dict.fromkeys(users, node))
+            pending += sorted(users, key=lambda user: graph.index.is_test(user[0]))
+    except TooWide:
+        return True
+    return False
+
+
+def _is_tested(graph: Graph, node: Node) -> bool:
+    path, at = node
+    if not (isinstance(at, int) and at >= 0 and graph.index.is_test(path)):
+        return False
+    unit = graph.index.units(path)[at]
+    return unit.role == "test" or unit.kind in ("file", "suite", "class") or "test" in unit.name
+
+
+def _search(
+    graph: Graph,
+    starts: Trail,
+    *,
+    every: bool,
+    floor: float,
+    known: Trail | None = None,
+    may_stop: bool = False,
+) -> Trail:
+    """Strongest first, down to `floor`."""
+    trail = dict(known or {})
+    starts = {n: h for n, h in starts.items() if n not in trail or h.strength > trail[n].strength}
+    trail |= starts
+    queue = sorted((-hop.strength, turn, node) for turn, (node, hop) in enumerate(starts.items()))
+    turn = len(queue)
+    while queue:
+        negated, _, node = heappop(queue)
+        if -negated < trail[node].strength:
+            continue
+        if -negated < floor or (may_stop and graph.names.allowance < 0):
+            break
+        allowance = graph.names.allowance
+        try:
+            edges = graph.edges(node, every)
+        except TooWide:
+            if not may_stop:
+                raise
+            graph.names.allowance = allowance - RANKING_WORK // 10  # one common name is not the end
+            continue
+        for user, weight, link, detail in edges:
+            strength = -negated * weight
+            if user not in trail or strength > trail[user].strength:
+                trail[user] = Hop(strength, link, node, detail)
+                turn += 1
+                heappush(queue, (-strength, turn, user))
+    return trail

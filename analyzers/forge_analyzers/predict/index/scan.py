@@ -1,0 +1,212 @@
+"""Reading one file for the index: its units, and the terms that each of them holds."""
+
+import re
+from functools import cache, lru_cache
+from itertools import accumulate
+
+from forge_analyzers.code import frameworks
+from forge_analyzers.code.languages.roles import role_of
+from forge_analyzers.code.languages.units import STARTS_PROCESS, FileUnits, Unit, unit_reader
+from forge_analyzers.code.syntax.language import Language, load
+from forge_analyzers.code.syntax.outline import TITLED, Import, Outline, Symbol, Unparsed
+from forge_analyzers.predict.records import AT_IMPORT, REQUESTS, ROUTE_NAME, SERVES, URL, spellings
+
+_MAX_OVERLAP = 30
+_HOLDS_UNITS = ("class", "interface", "module", "extension", "suite", "variable", "type")
+_HAS_MEMBERS = ("class", "interface", "variable", "type")
+
+
+def split_into_units(language: Language, text: str, cache: str | None = None) -> FileUnits:
+    """A file past a limit of the parser is one unit."""
+    if language.skim:
+        symbols, imports, code = load(language.skim)(text)
+        lines, package = code.split("\n"), ""
+    else:
+        outline = _outline(language, text, cache)
+        symbols, lines, package = outline.symbols, outline.code.split("\n"), outline.package
+        # Whoever imports a name that is only handed on is found without that statement.
+        _blank_statements(lines, [*outline.imports, *outline.exports])
+        renamed = [entry for entry in outline.exports if entry.name != entry.alias]
+        imports = [*outline.imports, *(entry._replace(start=0, end=0) for entry in renamed)]
+    units, annotated = _units(language, [] if _is_minified(symbols, lines) else symbols, len(lines))
+    return FileUnits(units, imports, lines, _spans(units), package, annotated)
+
+
+def _outline(language: Language, text: str, cache: str | None) -> Outline:
+    from forge_analyzers.code.syntax.cache import outline_of
+
+    try:
+        return outline_of(text, language, cache)
+    except Unparsed:
+        return Outline([], [], text, text)
+
+
+def _blank_statements(lines: list[str], entries: list[Import]) -> None:
+    for entry in entries:
+        if not entry.inline:
+            lines[entry.start - 1 : entry.end] = [""] * (entry.end + 1 - entry.start)
+
+
+def _is_minified(symbols: list[Symbol], lines: list[str]) -> bool:
+    """Units own whole lines, so thousands on one line would each be read in full."""
+    offsets = [0, *accumulate(map(len, lines))]
+    covered = sum(offsets[symbol.end] - offsets[symbol.start - 1] for symbol in symbols)
+    return covered > _MAX_OVERLAP * offsets[-1]
+
+
+def _units(
+    language: Language, symbols: list[Symbol], length: int
+) -> tuple[list[Unit], list[list[str]]]:
+    """With the names of each unit's annotations."""
+    units = [Unit("", "", "file", 1, length, -1, "", (), "")]
+    annotated: list[list[str]] = [[]]
+    places = {-1: 0}  # a symbol's index, to its unit's
+    reader = unit_reader(language)
+    for index, symbol in enumerate(symbols):
+        parent = places.get(symbol.parent)
+        if parent is None or not symbol.name:  # inside a function, or with a computed title
+            continue
+        titled = symbol.kind in TITLED
+        if language.table_marks.has_any(symbol.marks) if titled else units[parent].kind == "suite":
+            continue  # it is a part of what holds it
+        role = role_of(language, symbol, symbols[symbol.parent] if symbol.parent >= 0 else None)
+        if symbol.kind in _HOLDS_UNITS:
+            places[index] = len(units)
+        units.append(
+            Unit(
+                reader.name_of(symbol, role),
+                symbol.qualified,
+                "module" if symbol.kind == "extension" else symbol.kind,
+                symbol.start,
+                symbol.end,
+                parent,
+                _owner(symbol, units[parent]),
+                symbol.bases,
+                role,
+            )
+        )
+        annotated.append([] if titled else [a.name.rpartition(".")[2] for a in symbol.annotations])
+    return units, annotated
+
+
+def _owner(symbol: Symbol, around: Unit) -> str:
+    if around.kind in _HAS_MEMBERS or around.owner:
+        return around.name
+    if symbol.kind == "method":
+        return symbol.qualified.rpartition(".")[0].rpartition(".")[2] or "?"
+    return symbol.name if symbol.kind == "extension" else ""
+
+
+def _spans(units: list[Unit]) -> list[list[tuple[int, int]]]:
+    spans = [[(unit.start - 1, unit.end)] for unit in units]
+    for unit in units[1:]:
+        around = spans[unit.parent]
+        start, end = around.pop()
+        if start < unit.start - 1:
+            around.append((start, unit.start - 1))
+        around.append((max(start, unit.end), end))
+    return spans
+
+
+def read_terms(file: FileUnits, language: Language) -> list[set[str]]:
+    """For each unit. Words in strings count: they name fixtures, attributes, modules and files."""
+    lines = _spaced("\n".join(file.lines), language).split("\n")
+    terms = []
+    for unit, spans in zip(file.units, file.spans, strict=True):
+        if len(spans) == 1:
+            own = lines[spans[0][0] : spans[0][1]]
+        else:  # `del name` tidies a module, and uses nothing
+            own = [line for a, b in spans for line in lines[a:b] if line[:4] != "del "]
+            own += unit.bases
+        words = " ".join(own).split()
+        # To define a name is not to use it.
+        if unit.kind != "variable" and (opening := unit.name + "(") in words:
+            words.remove(opening)
+        elif unit.kind != "module" and unit.name in words:
+            words.remove(unit.name)
+        terms.append(set(words))
+    unit_reader(language).amend_terms(file, terms)
+    if language.runs_at_import:
+        terms[0] |= _called_at_import(file, terms)
+    starters = [entry.alias for entry in file.imports if entry.module in language.process_modules]
+    starting = {term for alias in starters if alias for term in spellings(alias)[:3]}
+    for held in terms:
+        if not starting.isdisjoint(held):
+            held.add(STARTS_PROCESS)
+    add_url_terms(file, terms)
+    return terms
+
+
+def _called_at_import(file: FileUnits, terms: list[set[str]]) -> set[str]:
+    called = {name for names in file.annotated for name in names}
+    for unit, held in zip(file.units, terms, strict=True):
+        if unit.kind == "variable":
+            called.update(term for term in held if term[-1] == "(")
+    return {AT_IMPORT + term.strip(".(") for term in called}
+
+
+def _spaced(code: str, language: Language) -> str:
+    data = code.encode(errors="replace").replace(b"..", b" ")
+    for mark in language.member_marks:
+        data = data.replace(mark.encode(), b".")
+    data = data.translate(_kept_bytes(language.name_marks))
+    return data.replace(b".", b". .").replace(b"(", b"( ").decode()
+
+
+@cache
+def _kept_bytes(name_marks: str) -> bytes:
+    marks = f"_.(\n{name_marks}"
+    return bytes(b if chr(b).isalnum() or b > 127 or chr(b) in marks else 32 for b in range(256))
+
+
+# After a quote or an interpolated base, and up to a query. The slash leads, as that is quickest.
+_URL = re.compile(r"""/(?<=["'`}]/)(?![/*])[\w/{}$<>:.%*\[\]@~-]*+""")
+_HOST = re.compile(r"://[\w.:-]++")
+_CALL_WITH_URL = re.compile(r"""\(\s*+[rf]?["'`](?:[A-Z]++ )?(?:/|["'`])""")
+_CALLEE = re.compile(r"(?<![\w.])@?[\w.]++$")
+_MAX_CALLEE = 60
+_COMPUTED = re.compile(r"[{}$<:%*\[]|^\d+$")
+
+
+def add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:
+    namers, clients = frameworks.route_name_calls(), frameworks.client_terms()
+    for at, held in enumerate(terms):
+        code = "\n".join(file.own_lines(at))
+        urls = _URL.findall(_HOST.sub('"', code)) if "/" in code else ()
+        asked = [URL + _plain(url) for url in urls]
+        if not namers.isdisjoint(held):
+            names = _named_route().findall(code)
+            asked += [ROUTE_NAME + re.split("[:.]", name)[-1] for name in names]
+        if asked or not clients.isdisjoint(held):
+            held.update(asked, [REQUESTS])
+        if file.units[at].role != "test" and _declares_a_route(code, file.annotated[at]):
+            held.add(SERVES)
+
+
+@lru_cache(maxsize=4096)
+def _plain(url: str) -> str:
+    """`/items/{id}/` and `/items/7` both give `/items/*`."""
+    return "/" + "/".join(
+        "*" if _COMPUTED.search(part) else part for part in url.split("/") if part
+    )
+
+
+def _declares_a_route(code: str, annotations: list[str]) -> bool:
+    for call in _CALL_WITH_URL.finditer(code) if annotations or "/" in code else ():
+        found = _CALLEE.search(code[max(call.start() - _MAX_CALLEE, 0) : call.start()])
+        if found and _is_endpoint(found[0]):
+            return True
+    return any(_is_endpoint(f"@{name}") for name in annotations)
+
+
+@cache
+def _is_endpoint(callee: str) -> bool:
+    if callee[0] == "@":
+        return frameworks.ENDPOINT_MARKS.has_any((callee[1:], callee[1:].rpartition(".")[2]))
+    return callee in frameworks.ENDPOINT_CALLS
+
+
+@cache
+def _named_route() -> re.Pattern[str]:
+    calls = "|".join(sorted({term.strip(".(") for term in frameworks.route_name_calls()}))
+    return re.compile(rf"""\b(?:{calls})\(\s*+["']([\w:.-]++)["']""")
