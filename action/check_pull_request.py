@@ -17,8 +17,7 @@ from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import unmeasured
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands.lean import exit_code
-from forge_hooks.output import github as annotations
-from forge_hooks.output import markdown
+from forge_hooks.output import ci, markdown
 from github_api import ApiError, GitHub
 from history import fetch_range
 from pull_task import judge_pull, read_pull_task
@@ -40,7 +39,7 @@ def main() -> int:
     pull, is_newest = _pull_request(github, event.get("pull_request"))
     footprint = _judged(github, pull, token)
     report = markdown.render(footprint)
-    print(annotations.render(footprint))
+    print(ci.render_github(footprint))
     with open(os.environ["GITHUB_STEP_SUMMARY"], "a", encoding="utf-8") as summary:
         print(report, file=summary)
     if may_comment and is_newest:
@@ -49,7 +48,7 @@ def main() -> int:
         except ApiError as error:
             why = "That needs `pull-requests: write`, which a fork's pull request does not get."
             said = f"The report is in the job's summary, but not in a comment: {error}."
-            print(annotations.remark("notice", f"{said} {why}" if error.status == 403 else said))
+            print(ci.github_remark("notice", f"{said} {why}" if error.status == 403 else said))
     return exit_code(footprint, fail_at or None)
 
 
@@ -99,5 +98,5 @@ if __name__ == "__main__":
     try:
         sys.exit(main())
     except ForgeError as failure:
-        print(annotations.remark("error", str(failure)))
+        print(ci.github_remark("error", str(failure)))
         sys.exit(failure.exit_code)

@@ -4,8 +4,8 @@ Each call gives what the command of its name gives as JSON `data`, as named tupl
 repository around `folder`, and raises `ForgeError` for bad input.
 """
 
-from forge_analyzers.actions import substrate as _substrate
-from forge_analyzers.actions.substrate import Substrate
+from forge_analyzers.actions import review as _review
+from forge_analyzers.actions.review import Substrate
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.evidence.gate import LATEST, GateRequest, GivenFile, evaluate
@@ -78,7 +78,7 @@ def substrate(
     task: str | None = None, *, folder: str = ".", session: str | None = None
 ) -> Substrate:
     """The code that a task refers to, the tests likely to break, the footprint and the loop."""
-    return _substrate.substrate(Work(folder, session), task)
+    return _review.substrate(Work(folder, session), task)
 
 
 def loop(*, folder: str = ".", session: str | None = None) -> Loop:

@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 
-from forge_analyzers.actions.trim.choice import Choice
-from forge_analyzers.actions.trim.plan import plan_trim
+from forge_analyzers.actions.trim.plan import Choice, plan_trim
 from forge_analyzers.actions.trim.saved import apply, undo
 from forge_analyzers.git.diff import Selection
 from forge_analyzers.session.work import Work

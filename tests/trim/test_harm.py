@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from forge_analyzers.actions.trim.choice import choose
-from forge_analyzers.actions.trim.plan import plan_trim
+from forge_analyzers.actions.trim.plan import choose, plan_trim
 
 TASK = "Round the total of the cart"
 CART = "def total(items):\n    return {}\n"

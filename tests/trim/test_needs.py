@@ -2,8 +2,7 @@
 
 import pytest
 
-from forge_analyzers.actions.trim.choice import Choice
-from forge_analyzers.actions.trim.plan import plan_trim
+from forge_analyzers.actions.trim.plan import Choice, plan_trim
 
 RUN = "def run():\n    return {}\n"
 HELPER = "\n\ndef helper():\n    return 5\n"

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.steps import Profile as Profile
-from forge_analyzers.base.text import clip, decode, unknown_name
+from forge_analyzers.base.text import clip, decode, read_toml, unknown_name
 
 Level = Literal["off", "warn", "block"]
 LEVELS: tuple[Level, ...] = ("off", "warn", "block")
@@ -98,10 +98,8 @@ def parse_config(name: str, content: bytes) -> Config | None:
     text, embedded = decode(content), name.endswith("pyproject.toml")
     if embedded and "forge" not in text:
         return None
-    import tomllib
-
     try:
-        values = tomllib.loads(text)
+        values = read_toml(text)
     except (ValueError, RecursionError) as error:
         if embedded and "tool.forge" not in text:
             return None

@@ -2,16 +2,12 @@
 
 import json
 import os
-import sys
 import time
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.state import make_folder, replace_file, state_folder, unwritable
-
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
+from forge_analyzers.base.state import locked, make_folder, replace_file, state_folder, unwritable
 
 SCHEMA = 1
 MAX_BYTES = 4 * 1024 * 1024
@@ -19,7 +15,6 @@ TERMINAL = "terminal"  # the session of the person, as against an agent's conver
 LAPSE_HOURS = {"person": 72, "prompt": 24}  # for a task that nothing is added to, by its origin
 
 _LOCK_SECONDS = 20
-_POLL_SECONDS = 0.01
 Record = dict[str, Any]
 
 
@@ -47,7 +42,7 @@ class Journal:
     def append(self, kind: str, session: str, fields: Mapping[str, object]) -> Record:
         try:
             make_folder(self.folder)
-            with _locked(self.path + ".lock"):
+            with locked(self.path + ".lock", _LOCK_SECONDS):
                 self._content = None
                 return self._append(kind, session, fields)
         except TimeoutError as error:
@@ -114,25 +109,6 @@ class Journal:
         except (ValueError, TypeError, KeyError, RecursionError):
             return None
         return record if whole else None
-
-
-def _locked(path: str) -> "AbstractContextManager[object]":
-    """Raises `TimeoutError`. filelock imports asyncio, which would be a third of a hook's time."""
-    if sys.platform == "win32":
-        from filelock import FileLock
-
-        return FileLock(path, timeout=_LOCK_SECONDS, poll_interval=_POLL_SECONDS)
-    import fcntl
-
-    file = open(path, "ab")  # noqa: SIM115 (the caller closes it, which lifts the lock)
-    for _ in range(int(_LOCK_SECONDS / _POLL_SECONDS)):
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return file
-        except BlockingIOError:
-            time.sleep(_POLL_SECONDS)
-    file.close()
-    raise TimeoutError(path)
 
 
 def lineage(session: str) -> list[str]:

@@ -1,12 +1,19 @@
 """Where forge keeps things: always under the git directory, never in the working tree."""
 
 import os
+import sys
+import time
 import zlib
 
 from forge_analyzers.base.errors import ForgeError
 
+TYPE_CHECKING = False  # importing `typing` would be a fifth of an idle agent hook's time
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
 _NAME = "forge"
 _FOR_OTHERS = 0o077
+_POLL_SECONDS = 0.01
 
 
 def state_folder(git_dir: str) -> str:
@@ -94,3 +101,22 @@ def replace_file(path: str, content: bytes) -> None:
     finally:
         if os.path.exists(draft):
             os.remove(draft)
+
+
+def locked(path: str, seconds: float) -> "AbstractContextManager[object]":
+    """A lock among processes. Raises `TimeoutError` if another holds it for that long."""
+    if sys.platform == "win32":
+        from filelock import FileLock  # it imports asyncio, which is a third of a hook's time
+
+        return FileLock(path, timeout=seconds, poll_interval=_POLL_SECONDS)
+    import fcntl
+
+    file = open(path, "ab")  # noqa: SIM115 (the caller closes it, which lifts the lock)
+    for _ in range(int(seconds / _POLL_SECONDS)):
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return file
+        except BlockingIOError:
+            time.sleep(_POLL_SECONDS)
+    file.close()
+    raise TimeoutError(path)

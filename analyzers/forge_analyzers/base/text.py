@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 _IDENTIFIER = r"[^\W\d]\w*"
 _TOKEN = r"\w+|[^\w\s]"
@@ -109,3 +110,13 @@ def _stemmer() -> Callable[[list[str]], list[str]]:
         stemmer = EnglishStemmer()
     stem_words: Callable[[list[str]], list[str]] = stemmer.stemWords
     return stem_words
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    """Raises `ValueError` or `RecursionError` for bad text.
+
+    Cargo and uv accept TOML 1.1, which `tomllib` reads only from Python 3.15 on.
+    """
+    import tomli
+
+    return tomli.loads(text)

@@ -18,9 +18,9 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.git.files import read_blobs, tracked_paths
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.git.snapshot_store import Walk, in_use_since, remove_objects, stored_objects
 from forge_analyzers.git.snapshots import changed_paths, take_snapshot, untracked_files
-from forge_analyzers.lean.saved_reports import START_BYTES, is_saved_report
 
 _MAX_BY_PRODUCTS = 100
 _MAX_REPORTS = 10

@@ -19,8 +19,8 @@ from forge_analyzers.git.repo import (
     scratch_index,
     size_of,
 )
+from forge_analyzers.git.saved_reports import holds_report
 from forge_analyzers.git.snapshot_store import is_stored, object_sizes, store
-from forge_analyzers.lean.saved_reports import holds_report
 
 MAX_UNTRACKED_FILES = 20_000
 MAX_COPIED_BYTES = 32 * 1024 * 1024  # of all the files of one snapshot

@@ -10,7 +10,7 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.files import read_blobs
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.saved_reports import START_BYTES, is_saved_report
+from forge_analyzers.git.saved_reports import START_BYTES, is_saved_report
 
 _STANDARD_STREAMS = (1, 2)
 

@@ -93,7 +93,7 @@ def _likely_tests(work: Work, prompt: str) -> str | None:
         places, tests = glance_at_text(repo, prompt)
         _index_in_background(repo)
     else:
-        from forge_analyzers.actions.substrate import tests_for_task
+        from forge_analyzers.actions.review import tests_for_task
 
         places, tests = tests_for_task(work, prompt)
     if not tests:

@@ -19,7 +19,7 @@ from forge_analyzers.session.standing import standing_task, without_earlier_work
 from forge_analyzers.session.stored import OpenTask
 from forge_hooks.git.message import without_trailers
 from forge_hooks.output.footprint import render_findings
-from forge_hooks.output.loop import render_loop
+from forge_hooks.output.runs import render_loop
 from forge_hooks.output.terminal import Paint
 
 _MAX_TESTS = 3

@@ -31,7 +31,7 @@ from forge_analyzers.task.task import read_task
 from forge_hooks.git import lfs
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
 from forge_hooks.git.message import is_generated
-from forge_hooks.output.progress import indexing
+from forge_hooks.output.terminal import indexing
 
 _MAX_TIPS = 5  # `git push --all` is no time to look at every branch
 MAX_COMMITS = 30

@@ -1,14 +1,28 @@
-"""A run's own output, and what forge says after it."""
+"""For a terminal: a run's output and forge's words after it, the loop, and the gate's decision."""
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from forge_analyzers.base.text import listed
 from forge_analyzers.evidence.execution import Ran
+from forge_analyzers.evidence.loops import Diagnosis, Loop
 from forge_analyzers.evidence.predicted_runs import PredictedRun
-from forge_analyzers.predict.command import TestSteps
-from forge_hooks.output.loop import render_loop
+from forge_analyzers.evidence.runs import test_label
+from forge_analyzers.evidence.verdict import Gate
 from forge_hooks.output.terminal import Paint
+
+if TYPE_CHECKING:  # a commit's hook shows the loop, and has no time to load these
+    from forge_analyzers.evidence.gate.decide import Gate
+    from forge_analyzers.evidence.runs.execute import Ran
+    from forge_analyzers.evidence.runs.predicted import PredictedRun
+
+    from forge_analyzers.predict.command import TestSteps
+
+_LOOP_COLOURS = {"clear": "green", "repeating": "yellow", "flaky": "yellow"}
+
+_GATE_COLOURS = {"pass": "green", "fail": "red", "undecided": "yellow"}
+_MAX_TESTS = 8
 
 
 def echo(stream: int, chunk: bytes) -> None:
@@ -24,7 +38,7 @@ def echo_aside(_stream: int, chunk: bytes) -> None:
     echo(2, chunk)
 
 
-def report(ran: Ran) -> None:
+def report(ran: "Ran") -> None:
     """Usually nothing."""
     paint = Paint(sys.stderr)
     lines = [paint(f"forge: {trouble}") for trouble in ran.troubles]
@@ -36,14 +50,14 @@ def report(ran: Ran) -> None:
         print("\n".join(lines), file=sys.stderr)
 
 
-def report_plan(plan: TestSteps) -> None:
+def report_plan(plan: "TestSteps") -> None:
     if plan.left_out:
         _say(f"not run, as the project's own command leaves them out: {listed(plan.left_out)}")
     if plan.unrunnable:
         _say(f"left out, as no runner is known: {listed(plan.unrunnable)}")
 
 
-def report_predicted(done: PredictedRun) -> None:
+def report_predicted(done: "PredictedRun") -> None:
     report_plan(done.plan)
     if done.ran is None:
         return
@@ -60,6 +74,45 @@ def _say(message: str) -> None:
     print(Paint(sys.stderr)(f"forge: {message}"), file=sys.stderr)
 
 
-def run_data(ran: Ran) -> dict[str, object]:
+def run_data(ran: "Ran") -> dict[str, object]:
     more = {"results": ran.results, "loop": ran.loop, "troubles": ran.troubles}
     return ran.run.summary() | {"doubt": ran.run.doubt} | more
+
+
+def render_loop(loop: Loop, paint: Paint) -> str:
+    state = "weakened" if loop.weakened else loop.state
+    headline, facts, next_step = loop.diagnosis or Diagnosis("no failure keeps coming back")
+    lines = [f"{paint(state, _LOOP_COLOURS.get(state, 'red'), 'bold')}  {paint(headline)}"]
+    width = max((len(label) for label, _ in facts), default=0)
+    for label, fact in facts:
+        lines.append(f"  {paint(f'{label:<{width}} ', 'dim')} {paint(fact)}")
+    if next_step:
+        lines.append(f"  {paint('→', 'cyan')} {paint(next_step)}")
+    if loop.note:
+        lines.append(paint(f"  {loop.note}", "dim"))
+    return "\n".join(lines)
+
+
+def render_gate(gate: "Gate", paint: Paint) -> str:
+    tally = f"{gate.passed:,} passed, {gate.failed:,} failed" if gate.candidate else ""
+    sources = " against ".join(filter(None, (gate.candidate, gate.baseline)))
+    verdict = paint(gate.verdict, _GATE_COLOURS[gate.verdict], "bold")
+    first, *others = gate.reasons or [tally]
+    aside = f"{tally} in {sources}" if gate.reasons and tally else sources
+    lines = [f"{verdict}  {paint(first)}  {paint(aside, 'dim')}".rstrip()]
+    lines += [f"  {paint(reason)}" for reason in others]
+    groups = (
+        ("regressed", gate.regressions, "red"),
+        ("failed", () if gate.baseline else gate.failures, "red"),
+        ("fixed", gate.fixed, "green"),
+        ("unknown", gate.unknown, "yellow"),
+    )
+    for word, tests, colour in groups if gate.verdict != "undecided" else ():
+        for test in tests[:_MAX_TESTS]:
+            lines.append(f"  {paint(f'{word:<9}', colour)}  {paint(test_label(*test))}")
+        if len(tests) > _MAX_TESTS:
+            lines.append(paint(f"  {'':<9}  and {len(tests) - _MAX_TESTS:,} more", "dim"))
+    for claim in gate.claims:
+        lines.append(f"\n{paint(f'line {claim.line}', 'bold')}  {paint(claim.kind, 'yellow')}")
+        lines += [f"  {paint(claim.message)}", f"  {paint(claim.text, 'dim')}"]
+    return "\n".join(lines)

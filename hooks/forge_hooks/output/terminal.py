@@ -1,10 +1,15 @@
-"""Colour, and other people's text made harmless for a terminal or a CI log."""
+"""Colour, progress bars, and other people's text made harmless for a terminal or a CI log."""
 
 import os
 import sys
-from typing import TextIO
+import time
+from collections.abc import Iterable, Iterator
+from typing import TextIO, TypeVar
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+
+T = TypeVar("T")
+_PATIENCE_SECONDS = 1.0
 
 
 def safe(text: str) -> str:
@@ -40,3 +45,25 @@ class Paint:
         if not (self._enabled and styles and text):
             return text
         return f"\x1b[{';'.join(str(_CODES[style]) for style in styles)}m{text}\x1b[0m"
+
+
+def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+    """Quick work shows nothing, and so never pays for importing rich."""
+    remaining, done = iter(items), 0
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for item in remaining:
+        yield item
+        done += 1
+        if done < total and time.monotonic() > deadline and sys.stderr.isatty():
+            break
+    else:
+        return
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    yield from track(remaining, label, total=total, completed=done, console=console, transient=True)
+
+
+def indexing(files: Iterable[T], total: int) -> Iterator[T]:
+    return with_progress(files, total, "Indexing")

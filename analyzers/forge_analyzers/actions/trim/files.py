@@ -1,26 +1,91 @@
-"""One changed file, with any choice of its segments taken back."""
+"""One changed file with some of its segments taken back, and every other byte as it is."""
 
+import codecs
+import json
 import os
+import re
 import stat
-from collections.abc import Iterator
+import warnings
+from collections.abc import Collection, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from forge_analyzers.actions.trim import disk
-from forge_analyzers.actions.trim.disk import Content, Rewrite
-from forge_analyzers.actions.trim.missing import Trimmed
-from forge_analyzers.actions.trim.plumbing import checked_out, with_attribute
-from forge_analyzers.actions.trim.splice import Lines, line_up, splice
-from forge_analyzers.actions.trim.users import source_of
-from forge_analyzers.actions.trim.validity import faults
-from forge_analyzers.base.text import decode, identifiers
+from forge_analyzers.actions.trim.disk import Content, Rewrite, checked_out, with_attribute
+from forge_analyzers.actions.trim.references import Trimmed, source_of
+from forge_analyzers.base.text import decode, identifiers, read_toml
 from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.syntax.language import load
 from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.code.syntax.tree import count_errors
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.segments import Segment
 
+_MARKS = {
+    codecs.BOM_UTF8: "latin-1",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
 _MAX_TRIES = 20  # at finding the one segment that a file cannot parse without
 _WOVEN = "it is woven into the requested code; take it out by hand"
+
+
+class Lines(NamedTuple):
+    mark: bytes
+    # Latin-1 gives each byte a character of its own, so it carries any 8-bit encoding unchanged.
+    codec: str
+    lines: list[str]  # with their ends
+
+    @property
+    def ending(self) -> str | None:
+        """None unless all lines agree."""
+        ends = {"\r\n" if line[-2:] == "\r\n" else "\n" for line in self.lines if line[-1] == "\n"}
+        return ends.pop() if len(ends) == 1 else None
+
+
+def line_up(old: bytes, new: bytes, segments: list[Segment]) -> tuple[Lines, Lines] | None:
+    """None where the segments do not map one to the other, so the file cannot be divided."""
+    try:
+        sides = _lines(old), _lines(new)
+    except UnicodeDecodeError:
+        return None
+    removed = {number for segment in segments for number in segment.old}
+    added = {number for segment in segments for number in segment.new}
+    untouched = [
+        [line.rstrip("\r\n") for number, line in enumerate(side.lines, 1) if number not in changed]
+        for side, changed in zip(sides, (removed, added), strict=True)
+    ]
+    same_codec = not old or sides[0].codec == sides[1].codec
+    return sides if same_codec and untouched[0] == untouched[1] else None
+
+
+def splice(old: Lines, new: Lines, segments: Collection[Segment]) -> bytes:
+    """`new`, with the old lines of `segments`, which are in the file's order."""
+    # With autocrlf, the file on disk need not have the line ends that a checkout would give it.
+    ending = (
+        new.ending if old.ending and sum(len(u.new) for u in segments) < len(new.lines) else None
+    )
+    lines: list[str] = []
+    position = 0
+    for segment in segments:
+        restored = old.lines[segment.old.start - 1 : segment.old.stop - 1]
+        lines += new.lines[position : segment.new.start - 1]
+        lines += [re.sub(r"\r?\n", ending, line) for line in restored] if ending else restored
+        position = segment.new.stop - 1
+    lines += new.lines[position:]
+    # A last line that had no end may no longer be the last.
+    ended = [line if line[-1] == "\n" else line + (new.ending or "\n") for line in lines[:-1]]
+    mark = old.mark if any(1 in segment.old for segment in segments) else new.mark
+    return mark + "".join(ended + lines[-1:]).encode(new.codec, "surrogatepass")
+
+
+def _lines(data: bytes) -> Lines:
+    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+    codec = _MARKS.get(mark, "latin-1")
+    text = data[len(mark) :].decode(codec, "surrogatepass")
+    return Lines(mark, codec, re.findall(r"[^\n]++\n?|\n", text))
 
 
 class File:
@@ -166,3 +231,21 @@ def _new_file_mode() -> int:
     umask = os.umask(0o077)  # the only way to read it
     os.umask(umask)
     return 0o666 & ~umask
+
+
+def faults(path: str, text: str) -> int:
+    """A count, since a grammar may not know all the syntax that a sound file uses.
+
+    Source code has to be within the parser's limits, as a text that has an outline is.
+    """
+    language = language_of(path)
+    errors = count_errors(text, language) if language else 0
+    try:
+        if path.endswith((".json", ".toml")):
+            (json.loads if path.endswith(".json") else read_toml)(text)
+        elif language and language.strict_parser:
+            with warnings.catch_warnings(action="ignore"):
+                load(language.strict_parser)(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        errors += 1
+    return errors

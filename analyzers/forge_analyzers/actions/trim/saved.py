@@ -13,13 +13,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
 from forge_analyzers.actions.trim import disk
-from forge_analyzers.actions.trim.disk import Content, Rewrite
-from forge_analyzers.actions.trim.plumbing import merged, patch_of, tracks_modes
+from forge_analyzers.actions.trim.disk import Content, Rewrite, merged, patch_of, tracks_modes
 from forge_analyzers.base.errors import Conflict, ForgeError
-from forge_analyzers.base.state import make_folder, replace_file, state_folder
+from forge_analyzers.base.state import locked, make_folder, replace_file, state_folder
 from forge_analyzers.base.text import listed, start_of_file
 from forge_analyzers.git.repo import Repo, is_inside
 
@@ -134,10 +131,10 @@ def _locked(repo: Repo) -> Iterator[str]:
     shared = _trims_in(repo.common_dir)
     make_folder(shared)
     try:
-        with FileLock(os.path.join(shared, "lock"), timeout=_LOCK_SECONDS):
+        with locked(os.path.join(shared, "lock"), _LOCK_SECONDS):
             is_linked = not os.path.samefile(repo.git_dir, repo.common_dir)
             yield _linked_folder(repo) if is_linked else shared
-    except Timeout as error:
+    except TimeoutError as error:
         raise Conflict(
             "another `forge trim` is at work in this repository; try again after it"
         ) from error

@@ -22,7 +22,7 @@ from forge_analyzers.evidence.gate import (
 from forge_analyzers.evidence.verdict import EXIT_CODES, Limits
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import at_least, read_input
-from forge_hooks.output.gate import render_gate
+from forge_hooks.output.runs import render_gate
 from forge_hooks.output.terminal import Paint
 
 

@@ -6,7 +6,6 @@ opened. With none, only the rules that need no task run.
 
 import argparse
 import sys
-from importlib import import_module
 
 from forge_analyzers.base.config import RULES
 from forge_analyzers.base.errors import ForgeError
@@ -68,8 +67,15 @@ def exit_code(footprint: Footprint, fail_at: str | None) -> int:
 def _render(footprint: Footprint, form: str) -> str:
     if form == "text":
         return render_footprint(footprint, Paint(sys.stdout))
-    text: str = import_module(f"forge_hooks.output.{form}").render(footprint)
-    return text
+    from forge_hooks.output import ci, markdown
+
+    renderers = {
+        "markdown": markdown.render,
+        "github": ci.render_github,
+        "gitlab": ci.render_gitlab,
+        "sarif": ci.render_sarif,
+    }
+    return renderers[form](footprint)
 
 
 def _rule_names(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from forge_analyzers.base.journal import Journal
 from forge_analyzers.evidence.loops import current_loop
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.cli.commands import Reply, add_session_option
-from forge_hooks.output.loop import render_loop
+from forge_hooks.output.runs import render_loop
 from forge_hooks.output.terminal import Paint
 
 

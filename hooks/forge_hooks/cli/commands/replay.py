@@ -20,8 +20,7 @@ from forge_analyzers.lean.report import Finding
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import at_least
 from forge_hooks.git.message import is_generated, without_trailers
-from forge_hooks.output.progress import with_progress
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import Paint, with_progress
 
 _EXAMPLES_SHOWN = 2
 

@@ -9,18 +9,17 @@ import argparse
 import os
 import sys
 
-from forge_analyzers.actions.review.excerpts import excerpts
-from forge_analyzers.actions.review.report import gather
-from forge_analyzers.actions.review.seal import EXIT_CODES, sealed_data, sealed_page, verify
-from forge_analyzers.actions.review.subject import Subject
+from forge_analyzers.actions.excerpts import excerpts
+from forge_analyzers.actions.review import gather
+from forge_analyzers.actions.seal import EXIT_CODES, Subject, sealed_data, sealed_page, verify
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.execution import MAX_REPORT_BYTES
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import add_task_options, given_task, read_input
-from forge_hooks.output.progress import indexing
-from forge_hooks.output.review import markdown, page, terminal
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.page import render_page
+from forge_hooks.output.review import render_check, render_markdown, render_review
+from forge_hooks.output.terminal import Paint, indexing
 
 _MAX_KEY_BYTES = 16 * 1024
 
@@ -48,11 +47,11 @@ def run(args: argparse.Namespace) -> Reply:
     if args.json:
         return Reply(sealed_data(review.data(), review.seal, key), "")
     if args.format == "text":
-        return Reply(None, terminal.render(review, Paint(sys.stdout)))
+        return Reply(None, render_review(review, Paint(sys.stdout)))
     if args.format == "markdown":
-        text = markdown.render(review)
+        text = render_markdown(review)
     else:
-        text = page.render(review, excerpts(subject, review.footprint, key))
+        text = render_page(review, excerpts(subject, review.footprint, key))
     # Windows PowerShell reads a program's output in a legacy code page, which only ASCII survives.
     text = text.encode("ascii", "xmlcharrefreplace").decode()
     return Reply(None, sealed_page(text, review.seal, key))
@@ -66,7 +65,7 @@ def _verify(args: argparse.Namespace, key: str | None) -> Reply:
     saved = read_input(args.verify, "report", MAX_REPORT_BYTES)
     paper = os.stat(sys.stdin.fileno() if args.verify == "-" else args.verify)
     check = verify(saved, Subject(args.session, None, paper), key)
-    return Reply(check, terminal.render_check(check, Paint(sys.stdout)), EXIT_CODES[check.state])
+    return Reply(check, render_check(check, Paint(sys.stdout)), EXIT_CODES[check.state])
 
 
 def _key(file: str | None) -> str | None:

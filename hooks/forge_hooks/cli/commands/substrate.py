@@ -7,7 +7,7 @@ before there is one for that code), the footprint so far and the state of the lo
 import argparse
 import sys
 
-from forge_analyzers.actions.substrate import Substrate, substrate
+from forge_analyzers.actions.review import Substrate, substrate
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import (
     add_change_options,
@@ -16,10 +16,9 @@ from forge_hooks.cli.commands._options import (
     given_task,
 )
 from forge_hooks.output.footprint import render_footprint
-from forge_hooks.output.loop import render_loop
 from forge_hooks.output.predictions import render_predictions
-from forge_hooks.output.progress import indexing
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.runs import render_loop
+from forge_hooks.output.terminal import Paint, indexing
 
 _MAX_REFERENCES = 8
 

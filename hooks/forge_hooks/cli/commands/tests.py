@@ -16,8 +16,7 @@ from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import add_change_options, at_least, chosen_work
 from forge_hooks.output.predictions import render_impact
-from forge_hooks.output.progress import indexing
-from forge_hooks.output.terminal import Paint, safe
+from forge_hooks.output.terminal import Paint, indexing, safe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

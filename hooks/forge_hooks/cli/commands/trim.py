@@ -10,8 +10,7 @@ import os
 import shlex
 import sys
 
-from forge_analyzers.actions.trim.choice import choose, is_within
-from forge_analyzers.actions.trim.plan import TrimPlan, plan_trim
+from forge_analyzers.actions.trim.plan import TrimPlan, choose, is_within, plan_trim
 from forge_analyzers.base.errors import Conflict, ForgeError
 from forge_analyzers.base.text import count, listed
 from forge_analyzers.git.diff import Selection

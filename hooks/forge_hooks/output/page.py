@@ -1,19 +1,19 @@
 """A review as one HTML page, with no script and nothing to fetch."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from itertools import groupby
 
-from forge_analyzers.actions.review.excerpts import Excerpt
-from forge_analyzers.actions.review.executed import Predicted
-from forge_analyzers.actions.review.report import Review
-from forge_analyzers.actions.review.seal import HTML_START
+from forge_analyzers.actions.excerpts import Excerpt, Line
+from forge_analyzers.actions.review import Predicted, Review
+from forge_analyzers.actions.seal import HTML_START
 from forge_analyzers.base.text import clip, count, listed, start_of_file
 from forge_analyzers.evidence.runs import Run, test_label
-from forge_analyzers.lean.report import Finding
-from forge_hooks.output.footprint import also_adds, budget_lines, remarks
-from forge_hooks.output.review import phrases
-from forge_hooks.output.review.diff import diff, files
-from forge_hooks.output.review.tags import Html, join, prose, tag
+from forge_analyzers.lean.report import Finding, Footprint, Scope
+from forge_hooks.output import review as phrases
+from forge_hooks.output.footprint import also_adds, budget_lines, lines_by_file, remarks
 from forge_hooks.output.stats import measured_from
 
 _OPEN_ROWS = 8
@@ -26,17 +26,58 @@ _HEAD = """
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 """
 
+_MAX_FILES = 25
+_MAX_CHARACTERS = 250_000  # of markup
+_MEANINGS: dict[Scope, str] = {
+    "beyond": "Not accounted for by the task",
+    "asked": "What the task asks for",
+    "needed": "In support of what was asked",
+}
+_LINES = {"+": "ins", "-": "del", " ": "div"}
 
-def render(review: Review, excerpts: Iterator[Excerpt]) -> str:
+
+class Html(str):
+    """Markup, as against text."""
+
+
+def tag(selector: str, *children: str | None, **attributes: str) -> Html:
+    """`tag("p.note.dim", ...)`. Only children and attribute values may come from users."""
+    name, *classes = selector.split(".")
+    attributes = ({"class": " ".join(classes)} if classes else {}) | attributes
+    written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+    return Html(f"<{name}{written}>{join(*children)}</{name}>")
+
+
+def join(*children: str | None) -> Html:
+    return Html("".join(c if isinstance(c, Html) else _escaped(c) for c in children if c))
+
+
+def prose(words: str) -> Html:
+    """One of forge's sentences, which put code between backticks."""
+    parts = words.split("`")
+    if len(parts) % 2 == 0:
+        return join(words)
+    return join(*(tag("code", part) if index % 2 else part for index, part in enumerate(parts)))
+
+
+def _escaped(text: str) -> str:
+    """Control characters show, so that none can hide or reorder code."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    # The page may be printed into a CI log, where `##[` starts a command.
+    return escape(text, quote=False).replace("##", "#&#35;")
+
+
+def render_page(review: Review, excerpts: Iterator[Excerpt]) -> str:
     footprint = review.footprint
     sections = {
-        "Files": files(footprint) if footprint.stats.paths else None,
+        "Files": _files(footprint) if footprint.stats.paths else None,
         "Findings": _rows(
             "findings", [*map(_finding, footprint.findings)], len(footprint.findings)
         ),
         "Additions": _additions(also_adds(footprint)),
         "Budget": _budget(budget_lines(footprint.budget)),
-        "Diff": diff(excerpts),
+        "Diff": _diff(excerpts),
         "Tests": _tests(review),
         "Runs": _timeline(review),
     }
@@ -196,3 +237,97 @@ def _footer(review: Review) -> Html:
         "Seal": prose(f"{how}. Check this page with `forge review --verify FILE`."),
     }
     return tag("footer", tag("dl", *(join(tag("dt", k), tag("dd", v)) for k, v in rows.items())))
+
+
+def _files(footprint: Footprint) -> Html:
+    scopes = lines_by_file(footprint)
+    ranks = {path: rank for rank, path in enumerate(scopes)}
+    paths = sorted(footprint.stats.paths, key=lambda file: ranks.get(file.path, len(ranks)))
+    most = max((lines.total() for lines in scopes.values()), default=1)
+    rows = []
+    for file in paths[:_MAX_FILES]:
+        size = join(tag("ins", f"+{file.added or 0:,}"), " ", tag("del", f"-{file.removed or 0:,}"))
+        rows.append(
+            tag(
+                "li",
+                _path(file.path),
+                tag("span.kind", "ignored" if file.ignored else file.kind),
+                _bar(scopes.get(file.path, Counter()), most),
+                tag("span.size", None if file.added is None else size),
+            )
+        )
+    if rest := paths[_MAX_FILES:]:
+        rows.append(tag("li.more", f"and {count(len(rest), 'more file')}"))
+    total = sum(scopes.values(), Counter[Scope]())
+    legend = [tag("span", _mark(s), f" {count(total[s], 'line')}") for s in _MEANINGS if total[s]]
+    return join(tag("p.legend", *legend) if legend else None, tag("ul.card.files", *rows))
+
+
+def _diff(excerpts: Iterator[Excerpt]) -> Html:
+    shown: list[tuple[Excerpt, Html]] = []
+    room, cut = _MAX_CHARACTERS, None
+    for excerpt in excerpts:
+        body = join(*map(_line, excerpt.lines))
+        room -= (
+            len(body.encode("ascii", "xmlcharrefreplace"))
+            + len(excerpt.path)
+            + len(excerpt.why or "")
+            + 300
+        )
+        if room < 0 and shown:
+            rest = f"from {excerpt.path} on" + (
+                f", among the {excerpt.scope}" if excerpt.scope else ""
+            )
+            cut = tag("p.note", f"The diff is too long for one page. Hunks are left out {rest}.")
+            break
+        shown.append((excerpt, body))
+    parts = []
+    for scope, group in groupby(shown, lambda pair: pair[0].scope):
+        heading = tag("h3", _mark(scope), tag("span", _MEANINGS[scope])) if scope else None
+        cards = (_file([*hunks]) for _, hunks in groupby(group, lambda pair: pair[0].path))
+        parts.append(tag(f"div.scope.{scope or 'unlabelled'}", heading, *cards))
+    return join(*parts, cut)
+
+
+def _file(hunks: list[tuple[Excerpt, Html]]) -> Html:
+    first = hunks[0][0]
+    status = None if first.status == "modified" else tag("span.kind", first.status)
+    head = tag("summary", _path(first.path), status, _mark(first.scope) if first.scope else None)
+    return tag("details.card.file", head, *_hunks(hunks), open="")
+
+
+def _hunks(hunks: Iterable[tuple[Excerpt, Html]]) -> Iterator[Html]:
+    """A reason is given once for the hunks in a row that share it."""
+    why, reached = None, None
+    for excerpt, body in hunks:
+        numbers = [line.new for line in excerpt.lines if line.new]
+        follows = reached is not None and numbers[:1] == [reached + 1]
+        if not follows or excerpt.why != why:
+            name = tag("b", excerpt.symbol) if excerpt.symbol else None
+            reason = tag("span", prose(excerpt.why)) if excerpt.why and excerpt.why != why else None
+            yield tag("p.why", name, reason)
+        yield tag("div.code", body)
+        why, reached = excerpt.why, max(numbers, default=None)
+
+
+def _line(line: Line) -> Html:
+    if line.sign == "…":
+        return tag("p", line.text)
+    numbers = (tag("i", str(number or "")) for number in (line.old, line.new))
+    return Html(tag(_LINES[line.sign], *numbers, tag("code", line.text.expandtabs(4))) + "\n")
+
+
+def _bar(lines: Counter[Scope], most: int) -> Html:
+    scopes = [scope for scope in _MEANINGS if lines[scope]]
+    parts = (tag(f"i.{scope}", style=f"width:{lines[scope] / most:.1%}") for scope in scopes)
+    label = ", ".join(f"{lines[scope]:,} {scope}" for scope in scopes)
+    return tag("span.bar", *parts, role="img", title=label) if scopes else tag("span.bar")
+
+
+def _mark(scope: Scope) -> Html:
+    return tag(f"span.mark.{scope}", scope)
+
+
+def _path(path: str) -> Html:
+    folder, slash, name = path.rpartition("/")
+    return tag("span.path", folder + slash, tag("b", name))

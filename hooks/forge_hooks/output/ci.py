@@ -1,0 +1,123 @@
+"""Findings for a CI service: GitHub's annotations, GitLab's Code Quality report, and SARIF."""
+
+import json
+import os
+from collections import Counter
+from hashlib import sha256
+from urllib.parse import quote
+
+from forge_analyzers import __version__
+from forge_analyzers.base.config import RULES
+from forge_analyzers.lean.report import Finding, Footprint
+from forge_analyzers.lean.rules import manual
+from forge_hooks.output.footprint import remarks
+from forge_hooks.output.terminal import safe
+
+_MAX_DESCRIPTION = 1024  # GitHub's limit
+
+
+def render_github(footprint: Footprint) -> str:
+    lines = [*map(_annotation, footprint.findings)]
+    if footprint.reason:
+        lines.append(github_remark("notice" if footprint.examined else "warning", footprint.reason))
+    return "\n".join([*lines, *(github_remark("notice", text) for text in remarks(footprint))])
+
+
+def github_remark(level: str, text: str) -> str:
+    """An annotation on no line."""
+    return f"::{level} title=forge::{_message(text)}"
+
+
+def _annotation(finding: Finding) -> str:
+    command = "error" if finding.level == "block" else "warning"
+    title = _property(f"forge: {finding.rule}")
+    body = _message(finding.message, finding.evidence, f"Next: {finding.next_step}")
+    return f"::{command} file={_property(finding.path)},line={finding.line},title={title}::{body}"
+
+
+def _message(*lines: str) -> str:
+    return "%0A".join(safe(line).replace("%", "%25") for line in lines)
+
+
+def _property(text: str) -> str:
+    for character in "%\r\n:,":
+        text = text.replace(character, f"%{ord(character):02X}")
+    return safe(text)
+
+
+def render_gitlab(footprint: Footprint) -> str:
+    issues = []
+    seen: Counter[str] = Counter()
+    for finding in footprint.findings:
+        # GitLab shows one issue for each fingerprint, and takes a changed one for a new issue.
+        identity = repr((finding.rule, finding.path, finding.symbol))
+        seen[identity] += 1
+        words = f"{finding.message}: {finding.evidence}. Next: {finding.next_step}."
+        severity = "blocker" if finding.level == "block" else "minor"
+        issue = _issue(finding.rule, words, severity, f"{identity}{seen[identity]}")
+        issues.append(issue | _location(finding.path, finding.line))
+    if not footprint.examined:  # an empty report would read as a clean one
+        words = f"The change was not examined: {footprint.reason}."
+        issues.append(_issue("not-examined", words, "major", "") | _location(".gitlab-ci.yml", 1))
+    return json.dumps(issues, indent=2)
+
+
+def _issue(rule: str, words: str, severity: str, identity: str) -> dict[str, object]:
+    return {
+        "check_name": f"forge/{rule}",
+        "description": safe(words),
+        "severity": severity,
+        "fingerprint": sha256(f"forge{identity}".encode()).hexdigest(),
+    }
+
+
+def _location(path: str, line: int) -> dict[str, object]:
+    return {"location": {"path": path, "lines": {"begin": line}}}
+
+
+def render_sarif(footprint: Footprint) -> str:
+    said = [text for text in (footprint.reason, *remarks(footprint)) if text]
+    run = {
+        "tool": {
+            "driver": {"name": "forge", "version": __version__, "rules": [*map(_rule, RULES)]}
+        },
+        "invocations": [
+            {
+                "executionSuccessful": footprint.examined,
+                "toolExecutionNotifications": [
+                    {"level": "note", "message": _text(t)} for t in said
+                ],
+            }
+        ],
+        "results": [_result(finding) for finding in footprint.findings],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _rule(name: str) -> dict[str, object]:
+    text = manual(name)
+    return {
+        "id": name,
+        "shortDescription": {"text": text.partition("\n")[0]},
+        "fullDescription": {"text": text.partition("\n\n#")[0][:_MAX_DESCRIPTION]},
+        "help": {"text": text, "markdown": text},
+    }
+
+
+def _result(finding: Finding) -> dict[str, object]:
+    location = {
+        "artifactLocation": {"uri": quote(os.fsencode(finding.path))},
+        "region": {"startLine": finding.line, "endLine": finding.line},
+    }
+    return {
+        "ruleId": finding.rule,
+        "level": "error" if finding.level == "block" else "warning",
+        "message": _text(f"{finding.message}: {finding.evidence}. Next: {finding.next_step}."),
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _text(text: str) -> dict[str, str]:
+    """In a SARIF message `[a](b)` is a link, unless its brackets are escaped."""
+    return {"text": safe(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
