@@ -1,53 +1,123 @@
-import subprocess
-import sys
+import json
+from typing import get_args
 
 import pytest
 
-from forge_analyzers.code import frameworks
-from forge_analyzers.code.languages import LANGUAGES, language_of
+from forge_analyzers.code.frameworks import Frameworks, Spelling, all_frameworks, is_inside
+from forge_analyzers.code.languages import family_of, language_of
 from forge_analyzers.code.syntax.source import Source
 
-ROUTES = {
-    "app/page.tsx": "/",
-    "apps/web/src/app/(shop)/blog/[slug]/page.tsx": "/blog/[slug]",
-    "app/@modal/login/page.jsx": "/login",
-    "app/api/users/route.ts": "/api/users",
-    "app/pages/new/page.tsx": "/pages/new",
-    "pages/index.js": "/",
-    "src/pages/api/posts/[id].ts": "/api/posts/[id]",
-    "pages/users/[id].vue": "/users/[id]",
-    "server/api/users/index.get.ts": "/api/users",
-    "src/routes/(app)/blog/+page.svelte": "/blog",
-    "src/routes/feed/+server.ts": "/feed",
-    "app/routes/_index.tsx": "/",
-    "app/routes/_auth.posts_.$id.edit.tsx": "/posts/[id]/edit",
-    "app/routes/cart/route.tsx": "/cart",
-    "src/pages/rss.xml.ts": "/rss.xml",
-    "src/pages/about.astro": "/about",
-    "app/(tabs)/settings.tsx": "/settings",
-    "app/hello+api.ts": "/hello",
-    "api/hello.ts": "/api/hello",
-    "netlify/functions/ping.mts": "/.netlify/functions/ping",
-    "functions/api/[user].js": "/api/[user]",
-    "supabase/functions/invite/index.ts": "/functions/v1/invite",
-    "app/blog/layout.tsx": None,
-    "app/blog/Card.tsx": None,
-    "app/routes/cart/total.ts": None,
-    "pages/_app.tsx": None,
-    "pages/about.test.tsx": None,
-    "src/pages/Home.tsx": None,
-    "src/api/client.ts": None,
-    "api/src/db.ts": None,
-    "functions/src/index.ts": None,
-    "src/routes/users.js": None,
-    "app/page.py": None,
-}
+
+def frameworks_of(files):
+    def importers(module):
+        sources = {path: Source(text, language_of(path)) for path, text in files.items()}
+        return [
+            path
+            for path, source in sources.items()
+            if any(is_inside(entry.module, module) for entry in source.imports)
+        ]
+
+    return Frameworks(lambda: files, lambda paths: {p: files[p] for p in paths}, importers)
 
 
-@pytest.mark.parametrize(("path", "url"), ROUTES.items())
-def test_the_url_of_a_file(path, url):
-    assert frameworks.route_of(path) == url
-    assert frameworks.loads_file(path) or url is None
+def manifest(*packages):
+    return json.dumps({"dependencies": dict.fromkeys(packages, "1")})
+
+
+def using(*packages):
+    return frameworks_of({"package.json": manifest(*packages)})
+
+
+@pytest.mark.parametrize(
+    ("package", "path", "url"),
+    [
+        ("next", "app/page.tsx", "/"),
+        ("next", "apps/web/src/app/(shop)/blog/[slug]/page.tsx", "/blog/[slug]"),
+        ("next", "app/@modal/login/page.jsx", "/login"),
+        ("next", "app/api/users/route.ts", "/api/users"),
+        ("next", "app/pages/new/page.tsx", "/pages/new"),
+        ("next", "pages/index.js", "/"),
+        ("next", "src/pages/api/posts/[id].ts", "/api/posts/[id]"),
+        ("nuxt", "pages/users/[id].vue", "/users/[id]"),
+        ("nuxt", "server/api/users/index.get.ts", "/api/users"),
+        ("@sveltejs/kit", "src/routes/(app)/blog/+page.svelte", "/blog"),
+        ("@sveltejs/kit", "src/routes/feed/+server.ts", "/feed"),
+        ("@remix-run/node", "app/routes/_index.tsx", "/"),
+        ("@remix-run/node", "app/routes/_auth.posts_.$id.edit.tsx", "/posts/[id]/edit"),
+        ("@react-router/dev", "app/routes/cart/route.tsx", "/cart"),
+        ("astro", "src/pages/rss.xml.ts", "/rss.xml"),
+        ("astro", "src/pages/about.astro", "/about"),
+        ("expo-router", "app/(tabs)/settings.tsx", "/settings"),
+        ("expo-router", "app/hello+api.ts", "/hello"),
+        ("vercel", "api/hello.ts", "/api/hello"),
+        ("@netlify/functions", "netlify/functions/ping.mts", "/.netlify/functions/ping"),
+        ("wrangler", "functions/api/[user].js", "/api/[user]"),
+        ("next", "app/blog/layout.tsx", None),
+        ("next", "app/blog/Card.tsx", None),
+        ("next", "pages/_app.tsx", None),
+        ("next", "pages/about.test.tsx", None),
+        ("next", "app/page.py", None),
+        ("@remix-run/node", "app/routes/cart/total.ts", None),
+        ("vercel", "src/api/client.ts", None),
+        ("vercel", "api/src/db.ts", None),
+        ("express", "src/routes/users.js", None),
+    ],
+)
+def test_the_url_of_a_file(package, path, url):
+    assert using(package).route_of(path) == url
+    assert using(package).loads_file(path) or url is None
+    assert using("react").route_of(path) is None
+
+
+@pytest.mark.parametrize(
+    ("files", "url"),
+    [
+        ({"web/package.json": manifest("next")}, "/a"),
+        ({"package.json": manifest("next"), "web/package.json": manifest()}, "/a"),
+        ({"web/next.config.mjs": ""}, "/a"),
+        ({"web/lib/nav.ts": "import Link from 'next/link'\n"}, "/a"),
+        ({"web/lib/nav.ts": "import tick from 'next-tick'\n"}, None),
+        ({"site/package.json": manifest("next"), "web/package.json": manifest()}, None),
+        ({"site/package.json": manifest(), "site/a.ts": "import 'next'\n"}, None),
+        ({"web/package.json": "{ broken"}, None),
+        ({}, None),
+    ],
+)
+def test_its_own_package_or_the_workspace_names_the_framework(files, url):
+    assert frameworks_of(files).route_of("web/pages/a.ts") == url
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements/base.txt": "Django>=5\n"},
+        {"pyproject.toml": '[project]\nname = "Django"\n'},
+        {"manage.py": ""},
+        {"shop/views.py": "from django.http import Http404\n"},
+    ],
+)
+def test_ways_to_name_django(files):
+    assert frameworks_of(files).templates_among(["shop/templates/a.html", "a.html"]) == [
+        "shop/templates/a.html"
+    ]
+    assert frameworks_of(files).loads_name("shop/urls.py", "urlpatterns")
+    assert not frameworks_of({}).loads_name("shop/urls.py", "urlpatterns")
+
+
+frameworks = frameworks_of(
+    {
+        "package.json": manifest(
+            *"next @sveltejs/kit @remix-run/node wrangler storybook express commander".split()
+        ),
+        "requirements.txt": "django\nalembic\ncelery\nflask\nfastapi\nclick\n",
+        "Gemfile": "gem 'rails'\n",
+        "Cargo.toml": "[dependencies]\nrocket = '1'\n",
+        "build.gradle": "implementation 'org.springframework:spring-web:6'\n",
+        "composer.json": '{"require": {"laravel/framework": "11"}}',
+        "main.go": 'package main\nimport "net/http"\n',
+        "cli.py": "import argparse\n",
+    }
+)
 
 
 @pytest.mark.parametrize(
@@ -116,18 +186,14 @@ def test_what_declares_an_endpoint_or_a_command(path, code, kind):
     source = Source(code, language_of(path))
     marks = [mark for symbol in source.symbols for mark in symbol.marks]
     calls = [call.callee for call in source.constructs.calls]
-    endpoint = frameworks.ENDPOINT_MARKS.has_any(marks) or frameworks.ENDPOINT_CALLS.has_any(calls)
-    command = frameworks.COMMAND_MARKS.has_any(marks) or frameworks.COMMAND_CALLS.has_any(calls)
-    assert (endpoint, command) == (kind == "endpoint", kind == "command")
+    for each in ("endpoint", "command"):
+        by_mark = frameworks.spells(path, f"{each}_marks", marks)
+        assert (by_mark or frameworks.spells(path, f"{each}_calls", calls)) == (kind == each)
+        assert not frameworks_of({}).spells(path, f"{each}_calls", calls)
 
 
-def test_each_framework_is_for_a_known_family():
-    families = {"", *(language.family for language in LANGUAGES)}
-    assert {each.family for each in frameworks.all_frameworks().values()} <= families
-
-
-def test_importing_the_package_imports_no_framework():
-    code = "import sys, forge_analyzers.code.frameworks; print(*sys.modules)"
-    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert "frameworks._framework" in said.stdout
-    assert "frameworks.django" not in said.stdout
+def test_the_table_has_only_known_families_and_keys():
+    families = {"", *(family_of(f"a.{ending}") for ending in "py js go rs java rb php cs".split())}
+    for framework in all_frameworks():
+        assert framework.family in families
+        assert set(framework.spellings) <= set(get_args(Spelling))

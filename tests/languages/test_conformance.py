@@ -98,7 +98,7 @@ def test_no_other_module_knows_a_language_by_its_name():
     offenders = []
     for package in (forge_analyzers, forge_hooks):
         for path in Path(package.__file__).parent.rglob("*.py"):
-            if not {"languages", "tools", "frameworks"}.isdisjoint(path.parent.parts[-2:]):
+            if not {"languages", "tools"}.isdisjoint(path.parent.parts[-2:]):
                 continue
             tree = ast.parse(path.read_text(encoding="utf-8"))
             texts = {n.value for n in ast.walk(tree) if isinstance(n, ast.Constant)}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from forge_analyzers.code.frameworks import Frameworks, is_inside
 from forge_analyzers.lean.definitions import Definition, compare_definitions
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.repository import BaseTree
@@ -22,6 +23,7 @@ class ParsedChange(NamedTuple):
     segments_by_path: dict[str, list[Segment]]
     definitions: list[Definition]
     base: BaseTree
+    frameworks: Frameworks
     additions: "Sequence[Added]" = ()
     strays: Sequence[Stray] = ()  # from the scope model, which runs after the other rules
 
@@ -31,8 +33,30 @@ def gather(
 ) -> ParsedChange:
     segments = cut_segments(files)
     return ParsedChange(
-        task, stats, files, segments, _by_path(segments), compare_definitions(files), base
+        task,
+        stats,
+        files,
+        segments,
+        _by_path(segments),
+        compare_definitions(files),
+        base,
+        _frameworks(files, base),
     )
+
+
+def _frameworks(files: list[ChangedFile], base: BaseTree) -> Frameworks:
+    """As the change leaves them. Imports are looked for in the changed files only."""
+    changed = {file.path: file.new for file in files if file.new.lines}
+
+    def texts(paths: list[str]) -> dict[str, str]:
+        unchanged = dict(base.texts([path for path in paths if path not in changed]))
+        return unchanged | {p: "\n".join(changed[p].lines) for p in paths if p in changed}
+
+    def importers(module: str) -> list[str]:
+        imports = ((path, entry) for path, source in changed.items() for entry in source.imports)
+        return [path for path, entry in imports if is_inside(entry.module, module)]
+
+    return Frameworks(lambda: [*base.paths, *changed], texts, importers)
 
 
 def with_additions(

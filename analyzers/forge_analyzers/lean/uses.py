@@ -14,6 +14,7 @@ class Uses:
     """A name in a string, a document or a configuration file counts: it may be looked up."""
 
     def __init__(self, parsed: ParsedChange, definitions: list[Definition]) -> None:
+        self.frameworks = parsed.frameworks
         self.names = {definition.symbol.name for definition in definitions}
         self.defined_anew = {d.symbol.name for d in parsed.definitions if d.status == "new"}
         self.in_tests: Counter[str] = Counter()

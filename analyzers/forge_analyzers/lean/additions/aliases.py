@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import clip
-from forge_analyzers.code import frameworks
 from forge_analyzers.code.syntax.constructs import Comment, names_in, starting_on, strings_in
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.additions.added import Added, Standing
@@ -55,7 +54,7 @@ def _definition(survey: Survey, file: ChangedFile, symbol: Symbol) -> Added | No
     if not (is_marked or _only_names_another(file, symbol)):
         return None
     is_used = survey.uses_outside(symbol.name, file, symbol.lines) > 0
-    if not is_marked and (is_used or frameworks.loads_name(file.path, symbol.name)):
+    if not is_marked and (is_used or survey.parsed.frameworks.loads_name(file.path, symbol.name)):
         return None
     # The change may have renamed something that untouched code still calls.
     is_needed = not is_used and symbol.name in survey.old_names(file)

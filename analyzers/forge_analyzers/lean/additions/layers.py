@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.names import Names
 from forge_analyzers.base.text import identifiers
-from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages.roles import is_registered
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.additions.added import Added, Standing
@@ -27,7 +26,7 @@ def find(survey: Survey) -> Iterator[Added]:
         definition
         for definition in survey.new_definitions
         if definition.symbol.kind in ("class", "interface") and definition.file.kind == "source"
-        if definition.symbol.name not in _IDIOMS and not _is_handed_over(definition)
+        if definition.symbol.name not in _IDIOMS and not _is_handed_over(survey, definition)
     ]
     taken: set[str] = set()
     for definition in sorted(types, key=lambda each: each.symbol.kind != "interface"):
@@ -48,10 +47,10 @@ def find(survey: Survey) -> Iterator[Added]:
         yield Added("layer", symbol.name, file, symbol.line, lines, standing, [symbol.name], True)
 
 
-def _is_handed_over(definition: Definition) -> bool:
+def _is_handed_over(survey: Survey, definition: Definition) -> bool:
     file, symbol = definition.file, definition.symbol
     has_foreign_base = any(base not in file.language.inert_bases for base in symbol.bases)
-    is_loaded = frameworks.loads_name(file.path, symbol.name)
+    is_loaded = survey.parsed.frameworks.loads_name(file.path, symbol.name)
     return has_foreign_base or is_loaded or is_registered(file.language, symbol)
 
 

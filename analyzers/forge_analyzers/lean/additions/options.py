@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.names import Names
 from forge_analyzers.base.text import name_parts
-from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages.roles import is_registered
 from forge_analyzers.code.syntax.constructs import Branch, Parameter, Token, starting_on, strings_in
 from forge_analyzers.code.syntax.outline import Symbol
@@ -50,7 +49,9 @@ def _parameters(survey: Survey, file: ChangedFile) -> Iterator[Added]:
         function = file.new.symbol_at(parameter.line)
         if parameter.default is None or function is None or not _declares(function, parameter):
             continue
-        is_injected = frameworks.INJECTION_CALLS.has_any(parameter.default[:1])
+        is_injected = survey.parsed.frameworks.spells(
+            file.path, "injection_calls", parameter.default[:1]
+        )
         if is_injected or _was_there(file, function, parameter.name):
             continue
         tokens = file.after.tokens_on(function.lines)
@@ -123,7 +124,7 @@ def _flags(survey: Survey, file: ChangedFile) -> Iterator[Added]:
         names = [text for argument in call.arguments[:3] for text in strings_in(argument[:1])]
         name = next((text for text in names if "--" in text), "".join(names[:1]))
         is_new = name and not any(name in line for line in file.old.code)
-        if is_new and call.callee in frameworks.OPTION_CALLS:
+        if is_new and survey.parsed.frameworks.spells(file.path, "option_calls", [call.callee]):
             lines = file.added_lines.intersection(range(call.line, call.end + 1))
             long_name = name.rpartition("--")[2].partition(" ")[0]
             yield Added("option", name, file, call.line, lines, Standing.UNASKED, [long_name], True)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.text import stems
-from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages.roles import is_registered
 from forge_analyzers.code.syntax.constructs import starting_on, strings_in
 from forge_analyzers.lean.additions.added import Added, Standing
@@ -37,7 +36,7 @@ def find(survey: Survey) -> Iterator[Added]:
 
 
 def _endpoints_and_commands(survey: Survey, file: ChangedFile) -> Iterator[Added]:
-    fresh = survey.fresh(file)
+    fresh, frameworks = survey.fresh(file), survey.parsed.frameworks
     if file.status == "added" and (route := frameworks.route_of(file.path)):
         yield _way_in(survey, "endpoint", route, file, range(1, len(file.new.lines) + 1))
     marked = {mark.line for symbol in file.new.symbols for mark in symbol.annotations}
@@ -46,18 +45,22 @@ def _endpoints_and_commands(survey: Survey, file: ChangedFile) -> Iterator[Added
         lines = range(call.line, call.end + 1)
         if not name or any(f"{name}{quote}" in old for old in file.old.code for quote in "\"'"):
             continue
-        if "/" in name and len(call.arguments) > 1 and call.callee in frameworks.ENDPOINT_CALLS:
+        if (
+            "/" in name
+            and len(call.arguments) > 1
+            and frameworks.spells(file.path, "endpoint_calls", [call.callee])
+        ):
             yield _way_in(survey, "endpoint", name, file, lines)
-        elif call.callee in frameworks.COMMAND_CALLS:
+        elif frameworks.spells(file.path, "command_calls", [call.callee]):
             yield _way_in(survey, "command", name, file, lines)
     for definition in survey.new_definitions:
         symbol = definition.symbol
         for mark in symbol.annotations if definition.file is file else ():
             given = mark.arguments.partition(",")[0].strip("\"'")
-            if frameworks.ENDPOINT_MARKS.has_any(mark.spellings):
+            if frameworks.spells(file.path, "endpoint_marks", mark.spellings):
                 name = given if "/" in given else symbol.name
                 yield _way_in(survey, "endpoint", name, file, symbol.lines)
-            elif frameworks.COMMAND_MARKS.has_any(mark.spellings):
+            elif frameworks.spells(file.path, "command_marks", mark.spellings):
                 yield _way_in(survey, "command", symbol.name, file, symbol.lines)
 
 
@@ -125,7 +128,7 @@ def _exports(survey: Survey) -> Iterator[Added]:
             or "default" in symbol.heading
             or bool(symbol.bases)
             or is_registered(language, symbol)
-            or frameworks.loads_name(file.path, symbol.name)
+            or survey.parsed.frameworks.loads_name(file.path, symbol.name)
         )
         used = is_found_by_name or survey.is_used(file, symbol)
         standing = Standing.ACCOUNTED if used else Standing.UNASKED

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from forge_analyzers.base.names import Names, folder_of, folders_above, stem_of
 from forge_analyzers.base.text import stems
-from forge_analyzers.code.frameworks import loads_file
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.manifests import is_manifest
 from forge_analyzers.code.languages.roles import role_of
@@ -38,6 +37,7 @@ def unnamed_files(
 ) -> dict[str, Leftover]:
     """Those of `judged` that stand beside the rest of `work`."""
     suspects = [file for file in judged if _needs_a_user(file, task)]
+    suspects = [file for file in suspects if not parsed.frameworks.loads_file(file.path)]
     is_scaffold = sum(file.status == "added" for file in work) > _MAX_NEW_FILES
     if not suspects or is_scaffold or not parsed.base.neighbours:
         return {}
@@ -62,7 +62,7 @@ def _needs_a_user(file: ChangedFile, task: Task) -> bool:
         return False
     if _FOUND_BY_TOOLS.has_any(path.split("/")) or kind_of(f"{folder_of(path)}_") == "test":
         return False
-    if loads_file(path) or is_manifest(path) or task.names_file(path):
+    if is_manifest(path) or task.names_file(path):
         return False
     if ending in PROSE_ENDINGS:
         is_usual = name_words(path) in USUAL_DOCUMENTS or file.kind != "docs"
@@ -176,7 +176,7 @@ def _folder_has_such_files(file: ChangedFile, parsed: ParsedChange) -> bool:
         for path in beside
         if language_of(path) and kind_of(path) == "source" and module_name(path) == stem_of(path)
     )
-    siblings = [path for path in siblings if not loads_file(path)]
+    siblings = [path for path in siblings if not parsed.frameworks.loads_file(path)]
     if not file.language.names_need_import and not file.language.is_shell:
         return bool(siblings)  # its definitions are `unrequested-abstraction`'s to judge
     return any(not _users(path, parsed) for path in siblings[:_SIBLINGS_TRIED])

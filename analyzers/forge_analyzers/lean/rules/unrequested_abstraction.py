@@ -39,7 +39,6 @@ import re
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import identifiers, listed, name_stems
-from forge_analyzers.code.frameworks import loads_name
 from forge_analyzers.code.languages.roles import is_registered, is_test_module
 from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.parsed import ParsedChange
@@ -203,7 +202,7 @@ def _needs_a_user(definition: Definition, task: Task, fix: bool, uses: Uses) -> 
     foreign_bases = set(symbol.bases) - uses.names
     if any(base not in language.inert_bases for base in foreign_bases):
         return False
-    if uses.follows_convention(definition) or loads_name(file.path, symbol.name):
+    if uses.follows_convention(definition) or uses.frameworks.loads_name(file.path, symbol.name):
         return False
     stems = name_stems(symbol.name)
     said = sum(stem in task.words for stem in stems)

@@ -1,6 +1,5 @@
 """What holds whatever the fitted models say."""
 
-from forge_analyzers.code.frameworks import loads_file
 from forge_analyzers.code.languages.manifests import is_manifest
 from forge_analyzers.code.languages.roles import role_of
 from forge_analyzers.lean.files import ChangedFile
@@ -83,7 +82,7 @@ def _left_out_of_plan(graph: LinkGraph, rest: list[int], asked_for: set[int]) ->
 def _is_plain_data(file: ChangedFile) -> bool:
     """A plan seldom lists what a tool needs beside the code, such as a manifest or a dotfile."""
     is_a_dotfile = file.path.rpartition("/")[2].startswith(".")
-    is_for_a_tool = is_a_dotfile or is_manifest(file.path) or loads_file(file.path)
+    is_for_a_tool = is_a_dotfile or is_manifest(file.path)
     return file.status == "added" and not is_for_a_tool
 
 

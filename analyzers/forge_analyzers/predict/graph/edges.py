@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from forge_analyzers.base.names import stem_of
-from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.code.paths import is_test_support
@@ -92,8 +91,8 @@ class Graph:
         # Settings name the module of a route table, but only a request goes on to its views.
         is_table = (
             unit.kind == "variable"
-            and frameworks.declares_routes(path)
-            and frameworks.loads_name(path, unit.name)
+            and self.index.frameworks.declares_routes(path)
+            and self.index.frameworks.loads_name(path, unit.name)
         )
         yield from (edge for edge in users if not (is_table and edge.user == (path, MODULE)))
         if unit.role == "hook" or path in resolver.preloaded:
@@ -275,8 +274,8 @@ class Loaded:
 
     def edges(self, path: str, at: int, unit: Unit | None) -> Iterator[Edge]:
         """For a top-level unit, or with none for the code that runs when the file is loaded."""
-        loads = frameworks.loads_of(path)
-        taken = [load for load in loads if unit is None or unit.name in load.convention.names]
+        loads = self._index.frameworks.loads_of(path)
+        taken = [load for load in loads if unit is None or load.convention.takes(unit.name)]
         purposes = {load.convention.purpose for load in taken}
         starts = any(
             load.convention.purpose in _AT_START and self._index.frequency(*load.framework.signs)
@@ -329,5 +328,5 @@ class Loaded:
 
     @cached_property
     def _templates(self) -> dict[str, str]:
-        paths = sorted(frameworks.templates_among(self._index.inventory))
+        paths = sorted(self._index.frameworks.templates_among(self._index.inventory))
         return self._index.texts([path for path in paths if path not in self._index.blobs])

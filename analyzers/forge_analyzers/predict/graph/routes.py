@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import identifiers, stems
-from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import is_test_support
 from forge_analyzers.code.syntax.constructs import names_in, strings_in
@@ -81,7 +80,7 @@ def _route_files(graph: Graph, near: Trail) -> dict[str, Node]:
         # A large repository has no time left for the routes that its tests set up for themselves.
         if graph.generosity == 1 and is_test_support(path):
             continue
-        if frameworks.declares_routes(path) or (
+        if graph.index.frameworks.declares_routes(path) or (
             isinstance(at, int) and graph.loaded.serves(path, at)
         ):
             best[path] = node
@@ -105,6 +104,7 @@ def _is_within(edit: Edit, path: str, lines: range) -> bool:
 
 
 def _routes(graph: Graph, path: str, text: str) -> Iterator[Route]:
+    frameworks = graph.index.frameworks
     if url := frameworks.route_of(path):
         yield Route(url)
     try:
@@ -114,12 +114,16 @@ def _routes(graph: Graph, path: str, text: str) -> Iterator[Route]:
     units, marked = graph.index.units(path), set()
     for symbol in source.symbols:
         for mark in symbol.annotations:
-            if frameworks.ENDPOINT_MARKS.has_any(mark.spellings):
+            if frameworks.spells(path, "endpoint_marks", mark.spellings):
                 marked.add(mark.line)
                 pattern = re.match(r"""(?:\w+=)?\{?r?["'`](.*?)["'`]""", mark.arguments)
                 at = unit_at(units, symbol.line)
                 yield Route(pattern[1] if pattern else "", symbol.name, unit=at)
-    calls = [call for call in source.constructs.calls if call.callee in frameworks.ENDPOINT_CALLS]
+    calls = [
+        call
+        for call in source.constructs.calls
+        if frameworks.spells(path, "endpoint_calls", [call.callee])
+    ]
     calls_on = Counter(call.line for call in calls)
     for call in calls:
         if call.line not in marked and call.arguments:

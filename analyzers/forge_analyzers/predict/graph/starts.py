@@ -1,7 +1,6 @@
 """From edits to the places where a search starts, and the tests that need no search."""
 
 from forge_analyzers.base.names import folder_of, folders_above, stem_of
-from forge_analyzers.code import frameworks
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests
 from forge_analyzers.predict.graph.edges import Graph
@@ -36,7 +35,7 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
         governed = configured_tests(graph, path)
         if governed is None and family_of(path) and not is_indexed(path):  # vendored code
             governed = [test for test in index.test_files if family_of(test) == family_of(path)]
-        if frameworks.declares_routes(path):  # any code may ask for a route's URL by its name
+        if index.frameworks.declares_routes(path):  # any code may ask for a route's URL by its name
             starts.setdefault((path, LOADING), Hop(SIDE_EFFECT, Link.HOLDS, edit.node))
         if governed is not None:
             whole |= dict.fromkeys(governed, f"it runs under {path}, which you {edit.how}")
@@ -143,7 +142,7 @@ def readers(graph: Graph, path: str) -> list[Edge]:
     if (aside and not packaged) or (language_of(path) or UNKNOWN).is_shell:
         return edges
     edges += _naming(graph, stem_of(path), NAMES_STEM)
-    if frameworks.templates_among([path]):
+    if graph.index.frameworks.templates_among([path]):
         edges += graph.loaded.renderers(path.rpartition("/")[2])
         edges += graph.loaded.requests(path)
     for folder in path.split("/")[:-1][-_MAX_FOLDER_NAMES:]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
+from forge_analyzers.code.frameworks import Frameworks, is_inside
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.code.paths import is_test_file
@@ -60,6 +61,14 @@ class Index:
             tests = self.test_counts.get(path)
             self._is_test[path] = tests is not None and is_test_file(path, tests > 0)
         return self._is_test[path]
+
+    @cached_property
+    def frameworks(self) -> Frameworks:
+        return Frameworks(lambda: self.inventory, self.texts, self._importers_of)
+
+    def _importers_of(self, module: str) -> list[str]:
+        paths = self.mentions("from " + re.split("[./]", module)[0])
+        return [p for p in paths if any(is_inside(i.module, module) for i in self.imports(p))]
 
     @cached_property
     def test_files(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from itertools import accumulate
 
-from forge_analyzers.code import frameworks
+from forge_analyzers.code.frameworks import Spelling, spellings_of_all
 from forge_analyzers.code.languages.roles import role_of
 from forge_analyzers.code.languages.units import STARTS_PROCESS, FileUnits, Unit, unit_reader
 from forge_analyzers.code.syntax.language import Language, load
@@ -169,7 +169,7 @@ _COMPUTED = re.compile(r"[{}$<:%*\[]|^\d+$")
 
 
 def add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:
-    namers, clients = frameworks.route_name_calls(), frameworks.client_terms()
+    namers, clients = _framework_terms("route_name_calls"), _framework_terms("client_terms")
     for at, held in enumerate(terms):
         code = "\n".join(file.own_lines(at))
         urls = _URL.findall(_HOST.sub('"', code)) if "/" in code else ()
@@ -200,13 +200,21 @@ def _declares_a_route(code: str, annotations: list[str]) -> bool:
 
 
 @cache
+def _framework_terms(what: Spelling) -> frozenset[str]:
+    """Of all frameworks, as the index keeps a text's terms wherever that text stands."""
+    return frozenset(spellings_of_all(what).written.split())
+
+
+@cache
 def _is_endpoint(callee: str) -> bool:
     if callee[0] == "@":
-        return frameworks.ENDPOINT_MARKS.has_any((callee[1:], callee[1:].rpartition(".")[2]))
-    return callee in frameworks.ENDPOINT_CALLS
+        return spellings_of_all("endpoint_marks").has_any(
+            (callee[1:], callee[1:].rpartition(".")[2])
+        )
+    return callee in spellings_of_all("endpoint_calls")
 
 
 @cache
 def _named_route() -> re.Pattern[str]:
-    calls = "|".join(sorted({term.strip(".(") for term in frameworks.route_name_calls()}))
+    calls = "|".join(sorted({term.strip(".(") for term in _framework_terms("route_name_calls")}))
     return re.compile(rf"""\b(?:{calls})\(\s*+["']([\w:.-]++)["']""")
