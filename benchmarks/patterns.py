@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import forge_analyzers
 import forge_hooks
-from forge_analyzers.runners.logs.patterns import LazyPattern
+from forge_analyzers.runners.logs.reader import LazyPattern
 
 LENGTH = 3000
 NOTICEABLE_SECONDS = 0.001

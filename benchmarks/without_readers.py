@@ -5,9 +5,9 @@ python benchmarks/failures.py CASES --forge "python benchmarks/without_readers.p
 
 import sys
 
-from forge_analyzers.runners.logs import log
+from forge_analyzers.runners import read_log
 from forge_hooks.cli import main
 
 if __name__ == "__main__":
-    log.all_tools = list
+    read_log.all_tools = list
     sys.exit(main())

@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 import pytest
 
 from forge_analyzers.runners.logs.fallback import Fallback
-from forge_analyzers.runners.logs.log import read_text
+from forge_analyzers.runners.read_log import read_text
 
 RED = """\
 FAIL ./cart.test.js

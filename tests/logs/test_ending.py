@@ -2,7 +2,7 @@
 
 import pytest
 
-from forge_analyzers.runners.logs.log import read_text
+from forge_analyzers.runners.read_log import read_text
 
 PYTEST = ".....  [100%]\n5 passed in 0.12s\n"
 JEST = "PASS ./a.test.js\nTest Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\n"

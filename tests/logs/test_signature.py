@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import plain
 from forge_analyzers.runners.logs import reader
-from forge_analyzers.runners.logs.junit import read_junit
-from forge_analyzers.runners.logs.log import read_log, read_text
+from forge_analyzers.runners.read_log import read_log, read_text
 from forge_analyzers.runners.tools import all_tools
+from forge_analyzers.runners.xml_reports import read_junit
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 with gzip.open(BENCHMARKS / "cases/failures-dev.jsonl.gz", "rt", encoding="utf-8") as rows:
@@ -158,7 +158,7 @@ def test_a_broken_report_is_never_a_pass(data):
 
 @pytest.mark.parametrize(("readers", "f1"), [(all_tools, 0.99), (list, 0.9)], ids=["on", "off"])
 def test_the_benchmark(monkeypatch, readers, f1):
-    monkeypatch.setattr("forge_analyzers.runners.logs.log.all_tools", readers)
+    monkeypatch.setattr("forge_analyzers.runners.read_log.all_tools", readers)
     scorer = runpy.run_path(str(BENCHMARKS / "failures.py"))
     counts = Counter()
     for runner in {case["runner"] for case in CASES}:

@@ -3,8 +3,8 @@
 import pytest
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.runners.logs.junit import read_junit
-from forge_analyzers.runners.logs.log import read_log, read_text
+from forge_analyzers.runners.read_log import read_log, read_text
+from forge_analyzers.runners.xml_reports import read_junit
 
 STACK = "at Shop.CartTests.Adds(Int32 n) in /shop/CartTests.cs:line 12"
 FAILURE = (

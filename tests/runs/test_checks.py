@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge_analyzers.runners.aftermath import written_after_tests
 from forge_analyzers.runners.command_line import checks_in, readers_of_output, success_is_the_checks
+from forge_analyzers.runners.later_edits import written_after_tests
 from forge_analyzers.runners.selection import names_no_tests, narrowings, selects
 
 

@@ -80,7 +80,7 @@ def test_a_new_tool_is_one_file(project, tmp_path):
     script = f"""
         import forge_analyzers.runners.tools
         forge_analyzers.runners.tools.__path__.append("more")
-        from forge_analyzers.runners.logs.log import read_text
+        from forge_analyzers.runners.read_log import read_text
         from forge_analyzers.predict.command import command_for
         from forge_analyzers.predict.records import Prediction
 
@@ -96,7 +96,7 @@ def loaded_by(project, code):
     """The tools that the code imports, and those of which it compiles a pattern."""
     report = """
 import sys
-from forge_analyzers.runners.logs.patterns import LazyPattern
+from forge_analyzers.runners.logs.reader import LazyPattern
 for name, module in [*sys.modules.items()]:
     package, _, tool = name.rpartition(".")
     if package == "forge_analyzers.runners.tools" and hasattr(module, "TOOL"):
@@ -127,7 +127,7 @@ def test_advising_a_command_imports_only_that_languages_runners(project, path, i
 
 
 def test_a_log_compiles_only_the_readers_that_it_cues(project):
-    code = "from forge_analyzers.runners.logs.log import read_text; read_text('ok  \\tshop\\t0.1s')"
+    code = "from forge_analyzers.runners.read_log import read_text; read_text('ok  \\tshop\\t0.1s')"
     assert loaded_by(project, code)[1] == {"go"}
 
 

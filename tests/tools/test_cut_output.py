@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from forge_analyzers.runners.logs.log import read_text
+from forge_analyzers.runners.read_log import read_text
 
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
 # What a test may print, which another tool would end a green run with.

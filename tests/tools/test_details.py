@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from forge_analyzers.runners.logs.log import read_text
+from forge_analyzers.runners.read_log import read_text
 
 CASES = {
     "tsc": (

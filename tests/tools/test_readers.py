@@ -2,7 +2,7 @@
 
 import pytest
 
-from forge_analyzers.runners.logs.log import read_text
+from forge_analyzers.runners.read_log import read_text
 
 MAVEN = """\
 [INFO] Running shop.CartTest

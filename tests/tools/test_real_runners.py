@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from forge_analyzers.runners.logs.junit import read_junit
-from forge_analyzers.runners.logs.log import read_text
+from forge_analyzers.runners.read_log import read_text
+from forge_analyzers.runners.xml_reports import read_junit
 
 CART = "def total(items):\n    return items['qty']\n"
 TESTS = """

@@ -4,8 +4,8 @@ import pytest
 
 from forge_analyzers.base.steps import Step
 from forge_analyzers.evidence.execution import asking_for_report, with_reports
-from forge_analyzers.runners.logs.junit import read_junit
-from forge_analyzers.runners.logs.log import read_text
+from forge_analyzers.runners.read_log import read_text
+from forge_analyzers.runners.xml_reports import read_junit
 
 
 def report(attributes, failure=""):

@@ -29,8 +29,8 @@ from forge_analyzers.evidence.runs import IT_RAN, NOT_RECORDED, Run
 from forge_analyzers.evidence.snapshots import tree_if_possible, tree_of_run
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, outside_environment
-from forge_analyzers.runners.logs.log import read_log, read_text
 from forge_analyzers.runners.logs.reading import Reading, TestResult
+from forge_analyzers.runners.read_log import read_log, read_text
 from forge_analyzers.runners.tools import all_tools, without_tool_environments
 
 if TYPE_CHECKING:
@@ -208,7 +208,7 @@ def _read_reports(argv: Sequence[str], folder: str, since: float) -> Iterator[Re
             with open(path, "rb") as file:
                 status = os.fstat(file.fileno())
                 if status.st_mtime >= since and status.st_size <= MAX_REPORT_BYTES:
-                    from forge_analyzers.runners.logs.junit import read_junit
+                    from forge_analyzers.runners.xml_reports import read_junit
 
                     yield read_junit(file.read())
         except (OSError, ForgeError):  # an argument that ends in .xml need not be a report

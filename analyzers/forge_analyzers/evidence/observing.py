@@ -101,7 +101,7 @@ def record_observed(
     lowered = f"{command}\n{output}".lower() if seen.interrupted else output.lower()
     if not (failed_before or any(cue in lowered for cue in _CUES.split())):
         return None
-    from forge_analyzers.runners.logs.log import read_text
+    from forge_analyzers.runners.read_log import read_text
 
     reading = read_text(output)
     if seen.is_partial and reading.failures:
@@ -149,7 +149,7 @@ def _record(
 
 def _edits_after_tests(repo: "Repo", seen: Observed) -> bool:
     from forge_analyzers.git.snapshots import is_left_out
-    from forge_analyzers.runners.aftermath import written_after_tests
+    from forge_analyzers.runners.later_edits import written_after_tests
 
     folder = _entered(seen.folder, seen.command)
     for name in written_after_tests(seen.command):

@@ -247,7 +247,7 @@ def of_file(name: str, content: bytes) -> SuiteResult:
     text = decode(content).strip()
     if not text.startswith("<"):
         return _saved(name, text or "{}")
-    from forge_analyzers.runners.logs.junit import read_junit
+    from forge_analyzers.runners.xml_reports import read_junit
 
     try:
         reading = read_junit(content)

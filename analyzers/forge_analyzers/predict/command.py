@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.steps import Profile, Step, shell_line
+from forge_analyzers.code.languages import family_of
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.predict.suites import Suite, Suites
-from forge_analyzers.runners.tools import ProjectFiles, WantedTest
-from forge_analyzers.runners.tools.scripts.roles import cleans_up
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest
+from forge_analyzers.runners.tools.tool import Command
 
 MAX_CHARACTERS = 24_000  # of one command
 MAX_WINDOWS_CHARACTERS = 6_000  # cmd.exe takes 8,191, and npm's launchers add paths and escapes
@@ -32,6 +33,7 @@ class TestSteps(NamedTuple):
     # The exit codes by which the runners refuse a name that is no test to them.
     unknown_test_exits: set[int]
     profile: Profile | None  # the one that the steps come from
+    run_whole: Sequence[str] = ()  # the project's commands that could not be narrowed
 
 
 def command_for(root: str, predictions: Sequence[Prediction]) -> str | None:
@@ -64,29 +66,33 @@ def plan_for(
     project = ProjectFiles(root)
     paths = [*dict.fromkeys(test.path for test in predictions)]
     suites = Suites(project, profiles or {})
-    groups, unrunnable = _by_suite(suites, paths)
+    groups, unrunnable = _by_suite(project, suites, paths)
     steps: list[Step] = []
     reached: set[str] = set()
+    run_whole = []
     for suite, files in groups:
         folder = suite.own.folder
         if edited and _is_a_sample(folder) and not any(path.startswith(folder) for path in edited):
             continue
         listed = _listed(project, suite, files, ask) if ask else files
         tests = [(t.path.removeprefix(folder), t.name) for t in predictions if t.path in listed]
-        if tests:
-            steps += _around(project, suite, _narrowed(project, suite, tests, staged))
-            reached |= listed
-        elif suite.before:  # which may compile the tests into files of other names
-            steps += _around(project, suite, suite.runner.steps(project, suite.own, []))
-            reached |= files
+        if not (tests or suite.needs_script or (suite.profile and suite.profile.setup)):
+            continue
+        # A build may compile the tests into files of other names. With none listed, all are run.
+        reached |= listed or files
+        found = _complete(project, suite, _narrowed(project, suite, tests, staged))
+        if suite.script and found[-1].argv == suite.script.call:
+            run_whole.append(shell_line([Step(suite.script.call, found[-1].folder)]))
+        steps += found
     for path in dict.fromkeys(edited):
         steps += _doctests_of(project, suites, path)
     return TestSteps(
         _each_once(steps),
         unrunnable,
         [path for path in paths if path not in reached and path not in unrunnable],
-        {code for suite, _ in groups if (code := suite.runner.unknown_test_exit)},
+        {s.runner.unknown_test_exit for s, _ in groups if s.runner and s.runner.unknown_test_exit},
         next((suite.profile for suite, _ in groups if suite.profile), None),
+        [*dict.fromkeys(run_whole)],
     )
 
 
@@ -95,38 +101,38 @@ def whole_suite_steps(root: str, profiles: Mapping[str, Profile] | None = None) 
 
     A step's `env` may set any variable, PYTHONPATH too: add to it, and do not replace it.
     """
-    from forge_analyzers.code.languages import family_of
     from forge_analyzers.code.paths import is_test_file
     from forge_analyzers.git.files import worktree_paths
     from forge_analyzers.git.repo import open_repo
-    from forge_analyzers.runners.tools import runners_for
 
     project = ProjectFiles(root)
     paths = [
         path
         for path in worktree_paths(open_repo(root))
-        if any(runner.whole_suite for runner in runners_for(family_of(path)).values())
+        if family_of(path) == "python"
         and is_test_file(path, True)
         and project.says(path, "def test")
     ]
     steps = []
-    for suite, _ in _by_suite(Suites(project, profiles or {}), paths)[0]:
-        if whole := suite.runner.whole_suite:
-            steps += _around(project, suite, [whole(project, suite.own)])
+    for suite, _ in _by_suite(project, Suites(project, profiles or {}), paths)[0]:
+        whole = suite.runner and suite.runner.whole_suite
+        step = whole(project, suite.own) if whole else suite.own.step(*suite.own.start)
+        steps += _complete(project, suite, [step])
     return _each_once(steps)
 
 
 def _by_suite(
-    suites: Suites, paths: Sequence[str]
+    project: ProjectFiles, suites: Suites, paths: Sequence[str]
 ) -> tuple[list[tuple[Suite, set[str]]], list[str]]:
-    """Each suite with its files, and the files of no known runner."""
+    """Each suite with the files that it runs, and the files of no known runner."""
     groups: dict[object, tuple[Suite, set[str]]] = {}
     unrunnable = []
     for path in paths:
-        if (running := suites.running(path)) is None:
+        suite = suites.suite_of(path)
+        if suite is None:
             unrunnable.append(path)
-        for suite in running or ():
-            groups.setdefault((suite.runner.steps, suite.own), (suite, set()))[1].add(path)
+        elif suite.includes(project, path):
+            groups.setdefault((suite.runner, suite.own), (suite, set()))[1].add(path)
     return [*groups.values()], unrunnable
 
 
@@ -137,9 +143,9 @@ def _is_a_sample(folder: str) -> bool:
 
 def _listed(project: ProjectFiles, suite: Suite, files: set[str], ask: Ask) -> set[str]:
     """The files that the runner itself lists. All of them, unless its answer is plain."""
-    if not suite.runner.listing:
+    if not (suite.runner and suite.runner.listing):
         return files
-    output = ask(_in_environment(project, suite, suite.runner.listing(suite.own)))
+    output = ask(suite.in_environment(project, suite.runner.listing(suite.own)))
     if output is None:
         return files
     names = (re.sub(r"^\[.*?\] ", "", line) for line in output.splitlines() if line)
@@ -152,58 +158,46 @@ def _listed(project: ProjectFiles, suite: Suite, files: set[str], ask: Ask) -> s
 def _narrowed(
     project: ProjectFiles, suite: Suite, tests: list[WantedTest], staged: bool
 ) -> list[Step]:
-    batches = _stages(suite, tests) if staged else [tests]
-    steps = [step for batch in batches for step in _within_limit(project, suite, batch)]
-    if staged and suite.runner.doctests:
-        steps += suite.runner.doctests(project, suite.own, tests)
+    runner, own = suite.runner, suite.own
+    if runner is None:
+        return [own.step(*own.start)]
+    # A script that builds first would do so again for each stage.
+    batches = _stages(runner, tests) if tests and staged and not suite.needs_script else [tests]
+    steps = [step for batch in batches for step in _within_limit(project, runner, own, batch)]
+    if staged and runner.doctests:
+        steps += runner.doctests(project, own, tests)
     return steps
 
 
 def _doctests_of(project: ProjectFiles, suites: Suites, path: str) -> list[Step]:
-    """They may be all the tests that a source file has."""
-    steps = []
-    for suite in suites.nearest(path):
-        file = [(path.removeprefix(suite.own.folder), None)]
-        if suite.runner.doctests and (found := suite.runner.doctests(project, suite.own, file)):
-            steps += _around(project, suite, found)
-    return steps
+    """A source file's doctests may be all the tests that it has."""
+    suite = suites.suite_of(path)
+    if not (suite and suite.runner and suite.runner.doctests):
+        return []
+    steps = suite.runner.doctests(project, suite.own, [(path.removeprefix(suite.own.folder), None)])
+    return _complete(project, suite, steps) if steps else []
 
 
-def _around(project: ProjectFiles, suite: Suite, steps: list[Step]) -> list[Step]:
-    """With what the script does before and after, and each in the project's environment."""
-    before, after = (
-        [step._replace(prepares=True) for step in some] for some in (suite.before, suite.after)
-    )
-    written = [*suite.own.start, *suite.own.arguments]
-    found = []
-    for step in (*before, *steps, *after):
-        if suite.through and [*step.argv[: len(written)]] == written:
-            # The package manager sets more than forge could, such as npm_package_version.
-            found.append(step._replace(argv=[*suite.through, *step.argv[len(written) :]], env={}))
-        else:
-            found.append(_in_environment(project, suite, step))
-    return found
-
-
-def _in_environment(project: ProjectFiles, suite: Suite, step: Step) -> Step:
-    adapt = suite.runner.in_environment
-    return adapt(project, step) if adapt else step
+def _complete(project: ProjectFiles, suite: Suite, steps: list[Step]) -> list[Step]:
+    """The profile's set-up, and then the steps as the project would start them."""
+    setup = [Step(argv, prepares=True) for argv in (suite.profile.setup if suite.profile else ())]
+    return [
+        *(suite.in_environment(project, step) for step in setup),
+        *(suite.as_the_project_runs(project, step) for step in steps),
+    ]
 
 
 def _each_once(steps: Iterable[Step]) -> list[Step]:
-    """Suites share their preparation. A step after the tests keeps its last place."""
     kept: list[Step] = []
     for step in steps:
-        if step in kept and step.prepares and cleans_up(step):
-            kept.remove(step)
         if step not in kept:
             kept.append(step)
     return kept
 
 
-def _stages(suite: Suite, tests: list[WantedTest]) -> list[list[WantedTest]]:
+def _stages(runner: Command, tests: list[WantedTest]) -> list[list[WantedTest]]:
     whole = {path for path, name in tests if name is None}
-    if suite.runner.keeps_order:
+    if runner.keeps_order:
         # Beside its whole file, a test loses its place in the order.
         named = [test for test in tests if test[1]]
         overlap = any(path in whole for path, _ in named)
@@ -215,18 +209,20 @@ def _stages(suite: Suite, tests: list[WantedTest]) -> list[list[WantedTest]]:
     return [*batches.values()]
 
 
-def _within_limit(project: ProjectFiles, suite: Suite, tests: list[WantedTest]) -> list[Step]:
+def _within_limit(
+    project: ProjectFiles, runner: Command, own: OwnCommand, tests: list[WantedTest]
+) -> list[Step]:
     """What is too long becomes the first few tests, and then whole files or the whole suite."""
 
     def fitting(some: Sequence[WantedTest]) -> list[Step]:
-        steps = suite.runner.steps(project, suite.own, some)
+        steps = runner.steps(project, own, some)
         return steps if all(_fits(step) for step in steps) else []
 
     if steps := fitting(tests):
         return steps
     first = fitting(tests[:_FIRST_TESTS])
     files: list[WantedTest] = [(path, None) for path in dict(tests[_FIRST_TESTS if first else 0 :])]
-    return first + (fitting(files) or suite.runner.steps(project, suite.own, []))
+    return first + (fitting(files) or runner.steps(project, own, []))
 
 
 def _fits(step: Step) -> bool:

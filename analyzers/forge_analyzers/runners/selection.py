@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from forge_analyzers.runners.command_line import TEST_FILE, checks_in, is_check, program_of
 from forge_analyzers.runners.shell import commands_in
-from forge_analyzers.runners.tools import Arguments, Tool, all_tools
+from forge_analyzers.runners.tools import all_tools
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 # What a script of any kind is likely to take. Each tool adds its own.
 _SUBCOMMANDS = ("run", "test", "tests", "check", "clean", "build", "install", "all")

@@ -33,7 +33,7 @@ class Simple:
 def commands_in(line: str) -> list[Simple]:
     """In their order, with those of `sh -c '...'` in its place."""
     commands = []
-    for command in _split(line[:MAX_CHARACTERS]):
+    for command in split_posix(line[:MAX_CHARACTERS]):
         words = command.words
         start = next((n for n, word in enumerate(words) if not _wraps(word)), len(words))
         command.wrappers = words[:start]
@@ -72,7 +72,7 @@ def _wraps(word: str) -> bool:
     return bare_name(word) in _WRAPPERS or bool(re.match(r"\w+=|-|\d+\w?$|[{}]$", word))
 
 
-def _split(line: str) -> list[Simple]:
+def split_posix(line: str) -> list[Simple]:
     import shlex
 
     line = _without_documents(line)

@@ -43,7 +43,7 @@ def captured_output(file: ChangedFile) -> Leftover | None:
 
 
 def _is_a_run(lines: list[str]) -> bool:
-    from forge_analyzers.runners.logs.log import read_text  # which imports every tool
+    from forge_analyzers.runners.read_log import read_text  # which imports every tool
 
     reading = read_text("\n".join(lines))
     return reading.runner is not None and reading.failed is not None

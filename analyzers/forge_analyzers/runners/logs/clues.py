@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from forge_analyzers.runners.logs.problem import EXCEPTION
+from forge_analyzers.runners.logs.reader import EXCEPTION
 from forge_analyzers.runners.logs.reading import TestOutcome
 
 _TIMING = re.compile(

@@ -5,10 +5,18 @@ from collections import Counter
 
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.runners.logs import clues
-from forge_analyzers.runners.logs.frames import is_frame_without_source, parse_frame
 from forge_analyzers.runners.logs.noise import steady, without_values
-from forge_analyzers.runners.logs.problem import EXCEPTION, QUOTED_SOURCE, UNDERLINE, Problem
-from forge_analyzers.runners.logs.reader import MAX_NAME, LogReader, indent_of
+from forge_analyzers.runners.logs.reader import (
+    EXCEPTION,
+    MAX_NAME,
+    QUOTED_SOURCE,
+    UNDERLINE,
+    LogReader,
+    Problem,
+    indent_of,
+    is_frame_without_source,
+    parse_frame,
+)
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.logs.signature import conclude, digest
 

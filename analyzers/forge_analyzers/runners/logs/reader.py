@@ -1,8 +1,155 @@
-"""What every reader shares: a bounded tally of the tests, failures and totals that it has seen."""
+"""What every reader of a tool's output shares: stack frames, one failure, and the tally."""
 
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reading import TestOutcome
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from forge_analyzers.runners.logs.reading import Frame, TestOutcome
+
+
+class LazyPattern:
+    """Compiling a reader's patterns takes far longer than importing it, and most go unused."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @cached_property
+    def match(self) -> Callable[[str], re.Match[str] | None]:
+        return re.compile(self._source).match
+
+    @cached_property
+    def search(self) -> Callable[[str], re.Match[str] | None]:
+        return re.compile(self._source).search
+
+    @cached_property
+    def findall(self) -> Callable[[str], list[tuple[str, ...]]]:
+        return re.compile(self._source).findall
+
+    @cached_property
+    def sub(self) -> Callable[[str, str], str]:
+        return re.compile(self._source).sub
+
+
+_FILE = r"(?P<path>(?:file://|[A-Za-z]:(?=[\\/])|node:)?[^:()\[\]'\"]++)"
+_BARE_FILE = r"(?P<path>(?:[A-Za-z]:(?=[\\/]))?[^\s:()\[\]'\"]++)"
+_FRAME_SHAPES = (
+    # Python
+    r'File "(?P<path>[^"]++)", line (?P<line>\d{1,9})(?:, in (?P<function>.++))?$',
+    # Java and Kotlin
+    r"(?:at )?(?P<function>[\w$.<>/@-]++)\((?P<path>[\w$]++\.\w++):(?P<line>\d{1,9})\)"
+    r"(?: ~?\[.*)?$",
+    # JavaScript, with a function and without
+    rf"(?:at )?(?:async |new )?(?P<function>[^\s(]++)(?: \[as \w++\])? \({_FILE}"
+    r":(?P<line>\d{1,9}):\d++\)(?: \{)?$",
+    rf"\u276f (?:(?P<function>\S++) )?{_FILE}:(?P<line>\d{{1,9}}):\d++$",
+    rf"at (?:async )?{_FILE}:(?P<line>\d{{1,9}})(?::\d++)?(?: \{{)?$",
+    # .NET
+    r"at (?P<function>[^\s(]++)\([^)]*+\) in (?P<path>.+):line (?P<line>\d{1,9})$",
+    # Ruby
+    rf"(?:# |from )?{_FILE}:(?P<line>\d{{1,9}}):in [`'](?P<function>[^']*+)'$",
+    # A place alone on its line: PHP, Go, Elixir
+    rf"(?:# |file://)?{_BARE_FILE}(?<=[a-z]):(?P<line>\d{{1,9}})(?::\d++)?"
+    r"(?:: \(test\)| \+0x\w++)?$",
+    # Dart
+    r"(?P<path>\S++)(?<=\.dart) (?P<line>\d{1,9}):\d++ ++(?P<function>.++)",
+)
+_FRAMES = [LazyPattern(shape) for shape in _FRAME_SHAPES]
+_LINE_NUMBER = LazyPattern(r"(?::|line )\d")
+_NO_SOURCE = LazyPattern(
+    r"at .*\((?:<anonymous>|index \d++|native|Native Method|Unknown Source)\)(?: \{)?$"
+    r"|\.\.\. \d++ (?:more|lines)|\[\.\.\.\]$"
+)
+_FOREIGN_PATH = LazyPattern(
+    r"^(?:node:|ext:|<|/rustc/)|node_modules|(?:site|dist)-packages|[\\/](?:gems|vendor)[\\/]"
+    r"|[\\/]lib[\\/]python\d|/src/(?:testing|runtime)/\w++\.(?:go|s)$|\.cargo[\\/]registry"
+)
+_FOREIGN_CLASSES = ("java.", "jdk.", "sun.", "org.junit.", "org.gradle.", "org.apache.maven.")
+
+
+def parse_frame(text: str) -> Frame | None:
+    """`text` is a stripped line."""
+    if _LINE_NUMBER.search(text):
+        for pattern in _FRAMES:
+            if (match := pattern.match(text)) and re.search(r"[./<]|node:", match["path"]):
+                path = match["path"].removeprefix("file://")
+                return Frame(path, int(match["line"]), match.groupdict().get("function"))
+    return None
+
+
+def is_frame_without_source(text: str) -> bool:
+    return bool(_NO_SOURCE.match(text))
+
+
+def is_foreign(frame: Frame) -> bool:
+    """Runtimes and installed packages would crowd the project's frames out of a bounded list."""
+    function = frame.function or ""
+    return bool(_FOREIGN_PATH.search(frame.path)) or function.startswith(_FOREIGN_CLASSES)
+
+
+MAX_FRAMES = 20
+_MAX_MESSAGE = 4_000  # characters
+
+EXCEPTION = LazyPattern(
+    r"(?:Uncaught )?(?P<kind>(?:[\w$]++(?:\.|::|\\))*+(?=[A-Z_]|error\b)[\w$]++"
+    r"(?:(?<=Error)|(?<=Exception)|(?<=Failure)|(?<=Warning)|(?<=Exit)|(?<=Interrupt)))"
+    r"(?: \[\w++\])?(?: ?: ?(?P<message>.*)|$)"
+)
+QUOTED_SOURCE = LazyPattern(r"(?:> *+)?\d++ *+[|│]|[|│](?: |$)")
+UNDERLINE = LazyPattern(r"~*+\^[~^]*+$|~{3,}+$")
+_RULE = LazyPattern(r"[-=_⎯─]{4,}")
+
+
+class Problem:
+    def __init__(
+        self, path: str | None = None, test: str | None = None, case: str = "", kind: str = ""
+    ) -> None:
+        self.path = path
+        self.test = test
+        self.case = case  # the parameters, which tell failures apart but not tests
+        self.kind = kind
+        self.lines: list[str] = []
+        self.frames: list[Frame] = []
+        self.position = 0  # in the log
+        self._size = 0
+        self._in_stack = False
+
+    def add(self, line: str) -> None:
+        """A line of a report in the usual order: the error, quoted source, then the stack."""
+        text = line.strip()
+        if not text or QUOTED_SOURCE.match(text) or _RULE.match(text):
+            return
+        if frame := parse_frame(text):
+            self.add_frame(frame)
+            self._in_stack = bool(self.kind or self.lines)  # some tools give the place first
+        elif is_frame_without_source(text):
+            self._in_stack = True
+        elif text.startswith("Caused by: "):
+            self.say(text)
+        elif self._in_stack:
+            return
+        elif UNDERLINE.match(text):
+            del self.lines[max(len(self.lines) - 1, 1) :]  # the line above it was source
+        elif not (self.kind or self.lines) and (error := EXCEPTION.match(text)):
+            self.kind = error["kind"]
+            self.say(error["message"] or "")
+        else:
+            self.say(text)
+
+    def end_message(self) -> None:
+        """From here on only frames are taken."""
+        self._in_stack = True
+
+    def say(self, text: str) -> None:
+        """A line of the message, taken as it is."""
+        if (text := text.strip()) and self._size < _MAX_MESSAGE:
+            self.lines.append(text)
+            self._size += len(text) + 10
+
+    def add_frame(self, frame: Frame) -> None:
+        """The next one outwards."""
+        if len(self.frames) < MAX_FRAMES and not is_foreign(frame):
+            self.frames.append(frame)
+
 
 MAX_PROBLEMS = 5_000
 MAX_TESTS = 100_000
@@ -106,3 +253,12 @@ def indent_of(line: str) -> int:
 
 def untimed(title: str) -> str:
     return _DURATION.sub("", title)
+
+
+def method_name(title: str) -> tuple[str, str]:
+    """`shop.CartTest.adds(3)` gives `CartTest::adds`, and its parameters `(3)`."""
+    bare = re.split(r"(?<=.)[(\[{]", title, maxsplit=1)[0]
+    case = title.removeprefix(bare).removeprefix("()")
+    if method := re.fullmatch(r"(?:[\w$]++\.)*([A-Z_][\w$+`]*+)\.([\w$][^.]*+)", bare):
+        return f"{method[1]}::{method[2].strip()}", case
+    return bare.strip(), case

@@ -8,8 +8,7 @@ from hashlib import blake2b
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.runners.logs.noise import steady, without_values
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import MAX_NAME, LogReader
+from forge_analyzers.runners.logs.reader import MAX_NAME, LogReader, Problem
 from forge_analyzers.runners.logs.reading import Failure, Frame, Reading, TestResult
 
 # Raise it with a change to how signatures are made. Earlier runs then match no later one.

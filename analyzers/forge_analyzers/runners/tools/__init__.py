@@ -1,89 +1,105 @@
-"""One module for each test runner or checker, named as a run's `runner` names it.
+"""The test runners and checkers that forge knows, in tables that cost no import.
 
-A module's `TOOL` is all that forge knows of that tool. A module whose name starts with an
-underscore is no tool: it holds what several share, and `scripts/` reads a project's own test
-scripts. Importing a tool must stay cheap, so its patterns are `LazyPattern`s.
+To add a tool, give a module of this package a `Tool` under the tool's name in capitals, and list
+it here. Importing a tool must stay cheap, so its patterns are `LazyPattern`s.
 """
 
-import os
 from functools import cache
 from importlib import import_module
 
-from forge_analyzers.runners.tools._programs import on_path, without_tool_environments
-from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest
-from forge_analyzers.runners.tools._tool import (
-    Arguments,
-    Command,
-    JunitCase,
-    JunitName,
-    Reports,
-    Tool,
-)
+from forge_analyzers.runners.tools.project import ProjectFiles, without_tool_environments
+from forge_analyzers.runners.tools.tool import Command, Tool
 
 __all__ = [
-    "Arguments",
-    "Command",
-    "JunitCase",
-    "JunitName",
-    "OwnCommand",
-    "ProjectFiles",
-    "Reports",
+    "SPELLINGS",
     "Tool",
-    "WantedTest",
     "all_tools",
-    "on_path",
-    "runners_for",
+    "command_of",
     "tool_named",
+    "usual_runner",
     "without_tool_environments",
 ]
 
-# Where several tools recognise one log, the earliest names the run. A tool need not be here: the
-# others follow by name.
-_PRECEDENCE = (
-    *("pytest", "unittest", "sympy", "jest", "vitest", "mocha", "tap", "node", "go", "cargo"),
-    *("junit", "maven", "gradle", "rspec", "minitest", "phpunit"),
-    *("rustc", "eslint", "ruff", "compiler", "python"),
-)
+# Each tool's module. Where several tools recognise one log, the earliest names the run.
+_MODULES = {
+    "pytest": "pytest",
+    "unittest": "unittest",
+    "jest": "jest",
+    "vitest": "vitest",
+    "mocha": "mocha",
+    "tap": "node",
+    "node": "node",
+    "go": "go",
+    "cargo": "cargo",
+    "maven": "jvm",
+    "gradle": "jvm",
+    "rspec": "ruby",
+    "minitest": "ruby",
+    "phpunit": "phpunit",
+    "rustc": "checkers",
+    "eslint": "checkers",
+    "ruff": "checkers",
+    "compiler": "checkers",
+    "python": "python",
+    "coverage": "checkers",
+    "deno": "javascript",
+    "dotnet": "dotnet",
+    "mypy": "checkers",
+    "npm": "javascript",
+    "playwright": "playwright",
+}
+# For each family of languages, the module whose `usual_runner` picks a test file's runner.
+_FAMILY_MODULES = {
+    "python": "python",
+    "javascript": "javascript",
+    "go": "go",
+    "rust": "cargo",
+    "jvm": "jvm",
+    "ruby": "ruby",
+    "php": "phpunit",
+}
+# For each family, the words by which a project's script starts a runner that forge can narrow.
+SPELLINGS = {
+    "python": {
+        "pytest": ("pytest", "py.test"),
+        "unittest": ("unittest", "manage.py test", "django-admin test", "django test"),
+    },
+    "javascript": {
+        "jest": ("jest", "react-scripts test", "craco test", "react-app-rewired test"),
+        "vitest": ("vitest",),
+        "mocha": ("mocha", "_mocha", "ts-mocha"),
+        "node": ("node --test", "tsx --test"),
+    },
+    "go": {"go": ("go test",)},
+    "rust": {"cargo": ("cargo test", "cargo nextest run")},
+    "ruby": {"rspec": ("rspec",)},
+    "php": {"phpunit": ("phpunit", "simple-phpunit", "pest", "artisan test")},
+}
 
 
 def all_tools() -> list[Tool]:
-    return [tool_named(name) for name in _files()]
+    return [tool_named(name) for name in _MODULES]
 
 
 @cache
 def tool_named(name: str | None) -> Tool:
     """All defaults for a name that forge does not know, and for none."""
-    if name is None or name not in _files():
+    if name is None or name not in _MODULES:
         return Tool()
-    tool: Tool = import_module(f"{__name__}.{name}").TOOL
+    tool: Tool = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name.upper())
     return tool._replace(name=name)
 
 
-@cache
-def runners_for(family: str) -> dict[str, Command]:
-    """By name, the tools that forge can start for the tests of a family of languages.
-
-    Advice before an edit asks this, and importing every tool would make it a fifth slower. So a
-    module is imported only if its text has a command and spells the family.
-    """
-    runners = {}
-    for name, path in _files().items():
-        with open(path, "rb") as file:
-            source = file.read()
-        if b"Command(" in source and f'"{family}"'.encode() in source:
-            tool = tool_named(name)
-            if tool.command and family in tool.families:
-                runners[name] = tool.command
-    return runners
+def command_of(runner: str) -> Command:
+    command = tool_named(runner).command
+    assert command, f"forge cannot start {runner}"
+    return command
 
 
-@cache
-def _files() -> dict[str, str]:
-    """Each tool's source by its name, in order of precedence."""
-    found = {
-        file.removesuffix(".py"): os.path.join(folder, file)
-        for folder in __path__
-        for file in sorted(os.listdir(folder))
-        if file.endswith(".py") and not file.startswith("_")
-    }
-    return {name: found[name] for name in (*_PRECEDENCE, *found)}
+def usual_runner(project: ProjectFiles, family: str, path: str) -> tuple[str, str] | None:
+    """A test file's runner, judged by the files around it, and the folder to start it in."""
+    if family not in _FAMILY_MODULES:
+        return None
+    module = import_module(f"{__name__}.{_FAMILY_MODULES[family]}")
+    found: tuple[str, str] | None = module.usual_runner(project, path)
+    return found

@@ -2,12 +2,9 @@
 
 import re
 
-from forge_analyzers.runners.logs.names import method_name
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import LogReader
+from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, method_name
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools import Arguments, Tool
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _OUTCOMES: dict[str, TestOutcome] = {"passed": "passed", "failed": "failed", "skipped": "skipped"}
 _RESULT = LazyPattern(
@@ -65,7 +62,7 @@ class Dotnet(LogReader):
                     self._announced[title] = problem
 
 
-TOOL = Tool(
+DOTNET = Tool(
     cues=("Test run for ", "! - Failed: ", "!  - Failed: ", "Test Run ", " summary: "),
     reader=Dotnet,
     programs=("dotnet",),

@@ -4,28 +4,26 @@ import re
 from collections.abc import Sequence
 
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import LogReader, SuiteStack, counts, indent_of, untimed
-from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools import (
-    Arguments,
-    Command,
-    OwnCommand,
-    ProjectFiles,
-    Tool,
-    WantedTest,
+from forge_analyzers.runners.logs.reader import (
+    LazyPattern,
+    LogReader,
+    Problem,
+    SuiteStack,
+    counts,
+    indent_of,
+    untimed,
 )
-from forge_analyzers.runners.tools._javascript import (
+from forge_analyzers.runners.logs.reading import TestOutcome
+from forge_analyzers.runners.tools.javascript import (
     in_environment,
     is_built,
     is_for_a_browser,
-    package_using,
     start_of,
     title_filter,
 )
-from forge_analyzers.runners.tools._project import files_of
-from forge_analyzers.runners.tools._words import Options, is_under
+from forge_analyzers.runners.tools.options import Options, is_under
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
+from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
 
 _FILE = LazyPattern(r" ?(PASS|FAIL) {1,2}(?:\S++ ++)??(\S+\.[cm]?[jt]sx?)(?: \([^()]*+\))?$")
 _MARKS: dict[str, TestOutcome] = {
@@ -102,10 +100,6 @@ def _left_files_unrun(line: str, found: dict[str, int]) -> bool:
     return bool(ran and int(ran[1]) + found.get("skipped", 0) < found["total"])
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
-    return package_using(project, path, "jest")
-
-
 _OPTIONS = Options(
     valued="-c -t -w --config --rootDir --env --testEnvironment --maxWorkers --preset --shard"
     " --testPathPattern --testPathPatterns --testNamePattern --testTimeout",
@@ -156,7 +150,7 @@ def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) 
     return [own.step(*_own_words(own, arguments), *options, *files_of(tests))]
 
 
-TOOL = Tool(
+JEST = Tool(
     kind="runner",
     families=("javascript",),
     programs=("jest",),
@@ -183,13 +177,5 @@ TOOL = Tool(
         ),
         reruns=("--onlyFailures",),
     ),
-    command=Command(
-        _home,
-        _steps,
-        spellings=("jest", *_WATCHING),
-        includes=_includes,
-        listing=_listing,
-        in_environment=in_environment,
-        yields_to=("node", "vitest"),
-    ),
+    command=Command(_steps, includes=_includes, listing=_listing, in_environment=in_environment),
 )

@@ -1,34 +1,224 @@
-"""node:test. The reader is for its `spec` reporter; its other reporter is TAP."""
+"""node:test with its `spec` reporter, and TAP, which tape, bats and Perl's Test::More print too."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import indent_of
-from forge_analyzers.runners.tools import (
-    Arguments,
-    Command,
-    JunitCase,
-    JunitName,
-    OwnCommand,
-    ProjectFiles,
-    Reports,
-    Tool,
-    WantedTest,
+from forge_analyzers.runners.logs.reader import (
+    EXCEPTION,
+    MAX_NAME,
+    MAX_PROBLEMS,
+    MAX_TESTS,
+    LazyPattern,
+    LogReader,
+    Problem,
+    SuiteStack,
+    indent_of,
+    parse_frame,
 )
-from forge_analyzers.runners.tools._javascript import (
+from forge_analyzers.runners.logs.reading import TestOutcome
+from forge_analyzers.runners.tools.javascript import (
     in_environment,
     is_built,
     is_for_a_browser,
     start_of,
 )
-from forge_analyzers.runners.tools._nesting import NestedReader
-from forge_analyzers.runners.tools._project import files_of
-from forge_analyzers.runners.tools._words import Options, expanded, is_under
+from forge_analyzers.runners.tools.options import Options, expanded, is_under
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
+from forge_analyzers.runners.tools.tool import (
+    Arguments,
+    Command,
+    JunitCase,
+    JunitName,
+    Reports,
+    Tool,
+)
 
-_RESULT = LazyPattern(r"([✔✖﹣▶⚠]) (.+) \(\d++(?:\.\d++)?ms\)( # .*)?$")
+_TOTAL = LazyPattern(r"[#\N{INFORMATION SOURCE}] (pass|fail|cancelled) ++(\d{1,9})$")
+_FILE = LazyPattern(r"(?:/|\w:\\|\S+$).*\.[cm]?[jt]sx?$")
+
+
+class _Unsettled(NamedTuple):
+    names: list[str]  # innermost first
+    outcome: TestOutcome
+    problem: Problem | None
+
+
+class NestedReader(LogReader):
+    """Names a test by its suites' closing lines, or by their headings if the log ends early."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.outline = SuiteStack()
+        self._groups: list[tuple[int, list[_Unsettled]]] = []  # by indent, shallowest first
+        self._waiting = self._waiting_problems = 0
+        self._printed_error = ""
+
+    def take_total(self, line: str) -> bool:
+        if total := _TOTAL.match(line):
+            number = int(total[2])
+            # Only the count of failures closes it, and `tail` may have cut that off.
+            closing = total[1] == "fail" or (total[1] == "cancelled" and self.ended)
+            self.totals(*((number, 0) if total[1] == "pass" else (None, number)))
+            self.ended = closing
+            self.stopped |= total[1] == "cancelled" and number > 0
+        return bool(total)
+
+    def take_output(self, text: str) -> None:
+        """A file that fails to load has only what it printed to explain it."""
+        if EXCEPTION.match(text):
+            self._printed_error = text
+
+    def result(self, indent: int, name: str, outcome: TestOutcome) -> None:
+        self.outline.above(indent)
+        self.current = None
+        results = self._take_deeper(indent)
+        is_file = bool(_FILE.match(name))
+        for inner in results:
+            if not is_file and len(inner.names) < 20:
+                inner.names.append(name[:MAX_NAME])
+        if outcome == "failed" and not any(inner.outcome == "failed" for inner in results):
+            self.current = Problem(name if is_file else None)
+            if is_file and self._printed_error:
+                self.current.add(self._printed_error)
+                self.current.end_message()
+        if self.current or not (results or is_file):
+            if self._waiting < MAX_TESTS and self._waiting_problems < MAX_PROBLEMS:
+                results.append(_Unsettled([name[:MAX_NAME]], outcome, self.current))
+                self._waiting += 1
+                self._waiting_problems += self.current is not None
+            else:
+                self.complete = False
+                self.failed |= outcome == "failed"
+        if not indent:
+            self._settle(results, [])
+        elif self._groups and self._groups[-1][0] == indent:
+            self._groups[-1][1].extend(results)
+        else:
+            self._groups.append((indent, results))
+
+    def finish(self) -> None:
+        while self._groups:
+            indent, results = self._groups.pop()
+            self._settle(results, self.outline.above(indent))
+
+    def _take_deeper(self, indent: int) -> list[_Unsettled]:
+        results: list[_Unsettled] = []
+        while self._groups and self._groups[-1][0] > indent:
+            results = self._groups.pop()[1] + results
+        return results
+
+    def _settle(self, results: list[_Unsettled], suites: list[str]) -> None:
+        current = self.current
+        for names, outcome, problem in results:
+            name = " > ".join([*suites, *reversed(names)])
+            if problem:
+                self.begin(problem).test = None if problem.path else name
+            if not (problem and problem.path):
+                self.record(None, name, outcome)
+        self.current = current
+        self._waiting = self._waiting_problems = 0
+
+
+_TAP_RESULT = LazyPattern(r"(not )?ok (\d++)(?: -)?(?: (.*))?$")
+_DIRECTIVE = r"(?i)(?:^| )# (skip|todo|time=)"
+_FIELD = LazyPattern(r"(\w++):(?: ++(.*))?$")
+_MESSAGE_FIELDS = ("error", "message")
+_VALUE_FIELDS = ("expected", "actual", "found", "wanted", "got", "diff")
+
+
+class Tap(NestedReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._block: int | None = None  # the indent of the YAML block that is open
+        self._key_indent = 0
+        self._field = ""
+        self._versioned = False
+        self._group = ""  # tape names a test in a comment, and numbers its assertions
+        self._from_node = False
+        self._planned: int | None = None
+        self._numbered = 0
+
+    def feed(self, line: str) -> None:
+        text, indent = line.lstrip(), indent_of(line)
+        if self._block is not None and (indent >= self._block or not text):
+            if text == "..." and indent == self._block:
+                self._block = self.current = None
+            elif self.current and text:
+                self._key_indent = self._key_indent or indent
+                self._yaml(self.current, text, is_key=indent <= self._key_indent)
+            return
+        self._block = None
+        if result := _TAP_RESULT.match(text):
+            self.recognised |= bool(result[1])
+            if not indent:
+                self._numbered = int(result[2][:9])
+                self._check_plan()
+            title, *directive = re.split(_DIRECTIVE, result[3] or "", maxsplit=1)
+            title = re.sub(r" in \d++ms$", "", title).replace("\\#", "#") or result[2]
+            title = f"{self._group} > {title}" if self._group else title
+            if directive and directive[0] != "time=":
+                self.result(indent, title, "skipped")
+            else:
+                self.result(indent, title, "failed" if result[1] else "passed")
+        elif text == "---" and indent:
+            self._block, self._key_indent, self._field, self._from_node = indent, 0, "", False
+        elif text.startswith("# Subtest: "):
+            self.current, self._group, self._versioned = None, "", False
+            self.outline.enter(indent, text.removeprefix("# Subtest: "))
+        elif re.match(r"TAP version \d|1\.\.\d++$", line):
+            self.recognised, self.current = True, None
+            self._versioned |= line.startswith("TAP")
+            self._planned = None if line.startswith("TAP") else int(line[3:12])
+            self._check_plan()
+        elif line.startswith("Bail out!"):
+            self.stopped = True
+            self.begin(Problem()).say(line)
+        elif text.startswith("#") and not self.take_total(line):
+            comment = text[1:].strip()
+            self.take_output(comment)
+            if self._versioned and not self.current:
+                self._group = comment
+            if self.current and not comment.startswith(("Looks like you", "Failed test")):
+                self.current.add(comment)
+
+    def _check_plan(self) -> None:
+        """The plan, `1..N`, stands before the results or after them."""
+        self.ended = self._planned == self._numbered
+        if self.ended:
+            self._planned, self._numbered, self.totals_at = None, 0, self.position
+
+    def _yaml(self, problem: Problem, text: str, is_key: bool) -> None:
+        label = ""
+        if is_key and (field := _FIELD.match(text)):
+            self._field, text = field[1], field[2] or ""
+            label = f"{self._field}: "
+            if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"`":
+                text = text[1:-1].replace("\\\\", "\\")
+            elif text in ("|-", "|", ">-", ">"):
+                text = ""
+        if self._field == "failureType":
+            self._from_node, self.name = True, "node"
+        elif self._field == "name" and label:
+            problem.kind = text
+        elif self._field in _MESSAGE_FIELDS and not (problem.path and problem.lines):
+            problem.say(text)
+        elif self._field in _VALUE_FIELDS and not self._from_node:  # its message has them
+            problem.say(label + text)
+        elif self._field in ("stack", "at") and (frame := parse_frame(text)):
+            problem.add_frame(frame)
+
+
+TAP = Tool(
+    kind="runner",
+    cues=("TAP version", "not ok ", "\n1..", "\n# pass ", "\n# fail ", "# Subtest"),
+    reader=Tap,
+    test_signs=("node:test",),  # only its totals go on after the count of failures
+)
+
+
+_SPEC_RESULT = LazyPattern(r"([✔✖﹣▶⚠]) (.+) \(\d++(?:\.\d++)?ms\)( # .*)?$")
 _SCRIPT_PATH = LazyPattern(r"[^\s\\/]*+[\\/].*\.[cm]?[jt]s$")
 
 
@@ -47,7 +237,7 @@ class NodeSpec(NestedReader):
             for problem in reversed(self.problems):
                 title = problem.test.rpartition(" > ")[2] if problem.test else None
                 self._listed.setdefault(title, []).append(problem)
-        elif result := _RESULT.match(text):
+        elif result := _SPEC_RESULT.match(text):
             self._indent = indent
             if self._listed is not None and result[1] == "✖" and not indent:
                 self._explain_again(result[2], self._listed)
@@ -74,12 +264,6 @@ class NodeSpec(NestedReader):
             self.current = None if problem.lines else problem
         else:
             self.begin(Problem(None, title))
-
-
-def _home(project: ProjectFiles, path: str) -> str | None:
-    return (
-        next(project.holding(path, "package.json"), "") if project.says(path, "node:test") else None
-    )
 
 
 _OPTIONS = Options(
@@ -132,7 +316,7 @@ def _unwrap_error(lines: list[str]) -> list[str]:
     return []
 
 
-TOOL = Tool(
+NODE = Tool(
     kind="runner",
     families=("javascript",),
     programs=("node",),
@@ -145,12 +329,6 @@ TOOL = Tool(
         switches=("--test",),
         narrowers=("--test-only", "--test-shard", "--test-skip-pattern"),
     ),
-    command=Command(
-        _home,
-        _steps,
-        spellings=("node --test", "tsx --test"),
-        includes=_includes,
-        in_environment=in_environment,
-    ),
+    command=Command(_steps, includes=_includes, in_environment=in_environment),
     reports=Reports(identify=_identify_case, unwrap=_unwrap_error),
 )

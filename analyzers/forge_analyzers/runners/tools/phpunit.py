@@ -5,19 +5,10 @@ from collections.abc import Sequence
 
 from forge_analyzers.base.names import folder_of, stem_of
 from forge_analyzers.base.steps import NoTests, Step
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import LogReader
-from forge_analyzers.runners.tools import (
-    Arguments,
-    Command,
-    OwnCommand,
-    ProjectFiles,
-    Tool,
-    WantedTest,
-)
-from forge_analyzers.runners.tools._project import files_of
-from forge_analyzers.runners.tools._words import Options, is_under
+from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem
+from forge_analyzers.runners.tools.options import Options, is_under
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
+from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
 
 _HEADING = LazyPattern(r"There (?:was|were) \d++ ([\w ]++):$|\d++ tests? triggered ")
 _TITLE = LazyPattern(r"\d++\) (?:\w++\\)*+(\w++::\w++)( with data set (?:#\d++|\"[^\"]*+\"))?")
@@ -64,9 +55,11 @@ _PROGRAMS = ("vendor/bin/pest", "bin/phpunit", "vendor/bin/phpunit", "vendor/bin
 _NO_TESTS = NoTests(1, b"No tests ")  # from version 10 on
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
-    usual = next(project.holding(path, "composer.json"), "")
-    return next(project.holding(path, *_SETTINGS), usual if project.says(path, "PHPUnit") else None)
+def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
+    folder = next(project.holding(path, *_SETTINGS), None)
+    if folder is None and project.says(path, "PHPUnit"):
+        folder = next(project.holding(path, "composer.json"), "")
+    return None if folder is None else ("phpunit", folder)
 
 
 def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
@@ -125,7 +118,7 @@ def _in_environment(project: ProjectFiles, step: Step) -> Step:
     return step
 
 
-TOOL = Tool(
+PHPUNIT = Tool(
     kind="runner",
     families=("php",),
     programs=("phpunit",),
@@ -141,11 +134,5 @@ TOOL = Tool(
         ),
         narrowers=("--group", "--exclude-group", "--testsuite"),
     ),
-    command=Command(
-        _home,
-        _steps,
-        spellings=("phpunit", "simple-phpunit", "pest", "artisan test"),
-        includes=_includes,
-        in_environment=_in_environment,
-    ),
+    command=Command(_steps, includes=_includes, in_environment=_in_environment),
 )

@@ -2,11 +2,15 @@
 
 import re
 
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import MAX_PROBLEMS, LogReader, untimed
+from forge_analyzers.runners.logs.reader import (
+    MAX_PROBLEMS,
+    LazyPattern,
+    LogReader,
+    Problem,
+    untimed,
+)
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools import Arguments, Tool
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _ARROW = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
 _TEST = rf"(?:\[(?P<project>[^\]]*+)\]{_ARROW})?(?P<path>[^:]++):\d++:\d++{_ARROW}(?P<title>[^─]++)"
@@ -102,7 +106,7 @@ class Playwright(LogReader):
                 self._fail(test)
 
 
-TOOL = Tool(
+PLAYWRIGHT = Tool(
     kind="runner",
     families=("javascript",),
     programs=("playwright",),

@@ -1,27 +1,78 @@
-"""pytest."""
+"""pytest: its output, and the project's own command narrowed to some tests.
+
+pytest runs a file that it is given by name, whatever its settings say of that file. So what the
+settings leave out is worked out here.
+"""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
 
+from forge_analyzers.base.names import folders_above
+from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.base.text import start_of_file
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import MAX_PROBLEMS, LogReader, counts
-from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools import (
+from forge_analyzers.runners.logs.reader import (
+    MAX_PROBLEMS,
+    LazyPattern,
+    LogReader,
+    Problem,
+    counts,
+    parse_frame,
+)
+from forge_analyzers.runners.logs.reading import Frame, TestOutcome
+from forge_analyzers.runners.tools.options import Options, expanded, is_under, split_words
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
+from forge_analyzers.runners.tools.python import (
+    CHAINED,
+    PYTEST_SETTINGS,
+    PythonTraceback,
+    in_environment,
+    locate,
+    pytest_settings_in,
+    without_coverage,
+)
+from forge_analyzers.runners.tools.tool import (
     Arguments,
     Command,
     JunitCase,
     JunitName,
     Reports,
     Tool,
-    _pytest_command,
 )
-from forge_analyzers.runners.tools._pytest_report import PytestReport
-from forge_analyzers.runners.tools._python import locate
-from forge_analyzers.runners.tools._python_environment import in_environment
-from forge_analyzers.runners.tools.python import PythonTraceback
+
+_PLACE = LazyPattern(r"((?:\w:)?[^\s:][^:]*+):(\d{1,9}):(?: in (\S++)| [\w.]++)?$")
+_DEFINITION = LazyPattern(r"[> ] {3}(?:async )?def (\w++)")
+
+
+class PytestReport(PythonTraceback):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._function: str | None = None
+        self._marked = False  # the report has `E` lines, and so is not a native traceback
+
+    def feed(self, line: str) -> None:
+        if line == "E" or line.startswith("E  "):
+            self._marked = True
+            self._explanation(line[1:].strip())
+        elif (place := _PLACE.match(line)) and "." in place[1]:
+            self.enter(Frame(place[1], int(place[2]), place[3] or self._function))
+            self._function = None
+        elif definition := _DEFINITION.match(line):
+            self._function = self._function or definition[1]
+        elif line.startswith(CHAINED) or not self._marked:
+            super().feed(line)
+
+    def _explanation(self, text: str) -> None:
+        if self.raised:
+            self.detail(text)
+        elif text.startswith('File "') and (frame := parse_frame(text)):
+            self.enter(frame)  # a syntax error quotes its source before it names itself
+            self._in_stack = True
+        elif text and (not self._in_stack or re.match(r"\w+Error: ", text)):
+            self.error(text)
+
 
 _OUTCOMES: dict[str, TestOutcome] = {
     "PASSED": "passed",
@@ -57,7 +108,6 @@ _STOPPED = LazyPattern(
     r"!++ (?:Interrupted: |stopping after |KeyboardInterrupt|[\w.]*(?:Exit|Interrupted): "
     r"|session-timeout).*!$|INTERNALERROR>|\[gw\d++\] node down: |=++ xdist: .*crashed"
 )
-_SETTINGS_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _OWN_REPORT = LazyPattern(r"--junit-?xml|no:junitxml")
 
 
@@ -202,7 +252,9 @@ def _request_report(
     if "pytest" not in names or names[0] in ("docker", "podman", "ssh", "echo", "which", "pip"):
         return None
     settings = [*argv, env.get("PYTEST_ADDOPTS", "")]
-    for path in (os.path.join(folder, name) for folder in folders for name in _SETTINGS_FILES):
+    for path in (
+        os.path.join(folder, name) for folder in folders for name in dict(PYTEST_SETTINGS)
+    ):
         settings.append(start_of_file(path))
     after = names.index("pytest") + 1
     if _OWN_REPORT.search(" ".join(settings)) or {"--with", "install", "add"} & {*argv[:after]}:
@@ -229,7 +281,161 @@ def _explain_case(problem: Problem, lines: list[str]) -> bool:
     return True
 
 
-TOOL = Tool(
+_OPTIONS = Options(
+    valued="-c -k -m -n -o -p -r -W --cov --cov-report --cov-config --cov-fail-under --rootdir"
+    " --ignore --ignore-glob --deselect --doctest-glob --ds --tb --maxfail --basetemp --confcutdir"
+    " --config-file --junitxml --junit-xml --durations --timeout",
+    switches="-v* -q* -x* -s* -l -r* --verbose --quiet --strict* --doctest-modules --pyargs"
+    " --cov-branch --cov-append --no-* --disable-* --exitfirst --reuse-db --showlocals",
+)
+_TEST_FILES = ["test_*.py", "*_test.py"]
+_NOT_ENTERED = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]
+_STRING = r"""'[^'\n]*'|"[^"\n]*\""""
+_NO_TESTS = NoTests(5, is_likely=True)
+_SKIPS_A_MODULE = ("importorskip", "allow_module_level")
+
+
+def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
+    settings, words = _settings(project, own), _all_arguments(project, own)
+    targets = [target.partition("::")[0] for target in _OPTIONS.targets(words)]
+    if path in map(os.path.normpath, targets):
+        return True
+    if _OPTIONS.has(words, "--pyargs"):
+        targets = [f"**/{target.replace('.', '/')}" for target in targets]
+    if not targets and pytest_settings_in(project, own.folder):
+        usual = split_words(settings.get("testpaths"))
+        # Where none of them exists, pytest looks everywhere.
+        targets = usual if any("*" in t or project.has(own.folder + t) for t in usual) else []
+    if targets and not any(is_under(path, target) for target in targets):
+        return False
+    if any(is_under(path, ignored) for ignored in _OPTIONS.values(words, "--ignore")):
+        return False
+    if _conftest_ignores(project, own.folder + path):
+        return False
+    folders = [folder.rstrip("/") for folder in folders_above(path)[:-1]]
+    globs = [glob.removeprefix("./") for glob in _OPTIONS.values(words, "--ignore-glob")]
+    if any(_fits(part, globs) for part in (path, *folders)):
+        return False
+    # The folders that it is sent to, and those above them, are entered whatever their names.
+    sent_to = [f"{os.path.normpath(target)}/" for target in targets]
+    entered = [f for f in folders if not any(t.startswith(f"{f}/") for t in sent_to)]
+    if any(_fits(f, split_words(settings.get("norecursedirs", _NOT_ENTERED))) for f in entered):
+        return False
+    # With no settings at all, nothing says that pytest's usual names are the project's.
+    return not (settings or own.start) or _fits(path, _test_files(settings))
+
+
+def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    words = _all_arguments(project, own)
+    no_tests = _NO_TESTS._replace(is_likely=_may_run_none(project, own, tests))
+    if not tests or any("::" in target for target in _OPTIONS.targets(words)):
+        return [own.step(*_whole(project, own), "-xq", no_tests=no_tests)]
+    if any(_conftest_ignores(project, own.folder + path) is None for path in dict(tests)):
+        files = [*dict.fromkeys(path.rpartition("/")[2] for path, _ in tests)]
+        plain = all(re.fullmatch(r"[\w.-]+", file) for file in files)
+        by_file = ["-k", " or ".join(files)] if plain and not _OPTIONS.has(words, "-k") else []
+        return [own.step(*_whole(project, own), "-xq", *by_file, no_tests=_NO_TESTS)]
+    # In a module that skips itself, a test's name is an error.
+    whole = {p for p, name in tests if not name or project.says(own.folder + p, *_SKIPS_A_MODULE)}
+    ids = [
+        files_of([(path, name)])[0] + ("" if path in whole else f"::{name}") for path, name in tests
+    ]
+    options = _OPTIONS.without(_OPTIONS.options(own.arguments), "--pyargs")
+    start = _with_options(project, own, options)
+    return [own.step(*start, "-xq", *dict.fromkeys(ids), no_tests=no_tests)]
+
+
+def _doctests(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
+    """The project's command without its test files."""
+    settings = _settings(project, own)
+    wanted = _OPTIONS.has(_all_arguments(project, own), "--doctest-modules --doctest-glob")
+    if not wanted:
+        return []
+    files = [glob for glob in _test_files(settings) if glob != "*.py"]
+    rest = [f"--ignore-glob={folder}{glob}" for glob in files for folder in ("", "*/")]
+    return [own.step(*_whole(project, own), "-xq", *rest, no_tests=_NO_TESTS)]
+
+
+def _whole_suite(project: ProjectFiles, own: OwnCommand) -> Step:
+    return own.step(*_whole(project, own), "-q", "--maxfail=0", "--continue-on-collection-errors")
+
+
+def _whole(project: ProjectFiles, own: OwnCommand) -> list[str]:
+    targets = expanded(project, own.folder, _OPTIONS.targets(own.arguments))
+    return [*_with_options(project, own, _OPTIONS.options(own.arguments)), *targets]
+
+
+def _with_options(project: ProjectFiles, own: OwnCommand, options: Sequence[str]) -> list[str]:
+    """With no coverage, whose floor only the whole suite reaches."""
+    start = without_coverage(own.start or ["pytest"])
+    if start == ["pytest"]:
+        start = ["python", "-m", "pytest"]
+    measures = _OPTIONS.has(_added_arguments(project, own), "--cov")
+    return [
+        *start,
+        *_OPTIONS.without(options, "--cov --cov-*"),
+        *(["--no-cov"] if measures else []),
+    ]
+
+
+def _may_run_none(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> bool:
+    """Whether the project picks among its tests, so that none of these may be left."""
+    if _OPTIONS.has(_all_arguments(project, own), "-m* -k* --deselect"):
+        return True
+    files = [own.folder + path for path in dict(tests)]
+    conftests = {folder + "conftest.py" for path in files for folder in folders_above(path)}
+    if any(project.says(path, "pytest_collection_modifyitems") for path in conftests):
+        return True
+    return any(project.says(path, *_SKIPS_A_MODULE, "__test__") for path in files)
+
+
+def _conftest_ignores(project: ProjectFiles, path: str) -> bool | None:
+    """None where code decides which files are collected, so that only pytest can tell."""
+    for folder in folders_above(path):
+        text = project.text(folder + "conftest.py")
+        lists = re.findall(rf"(?m)^collect_ignore(_glob)? = \[((?:{_STRING}|[,\s])*)\]$", text)
+        if "pytest_ignore_collect" in text or text.count("collect_ignore") > len(lists):
+            return None
+        inner = path.removeprefix(folder)
+        for are_globs, written in lists:
+            for entry in (string[1:-1] for string in re.findall(_STRING, written)):
+                if is_under(inner, entry) or (are_globs and fnmatchcase(inner, entry)):
+                    return True
+    return False
+
+
+def _all_arguments(project: ProjectFiles, own: OwnCommand) -> list[str]:
+    return [*own.arguments, *_added_arguments(project, own)]
+
+
+def _added_arguments(project: ProjectFiles, own: OwnCommand) -> list[str]:
+    settings = _settings(project, own)
+    return split_words(settings.get("addopts")) + split_words(own.variable("PYTEST_ADDOPTS"))
+
+
+def _settings(project: ProjectFiles, own: OwnCommand) -> Mapping[str, Any]:
+    for file in _OPTIONS.values(own.arguments, "-c --config-file"):
+        tables = (project.table(own.folder + file, *keys.split()) for _, keys in PYTEST_SETTINGS)
+        return next(filter(None, tables), {})
+    return next(
+        filter(None, (pytest_settings_in(project, f) for f in folders_above(own.folder))), {}
+    )
+
+
+def _test_files(settings: Mapping[str, Any]) -> list[str]:
+    return split_words(settings.get("python_files")) or _TEST_FILES
+
+
+def _fits(path: str, globs: Sequence[str]) -> bool:
+    """As pytest has it: a glob with no slash is for the last name, and another for the end."""
+    name = path.rpartition("/")[2]
+    return any(
+        fnmatchcase(f"/{path}", f"*/{glob.rstrip('/')}") if "/" in glob else fnmatchcase(name, glob)
+        for glob in globs
+    )
+
+
+PYTEST = Tool(
     kind="runner",
     families=("python",),
     programs=("pytest",),
@@ -253,14 +459,11 @@ TOOL = Tool(
         fail_fast=("-[qvs]*x[qvs]*", "--exitfirst", "--maxfail"),
     ),
     command=Command(
-        _pytest_command.home,
-        _pytest_command.steps,
-        spellings=("pytest", "py.test"),
-        includes=_pytest_command.includes,
-        doctests=_pytest_command.doctests,
-        whole_suite=_pytest_command.whole_suite,
+        _steps,
+        includes=_includes,
+        doctests=_doctests,
+        whole_suite=_whole_suite,
         in_environment=in_environment,
-        yields_to=("unittest",),
         keeps_order=True,
         unknown_test_exit=4,
     ),

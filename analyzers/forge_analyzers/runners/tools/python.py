@@ -1,11 +1,24 @@
-"""Python's tracebacks: on their own, and for the runners that print them."""
+"""What Python's runners share: tracebacks, the choice of runner, and the project's environment."""
 
-from forge_analyzers.runners.logs.frames import is_foreign, parse_frame
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import MAX_FRAMES, Problem
-from forge_analyzers.runners.logs.reader import LogReader
+import os
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from forge_analyzers.base.names import as_prefix, folders_above
+from forge_analyzers.base.steps import Step
+from forge_analyzers.runners.logs.reader import (
+    MAX_FRAMES,
+    LazyPattern,
+    LogReader,
+    Problem,
+    is_foreign,
+    parse_frame,
+)
 from forge_analyzers.runners.logs.reading import Frame
-from forge_analyzers.runners.tools import Reports, Tool
+from forge_analyzers.runners.tools.project import ProjectFiles, belongs_to_a_tool, on_path
+from forge_analyzers.runners.tools.tool import Reports, Tool
 
 HEADER = "Traceback (most recent call last):"
 CHAINED = ("The above exception was the direct cause", "During handling of the above exception")
@@ -96,7 +109,166 @@ def _explain_case(problem: Problem, lines: list[str]) -> bool:
     return True
 
 
-TOOL = Tool(
+_PROJECT_FILES = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "setup.py", "manage.py")
+
+
+def locate(dotted: str) -> tuple[str | None, str]:
+    """`tests.test_a.TestX.test_y` gives `tests/test_a.py` and `TestX::test_y`."""
+    parts = dotted.split(".")
+    start = len(parts) - 1
+    while start > 1 and parts[start - 1].lstrip("_")[:1].isupper():
+        start -= 1
+    module = "/".join(parts[:start])
+    return None if module in ("", "__main__") else f"{module}.py", "::".join(parts[start:])
+
+
+def without_coverage(start: Sequence[str]) -> list[str]:
+    """`coverage run -m pytest` as `python -m pytest`: a part must not replace the suite's data."""
+    at = next((n for n, pair in enumerate(pairwise(start)) if pair == ("coverage", "run")), None)
+    if at is None:
+        return [*start]
+    ends = (n for n in range(at, len(start)) if start[n] == "-m" or start[n].endswith(".py"))
+    rest = start[next(ends, len(start) - 1) :]
+    if start[at - 1 : at] and start[at - 1] == "-m":
+        return [*start[: at - 1], *rest]
+    return [*start[:at], "python", *rest]
+
+
+_INTERPRETERS = [
+    f"{name}/{program}"
+    for name in (".venv", "venv", "env", ".env")
+    for program in ("bin/python", "Scripts/python.exe")
+]
+# A manager that keeps or makes the environment, by a file of its own. `--frozen` leaves the lock.
+_MANAGERS = {
+    "uv.lock": ("uv", "run", "--frozen"),
+    "poetry.lock": ("poetry", "run"),
+    "pdm.lock": ("pdm", "run"),
+    "Pipfile": ("pipenv", "run"),
+    "pixi.lock": ("pixi", "run", "--frozen"),
+}
+_OWN_ENVIRONMENT = (".venv", "venv", *_MANAGERS)  # a folder that holds one is a project by itself
+_PYTHON = r"python[\d.]*|py"
+
+
+def in_environment(project: ProjectFiles, step: Step) -> Step:
+    folder, (program, *arguments) = as_prefix(step.folder), step.argv
+    is_python = re.fullmatch(_PYTHON, program)
+    if "/" in program or program in {"hatch", *(words[0] for words in _MANAGERS.values())}:
+        return step
+    active = _active_environment()
+    if not (active and _is_in(project.root, active)) and (own := _own_python(project, folder)):
+        programs = own.rpartition("/")[0]
+        if is_python or project.has(f"{folder}{programs}/{program}"):
+            program = own if is_python else f"{programs}/{program}"
+        return step._replace(argv=[program, *arguments], programs=[programs])
+    if not active and (manager := _manager(project, folder)):
+        return step._replace(argv=[*manager, "python" if is_python else program, *arguments])
+    if program != "python":
+        return step
+    python = "python" if on_path("python") else "python3"
+    if arguments[:2] == ["-m", "pytest"] and on_path("pytest") not in (None, on_path(python)):
+        return step._replace(argv=arguments[1:])  # it is installed apart
+    return step._replace(argv=[python, *arguments])
+
+
+def _active_environment() -> str | None:
+    """Conda's base is active in every shell, and so says nothing of this project."""
+    virtual = os.environ.get("VIRTUAL_ENV")
+    if virtual and not belongs_to_a_tool(virtual):
+        return virtual
+    return None if os.environ.get("CONDA_DEFAULT_ENV") == "base" else os.environ.get("CONDA_PREFIX")
+
+
+def _is_in(root: str, path: str) -> bool:
+    return os.path.realpath(path).startswith(os.path.join(os.path.realpath(root), ""))
+
+
+def _own_python(project: ProjectFiles, folder: str) -> str | None:
+    """The nearest, unless a nearer lock file says that its folder has another."""
+    python = project.program(folder, *_INTERPRETERS)
+    locked = next(project.holding(folder, *_MANAGERS), None)
+    if python and locked is not None and _manager(project, folder):
+        return python if python.count("../") <= folder.count("/") - locked.count("/") else None
+    return python
+
+
+def _manager(project: ProjectFiles, folder: str) -> Sequence[str] | None:
+    for above in folders_above(folder):
+        files = [name for name in _MANAGERS if project.has(above + name)]
+        if project.says(above + "pyproject.toml", "[tool.poetry"):  # libraries commit no lock
+            files.append("poetry.lock")
+        managers: list[Sequence[str]] = [_MANAGERS[name] for name in files]
+        if project.says(above + "pyproject.toml", "[tool.hatch.envs.default"):
+            managers.append(("hatch", "run"))
+        if found := next((words for words in managers if on_path(words[0])), None):
+            return found
+    return None
+
+
+# In the order in which pytest looks, each with the keys of its table.
+PYTEST_SETTINGS = (
+    ("pytest.toml", "pytest"),
+    ("pytest.ini", "pytest"),
+    (".pytest.ini", "pytest"),
+    ("pyproject.toml", "tool pytest ini_options"),
+    ("pyproject.toml", "tool pytest"),
+    ("tox.ini", "pytest"),
+    ("setup.cfg", "tool:pytest"),
+)
+_DJANGO_SCRIPTS = {"runtests.py": ("runtests.py",), "manage.py": ("manage.py", "test")}
+_MAY_NAME_PYTEST = (*_PROJECT_FILES, "requirements.txt", "requirements-dev.txt")
+_PYTEST_RUNS_DJANGO = ("pytest-django", "pytest_django", "DJANGO_SETTINGS_MODULE", "--ds")
+
+
+def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
+    folder = _unittest_home(project, path)
+    return ("pytest", _pytest_home(project, path)) if folder is None else ("unittest", folder)
+
+
+def _pytest_home(project: ProjectFiles, path: str) -> str:
+    """Where its settings are, as a workspace keeps those at its root."""
+    for folder in folders_above(path):
+        if pytest_settings_in(project, folder) or project.has(folder + "pytest.ini"):
+            return folder
+        if any(project.has(folder + name) for name in _OWN_ENVIRONMENT):
+            return next((f for f in project.holding(path, *_PROJECT_FILES) if f >= folder), folder)
+    return next(project.holding(path, *_PROJECT_FILES), "")
+
+
+def _unittest_home(project: ProjectFiles, path: str) -> str | None:
+    """None for a file that is written for pytest, or whose project uses pytest."""
+    if next(project.holding(path, "conftest.py", "pytest.ini"), None) is not None:
+        return None
+    if project.says(path, "pytest", "\ndef test"):
+        return None
+    files = [folder + name for folder in folders_above(path) for name in _MAY_NAME_PYTEST]
+    scripted = next(
+        (f for f in project.holding(path, *_DJANGO_SCRIPTS) if django_script(project, f)), None
+    )
+    if scripted is not None:
+        # Without its plugin, pytest cannot run Django's tests, though it may be installed.
+        settings = (file for file in files if project.says(file, "pytest"))
+        return None if any(project.says(f, *_PYTEST_RUNS_DJANGO) for f in settings) else scripted
+    if any(project.says(file, "pytest") for file in files):
+        return None
+    if project.says(path, "TestCase", "unittest", "django"):
+        return next(project.holding(path, *_PROJECT_FILES), "")
+    return None
+
+
+def pytest_settings_in(project: ProjectFiles, folder: str) -> Mapping[str, Any]:
+    tables = (project.table(folder + file, *keys.split()) for file, keys in PYTEST_SETTINGS)
+    return next(filter(None, tables), {})
+
+
+def django_script(project: ProjectFiles, folder: str) -> Sequence[str] | None:
+    return next(
+        (argv for n, argv in _DJANGO_SCRIPTS.items() if project.says(folder + n, "django")), None
+    )
+
+
+PYTHON = Tool(
     kind="runtime",
     cues=("Traceback (most recent call last)", '  File "'),
     reader=Traceback,

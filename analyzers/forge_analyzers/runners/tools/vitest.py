@@ -4,30 +4,32 @@ import re
 from collections.abc import Sequence
 
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import LogReader, SuiteStack, counts, indent_of, untimed
+from forge_analyzers.runners.logs.reader import (
+    LazyPattern,
+    LogReader,
+    Problem,
+    SuiteStack,
+    counts,
+    indent_of,
+    untimed,
+)
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools import (
+from forge_analyzers.runners.tools.javascript import (
+    in_environment,
+    is_for_a_browser,
+    start_of,
+    title_filter,
+)
+from forge_analyzers.runners.tools.options import Options, is_under
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
+from forge_analyzers.runners.tools.tool import (
     Arguments,
     Command,
     JunitCase,
     JunitName,
-    OwnCommand,
-    ProjectFiles,
     Reports,
     Tool,
-    WantedTest,
 )
-from forge_analyzers.runners.tools._javascript import (
-    in_environment,
-    is_for_a_browser,
-    package_using,
-    start_of,
-    title_filter,
-)
-from forge_analyzers.runners.tools._project import files_of
-from forge_analyzers.runners.tools._words import Options, is_under
 
 _POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 _MARKS: dict[str, TestOutcome] = {
@@ -94,10 +96,6 @@ class Vitest(LogReader):
                 del self.tests[key]
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
-    return package_using(project, path, "vitest")
-
-
 _OPTIONS = Options(
     valued="-c -r -t --config --root --dir --project --exclude --environment --mode --reporter"
     " --pool --workspace --outputFile --shard --testNamePattern --bail",
@@ -135,7 +133,7 @@ def _identify_case(case: JunitCase) -> JunitName | None:
     return case.owner, None if case.name == case.owner else case.name, ""
 
 
-TOOL = Tool(
+VITEST = Tool(
     kind="runner",
     families=("javascript",),
     programs=("vitest",),
@@ -162,14 +160,6 @@ TOOL = Tool(
         ),
         narrowers=("--changed", "--shard", "--project"),
     ),
-    command=Command(
-        _home,
-        _steps,
-        spellings=("vitest",),
-        includes=_includes,
-        listing=_listing,
-        in_environment=in_environment,
-        yields_to=("node",),
-    ),
+    command=Command(_steps, includes=_includes, listing=_listing, in_environment=in_environment),
     reports=Reports(identify=_identify_case),
 )

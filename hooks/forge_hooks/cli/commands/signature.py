@@ -13,8 +13,8 @@ import sys
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import clip, count
 from forge_analyzers.git.location import locate
-from forge_analyzers.runners.logs.log import VERSION, read_log
 from forge_analyzers.runners.logs.reading import Reading
+from forge_analyzers.runners.read_log import VERSION, read_log
 from forge_hooks.cli.commands import Reply
 from forge_hooks.output.terminal import Paint
 

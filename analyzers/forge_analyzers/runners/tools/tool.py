@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import LogReader
-from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest
+from forge_analyzers.runners.logs.reader import LogReader, Problem
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest
 
 Narrowing = Callable[[ProjectFiles, OwnCommand, Sequence[WantedTest]], list[Step]]
 JunitName = tuple[str | None, str | None, str]  # a test's path, its name and its parameters
@@ -35,12 +34,8 @@ class Arguments(NamedTuple):
 class Command(NamedTuple):
     """How to ask a runner for some tests."""
 
-    # The folder to run a test file in, with its slash; None if the file is not this runner's.
-    # It decides where no script of the project's starts a runner.
-    home: Callable[[ProjectFiles, str], str | None]
     # The project's command, narrowed. It stops at the first failure. With no tests, it runs all.
     steps: Narrowing
-    spellings: Sequence[str] = ()  # the words by which a script starts it, such as "go test"
     # Whether the project's command runs a file, given from that command's folder.
     includes: Callable[[ProjectFiles, OwnCommand, str], bool] | None = None
     # Where only the runner can tell that: a command that prints its test files, one a line.
@@ -49,7 +44,6 @@ class Command(NamedTuple):
     whole_suite: Callable[[ProjectFiles, OwnCommand], Step] | None = None  # to its end
     # The same step, with the programs of the project's own environment.
     in_environment: Callable[[ProjectFiles, Step], Step] | None = None
-    yields_to: Sequence[str] = ()  # the tools that get a file which they claim too
     keeps_order: bool = False  # it runs tests in the order of its arguments
     unknown_test_exit: int | None = None  # its exit code for a name that is no test to it
 
@@ -82,7 +76,7 @@ class Reports(NamedTuple):
 
 
 class Tool(NamedTuple):
-    name: str = ""  # filled in from its module's name
+    name: str = ""  # filled in from the table of tools
     # A runner's failure counts against the tests, even if none of them ran. A linter's pass is no
     # candidate for the gate. A runtime's errors do not tell which program it ran.
     kind: Literal["runner", "linter", "runtime", "other"] = "other"

@@ -1,22 +1,14 @@
-"""RSpec."""
+"""RSpec, and Minitest, also as Rails runs it."""
 
 import re
 from collections.abc import Sequence
 
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.logs.patterns import LazyPattern
-from forge_analyzers.runners.logs.problem import Problem
-from forge_analyzers.runners.logs.reader import LogReader, counts
-from forge_analyzers.runners.tools import (
-    Arguments,
-    Command,
-    OwnCommand,
-    ProjectFiles,
-    Tool,
-    WantedTest,
-)
-from forge_analyzers.runners.tools._project import files_of
-from forge_analyzers.runners.tools._words import Options, is_under, matches, split_words
+from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, counts
+from forge_analyzers.runners.logs.reading import Frame, TestOutcome
+from forge_analyzers.runners.tools.options import Options, is_under, matches, split_words
+from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
+from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
 
 _TITLE = LazyPattern(r" {2}\d++\) (.++)")
 _TOTALS = LazyPattern(r"\d++ examples?, \d++ failures?")
@@ -77,11 +69,11 @@ _OPTIONS = Options(
 _MAY_SET_A_FLOOR = (".simplecov", "spec/spec_helper.rb", "spec/rails_helper.rb")
 
 
-def _home(project: ProjectFiles, path: str) -> str | None:
+def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
     if not path.endswith("_spec.rb") or project.says(path, "minitest"):
         return None
     folder = next(project.holding(path, ".rspec", "Gemfile"), "")
-    return None if project.says(folder + "spec/spec_helper.rb", "minitest/") else folder
+    return None if project.says(folder + "spec/spec_helper.rb", "minitest/") else ("rspec", folder)
 
 
 def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
@@ -119,7 +111,7 @@ def _usual_start(project: ProjectFiles, folder: str) -> Sequence[str]:
     return ["bundle", "exec", "rspec"] if bundled else ["rspec"]
 
 
-TOOL = Tool(
+RSPEC = Tool(
     kind="runner",
     families=("ruby",),
     programs=("rspec",),
@@ -137,5 +129,62 @@ TOOL = Tool(
         narrowers=("-t", "--tag"),
         reruns=("--only-failures", "--next-failure"),
     ),
-    command=Command(_home, _steps, spellings=("rspec",), includes=_includes),
+    command=Command(_steps, includes=_includes),
+)
+
+
+_OUTCOMES: dict[str, TestOutcome] = {".": "passed", "S": "skipped", "F": "failed", "E": "failed"}
+_RESULT = LazyPattern(r"([^#]++)#(test_.+) = [\d.]++ s = ([.SFE])$")
+_HEADING = LazyPattern(r"(?: *+\d++\) )?(Failure|Error|Skipped):$")
+_MINITEST_TITLE = LazyPattern(r"([^#]++)#(?:(?>(.+?) \[)(.+):(\d{1,9})\]|(.+)):$")
+# Minitest 4 and test-unit
+_OLD_TITLE = LazyPattern(
+    r"(?:Failure|Error): (test[_:].*?)\(([A-Z][\w:]*+)\)(?: \[.*\])?(?::(.*))?$"
+)
+_MINITEST_TOTALS = LazyPattern(r"\d++ (?:runs|tests), \d++ assertions, \d++ failures, \d++ errors")
+
+
+class Minitest(LogReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._heading = ""
+
+    def feed(self, line: str) -> None:
+        heading, self._heading = self._heading, ""
+        if _MINITEST_TOTALS.match(line):
+            found = counts(line)
+            failed = found.get("failure", 0) + found.get("error", 0)
+            self.totals(
+                found.get("run", found.get("test", 0)) - failed - found.get("skip", 0), failed
+            )
+        elif line.startswith("Run options: "):
+            self.ended = False
+        elif line.startswith("Interrupted. Exiting"):
+            self.stopped = True
+        elif next_heading := _HEADING.match(line):
+            self.current, self._heading = None, next_heading[1]
+        elif heading in ("Failure", "Error") and (title := _MINITEST_TITLE.match(line)):
+            self.recognised = True
+            problem = self.begin(Problem(None, f"{title[1]}::{title[2] or title[5]}"))
+            if title[3]:
+                problem.add_frame(Frame(title[3], int(title[4]), None))
+        elif old := _OLD_TITLE.match(f"{heading}: {line}" if heading else line):
+            self.recognised = True
+            self.begin(Problem(None, f"{old[2]}::{old[1]}")).add(old[3] or "")
+        elif result := _RESULT.match(line):
+            self.recognised = True
+            self.record(None, f"{result[1]}::{result[2]}", _OUTCOMES[result[3]])
+        elif line.startswith(("bin/rails test ", "rails test ", "Finished in ")):
+            self.current = None
+        elif self.current:
+            self.current.add(line)
+
+
+MINITEST = Tool(
+    kind="runner",
+    families=("ruby",),
+    prose_names=("minitest",),
+    cues=("Run options: ", " assertions, ", ") Failure:", ") Error:"),
+    reader=Minitest,
+    arguments=Arguments(filters=("--name",), excluders=("--exclude",)),
 )

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.runners.tools._project import ProjectFiles
+from forge_analyzers.runners.tools.project import ProjectFiles
 
 # After an option that forge does not know, only such a word is taken for tests to run.
 _PLAINLY_TESTS = r"(?:\./)?(?:tests?|specs?|__tests__|\.|\.\.\.)/?|.*\*.*|.*/\.\.\."

@@ -1,4 +1,4 @@
-"""What the runners that come as npm packages share."""
+"""What JavaScript's runners share, and the package managers that start them."""
 
 import os
 import re
@@ -6,9 +6,15 @@ from collections.abc import Sequence
 
 from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.tools._programs import on_path
-from forge_analyzers.runners.tools._project import OwnCommand, ProjectFiles, WantedTest, names_of
-from forge_analyzers.runners.tools._words import Options, is_under
+from forge_analyzers.runners.tools.options import Options, is_under
+from forge_analyzers.runners.tools.project import (
+    OwnCommand,
+    ProjectFiles,
+    WantedTest,
+    names_of,
+    on_path,
+)
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _PROGRAMS = "node_modules/.bin"
 _RUNNERS = ("jest", "vitest", "mocha", "_mocha")
@@ -16,11 +22,17 @@ _BUILD_FOLDERS = {"dist", "build", "out", "lib", "compiled", ".tmp", "dist-test"
 _COVERAGE_OPTIONS = Options()
 
 
-def package_using(project: ProjectFiles, path: str, tool: str) -> str | None:
-    """The nearest package that depends on the tool, or runs it."""
-    words = (f'"{tool}"', f'"{tool} ', f" {tool} ", f' {tool}"', f"/{tool}.js")
-    folders = project.holding(path, "package.json")
-    return next((f for f in folders if project.says(f + "package.json", *words)), None)
+def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
+    """node:test if the file imports it, or else the runner that a package above it names."""
+    packages = [*project.holding(path, "package.json")]
+    if project.says(path, "node:test"):
+        return "node", next(iter(packages), "")
+    for tool in ("vitest", "jest", "mocha"):
+        words = (f'"{tool}"', f'"{tool} ', f" {tool} ", f' {tool}"', f"/{tool}.js")
+        for folder in packages:
+            if project.says(folder + "package.json", *words):
+                return tool, folder
+    return None
 
 
 def in_environment(project: ProjectFiles, step: Step) -> Step:
@@ -75,3 +87,18 @@ def title_filter(option: str, tests: Sequence[WantedTest]) -> list[str]:
         return []
     escaped = (re.sub(r"[][(){}.*+?^|/]", r"\\\g<0>", title) for title in dict.fromkeys(titles))
     return [option, f"({'|'.join(escaped)})"]
+
+
+NPM = Tool(
+    families=("javascript",),
+    programs=("npm", "pnpm", "yarn", "bun"),
+    arguments=Arguments(subcommands=("t", "exec"), narrowers=("--workspace",), hands_on=True),
+)
+
+
+DENO = Tool(
+    kind="runner",
+    families=("javascript",),
+    programs=("deno",),
+    arguments=Arguments(filters=("--filter",), fail_fast=("--fail-fast",)),
+)
