@@ -70,8 +70,9 @@ def test_other_inventories_in_the_index_change_nothing(project, impact, repo, in
         "UPDATE postings SET units = x'00'",
         "UPDATE state SET version = 'older'",
         "DROP TABLE postings",
+        "UPDATE listing SET entries = x'00'",
     ],
-    ids=["overwritten", "facts", "postings", "outdated", "table"],
+    ids=["overwritten", "facts", "postings", "outdated", "table", "listing"],
 )
 def test_a_damaged_index_is_rebuilt(project, impact, index_file, damage):
     project.write(EDIT)
@@ -207,7 +208,7 @@ def test_processes_share_many_files_and_one_that_fails_loses_none(
 ):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     if program:
-        monkeypatch.setattr("forge_analyzers.predict.index.build._PROGRAM", program)
+        monkeypatch.setattr("forge_analyzers.predict.index.refresh._WORKER", program)
     project.commit(many_tests(200))
     totals = []
     refresh_index(repo, lambda files, total: totals.append(total) or files)

@@ -11,8 +11,9 @@ from forge_analyzers.git.location import require_location
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.lookup import Index
+from forge_analyzers.predict.index.store import spellings
 from forge_analyzers.predict.quick import ask_index, quick_tests
-from forge_analyzers.predict.records import Place, Prediction, spellings
+from forge_analyzers.predict.records import Place, Prediction
 from forge_analyzers.predict.targets import places_in_text
 
 _LARGE_GIT_INDEX = 150_000  # bytes, which is about 1,500 tracked files
@@ -29,9 +30,8 @@ def glance_at_text(repo: Repo, text: str) -> tuple[list[Place], list[Prediction]
     """The places that it names, and the tests likeliest to break by an edit there."""
 
     def look_up(db: sqlite3.Connection) -> list[Place]:
-        rows = db.execute("SELECT path, key FROM files JOIN blobs ON blob = id")
-        keys = {os.fsdecode(path): key for path, key in rows}
-        return places_in_text(Index(repo, dict.fromkeys(keys), db, keys), text)
+        listing = store.read_listing(db)
+        return places_in_text(Index(repo, dict.fromkeys(listing), db, listing), text)
 
     named = ask_index(repo.common_dir, look_up) or []
     places = [place for place in named if os.path.isfile(os.path.join(repo.root, place.path))]

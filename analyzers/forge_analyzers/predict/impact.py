@@ -8,9 +8,8 @@ from forge_analyzers.base.state import cache_folder
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.files import Inventory, tree_inventory, with_texts, worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edges import LOADING, Graph
 from forge_analyzers.predict.graph.edits import Action, Edit, compare, removed_file, whole_file
-from forge_analyzers.predict.graph.links import LOADING
 from forge_analyzers.predict.graph.routes import requesters
 from forge_analyzers.predict.graph.search import rank, select
 from forge_analyzers.predict.graph.starts import only_comments_differ, siblings_of, starts_of
@@ -141,7 +140,7 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
         siblings_of(graph, list(dict.fromkeys(edit.node[0] for edit in edits))),
         selected.whole | whole,
         selected.too_wide,
-        failed,
+        set(failed),
     )
     places = [_places(graph, listed) for listed in (edits, selected.unreached)]
     return Impact(order(graph, evidence), places[0], places[1], len(index.test_files))

@@ -17,7 +17,8 @@ from forge_analyzers.code.languages.units import Unit, unit_reader
 from forge_analyzers.code.paths import TEST_FOLDERS, is_test_file, sibling_tests, subject_of
 from forge_analyzers.git.location import Location
 from forge_analyzers.predict.index import store
-from forge_analyzers.predict.records import Prediction, spellings, unit_at
+from forge_analyzers.predict.index.store import spellings, unit_at
+from forge_analyzers.predict.records import Prediction
 
 T = TypeVar("T")
 
@@ -58,7 +59,7 @@ def ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], T]) -> T | No
     file = store.index_file(common_dir)
     if os.path.isfile(file):
         with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(file, timeout=0)) as db:
-            if db.execute("PRAGMA user_version").fetchone()[0] == store.FORMAT:
+            if store.format_of(db) == store.FORMAT:
                 return ask(db)
     return None
 

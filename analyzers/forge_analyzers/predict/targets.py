@@ -10,7 +10,8 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.graph.edits import Action, Edit, whole_file
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import with_index
-from forge_analyzers.predict.records import Place, Progress, unit_at
+from forge_analyzers.predict.index.store import unit_at
+from forge_analyzers.predict.records import Place, Progress
 
 _HOW: Action = "named"
 

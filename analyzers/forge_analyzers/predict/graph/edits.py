@@ -12,7 +12,7 @@ from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.layout import same_letters, same_meaning
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.predict.graph.links import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
+from forge_analyzers.predict.graph.edges import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
 from forge_analyzers.predict.index.scan import split_into_units
 
 Action = Literal["changed", "added", "removed", "deleted", "renamed", "named"]

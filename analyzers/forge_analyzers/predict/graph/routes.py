@@ -12,10 +12,9 @@ from forge_analyzers.code.paths import is_test_support
 from forge_analyzers.code.syntax.constructs import names_in, strings_in
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edges import CALL, MENTION, Graph, Hop, Link, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
-from forge_analyzers.predict.graph.links import CALL, MENTION, Hop, Link, Node, Trail
-from forge_analyzers.predict.records import ROUTE_NAME, URL, unit_at
+from forge_analyzers.predict.index.store import ROUTE_NAME, URL, unit_at
 
 # What is left of a tie, by how a URL fits a route, which may be mounted under a prefix.
 WHOLE = 0.9

@@ -1,4 +1,8 @@
-"""Following edits outwards: every test that they can break, and how strongly it is tied."""
+"""Following edits outwards: every test that they can break, and how strongly it is tied.
+
+More edits never select fewer tests. Each step only adds to what fewer edits would give, and a
+search either ends or gives way to all that it could have found.
+"""
 
 from collections.abc import Iterator
 from heapq import heappop, heappush
@@ -8,9 +12,8 @@ from forge_analyzers.base.names import folder_of
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.code.languages.units import COMPUTED_IMPORT, STARTS_PROCESS
 from forge_analyzers.code.paths import is_test_support
-from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Hop, Link, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
-from forge_analyzers.predict.graph.links import FAINTEST, LOADING, Hop, Link, Node, Trail
 from forge_analyzers.predict.graph.names import TooWide
 from forge_analyzers.predict.graph.starts import is_test_code
 from forge_analyzers.predict.index.refresh import is_indexed
@@ -18,7 +21,9 @@ from forge_analyzers.predict.index.refresh import is_indexed
 # In units of about a microsecond, in a large repository; see `Graph.allow`.
 SELECTION_WORK = 14_000
 CHECKING_WORK = 4_000
+RANKING_WORK = 10_000
 OPAQUE = 0.002  # the tie to code that may run anything
+SURE_TIE = 0.3  # a test tied this strongly is selected, whatever the cautious search says
 _START_WORK = 250
 _GONE = ("removed", "deleted", "renamed")
 
@@ -70,7 +75,7 @@ def _follow(graph: Graph, starts: Trail, edits: list[Edit]) -> tuple[Trail, list
     # Nearly all of it would be spent anyway, so a hopeless search is not begun.
     if _START_WORK * sum(not graph.index.is_test(p) for p, _ in starts) > graph.names.allowance:
         raise TooWide
-    trail = closure(graph, starts)
+    trail = _search(graph, starts, every=False, floor=0)
     unreached = _unreached(graph, edits)  # over edges that are paid for
     importers = {
         (edit.node[0], LOADING): Hop(FAINTEST, Link.HOLDS, edit.node)
@@ -78,8 +83,9 @@ def _follow(graph: Graph, starts: Trail, edits: list[Edit]) -> tuple[Trail, list
         if _may_be_in_use(edit)
     }
     if importers:
-        trail = closure(graph, importers | starts)
-    return sure_ties(graph, starts) | trail, unreached
+        trail = _search(graph, importers | starts, every=False, floor=0)
+    ties = _search(graph, starts, every=True, floor=SURE_TIE)
+    return {node: hop for node, hop in ties.items() if hop.strength >= SURE_TIE} | trail, unreached
 
 
 def _may_be_in_use(edit: Edit) -> bool:
@@ -87,7 +93,7 @@ def _may_be_in_use(edit: Edit) -> bool:
 
 
 def _fallback(graph: Graph, edit: Edit) -> list[str]:
-    """Something may call it in a way that no reading shows."""
+    """The tests for an edit that reaches none: something may call it in a way that is not seen."""
     path = edit.node[0]
     if not _may_be_in_use(edit):
         return []
@@ -120,21 +126,6 @@ def _opaque_code(graph: Graph, families: set[str]) -> Iterator[tuple[Node, Hop]]
                     yield (path, at), Hop(OPAQUE, link, None, term.strip(".(<>"))
 
 
-RANKING_WORK = 10_000  # in units of about a microsecond, in a large repository; see `Graph.allow`
-SURE_TIE = 0.3  # a test tied this strongly is selected, whatever the cautious search says
-
-
-def closure(graph: Graph, starts: Trail) -> Trail:
-    """Whatever may break. Raises `TooWide` rather than leave anything out."""
-    return _search(graph, starts, every=False, floor=0.0)
-
-
-def sure_ties(graph: Graph, starts: Trail) -> Trail:
-    """Raises `TooWide` likewise."""
-    trail = _search(graph, starts, every=True, floor=SURE_TIE)
-    return {node: hop for node, hop in trail.items() if hop.strength >= SURE_TIE}
-
-
 def rank(graph: Graph, starts: Trail, known: Trail | None = None) -> Trail:
     """The strongest ties, as far as the allowance goes. It adds to those that are `known`."""
     graph.allow(RANKING_WORK)
@@ -142,13 +133,13 @@ def rank(graph: Graph, starts: Trail, known: Trail | None = None) -> Trail:
 
 
 def _unreached(graph: Graph, edits: list[Edit]) -> list[Edit]:
-    """Those that lead to no test, as far as the allowance suffices to tell."""
+    """The edits that lead to no test, as far as the allowance suffices to tell."""
     tested: set[Node] = set()
     return [edit for edit in edits if not _reaches_a_test(graph, edit.node, tested)]
 
 
 def _reaches_a_test(graph: Graph, start: Node, tested: set[Node]) -> bool:
-    """`tested` holds nodes that are known to, and gains those on the way."""
+    """`tested` holds the nodes that are known to reach one, and gains those on the way."""
     sources: dict[Node, Node | None] = {start: None}
     pending = [start]
     try:
@@ -158,9 +149,11 @@ def _reaches_a_test(graph: Graph, start: Node, tested: set[Node]) -> bool:
                 while source := sources[node]:
                     tested.add(node := source)
                 return True
-            users = [edge.user for edge in graph.edges(node, False) if edge.user not in sources]
-            sources.update(dict.fromkeys(users, node))
-            pending += sorted(users, key=lambda user: graph.index.is_test(user[0]))
+            edges = [edge for edge in graph.edges(node, False) if edge.user not in sources]
+            # Tests are tried first, and then the strongest ties, which are cheap to follow.
+            edges.sort(key=lambda edge: (graph.index.is_test(edge.user[0]), edge.weight))
+            sources.update((edge.user, node) for edge in edges)
+            pending += [edge.user for edge in edges]
     except TooWide:
         return True
     return False
@@ -183,7 +176,7 @@ def _search(
     known: Trail | None = None,
     may_stop: bool = False,
 ) -> Trail:
-    """Strongest first, down to `floor`."""
+    """Strongest ties first, down to `floor`. Raises `TooWide`, unless it `may_stop` short."""
     trail = dict(known or {})
     starts = {n: h for n, h in starts.items() if n not in trail or h.strength > trail[n].strength}
     trail |= starts

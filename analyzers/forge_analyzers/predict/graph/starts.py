@@ -3,9 +3,17 @@
 from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests
-from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edges import (
+    IMPORT,
+    LOADING,
+    SIDE_EFFECT,
+    Edge,
+    Graph,
+    Hop,
+    Link,
+    Trail,
+)
 from forge_analyzers.predict.graph.edits import Edit
-from forge_analyzers.predict.graph.links import IMPORT, LOADING, SIDE_EFFECT, Edge, Hop, Link, Trail
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed
 

@@ -11,12 +11,11 @@ from itertools import chain
 from forge_analyzers.code.frameworks import Frameworks, is_inside
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.units import Unit
-from forge_analyzers.code.paths import is_test_file
 from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.git.files import Inventory, as_text, read_blobs, read_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store
-from forge_analyzers.predict.records import spellings
+from forge_analyzers.predict.index.store import spellings
 
 Mentions = dict[str, dict[int, str]]  # by path and unit, the term that was found there
 
@@ -25,12 +24,17 @@ _NO_UNITS = [Unit("", "", "file", 1, 1, -1, "", (), "")]
 
 class Index:
     def __init__(
-        self, repo: Repo, inventory: Inventory, db: sqlite3.Connection, keys: Mapping[str, str]
+        self,
+        repo: Repo,
+        inventory: Inventory,
+        db: sqlite3.Connection,
+        listing: Mapping[str, store.Entry],
     ) -> None:
         self.repo, self.inventory, self._db = repo, inventory, db
-        known = {row[0]: row for row in db.execute("SELECT key, id, tests FROM blobs")}
-        self.blobs: dict[str, int] = {path: known[key][1] for path, key in keys.items()}
-        self.test_counts: dict[str, int] = {path: known[key][2] for path, key in keys.items()}
+        self.blobs = {path: row for path, (_, row, _, _) in listing.items()}
+        self.test_counts = {path: tests for path, (_, _, tests, _) in listing.items()}
+        self.test_files = [path for path, (_, _, _, is_test) in listing.items() if is_test]
+        self._tests = set(self.test_files)
         self._paths: dict[int, list[str]] = {}
         for path, blob in self.blobs.items():
             self._paths.setdefault(blob, []).append(path)
@@ -41,7 +45,6 @@ class Index:
         self._mentions: dict[Sequence[str], Mentions] = {}
         self._postings: dict[Sequence[str], list[tuple[str, Sequence[int]]]] = {}
         self._sorted: dict[Sequence[str], list[Sequence[int]]] = {}
-        self._is_test: dict[str, bool] = {}
 
     def units(self, path: str) -> list[Unit]:
         if path not in self._units:
@@ -52,15 +55,11 @@ class Index:
     def imports(self, path: str) -> list[Import]:
         if path not in self._imports:
             blob = self.blobs.get(path)
-            rows = store.read_fact(self._db, "imports", blob) if blob else ()
-            self._imports[path] = list(map(Import._make, rows))
+            self._imports[path] = store.read_imports(self._db, blob) if blob else []
         return self._imports[path]
 
     def is_test(self, path: str) -> bool:
-        if path not in self._is_test:
-            tests = self.test_counts.get(path)
-            self._is_test[path] = tests is not None and is_test_file(path, tests > 0)
-        return self._is_test[path]
+        return path in self._tests
 
     @cached_property
     def frameworks(self) -> Frameworks:
@@ -69,10 +68,6 @@ class Index:
     def _importers_of(self, module: str) -> list[str]:
         paths = self.mentions("from " + re.split("[./]", module)[0])
         return [p for p in paths if any(is_inside(i.module, module) for i in self.imports(p))]
-
-    @cached_property
-    def test_files(self) -> list[str]:
-        return [path for path in self.blobs if self.is_test(path)]
 
     @cached_property
     def one_file_of_each_family(self) -> list[str]:
@@ -93,7 +88,7 @@ class Index:
         return self._mentions[terms]
 
     def holders(self, path: str, *terms: str) -> list[int]:
-        """The same for one file, at little cost however common the terms."""
+        """The units of one file that hold any of the terms. Quick, however common they are."""
         if terms not in self._sorted:
             self._sorted[terms] = [postings for _, postings in store.read_postings(self._db, terms)]
         first = self.blobs.get(path, 0) << store.UNIT_BITS

@@ -5,15 +5,34 @@ from functools import cache, lru_cache
 from itertools import accumulate
 
 from forge_analyzers.code.frameworks import Spelling, spellings_of_all
+from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.code.languages.roles import role_of
 from forge_analyzers.code.languages.units import STARTS_PROCESS, FileUnits, Unit, unit_reader
+from forge_analyzers.code.syntax.cache import outline_of
 from forge_analyzers.code.syntax.language import Language, load
 from forge_analyzers.code.syntax.outline import TITLED, Import, Outline, Symbol, Unparsed
-from forge_analyzers.predict.records import AT_IMPORT, REQUESTS, ROUTE_NAME, SERVES, URL, spellings
+from forge_analyzers.predict.index.store import (
+    AT_IMPORT,
+    REQUESTS,
+    ROUTE_NAME,
+    SERVES,
+    URL,
+    spellings,
+)
 
 _MAX_OVERLAP = 30
 _HOLDS_UNITS = ("class", "interface", "module", "extension", "suite", "variable", "type")
 _HAS_MEMBERS = ("class", "interface", "variable", "type")
+
+
+def scan(path: str, text: str) -> tuple[FileUnits, list[set[str]]]:
+    """With the terms of each unit."""
+    language = language_of(path) or UNKNOWN
+    file = split_into_units(language, text)
+    terms = read_terms(file, language)
+    for at in unit_reader(language).makers_of_tests(file, terms):
+        file.units[at] = file.units[at]._replace(role="test")
+    return file, terms
 
 
 def split_into_units(language: Language, text: str, cache: str | None = None) -> FileUnits:
@@ -22,7 +41,10 @@ def split_into_units(language: Language, text: str, cache: str | None = None) ->
         symbols, imports, code = load(language.skim)(text)
         lines, package = code.split("\n"), ""
     else:
-        outline = _outline(language, text, cache)
+        try:
+            outline = outline_of(text, language, cache)
+        except Unparsed:
+            outline = Outline([], [], text, text)
         symbols, lines, package = outline.symbols, outline.code.split("\n"), outline.package
         # Whoever imports a name that is only handed on is found without that statement.
         _blank_statements(lines, [*outline.imports, *outline.exports])
@@ -30,15 +52,6 @@ def split_into_units(language: Language, text: str, cache: str | None = None) ->
         imports = [*outline.imports, *(entry._replace(start=0, end=0) for entry in renamed)]
     units, annotated = _units(language, [] if _is_minified(symbols, lines) else symbols, len(lines))
     return FileUnits(units, imports, lines, _spans(units), package, annotated)
-
-
-def _outline(language: Language, text: str, cache: str | None) -> Outline:
-    from forge_analyzers.code.syntax.cache import outline_of
-
-    try:
-        return outline_of(text, language, cache)
-    except Unparsed:
-        return Outline([], [], text, text)
 
 
 def _blank_statements(lines: list[str], entries: list[Import]) -> None:
@@ -109,7 +122,10 @@ def _spans(units: list[Unit]) -> list[list[tuple[int, int]]]:
 
 
 def read_terms(file: FileUnits, language: Language) -> list[set[str]]:
-    """For each unit. Words in strings count: they name fixtures, attributes, modules and files."""
+    """For each unit, the words of its text: a syntax tree's tokens would take too long.
+
+    Words in strings count, as they name fixtures, attributes, modules and files.
+    """
     lines = _spaced("\n".join(file.lines), language).split("\n")
     terms = []
     for unit, spans in zip(file.units, file.spans, strict=True):
@@ -133,7 +149,7 @@ def read_terms(file: FileUnits, language: Language) -> list[set[str]]:
     for held in terms:
         if not starting.isdisjoint(held):
             held.add(STARTS_PROCESS)
-    add_url_terms(file, terms)
+    _add_url_terms(file, terms)
     return terms
 
 
@@ -168,7 +184,7 @@ _MAX_CALLEE = 60
 _COMPUTED = re.compile(r"[{}$<:%*\[]|^\d+$")
 
 
-def add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:
+def _add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:
     namers, clients = _framework_terms("route_name_calls"), _framework_terms("client_terms")
     for at, held in enumerate(terms):
         code = "\n".join(file.own_lines(at))

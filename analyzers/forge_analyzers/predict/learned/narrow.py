@@ -11,9 +11,10 @@ from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.index.store import spellings
 from forge_analyzers.predict.learned.record import Record, members, shape_of
-from forge_analyzers.predict.order.cases import cases_of
-from forge_analyzers.predict.records import Prediction, spellings
+from forge_analyzers.predict.order.signs import cases_of
+from forge_analyzers.predict.records import Prediction
 
 # Log odds, for a test that was seen to enter the edit. The order changes little with them.
 _BIAS = 1.0

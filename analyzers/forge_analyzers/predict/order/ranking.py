@@ -1,23 +1,32 @@
 """The selected tests in order, each with its chance of failing and a reason."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from forge_analyzers.code.languages import UNKNOWN, language_of
-from forge_analyzers.predict.graph.edges import Graph
-from forge_analyzers.predict.graph.links import FAINTEST, LOADING, MODULE, Hop, Link, Node, Trail
+from forge_analyzers.predict.graph.edges import (
+    FAINTEST,
+    LOADING,
+    MODULE,
+    Graph,
+    Hop,
+    Link,
+    Node,
+    Trail,
+)
 from forge_analyzers.predict.order.signs import CASE, FILE, Leads, Weighing, chance, merit
-from forge_analyzers.predict.records import Prediction
+from forge_analyzers.predict.records import Identity, Prediction
 
 MAX_NAMED = 4000  # tests; past that, the remaining files are given whole
 MAX_NAMED_OF_ALL = 250  # the same, when all of a larger suite is selected
 MIN_FILES_NAMED = 5
+_MAX_HOPS = 6  # that a reason spells out
 _MIDDLE_GAP = sum(CASE) / 2  # the merit that a middling test lacks beside the best of its file
 
 
 def order(graph: Graph, leads: Leads) -> list[Prediction]:
     """Test by test in the likeliest files, and the rest as whole files."""
     evidence = Weighing(graph, leads)
-    scorer, counts = _Scorer(graph, leads, evidence), graph.index.test_counts
+    reasons, counts = _Reasons(graph, leads, evidence), graph.index.test_counts
     merits = {path: merit(FILE, signs) for path, signs in evidence.files.items()}
     total = sum(counts.get(path, 0) for path in merits)
     limit = MAX_NAMED_OF_ALL if leads.too_wide and total > MAX_NAMED else MAX_NAMED
@@ -25,64 +34,66 @@ def order(graph: Graph, leads: Leads) -> list[Prediction]:
     predictions: list[Prediction] = []
     for turn, path in enumerate(sorted(merits, key=lambda p: (p not in failed, -merits[p], p))):
         if (len(predictions) < limit or turn < MIN_FILES_NAMED) and path in counts:
-            predictions += scorer.tests(path, merits[path])
+            predictions += _named_tests(evidence, reasons, path, merits[path], leads.failed)
         else:  # it stands where its middle test would
             score = chance(merits[path], _MIDDLE_GAP, counts.get(path, 0) // 2 + 1, path in failed)
             node = evidence.nearest.get(path, (path, LOADING))
-            why = scorer.why(path, node, False, path in failed)
+            why = reasons.why(path, node, False, path in failed)
             predictions.append(Prediction(path, None, score, why))
     return sorted(predictions, key=lambda prediction: -prediction.score)
 
 
-class _Scorer:
-    def __init__(self, graph: Graph, leads: Leads, evidence: Weighing) -> None:
-        self._leads, self._evidence = leads, evidence
-        self._reasons = [Reasons(graph, leads.ties), Reasons(graph, leads.selected)]
-        self._failed = set(leads.failed)
+def _named_tests(
+    evidence: Weighing,
+    reasons: "_Reasons",
+    path: str,
+    file_merit: float,
+    failed: Collection[Identity],
+) -> Iterator[Prediction]:
+    weighed = [(merit(CASE, each.signs), each) for each in evidence.cases(path)]
+    weighed.sort(key=lambda pair: -pair[0])
+    for place, (worth, (case, _, tied)) in enumerate(weighed, 1):
+        has_failed = any(
+            key in failed for key in ((path, case.name), (None, case.name), (path, None))
+        )
+        score = chance(file_merit, weighed[0][0] - worth, place, has_failed)
+        why = reasons.why(path, tied, tied == case.body and tied[1] != LOADING, has_failed)
+        yield Prediction(path, case.name, score, why)
 
-    def tests(self, path: str, file_merit: float) -> Iterator[Prediction]:
-        weighed = [(merit(CASE, each.signs), each) for each in self._evidence.cases(path)]
-        weighed.sort(key=lambda pair: -pair[0])
-        for place, (worth, (case, _, tied)) in enumerate(weighed, 1):
-            known_as = ((path, case.name), (None, case.name), (path, None))
-            failed = not self._failed.isdisjoint(known_as)
-            score = chance(file_merit, weighed[0][0] - worth, place, failed)
-            why = self.why(path, tied, tied == case.body and tied[1] != LOADING, failed)
-            yield Prediction(path, case.name, score, why)
+
+class _Reasons:
+    """A trail in words that a person can check: "calls parse, which you changed (a.py:3)"."""
+
+    def __init__(self, graph: Graph, leads: Leads, evidence: Weighing) -> None:
+        self._graph, self._leads, self._evidence = graph, leads, evidence
 
     def why(self, path: str, node: Node, is_the_test: bool, failed: bool) -> str:
-        sibling = self._leads.siblings.get(path)
-        knowing = [reasons for reasons in self._reasons if node in reasons.trail]
-        if sibling and self._evidence.strength(node) < FAINTEST:
-            why = f"its file is named after {sibling}"
-        elif knowing:
-            why = max(knowing, key=lambda r: r.trail[node].strength).of(node, is_the_test)
+        leads = self._leads
+        trails = [trail for trail in (leads.ties, leads.selected) if node in trail]
+        if path in leads.siblings and self._evidence.strength(node) < FAINTEST:
+            why = f"its file is named after {leads.siblings[path]}"
+        elif trails:
+            why = self._tell(max(trails, key=lambda trail: trail[node].strength), node, is_the_test)
         else:
-            why = self._leads.whole.get(path, "it may inherit a test that is affected")
+            why = leads.whole.get(path, "it may inherit a test that is affected")
         return f"{why}; it failed lately" if failed else why
 
-
-_MAX_HOPS = 6
-
-
-class Reasons:
-    def __init__(self, graph: Graph, trail: Trail) -> None:
-        self._graph, self.trail = graph, trail
-        self._told: dict[tuple[Link, Node | None, str], str] = {}
-
-    def of(self, node: Node, is_the_test: bool) -> str:
-        """As in "calls parse, which you changed (a.py:3)". A test itself goes unnamed."""
-        hop = self.trail[node]
+    def _tell(self, trail: Trail, node: Node, is_the_test: bool) -> str:
+        """The test itself goes unnamed."""
+        hop, named = trail[node], self._label(node)
         if hop.link is Link.EDITED:
-            subject = "it" if is_the_test else self._label(node)
-            return _with_place(f"{_words(hop)} {subject}", hop)
-        key = (hop.link, hop.source, hop.detail)
-        if key not in self._told:
-            self._told[key] = self._tell(node)
-        if is_the_test:
-            return self._told[key]
-        subject = "its file" if node[1] == LOADING else self._label(node)
-        return f"{subject} {self._told[key]}"
+            return _with_place(f"{_words(hop)} {'it' if is_the_test else named}", hop)
+        subject = "" if is_the_test else "its file " if node[1] == LOADING else f"{named} "
+        clauses: list[str] = []
+        while hop.source:
+            label = self._label(hop.source)
+            if label != named or not clauses:
+                clauses.append(f"{_words(hop)} {label}")
+            hop, named = trail[hop.source], label
+        if len(clauses) > _MAX_HOPS:
+            steps = len(clauses) - _MAX_HOPS + 2
+            clauses[_MAX_HOPS - 2 :] = [f"leads in {steps} steps to {named}"]
+        return subject + ", which ".join([*clauses, _with_place(_words(hop), hop)])
 
     def _label(self, node: Node) -> str:
         path, at = node
@@ -93,19 +104,6 @@ class Reasons:
             return str(at).lstrip(".")
         noun = (language_of(path) or UNKNOWN).fixture_noun
         return f"the {noun} {unit.name}" if unit.role == "fixture" else unit.qualified
-
-    def _tell(self, node: Node) -> str:
-        clauses: list[str] = []
-        hop, named = self.trail[node], self._label(node)
-        while hop.source:
-            label = self._label(hop.source)
-            if label != named or not clauses:
-                clauses.append(f"{_words(hop)} {label}")
-            hop, named = self.trail[hop.source], label
-        if len(clauses) > _MAX_HOPS:
-            skipped = len(clauses) - _MAX_HOPS + 1
-            clauses[_MAX_HOPS - 2 :] = [f"leads in {skipped + 1} steps to {named}"]
-        return ", which ".join([*clauses, _with_place(_words(hop), hop)])
 
 
 def _words(hop: Hop) -> str:

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from forge_analyzers.base.names import folder_of, stem_of
 from forge_analyzers.base.text import stems
 from forge_analyzers.code.paths import module_name
-from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edges import Graph, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
-from forge_analyzers.predict.graph.links import Node, Trail
-from forge_analyzers.predict.records import spellings
+from forge_analyzers.predict.index.store import spellings
 
 # How much a word counts, by where the edit has it.
 IN_NAME = 3.0
