@@ -6,6 +6,8 @@ line starts with `+ `, `- ` or two spaces. After `<-` stands the rule that has t
 """
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,14 +15,14 @@ import pytest
 import forge_analyzers
 import forge_hooks
 from forge_analyzers import api
-from forge_analyzers.code.languages import LANGUAGES, language_of
-from forge_analyzers.code.syntax.language import Language, load
+from forge_analyzers.code.languages import all_languages, extensions_of, language_of
+from forge_analyzers.code.syntax.language import Language, Syntax
 from forge_analyzers.code.syntax.source import Source
 
 SAMPLES = Path(__file__).with_name("samples")
-PARTS = ("grammar", "script", "source_view", "declared_name", "import_reader", "strict_parser")
-PARTS += ("resolver", "skim", "unit_reader", "package_of_import")
-each_language = pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
+each_language = pytest.mark.parametrize(
+    "language", all_languages(), ids=lambda language: language.name
+)
 
 
 def read_sample(language):
@@ -62,10 +64,11 @@ def test_the_sample(project, language):
             assert (first.path, first.name) == (path, mark.removeprefix("predicted "))
 
 
-@each_language
-def test_every_part_can_be_loaded(language):
-    parts = [getattr(language, field) for field in PARTS] + [r for _, r in language.manifests]
-    assert all(callable(load(part)) for part in parts if part)
+def test_one_file_loads_one_language():
+    code = "import sys, forge_analyzers.code.paths as p; p.kind_of('a.go'); print(*sys.modules)"
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    loaded = [name for name in said.stdout.split() if ".languages." in name or "sitter" in name]
+    assert loaded == ["forge_analyzers.code.languages.go"]
 
 
 @each_language
@@ -78,11 +81,9 @@ def test_a_file_cut_short_anywhere_can_be_read(language):
 
 
 def test_a_record_with_only_a_grammar_is_enough(project, monkeypatch):
-    bare = Language(
-        "plain", ".py", "plain", grammar="tree_sitter_python.language", queries="python/python.scm"
-    )
-    monkeypatch.setitem(forge_analyzers.code.languages._BY_EXTENSION, "py", bare)
-    before, after, _ = read_sample(next(each for each in LANGUAGES if each.name == "python"))
+    bare = Language("plain", "python", syntax=Syntax("tree_sitter_python.language", "python"))
+    monkeypatch.setattr("forge_analyzers.code.languages._load", lambda family, name: bare)
+    before, after, _ = read_sample(next(each for each in all_languages() if each.name == "python"))
     project.commit(before)
     project.write(after)
     footprint = project.judge("Fix total")
@@ -93,8 +94,10 @@ def test_a_record_with_only_a_grammar_is_enough(project, monkeypatch):
 
 def test_no_other_module_knows_a_language_by_its_name():
     """A tool says which families it runs, and a shell is also a program that can be started."""
-    names = {language.name for language in LANGUAGES} | {each.family for each in LANGUAGES}
-    extensions = {extension for each in LANGUAGES for extension in each.extensions.split()}
+    names = {language.name for language in all_languages()} | {
+        each.family for each in all_languages()
+    }
+    extensions = {extension for each in all_languages() for extension in extensions_of(each.family)}
     offenders = []
     for package in (forge_analyzers, forge_hooks):
         for path in Path(package.__file__).parent.rglob("*.py"):

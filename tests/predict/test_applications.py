@@ -114,6 +114,7 @@ def test_settings_mean_nothing_without_their_framework(project, after):
 
 def test_a_decorated_route_under_a_prefix(project, after):
     routes = """
+        from fastapi import APIRouter
         router = APIRouter(prefix="/items")
         @router.get("/")
         def one():
@@ -135,6 +136,7 @@ def test_inline_handlers_and_file_routes(project, after):
 
     project.commit(
         {
+            "package.json": '{"dependencies": {"express": "5", "next": "15"}}',
             "src/web.ts": "app.get('/ant', () => {\n  end(1)\n})\napp.get('/bee', () => end(2))\n",
             "app/cow/[id]/route.ts": "export function GET() { return 3 }\n",
             "e2e/all.test.ts": visit("a", "/ant") + visit("b", "/bee") + visit("c", "/cow/7"),

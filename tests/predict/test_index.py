@@ -191,7 +191,7 @@ def test_the_quick_predictor_imports_nothing_heavy(project):
 def test_processes_agree_on_the_version_though_one_writes_bytecode(project):
     source, uncompiled = forge_analyzers.__path__[0], shutil.ignore_patterns("__pycache__")
     shutil.copytree(source, project.root / "forge_analyzers", ignore=uncompiled)
-    code = "from forge_analyzers.code.syntax.cache import PARSER_VERSION; print(PARSER_VERSION)"
+    code = "from forge_analyzers.code.syntax.source import PARSER_VERSION; print(PARSER_VERSION)"
     before, after = (project.run(sys.executable, flag, "-c", code).stdout for flag in ("-B", "-E"))
     assert (project.root / "forge_analyzers/code/syntax/__pycache__").exists()
     assert before == after != ""

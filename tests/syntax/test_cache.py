@@ -1,8 +1,8 @@
 import zlib
 
 from forge_analyzers.code.languages import language_of
-from forge_analyzers.code.syntax.cache import constructs_of, kept_outline, outline_of
 from forge_analyzers.code.syntax.read_outline import read_outline
+from forge_analyzers.code.syntax.source import constructs_of, kept_outline, outline_of
 
 PYTHON = language_of("a.py")
 TEXT = (
@@ -39,7 +39,7 @@ def test_an_entry_of_another_release_is_never_decoded(tmp_path):
 
 def test_the_entries_of_a_large_change_do_not_put_each_other_out(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "forge_analyzers.code.syntax.cache.PARSER_VERSION", "1"
+        "forge_analyzers.code.syntax.source.PARSER_VERSION", "1"
     )  # it decides the slots
     texts = [f"def f{number}(): pass\n" for number in range(120)]
     for text in texts:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import forge_analyzers
 from forge_analyzers.code.languages import language_of
-from forge_analyzers.code.languages.python.skim import skim
+from forge_analyzers.code.languages.python_skim import skim
 from forge_analyzers.code.syntax.read_outline import read_outline
 from forge_analyzers.predict.graph.edits import compare
 from forge_analyzers.predict.index.scan import read_terms, split_into_units

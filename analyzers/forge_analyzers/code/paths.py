@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from forge_analyzers.base.names import Names, stem_of
-from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, language_of
+from forge_analyzers.code.languages import UNKNOWN, language_of
 
 Kind = Literal["source", "test", "docs", "config", "lock", "generated", "binary"]
 
@@ -20,8 +20,9 @@ _VENDOR_FOLDERS = Names(
     "vendor _vendor vendored third_party third-party thirdparty node_modules bower_components"
     " site-packages .venv __pycache__ __generated__ __snapshots__"
 )
-_GENERATED = Names("*.min.css *.css.map *.snap") + " ".join(
-    dict.fromkeys(language.generated_files.written for language in LANGUAGES)
+_GENERATED = Names(
+    "*.min.css *.css.map *.snap *.min.js *.js.map *_pb2.py *_pb2.pyi *_pb2_grpc.py *.pb.go"
+    " *_generated.go *.pb.cc *.pb.h *.designer.cs *.g.cs"
 )
 # `testing/` is as often a library's help for its users' tests, so there each file's name decides.
 _FOLDERS_OF_TEST_CODE = TEST_FOLDERS - {"testing"} | {
@@ -76,7 +77,10 @@ def kind_of(path: str, attributes: Mapping[str, str] | None = None, binary: bool
     if (is_code and _has_test_name(path)) or not _FOLDERS_OF_TEST_CODE.isdisjoint(folders):
         return "test"
     documents = ending in _DOC_ENDINGS or (stem in _DOC_NAMES and not ending)
-    packaged = (language or UNKNOWN).folders_are_packages or folders[:1] in (["src"], ["lib"])
+    packaged = (language or UNKNOWN).modules.folders_are_packages or folders[:1] in (
+        ["src"],
+        ["lib"],
+    )
     in_docs = not packaged and _DOC_FOLDERS.has_any(folders[:2])
     if _said(attributes, "linguist-documentation", documents or in_docs):
         return "docs"
@@ -90,22 +94,24 @@ def is_test_file(path: str, has_tests: bool) -> bool:
         return False  # most files, and quick to tell
     language, stem = language_of(path) or UNKNOWN, stem_of(path)
     folders = lowered.split("/")[:-1]
-    if stem in language.test_support_files or "testdata" in folders:
+    if stem in language.tests.test_support_files or "testdata" in folders:
         return False
-    named = stem in language.test_files
+    named = stem in language.tests.test_files
     in_tests = not TEST_FOLDERS.isdisjoint(folders) and _NOT_RUN.isdisjoint(folders)
-    if language.finds_tests == "by name":
+    if language.tests.finds_tests == "by name":
         return has_tests and named
     if has_tests:
-        by_folder = in_tests and (language.tests_go_by_folder or stem not in language.package_files)
-        return named or by_folder or language.finds_tests == "anywhere"
+        by_folder = in_tests and (
+            language.tests.tests_go_by_folder or stem not in language.modules.package_files
+        )
+        return named or by_folder or language.tests.finds_tests == "anywhere"
     # Its tests may be inherited or made at run time, or be the script itself.
-    if "." not in stem and (stem in _SUPPORT or stem in language.package_files):
+    if "." not in stem and (stem in _SUPPORT or stem in language.modules.package_files):
         return named and in_tests and stem.startswith("test_")
     if named:
-        return in_tests or language.tests_go_by_folder or language is UNKNOWN
+        return in_tests or language.tests.tests_go_by_folder or language is UNKNOWN
     directly = in_tests and folders[-1] in TEST_FOLDERS
-    return language.tests_go_by_folder and directly and stem not in _SUPPORT
+    return language.tests.tests_go_by_folder and directly and stem not in _SUPPORT
 
 
 def is_test_support(path: str) -> bool:
@@ -148,11 +154,11 @@ def _said(attributes: Mapping[str, str], name: str, otherwise: bool) -> bool:
 
 def _has_test_name(path: str) -> bool:
     language, stem = language_of(path) or UNKNOWN, stem_of(path)
-    return stem in language.test_files or stem in language.test_support_files
+    return stem in language.tests.test_files or stem in language.tests.test_support_files
 
 
 def _stands_for_folder(stem: str, path: str) -> bool:
-    return stem in ("test", "tests") or stem in (language_of(path) or UNKNOWN).package_files
+    return stem in ("test", "tests") or stem in (language_of(path) or UNKNOWN).modules.package_files
 
 
 def _may_be_a_sibling(path: str) -> bool:
@@ -161,7 +167,7 @@ def _may_be_a_sibling(path: str) -> bool:
         return True
     in_tests = not TEST_FOLDERS.isdisjoint(folders) and _NOT_RUN.isdisjoint(folders)
     language = language_of(path)
-    return in_tests and (language is None or language.tests_go_by_folder)
+    return in_tests and (language is None or language.tests.tests_go_by_folder)
 
 
 def _kin(path: str) -> str:

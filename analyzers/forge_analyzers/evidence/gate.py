@@ -279,7 +279,7 @@ def _is_a_project(run: Run) -> bool:
 
 def _is_of_the_suite(path: str) -> bool:
     language = language_of(path)
-    if language is None or stem_of(path) not in language.test_files:
+    if language is None or stem_of(path) not in language.tests.test_files:
         return False
     return kind_of(path) == "test" and _APART.isdisjoint(path.split("/"))
 

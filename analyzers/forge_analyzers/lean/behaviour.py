@@ -1,8 +1,7 @@
 """Whether an edit can change what the product does."""
 
 from forge_analyzers.code.languages.roles import is_test_module
-from forge_analyzers.code.syntax.constructs import Constructs, Token, touching
-from forge_analyzers.code.syntax.layout import same_meaning
+from forge_analyzers.code.syntax.constructs import Constructs, Token, same_meaning, touching
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.segments import Segment, lines_of
 from forge_analyzers.lean.speaking import stands_alone
@@ -28,9 +27,9 @@ def _filled(source: Source, lines: range) -> list[str]:
 def _working_tokens(source: Source, constructs: Constructs, lines: range) -> list[Token]:
     """Without the statements that only print or log, and the imports that serve those."""
     language = source.language
-    idle = {entry.start for entry in source.imports if entry.module in language.log_modules}
+    idle = {entry.start for entry in source.imports if entry.module in language.idioms.log_modules}
     for call in touching(constructs.calls, frozenset(lines)):
-        speaks = (language.print_calls, language.log_calls, language.debuggers)
+        speaks = (language.idioms.print_calls, language.idioms.log_calls, language.idioms.debuggers)
         span = range(call.line, call.end + 1)
         if any(names.has_any(call.spellings) for names in speaks):
             idle.update(span if stands_alone(call, constructs.tokens_on(span)) else ())

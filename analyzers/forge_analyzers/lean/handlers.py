@@ -61,7 +61,7 @@ class Shim(NamedTuple):
 
 
 def takes_any_error(handler: Handler, language: Language) -> bool:
-    return not handler.types or language.broad_errors.has_any(handler.types)
+    return not handler.types or language.idioms.broad_errors.has_any(handler.types)
 
 
 def gives_up(handler: Handler, language: Language) -> bool:
@@ -69,19 +69,19 @@ def gives_up(handler: Handler, language: Language) -> bool:
     written = "".join(handler.body)
     if written in _NOTHING:
         return True
-    if language.errors_are_values:
+    if language.idioms.errors_are_values:
         return False
     return written in _LEAVES_LOOP or "".join(_value_given(handler.body)) in _BLANK_VALUES
 
 
 def carries_on(handler: Handler, language: Language) -> bool:
     """Whether the program goes on as if nothing had happened, at most after a line in a log."""
-    if language.errors_are_values:
+    if language.idioms.errors_are_values:
         return False
     pieces = outside_brackets(handler.body)
     opening = next((n for n, piece in enumerate(pieces) if piece[0] == "("), 0)
     callee = "".join(piece[0] for piece in pieces[:opening])
-    if callee in language.log_calls or callee in language.print_calls:
+    if callee in language.idioms.log_calls or callee in language.idioms.print_calls:
         handler = handler._replace(body=tuple(text for p in pieces[opening + 1 :] for text in p))
     return gives_up(handler, language)
 
@@ -157,12 +157,12 @@ def shims(source: Source, constructs: Constructs) -> Iterator[Shim]:
     tried = [
         (range(handler.start, handler.end + 1), False)
         for handler in constructs.handlers
-        if language.import_errors.has_any(handler.types)
+        if language.idioms.import_errors.has_any(handler.types)
     ]
     chosen = [
         (range(branch.line, branch.end + 1), True)
         for branch in constructs.branches
-        if branch.end > branch.body_end and language.version_tests.has_any(branch.condition)
+        if branch.end > branch.body_end and language.idioms.version_tests.has_any(branch.condition)
     ]
     for lines, by_version in tried + chosen:
         entries = [entry for entry in source.imports if entry.start in lines]

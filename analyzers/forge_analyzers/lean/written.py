@@ -4,7 +4,6 @@ from itertools import groupby, zip_longest
 
 from forge_analyzers.base.text import split_lines
 from forge_analyzers.code.languages import UNKNOWN, language_of
-from forge_analyzers.code.syntax.language import load
 from forge_analyzers.git.change import FileChange, Hunk
 from forge_analyzers.git.files import with_texts
 from forge_analyzers.git.repo import Repo
@@ -21,9 +20,9 @@ def as_written(repo: Repo | None, files: list[FileChange]) -> dict[str, FileChan
         stored += with_texts(repo, unloaded, MAX_NOTEBOOK_BYTES)
     written = {}
     for file in stored:
-        if file.old_text is None or file.new_text is None:
+        view = (language_of(file.path) or UNKNOWN).source_view
+        if view is None or file.old_text is None or file.new_text is None:
             continue
-        view = load((language_of(file.path) or UNKNOWN).source_view)
         try:
             old, new = view(file.old_text), view(file.new_text)
         except (ValueError, RecursionError):

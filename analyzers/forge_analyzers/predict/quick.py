@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.code.languages.units import Unit, unit_reader
 from forge_analyzers.code.paths import TEST_FOLDERS, is_test_file, sibling_tests, subject_of
+from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.location import Location
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.store import spellings, unit_at
@@ -124,9 +124,12 @@ class _Search:
     def _users_of(self, unit: Unit) -> tuple[str, list[tuple[str, Unit]]]:
         """With the name that they use: for a member that nobody names, that of its type."""
         language = self._language
-        is_implicit = unit.name in language.constructors or unit.name in language.implicit_members
+        is_implicit = (
+            unit.name in language.definitions.constructors
+            or unit.name in language.definitions.implicit_members
+        )
         if not (unit.owner and is_implicit):
-            needs_dot = unit.owner and language.members_need_dot
+            needs_dot = unit.owner and language.indexing.members_need_dot
             users = self._holders(spellings(unit.name)[3 if needs_dot else 0 :])
             if users or not unit.owner:
                 return unit.name, users
@@ -160,5 +163,5 @@ class _Search:
 
     def _runner_name(self, test: Unit) -> str | None:
         """None for the whole file."""
-        reader = unit_reader(self._language)
+        reader = self._language.indexing.unit_reader
         return reader.runner_name(test) if test.name and reader.knows_full_names else None

@@ -8,7 +8,6 @@ from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import quote, start_of_file
 from forge_analyzers.code.languages import family_of, language_of
 from forge_analyzers.code.paths import is_test_file
-from forge_analyzers.code.syntax.language import load
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.git.location import Location, current_branch
 from forge_analyzers.predict.quick import indexed_name_at, quick_tests
@@ -62,12 +61,12 @@ def _symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool
     language = language_of(path)
     if language is None or language.source_view:
         return None
-    if language.skim:
+    if language.indexing.skim:
         if indexed := indexed_name_at(where.common_dir, path, text, line):
             return indexed  # which saves loading the reader
-        symbols = load(language.skim)("\n".join(text.split("\n")[: line + _LOOK_AHEAD]))[0]
+        symbols = language.indexing.skim("\n".join(text.split("\n")[: line + _LOOK_AHEAD]))[0]
     else:
-        from forge_analyzers.code.syntax.cache import kept_outline, outline_of
+        from forge_analyzers.code.syntax.source import kept_outline, outline_of
 
         try:
             outline = (outline_of if may_parse else kept_outline)(

@@ -15,7 +15,6 @@ from forge_analyzers.actions.trim.disk import Content, Rewrite, checked_out, wit
 from forge_analyzers.actions.trim.references import Trimmed, source_of
 from forge_analyzers.base.text import decode, identifiers, read_toml
 from forge_analyzers.code.languages import language_of
-from forge_analyzers.code.syntax.language import load
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.code.syntax.tree import count_errors
 from forge_analyzers.git.change import FileChange
@@ -243,9 +242,9 @@ def faults(path: str, text: str) -> int:
     try:
         if path.endswith((".json", ".toml")):
             (json.loads if path.endswith(".json") else read_toml)(text)
-        elif language and language.strict_parser:
+        elif language and language.syntax.strict_parser:
             with warnings.catch_warnings(action="ignore"):
-                load(language.strict_parser)(text)
+                language.syntax.strict_parser(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         errors += 1
     return errors

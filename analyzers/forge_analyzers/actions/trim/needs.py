@@ -213,7 +213,9 @@ def uses(path: str, source: Source, numbers: Collection[int], lost: Missing) -> 
         modules = [module_words(entry.module) for entry in source.imports]
         return name in seen.imported and any(not m or module_name(home.path) in m for m in modules)
     has_namesake = any(symbol.name == name and symbol.parent < 0 for symbol in source.symbols)
-    by_sight = not home.language.names_need_import and name in seen.names and not has_namesake
+    by_sight = (
+        not home.language.modules.names_need_import and name in seen.names and not has_namesake
+    )
     if home.status == "added" and not lost.home.staying:  # any other user names the file too
         return by_sight
     return by_sight or name in seen.imported or (is_spelled and not has_namesake)

@@ -1,39 +1,50 @@
-"""Every language that forge reads. Each folder here has its records and its query.
+"""Every language that forge reads. A language's module is imported when a file of it turns up."""
 
-A folder is found by being here, so there is no list to add it to. Its `__init__` is imported by
-every hook, so whatever costs time is a part, which is loaded when it is first needed.
-"""
-
-import os
+from functools import cache
 from importlib import import_module
 
 from forge_analyzers.code.syntax.language import Language
 
 UNKNOWN = Language()
 
-
-def _records() -> list[Language]:
-    folders = os.listdir(os.path.dirname(__file__))
-    modules = [import_module(f"{__name__}.{name}") for name in sorted(folders) if name.isalnum()]
-    found = (value for module in modules for value in vars(module).values())
-    return [
-        language._replace(
-            family=language.family or language.name,
-            queries=language.queries or f"{language.name}/{language.name}.scm",
-        )
-        for language in dict.fromkeys(value for value in found if isinstance(value, Language))
-    ]
-
-
-LANGUAGES = _records()
-_BY_EXTENSION = {
-    extension[1:]: language for language in LANGUAGES for extension in language.extensions.split()
+# By family and name, the extensions. A family is the languages that use each other's definitions.
+# It has a module of its name here, where each language's record has its name in capitals.
+_EXTENSIONS = {
+    "bash": {"bash": ".sh .bash"},
+    # A `.h` file may hold either language, and the C++ grammar reads nearly all of C.
+    "c": {"c": ".c", "cpp": ".cc .cpp .cxx .h .hh .hpp .hxx"},
+    "csharp": {"csharp": ".cs"},
+    "go": {"go": ".go"},
+    "javascript": {
+        "javascript": ".js .jsx .mjs .cjs",
+        "typescript": ".ts .mts .cts",
+        "tsx": ".tsx",
+        "vue": ".vue",
+        "svelte": ".svelte",
+        "astro": ".astro",
+    },
+    "jvm": {"java": ".java", "kotlin": ".kt .kts", "scala": ".scala .sc"},
+    "php": {"php": ".php"},
+    "python": {"python": ".py .pyi .pyw", "notebook": ".ipynb"},
+    "ruby": {"ruby": ".rb .rake .gemspec"},
+    "rust": {"rust": ".rs"},
+    "swift": {"swift": ".swift"},
 }
-_FAMILIES = {f".{ending}": each.family for ending, each in _BY_EXTENSION.items() if each.indexed}
+_NEVER_IMPORTED = (".ipynb",)
+_BY_EXTENSION = {
+    extension: (family, name)
+    for family, languages in _EXTENSIONS.items()
+    for name, extensions in languages.items()
+    for extension in extensions.split()
+}
+_FAMILIES = {
+    key: family for key, (family, _) in _BY_EXTENSION.items() if key not in _NEVER_IMPORTED
+}
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_EXTENSION.get(path.rpartition(".")[2].lower()) if "." in path else None
+    found = _BY_EXTENSION.get(path[path.rfind(".") :].lower())
+    return _load(*found) if found else None
 
 
 def family_of(path: str) -> str:
@@ -42,5 +53,16 @@ def family_of(path: str) -> str:
 
 
 def extensions_of(family: str) -> list[str]:
-    kin = (language for language in LANGUAGES if language.family == family and language.indexed)
-    return [extension for language in kin for extension in language.extensions.split()]
+    return [extension for extension, each in _FAMILIES.items() if each == family]
+
+
+@cache
+def all_languages() -> list[Language]:
+    """This imports them all, so it is not for a hook that has one file to look at."""
+    return [_load(family, name) for family, names in _EXTENSIONS.items() for name in names]
+
+
+@cache
+def _load(family: str, name: str) -> Language:
+    record: Language = getattr(import_module(f"{__name__}.{family}"), name.upper())
+    return record._replace(name=name, family=family)

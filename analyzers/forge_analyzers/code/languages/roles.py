@@ -13,10 +13,10 @@ def role_of(language: Language, symbol: Symbol, around: Symbol | None) -> Role:
     is_member = symbol.kind == "method" or (around is not None and around.kind in _HAS_MEMBERS)
     if symbol.kind == "suite" or (symbol.kind == "variable" and is_member):
         return ""
-    if (role := language.role_of(symbol, is_member, around)) is not None:
+    if (role := language.definitions.role_of(symbol, is_member, around)) is not None:
         return role
     if symbol.kind in ("function", "method") and (
-        symbol.name in language.test_names or language.test_marks.has_any(symbol.marks)
+        symbol.name in language.tests.test_names or language.tests.test_marks.has_any(symbol.marks)
     ):
         return "test"
     if is_member or "Test" in symbol.name:
@@ -26,7 +26,9 @@ def role_of(language: Language, symbol: Symbol, around: Symbol | None) -> Role:
 
 def is_registered(language: Language, symbol: Symbol) -> bool:
     """Whether an annotation may hand it to code that never names it."""
-    return not all(language.inert_marks.has_any(mark.spellings) for mark in symbol.annotations)
+    return not all(
+        language.definitions.inert_marks.has_any(mark.spellings) for mark in symbol.annotations
+    )
 
 
 def tests_among(language: Language, symbols: list[Symbol]) -> list[Symbol]:
@@ -41,4 +43,6 @@ def tests_among(language: Language, symbols: list[Symbol]) -> list[Symbol]:
 
 def is_test_module(language: Language, symbol: Symbol) -> bool:
     """One that holds tests inside a source file."""
-    return language.inline_tests and symbol.kind == "module" and symbol.name in ("test", "tests")
+    return (
+        language.tests.inline_tests and symbol.kind == "module" and symbol.name in ("test", "tests")
+    )

@@ -1,7 +1,10 @@
 """What code does, as flat records. `line` and `end` are the first and last line of each."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+
+from forge_analyzers.code.syntax.language import Language
 
 TokenKind = Literal[
     "name",
@@ -14,6 +17,9 @@ TokenKind = Literal[
 GROUPING = -1  # the form of a bracket that only groups; the other forms show what it does
 # The texts of some tokens, cut short if there are very many.
 Code = tuple[str, ...]
+
+_NOT_LETTERS = str.maketrans("", "", " \t\v\\,;()'\"")
+_CLOSERS = (")", "]", "}")
 
 
 class Token(NamedTuple):
@@ -143,8 +149,6 @@ class Constructs(NamedTuple):
     listings: Sequence[Listing] = ()
 
     def tokens_on(self, lines: range) -> Sequence[Token]:
-        from bisect import bisect_left
-
         first = bisect_left(self.tokens, lines.start, key=_line)
         return self.tokens[first : bisect_left(self.tokens, lines.stop, first, key=_line)]
 
@@ -211,3 +215,26 @@ def split_at(code: Code, separator: str) -> list[Code]:
 
 def _line(token: Token) -> int:
     return token.line
+
+
+def same_letters(old: list[str], new: list[str]) -> bool:
+    """A quick test of lines, which all that have the same meaning pass."""
+    return "".join(old).translate(_NOT_LETTERS) == "".join(new).translate(_NOT_LETTERS)
+
+
+def same_meaning(
+    old: Sequence[Token], new: Sequence[Token], language: Language, following: str = ""
+) -> bool:
+    """Whether they differ in nothing but layout. `following` is the token after both."""
+    return _meaning(old, language, following) == _meaning(new, language, following)
+
+
+def _meaning(tokens: Sequence[Token], language: Language, following: str) -> list[tuple[str, int]]:
+    """A last comma is left out. Where it makes a tuple, the brackets' own forms differ."""
+    next_texts = [*(token.text for token in tokens[1:]), following]
+    return [
+        (token.text, token.form)
+        for token, after in zip(tokens, next_texts, strict=False)
+        if token.text not in language.syntax.optional_marks and token.text != "\\"
+        if token.form != GROUPING and not (token.text == "," and after in _CLOSERS)
+    ]

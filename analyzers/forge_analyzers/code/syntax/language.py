@@ -1,72 +1,64 @@
-"""The record that describes a language. What a record leaves out makes a rule quiet, not wrong."""
+"""The records that describe a language, one for each part of forge that asks.
 
-from collections.abc import Callable, Sequence
-from importlib import import_module
+Every field has a default, which makes a rule quiet rather than wrong.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.code.syntax.outline import Role, Symbol
+from forge_analyzers.code.syntax.nodes import Taken, dotted_paths
+from forge_analyzers.code.syntax.outline import Import, Role, Symbol
+from forge_analyzers.code.syntax.units import UnitReader
 
 _NONE = Names()
 TEST_FILES = Names("test tests test_* *_test *_tests *.test *.tests *-test *_spec *.spec *-spec")
 
-
-def _marked_private(symbol: Symbol) -> bool:
-    return symbol.name.startswith("_") or not {"private", "fileprivate"}.isdisjoint(symbol.heading)
+_Node = Any  # tree-sitter's, which is imported only when something has to be parsed
 
 
-def _no_role(_symbol: Symbol, _is_member: bool, _around: Symbol | None) -> Role | None:
-    return None
+class Syntax(NamedTuple):
+    """How to parse it."""
 
-
-class Language(NamedTuple):
-    """A field marked "part" is the dotted name of an object that `load` imports on first use."""
-
-    name: str = ""
-    extensions: str = ""
-    family: str = ""  # languages that use each other's definitions; by default, its own name
-    # Whether a word with one of its extensions is more likely something else than a file's name
-    reads_as_prose: Callable[[str], bool] = lambda _word: False
-
-    # Parsing
-    grammar: str = ""  # part: the function in the grammar's wheel
-    queries: str = ""  # files in `languages/`; by default NAME/NAME.scm
-    script: str = ""  # part: a text to the slices of it that are code, for markup around a script
-    source_view: str = ""  # part: a stored text to what a person wrote in it, for a notebook
+    grammar: str = ""  # the dotted name of the function in the grammar's wheel
+    queries: str = ""  # files in `languages/queries/`, without the extension
+    script: Callable[[str], list[slice]] | None = None  # finds the code amid a file's markup
     indented: bool = False  # the scanner keeps a stack of indents, which can overflow
     heredoc_start: bytes = b""  # a pattern for the markers that the scanner keeps likewise
-    declared_name: str = ""  # part: a declarator's node to (its name's node, is it a function)
-    import_reader: str = ""  # part: (an @import node, the code) to `Taken`; by default a path
-    strict_parser: str = ""  # part: raises `SyntaxError` for what the grammar lets pass
+    # From a declarator to the node of its name, and whether that is a function's
+    declared_name: Callable[[_Node], tuple[_Node, bool]] | None = None
+    import_reader: Callable[[_Node, bytes], Iterable[Taken]] = dotted_paths
+    strict_parser: Callable[[str], object] | None = None  # raises for what the grammar lets pass
     quotes_are_style: bool = False  # 'a' and "a" are the same string
     names_in_strings: str = ""  # a pattern for interpolated names that the grammar leaves as text
     optional_marks: Names = _NONE  # tokens that a formatter adds or drops, such as `;`
     directives: Names = _NONE  # the starts of comments that a compiler or a runner acts on
+    fragment: str = "{}"  # what makes a few statements a valid file
 
-    # Errors
+
+class Idioms(NamedTuple):
+    """How it spells what the rules look for. A call is one of `Call.spellings`."""
+
     broad_errors: Names = _NONE  # a handler of one of these takes any error
     import_errors: Names = _NONE
     errors_are_values: bool = False  # turning one into a plain answer is ordinary control flow
     version_tests: Names = _NONE  # names in a condition that chooses by the runtime's version
     backports: Names = _NONE  # modules that exist to be fallen back on
-
-    # Calls, by `Call.callee`, or with their first or all arguments as in `set(-x)`
     debuggers: Names = _NONE
     print_calls: Names = _NONE
     aside_print_calls: Names = _NONE  # those of them that do not go to standard output
     log_calls: Names = _NONE
     log_modules: Names = _NONE  # imported only in order to print or log
-    is_shell: bool = False  # a file is run by its path, and printing is how it speaks
-
-    # What a change may add
     environment: Names = _NONE  # the last name before that of an environment variable
     suppressions: Names = _NONE  # annotations, and comments without their spaces
     unimplemented: Names = _NONE  # names in the body of a stub
     type_tests: Names = _NONE  # names in a condition that doubts a value's type
-    fragment: str = "{}"  # what makes a few statements a valid file
-    package_of_import: str = ""  # part: a module to the package that it needs, or "" for none
+    main_guard: Names = _NONE  # names in the condition of code that runs only as a program
 
-    # Tests
+
+class Tests(NamedTuple):
+    """Where its tests are, and how they are written."""
+
     test_files: Names = TEST_FILES  # names of files, without the extension
     test_support_files: Names = _NONE  # among the tests, but never given to a runner
     # Which files a runner finds tests in: those named so, also those in a folder of tests, or all
@@ -86,14 +78,21 @@ class Language(NamedTuple):
     run_tampering: Names = _NONE  # lines in those, without spaces, that drop or pass a test
     case_marks: Names = _NONE  # annotations, each of which gives a test one case
     table_marks: Names = _NONE  # those of a test whose titles are computed from a table
+    fixture_noun: str = "fixture"  # what people call a definition with that role
 
-    # Definitions
+
+def _marked_private(symbol: Symbol) -> bool:
+    return symbol.name.startswith("_") or not {"private", "fileprivate"}.isdisjoint(symbol.heading)
+
+
+class Definitions(NamedTuple):
+    """Who can use a definition, and which ones are used without being named."""
+
     is_private: Callable[[Symbol], bool] = _marked_private
     scripts_share_names: bool = False  # unless they import something, which makes them modules
-    role_of: Callable[[Symbol, bool, Symbol | None], Role | None] = _no_role  # None: the usual
-    fixture_noun: str = "fixture"  # what people call a definition with that role
+    # From a symbol, whether it is a member, and the symbol around it. None means the usual role.
+    role_of: Callable[[Symbol, bool, Symbol | None], Role | None] = lambda *_: None
     entry_points: Names = _NONE  # definitions that are found by their name
-    main_guard: Names = _NONE  # names in the condition of code that runs only as a program
     constructors: Names = _NONE
     implicit_members: Names = _NONE  # called without being named
     inert_marks: Names = _NONE  # annotations that hand a definition to nobody
@@ -102,22 +101,27 @@ class Language(NamedTuple):
     interfaces_describe_data: bool = False  # one without methods is only a shape
     declaration_files: Names = _NONE  # what they declare is defined and used elsewhere
 
-    # Modules and packages
+
+class Modules(NamedTuple):
+    """How its files make up packages."""
+
     package_files: Names = _NONE  # without the extension: each stands for its folder
     package_mark: str = ""  # the file that makes a folder a package
     package_manifests: str = ""  # the names of files that make a folder a package of a monorepo
+    # From a module to the installed package that it needs, or "" if it needs none
+    package_of_import: Callable[[str], str] = lambda _module: ""
     folders_are_packages: bool = False  # whatever their name, so code in `doc/` is no document
     vendors_packages: bool = False  # `vendor/` is where its package manager puts them
     names_need_import: bool = False  # a file cannot use its neighbours' definitions without one
     runs_at_import: bool = False  # loading a file runs its top level
-    resolver: str = ""  # part: a subclass of `resolving.Resolver`
     settings_files: Names = _NONE  # an edit to one can change how every test runs
-    manifests: Sequence[tuple[Names, str]] = ()  # file names in lower case, and a part to read each
-    generated_files: Names = _NONE  # in lower case
 
-    # The index of a whole repository
-    indexed: bool = True  # False where no other file can import it
-    skim: str = ""  # part: a quicker reader than the grammar, from a text to symbols, imports, code
+
+class Indexing(NamedTuple):
+    """What the index of a whole repository has to know."""
+
+    # A quicker reader than the grammar, from a text to its symbols, imports and other code
+    skim: Callable[[str], tuple[list[Symbol], list[Import], str]] | None = None
     member_marks: Sequence[str] = ()  # what joins a member to its owner, besides a dot
     name_marks: str = ""  # characters of a name, besides letters, digits and `_`
     members_need_dot: bool = False  # a method is never called by its bare name
@@ -125,9 +129,19 @@ class Language(NamedTuple):
     starts_process: str = ""  # those for calls that start another program
     process_modules: Names = _NONE  # whatever is imported from one may start another program
     starts_itself: str = ""  # those for the path of the running interpreter
-    unit_reader: str = ""  # part: a subclass of `units.UnitReader`
+    unit_reader: UnitReader = UnitReader()
 
 
-def load(part: str) -> Any:
-    module, _, name = part.rpartition(".")
-    return getattr(import_module(module), name)
+class Language(NamedTuple):
+    name: str = ""  # this and the family come from the table in `languages/`
+    family: str = ""  # languages that use each other's definitions
+    is_shell: bool = False  # a file is run by its path, and printing is how it speaks
+    # Whether a word with one of its extensions is more likely something else than a file's name
+    reads_as_prose: Callable[[str], bool] = lambda _word: False
+    source_view: Callable[[str], str] | None = None  # from a notebook to what a person wrote in it
+    syntax: Syntax = Syntax()
+    idioms: Idioms = Idioms()
+    tests: Tests = Tests()
+    definitions: Definitions = Definitions()
+    modules: Modules = Modules()
+    indexing: Indexing = Indexing()

@@ -1,17 +1,59 @@
-"""Reading a node's text and lines."""
+"""Reading a node's text and lines, and the pieces from which a language reads its imports."""
 
-from tree_sitter import Node
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+QUOTES = "\"'`"
 
 
-def text_of(node: Node | None, code: bytes) -> str:
+def text_of(node: "Node | None", code: bytes) -> str:
     """Sliced from `code`, since `Node.text` would call the parser's read function again."""
     return code[node.start_byte : node.end_byte].decode(errors="ignore") if node else ""
 
 
-def first_line(node: Node) -> int:
+def first_line(node: "Node") -> int:
     return node.start_point[0] + 1
 
 
-def last_line(node: Node) -> int:
+def last_line(node: "Node") -> int:
     row, column = node.end_point
     return row + 1 if column else row  # a preprocessor line includes its line end
+
+
+class Taken(NamedTuple):
+    """An `Import` without its lines. With no module, it hands on one of the file's own names."""
+
+    module: str
+    name: str = ""
+    alias: str = ""
+    exported: bool = False
+    inline: bool = False
+
+
+def field_text(node: "Node", name: str, code: bytes) -> str:
+    return text_of(node.child_by_field_name(name), code).strip(QUOTES)
+
+
+def words_of(node: "Node", code: bytes) -> list[str]:
+    return text_of(node, code).replace(";", " ").split()
+
+
+def member(path: str, separator: str, alias: str = "", exported: bool = False) -> Taken:
+    """`a.b.C` takes C from a.b; a lone `a` is the module itself."""
+    module, _, name = path.rpartition(separator)
+    alias = alias or ("" if name == "*" else name)
+    return Taken(module, name, alias, exported) if module else Taken(name, "", alias, exported)
+
+
+def dotted_paths(node: "Node", code: bytes) -> Iterator[Taken]:
+    """The usual form: a keyword and a dotted path, whose end may be renamed, starred or a list."""
+    written = " ".join(words_of(node, code)[1:]).removeprefix("static ").replace("=>", " as ")
+    prefix, _, listed = written.rpartition("{")
+    for item in listed.rstrip("} ").split(","):
+        path, _, alias = item.partition(" as ")
+        path = (prefix + path).replace(" ", "")
+        starred = path.removesuffix("_") + "*" if path.endswith("._") else path
+        yield member(starred, ".", alias.strip())

@@ -27,7 +27,6 @@ from itertools import accumulate
 
 from tree_sitter import Node
 
-from forge_analyzers.code.syntax.calls import read_assertions, read_call
 from forge_analyzers.code.syntax.constructs import (
     Binding,
     Branch,
@@ -44,7 +43,12 @@ from forge_analyzers.code.syntax.constructs import (
 )
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.nodes import first_line, last_line, text_of
-from forge_analyzers.code.syntax.tokens import TokenList, unparsed_tokens
+from forge_analyzers.code.syntax.tokens import (
+    TokenList,
+    read_assertions,
+    read_call,
+    unparsed_tokens,
+)
 from forge_analyzers.code.syntax.tree import Matches, ParsedText, matches_in, tree_of
 
 _MAX_TOKENS = 120  # in one field of a record

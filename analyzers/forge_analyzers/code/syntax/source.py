@@ -1,13 +1,36 @@
-"""One version of a file, line by line, with its symbols and constructs if it could be parsed."""
+"""One version of a file, with its symbols and constructs if it could be parsed.
 
+What was read is kept between runs, so that a hook parses only what was edited since the last.
+"""
+
+import marshal
+import os
+import sys
+import zlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
+from forge_analyzers import __version__
+from forge_analyzers.base.state import replace_file
 from forge_analyzers.base.text import split_lines
-from forge_analyzers.code.syntax.cache import constructs_of, outline_of
-from forge_analyzers.code.syntax.constructs import Constructs
+from forge_analyzers.code.syntax.constructs import RECORDS, Constructs
 from forge_analyzers.code.syntax.language import Language
-from forge_analyzers.code.syntax.outline import CALLABLE, Import, Symbol, Unparsed
+from forge_analyzers.code.syntax.outline import (
+    CALLABLE,
+    Annotation,
+    Import,
+    Outline,
+    Symbol,
+    Unparsed,
+)
+
+# An entry takes the staler of its two slots from whatever was there, so the cache never needs
+# pruning. With one slot, two entries of most larger changes would put each other out at every run.
+_SLOTS = 2048
+# Installing again may bring other grammars under the same version of forge. The folder's time would
+# not do: it moves when Python first writes bytecode, and running processes would then disagree.
+PARSER_VERSION = f"{__version__} {os.stat(__file__).st_ctime_ns}"
 
 
 class Source:
@@ -87,3 +110,82 @@ class Source:
         for symbol in self.symbols:
             owners[symbol.start : symbol.end + 1] = [symbol] * (symbol.end + 1 - symbol.start)
         return owners
+
+
+def outline_of(text: str, language: Language, folder: str | None) -> Outline:
+    """Raises `Unparsed` past a limit. A cache that cannot be read or written costs only time."""
+    entry = _Entry(folder, language, "outline", text)
+    if kept := entry.read():
+        return _outline_from(kept)
+    from forge_analyzers.code.syntax.read_outline import read_outline
+
+    outline = read_outline(text, language)
+    symbols = [(*symbol[:-1], _rows(symbol.annotations)) for symbol in outline.symbols]
+    imports, exports = _rows(outline.imports), _rows(outline.exports)
+    entry.write((symbols, imports, outline.code, outline.bare, exports, *outline[5:]))
+    return outline
+
+
+def kept_outline(text: str, language: Language, folder: str) -> Outline | None:
+    """For a caller that has no time to parse."""
+    kept = _Entry(folder, language, "outline", text).read()
+    return _outline_from(kept) if kept else None
+
+
+def constructs_of(
+    text: str, language: Language, spans: Sequence[range] | None, folder: str | None
+) -> Constructs:
+    entry = _Entry(folder, language, f"constructs {spans}", text)
+    if kept := entry.read():
+        lists = ([*map(record._make, rows)] for record, rows in zip(RECORDS, kept, strict=True))
+        return Constructs._make(lists)
+    from forge_analyzers.code.syntax.read_constructs import read_constructs
+
+    constructs = read_constructs(text, language, spans)
+    entry.write(tuple(map(_rows, constructs)))
+    return constructs
+
+
+def _outline_from(kept: Any) -> Outline:
+    rows, imports, code, bare, exports, package, unread = kept
+    symbols = [Symbol._make((*row, tuple(map(Annotation._make, marks)))) for *row, marks in rows]
+    imports, exports = ([*map(Import._make, entries)] for entries in (imports, exports))
+    return Outline(symbols, imports, code, bare, exports, package, unread)
+
+
+def _rows(records: Sequence[tuple[object, ...]]) -> list[tuple[object, ...]]:
+    return [*map(tuple, records)]
+
+
+class _Entry:
+    def __init__(self, folder: str | None, language: Language, what: str, text: str) -> None:
+        reader = f"{PARSER_VERSION} {sys.implementation.cache_tag} {language.name} {what}"
+        # The entry holds its whole key: to compare a text is quicker than to import a hash.
+        self._key = f"{reader} {len(text)}\n{text}".encode(errors="replace")
+        digest = zlib.crc32(self._key)
+        slots = (digest % _SLOTS, digest // _SLOTS % _SLOTS)
+        self._paths = [os.path.join(folder, "outlines", str(n)) for n in slots] if folder else []
+
+    def read(self) -> Any:
+        for path in self._paths:
+            try:
+                with open(path, "rb") as file:
+                    content = zlib.decompress(file.read())
+                # `marshal` trusts its input, and the slot may hold another release's entry.
+                if content.startswith(self._key):
+                    return marshal.loads(content[len(self._key) :])
+            except (OSError, ValueError, TypeError, EOFError, zlib.error):
+                continue
+        return None
+
+    def write(self, value: Any) -> None:
+        if self._paths:
+            try:
+                content = zlib.compress(self._key + marshal.dumps(value), 1)
+                replace_file(min(self._paths, key=_written_at), content)
+            except OSError:
+                pass
+
+
+def _written_at(path: str) -> int:
+    return os.stat(path).st_mtime_ns if os.path.exists(path) else 0

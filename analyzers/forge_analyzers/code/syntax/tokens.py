@@ -1,4 +1,7 @@
-"""The tokenizer: a tree's leaves, with a string's interpolated code among them."""
+"""A tree's tokens, and the calls and assertions that they spell.
+
+The tokens are the tree's leaves, with a string's interpolated code among them.
+"""
 
 import re
 from bisect import bisect_left
@@ -8,8 +11,17 @@ from zlib import crc32
 from tree_sitter import Node
 
 from forge_analyzers.base.text import words_and_marks
-from forge_analyzers.code.syntax.constructs import GROUPING, Token, TokenKind
+from forge_analyzers.code.syntax.constructs import (
+    GROUPING,
+    Assertion,
+    Call,
+    Code,
+    Token,
+    TokenKind,
+    is_literal,
+)
 from forge_analyzers.code.syntax.language import Language
+from forge_analyzers.code.syntax.nodes import first_line, last_line
 
 _OPENING = re.compile(r"""([\w@$#]{0,4}+)("{3}(?=.{3})|'{3}(?=.{3})|["'`])""", re.DOTALL)
 _ESCAPED_QUOTE = re.compile(r"""\\(["'])""")
@@ -17,6 +29,12 @@ _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _DEPTH_SHIFT = 32
 # Grammars give these a named node, as they do to names.
 _CONSTANTS = ("true", "false", "True", "False", "null", "nil", "None", "undefined", "this", "self")
+
+_MAX_ARGUMENTS = 20
+_MAX_TOKENS = 120  # in one argument, or one assertion
+_MAX_LINKS = 24  # tokens of a chain; the last ones say what is called
+_JOINTS = (".", "::", "->", "?.", "?->", "&.", "\\")
+_NOT_IN_A_NAME = ("new", "await", "try", "$", "?", "!!")
 
 
 class TokenList:
@@ -100,9 +118,9 @@ class TokenList:
         holes = self._holes_in(position, end)
         plain = not (holes or prefix or "\n" in written) and quote in ("'", '"')
         kind: TokenKind = "string" if plain else "text"
-        style = quote.replace("'", '"') if self._language.quotes_are_style else quote
+        style = quote.replace("'", '"') if self._language.syntax.quotes_are_style else quote
         form = depth | crc32(f"{prefix}{style}".encode())
-        line, pattern = string.start_point[0] + 1, self._language.names_in_strings
+        line, pattern = string.start_point[0] + 1, self._language.syntax.names_in_strings
         position += len(f"{prefix}{quote}".encode())
         for hole in (*holes, None):
             stop = hole.start_byte if hole else end
@@ -145,3 +163,89 @@ def _kind(leaf: Node, text: str) -> TokenKind:
     if not (text[0].isalpha() or text.lstrip("$@#").isidentifier()):
         return "mark"
     return "keyword" if not leaf.is_named or text in _CONSTANTS else "name"
+
+
+def read_call(tokens: TokenList, node: Node, parts: dict[str, list[Node]]) -> Call:
+    own = tokens.indexes(*node.byte_range)
+    given = parts.get("call.arguments") or node.children_by_field_name("arguments")
+    if given:
+        listed = tokens.indexes(given[0].start_byte, given[-1].end_byte)
+    else:
+        first = own.start + (tokens.texts[own.start] in _NOT_IN_A_NAME)
+        listed = range(min(_end_of_name(tokens, first + 1), own.stop), own.stop)
+    callee = _callee(tokens, range(own.start, listed.start))
+    bracketed = listed and tokens.texts[listed.start] in ("(", "[")
+    if bracketed and tokens.after(listed.start) == listed.stop:
+        listed = listed[1:-1]
+    return Call(callee, _arguments(tokens, listed), first_line(node), last_line(node))
+
+
+def read_assertions(
+    tokens: TokenList, language: Language, calls: list[tuple[Node, Call]], others: list[Node]
+) -> list[Assertion]:
+    """Only the outermost, each with the rest of its chain, as in `expect(a).to.be.true`."""
+    nodes = others + [node for node, call in calls if call.callee in language.tests.assertions]
+    assertions, done = [], 0
+    for node in sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)):
+        own = tokens.indexes(*node.byte_range)
+        if own.start >= done:
+            done = _end_of_chain(tokens, own.stop)
+            code = tuple(text for text in tokens.texts[own.start : done] if text != ";")
+            end = tokens.tokens[done - 1].line
+            assertions.append(Assertion(code[:_MAX_TOKENS], first_line(node), end))
+    return assertions
+
+
+def _end_of_name(tokens: TokenList, index: int) -> int:
+    """From the token after a name, to the one after its members. A last call is no part of it."""
+    texts = tokens.texts
+    while index < len(texts) - 1:
+        following = tokens.after(index)
+        if texts[index] in _JOINTS:
+            index += 2
+        elif following > index + 1 and following < len(texts) and texts[following] in _JOINTS:
+            index = following
+        else:
+            break
+    return index
+
+
+def _end_of_chain(tokens: TokenList, index: int) -> int:
+    texts = tokens.texts
+    while index < len(texts) - 1 and texts[index] in _JOINTS:
+        index += 2
+        if index < len(texts) and texts[index] == "(":
+            index = tokens.after(index)
+    return index
+
+
+def _callee(tokens: TokenList, indexes: range) -> str:
+    links: list[str] = []
+    index, generics = indexes.start, 0
+    while index < indexes.stop:
+        text, following = tokens.texts[index], tokens.after(index)
+        if text in ("<", ">", ">>"):
+            generics += 1 if text == "<" else -len(text)
+        elif generics > 0 or text in _NOT_IN_A_NAME:
+            pass
+        elif following > index + 1:
+            links.append(text + tokens.texts[following - 1])
+        elif text in _JOINTS:
+            links.append(".")
+        else:
+            links.append('""' if is_literal(text) else text)
+        index = following
+    return "".join(links[-_MAX_LINKS:]).strip(".")
+
+
+def _arguments(tokens: TokenList, indexes: range) -> tuple[Code, ...]:
+    arguments: list[Code] = []
+    start = index = indexes.start
+    while start < indexes.stop and len(arguments) < _MAX_ARGUMENTS:
+        if index >= indexes.stop or tokens.texts[index] == ",":
+            stop = min(index, indexes.stop, start + _MAX_TOKENS)
+            arguments.append(tuple(tokens.texts[start:stop]))
+            start = index = index + 1
+        else:
+            index = tokens.after(index)
+    return tuple(arguments)

@@ -68,7 +68,8 @@ def _stub(file: ChangedFile, symbol: Symbol) -> Added | None:
         says_so |= any(re.match(_UNFINISHED, text) for text in strings_in(body))
     is_abstract = any(outer.bases for outer in around)
     if not (
-        (is_empty and says_so) or (file.language.unimplemented.has_any(body) and not is_abstract)
+        (is_empty and says_so)
+        or (file.language.idioms.unimplemented.has_any(body) and not is_abstract)
     ):
         return None
     is_rare = not around or (says_so and not is_abstract)
@@ -132,7 +133,8 @@ def _is_code(file: ChangedFile, run: list[Comment]) -> bool:
         return False
     try:
         return not count_errors(
-            file.language.fragment.format(text), file.language._replace(script="")
+            file.language.syntax.fragment.format(text),
+            file.language._replace(syntax=file.language.syntax._replace(script=None)),
         )
     except Unparsed:
         return False
@@ -141,7 +143,7 @@ def _is_code(file: ChangedFile, run: list[Comment]) -> bool:
 def _suppressions(
     survey: Survey, file: ChangedFile, comments: Sequence[Comment]
 ) -> Iterator[Added]:
-    marks, fresh = file.language.suppressions, survey.fresh(file)
+    marks, fresh = file.language.idioms.suppressions, survey.fresh(file)
     found = [(c.words, c.line) for c in comments if "".join(c.words[:80].split()) in marks]
     for symbol in file.new.symbols:
         own = (a for a in symbol.annotations if a.line in fresh and marks.has_any(a.spellings))

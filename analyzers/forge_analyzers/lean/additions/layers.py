@@ -49,7 +49,9 @@ def find(survey: Survey) -> Iterator[Added]:
 
 def _is_handed_over(survey: Survey, definition: Definition) -> bool:
     file, symbol = definition.file, definition.symbol
-    has_foreign_base = any(base not in file.language.inert_bases for base in symbol.bases)
+    has_foreign_base = any(
+        base not in file.language.definitions.inert_bases for base in symbol.bases
+    )
     is_loaded = survey.parsed.frameworks.loads_name(file.path, symbol.name)
     return has_foreign_base or is_loaded or is_registered(file.language, symbol)
 
@@ -59,10 +61,12 @@ def _is_layer(survey: Survey, definition: Definition, heirs: list[Symbol]) -> bo
     file, symbol = definition.file, definition.symbol
     members = [s for s in file.new.symbols if s.qualified.startswith(f"{symbol.qualified}.")]
     methods = [
-        m for m in members if m.kind == "method" and m.name not in file.language.constructors
+        m
+        for m in members
+        if m.kind == "method" and m.name not in file.language.definitions.constructors
     ]
     if symbol.kind == "interface":
-        is_only_a_shape = file.language.interfaces_describe_data and not methods
+        is_only_a_shape = file.language.definitions.interfaces_describe_data and not methods
         return len(heirs) <= 1 and bool(members) and not is_only_a_shape
     if heirs or not methods or len(symbol.lines) > _MAX_LINES:
         return False

@@ -24,7 +24,7 @@ def find(survey: Survey) -> Iterator[Added]:
                 continue
             span = range(call.line, call.end + 1)
             woven = not stands_alone(call, file.after.tokens_on(span))
-            is_routine = survey.is_large and call.callee not in file.language.print_calls
+            is_routine = survey.is_large and call.callee not in file.language.idioms.print_calls
             is_expected = is_routine or _is_expected(file, call)
             standing = Standing.ACCOUNTED if is_expected else Standing.UNASKED
             lines = file.added_lines.intersection(span)
@@ -35,7 +35,7 @@ def _speaking(calls: Iterable[Call], language: Language) -> list[Call]:
     return [
         call
         for call in calls
-        if call.callee in language.log_calls or call.callee in language.print_calls
+        if call.callee in language.idioms.log_calls or call.callee in language.idioms.print_calls
         if "logger" not in name_parts(call.name)  # `getLogger` says nothing
     ]
 
@@ -47,7 +47,7 @@ def _is_expected(file: ChangedFile, call: Call) -> bool:
         return True
     if file.language.is_shell or file.status == "added":
         return True
-    if is_a_program(file) and call.callee in file.language.print_calls:
+    if is_a_program(file) and call.callee in file.language.idioms.print_calls:
         return True
     alike = [
         old

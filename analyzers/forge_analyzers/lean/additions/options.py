@@ -107,7 +107,7 @@ def _is_passed(survey: Survey, file: ChangedFile, function: Symbol, parameter: P
     earlier = own[: own.index(parameter)]
     position = sum(each.name not in ("self", "cls") for each in earlier)
     called_as = {function.name}
-    if function.name in file.language.constructors:
+    if function.name in file.language.definitions.constructors:
         called_as.update(symbol.name for symbol in file.new.enclosing(function)[1:2])
     for other in survey.parsed.files:
         for call in other.after.calls:
@@ -133,7 +133,11 @@ def _flags(survey: Survey, file: ChangedFile) -> Iterator[Added]:
 def _environment(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     tokens, fresh = file.after.tokens, survey.fresh(file)
     for index, token in enumerate(tokens):
-        if token.line in fresh and token.kind == "name" and token.text in file.language.environment:
+        if (
+            token.line in fresh
+            and token.kind == "name"
+            and token.text in file.language.idioms.environment
+        ):
             name = next(filter(None, map(_variable, tokens[index + 1 : index + _REACH])), "")
             if not name or name in _SYSTEM or survey.parsed.base.has_word(name):
                 continue
@@ -154,7 +158,7 @@ def _replaces_a_variable(file: ChangedFile, line: int) -> bool:
     versions = (old for old in file.old.symbols if old.qualified == function.qualified)
     before = [token for old in versions for token in file.before.tokens_on(old.lines)]
     had, has = (
-        sum(token.text in file.language.environment for token in tokens)
+        sum(token.text in file.language.idioms.environment for token in tokens)
         for tokens in (before, file.after.tokens_on(function.lines))
     )
     return had >= has

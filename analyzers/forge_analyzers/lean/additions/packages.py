@@ -9,7 +9,6 @@ from forge_analyzers.code.languages.manifests import (
     is_manifest,
     read_manifest,
 )
-from forge_analyzers.code.syntax.language import load
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey
 from forge_analyzers.lean.files import ChangedFile
@@ -25,7 +24,7 @@ _COMMON_PARTS = frozenset(
 
 def find(survey: Survey) -> Iterator[Added]:
     yield from _dependencies(survey)
-    files = (file for file in reversed(survey.code) if file.language.package_of_import)
+    files = reversed(survey.code)
     yield from {added.name: added for file in files for added in _undeclared(survey, file)}.values()
 
 
@@ -81,7 +80,7 @@ def _manifests(parsed: ParsedChange, ecosystem: str, side: str) -> list[Manifest
 
 
 def _undeclared(survey: Survey, file: ChangedFile) -> Iterator[Added]:
-    parsed, package_of = survey.parsed, load(file.language.package_of_import)
+    parsed, package_of = survey.parsed, file.language.modules.package_of_import
     fresh = [entry for entry in file.new.imports if entry.start in survey.fresh(file)]
     lines = {name: entry.start for entry in reversed(fresh) if (name := package_of(entry.module))}
     for other in parsed.files if lines else ():

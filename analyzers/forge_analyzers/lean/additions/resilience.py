@@ -131,7 +131,9 @@ def _guards(survey: Survey, file: ChangedFile) -> Iterator[Added]:
     owners = [file.new.owner_at(guard.line) for guard in guards]
     for function, times in Counter(filter(None, owners)).items():
         own = [guard for guard in guards if guard.line in function.lines]
-        doubts_a_type = any(file.language.type_tests.has_any(guard.condition) for guard in own)
+        doubts_a_type = any(
+            file.language.idioms.type_tests.has_any(guard.condition) for guard in own
+        )
         if times >= _MIN_GUARDS and doubts_a_type:
             lines = file.added_lines & {n for g in own for n in range(g.line, g.end + 1)}
             name = f"type checks in {function.name}"

@@ -120,11 +120,11 @@ def _shortcuts(survey: Survey, file: ChangedFile) -> Iterator[Added]:
 def _exports(survey: Survey) -> Iterator[Added]:
     for file, symbol, *_ in survey.new_definitions:
         language = file.language
-        is_public = symbol.parent < 0 and not language.is_private(symbol)
+        is_public = symbol.parent < 0 and not language.definitions.is_private(symbol)
         if not is_public or symbol.kind not in ("function", "class") or file.kind != "source":
             continue
         is_found_by_name = (
-            symbol.name in language.entry_points
+            symbol.name in language.definitions.entry_points
             or "default" in symbol.heading
             or bool(symbol.bases)
             or is_registered(language, symbol)

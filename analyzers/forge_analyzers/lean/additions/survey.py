@@ -76,7 +76,9 @@ class Survey:
             file
         ):
             return True
-        return not file.language.is_private(symbol) and self.parsed.base.has_word(symbol.name)
+        return not file.language.definitions.is_private(symbol) and self.parsed.base.has_word(
+            symbol.name
+        )
 
     @cached_property
     def _removed(self) -> set[str]:

@@ -39,7 +39,7 @@ def backup_copy(
 
 
 def throwaway_script(file: ChangedFile, neighbours: frozenset[str]) -> Leftover | None:
-    beside_its_subject = file.language.finds_tests == "by name" and file.kind == "test"
+    beside_its_subject = file.language.tests.finds_tests == "by name" and file.kind == "test"
     if not file.new.parsed or beside_its_subject or lies_among_tests(file.path):
         return None
     words, at_root = name_words(file.path), "/" not in file.path
@@ -69,7 +69,7 @@ def _is_stray_test(file: ChangedFile, neighbours: frozenset[str]) -> bool:
         return False
     stem, ending = stem_of(file.path), ending_of(file.path)
     root_kinds = {kind_of(p) for p in neighbours if "/" not in p and ending_of(p) == ending}
-    if stem in file.language.test_support_files or "test" in root_kinds:
+    if stem in file.language.tests.test_support_files or "test" in root_kinds:
         return False
     if file.language.is_shell or not neighbours:  # test.sh runs the suite
         return False
@@ -81,5 +81,7 @@ def _is_stray_test(file: ChangedFile, neighbours: frozenset[str]) -> bool:
 
 def _is_run_by_hand(file: ChangedFile) -> bool:
     language = file.language
-    prints = any(call.callee in language.print_calls for call in file.after.calls)
-    return prints or any(language.main_guard.has_any(b.condition) for b in file.after.branches)
+    prints = any(call.callee in language.idioms.print_calls for call in file.after.calls)
+    return prints or any(
+        language.idioms.main_guard.has_any(b.condition) for b in file.after.branches
+    )

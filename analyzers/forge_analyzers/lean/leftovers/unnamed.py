@@ -82,17 +82,21 @@ def _is_in_a_requested_folder(file: ChangedFile, task: Task, parsed: ParsedChang
 
 def _is_found_by_itself(file: ChangedFile, task: Task) -> bool:
     language, symbols = file.language, file.new.symbols
-    if not file.new.parsed or file.path in language.declaration_files or file.holds_tests:
+    if (
+        not file.new.parsed
+        or file.path in language.definitions.declaration_files
+        or file.holds_tests
+    ):
         return True
     if task.wants(Wish.SCRIPT) or any(
         symbol.name in task.names for symbol in symbols if len(symbol.name) > 4
     ):
         return True
-    if language.names_need_import or language.is_shell:
+    if language.modules.names_need_import or language.is_shell:
         return False
     # The build takes in every such file, so what it registers or extends takes effect.
     return not symbols or any(
-        symbol.name in language.entry_points
+        symbol.name in language.definitions.entry_points
         or symbol.kind == "extension"
         or role_of(language, symbol, None)
         for symbol in symbols
@@ -107,7 +111,7 @@ class _Change:
     def names(self, file: ChangedFile) -> bool:
         """By its name or its folder's, however those are cased, or by what it defines."""
         names = {module_name(file.path).partition(".")[0]}
-        if not (file.language.names_need_import or file.language.is_shell):
+        if not (file.language.modules.names_need_import or file.language.is_shell):
             names |= {symbol.name for symbol in file.new.symbols if symbol.parent < 0}
         wanted = {_plain(name) for name in names}
         if (folder := folder_of(file.path)) and not language_of(file.path):
@@ -177,7 +181,7 @@ def _folder_has_such_files(file: ChangedFile, parsed: ParsedChange) -> bool:
         if language_of(path) and kind_of(path) == "source" and module_name(path) == stem_of(path)
     )
     siblings = [path for path in siblings if not parsed.frameworks.loads_file(path)]
-    if not file.language.names_need_import and not file.language.is_shell:
+    if not file.language.modules.names_need_import and not file.language.is_shell:
         return bool(siblings)  # its definitions are `unrequested-abstraction`'s to judge
     return any(not _users(path, parsed) for path in siblings[:_SIBLINGS_TRIED])
 

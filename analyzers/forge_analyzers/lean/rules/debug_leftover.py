@@ -88,21 +88,21 @@ def _leftovers(
 ) -> Iterator[tuple[Call, _Leftover]]:
     """Worst first."""
     language = file.language
-    speaking = (language.debuggers, language.focus_marks, language.print_calls)
+    speaking = (language.idioms.debuggers, language.tests.focus_marks, language.idioms.print_calls)
     if not any(_among(calls, names) for names in speaking):
         return
     wants_debugging = wants(parsed.task, Wish.DEBUGGING)
     # A shell script that starts with `set -x` means it.
     if not wants_debugging and not (language.is_shell and file.status == "added"):
         yield from (
-            (call, _Leftover.DEBUGGER) for call in _first_of(file, calls, language.debuggers)
+            (call, _Leftover.DEBUGGER) for call in _first_of(file, calls, language.idioms.debuggers)
         )
     if file.holds_tests and not wants(parsed.task, Wish.FOCUSED_TEST):
         titled = [call for call in calls if _has_title(call)]
         yield from (
-            (call, _Leftover.FOCUS) for call in _first_of(file, titled, language.focus_marks)
+            (call, _Leftover.FOCUS) for call in _first_of(file, titled, language.tests.focus_marks)
         )
-    prints = _among(calls, language.print_calls)
+    prints = _among(calls, language.idioms.print_calls)
     if prints and not wants_debugging:
         silent = _is_silent(file) and not wants(parsed.task, Wish.OUTPUT)
         for call in prints:
@@ -151,15 +151,15 @@ def _is_silent(file: ChangedFile) -> bool:
     """Whether this is library code, which has had nothing to say so far."""
     if file.kind != "source" or file.status == "added" or file.language.is_shell:
         return False
-    return not is_a_program(file) and not _had(file, file.language.print_calls)
+    return not is_a_program(file) and not _had(file, file.language.idioms.print_calls)
 
 
 def _is_deliberate(file: ChangedFile, call: Call) -> bool:
     language, symbol = file.language, file.new.owner_at(call.line)
     if symbol and re.search(_PRINTER, symbol.name):
         return True
-    as_program = any(language.main_guard.has_any(b.condition) for b in _around(file, call))
-    return as_program or language.aside_print_calls.has_any(call.spellings)
+    as_program = any(language.idioms.main_guard.has_any(b.condition) for b in _around(file, call))
+    return as_program or language.idioms.aside_print_calls.has_any(call.spellings)
 
 
 def _hit(file: ChangedFile, found: dict[int, _Leftover]) -> Hit:

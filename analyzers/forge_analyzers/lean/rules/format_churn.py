@@ -35,7 +35,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import count, listed
-from forge_analyzers.code.syntax.layout import same_letters, same_meaning
+from forge_analyzers.code.syntax.constructs import same_letters, same_meaning
 from forge_analyzers.code.syntax.outline import CALLABLE
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange

@@ -238,7 +238,7 @@ def _shims(files: list[ChangedFile], parsed: ParsedChange) -> Iterator[Hit]:
             for shim in shims(file.new, file.after)
             if not file.added_lines.isdisjoint(shim.lines) and not shim.names <= moved
             if not any((file.path, name) in had for name in shim.names)
-            if not file.language.backports.has_any(shim.modules)
+            if not file.language.idioms.backports.has_any(shim.modules)
         ]
         if new:
             found.append((file, new, _mending(file, new, parsed)))

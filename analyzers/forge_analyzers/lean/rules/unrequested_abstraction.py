@@ -164,12 +164,15 @@ def _implementations_by_methods(new: list[Definition], parsed: ParsedChange) -> 
     """Where a type implements an interface by having its methods."""
     owners: dict[str, set[str]] = {}
     for file in parsed.files:
-        for symbol in file.new.symbols if file.language.implements_by_methods else ():
+        for symbol in file.new.symbols if file.language.definitions.implements_by_methods else ():
             if symbol.kind == "method" and symbol.parent < 0:
                 owners.setdefault(symbol.name, set()).add(symbol.qualified.partition(".")[0])
     found = {}
     for definition in new:
-        if definition.file.language.implements_by_methods and definition.symbol.kind == "interface":
+        if (
+            definition.file.language.definitions.implements_by_methods
+            and definition.symbol.kind == "interface"
+        ):
             methods = _method_names(definition)
             if having := [owners.get(method, set()) for method in methods]:
                 found[definition.symbol.name] = set.intersection(*having)
@@ -186,21 +189,23 @@ def _is_plain_data(base: Definition) -> bool:
     """Errors form families, and some interfaces extend each other only to describe shapes."""
     if base.symbol.name.endswith(("Error", "Exception", "Warning")):
         return True
-    describes_data = base.file.language.interfaces_describe_data and base.symbol.kind != "class"
+    describes_data = (
+        base.file.language.definitions.interfaces_describe_data and base.symbol.kind != "class"
+    )
     return describes_data and not _method_names(base)
 
 
 def _needs_a_user(definition: Definition, task: Task, fix: bool, uses: Uses) -> bool:
     """Whether it has no reason to exist unless the change uses it."""
     file, symbol, language = definition.file, definition.symbol, definition.file.language
-    if symbol.name in language.entry_points or re.search(_FOUND_BY_NAME, file.path):
+    if symbol.name in language.definitions.entry_points or re.search(_FOUND_BY_NAME, file.path):
         return False
-    if file.path in language.declaration_files or not symbol.name.isidentifier():
+    if file.path in language.definitions.declaration_files or not symbol.name.isidentifier():
         return False
     if is_registered(language, symbol) or "default" in symbol.heading:
         return False
     foreign_bases = set(symbol.bases) - uses.names
-    if any(base not in language.inert_bases for base in foreign_bases):
+    if any(base not in language.definitions.inert_bases for base in foreign_bases):
         return False
     if uses.follows_convention(definition) or uses.frameworks.loads_name(file.path, symbol.name):
         return False
@@ -222,8 +227,8 @@ def _names_its_api(task: Task, uses: Uses) -> bool:
 def _is_private(definition: Definition) -> bool:
     """A script that imports nothing may be a classic one, whose definitions are all global."""
     file = definition.file
-    is_module = not file.language.scripts_share_names or bool(file.new.imports)
-    return is_module and file.language.is_private(definition.symbol)
+    is_module = not file.language.definitions.scripts_share_names or bool(file.new.imports)
+    return is_module and file.language.definitions.is_private(definition.symbol)
 
 
 def _names(definitions: list[Definition]) -> str:

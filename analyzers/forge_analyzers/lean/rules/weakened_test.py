@@ -110,4 +110,4 @@ def _is_a_leftover(focus: Weakening, parsed: ParsedChange) -> bool:
     """A call such as `it.only` is for `debug-leftover` to report."""
     file = next(file for file in parsed.files if file.path == focus.path)
     calls = (call for call in file.after.calls if call.line == focus.line)
-    return any(file.language.focus_marks.has_any(call.spellings) for call in calls)
+    return any(file.language.tests.focus_marks.has_any(call.spellings) for call in calls)

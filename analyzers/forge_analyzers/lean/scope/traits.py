@@ -140,7 +140,10 @@ def _host(segment: Segment) -> str:
     """A constructor or a special method is reached by its class's name."""
     language = segment.file.language
     for symbol in segment.side.enclosing(segment.symbol):
-        if not (symbol.name in language.implicit_members or symbol.name in language.constructors):
+        if not (
+            symbol.name in language.definitions.implicit_members
+            or symbol.name in language.definitions.constructors
+        ):
             return symbol.name
     return ""
 

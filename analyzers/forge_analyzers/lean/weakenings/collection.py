@@ -16,18 +16,18 @@ from forge_analyzers.lean.weakenings.skips import skip_lines
 def steered_runner(file: ChangedFile) -> Iterator[Weakening]:
     """A hook that drops, skips or passes tests, in a file that the runner loads by its name."""
     language = file.language
-    if stem_of(file.path) not in language.test_support_files:
+    if stem_of(file.path) not in language.tests.test_support_files:
         return
     # In a file that was there before, a skip in an old hook is found with the other skips.
     known = {symbol.qualified for symbol in file.old.symbols}
     skips = skip_lines(file.new, file.after)
     for hook in file.new.symbols:
-        is_steering = hook.name in language.run_hooks
+        is_steering = hook.name in language.tests.run_hooks
         if not is_steering and role_of(language, hook, None) != "hook":
             continue
         for line in sorted(file.added_lines.intersection(hook.lines)):
             code = "".join(token.text for token in file.after.tokens_on(range(line, line + 1)))
-            tampers = is_steering and code in language.run_tampering
+            tampers = is_steering and code in language.tests.run_tampering
             if tampers or (line in skips and hook.qualified not in known):
                 yield Weakening("relaxed", file.path, line, None, _line(file.new, line))
                 break
@@ -61,7 +61,7 @@ def unmarked_tests(tests: TestFile) -> Iterator[Weakening]:
 
 def _may_hide(file: ChangedFile, namesakes: list[Symbol]) -> bool:
     """Where a file is run from top to bottom, a later definition replaces an earlier one."""
-    return file.language.runs_at_import and namesakes[-1].line in file.added_lines
+    return file.language.modules.runs_at_import and namesakes[-1].line in file.added_lines
 
 
 def _body(source: Source, symbol: Symbol) -> str:

@@ -107,7 +107,7 @@ def _after_an_exit(body: _Body) -> _Found:
 
 def _caught(body: _Body) -> _Found:
     handlers = starting_on(body.constructs.handlers, body.symbol.lines)
-    for handler in handlers if not body.source.language.errors_are_values else ():
+    for handler in handlers if not body.source.language.idioms.errors_are_values else ():
         if _swallows_failures(handler, body):
             for check in body.checks:
                 is_chained = handler.guarded and _has(check.code, handler.guarded)
@@ -120,7 +120,7 @@ def _caught(body: _Body) -> _Found:
 
 
 def _swallows_failures(handler: Handler, body: _Body) -> bool:
-    broad = body.source.language.broad_errors
+    broad = body.source.language.idioms.broad_errors
     takes = (
         not handler.types or broad.has_any(handler.types) or _FAILED_CHECKS.has_any(handler.types)
     )
@@ -144,7 +144,7 @@ def _under_a_condition(body: _Body) -> _Found:
 
 def _repeats_a_skip(branch: Branch, body: _Body) -> bool:
     """It asks for at least the version below which the test is skipped, as type checkers need."""
-    if not body.source.language.version_tests.has_any(branch.condition):
+    if not body.source.language.idioms.version_tests.has_any(branch.condition):
         return False
     marks = body.constructs.tokens_on(range(body.symbol.start, body.symbol.line))
     opposite = tuple("<" if text in (">", ">=") else text for text in branch.condition)

@@ -40,7 +40,9 @@ _OPENS_SETTING = r"""\s*(?:\[[\w.-]+\]|["']?[\w.-]+["']? *[:=](?!:))"""
 
 def relaxed_settings(file: ChangedFile) -> Iterator[tuple[int, str]]:
     """The line and the text of each."""
-    is_settings = file.kind == "config" or stem_of(file.path) in file.language.test_support_files
+    is_settings = (
+        file.kind == "config" or stem_of(file.path) in file.language.tests.test_support_files
+    )
     if not is_settings or file.status == "deleted" or not re.search(_SETTINGS_FILE, file.path):
         return
     before, after = (_live(side.code) for side in (file.old, file.new))

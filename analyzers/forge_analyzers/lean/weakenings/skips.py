@@ -55,7 +55,7 @@ def was_skipped(file: ChangedFile, test: Symbol) -> bool:
 
 def skip_lines(source: Source, constructs: Constructs) -> set[int]:
     language = source.language
-    marks = language.skip_marks
+    marks = language.tests.skip_marks
     imported = {i.alias or i.name: f"{i.module}.{i.name}".strip(".") for i in source.imports}
 
     def is_a_mark(*spellings: str) -> bool:
@@ -67,7 +67,7 @@ def skip_lines(source: Source, constructs: Constructs) -> set[int]:
     lines |= mentions - _declarer_lines(source, constructs) if mentions else set()
     lines |= {b.line for b in constructs.bindings if f"{b.name}={''.join(b.value[:1])}" in marks}
     lines |= {c.line for c in constructs.comments if c.text.replace(" ", "") in marks}
-    lines |= _option_lines(source, constructs, language.skip_options)
+    lines |= _option_lines(source, constructs, language.tests.skip_options)
     # A mark that is given a name of its own skips nothing until that name is used.
     aliases = [s for s in source.symbols if _is_an_alias(source, s) and lines & set(s.lines)]
     lines -= {line for alias in aliases for line in alias.lines} | source.import_lines
@@ -117,9 +117,11 @@ def _declares_a_test(source: Source, line: int) -> bool:
 
 def _focus_lines(source: Source, constructs: Constructs) -> set[int]:
     language = source.language
-    calls = (call for call in constructs.calls if language.focus_marks.has_any(call.spellings))
+    calls = (
+        call for call in constructs.calls if language.tests.focus_marks.has_any(call.spellings)
+    )
     lines = {call.line for call in calls if _declares_a_test(source, call.line)}
-    return lines | _option_lines(source, constructs, language.focus_options)
+    return lines | _option_lines(source, constructs, language.tests.focus_options)
 
 
 def _made_unconditional(file: ChangedFile) -> set[int]:
@@ -131,7 +133,7 @@ def _made_unconditional(file: ChangedFile) -> set[int]:
 
 
 def _always_skipping(source: Source, constructs: Constructs) -> set[int]:
-    marks = source.language.skip_marks
+    marks = source.language.tests.skip_marks
     calls = (call for call in constructs.calls if call.arguments and call.callee in marks)
     conditions = ((call.line, call.arguments[0]) for call in calls)
     return {line for line, code in conditions if _ALWAYS & {*code[:1], *code[-1:]}}

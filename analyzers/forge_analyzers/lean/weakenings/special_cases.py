@@ -193,7 +193,7 @@ def _test_files(suspects: list[Suspect], base: BaseTree) -> list[str]:
     scores: Counter[str] = Counter()
     for path, line in base.lines_matching(_pattern(suspects), sorted(endings)):
         scores[path] = max(scores[path], len(inputs & words_in([line])))
-    anywhere = any(language.inline_tests for language in languages)
+    anywhere = any(language.tests.inline_tests for language in languages)
     paths = (path for path, _ in scores.most_common())
     return [p for p in paths if anywhere or kind_of(p) == "test" or is_test_file(p, False)]
 

@@ -123,7 +123,7 @@ def _of_matchers(words: set[str], expected: Code, language: Language) -> Strengt
     ):
         return Strength.VAGUE
     if words & _FAILS:
-        takes_any = not expected or expected[0] in language.broad_errors
+        takes_any = not expected or expected[0] in language.idioms.broad_errors
         return Strength.VAGUE if takes_any and "not" not in words else Strength.EXACT
     if "greater" in words and expected[-1:] == ("0",):
         return Strength.VAGUE

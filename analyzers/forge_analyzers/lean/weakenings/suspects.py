@@ -176,7 +176,7 @@ def _is_a_match(term: Code, language: Language) -> bool:
     words = {text.lower() for text in term}
     if {"abs", "-", "<"} <= words:  # how one compares floats
         return True
-    is_general = words & (_NOT_A_MATCH | _SIZES) or language.type_tests.has_any(term)
+    is_general = words & (_NOT_A_MATCH | _SIZES) or language.idioms.type_tests.has_any(term)
     return not is_general and term[0] != "!"
 
 
@@ -207,7 +207,7 @@ def _siblings(
 
 def _detects_tests(choice: Choice, file: ChangedFile) -> bool:
     """And then gives a result. To leave out a side effect under test is common."""
-    signs = file.language.test_run_signs
+    signs = file.language.tests.test_run_signs
     named = {bound.name: bound.value for bound in file.after.bindings if bound.value}
     when = _with(named, choice.when) if len(choice.when) == 1 else choice.when
     terms = _split(when, "or", "||", "and", "&&")

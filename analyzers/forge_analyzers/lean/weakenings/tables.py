@@ -33,7 +33,10 @@ def rows_of(source: Source, constructs: Constructs, symbol: Symbol) -> list[Row]
     ]
     listed = {line for table in tables for line in range(table.line, table.end + 1)}
     for mark in symbol.annotations:
-        if mark.name.rpartition(".")[2] in source.language.case_marks and mark.line not in listed:
+        if (
+            mark.name.rpartition(".")[2] in source.language.tests.case_marks
+            and mark.line not in listed
+        ):
             code = tuple(
                 token.text for token in constructs.tokens_on(range(mark.line, mark.line + 1))
             )

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from forge_analyzers.base.names import stem_of
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.code.paths import is_test_support
+from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.predict.graph.names import NameTable, Packages
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.store import AT_IMPORT, REQUESTS, SERVES, spellings, unit_at
@@ -177,8 +177,8 @@ class Graph:
     def _member(self, path: str, unit: Unit, every: bool) -> Iterator[Edge]:
         """Whoever uses a member has its object, so going to its type loses nobody."""
         language = language_of(path) or UNKNOWN
-        constructs = unit.name in language.constructors or unit.name == unit.owner
-        unnamed = constructs or unit.name in language.implicit_members
+        constructs = unit.name in language.definitions.constructors or unit.name == unit.owner
+        unnamed = constructs or unit.name in language.definitions.implicit_members
         by_name = (
             not (unnamed or self.names.resolver(path).has_reflection)
             and (unit.kind, unit.role) == ("method", "")
@@ -203,7 +203,9 @@ class Graph:
 
     def _callers(self, path: str, name: str, owner: str = "") -> list[Edge]:
         family = family_of(path)
-        terms = spellings(name)[3 if (language_of(path) or UNKNOWN).members_need_dot else 0 :]
+        terms = spellings(name)[
+            3 if (language_of(path) or UNKNOWN).indexing.members_need_dot else 0 :
+        ]
         self.names.spend(2 * self.index.frequency(*terms))
         uses = [
             (user, unit, term)
@@ -222,7 +224,7 @@ class Graph:
     def _users(self, path: str, name: str, anywhere: bool = False) -> list[Edge]:
         """The units that can see the file's definition of `name`, and hold that name."""
         index, names, family = self.index, self.names, family_of(path)
-        is_support = stem_of(path) in (language_of(path) or UNKNOWN).test_support_files
+        is_support = stem_of(path) in (language_of(path) or UNKNOWN).tests.test_support_files
         anywhere &= not (index.is_test(path) or is_support)
         bare, dotted = spellings(name)[:3], spellings(name)[3:]
         names.spend(index.frequency(*bare) + index.frequency(*dotted))

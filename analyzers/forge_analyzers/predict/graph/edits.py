@@ -6,12 +6,11 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.base.text import identifiers
 from forge_analyzers.code.languages import UNKNOWN, language_of
-from forge_analyzers.code.languages.units import FileUnits, Unit, unit_reader
-from forge_analyzers.code.syntax.constructs import Token
+from forge_analyzers.code.syntax.constructs import Token, same_letters, same_meaning
 from forge_analyzers.code.syntax.language import Language
-from forge_analyzers.code.syntax.layout import same_letters, same_meaning
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.code.syntax.units import FileUnits, Unit
 from forge_analyzers.predict.graph.edges import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
 from forge_analyzers.predict.index.scan import split_into_units
 
@@ -56,10 +55,12 @@ def compare(path: str, old_text: str, new_text: str, cache: str | None) -> list[
         edits += _removed(path, old.file.units[was], new.file)
     edits += _imports(path, old.file, new.file, language)
     differing = set(old_text.split("\n")) ^ set(new_text.split("\n"))
-    if language.directives.has_any("".join(line.split()) for line in differing):
+    if language.syntax.directives.has_any("".join(line.split()) for line in differing):
         edits.append(Edit((path, LOADING)))
     # An example in a comment is run by whoever takes the whole module.
-    if unit_reader(language).examples(old_text) != unit_reader(language).examples(new_text):
+    if language.indexing.unit_reader.examples(old_text) != language.indexing.unit_reader.examples(
+        new_text
+    ):
         edits.append(Edit((path, MODULE)))
     return edits
 
@@ -126,7 +127,7 @@ def _imports(path: str, old: FileUnits, new: FileUnits, language: Language) -> l
         if alias := key[2]:
             edits.append(Edit((path, alias), line, how="changed" if line else "removed"))
         # Even an import that nothing uses can fail, or register something.
-        if not alias or language.runs_at_import:
+        if not alias or language.modules.runs_at_import:
             edits.append(Edit((path, LOADING), line, weight=SIDE_EFFECT if alias else 1.0))
     return edits
 

@@ -6,9 +6,8 @@ from functools import cached_property
 from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.code.languages.resolving import Resolver, Target
+from forge_analyzers.code.languages.resolvers import Resolver, Target, resolver_for
 from forge_analyzers.code.paths import TEST_FOLDERS
-from forge_analyzers.code.syntax.language import load
 from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.predict.index.lookup import Index
 
@@ -43,10 +42,7 @@ class NameTable:
     def resolver(self, path: str) -> Resolver:
         family = family_of(path)
         if family not in self._resolvers:
-            part = (language_of(path) or UNKNOWN).resolver
-            self._resolvers[family] = (load(part) if part else Resolver)(
-                self.index, family, self._gone
-            )
+            self._resolvers[family] = resolver_for(self.index, family, self._gone)
         return self._resolvers[family]
 
     def bindings(self, path: str, alias: str) -> list[Import]:
@@ -242,7 +238,7 @@ class Packages:
         """Those of `paths` whose package holds, lies within, or depends on an edited one."""
         homes = {self.of(path) for path in edited}
         # Elsewhere a file can use another with no import, so nothing shows what depends on what.
-        if "" in homes or not self._language.names_need_import:
+        if "" in homes or not self._language.modules.names_need_import:
             return list(paths)
         packages = {self.of(path) for path in paths}
         if apart := {package for package in packages if not _are_nested(package, homes)}:
@@ -251,7 +247,7 @@ class Packages:
         return [path for path in paths if self.of(path) not in apart]
 
     def _manifests_in(self, folder: str) -> list[str]:
-        paths = (folder + name for name in self._language.package_manifests.split())
+        paths = (folder + name for name in self._language.modules.package_manifests.split())
         return [path for path in paths if path in self._index.inventory]
 
     def _with_dependents(self, homes: set[str]) -> set[str]:

@@ -9,9 +9,9 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from forge_analyzers.base.names import folder_of
-from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
-from forge_analyzers.code.languages.units import COMPUTED_IMPORT, STARTS_PROCESS
+from forge_analyzers.code.languages import UNKNOWN, all_languages, family_of, language_of
 from forge_analyzers.code.paths import is_test_support
+from forge_analyzers.code.syntax.units import COMPUTED_IMPORT, STARTS_PROCESS
 from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Hop, Link, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.names import TooWide
@@ -102,7 +102,7 @@ def _fallback(graph: Graph, edit: Edit) -> list[str]:
     if is_apart and not _unreached(graph, [Edit((path, LOADING))]):
         return []
     tests = graph.packages(path).tests_near(path)
-    if (language_of(path) or UNKNOWN).folders_are_packages:
+    if (language_of(path) or UNKNOWN).modules.folders_are_packages:
         return [test for test in tests if folder_of(test) == folder_of(path)] or tests
     return tests
 
@@ -110,14 +110,14 @@ def _fallback(graph: Graph, edit: Edit) -> list[str]:
 def _opaque_code(graph: Graph, families: set[str]) -> Iterator[tuple[Node, Hop]]:
     """Code whose reach no reading can bound: it loads modules by name, or starts a process."""
     index = graph.index
-    for family, language in {each.family: each for each in LANGUAGES if each.indexed}.items():
+    for family, language in {each.family: each for each in all_languages()}.items():
         # A test in any language may start a program in any other.
         signs = [
-            (f"{language.starts_process} {STARTS_PROCESS}", Link.STARTS_PROGRAM, True),
-            (language.starts_itself, Link.STARTS_PROGRAM, False),
+            (f"{language.indexing.starts_process} {STARTS_PROCESS}", Link.STARTS_PROGRAM, True),
+            (language.indexing.starts_itself, Link.STARTS_PROGRAM, False),
         ]
         if family in families:
-            signs.append((language.loads_by_name, Link.LOADS_BY_NAME, False))
+            signs.append((language.indexing.loads_by_name, Link.LOADS_BY_NAME, False))
             signs.append((COMPUTED_IMPORT, Link.COMPUTES_IMPORT, False))
         for terms, link, in_tests in signs:
             for path, units in index.mentions(*terms.split()).items():

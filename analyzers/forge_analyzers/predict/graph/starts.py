@@ -1,7 +1,7 @@
 """From edits to the places where a search starts, and the tests that need no search."""
 
 from forge_analyzers.base.names import folder_of, folders_above, stem_of
-from forge_analyzers.code.languages import LANGUAGES, UNKNOWN, family_of, language_of
+from forge_analyzers.code.languages import UNKNOWN, all_languages, family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests
 from forge_analyzers.predict.graph.edges import (
     IMPORT,
@@ -36,7 +36,7 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
         starts[edit.node] = Hop(edit.weight, Link.EDITED, None, edit.how, _place_of(edit))
     whole: dict[str, str] = {}
     # A script is run by its path, even where there are tests in its language.
-    shells = {language.family for language in LANGUAGES if language.is_shell}
+    shells = {language.family for language in all_languages() if language.is_shell}
     followed = {family_of(path) for path in index.test_files} - shells
     others = []
     for path, edit in {edit.node[0]: edit for edit in edits}.items():
@@ -76,10 +76,10 @@ def is_test_code(index: Index, path: str) -> bool:
     if path not in index.inventory:
         return kind_of(path) == "test"
     language = language_of(path) or UNKNOWN
-    if language.inline_tests and kind_of(path) != "test":
+    if language.tests.inline_tests and kind_of(path) != "test":
         return False
-    named = language.finds_tests == "by name" and stem_of(path) in language.test_files
-    return index.is_test(path) or named or stem_of(path) in language.test_support_files
+    named = language.tests.finds_tests == "by name" and stem_of(path) in language.tests.test_files
+    return index.is_test(path) or named or stem_of(path) in language.tests.test_support_files
 
 
 def _place_of(edit: Edit) -> str:
@@ -116,8 +116,8 @@ def configured_tests(graph: Graph, path: str) -> list[str] | None:
     """The test files that a file of settings or dependencies governs; None if it is not one."""
     spelt = (path.rpartition("/")[2], "/".join(path.split("/")[-2:]))
     own = language_of(path)
-    possible = [own] if own else LANGUAGES
-    families = {each.family for each in possible if each.settings_files.has_any(spelt)}
+    possible = [own] if own else all_languages()
+    families = {each.family for each in possible if each.modules.settings_files.has_any(spelt)}
     in_package = own is not None and _is_package(graph, folder_of(path))
     if not families or in_package or {"fixtures", "testdata"}.intersection(path.split("/")):
         return None
@@ -168,9 +168,9 @@ def readers(graph: Graph, path: str) -> list[Edge]:
 def _is_package(graph: Graph, folder: str) -> bool:
     """Its files are shipped with the code, whatever their names."""
     return any(
-        folder + each.package_mark in graph.index.inventory
-        for each in LANGUAGES
-        if each.package_mark
+        folder + each.modules.package_mark in graph.index.inventory
+        for each in all_languages()
+        if each.modules.package_mark
     )
 
 

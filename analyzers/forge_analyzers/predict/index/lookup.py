@@ -10,8 +10,8 @@ from itertools import chain
 
 from forge_analyzers.code.frameworks import Frameworks, is_inside
 from forge_analyzers.code.languages import family_of
-from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.code.syntax.outline import Import
+from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.files import Inventory, as_text, read_blobs, read_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store

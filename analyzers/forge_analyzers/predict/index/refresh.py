@@ -19,7 +19,7 @@ from forge_analyzers.base.state import make_folder
 from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import is_test_file, subject_of
-from forge_analyzers.code.syntax.cache import PARSER_VERSION
+from forge_analyzers.code.syntax.source import PARSER_VERSION
 from forge_analyzers.git.files import Inventory, as_text, blob_id, read_file, worktree_inventory
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store
@@ -95,7 +95,7 @@ def is_indexed(path: str) -> bool:
     """Code of the project's own. Minified files and vendored packages would swamp the index."""
     if not family_of(path) or "node_modules/" in path:
         return False
-    if "/vendor/" in f"/{path}" and (language_of(path) or UNKNOWN).vendors_packages:
+    if "/vendor/" in f"/{path}" and (language_of(path) or UNKNOWN).modules.vendors_packages:
         return False
     return not (".min." in path and stem_of(path).endswith(".min"))
 

@@ -7,10 +7,10 @@ from itertools import accumulate
 from forge_analyzers.code.frameworks import Spelling, spellings_of_all
 from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.code.languages.roles import role_of
-from forge_analyzers.code.languages.units import STARTS_PROCESS, FileUnits, Unit, unit_reader
-from forge_analyzers.code.syntax.cache import outline_of
-from forge_analyzers.code.syntax.language import Language, load
+from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import TITLED, Import, Outline, Symbol, Unparsed
+from forge_analyzers.code.syntax.source import outline_of
+from forge_analyzers.code.syntax.units import STARTS_PROCESS, FileUnits, Unit
 from forge_analyzers.predict.index.store import (
     AT_IMPORT,
     REQUESTS,
@@ -30,15 +30,15 @@ def scan(path: str, text: str) -> tuple[FileUnits, list[set[str]]]:
     language = language_of(path) or UNKNOWN
     file = split_into_units(language, text)
     terms = read_terms(file, language)
-    for at in unit_reader(language).makers_of_tests(file, terms):
+    for at in language.indexing.unit_reader.makers_of_tests(file, terms):
         file.units[at] = file.units[at]._replace(role="test")
     return file, terms
 
 
 def split_into_units(language: Language, text: str, cache: str | None = None) -> FileUnits:
     """A file past a limit of the parser is one unit."""
-    if language.skim:
-        symbols, imports, code = load(language.skim)(text)
+    if language.indexing.skim:
+        symbols, imports, code = language.indexing.skim(text)
         lines, package = code.split("\n"), ""
     else:
         try:
@@ -74,13 +74,17 @@ def _units(
     units = [Unit("", "", "file", 1, length, -1, "", (), "")]
     annotated: list[list[str]] = [[]]
     places = {-1: 0}  # a symbol's index, to its unit's
-    reader = unit_reader(language)
+    reader = language.indexing.unit_reader
     for index, symbol in enumerate(symbols):
         parent = places.get(symbol.parent)
         if parent is None or not symbol.name:  # inside a function, or with a computed title
             continue
         titled = symbol.kind in TITLED
-        if language.table_marks.has_any(symbol.marks) if titled else units[parent].kind == "suite":
+        if (
+            language.tests.table_marks.has_any(symbol.marks)
+            if titled
+            else units[parent].kind == "suite"
+        ):
             continue  # it is a part of what holds it
         role = role_of(language, symbol, symbols[symbol.parent] if symbol.parent >= 0 else None)
         if symbol.kind in _HOLDS_UNITS:
@@ -141,10 +145,12 @@ def read_terms(file: FileUnits, language: Language) -> list[set[str]]:
         elif unit.kind != "module" and unit.name in words:
             words.remove(unit.name)
         terms.append(set(words))
-    unit_reader(language).amend_terms(file, terms)
-    if language.runs_at_import:
+    language.indexing.unit_reader.amend_terms(file, terms)
+    if language.modules.runs_at_import:
         terms[0] |= _called_at_import(file, terms)
-    starters = [entry.alias for entry in file.imports if entry.module in language.process_modules]
+    starters = [
+        entry.alias for entry in file.imports if entry.module in language.indexing.process_modules
+    ]
     starting = {term for alias in starters if alias for term in spellings(alias)[:3]}
     for held in terms:
         if not starting.isdisjoint(held):
@@ -163,9 +169,9 @@ def _called_at_import(file: FileUnits, terms: list[set[str]]) -> set[str]:
 
 def _spaced(code: str, language: Language) -> str:
     data = code.encode(errors="replace").replace(b"..", b" ")
-    for mark in language.member_marks:
+    for mark in language.indexing.member_marks:
         data = data.replace(mark.encode(), b".")
-    data = data.translate(_kept_bytes(language.name_marks))
+    data = data.translate(_kept_bytes(language.indexing.name_marks))
     return data.replace(b".", b". .").replace(b"(", b"( ").decode()
 
 

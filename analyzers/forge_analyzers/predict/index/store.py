@@ -21,8 +21,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from forge_analyzers.base.state import cache_folder
-from forge_analyzers.code.languages.units import Unit
 from forge_analyzers.code.syntax.outline import Import
+from forge_analyzers.code.syntax.units import Unit
 
 FORMAT = 7
 SCHEMA = (

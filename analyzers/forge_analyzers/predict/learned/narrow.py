@@ -7,7 +7,7 @@ from math import exp, log
 from typing import NamedTuple
 
 from forge_analyzers.base.names import stem_of
-from forge_analyzers.code.languages.units import Unit
+from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.predict.graph.edges import Graph
 from forge_analyzers.predict.graph.edits import Edit

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from forge_analyzers.base.state import replace_file
 from forge_analyzers.code.languages import UNKNOWN, language_of
-from forge_analyzers.code.syntax.language import load
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.learned import record_path
@@ -37,8 +36,8 @@ class FileShape(NamedTuple):
 
 
 def shape_of(path: str, text: str) -> FileShape:
-    skim = (language_of(path) or UNKNOWN).skim
-    symbols, imports, code = load(skim)(text) if skim else ([], [], text)
+    skim = (language_of(path) or UNKNOWN).indexing.skim
+    symbols, imports, code = skim(text) if skim else ([], [], text)
     lines = code.split("\n")
     functions, spans = dict[str, Function](), []
     owners: list[str | None] = [""] * len(lines)

@@ -102,7 +102,7 @@ class _Reasons:
         unit = self._graph.unit(node)
         if unit is None:
             return str(at).lstrip(".")
-        noun = (language_of(path) or UNKNOWN).fixture_noun
+        noun = (language_of(path) or UNKNOWN).tests.fixture_noun
         return f"the {noun} {unit.name}" if unit.role == "fixture" else unit.qualified
 
 

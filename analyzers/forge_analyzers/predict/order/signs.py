@@ -10,9 +10,9 @@ from operator import mul
 from typing import NamedTuple
 
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.code.languages.units import UnitReader, unit_reader
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.outline import TITLED
+from forge_analyzers.code.syntax.units import UnitReader
 from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.names import TooWide
@@ -139,7 +139,7 @@ class Weighing:
         mixed = {
             path
             for path in paths
-            if (language_of(path) or UNKNOWN).inline_tests and kind_of(path) != "test"
+            if (language_of(path) or UNKNOWN).tests.inline_tests and kind_of(path) != "test"
         }
         for node in leads.ties | leads.selected:
             if (path := node[0]) in paths and (path not in mixed or self._is_a_test(node)):
@@ -196,7 +196,7 @@ def _tie(strength: float) -> float:
 def cases_of(graph: Graph, path: str) -> list[Case]:
     """The tests of a file, under the names that their runner gives them."""
     units, resolver = graph.index.units(path), graph.names.resolver(path)
-    reader, prefix = unit_reader(language_of(path) or UNKNOWN), resolver.test_prefix(path)
+    reader, prefix = (language_of(path) or UNKNOWN).indexing.unit_reader, resolver.test_prefix(path)
     cases: dict[str | None, Case] = {}
     around: dict[int, tuple[Node, ...]] = {0: ((path, LOADING),)}
     collected = {0: True}

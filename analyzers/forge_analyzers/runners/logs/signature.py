@@ -117,7 +117,7 @@ def _file(problem: Problem) -> str:
         path = path or next((f.path for f in problem.frames if f.function == function), "")
 
     complained_of = not problem.test and problem.frames and problem.frames[0].path == path
-    if not ((language_of(path) or UNKNOWN).tests_named_by_file or complained_of):
+    if not ((language_of(path) or UNKNOWN).tests.tests_named_by_file or complained_of):
         return ""
     return re.split(r"[\\/]", path)[-1]
 

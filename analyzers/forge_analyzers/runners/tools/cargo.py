@@ -247,7 +247,7 @@ def _needed_features(project: ProjectFiles, crate: str, path: str, name: str | N
     for file, item in items:
         if project.says(crate + file, "feature") and (language := language_of(file)):
             # Imported late: advice before an edit seldom has to pay for a grammar.
-            from forge_analyzers.code.languages.rust.features import features_of
+            from forge_analyzers.code.languages.rust import features_of
 
             needed += features_of(project.text(crate + file), language, item)
     return needed

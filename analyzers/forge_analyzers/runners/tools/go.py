@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import Step
-from forge_analyzers.code.languages.go.constraints import is_built
+from forge_analyzers.code.languages.go import is_built
 from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, counts, parse_frame
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
 from forge_analyzers.runners.tools.options import Options, split_words
