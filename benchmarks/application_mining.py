@@ -35,7 +35,7 @@ APPLICATIONS = {
     "pc035860/cee": "f60f8223bd6de67baa6cd23c51c5a9956d8307bc",
     "Ahmad-A0/Inversity-SnapSwap": "6ab6fb75ed92fa44ee0020b251620ed468d55be8",
 }
-MESSAGES = 160  # of each application, at most
+MESSAGES = 40  # of each application, at most
 BY_AN_AGENT = ("--grep=Claude", "--grep=claude.ai", "--grep=Entire-Checkpoint")
 MAX_LINES = 1200
 NEIGHBOURS = slice(2, 40)  # the very next commit mostly finishes the same work

@@ -1,6 +1,7 @@
 """The mined examples, read as forge reads a change, with the features that need no weights."""
 
 import math
+
 import random
 import tempfile
 from collections import Counter, defaultdict
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import cloudpickle
 import numpy as np
 
 from application_mining import APPLICATIONS, ApplicationMiner
@@ -88,7 +90,15 @@ class Case:
         return self.beyond * 2 > self.lines
 
 
-def load_examples(repos: Path, name: str) -> list[Loaded]:
+def load_examples(repos: Path, name: str, cache: Path) -> list[Loaded]:
+    stored = cache / f"{name.replace('/', '+')}.pickle"
+    if not stored.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        stored.write_bytes(cloudpickle.dumps(mine(repos, name)))
+    return cloudpickle.loads(stored.read_bytes())
+
+
+def mine(repos: Path, name: str) -> list[Loaded]:
     print("mining", name, flush=True)
     loaded = []
     with tempfile.TemporaryDirectory() as folder:

@@ -24,18 +24,18 @@ from forge_analyzers.code.paths import kind_of
 CASES = Path(__file__).parent / "cases"
 # Of each main kind of case. The repositories with very large files give fewer, to save time.
 WANTED = {
-    "pallets/click": 260,
-    "pallets/flask": 260,
-    "encode/httpx": 260,
-    "expressjs/express": 260,
-    "honojs/hono": 300,
-    "spf13/cobra": 200,
-    "BurntSushi/ripgrep": 200,
-    "google/gson": 220,
-    "psf/requests": 100,
-    "pydata/xarray": 120,
+    "pallets/click": 40,
+    "pallets/flask": 40,
+    "encode/httpx": 40,
+    "expressjs/express": 40,
+    "honojs/hono": 50,
+    "spf13/cobra": 30,
+    "BurntSushi/ripgrep": 30,
+    "google/gson": 30,
+    "psf/requests": 10,
+    "pydata/xarray": 20,
     "pylint-dev/pylint": 140,
-    "mwaskom/seaborn": 80,
+    "mwaskom/seaborn": 10,
 }
 UNFOCUSED = re.compile(
     r"[;&+]|, |\b(and|also|misc|various|some|several|more|minor|few|other|wip|merge|release|bump"
@@ -137,7 +137,7 @@ class Miner:
         """Tasks about documents, tests or configuration, and tasks that ask for two things."""
         self.chance.seed(self.name)
         for with_code in (False, True):
-            for place in self.places(with_code)[: self.wanted // 8]:
+            for place in self.places(with_code)[: self.wanted // 6]:
                 first = self.focused[place]
                 if not with_code:
                     yield from self.example("clean", first, [], [first])
@@ -176,7 +176,7 @@ class Miner:
         return [Example(f"{first.id[:8]}-{kind}", kind, task, first.parent, tree, beyond, lines)]
 
 
-def history(work: Path, tips: list[str], most: int = 2500) -> list[Commit]:
+def history(work: Path, tips: list[str], most: int = 700) -> list[Commit]:
     form = "--format=%x00%H%x01%P%x01%ae%x01%at%x01%s"
     options = ("--no-merges", "--min-parents=1", "--no-renames", "--numstat", "-n", str(most))
     commits = []
