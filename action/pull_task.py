@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from forge_analyzers.base.text import clip, listed, telling_stems
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_analyzers.session.work import Work
-from forge_analyzers.task.cleaning import what_was_said
+from forge_analyzers.task.prose import what_was_said
 from forge_analyzers.task.task import MAX_TASK_CHARACTERS
 from github_api import ApiError, GitHub
 

@@ -1,7 +1,6 @@
 """The mined examples, read as forge reads a change, with the features that need no weights."""
 
 import math
-
 import random
 import tempfile
 from collections import Counter, defaultdict

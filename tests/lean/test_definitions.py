@@ -3,8 +3,8 @@ import pytest
 from forge_analyzers.base.config import Policy
 from forge_analyzers.git.diff import Selection, read_change
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.lean.definitions import compare_definitions
 from forge_analyzers.lean.files import load_files
+from forge_analyzers.lean.parsed import compare_definitions
 from forge_analyzers.lean.stats import measure
 
 TOTAL = """\

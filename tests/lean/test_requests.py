@@ -2,7 +2,7 @@
 
 import pytest
 
-from forge_analyzers.task.frames import TracedPlace, frames_in
+from forge_analyzers.task.task import read_task
 
 BEFORE = {
     "paging.py": "def page_count(items, size):\n    return len(items) // size\n",
@@ -112,11 +112,11 @@ def test_a_source_file_that_a_plan_leaves_out_is_beyond(judge):
     ['File "/app/cart.ts", line 12', "at total (src/cart.ts:12:5)", "src/cart.ts(12,5): error"],
 )
 def test_frames_are_read_in_each_tool_s_form(text):
-    assert frames_in(text) == [TracedPlace("cart.ts", 12)]
+    assert read_task(text).frames == [("cart.ts", 12)]
 
 
 def test_a_time_or_a_version_is_no_frame():
-    assert frames_in("at 10.30:15, with 1.2.3(4)") == []
+    assert read_task("at 10.30:15, with 1.2.3(4)").frames == []
 
 
 @pytest.mark.parametrize(("path", "strays"), [("limits.json", True), (".prettierrc", False)])

@@ -28,7 +28,7 @@ def first_line(project, *words):
 
 def test_a_change_that_was_read_whole_is_all_within_the_task(paging):
     paging.write({"paging.py": FIXED})
-    assert "all within the task" in first_line(paging)
+    assert "nothing found beyond the task" in first_line(paging)
     assert "also adds" not in paging.forge("lean", TASK).stdout
 
 

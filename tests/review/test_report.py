@@ -89,7 +89,7 @@ def test_the_file_that_the_report_goes_to_is_not_judged(shop, name):
     (shop.root / "docs").mkdir()
     shop.test()
     page = shop.save(name, "--format", "html").read_text()
-    assert "1 file, +1 -1, all within the task" in page
+    assert "1 file, +1 -1; nothing found beyond the task" in page
     assert "3 passed on these files" in page
     assert shop.forge("review", "--verify", name).returncode == 0
 

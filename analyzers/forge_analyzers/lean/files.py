@@ -12,8 +12,7 @@ from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.files import MAX_FILE_BYTES, with_texts
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.report import Unjudged
-from forge_analyzers.lean.stats import Stats
+from forge_analyzers.lean.stats import Stats, Unjudged
 from forge_analyzers.lean.written import as_written, compare_lines
 
 

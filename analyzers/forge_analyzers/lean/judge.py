@@ -1,6 +1,7 @@
 """A change held against its task."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeVar
 
 from forge_analyzers.base.config import RULES, Policy
@@ -12,7 +13,7 @@ from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.additions import find_additions
 from forge_analyzers.lean.additions.added import Added, Standing
-from forge_analyzers.lean.files import load_files
+from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.parsed import ParsedChange, gather, with_additions
 from forge_analyzers.lean.report import (
     Addition,
@@ -44,8 +45,8 @@ _MISMATCH = (
 )
 _NOT_KNOWN = "the task does not say what it asks for"
 _POINTS_ELSEWHERE = (
-    "the task points at something that forge cannot see; say what it asks for, or give that"
-    " with --context-file"
+    "the task points at something that forge cannot see; say what it asks for, or put that"
+    " in a file for --task-file"
 )
 
 
@@ -69,9 +70,10 @@ def judge(
     if limit := _limit_passed(change):
         return _over_limit(stats, limit)
     files, unparsed = load_files(repo, change, stats)
-    read = read_task(task or "", context, plan)
+    base = BaseTree(repo, change)
+    read = read_task(task or "", context, plan, partial(_plan_text, base, files))
     only_points = read is not None and read.only_points
-    parsed = gather(None if only_points else read, stats, files, BaseTree(repo, change))
+    parsed = gather(None if only_points else read, stats, files, base)
     if len(parsed.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
         limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
         return _over_limit(stats, limit)
@@ -90,7 +92,8 @@ def judge(
         labels, requests = scoping.labels, scoping.requests
         reason = _MISMATCH if scoping.mismatch else None
         if parsed.task.points_elsewhere:  # so whatever strays may be asked for there
-            reason = _POINTS_ELSEWHERE
+            fits = parsed.task.answers_context and not (scoping.strays or scoping.mismatch)
+            reason = None if fits else _POINTS_ELSEWHERE
         else:
             hits[_MODEL_RULE] = _check(_MODEL_RULE, parsed._replace(strays=scoping.strays), crashes)
 
@@ -127,6 +130,17 @@ def judge(
     )
     harmless: Footprint = redacted(footprint)
     return harmless
+
+
+def _plan_text(base: BaseTree, files: list[ChangedFile], name: str) -> str | None:
+    """A plan is read as it was before the change, so that editing it approves nothing."""
+
+    def is_meant(path: str) -> bool:
+        return f"/{path}".endswith(f"/{name}")
+
+    stored = sorted(filter(is_meant, base.paths), key=len)[:1]
+    added = ("\n".join(file.new.lines) for file in files if is_meant(file.path))
+    return next((text for _, text in base.texts(stored)), None) or next(added, None)
 
 
 def _certain(hits: dict[str, list[Hit]], findings: list[Finding]) -> dict[int, str]:

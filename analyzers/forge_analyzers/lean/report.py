@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forge_analyzers.base.config import Basis, Level
-from forge_analyzers.lean.stats import Stats
+from forge_analyzers.lean.stats import Stats, Unjudged
 
 if TYPE_CHECKING:
     from forge_analyzers.lean.segments import Segment
@@ -70,13 +70,6 @@ class Addition(NamedTuple):
 class Request(NamedTuple):
     text: str
     paths: list[str]  # the changed files that serve it
-
-
-class Unjudged(NamedTuple):
-    """A file that was judged by its hunks alone, or not at all."""
-
-    path: str
-    reason: str
 
 
 class Waived(NamedTuple):

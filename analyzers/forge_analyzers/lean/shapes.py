@@ -10,7 +10,7 @@ from forge_analyzers.code.languages import extensions_of, family_of
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.constructs import Constructs, Token, starting_on
 from forge_analyzers.code.syntax.outline import Symbol
-from forge_analyzers.lean.definitions import Definition
+from forge_analyzers.lean.parsed import Definition
 from forge_analyzers.lean.repository import BaseTree
 
 _MIN_TOKENS = 16

@@ -3,9 +3,8 @@
 from collections import Counter
 
 from forge_analyzers.base.text import identifiers, name_stems
-from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.parsed import ParsedChange
+from forge_analyzers.lean.parsed import Definition, ParsedChange
 
 _ELSEWHERE = ""  # stands for any code that is not one of the definitions
 

@@ -4,9 +4,8 @@ import re
 from typing import Literal
 
 from forge_analyzers.base.text import stems
-from forge_analyzers.task.cleaning import what_was_said
-from forge_analyzers.task.pointers import Says, what_it_says
-from forge_analyzers.task.sentences import VERBS, is_asking, sentences_of
+from forge_analyzers.task.prose import VERBS, is_asking, sentences_of, what_was_said
+from forge_analyzers.task.requests import Says, what_it_says
 
 _LEAD = (
     r"(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|good|nice|perfect|cool|thanks|thank you|hi|hey"

@@ -3,15 +3,21 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import identifiers, stems
-from forge_analyzers.task.cleaning import what_was_said
 from forge_analyzers.task.kinds import NOUNS
-from forge_analyzers.task.pointers import Says, what_it_says
-from forge_analyzers.task.requests import requests_in
-from forge_analyzers.task.sentences import Sentence, is_asking, sentences_of
+from forge_analyzers.task.prose import (
+    MAX_SENTENCE,
+    Sentence,
+    is_asking,
+    runs_a_slash_command,
+    sentences_of,
+    what_was_said,
+)
+from forge_analyzers.task.requests import Says, acts_on_a_review, requests_in, what_it_says
 from forge_analyzers.task.wishes import ASKED_BY, RULED_OUT_BY, Wish
 
 MAX_TASK_CHARACTERS = 200_000
@@ -20,33 +26,49 @@ _FEW_SENTENCES = 4  # in so few, even a description says what is wanted
 _PATH_LIKE = r"[\w./\\@+-]+"
 # "fix(parser): ..." keeps its scope; the type says nothing about which code is meant.
 _COMMIT_TYPE = r"(?i)^(?:fix|feat|chore|refactor|perf|bug|enh|maint)(?=[(:!])"
-# "Skip the docs" rules them out, and "skip the flaky test" asks for something.
-_SKIP = r"skip the(?! (?:\S+ ){1,3}(?:test|spec)| test(?:_|\w* (?:in|that|for|on)\b|\b))"
-_NOT = rf"(?:do not|don't|dont|never|without|no|avoid|{_SKIP})"
+_NOT = r"(?:do not|don't|dont|never|without|no|avoid)"
 # "Don't forget the docs" asks for them, and "no longer" describes.
-_NEGATED_CLAUSE = rf"\b{_NOT}\b(?! (?:forget|longer|blow|crash|fail|a re|re(?:build|deploy)))[^,]*"
+_NEGATED_CLAUSE = rf"\b{_NOT}\b(?! (?:forget|longer))[^,]*"
 _MODIFIERS = (
     r"(?:(?:add|adding|introduce|introducing|write|create|use|want|need|needed|any|a|an|the"
 )
 _MODIFIERS += r"|new|extra|more|additional|other|further|for|to|debug|unnecessary) ){0,5}"
 _LISTED = r"(?:[\w-]+(?: [\w-]+)?(?:,|,? or|,? nor|,? and) ){0,6}"
 # "There are no logs when it fails" describes, so a limit has to open a clause and then end.
-_OPENS_LIMIT = rf"(?:(?:^|\n|[,:(\u2014] ?| - |\b(?:and|but|please|with|just|so) ){_NOT}|\bwithout)"
+_OPENS_CLAUSE = r"(?:^|\n|[,:(\u2014] ?| - |\b(?:and|but|please|with|just|so) )"
+_OPENS_LIMIT = rf"(?:{_OPENS_CLAUSE}(?:{_NOT}|skip)|\bwithout)"
 _ENDS_LIMIT = (
     r"(?: ?$| ?[\n,)]| (?:or|nor|and|please|needed|at all|either|for|here|in|changes?|vars?"
     r"|variables?|calls?|statements?|files?|lines?|updates?|layers?|sections?)\b)"
 )
 
 
-class Task:
-    """`text` is what the person said, with any plan that they accepted by pointing at it.
+# `a/b.py", line 12`, `a/b.ts:12:5`, `B.java:12`, `B.cs:line 12` and `b.ts(12,5)`.
+_FRAME = r"""(?<![\w-])([\w-]++(?:\.[A-Za-z]\w*+){1,9}+)(?:", line |:line |[:(])(\d{1,7})"""
+_MAX_FRAMES = 200
+_DOCUMENT = r"(?<![\w./-])[\w./-]++(?:(?<=\.md)|(?<=\.txt)|(?<=\.rst))"
+# What stands before a document that is to be carried out, and not to be edited.
+_CARRIES_OUT = (
+    r"\b(?:implement|follow|execute|carry out|per|according to|(?:plan|spec|steps?|tasks?)"
+    r" (?:in|from|of|at)|(?:described|specified|outlined|listed) in)\w*(?: \w+){0,4}:? \W*$"
+)
+_MAX_PLAN_FILES = 3
 
-    `context` is what the agent said around it. That tells which code is meant, and excuses nothing.
-    `plan` is what the person is known to have accepted; without one, a pointer accepts the context.
+# Gives the text of a file in the repository, by its path or the end of that. None if it is absent.
+FileReader = Callable[[str], str | None]
+
+
+class Task:
+    """`text` is what the person said, with any plan that they accepted or named.
+
+    `context` is what the agent said around it. That tells which code is meant, and is no plan.
+    `is_unseen` says that it calls on instructions which could not be read.
     """
 
-    def __init__(self, said: str, context: str = "", plan: str = "") -> None:
-        self.text, self.context = said, context
+    def __init__(
+        self, said: str, context: str = "", plan: str = "", is_unseen: bool = False
+    ) -> None:
+        self.context = context
         self._sentences = sentences_of(said)
         says = [what_it_says(sentence.plain) for sentence in self._sentences]
         self._telling = [
@@ -54,17 +76,22 @@ class Task:
         ]
         only_points = bool(says) and not self._telling and not _has_pasted_output(said)
         alone = self._said_in_paragraphs_of_their_own(says)
-        points = only_points or Says.ELSEWHERE in says or Says.THOSE in alone
-        plan = plan or (context if points or Says.YES in alone else "")
+        names_a_list = only_points or Says.ELSEWHERE in says or Says.THOSE in alone
+        agrees = Says.YES in alone and bool(context)
+        is_unseen = is_unseen or any(acts_on_a_review(s.plain) for s in self._sentences)
         self.accepts_plan = bool(plan)
         # Some of what it asks for, or all, is written somewhere that forge cannot see.
-        self.points_elsewhere = points and not self.accepts_plan
-        self.only_points = only_points and not self.accepts_plan
-        if self.accepts_plan:
-            self.text = plan if only_points else f"{said}\n\n{plan}"
-            steps = sentences_of(plan)
-            self._sentences += steps
-            self._telling += [s for s in steps if what_it_says(s.plain) is Says.SOMETHING]
+        self.points_elsewhere = is_unseen or ((names_a_list or agrees) and not plan)
+        # It says yes to the agent, whose words may hold what was proposed. So they can show that a
+        # change fits the task, though never that it does not.
+        is_tracked = Says.ELSEWHERE in says or (only_points and Says.TICKET in says)
+        is_an_answer = self.points_elsewhere and not (is_unseen or is_tracked)
+        self.answers_context = is_an_answer and bool(context)
+        steps = context if self.answers_context else plan
+        self.only_points = only_points and not steps
+        self.text = steps if only_points and steps else f"{said}\n\n{steps}".rstrip()
+        self._telling += [s for s in sentences_of(steps) if what_it_says(s.plain) is Says.SOMETHING]
+        self._sentences += sentences_of(plan)
         self.subject = self.text.partition("\n")[0]
         self.names = frozenset(identifiers(self.text))  # as written
 
@@ -87,6 +114,12 @@ class Task:
     def paths(self) -> frozenset[str]:
         """Anything that looks like a file or a folder, in lower case."""
         return paths_in(self.text)
+
+    @cached_property
+    def frames(self) -> list[tuple[str, int]]:
+        """The file names and lines that a pasted stack trace or checker's message points at."""
+        found = re.findall(_FRAME, self.text) if any(map(str.isdigit, self.text)) else []
+        return [(name, int(line)) for name, line in found[:_MAX_FRAMES]]
 
     @cached_property
     def is_plan(self) -> bool:
@@ -144,7 +177,9 @@ class Task:
     @cached_property
     def _limits(self) -> str:
         sentences = (sentence.plain for sentence in self._sentences)
-        return "\n".join(plain for plain in sentences if _wanted_part(plain) != plain)
+        return "\n".join(
+            plain for plain in sentences if "skip" in plain or _wanted_part(plain) != plain
+        )
 
     def _said_in_paragraphs_of_their_own(self, says: list[Says]) -> set[Says]:
         """Each prompt of a conversation is a paragraph, and these say nothing about the code."""
@@ -153,14 +188,35 @@ class Task:
         return {kind for sentence, kind in pairs if sentence.paragraph not in telling}
 
 
-def read_task(text: str, context: str = "", plan: str = "") -> Task | None:
+def read_task(
+    text: str, context: str = "", plan: str = "", read_file: FileReader | None = None
+) -> Task | None:
     """None for a text with nothing in it."""
     for what, given in (("task", text), ("context", context)):
         if len(given) > MAX_TASK_CHARACTERS:
             limit = f"the {what} is over the limit of {MAX_TASK_CHARACTERS:,} characters"
             raise ForgeError("too-large", f"{limit}; shorten it")
     said = what_was_said(text)
-    return Task(said, what_was_said(context), plan) if said else None
+    if not said:
+        return None
+    named = [read_file(path) if read_file else None for path in _plan_files(said)]
+    plan = "\n\n".join(filter(None, [plan, *named]))[:MAX_TASK_CHARACTERS]
+    is_unseen = runs_a_slash_command(text) or None in named
+    return Task(said, what_was_said(context), plan, is_unseen)
+
+
+def _plan_files(said: str) -> list[str]:
+    """The documents that the text asks to have carried out, as in "implement docs/export.md"."""
+    if not any(ending in said for ending in (".md", ".txt", ".rst")):
+        return []
+    paths = []
+    for number, sentence in enumerate(sentences_of(said)):
+        text = sentence.text[:MAX_SENTENCE]
+        for found in re.finditer(_DOCUMENT, text):
+            is_all = found[0] == text.strip("@`") and (number == 0 or text.startswith("@"))
+            if is_all or re.search(_CARRIES_OUT, text[: found.start()].lower()):
+                paths.append(found[0].removeprefix("./"))
+    return [*dict.fromkeys(paths)][:_MAX_PLAN_FILES]
 
 
 def wants(task: Task | None, wish: Wish) -> bool:

@@ -110,8 +110,10 @@ def summary(footprint: Footprint) -> str:
     paths = footprint.stats.paths
     unread = {path.path for path in paths if path.ignored or path.kind not in REVIEWABLE}
     if unread := unread | {file.path for file in footprint.unparsed}:
-        return f"{total}; nothing seen beyond the task, {count(len(unread), 'file')} not fully read"
-    return f"{total}, all within the task"
+        return (
+            f"{total}; nothing found beyond the task, {count(len(unread), 'file')} not fully read"
+        )
+    return f"{total}; nothing found beyond the task"
 
 
 def _scopes(footprint: Footprint, paint: Paint) -> str:

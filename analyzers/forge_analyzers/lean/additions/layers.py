@@ -8,7 +8,7 @@ from forge_analyzers.code.languages.roles import is_registered
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.additions.added import Added, Standing
 from forge_analyzers.lean.additions.survey import Survey, with_comments_above
-from forge_analyzers.lean.definitions import Definition
+from forge_analyzers.lean.parsed import Definition
 
 _LAYER_NAMES = Names(
     "*Factory *Registry *Provider *Builder *Strategy *Manager *Service *Pipeline *Resolver *Wrapper"

@@ -8,9 +8,8 @@ from forge_analyzers.base.names import Names
 from forge_analyzers.base.text import identifiers
 from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.code.syntax.outline import Symbol
-from forge_analyzers.lean.definitions import Definition
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.parsed import ParsedChange
+from forge_analyzers.lean.parsed import Definition, ParsedChange
 
 _NOT_THE_PRODUCT = Names(
     "example examples sample samples bench* fixture* migrations alembic fuzz stories"

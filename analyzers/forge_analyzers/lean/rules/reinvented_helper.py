@@ -37,8 +37,7 @@ from forge_analyzers.base.text import stems
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.roles import is_test_module, role_of
 from forge_analyzers.code.syntax.outline import Symbol
-from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.lean.parsed import ParsedChange
+from forge_analyzers.lean.parsed import Definition, ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
 from forge_analyzers.lean.shapes import lookalikes, may_have_shape, new_functions, shape_of

@@ -40,8 +40,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import identifiers, listed, name_stems
 from forge_analyzers.code.languages.roles import is_registered, is_test_module
-from forge_analyzers.lean.definitions import Definition
-from forge_analyzers.lean.parsed import ParsedChange
+from forge_analyzers.lean.parsed import Definition, ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment

@@ -7,7 +7,6 @@ from forge_analyzers.lean.scope.ask import Query
 from forge_analyzers.lean.scope.groups import LinkGraph
 from forge_analyzers.lean.scope.matches import Scores
 from forge_analyzers.lean.scope.traits import Purpose, Traits
-from forge_analyzers.task.frames import frames_in
 from forge_analyzers.task.task import Task
 from forge_analyzers.task.wishes import Wish
 
@@ -69,8 +68,8 @@ def _best_of_named_places(graph: LinkGraph, request: Query, scores: Scores) -> l
 def traced(graph: LinkGraph) -> set[int]:
     """The segments at which a pasted trace points."""
     lines: dict[str, list[int]] = {}
-    for frame in frames_in(graph.ask.task.text):
-        lines.setdefault(frame.file_name, []).append(frame.line)
+    for name, line in graph.ask.task.frames:
+        lines.setdefault(name, []).append(line)
     return {
         index
         for index, traits in enumerate(graph.all_traits)

@@ -11,8 +11,8 @@ from forge_analyzers.code.syntax.constructs import starting_on
 from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.behaviour import changes_behaviour
-from forge_analyzers.lean.definitions import compare_definitions
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import compare_definitions
 from forge_analyzers.lean.segments import cut_segments
 
 Sort = Literal[
