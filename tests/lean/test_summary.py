@@ -26,7 +26,7 @@ def first_line(project, *words):
     return project.forge("lean", TASK, *words).stdout.splitlines()[0]
 
 
-def test_a_change_that_was_read_whole_is_all_within_the_task(paging):
+def test_a_change_that_was_read_whole_says_that_nothing_was_found(paging):
     paging.write({"paging.py": FIXED})
     assert "nothing found beyond the task" in first_line(paging)
     assert "also adds" not in paging.forge("lean", TASK).stdout
@@ -39,7 +39,7 @@ def test_a_finding_is_counted_in_place_of_that_claim(paging):
     )
     paging.write({"paging.py": swallowing})
     assert paging.data("lean", TASK)["findings"]
-    assert "within the task" not in first_line(paging)
+    assert "nothing found" not in first_line(paging)
 
 
 def test_a_file_that_was_not_read_is_owned_up_to(paging):
@@ -52,7 +52,7 @@ def test_every_format_lists_an_unasked_addition_that_is_no_finding(paging):
     data = paging.data("lean", TASK)
     assert (data["verdict"], data["findings"]) == ("lean", [])
     assert "also_adds" not in data
-    assert "within the task" not in first_line(paging)
+    assert "nothing found" not in first_line(paging)
     for words in (["lean"], ["lean", "--format", "markdown"], ["review", "--format", "html"]):
         text = paging.forge(*words, TASK).stdout.lower()
         assert "also adds:" in text and "log call log.info, at paging.py:7" in text

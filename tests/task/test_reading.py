@@ -1,7 +1,7 @@
 import pytest
 
+from forge_analyzers.task.kinds import NOUNS
 from forge_analyzers.task.task import read_task
-from forge_analyzers.task.wishes import ASKED_BY, RULED_OUT_BY, Wish
 
 TRACE = 'Traceback (most recent call last):\n  File "/app/cart.py", line 3, in total\nKeyError: 1'
 REQUESTS = {
@@ -58,8 +58,12 @@ def test_requests(text, requests):
 )
 def test_a_task_that_only_points(text):
     assert read_task(text).only_points
-    accepted = read_task(text, "I will round the total, and add logging.")
-    assert accepted.requests and accepted.wants(Wish.LOGGING) and not accepted.points_elsewhere
+    assert read_task(text, "I will round the total, and add logging.").points_elsewhere
+
+
+def test_a_plan_that_the_person_accepted_is_part_of_the_task():
+    accepted = read_task("go ahead", plan="I will round the total, and add logging.")
+    assert accepted.requests and accepted.mentions("log") and not accepted.points_elsewhere
 
 
 @pytest.mark.parametrize(
@@ -78,42 +82,55 @@ def test_a_task_that_only_points(text):
 )
 def test_a_task_that_says_something(text):
     assert not read_task(text).points_elsewhere
-    assert not read_task(text, "I will also add logging.").wants(Wish.LOGGING)
+    assert not read_task(text, "I will also add logging.").mentions("log")
 
 
 def test_a_follow_up_may_point_elsewhere_or_accept_a_plan():
     partly = read_task("Round the total\n\nnow fix the review comments")
     assert partly.points_elsewhere and not partly.only_points
-    assert read_task("Is the total right?\n\ngo ahead", "I would add a cache.").wants(Wish.CACHE)
+    assert read_task("Is the total right?\n\ngo ahead", "I would add a cache.").mentions("cache")
 
 
 @pytest.mark.parametrize(
     ("text", "forbidden"),
     [
-        ("Fix it. No new settings, no logging", {"OPTION", "ENVIRONMENT", "LOGGING"}),
-        ("Fix the total, and don't add caching or retries", {"CACHE", "RETRY"}),
-        ("Fix the total without adding any new dependencies", {"DEPENDENCY"}),
+        ("Fix it. No new settings, no logging", {"option", "setting", "log"}),
+        ("Fix the total, and don't add caching or retries", {"cache", "retry"}),
+        ("Fix the total without adding any new dependencies", {"dependency", "undeclared-import"}),
         ("There are no logs when the export fails", set()),
         ("Fix the total, and don't forget the docs", set()),
+        ("Load their own photo, with no fallback to another one", set()),
         ("The page has no cache header", set()),
     ],
 )
 def test_prohibitions(text, forbidden):
     task = read_task(text)
-    assert {wish.name for wish in RULED_OUT_BY if task.forbids(wish)} == forbidden
-    assert not any(task.wants(Wish[name]) for name in forbidden)
+    assert {kind for kind in NOUNS if task.forbids(kind)} == forbidden
+    assert not any(task.mentions(name) for name in forbidden)
 
 
 def test_an_order_counts_anywhere_in_a_long_task_and_a_story_does_not():
     story = "The total is wrong.\n\nI added some logging to see why. " + "It then fails. " * 90
-    assert not read_task(story).wants(Wish.LOGGING)
-    assert read_task(f"{story}\n\nPlease keep the logging.").wants(Wish.LOGGING)
+    assert not read_task(story).mentions("log")
+    assert read_task(f"{story}\n\nPlease keep the logging.").mentions("log")
 
 
-def test_a_passing_phrase_asks_for_nothing():
-    assert not read_task("Fix the page count and keep eslint happy").wants(Wish.FORMATTING)
-    assert read_task("Fix the eslint warnings").wants(Wish.FORMATTING)
-
-
-def test_every_wish_has_its_words():
-    assert set(ASKED_BY) == set(Wish)
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("address pr feedback and failing lint jobs, if any", True),
+        ("Resolve the reviewer's comments about naming in the exporter", True),
+        ("implement ticket PAY-1432 quickly", True),
+        ("/deliver saved-carts", True),
+        ("<command-name>/deliver</command-name><command-args>saved carts</command-args>", True),
+        ("Follow docs/missing.md for the exporter", True),
+        ("Show the review comments under each product", False),
+        ("Validate the address in the checkout form", False),
+        ("/checkout is slow on phones", False),
+        ("/api/carts gives a 500", False),
+        ("Round the total\n\n<command-name>/context</command-name>", False),
+        ("Fix the typo in docs/plan.md", False),
+    ],
+)
+def test_whether_a_task_points_elsewhere(text, points):
+    assert read_task(text, "I am reading it now.").points_elsewhere == points
