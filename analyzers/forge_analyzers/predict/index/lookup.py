@@ -12,7 +12,7 @@ from forge_analyzers.code.frameworks import Frameworks, is_inside
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.code.syntax.units import Unit
-from forge_analyzers.git.files import Inventory, as_text, read_blobs, read_file
+from forge_analyzers.git.files import Inventory, as_text, blob_id, read_blobs, read_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.store import spellings
@@ -33,8 +33,8 @@ class Index:
         self.repo, self.inventory, self._db = repo, inventory, db
         self.blobs = {path: row for path, (_, row, _, _) in listing.items()}
         self.test_counts = {path: tests for path, (_, _, tests, _) in listing.items()}
-        self.test_files = [path for path, (_, _, _, is_test) in listing.items() if is_test]
-        self._tests = set(self.test_files)
+        self.test_words = {path: words for path, (_, _, _, words) in listing.items() if words}
+        self.test_files = list(self.test_words)
         self._paths: dict[int, list[str]] = {}
         for path, blob in self.blobs.items():
             self._paths.setdefault(blob, []).append(path)
@@ -59,7 +59,7 @@ class Index:
         return self._imports[path]
 
     def is_test(self, path: str) -> bool:
-        return path in self._tests
+        return path in self.test_words
 
     @cached_property
     def frameworks(self) -> Frameworks:
@@ -156,8 +156,13 @@ class Index:
 
     def texts(self, paths: list[str]) -> dict[str, str]:
         """Whole files, such as manifests, as the inventory has them."""
-        contents = contents_of(self.repo, self.inventory, paths)
-        return {path: as_text(content) or "" for path, content in zip(paths, contents, strict=True)}
+        contents = {path: read_file(self.repo, path) or b"" for path in paths}
+        # Most are the same in the working tree, and then git need not be started.
+        others = [
+            p for p in paths if self.inventory[p] not in (None, blob_id(self.repo, contents[p]))
+        ]
+        stored = dict(zip(others, contents_of(self.repo, self.inventory, others), strict=True))
+        return {path: as_text(content) or "" for path, content in (contents | stored).items()}
 
 
 def contents_of(repo: Repo, inventory: Inventory, paths: list[str]) -> Iterator[bytes | None]:

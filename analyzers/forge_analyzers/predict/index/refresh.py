@@ -24,7 +24,7 @@ from forge_analyzers.git.files import Inventory, as_text, blob_id, read_file, wo
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.index import store
 from forge_analyzers.predict.index.lookup import Index, contents_of
-from forge_analyzers.predict.index.scan import scan
+from forge_analyzers.predict.index.scan import path_words, scan
 from forge_analyzers.predict.records import Progress
 
 T = TypeVar("T")
@@ -71,6 +71,7 @@ def with_index(
             listing = {p: _entry(db, p, keys[p]) if p in changed else listed[p] for p in keys}
             if changed or len(listing) != len(listed):
                 _save_listing(db, listing)
+            db.execute("BEGIN")  # or each of hundreds of small queries would lock the file anew
             return use(Index(repo, inventory, db, listing))
 
     location = store.index_file(repo.common_dir)
@@ -95,7 +96,8 @@ def is_indexed(path: str) -> bool:
     """Code of the project's own. Minified files and vendored packages would swamp the index."""
     if not family_of(path) or "node_modules/" in path:
         return False
-    if "/vendor/" in f"/{path}" and (language_of(path) or UNKNOWN).modules.vendors_packages:
+    is_vendored = path.startswith("vendor/") or "/vendor/" in path
+    if is_vendored and (language_of(path) or UNKNOWN).modules.vendors_packages:
         return False
     return not (".min." in path and stem_of(path).endswith(".min"))
 
@@ -155,7 +157,7 @@ def _missing(db: sqlite3.Connection, keys: Mapping[str, str]) -> _Blobs:
 
 def _entry(db: sqlite3.Connection, path: str, key: str) -> store.Entry:
     row, tests = db.execute("SELECT id, tests FROM blobs WHERE key = ?", (key,)).fetchone()
-    return key, row, tests, is_test_file(path, tests > 0)
+    return key, row, tests, path_words(path) if is_test_file(path, tests > 0) else None
 
 
 def _save_listing(db: sqlite3.Connection, listing: dict[str, store.Entry]) -> None:

@@ -4,6 +4,8 @@ import re
 from functools import cache, lru_cache
 from itertools import accumulate
 
+from forge_analyzers.base.names import stem_of
+from forge_analyzers.base.text import stems
 from forge_analyzers.code.frameworks import Spelling, spellings_of_all
 from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.code.languages.roles import role_of
@@ -17,9 +19,11 @@ from forge_analyzers.predict.index.store import (
     ROUTE_NAME,
     SERVES,
     URL,
+    PathWords,
     spellings,
 )
 
+_SAY_NOTHING = frozenset("test spec unittest src lib main index init mod".split())
 _MAX_OVERLAP = 30
 _HOLDS_UNITS = ("class", "interface", "module", "extension", "suite", "variable", "type")
 _HAS_MEMBERS = ("class", "interface", "variable", "type")
@@ -33,6 +37,17 @@ def scan(path: str, text: str) -> tuple[FileUnits, list[set[str]]]:
     for at in language.indexing.unit_reader.makers_of_tests(file, terms):
         file.units[at] = file.units[at]._replace(role="test")
     return file, terms
+
+
+def path_words(path: str) -> PathWords:
+    """A file whose name says nothing, such as `basket/tests.py`, is named for its folder."""
+    parts = [words for part in (*path.split("/")[:-1], stem_of(path)) if (words := _telling(part))]
+    return frozenset().union(*parts), parts[-1] if parts else frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _telling(name: str) -> frozenset[str]:
+    return frozenset(stems(name)) - _SAY_NOTHING
 
 
 def split_into_units(language: Language, text: str, cache: str | None = None) -> FileUnits:

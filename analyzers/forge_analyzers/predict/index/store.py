@@ -1,4 +1,4 @@
-"""The index's SQLite file. Rows are only ever added, so a reader needs no long transaction.
+"""The index's SQLite file. Blobs are only ever added, so it serves every branch and worktree.
 
 state     what wrote the file, and how many rows are reserved
 blobs     a file's blob id and extension, its number of tests, and a checksum of its text
@@ -48,7 +48,9 @@ ROUTE_NAME = "route "  # before the name by which it asks for one
 REQUESTS = "sends requests"  # held by a unit with either, or that uses a framework's test client
 SERVES = "serves requests"  # held by a unit that declares a route
 
-Entry = tuple[str, int, int, bool]  # a blob's key, row and number of tests; is it a test file?
+PathWords = tuple[frozenset[str], frozenset[str]]  # the stems in a path, and those in its name
+# A blob's key, its row and its number of tests; and the path's words, if it is a test file.
+Entry = tuple[str, int, int, PathWords | None]
 
 
 def spellings(name: str) -> tuple[str, ...]:

@@ -2,15 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from functools import lru_cache
 from math import log, sqrt
 from typing import NamedTuple
 
-from forge_analyzers.base.names import folder_of, stem_of
 from forge_analyzers.base.text import stems
 from forge_analyzers.code.paths import module_name
 from forge_analyzers.predict.graph.edges import Graph, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.index.scan import path_words
 from forge_analyzers.predict.index.store import spellings
 
 # How much a word counts, by where the edit has it.
@@ -25,6 +24,7 @@ SATURATION = 1.2
 _AMBIGUITY = 0.3  # the power of the number of its definitions, by which a name is divided
 _MAX_WORDS = 32
 _MAX_USERS = 12
+_MAX_FOLDERS = 20
 _POSTINGS = 3000  # read for words, and again for names, in a large repository
 
 
@@ -158,10 +158,6 @@ def query_of(graph: Graph, edits: list[Edit], trail: Trail) -> Query:
     return sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_WORDS]
 
 
-_SAY_NOTHING = frozenset("test spec unittest src lib main index init mod".split())
-_MAX_FOLDERS = 20
-
-
 class Likeness(NamedTuple):
     """As in `FileSigns`."""
 
@@ -173,7 +169,7 @@ class Likeness(NamedTuple):
 def likenesses(graph: Graph, edits: list[Edit], tests: Collection[str]) -> dict[str, Likeness]:
     """Only for the files that share a word. A word counts by its rarity among them all."""
     wanted, folders = _of_edits(graph, edits)
-    words = {test: _words(test) for test in tests}
+    words = {test: graph.index.test_words.get(test) or path_words(test) for test in tests}
     counts = Counter(word for every, _ in words.values() for word in every)
     rarity = {word: log((len(tests) + 1) / (counts[word] + 0.5)) for word in {*counts, *wanted}}
 
@@ -202,27 +198,9 @@ def _of_edits(graph: Graph, edits: list[Edit]) -> tuple[dict[str, float], list[f
     wanted: dict[str, float] = {}
     folders = []
     for edit in sorted(edits, key=lambda edit: edit.weight):
-        every, own = _words(edit.node[0])
+        every, own = path_words(edit.node[0])
         unit = graph.unit(edit.node)
         named = stems(f"{unit.name} {unit.owner}") if unit and unit.role != "test" else []
         wanted |= dict.fromkeys((*every, *named), edit.weight)
         folders.append(every - own)
     return wanted, list(dict.fromkeys(reversed(folders)))[:_MAX_FOLDERS]
-
-
-def _words(path: str) -> tuple[frozenset[str], frozenset[str]]:
-    """All those of the path, and those of its name; `basket/tests.py` is named for its folder."""
-    above, nearest = _folder_words(folder_of(path))
-    own = _telling(stem_of(path)) or nearest
-    return above | own, own
-
-
-@lru_cache(maxsize=4096)
-def _folder_words(folder: str) -> tuple[frozenset[str], frozenset[str]]:
-    parts = [words for part in folder.split("/") if (words := _telling(part))]
-    return frozenset().union(*parts), parts[-1] if parts else frozenset()
-
-
-@lru_cache(maxsize=4096)
-def _telling(name: str) -> frozenset[str]:
-    return frozenset(stems(name)) - _SAY_NOTHING
