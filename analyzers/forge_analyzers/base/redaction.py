@@ -8,14 +8,20 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from forge_analyzers.base.state import cache_folder, replace_file
+from forge_analyzers.base.state import (
+    cache_folder,
+    find_working_tree,
+    newly_opened_trees,
+    replace_file,
+    state_folder,
+)
 from forge_analyzers.base.text import start_of_file
-from forge_analyzers.git.location import newly_opened
 
 _BETWEEN_LINES = r"""(?:[\s"'+,]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)*+"""
 # A header alone is no key. A block that was cut short has no END line.
@@ -49,18 +55,25 @@ _CLOCK_SECONDS = 2  # the coarsest time that a disk keeps
 
 REDACTED = "[redacted]"
 
-_ISSUED_TOKEN = (
-    r"(?<![\w-])(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w-]{20,}|xox[a-z]-[\w-]{10,}"
-    r"|sk-(?=[\w-]{0,60}\d)[\w-]{20,}|(?:[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{10,}"
-    r"|(?:npm|hf|dop_v1|shpat)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{20,}|SG\.[\w-]{16,}+\.[\w-]{16,}"
-    r"|eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?)"
-)
+# Tokens that services issue: how they start, and what follows.
+_ISSUED_TOKENS = {
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"): r"[A-Za-z0-9]{20,}",
+    ("github_pat_",): r"\w{20,}",
+    ("glpat-",): r"[\w-]{16,}",
+    ("AKIA", "ASIA"): r"[A-Z0-9]{16}\b",
+    ("AIza",): r"[\w-]{30,}",
+    ("ya29.", "pypi-AgE"): r"[\w-]{20,}",
+    ("xox",): r"[a-z]-[\w-]{10,}",
+    ("sk-",): r"(?=[\w-]{0,60}\d)[\w-]{20,}",
+    ("sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"): r"[A-Za-z0-9]{10,}",
+    ("npm_", "hf_", "dop_v1_", "shpat_"): r"[A-Za-z0-9]{30,}",
+    ("SG.",): r"[\w-]{16,}+\.[\w-]{16,}",
+    ("eyJ",): r"[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)?",
+}
 _QUOTED = r"""\\?"(?:[^"\\\n]|\\[^"\n]|\\"(?=\w))*+|'[^'\n]*+"""
 # The group `secret` is replaced. A pattern is compiled only for text that holds one of its cues.
 _BY_POSITION = (
     (("private key", "age-secret", "private-lines"), f"(?P<secret>{PRIVATE_KEY})"),
-    (("_", "-", ".", "ia", "aiza"), f"(?P<secret>{_ISSUED_TOKEN})"),
     (("://",), r"://[^\s/:@'\"]*+:(?P<secret>[^\s/'\"]{1,300}(?=@)|(?!\d)[\w%-]++(?=\.\.\.))"),
     (("://",), r"://(?P<secret>[\w-]{20,}+)@"),
     (("hooks",), r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]++)"),
@@ -93,7 +106,7 @@ _DESCRIPTION = (
     r"(?i)[$<{%(\[*/~.-]|.*(?:[(\[=]|://|::|\.[a-z]{1,4}(?::\d+)*$)|[\d.:/-]++[a-z]{0,7}(?:-[a-z]+)*$"
     r"|(?:sha|md|base|utf|aes|[hre]s|rsa|ed|argon|pbkdf|oauth|u?int|v)-?\d+(?:id)?(?:-[a-z]+)*$"
 )
-_NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "_pat")
+_NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "_pat", "_pw", "_salt")
 _ASSIGNMENT = (
     r"(?<![\w.-])(?P<name>[\w.-]++)"
     r"(?P<sign>(?:\\?['\"])?\]?[ \t]{0,40}+(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,40}+| )"
@@ -157,44 +170,54 @@ def is_private_on_disk(root: str, path: str) -> bool:
 
 
 def private_texts(root: str, git_dir: str) -> list[str]:
-    """Of the private files in a working tree, ignored or not."""
-    paths = _candidates(root, os.path.join(cache_folder(git_dir), "private-files"))[:_MAX_FILES]
-    texts = {path: start_of_file(os.path.join(root, path), _MAX_BYTES) for path in paths}
-    return [text for path, text in texts.items() if is_private(path, text)]
+    """The texts of a working tree's private files, ignored or not."""
+    memo = _Memo(root, git_dir)
+    folders, candidates = [""], []
+    for folder in islice(folders, _MAX_FOLDERS):  # it grows, so the nearest come first
+        inner, files = memo.about(folder, _list) or ((), ())
+        folders += [f"{folder}{name}/" for name in inner]
+        candidates += [folder + name for name in files]
+    private = [path for path in candidates[:_MAX_FILES] if memo.about(path, is_private_on_disk)]
+    memo.save()
+    return [start_of_file(os.path.join(root, path), _MAX_BYTES) for path in private]
 
 
-def _candidates(root: str, memo: str) -> list[str]:
-    """Nearest the root first. Hooks ask too, so a folder is listed again only if it has changed."""
-    try:
-        with open(memo, "rb") as file:
-            before = json.load(file)
-    except (OSError, ValueError):
-        before = {}
-    listings: dict[str, Any] = {}
-    folders, found = [""], []
-    for folder in islice(folders, _MAX_FOLDERS):
+class _Memo:
+    """Every hook searches, so what was found in a file or folder is kept until that changes."""
+
+    def __init__(self, root: str, git_dir: str) -> None:
+        self._root, self._git_dir = root, git_dir
+        self._path = os.path.join(cache_folder(git_dir), "private-files")
+        self._settled = time.time() - _CLOCK_SECONDS
+        self._now: dict[str, Any] = {}
         try:
-            changed = os.stat(f"{root}/{folder}").st_ctime
-            listing = before.get(folder)
-            if not listing or listing[0] != changed:
-                is_settled = changed < time.time() - _CLOCK_SECONDS
-                listing = [changed if is_settled else None, *_list(f"{root}/{folder}")]
+            with open(self._path, "rb") as file:
+                self._before = json.load(file)["paths"]
+        except (OSError, ValueError, KeyError, TypeError):
+            self._before = {}
+
+    def about(self, path: str, look: Callable[[str, str], Any]) -> Any:
+        """What `look(root, path)` gives; None for a path that cannot be read."""
+        try:
+            changed = os.stat(f"{self._root}/{path}").st_ctime
+            then, found = self._before.get(path, (None, None))
+            if then != changed:
+                found = look(self._root, path)
         except OSError:
-            continue
-        listings[folder] = listing
-        folders += [f"{folder}{name}/" for name in listing[1]]
-        found += [folder + name for name in listing[2]]
-    if listings != before and os.path.isdir(os.path.dirname(os.path.dirname(memo))):
-        try:
-            replace_file(memo, json.dumps(listings).encode())
-        except OSError:  # the store is read-only
-            pass
-    return found
+            return None
+        if changed < self._settled:
+            self._now[path] = [changed, found]
+        return found
+
+    def save(self) -> None:
+        if self._now != self._before and os.path.isdir(state_folder(self._git_dir)):
+            with suppress(OSError):  # the store is read-only
+                replace_file(self._path, json.dumps({"paths": self._now}).encode())
 
 
-def _list(folder: str) -> tuple[list[str], list[str]]:
+def _list(root: str, folder: str) -> tuple[list[str], list[str]]:
     """The folders to search, and the files to open."""
-    with os.scandir(folder) as entries:
+    with os.scandir(f"{root}/{folder}") as entries:
         is_folder = {e.name: e.is_dir(follow_symlinks=False) for e in islice(entries, _MAX_ENTRIES)}
     if "pyvenv.cfg" in is_folder and ".git" not in is_folder:
         return [], []
@@ -204,20 +227,16 @@ def _list(folder: str) -> tuple[list[str], list[str]]:
 
 
 def redact(text: str) -> str:
-    while newly_opened:
-        root, git_dir = newly_opened.popitem()
-        values = (value for text in private_texts(root, git_dir) for value in _secrets_in(text))
-        # A development database often has the project's own name for a password.
-        own_names = {os.path.basename(root), *(os.listdir(root) if os.path.isdir(root) else ())}
-        _in_private_files[root] = _spellings(set(values) - own_names)
-    for known in (secrets_in_environment(), *_in_private_files.values()):
-        for value in known:
-            if value[:_MIN_PART] in text or value[-_MIN_PART:] in text:
-                text = _without_value(text, value)
+    for value in _known_secrets() if len(text) >= _MIN_PART else ():
+        if value[:_MIN_PART] in text or value[-_MIN_PART:] in text:
+            text = _without_value(text, value)
     lowered = text.lower()
     for cues, pattern in _BY_POSITION:
         if any(cue in lowered for cue in cues):
             text = re.sub(pattern, _without_secret, text)
+    for starts, rest in _ISSUED_TOKENS.items():
+        for start in (start for start in starts if start in text):
+            text = re.sub(rf"(?<![\w-]){re.escape(start)}{rest}", REDACTED, text)
     if not any(cue in lowered for cue in _NAME_CUES):
         return text
     return _without_told(_without_named_values(text))
@@ -235,6 +254,19 @@ def redacted(value: Any, also: str | None = None) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(redacted(item, also) for item in value)
     return value
+
+
+def _known_secrets() -> Iterator[str]:
+    """Of the environment, and of each working tree that was opened, or else of the current one."""
+    trees = newly_opened_trees()
+    if not (trees or _in_private_files) and find_working_tree(os.curdir):
+        trees = newly_opened_trees()
+    for root, git_dir in trees.items():
+        values = {value for text in private_texts(root, git_dir) for value in _secrets_in(text)}
+        if values:  # a development database often has the project's own name for a password
+            values -= {os.path.basename(root), *os.listdir(root)}
+        _in_private_files[root] = _spellings(values)
+    return chain(secrets_in_environment(), *_in_private_files.values())
 
 
 @cache
@@ -292,6 +324,8 @@ def _without_value(text: str, value: str) -> str:
 
 
 def _holds_a_secret(name: str, value: str) -> bool:
+    if not any(cue in name.lower() for cue in _NAME_CUES):
+        return False
     if re.search(_ABOUT_A_SECRET, name) or value.lower() in _STAND_INS.split():
         return False
     is_named_so = re.search(_SECRET_VARIABLE, name) or _names_a_secret(name)

@@ -1,4 +1,4 @@
-"""Where forge keeps things: always under the git directory, never in the working tree."""
+"""Where a repository is, and where forge keeps things: always under its git directory."""
 
 import os
 import sys
@@ -14,6 +14,42 @@ if TYPE_CHECKING:
 _NAME = "forge"
 _FOR_OTHERS = 0o077
 _POLL_SECONDS = 0.01
+
+_opened: list[tuple[str, str]] = []
+
+
+def find_working_tree(folder: str) -> tuple[str, str] | None:
+    """The root and the git directory around a folder, which need not exist yet."""
+    root = os.path.realpath(folder)
+    while True:
+        git_dir = os.path.join(root, ".git")
+        if os.path.isfile(git_dir):
+            git_dir = os.path.join(root, first_line(git_dir).removeprefix("gitdir: "))
+        if os.path.isfile(os.path.join(git_dir, "HEAD")):
+            git_dir = os.path.realpath(git_dir)
+            note_working_tree(root, git_dir)
+            return root, git_dir
+        if root == (root := os.path.dirname(root)):
+            return None
+
+
+def note_working_tree(root: str, git_dir: str) -> None:
+    """Finding or opening a repository does this, so that its secrets are always redacted."""
+    _opened.append((root, git_dir))
+
+
+def newly_opened_trees() -> dict[str, str]:
+    """By root, the git directories of the working trees that were opened since the last call."""
+    return dict(_opened.pop() for _ in range(len(_opened)))
+
+
+def first_line(path: str) -> str:
+    """Of one of git's own small files; empty if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096)).rstrip("\r\n")
+    except (OSError, ValueError):
+        return ""
 
 
 def state_folder(git_dir: str) -> str:

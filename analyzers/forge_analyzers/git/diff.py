@@ -1,8 +1,7 @@
 """Reading a change with git's diff plumbing, which ignores display settings and writes nothing."""
 
 import os
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -11,29 +10,33 @@ from forge_analyzers.base.text import decode
 from forge_analyzers.git.change import Change, FileChange, Hunk, Status
 from forge_analyzers.git.history import Base, default_base, given_base, head_base, require
 from forge_analyzers.git.repo import (
-    MAX_UNTRACKED_BYTES,
     SELF_CONTAINED,
     GitError,
     Repo,
     is_inside,
-    list_untracked,
+    limited_to,
+    nul_joined,
     nul_separated,
     quoted,
     scratch_index,
-    with_untracked,
 )
 from forge_analyzers.git.snapshot_store import OFFLINE, object_sizes, store
+from forge_analyzers.git.status import (
+    MAX_UNTRACKED_BYTES,
+    WorktreeStatus,
+    too_large,
+    worktree_status,
+)
 
 MAX_PATCH_BYTES = 64 * 1024 * 1024
 
 _COUNTS = ("-z", "--raw", "--numstat", "--no-abbrev", "-M")
 _HUNKS = ("-p", "-U0", "--submodule=short")
 _STATUS: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
-_HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 _NO_COPY = "forge keeps no copy of it to compare with"
 
-_NAMES = ("linguist-generated", "linguist-vendored", "linguist-documentation", "filter")
+_ATTRIBUTES = ("linguist-generated", "linguist-vendored", "linguist-documentation", "filter")
 
 
 class Selection(NamedTuple):
@@ -70,11 +73,29 @@ def read_change(
     return (read_index if selection.staged else read_worktree)(repo, base, hunks=hunks)
 
 
-def read_worktree(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
+class _Comparison(NamedTuple):
+    command: tuple[str, ...]
+    trees: tuple[str, ...]
+    paths: Sequence[str] = ()  # as arguments; none stands for all
+
+    def arguments(self, *options: str) -> tuple[str, ...]:
+        return (*self.command, *options, *self.trees, "--", *self.paths)
+
+
+def read_worktree(
+    repo: Repo, base: Base, *, hunks: bool = True, status: WorktreeStatus | None = None
+) -> Change:
     """The working tree against `base`, untracked files included."""
-    untracked, huge = list_untracked(repo)
-    with with_untracked(repo, untracked) as view:
-        change = _read(view, base, ("diff-index",), (), hunks)
+    assert base.rev is not None
+    status = status or worktree_status(repo)
+    paths = _may_differ(repo, base.rev, status)
+    if not paths:
+        return Change(base, [], tip="HEAD")
+    huge = too_large(repo, status.untracked)
+    with _with_untracked(repo, [path for path in status.untracked if path not in huge]) as view:
+        change = _read(
+            view, base, _Comparison(("diff-index",), (base.rev,), limited_to(paths)), hunks
+        )
     # Looking for renames, git gives new files ids under which it has stored nothing.
     files = [
         file._replace(new_id=None)
@@ -85,71 +106,94 @@ def read_worktree(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
     return change._replace(files=_with_huge(files, huge) if huge else files)
 
 
+def _may_differ(repo: Repo, tree: str, status: WorktreeStatus) -> set[str]:
+    """The paths to give git, so that it does not look at every file a second time."""
+    if os.path.exists(os.path.join(repo.root, ".gitmodules")):
+        return {"."}  # the status does not tell of edits inside a submodule
+    staged = status.staged
+    if tree != repo.loose_ref("HEAD"):
+        staged = nul_separated(repo.git("diff-index", "--cached", "-z", "--name-only", tree, "--"))
+    return {*staged, *status.edited, *status.untracked}
+
+
+@contextmanager
+def _with_untracked(repo: Repo, untracked: Collection[str]) -> Iterator[Repo]:
+    """The repository as if these files had been added, with no object written."""
+    if not untracked:
+        yield repo
+        return
+    # An entry with no stat data is always read from disk, so the id is only a placeholder.
+    placeholder = "1" * repo.id_length
+    entries = "".join(
+        f"{160000 if path.endswith('/') else 100644} {placeholder}\t{path.removesuffix('/')}\0"
+        for path in untracked
+    )
+    with scratch_index(repo) as view:
+        view.git(*SELF_CONTAINED, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        yield view
+
+
 def read_index(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
     # `git add -N` entries are in the index, but not in the commit.
     command = ("diff-index", "--cached", "--ita-invisible-in-index")
-    return _read(repo, base, command, (), hunks)
+    assert base.rev is not None
+    return _read(repo, base, _Comparison(command, (base.rev,)), hunks)
 
 
 def read_tree(repo: Repo, base: Base, tip: str, *, hunks: bool = True) -> Change:
-    return _read(repo, base, ("diff-tree", "-r"), (tip,), hunks)
-
-
-def _read(
-    repo: Repo, base: Base, command: tuple[str, ...], tip: tuple[str, ...], hunks: bool
-) -> Change:
     assert base.rev is not None
-    trees = (base.rev, *tip)
+    change = _read(repo, base, _Comparison(("diff-tree", "-r"), (base.rev, tip)), hunks)
+    return change._replace(tip=tip)
+
+
+def _read(repo: Repo, base: Base, comparison: _Comparison, hunks: bool) -> Change:
     try:
-        files, limit = _diff(repo, command, trees, hunks, OFFLINE if base.is_snapshot else None)
+        files, limit = _diff(repo, comparison, hunks, OFFLINE if base.is_snapshot else None)
     except GitError:
         if not base.is_snapshot:
             raise
-        files, limit = _diff_around_uncopied(repo, command, trees, hunks)
-    return Change(base, files, limit, tip[0] if tip else "HEAD")
+        files, limit = _diff_around_uncopied(repo, comparison, hunks)
+    return Change(base, files, limit, "HEAD")
 
 
 def _diff_around_uncopied(
-    repo: Repo, command: tuple[str, ...], trees: tuple[str, ...], hunks: bool
+    repo: Repo, comparison: _Comparison, hunks: bool
 ) -> tuple[list[FileChange], str | None]:
-    uncopied = uncopied_files(repo, command, trees)
+    """A snapshot has some files by their ids alone, and git refuses a whole diff for one such."""
+    uncopied = _uncopied_files(repo, comparison)
     paths = {file.path for file in uncopied}
-    rest = tuple(without_paths(repo, tree, paths) for tree in trees)
+    rest = tuple(_without_paths(repo, tree, paths) for tree in comparison.trees)
     with scratch_index(repo) as view:
-        unstage(view, paths)
-        files, limit = _diff(view, command, rest, hunks)
-    same = untouched(repo, uncopied)
+        _unstage(view, paths)
+        files, limit = _diff(view, comparison._replace(trees=rest), hunks)
+    same = _untouched(repo, uncopied)
     return _in_order([*files, *(file for file in uncopied if file.path not in same)]), limit
 
 
 def _diff(
-    repo: Repo,
-    command: tuple[str, ...],
-    trees: tuple[str, ...],
-    hunks: bool,
-    env: Mapping[str, str] | None = None,
+    repo: Repo, comparison: _Comparison, hunks: bool, env: Mapping[str, str] | None = None
 ) -> tuple[list[FileChange], str | None]:
     """The files, and the limit for which they have no hunks."""
     options = (*_COUNTS, *(_HUNKS if hunks else ()))
-    args = ("-c", "core.quotePath=true", *command, *options, *trees, "--")
+    args = ("-c", "core.quotePath=true", *comparison.arguments(*options))
     if not hunks:
         return _changed(repo, repo.git(*args, env=env)), None
     output = repo.git_capped(*args, limit=MAX_PATCH_BYTES, env=env)
     if output is None:
         limit = f"the patch is over the limit of {MAX_PATCH_BYTES >> 20} MB"
-        return _diff(repo, command, trees, hunks=False, env=env)[0], limit
+        return _diff(repo, comparison, hunks=False, env=env)[0], limit
     return _changed(repo, output), None
 
 
 def _changed(repo: Repo, output: bytes) -> list[FileChange]:
     """Numstat leaves out a text file that was merely touched, but not a binary one."""
     entries = list(_parse(output))
-    touched = untouched(repo, [f for f, in_place in entries if in_place and f.added is None])
+    touched = _untouched(repo, [f for f, in_place in entries if in_place and f.added is None])
     return [file for file, _ in entries if file.path not in touched]
 
 
 def _with_huge(files: list[FileChange], huge: list[str]) -> list[FileChange]:
-    """Git was not shown these, and so takes one that the base has for deleted."""
+    """Adds the untracked files that git was not shown. It took those in the base for deleted."""
     old_ids = {file.path: file.old_id for file in files if file.path in huge}
     why = f"it is untracked, and over the limit of {MAX_UNTRACKED_BYTES >> 20} MB"
     files = [file for file in files if file.path not in huge]
@@ -214,17 +258,15 @@ def _sections(patch: bytes) -> dict[bytes, list[bytes]]:
 def _hunks(section: bytes) -> Iterator[Hunk]:
     for block in decode(section + b"\n").split("\n@@ ")[1:]:
         heading, *lines = block.split("\n")
-        if header := _HUNK_HEADER.match("@@ " + heading):
-            removed = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "-"]
-            added = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "+"]
-            yield Hunk(int(header[1]), int(header[2]), removed, added)
+        old, new = (int(side[1:].partition(",")[0]) for side in heading.split(" ")[:2])
+        removed = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "-"]
+        added = [line[1:].removeprefix("\ufeff") for line in lines if line[:1] == "+"]
+        yield Hunk(old, new, removed, added)
 
 
-def uncopied_files(
-    repo: Repo, command: tuple[str, ...], trees: tuple[str, ...]
-) -> list[FileChange]:
-    """Those that the diff command lists, whether or not it is their content that differs."""
-    fields = nul_separated(repo.git(*command, "-z", "--raw", "--no-abbrev", *trees, "--"))
+def _uncopied_files(repo: Repo, comparison: _Comparison) -> list[FileChange]:
+    """The listed files of which one side's content is missing, whether or not that differs."""
+    fields = nul_separated(repo.git(*comparison.arguments("-z", "--raw", "--no-abbrev")))
     listed = []
     for record, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, *ids, status = record[1:].split(" ")
@@ -238,21 +280,21 @@ def uncopied_files(
     return [f._replace(unread=_NO_COPY) for f in listed if absent & {f.old_id, f.new_id}]
 
 
-def without_paths(repo: Repo, tree: str, paths: Collection[str]) -> str:
+def _without_paths(repo: Repo, tree: str, paths: Collection[str]) -> str:
     with scratch_index(repo) as view:
         store(view, "read-tree", tree)
-        unstage(view, paths)
+        _unstage(view, paths)
         return store(view, "write-tree", "--missing-ok")
 
 
-def unstage(view: Repo, paths: Collection[str]) -> None:
+def _unstage(view: Repo, paths: Collection[str]) -> None:
     """From a scratch index."""
-    names = os.fsencode("".join(f"{path}\0" for path in paths))
+    names = nul_joined(paths)
     view.git(*SELF_CONTAINED, "update-index", "-z", "--force-remove", "--stdin", stdin=names)
 
 
-def untouched(repo: Repo, files: list[FileChange]) -> set[str]:
-    """The paths of those that the working tree has just as the base does."""
+def _untouched(repo: Repo, files: list[FileChange]) -> set[str]:
+    """The paths of the files that the working tree has just as the base does."""
     present = [file for file in files if not file.new_id and file.status == "modified"]
     links = [file for file in present if os.path.islink(os.path.join(repo.root, file.path))]
     plain = [file for file in present if file not in links and file.regular]
@@ -286,9 +328,9 @@ def read_attributes(repo: Repo, base: Base, paths: list[str]) -> dict[str, dict[
     paths = [path for path in paths if is_inside(path)]
     if not paths:
         return {}
-    stdin = os.fsencode("".join(f"{path}\0" for path in paths))
+    stdin = nul_joined(paths)
     with trusted_attributes(repo, base) as view:
-        fields = nul_separated(view.git("check-attr", "-z", "--stdin", *_NAMES, stdin=stdin))
+        fields = nul_separated(view.git("check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=stdin))
     found: dict[str, dict[str, str]] = {}
     for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
         if value != "unspecified":

@@ -10,7 +10,8 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.state import cache_folder, replace_file
 from forge_analyzers.base.text import decode
 from forge_analyzers.git.change import Change, FileChange
-from forge_analyzers.git.repo import GitError, Repo, is_inside, list_untracked, nul_separated
+from forge_analyzers.git.repo import GitError, Repo, is_inside, nul_separated
+from forge_analyzers.git.status import too_large, worktree_status
 
 MAX_FILE_BYTES = 1024 * 1024
 
@@ -111,7 +112,7 @@ def tree_inventory(repo: Repo, revision: str) -> Inventory:
             pass
     entries = nul_separated(listing)
     start = len("100644 blob ")
-    tab = start + _id_length(repo)
+    tab = start + repo.id_length
     return {entry[tab + 1 :]: entry[start:tab] for entry in entries if entry[1] == "0"}
 
 
@@ -119,11 +120,11 @@ def worktree_inventory(repo: Repo) -> Inventory:
     """With untracked files, and with those that a sparse checkout leaves out."""
     entries = nul_separated(repo.git("ls-files", "-z", "--stage"))
     start = len("100644 ")
-    end = start + _id_length(repo)
+    end = start + repo.id_length
     name = end + len(" 0\t")
     files: Inventory = {entry[name:]: entry[start:end] for entry in entries if entry[1] == "0"}
-    edited = repo.git("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    for path in nul_separated(edited):
+    status = worktree_status(repo)
+    for path in (*status.untracked, *status.edited):
         if os.path.isfile(os.path.join(repo.root, path)):
             files[path] = None
         else:
@@ -139,10 +140,6 @@ def blob_id(repo: Repo, content: bytes) -> str:
 
 def _heading(revision: str, listing: bytes) -> bytes:
     return f"{revision} {zlib.crc32(listing)}".encode()
-
-
-def _id_length(repo: Repo) -> int:
-    return 40 if repo.object_format == "sha1" else 64
 
 
 def read_neighbours(repo: Repo | None, change: Change) -> frozenset[str]:
@@ -210,7 +207,8 @@ def files_with(repo: Repo, texts: Iterable[str], *options: str) -> list[str]:
     plain = ("-l", "-z", "-I", "-F", "--no-color", "--untracked", "--no-recurse-submodules")
     if not patterns:
         return []
-    unread = [f":(exclude,literal){path}" for path in list_untracked(repo)[1]]
+    huge = too_large(repo, worktree_status(repo).untracked)
+    unread = [f":(exclude,literal){path}" for path in huge]
     try:
         listing = repo.git("grep", *plain, *options, "-f", "-", "--", *unread, stdin=patterns)
     except GitError:  # also its way to say "none"

@@ -12,14 +12,15 @@ _USUAL_NAMES = ("main", "master", "trunk")
 # The first is set only in a merged-results pipeline, where HEAD holds the target's new commits.
 _GITLAB_BASES = ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA")
 
-_FILES = {
+_OPERATION_FILES = {
     "rebase-merge": "rebase",
     "rebase-apply/applying": "`git am`",
     "rebase-apply": "rebase",
     "MERGE_HEAD": "merge",
     "SQUASH_MSG": "squash merge",
 }
-_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # not files, with reftable
+# With reftable, these are not files.
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 _LEFT_BY_EITHER = ("sequencer", "MERGE_MSG")  # between two commits, and by --no-commit
 
 
@@ -113,7 +114,9 @@ def _fork_point(repo: Repo, configured: str | None, tip: str) -> Base:
 
 
 def _merge_base(repo: Repo, other: str, tip: str, label: str) -> Base:
-    if commit := repo.ask("merge-base", other, tip):
+    at_tip = repo.loose_ref(tip)
+    is_same = at_tip is not None and at_tip in (other, repo.loose_ref(other))
+    if commit := at_tip if is_same else repo.ask("merge-base", other, tip):
         in_ci = any(map(os.environ.get, ("GITHUB_BASE_REF", *_GITLAB_BASES)))
         return Base(commit, f"merge base with {label}", target=other, is_pull_request=in_ci)
     if _is_shallow(repo):
@@ -170,20 +173,22 @@ def messages_between(repo: Repo, base: str, tip: str) -> str:
 
 
 def unpublished(repo: Repo, tips: Sequence[str], published: Sequence[str]) -> list[str]:
-    """Newest first, the commits of `tips` that neither `published` nor a remote has. No merges.
+    """Newest first, the commits of `tips` that neither `published` nor a remote has. No merges."""
+    return _not_pushed(repo, tips, published, "--no-merges")
 
-    An id that this clone lacks is passed over, as after a forced push over unfetched work.
-    """
+
+def _not_pushed(
+    repo: Repo, tips: Sequence[str], published: Sequence[str], option: str
+) -> list[str]:
+    """An id that this clone lacks is passed over, as after a forced push over unfetched work."""
     revisions = "".join(f"{name}\n" for name in (*tips, *(f"^{id}" for id in published)))
-    options = ("--no-merges", "--date-order", "--ignore-missing", "--stdin", "--not", "--remotes")
+    options = (option, "--date-order", "--ignore-missing", "--stdin", "--not", "--remotes")
     return repo.git("rev-list", *options, "--", stdin=revisions.encode()).decode().split()
 
 
 def last_published(repo: Repo, tip: str, published: Sequence[str]) -> Base | None:
     """What a push of `tip` builds on; None if it brings nothing new."""
-    revisions = "".join(f"{name}\n" for name in (tip, *(f"^{id}" for id in published)))
-    options = ("--boundary", "--date-order", "--ignore-missing", "--stdin", "--not", "--remotes")
-    ids = repo.git("rev-list", *options, "--", stdin=revisions.encode()).decode().split()
+    ids = _not_pushed(repo, [tip], published, "--boundary")
     boundary = [id[1:] for id in ids if id[0] == "-"]
     if not boundary:
         return Base(repo.empty_tree(), "the empty tree") if ids else None
@@ -202,18 +207,17 @@ def latest(repo: Repo, number: int) -> list[Commit]:
     """HEAD's last commits, without merges. In a shallow clone, only those that have a parent."""
     if repo.resolve("HEAD") is None:
         return []
-    cut_off = repo.ask("rev-parse", "--is-shallow-repository") == "true"
-    options = ("--no-merges", f"--min-parents={int(cut_off)}", f"--max-count={number}")
+    options = ("--no-merges", f"--min-parents={int(_is_shallow(repo))}", f"--max-count={number}")
     return read_commits(repo, repo.git("rev-list", *options, "HEAD", "--").decode().split())
 
 
 def operation_under_way(repo: Repo) -> str | None:
-    """Its name, such as "merge"."""
+    """The git command that has stopped midway, with other people's work in the working tree."""
 
     def exists(name: str) -> bool:
         return os.path.exists(os.path.join(repo.git_dir, name))
 
-    found = [operation for name, operation in _FILES.items() if exists(name)]
-    found += [operation for ref, operation in _REFS.items() if repo.resolve(ref)]
+    found = [operation for name, operation in _OPERATION_FILES.items() if exists(name)]
+    found += [operation for ref, operation in _OPERATION_REFS.items() if repo.resolve(ref)]
     found += ["cherry-pick or revert" for name in _LEFT_BY_EITHER if exists(name)]
     return found[0] if found else None

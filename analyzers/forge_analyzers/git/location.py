@@ -3,9 +3,7 @@
 import os
 
 from forge_analyzers.base.errors import ForgeError
-
-# Each root with its git directory, until redaction has read the secrets in that tree's files.
-newly_opened: dict[str, str] = {}
+from forge_analyzers.base.state import find_working_tree, first_line
 
 
 class Location:
@@ -17,12 +15,10 @@ class Location:
 
 def locate(folder: str) -> Location | None:
     """The working tree around a folder, which need not exist yet."""
-    root = os.path.realpath(folder)
-    while not (git_dir := _git_dir_of(root)):
-        if root == (root := os.path.dirname(root)):
-            return None
-    newly_opened[root] = git_dir
-    common_dir = os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
+    if not (found := find_working_tree(folder)):
+        return None
+    root, git_dir = found
+    common_dir = os.path.join(git_dir, first_line(os.path.join(git_dir, "commondir")))
     return Location(root, git_dir, os.path.realpath(common_dir))
 
 
@@ -54,24 +50,9 @@ def path_within(root: str, path: str) -> str | None:
 
 def current_branch(root: str, git_dir: str) -> str | None:
     """None when HEAD is detached, as it is during a rebase."""
-    head = _line(os.path.join(git_dir, "HEAD"))
+    head = first_line(os.path.join(git_dir, "HEAD"))
     if head.endswith("/.invalid"):  # reftable, which only git can read
         from forge_analyzers.git.repo import open_repo
 
         head = open_repo(root).ask("symbolic-ref", "-q", "HEAD") or ""
     return head.partition("refs/heads/")[2] or None
-
-
-def _git_dir_of(root: str) -> str | None:
-    git_dir = os.path.join(root, ".git")
-    if os.path.isfile(git_dir):
-        git_dir = os.path.join(root, _line(git_dir).removeprefix("gitdir: "))
-    return os.path.realpath(git_dir) if os.path.isfile(os.path.join(git_dir, "HEAD")) else None
-
-
-def _line(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096)).rstrip("\r\n")
-    except OSError:
-        return ""

@@ -3,14 +3,21 @@
 import os
 import re
 import subprocess
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.state import keep_private, objects_folder, remove_damaged_objects
-from forge_analyzers.git.location import newly_opened
+from forge_analyzers.base.state import (
+    first_line,
+    keep_private,
+    note_working_tree,
+    objects_folder,
+    remove_damaged_objects,
+)
 
+_MAX_ARGUMENT_CHARACTERS = 16_000  # half of what Windows allows
+_BRANCHES = ("refs/heads/", "refs/remotes/")
 # Each of these changes the text that plumbing prints, or how it reads a path.
 _MEDDLING = (
     "GIT_DIFF_OPTS",
@@ -21,7 +28,7 @@ _MEDDLING = (
     "GIT_NOGLOB_PATHSPECS",
 )
 
-MAX_UNTRACKED_BYTES = 20 * 1024 * 1024  # of one file; a larger one is never read
+# For a command that writes a throwaway index.
 SELF_CONTAINED = (
     *("-c", "core.splitIndex=false"),  # it would write its shared half into the git directory
     *("-c", "core.ignoreStat=false"),  # it would mark new entries as never to be read from disk
@@ -97,7 +104,23 @@ class Repo(NamedTuple):
             return None
 
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
+        if kind == "commit" and (commit := self.loose_ref(revision)):
+            return commit
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{{kind}}}")
+
+    def loose_ref(self, name: str) -> str | None:
+        """The commit of HEAD or of a branch's full name, if a file has it. Git is not started."""
+        if name == "HEAD":
+            name = first_line(os.path.join(self.git_dir, name)).removeprefix("ref: ")
+        elif not name.startswith(_BRANCHES):
+            return None
+        if name.startswith(_BRANCHES) and is_inside(name):
+            name = first_line(os.path.join(self.common_dir, name))
+        return name if len(name) == self.id_length and not name.strip("0123456789abcdef") else None
+
+    @property
+    def id_length(self) -> int:
+        return 40 if self.object_format == "sha1" else 64
 
     def empty_tree(self) -> str:
         return self.git("hash-object", "-t", "tree", "--stdin").decode().strip()
@@ -122,7 +145,7 @@ def open_repo(folder: str = ".") -> Repo:
     for git_dir in {repo.git_dir, repo.common_dir}:
         keep_private(git_dir)  # an earlier release may have left the store open to others
     remove_damaged_objects(repo.git_dir, only_new=True)
-    newly_opened[repo.root] = repo.git_dir
+    note_working_tree(repo.root, repo.git_dir)
     return repo
 
 
@@ -153,6 +176,16 @@ def is_inside(path: str) -> bool:
     """Whether a path from outside git, as in a patch, could name a file of the working tree."""
     parts = path.replace(os.sep, "/").lower().split("/")
     return not os.path.splitdrive(path)[0] and {"", "..", ".git"}.isdisjoint(parts)
+
+
+def limited_to(paths: Iterable[str]) -> list[str]:
+    """Arguments that keep git to these paths; none if they would not fit on a command line."""
+    arguments = [f":(literal){path.removesuffix('/')}" for path in paths]
+    return arguments if sum(map(len, arguments)) <= _MAX_ARGUMENT_CHARACTERS else []
+
+
+def nul_joined(paths: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
 def nul_separated(output: bytes) -> list[str]:
@@ -189,6 +222,7 @@ def read_settings(repo: Repo, pattern: str) -> list[Setting]:
 
 @contextmanager
 def scratch_index(repo: Repo) -> Iterator[Repo]:
+    """The repository with a throwaway copy of its index, which git may then change."""
     import shutil
     import tempfile
 
@@ -197,37 +231,6 @@ def scratch_index(repo: Repo) -> Iterator[Repo]:
         if os.path.exists(repo.index_file):
             # Git compares entries with the index's own time to catch same-second edits.
             shutil.copy2(repo.index_file, view.index_file)
-        yield view
-
-
-def list_untracked(repo: Repo) -> tuple[list[str], list[str]]:
-    """Those that may be read, and those that are too large."""
-    paths = nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard"))
-    huge = [path for path in paths if size_of(repo, path) > MAX_UNTRACKED_BYTES]
-    return [path for path in paths if path not in huge], huge
-
-
-def size_of(repo: Repo, path: str) -> int:
-    try:
-        return os.lstat(os.path.join(repo.root, path)).st_size
-    except OSError:
-        return 0
-
-
-@contextmanager
-def with_untracked(repo: Repo, untracked: Collection[str]) -> Iterator[Repo]:
-    """The repository as if these files had been added, with no object written."""
-    if not untracked:
-        yield repo
-        return
-    # An entry with no stat data is always read from disk, so the id is only a placeholder.
-    placeholder = "1" * (40 if repo.object_format == "sha1" else 64)
-    entries = "".join(
-        f"{160000 if path.endswith('/') else 100644} {placeholder}\t{path.removesuffix('/')}\0"
-        for path in untracked
-    )
-    with scratch_index(repo) as view:
-        view.git(*SELF_CONTAINED, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
         yield view
 
 

@@ -12,15 +12,10 @@ from typing import NamedTuple
 from forge_analyzers.base.errors import Unmeasurable
 from forge_analyzers.base.redaction import is_private_on_disk
 from forge_analyzers.git.files import read_blobs
-from forge_analyzers.git.repo import (
-    MAX_UNTRACKED_BYTES,
-    Repo,
-    nul_separated,
-    scratch_index,
-    size_of,
-)
+from forge_analyzers.git.repo import Repo, limited_to, nul_joined, nul_separated, scratch_index
 from forge_analyzers.git.saved_reports import holds_report
 from forge_analyzers.git.snapshot_store import is_stored, object_sizes, store
+from forge_analyzers.git.status import MAX_UNTRACKED_BYTES, WorktreeStatus, size_of, worktree_status
 
 MAX_UNTRACKED_FILES = 20_000
 MAX_COPIED_BYTES = 32 * 1024 * 1024  # of all the files of one snapshot
@@ -33,7 +28,6 @@ _BY_PRODUCTS = (
     *(".coverage", ".coverage.*", "coverage.xml", "htmlcov/", "junit*.xml", "*.log"),
     *("lcov.info", "lcov-report/", "*.lcov"),
 )
-_MAX_PLACES = 100  # they go on one command line
 _UPDATE = ("update-index", "-z", "--add", "--remove", "--replace")
 _FOLDER, _SUBMODULE = "040000", "160000"
 _MAX_BORROWED = 2000  # objects; more are staged only by a merge or a first commit
@@ -43,14 +37,13 @@ _WINDOW = 3  # entries that make a position in the reflog unmistakable
 _OWN_WORK = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 
 
-def untracked_files(repo: Repo) -> list[str]:
-    # Git tries each pattern on every folder that it enters, so it is first asked which to enter.
-    listing = ("ls-files", "-z", "--others", "--exclude-standard")
-    if not (places := nul_separated(repo.git(*listing, "--directory"))):
+def untracked_files(repo: Repo, status: WorktreeStatus | None = None) -> list[str]:
+    """Those that belong in a snapshot: no by-product of a run, and no report of forge's own."""
+    if not (paths := (status or worktree_status(repo)).untracked):
         return []
+    listing = ("ls-files", "-z", "--others", "--exclude-standard")
     excluded = [f"--exclude={pattern}" for pattern in _BY_PRODUCTS]
-    within = [f":(literal){place}" for place in places] if len(places) <= _MAX_PLACES else []
-    paths = nul_separated(repo.git(*listing, *excluded, "--", *within))
+    paths = nul_separated(repo.git(*listing, *excluded, "--", *limited_to(paths)))
     if len(paths) > MAX_UNTRACKED_FILES:
         reason = f"there are over {MAX_UNTRACKED_FILES:,} untracked files"
         raise Unmeasurable(reason, "add their folder to .gitignore")
@@ -68,21 +61,23 @@ def is_left_out(repo: Repo, path: str) -> bool:
     return is_by_product or bool(repo.ask("check-ignore", "--", *names))
 
 
-def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
+def take_snapshot(
+    repo: Repo, leave_out: Collection[str] = (), status: WorktreeStatus | None = None
+) -> str:
     """With nothing uncommitted, this is HEAD's own tree. `leave_out` names untracked files.
 
     A file that is not copied is there by its id alone, which still tells whether it has changed.
     """
-    edited = nul_separated(repo.git("ls-files", "-z", "--modified", "--deleted"))
-    sizes = {path: size_of(repo, path) for path in edited}
-    for path in untracked_files(repo):
+    status = status or worktree_status(repo)
+    sizes = {path: size_of(repo, path) for path in status.edited}
+    for path in untracked_files(repo, status):
         if path not in leave_out and (size := size_of(repo, path)) <= MAX_UNTRACKED_BYTES:
             sizes[path] = size
     copied = [path for path in _that_fit(sizes) if not is_private_on_disk(repo.root, path)]
     by_id = sizes.keys() - copied
     with scratch_index(repo) as view:
         for paths, options in ((copied, ()), (by_id, ("--info-only",))):
-            if names := os.fsencode("".join(f"{path}\0" for path in sorted(paths))):
+            if names := nul_joined(sorted(paths)):
                 store(view, *_UPDATE, *options, "--stdin", stdin=names)
         tree = store(view, "write-tree", "--missing-ok")
     _copy_uncommitted(repo, tree, by_id)
@@ -97,9 +92,10 @@ def _that_fit(sizes: Mapping[str, int]) -> list[str]:
 
 
 def _copy_uncommitted(repo: Repo, tree: str, by_id: Collection[str]) -> None:
-    """Git writes no object that the repository has, though `git gc` takes one that no commit has.
+    """Copies into the store the objects of `tree` that only the repository's index holds.
 
-    So it goes with a file that was staged, once it is staged again.
+    Git does not write an object that the repository has, but `git gc` removes it once it is no
+    longer staged.
     """
     listing = ("diff-tree", "-r", "-t", "-z", "--raw", "--no-abbrev")
     differences = repo.ask(*listing, "HEAD", tree, "--")

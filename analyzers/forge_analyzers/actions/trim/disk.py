@@ -10,7 +10,15 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from forge_analyzers.git.repo import GitError, Repo, is_inside, nul_separated, quoted, scratch_index
+from forge_analyzers.git.repo import (
+    GitError,
+    Repo,
+    is_inside,
+    nul_joined,
+    nul_separated,
+    quoted,
+    scratch_index,
+)
 from forge_analyzers.git.snapshot_store import store
 
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
@@ -130,7 +138,7 @@ def checked_out(repo: Repo, blob: str, path: str) -> bytes:
 
 
 def with_attribute(repo: Repo, paths: list[str], *names: str) -> set[str]:
-    listing = os.fsencode("".join(f"{path}\0" for path in paths))
+    listing = nul_joined(paths)
     fields = nul_separated(repo.git("check-attr", "-z", "--stdin", *names, stdin=listing))
     values = zip(fields[::3], fields[2::3], strict=True)
     return {path for path, value in values if value not in ("unspecified", "unset")}

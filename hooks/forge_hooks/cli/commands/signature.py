@@ -12,7 +12,6 @@ import sys
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import clip, count
-from forge_analyzers.git.location import locate
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.read_log import VERSION, read_log
 from forge_hooks.cli.commands import Reply
@@ -30,7 +29,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     if not args.files and (sys.stdin is None or sys.stdin.isatty()):
         raise ForgeError("usage", "name a log, or pipe one in: `pytest 2>&1 | forge signature`")
-    locate(".")  # so that the secrets of the repository, if there is one, are known
     runs = [(file, _read(file)) for file in args.files or ["-"]]
     data = {
         "version": VERSION,
