@@ -94,3 +94,13 @@ def test_what_could_not_be_read_is_said(project):
     project.write({path: text})
     (unparsed,) = project.judge("Add f").unparsed
     assert unparsed.path == path and "syntax error" in unparsed.reason
+
+
+def test_many_spans_give_what_each_gives_alone():
+    text = "".join(f"def f{n}(a):\n    return g(\n        a, {n})\n\n" for n in range(200))
+    source = Source(text, language_of("a.py"))
+    spans = [range(line, line + 1) for line in range(3, 800, 8)]
+    together, apart = source.constructs_in(spans), [source.constructs_in([s]) for s in spans]
+    assert len(together.calls) == 100
+    assert list(together.calls) == [call for each in apart for call in each.calls]
+    assert list(together.tokens) == [token for each in apart for token in each.tokens]

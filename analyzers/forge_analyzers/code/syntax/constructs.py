@@ -17,6 +17,7 @@ TokenKind = Literal[
 GROUPING = -1  # the form of a bracket that only groups; the other forms show what it does
 # The texts of some tokens, cut short if there are very many.
 Code = tuple[str, ...]
+Span = tuple[int, int]  # of lines or bytes, without its end
 
 _NOT_LETTERS = str.maketrans("", "", " \t\v\\,;()'\"")
 _CLOSERS = (")", "]", "}")
@@ -173,6 +174,17 @@ def starting_on(records: Iterable[_Record], lines: Container[int]) -> list[_Reco
 
 def touching(records: Iterable[_Record], lines: frozenset[int]) -> list[_Record]:
     return [r for r in records if not lines.isdisjoint(range(r.line, r.end + 1))]
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that meet or overlap joined."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def is_literal(text: str) -> bool:

@@ -21,9 +21,10 @@
 The parts of one construct may come from several patterns.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 
 from tree_sitter import Node
 
@@ -38,7 +39,9 @@ from forge_analyzers.code.syntax.constructs import (
     Handler,
     Listing,
     Parameter,
+    Span,
     Token,
+    merged,
     names_in,
 )
 from forge_analyzers.code.syntax.language import Language
@@ -49,11 +52,13 @@ from forge_analyzers.code.syntax.tokens import (
     read_call,
     unparsed_tokens,
 )
-from forge_analyzers.code.syntax.tree import Matches, ParsedText, matches_in, tree_of
+from forge_analyzers.code.syntax.tree import Match, Matches, ParsedText, matches_in, tree_of
 
 _MAX_TOKENS = 120  # in one field of a record
 _MAX_ITEMS = 1000
 _MAX_WIDENING = 80  # lines; a longer construct around the wanted lines is only their setting
+# Each query walks the whole top level, so beyond this many spans one query serves them all.
+_MAX_QUERIES = 50
 _WITH_PARTS = ("call", "assertion", "handler", "branch", "parameter", "binding")
 _JOINTS = (".", "::", "->", "\\")
 _OWN_OBJECT = ("self", "this", "cls")
@@ -67,27 +72,39 @@ def read_constructs(text: str, language: Language, spans: Sequence[range] | None
     lines = parsed.source.split(b"\n")
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     spans = [range(1, len(lines) + 1)] if spans is None else spans
-    matches: Matches = []
-    read: list[tuple[int, int]] = []
-    for span in spans:
-        start, end = (offsets[min(line - 1, len(lines))] for line in (span.start, span.stop))
-        if start < end:
-            found, widened = _matches_around(parsed.root, language, start, end)
-            matches += found
-            read.append(widened)
-    constructs = _Reader(parsed, language, matches, _merged(read)).constructs()
+    bounds = ((span.start - 1, span.stop - 1) for span in spans)
+    wanted = [
+        (offsets[start], offsets[min(stop, len(lines))])
+        for start, stop in bounds
+        if start < min(stop, len(lines))
+    ]
+    found = _matches_on(parsed.root, language, wanted)
+    widened = [_widened(span, matches) for span, matches in zip(wanted, found, strict=True)]
+    found += _matches_on(parsed.root, language, merged([*set(widened) - set(wanted)]))
+    constructs = _Reader(parsed, language, chain(*found), merged(widened)).constructs()
     if parsed.seen == parsed.source:
         return constructs
     tokens = [*constructs.tokens, *_unseen(parsed, spans)]
     return constructs._replace(tokens=sorted(tokens, key=lambda token: token.line))
 
 
-def _matches_around(
-    root: Node, language: Language, start: int, end: int
-) -> tuple[Matches, tuple[int, int]]:
+def _matches_on(root: Node, language: Language, spans: list[Span]) -> list[Matches]:
+    """For each span of bytes, the matches that overlap it."""
+    if len(spans) <= _MAX_QUERIES:
+        return [matches_in(root, language, "constructs", span) for span in spans]
+    found: list[Matches] = [[] for _ in spans]
+    starts, ends = zip(*spans, strict=True)
+    for match in matches_in(root, language, "constructs", (starts[0], ends[-1])):
+        nodes = [*chain(*match[1].values())]
+        start, end = min(n.start_byte for n in nodes), max(n.end_byte for n in nodes)
+        for matches in found[bisect_right(ends, start) : bisect_left(starts, end)]:
+            matches.append(match)
+    return found
+
+
+def _widened(span: Span, matches: Matches) -> Span:
     """A construct that reaches into the span is read whole, with all that it holds."""
-    matches = matches_in(root, language, "constructs", (start, end))
-    first, last = start, end
+    first, last = span
     for _, captures in matches:
         for name in captures.keys() & _WITH_PARTS:
             node = captures[name][0]
@@ -95,19 +112,7 @@ def _matches_around(
             reaches_out = node.start_byte < first or node.end_byte > last
             if reaches_out and last_line(node) - first_line(node) <= _MAX_WIDENING:
                 first, last = min(first, node.start_byte), max(last, node.end_byte)
-    if (first, last) != (start, end):
-        matches = matches_in(root, language, "constructs", (first, last))
-    return matches, (first, last)
-
-
-def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    merged: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(merged[-1][1], end)
-        else:
-            merged.append((start, end))
-    return merged
+    return first, last
 
 
 def _unseen(parsed: ParsedText, spans: Sequence[range]) -> Iterator[Token]:
@@ -121,7 +126,7 @@ def _unseen(parsed: ParsedText, spans: Sequence[range]) -> Iterator[Token]:
 
 class _Reader:
     def __init__(
-        self, parsed: ParsedText, language: Language, matches: Matches, spans: list[tuple[int, int]]
+        self, parsed: ParsedText, language: Language, matches: Iterable[Match], spans: list[Span]
     ) -> None:
         self._source, self._language = parsed.source, language
         plain: dict[str, dict[int, Node]] = defaultdict(dict)
@@ -134,8 +139,7 @@ class _Reader:
                     plain[name].update((node.id, node) for node in nodes)
         self._nodes = defaultdict(list, {name: [*nodes.values()] for name, nodes in plain.items()})
         self._list = TokenList(parsed.seen, language, self._nodes)
-        for start, end in spans:
-            self._list.read(parsed.root, start, end)
+        self._list.read(parsed.root, spans)
 
     def constructs(self) -> Constructs:
         tokens = self._list

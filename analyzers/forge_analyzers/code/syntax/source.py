@@ -14,7 +14,7 @@ from typing import Any
 from forge_analyzers import __version__
 from forge_analyzers.base.state import replace_file
 from forge_analyzers.base.text import split_lines
-from forge_analyzers.code.syntax.constructs import RECORDS, Constructs
+from forge_analyzers.code.syntax.constructs import RECORDS, Constructs, merged
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import (
     CALLABLE,
@@ -59,15 +59,10 @@ class Source:
 
     def constructs_in(self, spans: Iterable[range]) -> Constructs:
         """At least those on the spans of lines."""
-        merged: list[range] = []
-        for span in sorted(filter(None, spans), key=lambda span: span.start):
-            if merged and span.start <= merged[-1].stop:
-                merged[-1] = range(merged[-1].start, max(merged[-1].stop, span.stop))
-            else:
-                merged.append(span)
-        if merged == [range(1, len(self.lines) + 1)]:
+        joined = [range(*pair) for pair in merged((s.start, s.stop) for s in spans if s)]
+        if joined == [range(1, len(self.lines) + 1)]:
             return self.constructs
-        return self._constructs(merged) if merged else Constructs()
+        return self._constructs(joined) if joined else Constructs()
 
     def symbol_at(self, line: int) -> Symbol | None:
         """The innermost symbol that holds the line."""

@@ -4,6 +4,7 @@ The tokens are the tree's leaves, with a string's interpolated code among them.
 """
 
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Iterator
 from zlib import crc32
@@ -16,6 +17,7 @@ from forge_analyzers.code.syntax.constructs import (
     Assertion,
     Call,
     Code,
+    Span,
     Token,
     TokenKind,
     is_literal,
@@ -51,17 +53,22 @@ class TokenList:
         self.tokens: list[Token] = []
         self.texts: list[str] = []
 
-    def read(self, root: Node, start: int, end: int) -> None:
-        """Adds those between two offsets, which lie after all that were read before."""
+    def read(self, root: Node, spans: list[Span]) -> None:
+        """Adds those on the spans of bytes, which are in order, in one walk of the tree."""
+        later = iter([*spans, (sys.maxsize, sys.maxsize)])
+        start, end = next(later)
         pending: list[tuple[Node | tuple[int, Token], int]] = [(root, 0)]
         while pending:
             item, place = pending.pop()
-            if isinstance(item, tuple):
-                if start <= item[0] < end:
-                    self._add(*item)
+            first, last = (item[0], item[0] + 1) if isinstance(item, tuple) else item.byte_range
+            while first >= end:
+                start, end = next(later)
+            if last <= start:
                 continue
-            first, last = item.byte_range
-            if last <= start or first >= end or first == last or item.id in self._comments:
+            if isinstance(item, tuple):
+                self._add(*item)
+                continue
+            if first == last or item.id in self._comments:
                 continue
             depth = (place >> _DEPTH_SHIFT) + 1 << _DEPTH_SHIFT
             if item.id in self._strings:

@@ -20,7 +20,8 @@ _CHUNK_BYTES = 8192
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "languages", "queries")
 
 Section = Literal["outline", "constructs"]
-Matches = list[tuple[int, dict[str, list[Node]]]]
+Match = tuple[int, dict[str, list[Node]]]  # the number of a pattern, and its captures
+Matches = list[Match]
 
 MAX_BYTES = 1_000_000
 MAX_INDENTS = 200
