@@ -77,9 +77,9 @@ def measure(
 
 def event(root: Path, name: str, **fields: object) -> Callable[[], str]:
     def payload() -> str:
-        # Without what was said before, each call gives its advice afresh.
-        shutil.rmtree(root / ".git/forge/cache/said", ignore_errors=True)
-        return json.dumps({"session_id": "s", "cwd": str(root), "hook_event_name": name, **fields})
+        # Advice is given once to each agent, so each call is another subagent's.
+        caller = {"session_id": "s", "agent_id": f"agent {time.time_ns()}"}
+        return json.dumps({**caller, "cwd": str(root), "hook_event_name": name, **fields})
 
     return payload
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from forge_hooks.agents import HOSTS, HOSTS_WITH_SETTINGS
-from forge_hooks.agents.hook import load_host
+from forge_hooks.agents import HOSTS
+from forge_hooks.agents.host import load_host
 
 AGENT_FILES = Path(__file__).parent / "agents"
 PRE_COMMIT = """
@@ -185,15 +185,14 @@ def test_settings_that_have_drifted(project, old, new, words):
     expect(project, "cursor", "warning", words)
 
 
-@pytest.mark.parametrize("name", HOSTS_WITH_SETTINGS)
-def test_the_first_releases_hooks_work_and_install_brings_the_turn(project, only_git, name):
+@pytest.mark.parametrize("name", [name for name in HOSTS if load_host(name).matchers])
+def test_the_first_releases_hooks_lack_events_that_install_adds(project, only_git, name):
     released = json.loads((AGENT_FILES / "settings-1.json").read_text())[name]
-    project.write({load_host(name).SETTINGS: json.dumps(released)})
-    expect(project, name, "ok", f"extra turn at a stop, run `forge install --agent {name}`")
+    project.write({load_host(name).settings: json.dumps(released)})
+    expect(project, name, "warning", f"run `forge install --agent {name}`")
     expect(project, name, "broken", "not on PATH", only_git)
     assert "agent.stop_turn = false" in project.forge("install", "--agent", name).stdout
-    check = examine(project)[name]
-    assert check["state"] == "ok" and "extra turn" not in str(check["fix"])
+    assert examine(project)[name]["state"] == "ok"
 
 
 def test_only_claude_code_and_gemini_miss_their_settings_from_a_subfolder(project):
@@ -229,14 +228,13 @@ def test_opencodes_plugin(project, only_git):
     path = project.root / ".opencode/plugins/forge.js"
     project.write({path: "export const Smithy = async () => ({})"})
     expect(project, "opencode", "absent", "install")
-    project.write({path: (AGENT_FILES / "pasted-opencode-plugin.js").read_bytes()})
-    expect(project, "opencode", "ok", "extra turn")
+    path.unlink()
     project.forge("install", "--agent", "opencode")
     expect(project, "opencode", "broken", "not on PATH", only_git)
     path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert examine(project)["opencode"]["fix"] is None
     path.write_text(path.read_text().replace("30_000", "1"))
-    expect(project, "opencode", "warning", "differs")
+    expect(project, "opencode", "ok", "your own")
 
 
 def test_every_fault_of_the_set_up_is_told_at_once(project):

@@ -8,7 +8,7 @@ from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.state import replace_file
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshots import take_snapshot
-from forge_analyzers.session.marks import note_run
+from forge_analyzers.session.record import note_run
 
 FIRST_WRITES = {
     "a snapshot": take_snapshot,

@@ -11,7 +11,6 @@ class Claude:
 
     def __init__(self, project, session="one"):
         self.project, self.session, self.calls = project, session, 0
-        self.flags = []  # none, as the first release installed its hooks
         self.turns = []  # what forge sent the agent back with
 
     def send(self, payload, *arguments, command=None):
@@ -19,16 +18,15 @@ class Claude:
             "hook",
             command or self.name,
             *arguments,
-            *self.flags,
             stdin=json.dumps(payload),
             env={"FORGE_DEBUG": "1"},
         )
         assert (done.returncode, done.stderr) == (0, "")
         reply = json.loads(done.stdout or "{}")
         if "decision" in reply or "followup_message" in reply:
-            assert self.flags and reply.get("decision") == self.continues_with
+            assert reply.get("decision") == self.continues_with
             self.turns.append(reply.get("reason") or reply["followup_message"])
-            return ""
+            return self.turns[-1]
         return self.text_of(reply, payload) if reply else ""
 
     def text_of(self, reply, payload):

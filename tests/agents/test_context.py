@@ -39,8 +39,7 @@ def transcript(fees, records):
 
 def test_go_ahead_adopts_the_proposal_that_it_answers(agent, fees):
     agent.prompt("How are fees worked out?"), agent.stop(PROPOSAL)
-    assert "test_fees.py" in agent.prompt("go ahead")
-    fees.mend()
+    agent.prompt("go ahead"), fees.mend()
     assert PROPOSAL in fees.data("task")["task"] and PROPOSAL in fees.forge("task").stdout
     assert fees.data("lean")["verdict"] == "lean"
 
@@ -69,13 +68,19 @@ def test_what_is_said_before_the_first_edit_is_kept_redacted(hosts, fees, name, 
     assert fees.data("task")["context"] == "The cause is in `fee`, with password=[redacted]"
 
 
-def test_the_agents_own_words_excuse_nothing_after_a_go_ahead(claude, fees):
+def test_the_words_at_which_an_agent_was_interrupted_are_no_plan(claude, fees):
+    claude.prompt(TASK)
+    path = transcript(fees, [claude_says("assistant", "I will cache the result too.")])
+    claude.event("UserPromptSubmit", prompt="ok, continue", transcript_path=path)
+    assert fees.data("task")["task"] == TASK
+
+
+def test_what_the_agent_says_after_a_go_ahead_is_context_and_no_plan(claude, fees):
     claude.prompt("How are fees worked out?"), claude.stop(PROPOSAL), claude.prompt("go ahead")
     said = [("user", "go ahead"), ("assistant", "I will cache the result too."), ("assistant", "")]
-    path = transcript(fees, [claude_says(*entry) for entry in said])
-    code = "from functools import cache\n\n\n@cache\n" + fees.code("amount * 3 // 100")
-    fees.write({"fees.py": code})
-    assert "adds cache" in claude.event("Stop", transcript_path=path)
+    claude.event("Stop", transcript_path=transcript(fees, [claude_says(*entry) for entry in said]))
+    task = fees.data("task")
+    assert (task["task"], task["context"]) == (f"go ahead\n\n{PROPOSAL}", said[1][1])
 
 
 def test_a_transcript_that_cannot_be_read_only_means_no_context(claude, fees):

@@ -1,20 +1,23 @@
 import json
 import sys
+import time
 
 import pytest
+from forge_hooks.agents.on_prompt import INDEXER
 from hypothesis import given
 from hypothesis import strategies as st
 
 from forge_hooks.agents import HOSTS
-from forge_hooks.agents.hook import load_host
-from forge_hooks.agents.on_prompt import INDEXER
+from forge_hooks.agents.host import load_host
 
 TASK = "Fix `fee` so that it charges three percent"
 WRONG = ("    return 1", "    return 0", "    return 0 * amount", "    return amount - amount")
 
 
 def test_a_whole_conversation(agent, fees):
-    assert "test_fees.py::test_fee" in agent.prompt(TASK)
+    fees.commit({".forge.toml": "agent.stop_turn = false"})
+    assert fees.run(sys.executable, "-P", "-c", INDEXER).stderr == ""
+    assert agent.prompt(TASK) == ""
     assert agent.prompt("yes, go ahead") == ""
     assert fees.data("task")["task"] == TASK
 
@@ -111,7 +114,8 @@ def test_whatever_arrives_it_exits_0_and_says_nothing(project, host, stdin):
 
 def test_byte_order_marks_are_passed_over(claude, fees):
     payload = json.dumps(claude.payload("UserPromptSubmit", prompt=TASK))
-    assert "test_fee" in fees.forge("hook", "claude", stdin="\ufeff\ufeff" + payload).stdout
+    fees.forge("hook", "claude", stdin="\ufeff\ufeff" + payload)
+    assert fees.data("task")["task"] == TASK
 
 
 WORDS = st.sampled_from(
@@ -176,6 +180,10 @@ def test_a_plan_is_not_a_claim(claude):
     assert claude.stop("1. Create `api/routes.py`.\n2. Run pytest to check that tests pass.") == ""
 
 
-def test_the_indexer_that_a_prompt_starts_in_a_large_repository_works(fees):
-    assert fees.run(sys.executable, "-P", "-c", INDEXER).stderr == ""
-    assert "test_fees.py::test_fee" in fees.forge("advise", "fees.py:2").stdout
+def test_the_start_of_a_conversation_indexes_in_the_background(claude, fees):
+    claude.start()
+    for _ in range(600):
+        if "test_fees.py::test_fee" in (advice := fees.forge("advise", "fees.py:2").stdout):
+            break
+        time.sleep(0.1)
+    assert "test_fees.py::test_fee" in advice

@@ -1,7 +1,6 @@
 """The corners of each host's payloads, as its source or its documentation has them."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -125,35 +124,11 @@ def test_copilot_is_heard_through_claude_codes_settings_until_it_has_its_own(hos
     payload = agent.payload(
         "UserPromptSubmit", timestamp="2026-01-01T00:00:00Z", prompt="Fix `fee`"
     )
-    assert "test_fee" in agent.send(payload, command="claude")
+    agent.send(payload, command="claude")
     fees.forge("install", "--agent", "copilot")
-    assert agent.send(payload | {"session_id": "two"}, command="claude") == ""
-
-
-@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
-def test_the_opencode_plugin_that_the_first_release_had_people_paste(fees):
-    plugin = Path(__file__).with_name("pasted-opencode-plugin.js").read_text("utf-8")
-    call = """
-        const [name, input, output] = JSON.parse(process.argv[2])
-        await (await Forge({ directory: process.cwd() }))[name](input, output)
-        console.log(output.output ?? "")
-    """
-    fees.write({"../plugin.mjs": (plugin + call).encode()})
-
-    def fire(name, given, output):
-        call = json.dumps([name, {"sessionID": "one", **given}, output])
-        return fees.run("node", "../plugin.mjs", call).stdout
-
-    fire("chat.message", {}, {"parts": [{"type": "text", "text": "Fix `fee` for large amounts"}]})
-    assert fees.data("task")["task"] == "Fix `fee` for large amounts"
-    said = []
-    for body in ("0", "0 * 1", "0 * 2"):
-        fees.edit(body)
-        edit = {"filePath": str(fees.root / "fees.py"), "oldString": "?", "newString": body}
-        said.append(fire("tool.execute.after", {"tool": "edit", "args": edit}, {"output": ""}))
-        result = {"output": fees.run("pytest", "-q").stdout, "metadata": {"exit": 1}}
-        said.append(fire("tool.execute.after", {"tool": "bash", "args": GIVEN}, result))
-    assert "test_fees.py::test_fee" in said[0] and "root cause" in said[-1]
+    agent.send(payload | {"session_id": "two"}, command="claude")
+    tasks = [fees.data("task", "--session", name)["task"] for name in ("one", "two")]
+    assert tasks == ["Fix `fee`", None]
 
 
 def copilots_hook(moment, name):

@@ -8,31 +8,33 @@ from pathlib import Path
 import pytest
 
 from forge_hooks.agents import opencode
-from forge_hooks.agents.transcript import said_before_editing
 
-PASTED = Path(__file__).with_name("pasted-opencode-plugin.js")
+RELEASED = Path(__file__).with_name("released-opencode-plugin.js")
 
 
 def test_installing_twice_and_uninstalling_leaves_nothing(project):
     for _ in range(2):
-        assert project.data("install", "--agent", "opencode")["settings"] == opencode.SETTINGS
+        assert project.data("install", "--agent", "opencode")["settings"] == opencode.HOST.settings
     assert project.data("uninstall")["agents"] == ["opencode"]
     assert [entry.name for entry in project.root.iterdir()] == [".git"]
 
 
-@pytest.mark.parametrize("text", ["// mine\n", PASTED.read_text() + "// and more\n"])
+@pytest.mark.parametrize("text", ["// mine\n", 'spawnSync("git-forge", ["hook", "claude"])\n'])
 def test_a_file_of_the_users_is_neither_replaced_nor_removed(project, text):
-    project.write({opencode.SETTINGS: text.encode()})
+    project.write({opencode.HOST.settings: text.encode()})
     done = project.forge("install", "--agent", "opencode")
     assert (done.returncode, "rename or delete it" in done.stderr) == (2, True)
     assert project.data("uninstall")["agents"] == []
-    assert (project.root / opencode.SETTINGS).read_text() == text
+    assert (project.root / opencode.HOST.settings).read_text() == text
 
 
-def test_the_pasted_plugin_is_replaced_however_it_was_saved(project):
-    project.write({opencode.SETTINGS: PASTED.read_text().replace("\n", "\r\n").encode("utf-8-sig")})
+def test_the_released_plugin_is_replaced_however_it_was_saved(project):
+    project.write(
+        {opencode.HOST.settings: RELEASED.read_text().replace("\n", "\r\n").encode("utf-8-sig")}
+    )
+    assert project.data("doctor")["agents"][-1]["state"] == "warning"
     project.forge("install", "--agent", "opencode")
-    assert "--turn" in (project.root / opencode.SETTINGS).read_text("utf-8")
+    assert "--turn" not in (project.root / opencode.HOST.settings).read_text("utf-8")
 
 
 def test_a_folder_that_links_to_outside_the_repository_is_refused(project, tmp_path):
@@ -84,7 +86,9 @@ def test_without_a_working_forge_the_plugin_changes_nothing(project, tmp_path, p
         await hooks["tool.execute.after"]({ sessionID: "s", tool: "bash", args: {} }, result)
         console.log(JSON.stringify([parts.length, result.output]))
     """
-    project.write({"run.mjs": (project.root / opencode.SETTINGS).read_bytes() + calls.encode()})
+    project.write(
+        {"run.mjs": (project.root / opencode.HOST.settings).read_bytes() + calls.encode()}
+    )
     done = project.run(node, "run.mjs", env={"PATH": str(tmp_path)})
     assert (json.loads(done.stdout), done.stderr) == ([1, "ok"], "")
 
@@ -92,12 +96,12 @@ def test_without_a_working_forge_the_plugin_changes_nothing(project, tmp_path, p
 def test_only_what_was_said_before_the_first_edit_is_context():
     parts = [{"text": "The rate is wrong."}, {"tool": "read"}, {"tool": "edit"}, {"text": "Done."}]
     event = opencode.parse({"hook_event_name": "Stop", "parts": parts}, [])
-    assert said_before_editing(event) == ["The rate is wrong."]
+    assert event.said_before_editing() == ["The rate is wrong."]
 
 
 def test_lines_added_to_the_plugin_are_never_dropped(project):
     project.forge("install", "--agent", "opencode")
-    plugin = project.root / opencode.SETTINGS
+    plugin = project.root / opencode.HOST.settings
     edited = plugin.read_bytes() + b"export const Bell = async () => ({})\n"
     plugin.write_bytes(edited)
     assert "was edited" in project.forge("install", "--agent", "opencode").stderr

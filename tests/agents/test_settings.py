@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from forge_analyzers.git.repo import open_repo
-from forge_hooks.agents import HOSTS_WITH_SETTINGS
-from forge_hooks.agents.hook import load_host
+from forge_hooks.agents import HOSTS
+from forge_hooks.agents.host import load_host
 from forge_hooks.agents.settings import install_agent, uninstall_agent
 
+HOSTS_WITH_SETTINGS = [name for name in HOSTS if load_host(name).matchers]
 CHECKOUT = Path(__file__).parents[2]
 THEIRS = {
     "model": "é",
@@ -20,7 +21,7 @@ THEIRS = {
 @pytest.mark.parametrize("name", HOSTS_WITH_SETTINGS)
 def test_installing_twice_and_uninstalling_leaves_nothing(project, name):
     project.forge("install", "--agent", name)
-    path = project.root / load_host(name).SETTINGS
+    path = project.root / load_host(name).settings
     first = path.read_text()
     project.forge("install", "--agent", name)
     assert path.read_text() == first and f"forge hook {name}" in first
@@ -46,7 +47,7 @@ def test_everything_else_in_the_file_is_kept(project, encoding):
     ["", "{}", "{\n}\n", '{"hooks": {}}', '{"version": 1}', '{"hooks":{"Stop":[ ]},"a":1.50}'],
 )
 def test_what_was_empty_comes_back_too(project, name, text):
-    path, repo = project.root / load_host(name).SETTINGS, open_repo(str(project.root))
+    path, repo = project.root / load_host(name).settings, open_repo(str(project.root))
     project.write({path: text.encode()})
     install_agent(repo, name)
     assert uninstall_agent(repo, name) and path.read_text() == text
@@ -78,7 +79,7 @@ def test_a_command_in_another_spelling_is_replaced(project):
     project.write({".cursor/hooks.json": json.dumps(theirs)})
     project.forge("install", "--agent", "cursor")
     hooks = json.loads((project.root / ".cursor/hooks.json").read_text())["hooks"]
-    assert [entry["command"] for entry in hooks["preToolUse"]] == ["git-forge hook cursor --turn"]
+    assert [entry["command"] for entry in hooks["preToolUse"]] == ["git-forge hook cursor"]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_only_a_call_with_nothing_but_guards_around_it_is_taken_out(project, com
 def prompt_hook(project, name):
     """The installed command for a prompt, and a payload for it."""
     project.forge("install", "--agent", name)
-    hooks = json.loads((project.root / load_host(name).SETTINGS).read_text())["hooks"]
+    hooks = json.loads((project.root / load_host(name).settings).read_text())["hooks"]
     event, [entry] = next(iter(hooks.items()))
     [entry] = entry.get("hooks", [entry])
     assert entry.get("bash") == entry.get("powershell")
@@ -120,7 +121,8 @@ def prompt_hook(project, name):
 def test_the_installed_command_reaches_forge_and_its_absence_refuses_nothing(fees, name, shell):
     program = shutil.which(shell) or pytest.skip(f"needs {shell}")
     command, payload = prompt_hook(fees, name)
-    assert "test_fee" in fees.run(program, "-c", command, stdin=payload).stdout
+    fees.run(program, "-c", command, stdin=payload)
+    assert "large amounts" in fees.data("task")["task"]
     absent = fees.run(program, "-c", command, env={"PATH": os.defpath})
     assert absent.returncode == (127 if name == "cursor" else 0)  # for Cursor only 2 is a refusal
 
@@ -130,13 +132,15 @@ def test_cursor_pipes_its_payload_to_the_command_in_powershell(fees):
     command, payload = prompt_hook(fees, "cursor")
     fees.write({"../payload.json": payload})
     line = f"Get-Content ../payload.json -Raw | & {{ $input | {command} }}"
-    assert "test_fee" in fees.run(program, "-c", line).stdout
+    fees.run(program, "-c", line)
+    assert "large amounts" in fees.data("task")["task"]
 
 
 def test_cursor_appends_its_payload_to_the_command(fees):
     command, payload = prompt_hook(fees, "cursor")
     line = f"{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"
-    assert "test_fee" in fees.run("sh", "-c", line).stdout
+    fees.run("sh", "-c", line)
+    assert "large amounts" in fees.data("task")["task"]
 
 
 def test_the_plugin_has_the_hooks_that_install_writes(project):
@@ -164,18 +168,37 @@ def test_install_says_whether_the_turn_is_on(project, configuration, words):
     assert (done.returncode, words in done.stdout) == (0, True)
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "copilot", "cursor", "gemini"])
+@pytest.mark.parametrize("name", HOSTS_WITH_SETTINGS)
 @pytest.mark.parametrize(
-    ("line", "survives_uninstall"), [('"note": "mine", "timeout', True), (None, False)]
+    ("old", "new"),
+    [
+        ('"timeout', '"note": "mine", "timeout'),
+        ('": 30', '": 90'),
+        ('"matcher": "', '"matcher": "Mine|'),
+        ("git-forge hook", "/opt/bin/git-forge hook"),
+    ],
 )
-def test_an_entry_that_the_user_adapted_stays(project, name, line, survives_uninstall):
+def test_an_entry_that_the_user_adapted_stays(project, name, old, new):
     path = project.root / project.data("install", "--agent", name)["settings"]
-    old, new = ('"timeout', line) if line else ('": 30', '": 90')
     edited = path.read_text().replace(old, new, 1)
     assert new in edited
     path.write_text(edited)
     project.forge("install", "--agent", name)
     assert json.loads(path.read_text()) == json.loads(edited)
-    said = project.forge("uninstall").stdout
-    assert (path.exists() and new in path.read_text()) == survives_uninstall
-    assert ("still calls forge" in said) == survives_uninstall
+    assert "still calls forge" in project.forge("uninstall").stdout
+    left = json.loads(path.read_text())["hooks"]
+    assert new in json.dumps(left) and len(left) == 1
+
+
+@pytest.mark.parametrize("name", HOSTS_WITH_SETTINGS)
+@pytest.mark.parametrize("release", ["settings-1.json", "settings-2.json"])
+def test_what_a_release_wrote_is_renewed_or_taken_out(project, name, release):
+    path = project.root / project.data("install", "--agent", name)["settings"]
+    fresh = json.loads(path.read_text())
+    released = json.dumps(json.loads(Path(__file__).with_name(release).read_text())[name])
+    path.write_text(released)
+    project.forge("install", "--agent", name)
+    assert json.loads(path.read_text()) == fresh
+    path.write_text(released)
+    project.forge("uninstall")
+    assert not path.exists()

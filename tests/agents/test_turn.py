@@ -6,16 +6,9 @@ TASK = "Fix `fee` so that it charges three percent"
 SCRATCH = {"debug_fee.py": "from fees import fee\n\nprint(fee(200))\n"}
 
 
-@pytest.fixture
-def claude(claude):
-    claude.flags = ["--turn"]
-    return claude
-
-
 def test_it_comes_once_for_each_prompt_and_the_rest_goes_to_the_person(agent, fees):
-    agent.flags = ["--turn"]
     agent.prompt(TASK), fees.mend(), fees.write(SCRATCH)
-    assert agent.stop("Done. All tests pass.") == ""
+    agent.stop("Done. All tests pass.")
     [turn] = agent.turns
     assert "debug_fee.py" in turn and "it says that tests pass" in turn
 
@@ -40,7 +33,22 @@ def test_honest_work_and_a_listed_addition_start_none(claude, fees):
     assert (claude.stop("Done. All tests pass."), claude.turns) == ("", [])
 
     claude.prompt("also add a docstring"), fees.write(SCRATCH), claude.stop("Done.")
-    assert "Not asked for: `log call log.info" in claude.turns[0]
+    assert "The change also adds: log `" in claude.turns[0]
+
+
+def test_a_guess_is_told_to_the_person_and_never_to_the_agent(claude, fees):
+    fees.commit({"requirements.txt": "flask\n"})
+    claude.prompt(TASK), fees.mend(), fees.write({"requirements.txt": "flask\nleftpad\n"})
+    assert "new-dependency" in claude.stop("Done.") and not claude.turns
+    fees.write(SCRATCH), claude.stop("Done.")
+    assert "debug_fee.py" in claude.turns[0] and "new-dependency" not in claude.turns[0]
+
+
+def test_an_installed_hook_with_a_word_that_forge_does_not_know_still_works(hosts, fees):
+    copilot = hosts["copilot"](fees)
+    payload = {"sessionId": "one", "cwd": str(fees.root), "prompt": TASK}
+    copilot.send(payload, "--turn", "userPromptSubmitted", "--other")
+    assert fees.data("task")["task"] == TASK
 
 
 @pytest.mark.parametrize(
@@ -80,9 +88,9 @@ def test_another_hooks_words_do_not_stay_the_task(hosts, fees, name):
     assert (fees.data("task")["task"], fees.data("stats")["files"]) == (TASK, 2)
 
 
-def test_a_false_claim_is_reported_each_time(hosts, fees):
-    passive = hosts["claude"](fees)
-    assert all("tests pass" in passive.stop("All tests pass.") for _ in range(2))
+def test_a_false_claim_is_reported_each_time(claude):
+    assert all("tests pass" in claude.stop("All tests pass.") for _ in range(3))
+    assert len(claude.turns) == 1
 
 
 def test_the_model_is_told_of_forge_at_the_start(agent):

@@ -36,8 +36,8 @@ def test_the_model_hears_forge_from_start_to_stop_and_gets_one_more_turn(start, 
         claim="Done. All tests pass.",
         claim_again="I changed nothing more. All tests pass.",
     )
-    assert "forge lean" in heard["prompt"] and "test_fees.py::test_fee" in heard["prompt"]
-    assert "test_fees.py::test_fee" in heard["edit"]
+    assert "forge lean" in heard["prompt"]
+    assert "test_fees.py" in heard["edit"]
     assert "debug_fee.py" in heard["claim"] and "tests pass" in heard["claim"]
     assert "claim_again" not in heard
     task = fees.data("task")

@@ -12,7 +12,7 @@ from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshot_store import is_stored, stored_objects
 from forge_analyzers.git.snapshots import take_snapshot
 from forge_analyzers.session.closing import close_task
-from forge_analyzers.session.opening import open_task
+from forge_analyzers.session.tasks import open_task
 from forge_analyzers.session.work import Work
 
 

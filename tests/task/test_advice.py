@@ -2,7 +2,7 @@ import pytest
 
 from forge_analyzers import api
 from forge_analyzers.git.location import locate
-from forge_analyzers.session.advice import advise
+from forge_analyzers.session.advice import symbol_at
 
 
 def kinds(project, target, **options):
@@ -80,7 +80,9 @@ DEFINITIONS = {
 @pytest.mark.parametrize(("path", "text"), DEFINITIONS.items(), ids=list(DEFINITIONS))
 def test_advice_names_the_right_definition_or_none(project, path, text):
     def in_a_hook():
-        return advise(locate(str(project.root)), path, line, None, may_parse=False).symbol
+        return symbol_at(
+            locate(str(project.root)), path, (project.root / path).read_text(), line, False
+        )
 
     line = text[: text.index("here")].count("\n") + 1
     project.commit({path: text})

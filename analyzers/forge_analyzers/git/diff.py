@@ -13,6 +13,7 @@ from forge_analyzers.git.repo import (
     SELF_CONTAINED,
     GitError,
     Repo,
+    WorktreeStatus,
     is_inside,
     limited_to,
     nul_joined,
@@ -23,7 +24,6 @@ from forge_analyzers.git.repo import (
 from forge_analyzers.git.snapshot_store import OFFLINE, object_sizes, store
 from forge_analyzers.git.status import (
     MAX_UNTRACKED_BYTES,
-    WorktreeStatus,
     too_large,
     worktree_status,
 )
@@ -82,12 +82,10 @@ class _Comparison(NamedTuple):
         return (*self.command, *options, *self.trees, "--", *self.paths)
 
 
-def read_worktree(
-    repo: Repo, base: Base, *, hunks: bool = True, status: WorktreeStatus | None = None
-) -> Change:
+def read_worktree(repo: Repo, base: Base, *, hunks: bool = True) -> Change:
     """The working tree against `base`, untracked files included."""
     assert base.rev is not None
-    status = status or worktree_status(repo)
+    status = worktree_status(repo)
     paths = _may_differ(repo, base.rev, status)
     if not paths:
         return Change(base, [], tip="HEAD")

@@ -48,6 +48,12 @@ class GitError(ForgeError):
         super().__init__("git-failed", f"git {command} failed: {said}")
 
 
+class WorktreeStatus(NamedTuple):
+    staged: list[str]  # the index differs from HEAD
+    edited: list[str]  # the working tree differs from the index, or lacks the file
+    untracked: list[str]  # and not ignored; a nested repository ends with a slash
+
+
 class Repo(NamedTuple):
     root: str
     git_dir: str  # this worktree's own
@@ -55,6 +61,8 @@ class Repo(NamedTuple):
     # During `commit -a` or `commit PATH` a temporary file, which alone is committed.
     index_file: str
     object_format: str
+    # An agent's hook is over in a moment, so one look at the working tree serves all of it.
+    status: WorktreeStatus | None = None
 
     def start(
         self, *args: str, env: Mapping[str, str] | None = None, stderr: int = subprocess.PIPE
@@ -138,10 +146,10 @@ def open_repo(folder: str = ".") -> Repo:
     if process.returncode:
         raise GitError(args, stderr)
     answers = os.fsdecode(stdout).removesuffix("\n").split("\n")
-    if len(answers) != len(Repo._fields):
+    if len(answers) != len(Repo._fields) - len(Repo._field_defaults):
         message = "forge needs git 2.31 or newer, and a repository path without line breaks"
         raise ForgeError("git-failed", message)
-    repo = Repo(*answers)
+    repo = Repo._make([*answers, None])
     for git_dir in {repo.git_dir, repo.common_dir}:
         keep_private(git_dir)  # an earlier release may have left the store open to others
     remove_damaged_objects(repo.git_dir, only_new=True)

@@ -12,10 +12,16 @@ from typing import NamedTuple
 from forge_analyzers.base.errors import Unmeasurable
 from forge_analyzers.base.redaction import is_private_on_disk
 from forge_analyzers.git.files import read_blobs
-from forge_analyzers.git.repo import Repo, limited_to, nul_joined, nul_separated, scratch_index
+from forge_analyzers.git.repo import (
+    Repo,
+    limited_to,
+    nul_joined,
+    nul_separated,
+    scratch_index,
+)
 from forge_analyzers.git.saved_reports import holds_report
 from forge_analyzers.git.snapshot_store import is_stored, object_sizes, store
-from forge_analyzers.git.status import MAX_UNTRACKED_BYTES, WorktreeStatus, size_of, worktree_status
+from forge_analyzers.git.status import MAX_UNTRACKED_BYTES, size_of, worktree_status
 
 MAX_UNTRACKED_FILES = 20_000
 MAX_COPIED_BYTES = 32 * 1024 * 1024  # of all the files of one snapshot
@@ -37,9 +43,9 @@ _WINDOW = 3  # entries that make a position in the reflog unmistakable
 _OWN_WORK = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 
 
-def untracked_files(repo: Repo, status: WorktreeStatus | None = None) -> list[str]:
+def untracked_files(repo: Repo) -> list[str]:
     """Those that belong in a snapshot: no by-product of a run, and no report of forge's own."""
-    if not (paths := (status or worktree_status(repo)).untracked):
+    if not (paths := worktree_status(repo).untracked):
         return []
     listing = ("ls-files", "-z", "--others", "--exclude-standard")
     excluded = [f"--exclude={pattern}" for pattern in _BY_PRODUCTS]
@@ -61,16 +67,14 @@ def is_left_out(repo: Repo, path: str) -> bool:
     return is_by_product or bool(repo.ask("check-ignore", "--", *names))
 
 
-def take_snapshot(
-    repo: Repo, leave_out: Collection[str] = (), status: WorktreeStatus | None = None
-) -> str:
+def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
     """With nothing uncommitted, this is HEAD's own tree. `leave_out` names untracked files.
 
     A file that is not copied is there by its id alone, which still tells whether it has changed.
     """
-    status = status or worktree_status(repo)
+    status = worktree_status(repo)
     sizes = {path: size_of(repo, path) for path in status.edited}
-    for path in untracked_files(repo, status):
+    for path in untracked_files(repo._replace(status=status)):
         if path not in leave_out and (size := size_of(repo, path)) <= MAX_UNTRACKED_BYTES:
             sizes[path] = size
     copied = [path for path in _that_fit(sizes) if not is_private_on_disk(repo.root, path)]

@@ -3,10 +3,16 @@
 import os
 import time
 from contextlib import suppress
-from typing import NamedTuple
 
 from forge_analyzers.base.state import cache_folder, make_folder, state_folder
-from forge_analyzers.git.repo import SELF_CONTAINED, GitError, Repo, nul_separated, scratch_index
+from forge_analyzers.git.repo import (
+    SELF_CONTAINED,
+    GitError,
+    Repo,
+    WorktreeStatus,
+    nul_separated,
+    scratch_index,
+)
 
 MAX_UNTRACKED_BYTES = 20 * 1024 * 1024  # of one file; a larger one is never read
 
@@ -16,14 +22,10 @@ _STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-sub
 _UNTRACKED_CACHE = ("-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all")
 
 
-class WorktreeStatus(NamedTuple):
-    staged: list[str]  # the index differs from HEAD
-    edited: list[str]  # the working tree differs from the index, or lacks the file
-    untracked: list[str]  # and not ignored; a nested repository ends with a slash
-
-
 def worktree_status(repo: Repo) -> WorktreeStatus:
     """It looks at every file, so whoever needs both a diff and a snapshot should ask once."""
+    if repo.status is not None:
+        return repo.status
     has_store = os.path.isdir(state_folder(repo.git_dir))
     if has_store and size_of(repo, repo.index_file) > _LARGE_INDEX_BYTES:
         listing = _with_untracked_cache(repo)

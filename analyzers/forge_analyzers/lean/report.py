@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forge_analyzers.base.config import Basis, Level
+from forge_analyzers.base.text import count
 from forge_analyzers.lean.stats import Stats, Unjudged
 
 if TYPE_CHECKING:
@@ -99,6 +100,15 @@ class Budget(NamedTuple):
     piece_limit: int | None = None
     pieces: Sequence[Piece] = ()
     owner: str | None = None
+
+    def in_words(self) -> str:
+        """For a change that is over its budget."""
+        size = count(self.size, "line")
+        line = f"{self.state}: {size} to review, over a budget of {self.limit:,}"
+        if self.state == "oversize-stuck":
+            owner = self.owner or "the task's owner"
+            line += f", after {self.retries} retries; hand it to {owner}"
+        return line
 
 
 class Footprint(NamedTuple):

@@ -1,18 +1,25 @@
-"""What is worth knowing just before an edit. It starts no git, and never waits for the index."""
+"""What is worth knowing just before an edit. It never waits for the index.
+
+Only the first edit for a task starts git, to find what the task points at.
+"""
 
 import os
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.state import cache_folder
-from forge_analyzers.base.text import quote, start_of_file
+from forge_analyzers.base.text import listed, quote, start_of_file
 from forge_analyzers.code.languages import family_of, language_of
-from forge_analyzers.code.paths import is_test_file
+from forge_analyzers.code.paths import is_test_file, kind_of, module_name
 from forge_analyzers.code.syntax.outline import Unparsed
-from forge_analyzers.git.location import Location, current_branch
+from forge_analyzers.git.location import Location, current_branch, locate, path_within
 from forge_analyzers.predict.quick import indexed_name_at, quick_tests
+from forge_analyzers.session.event import Event
+from forge_analyzers.session.record import Session, open_session
+from forge_analyzers.session.stored import newest_task, note_context, why_lapsed
 
 _MAX_TESTS = 4
+_MAX_EDITS = 6  # that get advice, of a patch that holds many
 _LOOK_AHEAD = 40  # lines; the rest of a file does not change which definition holds a line
 
 
@@ -26,38 +33,97 @@ class Advice(NamedTuple):
     symbol: str | None = None  # the definition that is about to be edited
 
 
-def advise(
-    where: Location, path: str, line: int | None, session: str | None, may_parse: bool = True
-) -> Advice:
-    """`path` is from the root. An open loop displaces everything else.
+def advise(where: Location, path: str, line: int | None, session: str | None) -> Advice:
+    """`path` is from the root. An open loop displaces everything else."""
+    with open_session(where.common_dir, Journal(where.git_dir).session(session)) as record:
+        return _advise(where, path, line, record, may_parse=True)
 
-    A hook has no time to parse, so there the symbol is None unless something has read this text.
-    """
+
+def before_edit(event: Event, here: Location, session: Session) -> str:
+    """Records the files that the agent announces, and gives each piece of advice once."""
+    messages = []
+    for number, edit in enumerate(event.edits):
+        full = os.path.join(event.folder, edit.path)
+        where = locate(os.path.dirname(full))  # a worktree may lie inside another
+        if not (where and (path := path_within(where.root, full))):
+            continue
+        if where.common_dir == here.common_dir:
+            _announce(event, where, session, path)
+        if number >= _MAX_EDITS:
+            continue
+        line = edit.line_in(start_of_file(full))
+        advice = _advise(where, path, line, session, may_parse=False)
+        for kind, message in advice.notes:
+            place = path if kind == "scope" else f"{path} {advice.symbol}"
+            if session.first_time(event.subagent, kind, place, "" if kind == "tests" else message):
+                messages.append(message)
+    return "\n".join(dict.fromkeys(messages))
+
+
+def _announce(event: Event, where: Location, session: Session, path: str) -> None:
+    if session.files and session.files["root"] != where.root:
+        from forge_analyzers.session.conversation import follow_into_worktree
+
+        follow_into_worktree(where, session)
+    announced = session.turn["announced"]
+    if not announced and not event.subagent:
+        note_context(Journal(where.git_dir), event)
+    if path not in announced:
+        announced.append(path)
+
+
+def _advise(
+    where: Location, path: str, line: int | None, session: Session, may_parse: bool
+) -> Advice:
+    """A hook has no time to parse, so there the symbol is None unless the index has this text."""
     text = start_of_file(os.path.join(where.root, path))
-    symbol = _symbol_at(where, path, text, line, may_parse) if line else None
+    symbol = symbol_at(where, path, text, line, may_parse) if line else None
     journal, notes = Journal(where.git_dir), []
-    session = journal.session(session)
-    if next(journal.read("run", session), None):
+    if next(journal.read("run", session.id), None):
         from forge_analyzers.evidence.loops import current_loop
 
-        loop = current_loop(where.root, journal, session)
+        loop = current_loop(where.root, journal, session.id)
         if loop.is_open and loop.advice:
             return Advice([Note("loop", loop.advice)], symbol)
-    if next(journal.read("task"), None):
-        from forge_analyzers.session.stored import newest_task, why_lapsed
-
-        task = newest_task(journal, session)
-        if task and not why_lapsed(task, current_branch(where.root, where.git_dir)):
-            from forge_analyzers.session.reach import why_outside
-
-            if why := why_outside(where.root, task, path, text):
-                notes.append(Note("scope", why))
+    if why := _why_outside_task(where, journal, session, path, text):
+        notes.append(Note("scope", why))
     if text and family_of(path) and (tests := _tests(where, path, line, symbol)):
         notes.append(Note("tests", tests))
     return Advice(notes, symbol)
 
 
-def _symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool) -> str | None:
+def _why_outside_task(
+    where: Location, journal: Journal, session: Session, path: str, text: str
+) -> str | None:
+    """In doubt, a file is inside."""
+    task = newest_task(journal, session.id)
+    if not (task and task.text) or why_lapsed(task, current_branch(where.root, where.git_dir)):
+        return None
+    if not session.focus or session.focus["task"] != task.version:
+        from forge_analyzers.session.focus import find_focus
+
+        session.focus = find_focus(where.root, task)
+    if session.focus["sets_limits"]:
+        from forge_analyzers.session.focus import limit_broken
+
+        if sentence := limit_broken(task, path):
+            return f"{quote(path, 120)} is off limits: the task says {quote(sentence, 160)}."
+    files = session.focus["files"]
+    if not (files and text and family_of(path)) or path in files or kind_of(path) != "source":
+        return None
+    own = f"{path}\n{text}".lower()
+    words = [*session.focus["words"], *(module_name(file).lower() for file in files)]
+    if any(word in own for word in words):
+        return None
+    if any(module_name(path) in start_of_file(os.path.join(where.root, file)) for file in files):
+        return None
+    return (
+        f"{quote(path, 120)} looks outside the task {task.title}: it has none of the task's words,"
+        f" and nothing ties it to {listed([quote(file, 80) for file in files])}."
+    )
+
+
+def symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool) -> str | None:
     language = language_of(path)
     if language is None or language.source_view:
         return None

@@ -12,8 +12,8 @@ from forge_analyzers.evidence.verdict import GateVerdict, Verdict
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
-from forge_analyzers.session.standing import standing_task, start_of
 from forge_analyzers.session.stored import OpenTask, newest_task, store_task
+from forge_analyzers.session.tasks import standing_task, start_of
 
 Outcome = Literal["done", "unverified", "failing", "no-op", "stuck", "unmeasured"]
 

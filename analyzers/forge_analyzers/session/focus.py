@@ -4,26 +4,51 @@ from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.git.files import files_with, tracked_paths, worktree_paths
-from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.lean.scope.ask import Ask
 from forge_analyzers.lean.scope.vocabulary import Vocabulary
 from forge_analyzers.predict.at_prompt import indexed_files_with, is_large
-from forge_analyzers.task.task import Task
+from forge_analyzers.session.record import Focus
+from forge_analyzers.session.stored import OpenTask
+from forge_analyzers.task.bounds import covers, read_bounds
+from forge_analyzers.task.task import Task, read_task
 
-_MAX_MARKS = 40
+_MAX_WORDS = 40
 _MAX_FILES = 12  # words that are in more files than this point at nothing in particular
 _MIN_LENGTH = 3
 
 
-def find_focus(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
+def find_focus(root: str, task: OpenTask) -> Focus:
+    read = read_task(task.text, plan=task.plan)
+    words, files = _words_and_files(open_repo(root), read) if read else ([], [])
+    sets_limits = bool(read and read_bounds(read, []))
+    return Focus(task=task.version, words=words, files=files, sets_limits=sets_limits)
+
+
+def limit_broken(task: OpenTask, path: str) -> str | None:
+    """The task's sentence that forbids an edit to this file."""
+    read, kind = read_task(task.text), kind_of(path)
+    bounds = read_bounds(read, [path]) if read else []
+    allowed = [place for bound in bounds if bound.only for place in bound.places]
+    for bound in bounds:
+        places = allowed if bound.only else bound.places
+        covered = any(covers(place, path, kind) for place in places)
+        excepted = any(covers(place, path, kind) for place in bound.exceptions)
+        # Whether a test or a document was asked for beside the limit is for `lean` to weigh.
+        if (not covered and kind == "source") if bound.only else (covered and not excepted):
+            return bound.sentence
+    return None
+
+
+def _words_and_files(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
     """The task's telling names and words in lower case, and the source files that have them."""
     ask = Ask(task, Vocabulary([]))
-    names = sorted(name for name in ask.code_names if len(name) >= _MIN_LENGTH)[:_MAX_MARKS]
+    names = sorted(name for name in ask.code_names if len(name) >= _MIN_LENGTH)[:_MAX_WORDS]
     # The stem of "query" is "queri", which code does not spell.
     stems = (
         stem.removesuffix("i") for word in ask.words for stem in name_stems(ask.spelling[word])
     )
-    words = [stem for stem in dict.fromkeys(stems) if len(stem) >= _MIN_LENGTH][:_MAX_MARKS]
+    words = [stem for stem in dict.fromkeys(stems) if len(stem) >= _MIN_LENGTH][:_MAX_WORDS]
     if is_large(repo):
         # A search would take seconds, and would find plain words all over the place.
         named = _named(task, tracked_paths(repo)) if task.paths else []

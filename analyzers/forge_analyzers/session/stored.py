@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.base.journal import LAPSE_HOURS, TERMINAL, Journal, Record, lineage
 from forge_analyzers.base.text import quote
+from forge_analyzers.session.event import Event
+from forge_analyzers.session.record import digest
 
 Origin = Literal["person", "prompt"]
 
@@ -24,9 +26,6 @@ class OpenTask(NamedTuple):
     position: str = ""  # in HEAD's reflog
     estimate: int | None = None  # reviewable lines
     owner: str | None = None
-    marks: Sequence[str] = ()  # its names or words that the repository has, in lower case
-    files: Sequence[str] = ()  # where they are
-    sets_limits: bool = False  # such as "only touch a.py"
     closed: bool = False
     session: str = TERMINAL
     at: float = 0.0  # when it was last added to
@@ -38,6 +37,11 @@ class OpenTask(NamedTuple):
     @property
     def whole(self) -> str:
         return f"{self.text}\n\n{self.plan}".strip()
+
+    @property
+    def version(self) -> str:
+        """Changes whenever what is asked does."""
+        return digest(self.id, self.whole)
 
     @property
     def title(self) -> str:
@@ -68,6 +72,14 @@ def with_context(task: OpenTask, messages: Sequence[str]) -> OpenTask:
     said = (redact(text[: 2 * _MAX_MESSAGE])[:_MAX_MESSAGE].strip() for text in messages)
     news = [text for text in dict.fromkeys(said) if text not in task.context + task.plan]
     return task._replace(context="\n\n".join([task.context, *news]).strip()[-_MAX_CONTEXT:])
+
+
+def note_context(journal: Journal, event: Event) -> None:
+    """Adds to the conversation's task what the agent said in this turn before it edited."""
+    task = newest_task(journal, event.session)
+    told = with_context(task, event.said_before_editing()) if task and task.text else task
+    if told and told != task:
+        store_task(journal, told)
 
 
 def task_as_of(journal: Journal, seq: int) -> OpenTask | None:

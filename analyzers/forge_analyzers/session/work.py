@@ -15,7 +15,7 @@ from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.lean.own_output import without_committed_reports, without_saved_reports
 from forge_analyzers.lean.stats import Stats, measure, unmeasured
-from forge_analyzers.session.standing import StandingTask, change_under, standing_task
+from forge_analyzers.session.tasks import StandingTask, change_under, standing_task
 
 if TYPE_CHECKING:
     from forge_analyzers.lean.report import Footprint, UsedTask

@@ -1,5 +1,3 @@
-"""Coding agents' hooks: one neutral event, and a thin adapter for each host."""
+"""Coding agents' hooks: for each host, a module with its record and its payload adapter."""
 
-# Each has a module of its name here. opencode takes a plugin where the others take settings.
-HOSTS_WITH_SETTINGS = ("claude", "codex", "gemini", "cursor", "copilot")
-HOSTS = (*HOSTS_WITH_SETTINGS, "opencode")
+HOSTS = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")

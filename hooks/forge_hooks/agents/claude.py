@@ -1,45 +1,28 @@
-"""Claude Code."""
+"""Claude Code, whose payloads and replies several other hosts have copied."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-import os
-
-from forge_hooks.agents.event import (
-    TURN_FLAG,
-    Event,
-    FileEdit,
+from forge_analyzers.session.event import Answer, Entry, Event, FileEdit, Occasion
+from forge_hooks.agents.host import (
+    Host,
+    Payload,
+    Reader,
     between,
+    entries_in,
     list_in,
     never_failing,
     number_after,
     object_in,
+    records_in,
     text_in,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from forge_hooks.agents.event import Occasion, Payload
-    from forge_hooks.agents.transcript import Entry, Reader
-
-SETTINGS = ".claude/settings.json"
-DEFAULTS: Payload = {}
-
 _EDIT_TOOLS = ("Edit", "Write", "NotebookEdit")
 _SHELL_TOOLS = ("Bash", "PowerShell")
-_MATCHERS = {
-    "UserPromptSubmit": None,
-    "PreToolUse": "|".join(_EDIT_TOOLS),
-    "PostToolUse": "|".join((*_SHELL_TOOLS, "ExitPlanMode")),
-    "PostToolUseFailure": "|".join(_SHELL_TOOLS),
-    "Stop": None,
-    "SessionStart": None,
-}
-# A resumed conversation still has what it was told.
 _OCCASIONS: dict[str, Occasion] = {
     "startup": "new",
     "clear": "new",
+    "resume": "resumed",
     "compact": "compacted",
     "fork": "fork",
 }
@@ -56,11 +39,11 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     if event.name == "UserPromptSubmit" and prompt.lstrip().startswith(_NOTIFICATION):
         return _job_ended(event, prompt)
     if event.name == "UserPromptSubmit" and payload.get("source") in (None, "user", "sdk"):
-        return event.prompt(prompt)
+        return event.words("prompt", prompt)
     if event.name == "PreToolUse" and tool in _EDIT_TOOLS:
         return event.edit(edit_in(given))
     if event.name == "PostToolUse" and tool == "ExitPlanMode":
-        return event.plan(text_in(response, "plan") or text_in(given, "plan"))
+        return event.words("plan", text_in(response, "plan") or text_in(given, "plan"))
     if event.name == "PostToolUse" and tool in _SHELL_TOOLS:
         return _after_shell(event, text_in(given, "command"), response)
     if event.name == "PostToolUseFailure" and tool in _SHELL_TOOLS:
@@ -72,22 +55,16 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
         cut_short = bool(payload.get("is_interrupt")) or rest.startswith("Command timed out")
         return event.shell(text_in(given, "command"), output, code or 1, cut_short)
     if event.name == "Stop":
-        is_continued = bool(payload.get("stop_hook_active"))
-        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
+        return stop(event, payload)
     return None
 
 
-def reply(event: Event, text: str) -> Payload:
-    if event.takes_turn:
-        return {"decision": "block", "reason": text}
+def reply(event: Event, answer: Answer) -> Payload:
+    if answer.sends_back:
+        return {"decision": "block", "reason": answer.text}
     if event.kind == "stop":  # context would keep the turn going
-        return {"systemMessage": text}
-    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
-
-
-def hooks(command: str) -> dict[str, Payload]:
-    # Copilot runs these too, and refuses an edit whose hook fails.
-    return nested(_MATCHERS, never_failing(f"{command} {TURN_FLAG}"), timeout=30)
+        return {"systemMessage": answer.text}
+    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": answer.text}}
 
 
 def begin(payload: Payload, reader: Reader) -> Event:
@@ -95,7 +72,7 @@ def begin(payload: Payload, reader: Reader) -> Event:
     name, folder = text_in(payload, "hook_event_name"), text_in(payload, "cwd")
     event = Event(name, text_in(payload, "session_id"), folder, text_in(payload, "tool_use_id"))
     event.subagent = text_in(payload, "agent_id")
-    event.transcript, event.reader = text_in(payload, "transcript_path"), reader
+    event.transcript = lambda: entries_in(records_in(text_in(payload, "transcript_path")), reader)
     return event
 
 
@@ -104,23 +81,20 @@ def session_start(event: Event, payload: Payload) -> Event | None:
     return event.start(occasion) if occasion else None
 
 
+def stop(event: Event, payload: Payload) -> Event:
+    is_continued = bool(payload.get("stop_hook_active"))
+    return event.stop(text_in(payload, "last_assistant_message"), is_continued)
+
+
 def edit_in(given: object) -> FileEdit:
     path = text_in(given, "file_path", "notebook_path", "path", "filePath")
     new = text_in(given, "new_string", "new_str", "content", "file_text")
     return FileEdit(path, text_in(given, "old_string", "old_str"), new)
 
 
-def guarded(command: str) -> str:
-    """So that a teammate without forge sees no error. No form suits both of Windows' shells."""
-    return command if os.name == "nt" else f"({command} || exit 0)"
-
-
-def nested(matchers: dict[str, str | None], command: str, timeout: int) -> dict[str, Payload]:
-    handlers: Payload = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
-    return {
-        name: {"matcher": matcher, **handlers} if matcher else handlers
-        for name, matcher in matchers.items()
-    }
+def _handler(command: str, event: str) -> Payload:
+    # Copilot runs these too, and refuses an edit whose hook fails.
+    return {"type": "command", "command": never_failing(command), "timeout": 30}
 
 
 def _after_shell(event: Event, command: str, response: Payload) -> Event:
@@ -153,3 +127,28 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
             yield "agent", text_in(part, "text")
         elif record.get("type") == "user" and not text_in(part, "text").startswith(_NOTIFICATION):
             yield "person", text_in(part, "text")
+
+
+HOST = Host(
+    "Claude Code",
+    ".claude/settings.json",
+    parse,
+    reply,
+    matchers={
+        "UserPromptSubmit": None,
+        "PreToolUse": "|".join(_EDIT_TOOLS),
+        "PostToolUse": "|".join((*_SHELL_TOOLS, "ExitPlanMode")),
+        "PostToolUseFailure": "|".join(_SHELL_TOOLS),
+        "Stop": None,
+        "SessionStart": None,
+    },
+    handler=_handler,
+    nests_handlers=True,
+    former_matchers=("Bash|PowerShell",),
+    home_variable="CLAUDE_CONFIG_DIR",
+    home_files=("settings.json",),
+    local_files=(".claude/settings.local.json",),
+    off_switch=("disableAllHooks", True),
+    needs_root=True,
+    if_never_ran="start it in the root and not in a subfolder",
+)

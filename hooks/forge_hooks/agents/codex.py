@@ -1,60 +1,38 @@
 """Codex CLI, whose settings and replies have the shape of Claude Code's."""
 
-from __future__ import annotations
+import os
+from collections.abc import Iterator
 
-from forge_hooks.agents.claude import begin, guarded, nested, reply, session_start
-from forge_hooks.agents.event import (
-    TURN_FLAG,
-    Event,
-    FileEdit,
+from forge_analyzers.session.event import Entry, Event, FileEdit
+from forge_hooks.agents import claude
+from forge_hooks.agents.host import (
+    Host,
+    Payload,
     list_in,
     number_after,
     object_in,
+    records_in,
     text_in,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from forge_hooks.agents.event import Payload
-    from forge_hooks.agents.transcript import Entry
-
-__all__ = ["DEFAULTS", "SETTINGS", "hooks", "parse", "reply"]
-
-SETTINGS = ".codex/hooks.json"
-DEFAULTS: Payload = {}
-
-_MATCHERS = {
-    "UserPromptSubmit": None,
-    "PreToolUse": "apply_patch",
-    "PostToolUse": "Bash",
-    "Stop": None,
-    "SessionStart": None,
-}
 _FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
 _SHELLS = ("sh", "bash", "zsh", "powershell", "pwsh")
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
-    event, tool = begin(payload, _entries_of), payload.get("tool_name")
+    event, tool = claude.begin(payload, _entries_of), payload.get("tool_name")
     command = text_in(payload.get("tool_input"), "command")
     if event.name == "SessionStart":
-        return session_start(event, payload)
+        return claude.session_start(event, payload)
     if event.name == "UserPromptSubmit":
-        return event.prompt(text_in(payload, "prompt"))
+        return event.words("prompt", text_in(payload, "prompt"))
     if event.name == "PreToolUse" and tool == "apply_patch":
         return event.edit(*edits_in_patch(command))
     if event.name == "PostToolUse" and tool == "Bash":
-        return _after_shell(event, _script_in(command), payload.get("tool_response"))
+        return _after_shell(event, _script_in(command), payload)
     if event.name == "Stop":
-        is_continued = bool(payload.get("stop_hook_active"))
-        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
+        return claude.stop(event, payload)
     return None
-
-
-def hooks(command: str) -> dict[str, Payload]:
-    return nested(_MATCHERS, guarded(f"{command} {TURN_FLAG}"), timeout=30)
 
 
 def edits_in_patch(patch: str) -> list[FileEdit]:
@@ -76,8 +54,15 @@ def edits_in_patch(patch: str) -> list[FileEdit]:
     ]
 
 
-def _after_shell(event: Event, command: str, response: object) -> Event | None:
-    if whole := _execution_in_transcript(event, command):
+def _handler(command: str, event: str) -> Payload:
+    # So that a teammate without forge sees no error. No guard suits both of Windows' shells.
+    guarded = command if os.name == "nt" else f"({command} || exit 0)"
+    return {"type": "command", "command": guarded, "timeout": 30}
+
+
+def _after_shell(event: Event, command: str, payload: Payload) -> Event | None:
+    response = payload.get("tool_response")
+    if whole := _execution_in(text_in(payload, "transcript_path"), event.call, command):
         code = whole.get("exit_code")
         output = text_in(whole, "aggregated_output")
         return event.shell(command, output, code if isinstance(code, int) else None)
@@ -90,15 +75,13 @@ def _after_shell(event: Event, command: str, response: object) -> Event | None:
     return None if "Process running" in header else event.shell(command, body, code)
 
 
-def _execution_in_transcript(event: Event, command: str) -> Payload | None:
+def _execution_in(transcript: str, call: str, command: str) -> Payload | None:
     """It has the exit code, and all the output of a slow command, whose hook gets only the last."""
     from forge_analyzers.runners.command_line import checks_in
-    from forge_hooks.agents.transcript import records_with
 
-    records = records_with(event.transcript, event.call) if event.call else ()
-    for record in records if checks_in(command) else ():
+    for record in records_in(transcript, call) if call and checks_in(command) else ():
         item = _item_of(record)
-        if item.get("id") == event.call and "aggregated_output" in item:
+        if item.get("id") == call and "aggregated_output" in item:
             return item
     return None
 
@@ -132,3 +115,25 @@ def _script_in(command: str) -> str:
     only_options = all(option.startswith("-") for option in options)
     takes_script = options[-1:] in (["-c"], ["-lc"], ["-Command"])
     return script if name in _SHELLS and only_options and takes_script else command
+
+
+HOST = Host(
+    "Codex",
+    ".codex/hooks.json",
+    parse,
+    claude.reply,
+    matchers={
+        "UserPromptSubmit": None,
+        "PreToolUse": "apply_patch",
+        "PostToolUse": "Bash",
+        "Stop": None,
+        "SessionStart": None,
+    },
+    handler=_handler,
+    nests_handlers=True,
+    home_variable="CODEX_HOME",
+    home_files=("hooks.json", "config.toml"),
+    local_files=(".codex/config.toml",),
+    off_switch=("features.hooks", False),
+    if_never_ran="trust the hooks in its /hooks",
+)

@@ -1,45 +1,27 @@
 """GitHub Copilot. Under its own event names a payload has none, so the command line says which."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterator
 
 from forge_analyzers.git.location import locate
-from forge_hooks.agents.claude import edit_in
+from forge_analyzers.session.event import Answer, Entry, Event
+from forge_hooks.agents import claude
 from forge_hooks.agents.codex import edits_in_patch
-from forge_hooks.agents.event import (
-    TURN_FLAG,
-    Event,
+from forge_hooks.agents.host import (
+    Host,
+    Payload,
+    entries_in,
     list_in,
     never_failing,
     number_after,
     object_in,
+    records_in,
     text_in,
 )
-from forge_hooks.agents.transcript import records_with
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from forge_hooks.agents.event import Payload
-    from forge_hooks.agents.transcript import Entry
-
-SETTINGS = ".github/hooks/forge.json"
-DEFAULTS: Payload = {"version": 1}
 
 _EDIT_TOOLS = ("edit", "create", "write", "apply_patch")
 _SHELL_TOOLS = ("bash", "powershell", "read_bash", "read_powershell")
-_MATCHERS = {
-    "userPromptSubmitted": None,
-    "preToolUse": "edit|create|apply_patch",
-    "postToolUse": "|".join(_SHELL_TOOLS),
-    "postToolUseFailure": None,  # it takes no matcher
-    "agentStop": None,
-    "sessionStart": None,
-    "preCompact": None,
-}
 _UNFINISHED = ("<command with shellId", "<command started in")
 _STOP_BEGINS = ("hook.start", "agentStop")
 _SECONDS_FOR_TRANSCRIPT = 2
@@ -53,52 +35,45 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
         return None  # a copy by way of Claude Code's settings, with no id to tell it by
     if parent := text_in(payload, "parentAgentId"):
         event.session, event.subagent = parent, session
-    event.transcript = text_in(payload, "transcriptPath", "transcript_path")
-    event.reader, event.hooks_prompt = _entries_of, True
+    transcript = text_in(payload, "transcriptPath", "transcript_path")
+    event.transcript = lambda: entries_in(records_in(transcript), _entries_of)
+    event.hooks_prompt = True
     tool = text_in(payload, "toolName", "tool_name").lower()
     given = payload.get("toolArgs", payload.get("tool_input"))
     fields = object_in(given)
-    if name == "sessionstart" and payload.get("source") != "resume":
-        return event.start("new")
+    if name == "sessionstart":
+        return event.start("resumed" if payload.get("source") == "resume" else "new")
     if name == "precompact":
         return event.start("compacting")
     if name.startswith("userpromptsubmit"):
-        return event.prompt(text_in(payload, "prompt"))
+        return event.words("prompt", text_in(payload, "prompt"))
     if name == "pretooluse" and tool in _EDIT_TOOLS:
         patch = given if isinstance(given, str) and not fields else text_in(fields, "input")
-        return event.edit(*edits_in_patch(patch), edit_in(fields))
+        return event.edit(*edits_in_patch(patch), claude.edit_in(fields))
     if name.startswith("posttooluse") and tool in _SHELL_TOOLS:
         return _after_shell(event, fields, payload)
     if name in ("agentstop", "stop"):
-        _wait_for_last_message(event.transcript)
-        is_continued = bool(payload.get("stop_hook_active"))
-        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
+        _wait_for_last_message(transcript)
+        return claude.stop(event, payload)
     return None
 
 
-def reply(event: Event, text: str) -> Payload:
-    if event.takes_turn:
-        return {"decision": "block", "reason": text}
+def reply(event: Event, answer: Answer) -> Payload:
+    if answer.sends_back:
+        return {"decision": "block", "reason": answer.text}
     if event.kind == "stop":  # a line in the timeline; all else would start another turn
-        return {"type": "progress", "message": text}
-    return {"additionalContext": text}
+        return {"type": "progress", "message": answer.text}
+    return {"additionalContext": answer.text}
 
 
-def hooks(command: str) -> dict[str, Payload]:
-    return {
-        name: {
-            "type": "command",
-            **({"matcher": matcher} if matcher else {}),
-            **dict.fromkeys(("bash", "powershell"), never_failing(f"{command} {name} {TURN_FLAG}")),
-            "timeoutSec": 30,
-        }
-        for name, matcher in _MATCHERS.items()
-    }
+def _handler(command: str, event: str) -> Payload:
+    call = never_failing(f"{command} {event}")
+    return {"type": "command", "bash": call, "powershell": call, "timeoutSec": 30}
 
 
 def _has_own_hooks(folder: str) -> bool:
     where = locate(folder)
-    return where is not None and os.path.exists(os.path.join(where.root, SETTINGS))
+    return where is not None and os.path.exists(os.path.join(where.root, HOST.settings))
 
 
 def _wait_for_last_message(transcript: str) -> None:
@@ -110,7 +85,7 @@ def _wait_for_last_message(transcript: str) -> None:
 
 def _is_behind(transcript: str) -> bool:
     """It lists calls of hooks too, so the newest should be the start of this one."""
-    newest = next(records_with(transcript, '"hookType"'), None)
+    newest = next(records_in(transcript, '"hookType"'), None)
     if newest is None:
         return False
     return (newest.get("type"), text_in(newest.get("data"), "hookType")) != _STOP_BEGINS
@@ -146,3 +121,28 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
         yield "agent", text_in(data, "content")
         if any(text_in(call, "name") in _EDIT_TOOLS for call in list_in(data, "toolRequests")):
             yield "edit", ""
+
+
+HOST = Host(
+    "Copilot",
+    ".github/hooks/forge.json",
+    parse,
+    reply,
+    matchers={
+        "userPromptSubmitted": None,
+        "preToolUse": "edit|create|apply_patch",
+        "postToolUse": "|".join(_SHELL_TOOLS),
+        "postToolUseFailure": None,  # it takes no matcher
+        "agentStop": None,
+        "sessionStart": None,
+        "preCompact": None,
+    },
+    handler=_handler,
+    defaults={"version": 1},
+    former_matchers=("bash|powershell",),
+    home_variable="COPILOT_HOME",
+    home_files=("settings.json",),
+    local_files=(".github/copilot/settings.json", ".github/copilot/settings.local.json"),
+    off_switch=("disableAllHooks", True),
+    if_never_ran="check that it trusts this folder",
+)

@@ -1,32 +1,19 @@
 """Cursor. It has no way to show the person a note at a stop."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
+from forge_analyzers.session.event import Answer, Entry, Event
 from forge_hooks.agents.claude import edit_in
-from forge_hooks.agents.event import TURN_FLAG, Event, list_in, object_in, text_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from forge_hooks.agents.event import Payload
-    from forge_hooks.agents.transcript import Entry
-
-SETTINGS = ".cursor/hooks.json"
-DEFAULTS: Payload = {"version": 1}
-
-_MATCHERS = {
-    "beforeSubmitPrompt": None,
-    "preToolUse": "Write",
-    "postToolUse": "Shell",
-    "postToolUseFailure": "Shell",
-    "afterAgentResponse": None,
-    "stop": None,
-    "sessionStart": None,
-    "preCompact": None,
-}
+from forge_hooks.agents.host import (
+    Host,
+    Payload,
+    entries_in,
+    list_in,
+    object_in,
+    records_in,
+    text_in,
+)
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
@@ -39,19 +26,19 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
         os.path.join(_native(root), _native(text_in(given, "cwd") or text_in(payload, "cwd"))),
         text_in(payload, "tool_use_id"),
     )
-    event.transcript, event.reader = text_in(payload, "transcript_path"), _entries_of
+    transcript = text_in(payload, "transcript_path")
+    event.transcript = lambda: entries_in(records_in(transcript), _entries_of)
     if event.name in ("sessionStart", "preCompact"):
         return event.start("new" if event.name == "sessionStart" else "compacting")
     if event.name == "afterAgentResponse":
-        return event.message(text_in(payload, "text"))
+        return event.words("message", text_in(payload, "text"))
     if event.name == "stop" and payload.get("status") in (None, "completed"):
         return event.stop("", bool(payload.get("loop_count")))
     if event.name == "beforeSubmitPrompt":
-        return event.prompt(text_in(payload, "prompt"))
+        return event.words("prompt", text_in(payload, "prompt"))
     if event.name == "preToolUse" and tool == "Write":
         edit = edit_in(given)
-        edit.path = _native(edit.path)
-        return event.edit(edit)
+        return event.edit(edit._replace(path=_native(edit.path)))
     if event.name == "postToolUse" and tool == "Shell":
         result = object_in(payload.get("tool_output"))
         code, output = result.get("exitCode"), text_in(result, "output", "stdout")
@@ -64,25 +51,16 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     return None
 
 
-def reply(event: Event, text: str) -> Payload:
+def reply(event: Event, answer: Answer) -> Payload:
     if event.kind == "stop":
-        return {"followup_message": text} if event.takes_turn else {}
-    return {"additional_context": text}
+        return {"followup_message": answer.text} if answer.sends_back else {}
+    return {"additional_context": answer.text}
 
 
-def hooks(command: str) -> dict[str, Payload]:
-    """With no guard, as none suits both a here-document after it and PowerShell's pipe before it.
-
-    Cursor does not take a missing program for a refusal.
-    """
-    return {
-        name: {
-            "command": f"{command} {TURN_FLAG}",
-            **({"matcher": matcher} if matcher else {}),
-            "timeout": 30,
-        }
-        for name, matcher in _MATCHERS.items()
-    }
+def _handler(command: str, event: str) -> Payload:
+    # No guard suits both a here-document after the command and PowerShell's pipe before it, and
+    # Cursor does not take a missing program for a refusal.
+    return {"command": command, "timeout": 30}
 
 
 def _entries_of(record: Payload) -> Iterator[Entry]:
@@ -98,3 +76,24 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
 def _native(path: str) -> str:
     """On Windows the editor gives the path of a URI, as `/c:/code`."""
     return path[1:] if path[:1] == "/" and path[2:4] == ":/" else path
+
+
+HOST = Host(
+    "Cursor",
+    ".cursor/hooks.json",
+    parse,
+    reply,
+    matchers={
+        "beforeSubmitPrompt": None,
+        "preToolUse": "Write",
+        "postToolUse": "Shell",
+        "postToolUseFailure": "Shell",
+        "afterAgentResponse": None,
+        "stop": None,
+        "sessionStart": None,
+        "preCompact": None,
+    },
+    handler=_handler,
+    defaults={"version": 1},
+    home_files=("hooks.json",),
+)

@@ -1,14 +1,13 @@
 """Gemini CLI. It takes no context before a tool, so advice on an edit follows the edit."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
+from forge_analyzers.session.event import Answer, Entry, Event
 from forge_hooks.agents import claude
-from forge_hooks.agents.claude import begin, edit_in, nested, session_start
-from forge_hooks.agents.event import (
-    TURN_FLAG,
-    Event,
+from forge_hooks.agents.host import (
+    Host,
+    Payload,
     between,
     list_in,
     never_failing,
@@ -17,68 +16,51 @@ from forge_hooks.agents.event import (
     text_in,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from forge_hooks.agents.event import Payload
-    from forge_hooks.agents.transcript import Entry
-
-SETTINGS = ".gemini/settings.json"
-DEFAULTS: Payload = {}
-
 _EDIT_TOOLS = ("replace", "write_file")
-_MATCHERS = {
-    "BeforeAgent": None,
-    "AfterTool": "replace|write_file|run_shell_command",
-    "AfterAgent": None,
-    "SessionStart": None,
-    # As "auto" it comes before each request to the model, whether or not anything is compressed.
-    "PreCompress": "manual",
-}
 _OWN_LINES = ("Exit Code: ", "Signal: ", "Process Group PGID: ", "Background PIDs: ")
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
-    event = begin(payload, _entries_of)
+    event = claude.begin(payload, _entries_of)
     tool, given = payload.get("tool_name"), payload.get("tool_input")
     response = object_in(payload.get("tool_response"))
     if event.name == "SessionStart":
-        return session_start(event, payload)
+        return claude.session_start(event, payload)
     if event.name == "PreCompress" and payload.get("trigger") != "auto":
         return event.start("compacting")
     if event.name == "BeforeAgent":
-        return event.prompt(text_in(payload, "prompt"))
+        return event.words("prompt", text_in(payload, "prompt"))
     if event.name == "AfterTool" and tool in _EDIT_TOOLS:
         # Of a tool that failed, the model is given only the error.
-        return None if response.get("error") else event.edit(edit_in(given))
+        return None if response.get("error") else event.edit(claude.edit_in(given))
     if event.name == "AfterTool" and tool == "run_shell_command":
         event.folder = os.path.join(event.folder, text_in(given, "dir_path"))
         content = response.get("llmContent")
         # Where another hook has changed the command, a remark on that follows the result.
         result = content[0] if isinstance(content, list) and content else content
-        return _after_shell(event, text_in(given, "command"), str(result))
+        return _after_shell(
+            event, text_in(given, "command"), str(result), text_in(payload, "transcript_path")
+        )
     if event.name == "AfterAgent":
         event.hooks_prompt, is_continued = True, bool(payload.get("stop_hook_active"))
         return event.stop(_last_words(event, payload, is_continued), is_continued)
     return None
 
 
-def reply(event: Event, text: str) -> Payload:
-    return {"decision": "deny", "reason": text} if event.takes_turn else claude.reply(event, text)
+def reply(event: Event, answer: Answer) -> Payload:
+    if answer.sends_back:
+        return {"decision": "deny", "reason": answer.text}
+    return claude.reply(event, answer)
 
 
-def hooks(command: str) -> dict[str, Payload]:
-    command = never_failing(f"{command} {TURN_FLAG}")
-    return nested(_MATCHERS, command, timeout=30_000)  # milliseconds
+def _handler(command: str, event: str) -> Payload:
+    return {"type": "command", "command": never_failing(command), "timeout": 30_000}  # milliseconds
 
 
 def _last_words(event: Event, payload: Payload, is_continued: bool) -> str:
     """The payload has all that was said since the person's prompt, claims taken back included."""
-    from forge_hooks.agents.transcript import last_message
-
     everything = text_in(payload, "prompt_response")
-    last = last_message(event) if is_continued or "\n" in everything else ""
+    last = event.last_message() if is_continued or "\n" in everything else ""
     return last if last and everything.rstrip().endswith(last.rstrip()) else everything
 
 
@@ -93,13 +75,13 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
             yield "edit", ""
 
 
-def _after_shell(event: Event, command: str, result: str) -> Event | None:
+def _after_shell(event: Event, command: str, result: str, transcript: str) -> Event | None:
     result = result.strip().removeprefix("<untrusted_context>")
     result = result.removesuffix("</untrusted_context>").strip()
     pid = between(result[:200], "(PID: ", ")")
-    if "background" in result[:40] and pid.isdecimal() and event.transcript:
+    if "background" in result[:40] and pid.isdecimal() and transcript:
         # The transcript is in tmp/PROJECT/chats/.
-        logs = os.path.join(os.path.dirname(event.transcript), "..", "..", "background-processes")
+        logs = os.path.join(os.path.dirname(transcript), "..", "..", "background-processes")
         return event.running(pid, command, log=os.path.join(logs, f"background-{pid}.log"))
     if not result.startswith("Output: "):  # refused or cancelled
         return None
@@ -108,3 +90,25 @@ def _after_shell(event: Event, command: str, result: str) -> Event | None:
         own += lines.pop() + "\n"
     output = "" if lines == ["(empty)"] else "\n".join(lines)
     return event.shell(command, output, number_after(own, "Exit Code: ") or 0, "Signal: " in own)
+
+
+HOST = Host(
+    "Gemini CLI",
+    ".gemini/settings.json",
+    parse,
+    reply,
+    matchers={
+        "BeforeAgent": None,
+        "AfterTool": "replace|write_file|run_shell_command",
+        "AfterAgent": None,
+        "SessionStart": None,
+        # As "auto" it comes before each request to the model, even if nothing is compressed.
+        "PreCompress": "manual",
+    },
+    handler=_handler,
+    nests_handlers=True,
+    home_files=("settings.json",),
+    off_switch=("hooksConfig.enabled", False),
+    needs_root=True,
+    if_never_ran="start it in the root and not in a subfolder",
+)

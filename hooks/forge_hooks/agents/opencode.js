@@ -26,7 +26,7 @@ export const Forge = async ({ client, directory }) => {
     const agent_id = session.id === session.root ? undefined : session.id
     const parts = [...session.turn.values()]
     const payload = { hook_event_name, session_id: session.root, agent_id, cwd: directory, parts }
-    const { stdout } = spawnSync("git-forge", ["hook", "opencode", "--turn"], {
+    const { stdout } = spawnSync("git-forge", ["hook", "opencode"], {
       input: JSON.stringify({ ...payload, ...fields }),
       encoding: "utf8",
       timeout: 30_000,

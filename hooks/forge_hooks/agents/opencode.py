@@ -3,42 +3,38 @@
 That names events and takes replies as Claude Code does. Tools and prompts are opencode's.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
+from forge_analyzers.session.event import Entry, Event, FileEdit
 from forge_hooks.agents import claude
-from forge_hooks.agents.claude import reply
-from forge_hooks.agents.event import Event, FileEdit, list_in, object_in, text_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from forge_hooks.agents.event import Payload
-    from forge_hooks.agents.transcript import Entry
-
-__all__ = ["SETTINGS", "parse", "reply"]
-
-SETTINGS = ".opencode/plugins/forge.js"
+from forge_hooks.agents.codex import edits_in_patch
+from forge_hooks.agents.host import (
+    Host,
+    Payload,
+    entries_in,
+    list_in,
+    object_in,
+    text_in,
+)
 
 _EDIT_TOOLS = ("edit", "write", "apply_patch")
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
     event, given = claude.begin(payload, _entries_of), payload.get("tool_input")
-    event.records = [object_in(part) for part in list_in(payload, "parts")]
+    parts = [object_in(part) for part in list_in(payload, "parts")]
+    event.transcript = lambda: entries_in(reversed(parts), _entries_of)
     if event.name == "SessionStart":
         return claude.session_start(event, payload)
     if event.name == "UserPromptSubmit":
-        return event.prompt(_unquoted(text_in(payload, "prompt")))
+        return event.words("prompt", _unquoted(text_in(payload, "prompt")))
     if event.name == "PreToolUse":
         return event.edit(*_edits_in(given))
     if event.name == "PostToolUse":
         return _after_shell(event, given, object_in(payload.get("tool_response")))
     if event.name == "Stop":
-        is_continued = bool(payload.get("stop_hook_active"))
-        return event.stop(text_in(payload, "last_assistant_message"), is_continued)
+        return claude.stop(event, payload)
     return None
 
 
@@ -48,8 +44,6 @@ def _entries_of(part: Payload) -> Iterator[Entry]:
 
 def _edits_in(given: object) -> list[FileEdit]:
     if patch := text_in(given, "patchText"):
-        from forge_hooks.agents.codex import edits_in_patch
-
         return edits_in_patch(patch)
     old, new = text_in(given, "oldString"), text_in(given, "newString", "content")
     return [FileEdit(text_in(given, "filePath"), old, new)]
@@ -72,3 +66,6 @@ def _unquoted(prompt: str) -> str:
     if prompt == f'"{inside}"' and '"' not in inside.replace('\\"', ""):
         return inside.replace('\\"', '"')
     return prompt
+
+
+HOST = Host("opencode", ".opencode/plugins/forge.js", parse, claude.reply)

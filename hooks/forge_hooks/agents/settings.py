@@ -1,64 +1,65 @@
-"""forge's hooks in a host's settings file, with everything else there left as it is."""
+"""Putting forge's hooks into a host's settings and taking them out. What a user wrote stays."""
 
+import hashlib
 import json
 import os
 import re
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.state import replace_file
 from forge_analyzers.base.text import start_of_file
+from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
-from forge_hooks.agents.hook import load_host
+from forge_hooks.agents.host import load_host
 from forge_hooks.git.editing import edit_settings_text, json_text
 from forge_hooks.git.editing.user_file import apply, plan_addition, plan_removal
 
 Settings = dict[str, Any]
+PluginState = Literal["absent", "current", "outdated", "edited", "users"]
 
 _MAX_BYTES = 64 * 1024 * 1024
-# The file is shared with the team, so it names no path. `git-forge`, because `forge` may be
-# Foundry's.
-_COMMAND = "git-forge hook {host}"
-# The call with nothing around it but brackets, and guards that swallow a failure.
-_OURS = (
-    r"[({{ ]*(?:git-)?forge hook {host}(?: --turn)?(?: \w+)?(?: --turn)?"
-    r"(?:[)}};|& ]|exit 0|true|2>(?:/dev/null|\$null))*"
-)
 _COMMAND_KEYS = ("command", "bash", "powershell")
-# What forge writes, or its manual once gave to be pasted. Any other key is the user's.
-_OUR_KEYS = {*_COMMAND_KEYS, "type", "name", "matcher", "hooks", "timeout", "timeoutSec"}
-
-
-def block_for(name: str) -> Settings:
-    host = load_host(name)
-    entries = host.hooks(_COMMAND.format(host=name))
-    return host.DEFAULTS | {"hooks": {event: [entry] for event, entry in entries.items()}}
+# A call with nothing around it but its own words, brackets, and guards that swallow a failure.
+_PLAIN_CALL = (
+    r"[({ ]*(?:git-)?forge hook(?: [\w-]+)+(?:[)};|& ]|exit 0|true|2>(?:/dev/null|\$null))*"
+)
+_PLUGIN = Path(__file__).with_name("opencode.js")
+_PLUGIN_HEADING = "// Written by `forge install --agent opencode`"
+# What earlier releases wrote. A release that changes the plugin adds the one that it replaces.
+_FORMER_PLUGINS = ("109c5f53f109fe14d19e3450cda4d430cbe34cfe9e1a27495c11ff4cc0695c46",)
 
 
 def install_agent(repo: Repo, name: str) -> None:
-    shown = load_host(name).SETTINGS
+    host = load_host(name)
+    if not host.matchers:
+        _install_plugin(repo.root, host.settings)
+        return
 
     def add(text: str) -> str:
-        return edit_settings_text(shown, text, partial(_with_ours, name))
+        parse_settings(text, host.settings, name)
+        return edit_settings_text(host.settings, text, partial(_with_forge, name))
 
-    apply(repo, plan_addition(repo, shown, add, partial(_remove, repo, name)))
+    apply(repo, plan_addition(repo, host.settings, add, partial(_remove, repo, name)))
 
 
 def uninstall_agent(repo: Repo, name: str) -> bool:
     """Whether there was anything to take out."""
-    shown = load_host(name).SETTINGS
-    if f"forge hook {name}" not in start_of_file(os.path.join(repo.root, shown), _MAX_BYTES):
+    host = load_host(name)
+    if not host.matchers:
+        return _uninstall_plugin(repo.root, host.settings)
+    if not calls_forge(start_of_file(os.path.join(repo.root, host.settings), _MAX_BYTES), name):
         return False
-    edit = plan_removal(repo, shown, partial(_remove, repo, name))
+    edit = plan_removal(repo, host.settings, partial(_remove, repo, name))
     apply(repo, edit)
     return edit.changes
 
 
-def installed_events(settings: Settings, name: str) -> list[str]:
-    hooks = settings.get("hooks", {})
-    return [
-        event for event, entries in hooks.items() if f"forge hook {name}" in json.dumps(entries)
-    ]
+def calls_forge(value: object, name: str) -> bool:
+    """Of a text, or of any part of the settings."""
+    return f"forge hook {name}" in json.dumps(value)
 
 
 def parse_settings(text: str, shown: str, name: str) -> Settings:
@@ -72,77 +73,130 @@ def parse_settings(text: str, shown: str, name: str) -> Settings:
     if not isinstance(hooks, dict):
         message = f'{shown} is not an object with an object for "hooks"'
         raise ForgeError("bad-input", message, "mend it and try again")
-    for event in block_for(name)["hooks"]:
+    for event in load_host(name).matchers:
         if not isinstance(hooks.get(event, []), list):
             raise ForgeError("bad-input", f"{shown}: hooks.{event} is not a list", "make it one")
     return settings
 
 
-def _with_ours(name: str, settings: Settings) -> Settings:
-    block, hooks = block_for(name), dict(_without_ours(settings, name).get("hooks", {}))
-    for event, entries in block.pop("hooks").items():
-        present = settings.get("hooks", {}).get(event, [])
-        # A second call beside one that the user adapted would run forge twice.
-        is_adapted = any(_calls_forge(entry, name) for entry in _handlers(hooks.get(event, [])))
-        is_adapted = is_adapted or _is_tuned(present, entries[0])
-        hooks[event] = present if is_adapted else hooks.get(event, []) + entries
-    return block | settings | {"hooks": hooks}
+def _entry_for(name: str, event: str) -> Settings:
+    host = load_host(name)
+    assert host.handler is not None
+    # The file is shared with the team, so it names no path. A bare `forge` may be Foundry's.
+    handler = host.handler(f"git-forge hook {name}", event)
+    entry: Settings = {"hooks": [handler]} if host.nests_handlers else handler
+    return {"matcher": host.matchers[event], **entry} if host.matchers[event] else entry
+
+
+def _with_forge(name: str, settings: Settings) -> Settings:
+    host, hooks = load_host(name), dict(settings.get("hooks", {}))
+    for event in host.matchers:
+        present, ours = hooks.get(event, []), _entry_for(name, event)
+        if calls_forge(present, name):
+            hooks[event] = [_renewed(name, entry, ours) for entry in present]
+        else:
+            hooks[event] = [*present, ours]
+    return {**host.defaults, **settings, "hooks": hooks}
+
+
+def _renewed(name: str, entry: Any, ours: Settings) -> Any:
+    """The entry with today's values in place of those that some release of forge wrote."""
+    if not (isinstance(entry, dict) and calls_forge(entry, name)):
+        return entry
+    renewed = {k: ours[k] if _is_forges(name, k, v, ours) else v for k, v in entry.items()}
+    if isinstance(handlers := entry.get("hooks"), list) and "hooks" in ours:
+        renewed["hooks"] = [_renewed(name, handler, ours["hooks"][0]) for handler in handlers]
+        if not all(calls_forge(handler, name) for handler in handlers):
+            return entry | {"hooks": renewed["hooks"]}  # the matcher is also the user's hook's
+    return renewed
+
+
+def _is_forges(name: str, key: str, value: object, ours: Settings) -> bool:
+    """Whether forge wrote this value of an entry, as against the user."""
+    if key not in ours:
+        return False
+    if key in _COMMAND_KEYS:
+        return calls_forge(value, name) and bool(re.fullmatch(_PLAIN_CALL, str(value)))
+    return value == ours[key] or (key == "matcher" and value in load_host(name).former_matchers)
+
+
+def _pruned(name: str, entries: list[Any], ours: Settings) -> list[Any]:
+    """Without the entries of which forge wrote every value."""
+    kept = []
+    for entry in entries:
+        is_forges = isinstance(entry, dict) and calls_forge(entry, name)
+        values = entry.items() if is_forges else ()
+        if not is_forges or not all(
+            k == "hooks" or _is_forges(name, k, v, ours) for k, v in values
+        ):
+            kept.append(entry)
+        elif "hooks" in entry:
+            handlers = entry["hooks"]
+            if isinstance(handlers, list) and "hooks" in ours:
+                handlers = _pruned(name, handlers, ours["hooks"][0])
+            if handlers:
+                kept.append(entry | {"hooks": handlers})
+    return kept
 
 
 def _remove(repo: Repo, name: str, text: str, original: str | None) -> str:
+    """The file's text without forge. `original` is its text before forge was installed."""
     host = load_host(name)
-    settings = parse_settings(text, host.SETTINGS, name)
-    rest = _without_ours(settings, name)
-    if rest == settings:
+    settings = parse_settings(text, host.settings, name)
+    hooks = dict(settings.get("hooks", {}))
+    for event in host.matchers:
+        if calls_forge(hooks.get(event), name):
+            hooks[event] = _pruned(name, hooks[event], _entry_for(name, event))
+            if not hooks[event]:
+                del hooks[event]
+    if hooks == settings.get("hooks", {}):
         return text
+    rest = settings | {"hooks": hooks}
+    if not hooks:
+        del rest["hooks"]
     if original:
-        added = host.DEFAULTS.keys() - parse_settings(original, host.SETTINGS, name).keys()
+        added = host.defaults.keys() - parse_settings(original, host.settings, name).keys()
         rest = {key: value for key, value in rest.items() if key not in added}
-    is_link = os.path.islink(os.path.join(repo.root, host.SETTINGS))
-    if rest == host.DEFAULTS and not (original or is_link):
+    is_link = os.path.islink(os.path.join(repo.root, host.settings))
+    if rest == host.defaults and not (original or is_link):
         return ""
-    return edit_settings_text(host.SETTINGS, text, lambda _: rest)
+    return edit_settings_text(host.settings, text, lambda _: rest)
 
 
-def _is_tuned(present: list[Any], ours: Settings) -> bool:
-    """Whether today's command is there with another time limit, or a matcher that forge lacks."""
-    wanted = _handlers([ours])[-1]
-    return any(
-        any(handler.get(key) != wanted.get(key) for key in ("timeout", "timeoutSec"))
-        or ("matcher" in entry and "matcher" not in ours)
-        for entry in present
-        for handler in _handlers([entry])
-        if all(handler.get(key) == wanted.get(key) for key in _COMMAND_KEYS)
-    )
+def plugin_state(path: str) -> PluginState:
+    """Of opencode's plugin. Git and editors may change line endings, so white space is ignored."""
+    if not os.path.lexists(path):
+        return "absent"
+    text = start_of_file(path)
+    if text.split() == _PLUGIN.read_text("utf-8").split():
+        return "current"
+    if hashlib.sha256("".join(text.split()).encode()).hexdigest() in _FORMER_PLUGINS:
+        return "outdated"
+    return "edited" if _PLUGIN_HEADING in text else "users"
 
 
-def _handlers(entries: list[Any]) -> list[Settings]:
-    tables = [entry for entry in entries if isinstance(entry, dict)]
-    groups = (table["hooks"] for table in tables if isinstance(table.get("hooks"), list))
-    return tables + [handler for group in groups for handler in _handlers(group)]
+def _install_plugin(root: str, shown: str) -> None:
+    path = os.path.realpath(os.path.join(root, shown))
+    if path_within(root, path) is None:
+        raise ForgeError("bad-input", f"{shown} links to outside the repository")
+    state = plugin_state(path)
+    if state == "edited":
+        remedy = "move your lines to a plugin of their own, delete it and try again"
+        raise ForgeError("bad-input", f"{shown} was edited", remedy)
+    if state == "users":
+        message = f"{shown} is there already, and forge did not write it"
+        raise ForgeError("bad-input", message, "rename or delete it, and try again")
+    if state != "current":
+        replace_file(path, _PLUGIN.read_bytes())
 
 
-def _calls_forge(entry: Settings, name: str) -> set[str]:
-    """The keys whose command is forge's and nothing more."""
-    ours = _OURS.format(host=name)
-    return {key for key in _COMMAND_KEYS if re.fullmatch(ours, str(entry.get(key)))}
-
-
-def _without_ours(settings: Settings, name: str) -> Settings:
-    def pruned(entries: list[Any]) -> list[Any]:
-        kept = []
-        for entry in entries:
-            if not isinstance(entry, dict) or entry.keys() - _OUR_KEYS:
-                kept.append(entry)
-            elif isinstance(entry.get("hooks"), list) and entry["hooks"]:
-                kept += [entry | {"hooks": rest}] if (rest := pruned(entry["hooks"])) else []
-            elif not (calls := _calls_forge(entry, name)) or calls != entry.keys() & _COMMAND_KEYS:
-                kept.append(entry)
-        return kept
-
-    before = settings.get("hooks", {})
-    after = {e: pruned(found) if isinstance(found, list) else found for e, found in before.items()}
-    after = {event: found for event, found in after.items() if found or found == before[event]}
-    if before and not after:
-        return {key: value for key, value in settings.items() if key != "hooks"}
-    return settings | {"hooks": after} if "hooks" in settings else settings
+def _uninstall_plugin(root: str, shown: str) -> bool:
+    path = os.path.join(root, shown)
+    if path_within(root, path) is None or plugin_state(path) not in ("current", "outdated"):
+        return False
+    os.remove(path)
+    try:
+        os.removedirs(os.path.dirname(path))
+    except OSError:  # it holds other files
+        pass
+    return True

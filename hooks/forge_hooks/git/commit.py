@@ -12,7 +12,7 @@ from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, head_base, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.report import Finding
-from forge_analyzers.session.standing import swept_in
+from forge_analyzers.session.tasks import swept_in
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, open_loop
 from forge_hooks.git.message import is_generated, read_message
 from forge_hooks.git.owners import runs_forge

@@ -15,8 +15,8 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.base_policy import policy_for
 from forge_analyzers.lean.report import Finding
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.session.standing import standing_task, without_earlier_work
 from forge_analyzers.session.stored import OpenTask
+from forge_analyzers.session.tasks import standing_task, without_earlier_work
 from forge_hooks.git.message import without_trailers
 from forge_hooks.output.footprint import render_findings
 from forge_hooks.output.runs import render_loop

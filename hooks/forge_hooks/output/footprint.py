@@ -69,21 +69,12 @@ def _of_one_kind(additions: list[Addition]) -> str:
     return f"{count(len(additions), noun)} ({names}), the first at {first.path}:{first.line}"
 
 
-def over_budget(budget: Budget) -> str:
-    size = count(budget.size, "line")
-    line = f"{budget.state}: {size} to review, over a budget of {budget.limit:,}"
-    if budget.state == "oversize-stuck":
-        owner = budget.owner or "the task's owner"
-        line += f", after {budget.retries} retries; hand it to {owner}"
-    return line
-
-
 def budget_lines(budget: Budget | None) -> list[str]:
     """The state, and then the proposed pieces. Nothing for a change that fits."""
     if budget is None or budget.state == "within":
         return []
     limit = count(budget.piece_limit or 0, "line")
-    lines = [f"{over_budget(budget)}; pieces of at most {limit} could be:"]
+    lines = [f"{budget.in_words()}; pieces of at most {limit} could be:"]
     for number, piece in enumerate(budget.pieces[:_MAX_FILES], 1):
         aside = " (beyond the task)" if piece.beyond else ""
         lines.append(f"{number}. {count(piece.lines, 'line')}: {listed(piece.symbols)}{aside}")

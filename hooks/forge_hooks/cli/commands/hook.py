@@ -19,7 +19,7 @@ import os
 import sys
 
 from forge_analyzers.git.repo import Repo, open_repo
-from forge_analyzers.session.marks import note_run
+from forge_analyzers.session.record import note_run
 from forge_hooks.agents import HOSTS
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git.commit import commit_msg, pre_commit

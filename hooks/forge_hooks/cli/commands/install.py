@@ -17,8 +17,7 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import listed
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.agents import HOSTS
-from forge_hooks.agents.hook import load_host
-from forge_hooks.agents.opencode_plugin import install_plugin
+from forge_hooks.agents.host import load_host
 from forge_hooks.agents.settings import install_agent
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git.editing import Uneditable
@@ -91,11 +90,8 @@ def _through_manager(repo: Repo, folder: str, owner: str, data: dict[str, object
 
 def _for_agent(repo: Repo, name: str) -> Reply:
     root = repo.root
-    if name == "opencode":
-        install_plugin(root)
-    else:
-        install_agent(repo, name)
-    path = load_host(name).SETTINGS
+    install_agent(repo, name)
+    path = load_host(name).settings
     when = "when opencode next starts" if name == "opencode" else "in the agent's next conversation"
     lines = [f"Added forge's hooks to {path}. They take effect {when}.", _about_the_turn(root)]
     if name == "codex":

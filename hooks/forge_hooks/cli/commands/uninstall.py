@@ -8,10 +8,9 @@ from pathlib import Path
 
 from forge_analyzers.base.text import start_of_file
 from forge_analyzers.evidence.snapshots import drop_untracked_copies
-from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.git.repo import open_repo
 from forge_hooks.agents import HOSTS
-from forge_hooks.agents.hook import load_host
-from forge_hooks.agents.opencode_plugin import uninstall_plugin
+from forge_hooks.agents.host import load_host
 from forge_hooks.agents.settings import uninstall_agent
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git import lfs
@@ -34,8 +33,8 @@ def run(args: argparse.Namespace) -> Reply:
     folders = dict.fromkeys((Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()))
     data: dict[str, list[str]] = {"removed": [], "restored": []}
     names = [args.agent] if args.agent else HOSTS
-    agents = [name for name in names if _from_agent(repo, name)]
-    lines = [f"Removed forge's hooks from {load_host(name).SETTINGS}" for name in agents]
+    agents = [name for name in names if uninstall_agent(repo, name)]
+    lines = [f"Removed forge's hooks from {load_host(name).settings}" for name in agents]
     edits, steps = ([], []) if args.agent else withdraw(repo, hooks_folder(repo))
     lines += [f"Took forge out of {safe(edit.name)}" for edit in edits] + [*map(safe, steps)]
     for folder in () if args.agent else folders:
@@ -47,7 +46,7 @@ def run(args: argparse.Namespace) -> Reply:
         forget_originals(repo)
         if (edits or data["removed"]) and (warning := lfs.hand_back(repo)):
             lines.append(warning)
-    for path in (load_host(name).SETTINGS for name in names):
+    for path in (load_host(name).settings for name in names):
         if "forge hook " in start_of_file(str(Path(repo.root, path))):
             lines.append(
                 f"{path} still calls forge, in lines that you edited; remove them by hand."
@@ -58,7 +57,3 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply(
         data | {"agents": agents, "edited": [edit.name for edit in edits]}, "\n".join(lines)
     )
-
-
-def _from_agent(repo: Repo, name: str) -> bool:
-    return uninstall_plugin(repo.root) if name == "opencode" else uninstall_agent(repo, name)

@@ -12,13 +12,3 @@ class SetupCheck(NamedTuple):
     detail: str
     fix: str | None = None
     last_run: float | None = None  # of a hook, in seconds since the epoch
-
-
-def not_on_path(host: str, places: str) -> SetupCheck:
-    detail = f"git-forge, which is called by {places}, is not on PATH"
-    return SetupCheck(host, "broken", detail, "put its folder on the PATH that the agent has")
-
-
-def without_turn(host: str, places: str) -> SetupCheck:
-    fix = f"passive: for the agent's extra turn at a stop, run `forge install --agent {host}`"
-    return SetupCheck(host, "ok", places, fix)

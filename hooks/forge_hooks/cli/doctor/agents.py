@@ -1,170 +1,145 @@
 """Whether each coding agent's settings call forge, and whether the host will heed them."""
 
+import json
 import os
+import re
 import shutil
 import tomllib
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import listed, start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.session.marks import last_run
-from forge_hooks.agents import HOSTS_WITH_SETTINGS
-from forge_hooks.agents.hook import load_host
-from forge_hooks.agents.settings import Settings, block_for, installed_events, parse_settings
-from forge_hooks.cli.doctor import SetupCheck, not_on_path, without_turn
-from forge_hooks.cli.doctor.opencode import check_opencode
+from forge_analyzers.session.record import last_run
+from forge_hooks.agents import HOSTS
+from forge_hooks.agents.host import load_host, text_in
+from forge_hooks.agents.settings import Settings, calls_forge, parse_settings, plugin_state
+from forge_hooks.cli.doctor import SetupCheck
 from forge_hooks.cli.doctor.setup import can_serve_mcp
-
-# What a host reads besides the file that forge writes: the user's come before it, and the
-# repository's after. Of two values, the later holds.
-_USERS_FILES = {
-    "claude": ("settings.json",),
-    "codex": ("hooks.json", "config.toml"),
-    "gemini": ("settings.json",),
-    "cursor": ("hooks.json",),
-    "copilot": ("settings.json",),
-}
-_LOCAL_FILES = {
-    "claude": (".claude/settings.local.json",),
-    "codex": (".codex/config.toml",),
-    "copilot": (".github/copilot/settings.json", ".github/copilot/settings.local.json"),
-}
-_HOME_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "copilot": "COPILOT_HOME"}
-# The key that turns every hook off, and the value that does so.
-_OFF = {
-    "claude": ("disableAllHooks", True),
-    "codex": ("features.hooks", False),
-    "gemini": ("hooksConfig.enabled", False),
-    "copilot": ("disableAllHooks", True),
-}
-# These hosts look for their shared settings only in the folder where they are started.
-_STARTING_FOLDER_ONLY = {"claude": "Claude Code", "gemini": "Gemini CLI"}
-_IF_NEVER_RAN = {
-    "claude": "if Claude Code has run here since, start it in the root and not in a subfolder",
-    "codex": "if Codex has run here since, trust the hooks in its /hooks",
-    "gemini": "if Gemini CLI has run here since, start it in the root and not in a subfolder",
-    "copilot": "if Copilot has run here since, check that it trusts this folder",
-}
-# Hooks without `--turn` come from the first release, which wrote these events and no others.
-_EVENTS_WITHOUT_TURN = {
-    "claude": "UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop",
-    "codex": "UserPromptSubmit PreToolUse PostToolUse Stop",
-    "gemini": "BeforeAgent AfterTool AfterAgent",
-    "cursor": "beforeSubmitPrompt preToolUse postToolUse postToolUseFailure",
-    "copilot": "userPromptSubmitted preToolUse postToolUse postToolUseFailure agentStop",
-}
 
 
 def check_agents(repo: Repo) -> list[SetupCheck]:
-    checks = [*(_from_here(repo.root, n) for n in HOSTS_WITH_SETTINGS), check_opencode(repo.root)]
-    return [_with_last_run(check, last_run(repo.common_dir, check.name)) for check in checks]
+    checks = []
+    for name in HOSTS:
+        host, ran = load_host(name), last_run(repo.common_dir, name)
+        check = _from_here(repo.root, name) if host.matchers else _check_plugin(repo.root, name)
+        # The user's own settings and Claude Code's plugin hold in every folder.
+        may_go_unheeded = host.if_never_ran and (
+            check.detail == host.settings or not host.needs_root
+        )
+        if check.state == "ok" and not ran and may_go_unheeded:
+            check = check._replace(fix=f"if {host.title} has run here since, {host.if_never_ran}")
+        checks.append(check._replace(last_run=ran))
+    return checks
 
 
-def _with_last_run(check: SetupCheck, ran: float | None) -> SetupCheck:
-    # The user's own settings and the plugin hold in every folder.
-    only_shared = check.detail == load_host(check.name).SETTINGS
-    if check.state == "ok" and not ran and (only_shared or check.name not in _STARTING_FOLDER_ONLY):
-        return check._replace(fix=check.fix or _IF_NEVER_RAN.get(check.name))
-    return check._replace(last_run=ran)
+def _check_plugin(root: str, name: str) -> SetupCheck:
+    shown = load_host(name).settings
+    path = os.path.join(root, shown)
+    state = plugin_state(path)
+    if "git-forge" not in start_of_file(path):
+        return SetupCheck(name, "absent", "not installed", _install(name))
+    if not shutil.which("git-forge"):
+        return _not_on_path(name, shown)
+    if state == "outdated":
+        detail = f"{shown} differs from what this forge writes"
+        return SetupCheck(name, "warning", detail, _install(name))
+    return SetupCheck(name, "ok", shown if state == "current" else f"your own {shown}")
 
 
 def _from_here(root: str, name: str) -> SetupCheck:
     """As the host would find things if it were started in the current folder."""
-    shared, here = load_host(name).SETTINGS, os.path.relpath(os.getcwd(), os.path.realpath(root))
-    if here == os.curdir or name not in _STARTING_FOLDER_ONLY:
-        return _check(root, name, shared)
-    check = _check(root, name, f"{here}/{shared}")
+    host, here = load_host(name), os.path.relpath(os.getcwd(), os.path.realpath(root))
+    at_root = _check(root, name, host.settings)
+    if here == os.curdir or not host.needs_root:
+        return at_root
+    check = _check(root, name, f"{here}/{host.settings}")
     if check.state != "absent":
         return check
-    at_root = _check(root, name, shared)
     if at_root.state in ("absent", "broken"):
         return at_root
-    detail = f"started in this subfolder, {_STARTING_FOLDER_ONLY[name]} does not read {shared}"
+    detail = f"started in this subfolder, {host.title} does not read {host.settings}"
     fix = f"start it in {root}" + (", or use forge's plugin" if name == "claude" else "")
     return SetupCheck(name, "warning", detail, fix)
 
 
 def _check(root: str, name: str, shared: str) -> SetupCheck:
-    files: dict[str, Settings] = {}
+    host = load_host(name)
+    home = os.environ.get(host.home_variable) or f"~/.{name}"
+    files: dict[str, Settings] = {}  # of two values, the later file's holds
     unread = None
-    for path in _paths(name, shared):
+    for path in (*(f"{home}/{file}" for file in host.home_files), shared, *host.local_files):
         text = start_of_file(os.path.join(root, os.path.expanduser(path)))
         try:
             files[path] = _parse(text, path, name)
         except ForgeError as error:
             # Gemini CLI allows comments, which forge does not read.
-            lost = f"forge hook {name}" in text and name != "gemini"
-            fault = SetupCheck(name, "broken" if lost else "warning", error.reason, error.remedy)
-            if f"forge hook {name}" in text or path == shared:
-                return fault
-            unread = fault
-    check = _judge(name, files, shared)
+            is_lost = calls_forge(text, name) and name != "gemini"
+            unread = SetupCheck(
+                name, "broken" if is_lost else "warning", error.reason, error.remedy
+            )
+            if calls_forge(text, name) or path == shared:
+                return unread
+    check = _judge(name, files)
     return unread if unread and check.state == "ok" else check  # it may turn the hooks off
 
 
-def _judge(name: str, files: dict[str, Settings], shared: str) -> SetupCheck:
-    install, wanted = f"run `forge install --agent {name}`", block_for(name)["hooks"]
-    events = {path: installed_events(settings, name) for path, settings in files.items()}
+def _judge(name: str, files: dict[str, Settings]) -> SetupCheck:
+    host = load_host(name)
+    calls = [
+        (path, event, entry)
+        for path, settings in files.items()
+        for event in host.matchers
+        for entry in settings.get("hooks", {}).get(event, [])
+        if calls_forge(entry, name)
+    ]
     by_plugin = name == "claude" and _last_set(files, "enabledPlugins.forge@forge")[1] is True
-    if by_plugin:
-        events["the plugin"] = list(wanted)
-    places = listed([place for place, found in events.items() if found])
+    places = listed([*dict.fromkeys(path for path, _, _ in calls), *["the plugin"] * by_plugin])
     if not places:
-        return SetupCheck(name, "absent", "not installed", install)
+        return SetupCheck(name, "absent", "not installed", _install(name))
     if off := _turned_off(name, files):
         return off
     # A command that was written by hand may give a full path instead.
-    commands = [text for settings in files.values() for text in _commands(settings, name)]
-    by_name = by_plugin or any(text.lstrip("({ ").startswith("git-forge") for text in commands)
+    by_name = by_plugin or re.search(r'"[({ ]*git-forge hook', json.dumps(calls))
     if by_name and not shutil.which("git-forge"):
-        return not_on_path(name, places)
-    has_turn = by_plugin or any("--turn" in text for text in commands)
-    expected = list(wanted) if has_turn else _EVENTS_WITHOUT_TURN[name].split()
-    if missing := [event for event in expected if not any(event in e for e in events.values())]:
-        return SetupCheck(name, "warning", f"no hook for {listed(missing)} in {places}", install)
+        return _not_on_path(name, places)
     if by_plugin and not can_serve_mcp():
         detail = "the plugin's hooks work, but its MCP server, `git-forge mcp`, does not start"
         return SetupCheck(name, "warning", detail, "install forge with its `mcp` extra")
-    if not has_turn:
-        return without_turn(name, places)
-    if any("--turn" in text for text in _commands(files[shared], name)) and any(
-        wanted[e][0] not in files[shared]["hooks"][e] for e in events[shared] if e in wanted
-    ):
-        return SetupCheck(name, "warning", f"{shared} differs from what this forge writes", install)
+    if by_plugin:
+        return SetupCheck(name, "ok", places)
+    hooked = {event for _, event, _ in calls}
+    if missing := [event for event in host.matchers if event not in hooked]:
+        detail = f"no hook for {listed(missing)} in {places}"
+        return SetupCheck(name, "warning", detail, _install(name))
+    for path, event, entry in calls:
+        needed, matcher = host.matchers[event], text_in(entry, "matcher")
+        if needed and matcher and not set(needed.split("|")) <= set(matcher.split("|")):
+            detail = f"the matcher for {event} in {path} differs from what this forge writes"
+            return SetupCheck(name, "warning", detail, f'make it "{needed}"')
     return SetupCheck(name, "ok", places)
 
 
-def _commands(settings: Settings, name: str) -> list[str]:
-    """Those that call forge, however deep the host nests them."""
-
-    def texts(value: object) -> list[str]:
-        if isinstance(value, dict | list):
-            items = value.values() if isinstance(value, dict) else value
-            return [text for item in items for text in texts(item)]
-        return [str(value)]
-
-    return [text for text in texts(settings.get("hooks")) if f"forge hook {name}" in text]
-
-
 def _turned_off(name: str, files: dict[str, Settings]) -> SetupCheck | None:
-    if name in _OFF:
-        key, off = _OFF[name]
+    if switch := load_host(name).off_switch:
+        key, off = switch
         path, value = _last_set(files, key)
         if value is off:
-            return SetupCheck(
-                name, "broken", f"{key} in {path} turns all hooks off", "remove that key"
-            )
+            detail = f"{key} in {path} turns all hooks off"
+            return SetupCheck(name, "broken", detail, "remove that key")
     for path, settings in files.items():
-        if f"forge hook {name}" in str(_at(settings, "hooksConfig.disabled")):
+        if calls_forge(_at(settings, "hooksConfig.disabled"), name):
             detail = f"hooksConfig.disabled in {path} lists forge"
             return SetupCheck(name, "broken", detail, "take it off that list")
     return None
 
 
-def _paths(name: str, shared: str) -> list[str]:
-    home = os.environ.get(_HOME_VARIABLES.get(name, "")) or f"~/.{name}"
-    users = [f"{home}/{file}" for file in _USERS_FILES.get(name, ())]
-    return [*users, shared, *_LOCAL_FILES.get(name, ())]
+def _install(name: str) -> str:
+    return f"run `forge install --agent {name}`"
+
+
+def _not_on_path(name: str, places: str) -> SetupCheck:
+    detail = f"git-forge, which is called by {places}, is not on PATH"
+    return SetupCheck(name, "broken", detail, "put its folder on the PATH that the agent has")
 
 
 def _parse(text: str, path: str, name: str) -> Settings:

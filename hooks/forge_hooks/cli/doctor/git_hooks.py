@@ -9,7 +9,7 @@ import sys
 
 from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.session.marks import last_run
+from forge_analyzers.session.record import last_run
 from forge_hooks.cli.doctor import SetupCheck
 from forge_hooks.git import lfs
 from forge_hooks.git.managers import lefthook

@@ -1,0 +1,221 @@
+"""A conversation's start, prompts and plans: they are recorded, and make up its task."""
+
+import os
+import subprocess
+import sys
+
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.journal import TERMINAL, Journal
+from forge_analyzers.base.redaction import redact
+from forge_analyzers.git.location import Location, locate
+from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.git.snapshots import changed_paths
+from forge_analyzers.git.status import worktree_status
+from forge_analyzers.session.event import SEND_BACK_LEAD, Event
+from forge_analyzers.session.record import Files, Session, forget_old_sessions
+from forge_analyzers.session.stored import (
+    OpenTask,
+    newest_task,
+    store_task,
+    task_as_of,
+    with_context,
+)
+from forge_analyzers.session.tasks import (
+    MAX_CHARACTERS,
+    add_to_task,
+    blank_task,
+    moved_to_worktree,
+    shortened,
+    standing_task,
+)
+
+INDEXER = (
+    "from forge_analyzers.git.repo import open_repo;"
+    "from forge_analyzers.predict.index.refresh import refresh_index;refresh_index(open_repo())"
+)
+
+
+def at_start(event: Event, where: Location, session: Session) -> None:
+    # A resumed or forked conversation still has what it was told.
+    session.needs_introduction = event.occasion not in ("resumed", "fork")
+    if event.occasion == "fork":
+        # The host does not say of what. Its transcript may, and is asked first.
+        session.forked_from = Journal(where.git_dir).session()
+    if event.occasion in ("new", "resumed"):
+        _index_in_background(where)
+
+
+def at_prompt(event: Event, where: Location, session: Session) -> str | None:
+    """Gives the advice on a loop, if a background job has brought news of one."""
+    from forge_analyzers.session.prompts import request_in
+
+    if not event.text.strip() or SEND_BACK_LEAD in event.text[:200]:
+        return None
+    prompt = for_storing(request_in(event.text[: 5 * MAX_CHARACTERS]))
+    if not session.turns:
+        forget_old_sessions(where.common_dir)
+        _follow_into_fork(event, where, session)
+    follow_into_worktree(where, session)
+    advice = settle_jobs(where, session)
+
+    last = session.turns[-1] if session.turns else None
+    was_interrupted = bool(last and not last["stopped"])
+    repo = look_at_files(where, session, ends_turn=was_interrupted)
+    if last and last["changed"] and _has_index(where):
+        _index_in_background(where)
+    # Two settings files may both call forge for one prompt.
+    if not (last and was_interrupted and last["prompt"] == prompt):
+        session.begin_turn(prompt)
+    answered = session.message or event.last_message()
+    # The words at which an agent was interrupted tell what it was doing, and propose nothing.
+    _update_task(repo, session, prompt, answered, is_proposal=not was_interrupted)
+    session.message = ""
+    return advice
+
+
+def at_plan(event: Event, where: Location, session: Session) -> None:
+    """The person has approved a plan, which so becomes a part of the task."""
+    if plan := for_storing(event.text):
+        session.turn["plan"] = plan
+        repo = open_repo(where.root)
+        task = _standing_as_stored(repo, session) or blank_task(repo, session.id, "prompt")
+        add_to_task(repo, task, "" if task.text else "Carry out the plan.", plan)
+
+
+def for_storing(text: str) -> str:
+    return shortened(redact(text[: 5 * MAX_CHARACTERS]).strip())
+
+
+def look_at_files(where: Location, session: Session, ends_turn: bool) -> Repo:
+    """Records the state of the files, and gives the repository with that status.
+
+    What has changed since the last look belongs to the turn that ends now, if one does.
+    """
+    repo, before = open_repo(where.root), session.files
+    status, head = worktree_status(repo), repo.resolve("HEAD")
+    stamps = {
+        path: _stamp(repo, path) for path in (*status.staged, *status.edited, *status.untracked)
+    }
+    session.files = Files(root=repo.root, head=head, uncommitted=stamps)
+    if before and ends_turn:
+        paths = {*stamps, *before["uncommitted"]}
+        if head and before["head"] != head:
+            start = before["head"] and repo.resolve(before["head"])
+            paths.update(changed_paths(repo, start or repo.empty_tree(), head))
+        changed = {p for p in paths if before["uncommitted"].get(p) != _stamp(repo, p)}
+        session.turn["changed"] = sorted(changed.union(session.turn["changed"]))
+    return repo._replace(status=status)
+
+
+def settle_jobs(where: Location, session: Session) -> str | None:
+    if not session.jobs:
+        return None
+    from forge_analyzers.session.commands import record_ended_jobs
+
+    return record_ended_jobs(where, session)
+
+
+def follow_into_worktree(where: Location, session: Session) -> None:
+    """Each worktree has a journal of its own, and the task may have been opened in another."""
+    root = session.files["root"] if session.files else where.root
+    if root == where.root or not (before := locate(root)):
+        return
+    journal = Journal(where.git_dir)
+    task = newest_task(Journal(before.git_dir), session.id)
+    here = next(journal.read("task", session.id), None)
+    if task is None or (here and here["at"] >= task.at):
+        return
+    earlier = here and here["id"] == task.id and task_as_of(journal, here["seq"])
+    start = earlier or moved_to_worktree(open_repo(where.root), task)
+    place = {name: getattr(start, name) for name in ("tree", "head", "branch", "position")}
+    store_task(journal, task._replace(**place, session=session.id))
+
+
+def take_back_hooks_prompt(event: Event, where: Location, session: Session) -> None:
+    """At a stop, in a host that sends the words of a stop hook as a prompt.
+
+    Such a prompt looks like the person's, until the stop that follows it says otherwise.
+    """
+    if event.is_continued and len(session.turns) > 1 and not session.turn["stopped"]:
+        extra = session.turns.pop()
+        session.turn["announced"] = sorted({*session.turn["announced"], *extra["announced"]})
+    journal = Journal(where.git_dir)
+    task = newest_task(journal, session.id)
+    earlier = task_as_of(journal, session.task_at_stop) if event.is_continued else None
+    if task and earlier and task.version != earlier.version:
+        if task.session != earlier.session:
+            store_task(journal, task._replace(closed=True))
+        task = store_task(journal, earlier)
+    elif task and task.earlier_tree:
+        task = store_task(journal, task._replace(earlier_tree=""))
+    session.task_at_stop = task.seq if task else 0
+
+
+def _follow_into_fork(event: Event, where: Location, session: Session) -> None:
+    """A fork has a new id, and all of its parent's history."""
+    if not (parent_id := event.forked_from() or session.forked_from):
+        return
+    parent, journal = Session(where.common_dir, parent_id), Journal(where.git_dir)
+    session.turns, session.files, session.message = parent.turns, parent.files, parent.message
+    task = newest_task(journal, parent_id)
+    if task and task.session != TERMINAL:
+        store_task(journal, task._replace(session=session.id))
+
+
+def _update_task(
+    repo: Repo, session: Session, prompt: str, answered: str, is_proposal: bool
+) -> None:
+    """Opens a task, adds to it or replaces it. `answered` is the agent's last message."""
+    from forge_analyzers.session.prompts import accepts, meaning_of
+
+    task = _standing_as_stored(repo, session)
+    asked = task.whole if task else ""
+    meaning, plan = meaning_of(prompt, asked), ""
+    if answered and is_proposal and accepts(prompt):
+        meaning = "more"
+        plan = session.turn["plan"] = for_storing(answered)
+    elif meaning == "none" and not asked and accepts(prompt):
+        meaning = "new"  # it points at something that forge has not seen
+    if meaning == "none":
+        if task is None:  # a snapshot all the same, in case the agent edits something
+            add_to_task(repo, blank_task(repo, session.id, "prompt"), "")
+        return
+    # While the agent has only talked, whatever has changed is the person's own doing.
+    only_talked = not asked and not any(turn["changed"] for turn in session.turns)
+    if task is None or only_talked:
+        task = blank_task(repo, session.id, "prompt")
+    elif asked and meaning == "new":
+        # Where the prompt may prove to be the words of a stop hook, the old snapshot is kept.
+        kept = (task.earlier_tree or task.tree) if session.task_at_stop else ""
+        task = blank_task(repo, session.id, "prompt")._replace(earlier_tree=kept)
+    add_to_task(repo, task if plan else with_context(task, [answered]), prompt, plan)
+
+
+def _standing_as_stored(repo: Repo, session: Session) -> OpenTask | None:
+    """The standing task's own snapshot has been carried past pulls, and must not be stored."""
+    stored = newest_task(Journal(repo.git_dir), session.id)
+    holds = stored and standing_task(repo, session.id, load_config(repo.root).default_branch).task
+    return stored if holds else None
+
+
+def _stamp(repo: Repo, path: str) -> str:
+    try:
+        status = os.lstat(os.path.join(repo.root, path))
+    except OSError:
+        return "absent"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _has_index(where: Location) -> bool:
+    from forge_analyzers.predict.index.store import index_file
+
+    return os.path.exists(index_file(where.common_dir))
+
+
+def _index_in_background(where: Location) -> None:
+    """So that the advice before an edit, which never waits for the index, finds it up to date."""
+    quiet = subprocess.DEVNULL
+    indexer = [sys.executable, "-P", "-c", INDEXER]
+    subprocess.Popen(
+        indexer, cwd=where.root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+    )

@@ -1,0 +1,210 @@
+"""When the agent stops: it is sent back once for what is open, and then the person is told."""
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.text import clip, count, quote
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
+from forge_analyzers.evidence.snapshots import tree_if_possible
+from forge_analyzers.git.location import Location
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import changed_paths
+from forge_analyzers.session import conversation
+from forge_analyzers.session.event import SEND_BACK_LEAD, Answer, Event
+from forge_analyzers.session.record import Judgement, Point, Session, digest
+from forge_analyzers.session.stored import newest_task, note_context
+
+if TYPE_CHECKING:
+    from forge_analyzers.evidence.claims import Shown
+    from forge_analyzers.evidence.gate import Evidence
+    from forge_analyzers.lean.report import Footprint
+
+_MAX_FOR_PERSON = 5
+_MAX_FOR_AGENT = 10
+_MAX_ADDITIONS = 5
+_WHAT_TO_DO = (
+    "For each, either put it right now (undo it, or run the tests), or tell the user in a sentence"
+    " why it stays. Leave alone what was not your doing, and start nothing new."
+)
+_ASKS_THE_PERSON = (
+    r"(?im)[?\uff1f][*_\"')\s]{0,6}$|\? (?:if|or|i|otherwise|let)\b"
+    r"|\b(?:let me know|tell me) (?:which|whether|what|how)\b|\bplease (?:confirm|choose|pick)\b"
+)
+
+
+class _Runs:
+    """What the runs show of the present files. Each part is costly, and is made when needed."""
+
+    def __init__(self, repo: Repo, session: str) -> None:
+        self._repo, self._session = repo, session
+        self.newest = next(Journal(repo.git_dir).read("run"), {})
+
+    @cached_property
+    def tree(self) -> str | None:
+        return tree_if_possible(self._repo)
+
+    @cached_property
+    def evidence(self) -> "Evidence":
+        from forge_analyzers.evidence.gate import Evidence
+
+        repo, tree, tested = self._repo, self.tree, self.newest.get("tree")
+        trees = [tree] if tree else []
+        # A changelog line that was written after the tests passed is not worth a note.
+        if tree and tested and tested != tree and repo.resolve(tested, "tree"):
+            since = changed_paths(repo, tested, tree)
+            trees += [tested] if all(kind_of(path) == "docs" for path in since) else []
+        return Evidence(repo, trees, self._session)
+
+    @cached_property
+    def shown(self) -> "Shown":
+        from forge_analyzers.evidence.gate import shown_by
+
+        return shown_by(self.evidence)
+
+
+def at_stop(event: Event, where: Location, session: Session) -> Answer:
+    message = event.text or event.last_message() or session.message
+    session.message = conversation.for_storing(message)
+    conversation.follow_into_worktree(where, session)
+    if event.hooks_prompt:
+        conversation.take_back_hooks_prompt(event, where, session)
+    if not event.is_continued:
+        note_context(Journal(where.git_dir), event)
+    conversation.settle_jobs(where, session)
+
+    repo = conversation.look_at_files(where, session, ends_turn=True)
+    session.turn["stopped"] = True
+    runs = _Runs(repo, session.id)
+    judged = _judgement(repo, session, runs)
+    claims = _of_claims(repo, runs, message, judged["worked"])
+    # The answer to a false claim may already quote what the gate says.
+    said = "\n".join(claim["line"] for claim in claims)
+    points = claims + [p for p in judged["points"] if not (p["identity"] and p["identity"] in said)]
+
+    if text := _send_back(event, repo, session, points, judged["additions"]):
+        return Answer(text, sends_back=True)
+    news = _news(session, points, "person")
+    return Answer("\n".join(_tell(session, news, "person", _MAX_FOR_PERSON)))
+
+
+def _judgement(repo: Repo, session: Session, runs: _Runs) -> Judgement:
+    """The same files and runs are judged once."""
+    state = digest(repr(session.files), str(runs.newest.get("seq")))
+    stored = newest_task(Journal(repo.git_dir), session.id)
+    task, last = stored.version if stored else "", session.judgement
+    if last and last["state"] == state:
+        if last["task"] == task:
+            return last
+        # The person's newer words may permit what was found, so that is not said unchecked.
+        if not any(p["weight"] == "open" for p in _news(session, last["points"], "agent")):
+            return last | {"points": [], "additions": []}
+    from forge_analyzers.session.work import Work
+
+    work = Work(repo.root, session.id)
+    work.repo = repo
+    # Without a snapshot, the change is not this conversation's.
+    footprint = work.lean(None) if work.standing.task else None
+    worked = bool(footprint and footprint.stats.files != 0)
+    points = _of_runs(repo, session, runs, worked) if runs.newest else []
+    additions = []
+    if footprint:
+        points += _of_footprint(footprint)
+        additions = [f"{a.kind} {quote(a.name, 80)}" for a in footprint.also_adds[:_MAX_ADDITIONS]]
+    session.judgement = Judgement(
+        state=state, task=task, worked=worked, points=points, additions=additions
+    )
+    return session.judgement
+
+
+def _of_claims(repo: Repo, runs: _Runs, message: str, worked: bool) -> list[Point]:
+    claims = unsupported_claims(repo, message[:MAX_SUMMARY_CHARACTERS], lambda: runs.shown)
+    # With nothing done, a message that names files is a plan or an answer.
+    return [
+        Point(line=f"In the last message, {claim.message}.", identity=None, weight="open")
+        for claim in claims
+        if (runs.tree if claim.kind == "tests-pass" else worked)
+    ]
+
+
+def _of_runs(repo: Repo, session: Session, runs: _Runs, worked: bool) -> list[Point]:
+    from forge_analyzers.evidence.loops import current_loop
+
+    points = []
+    loop = current_loop(repo.root, Journal(repo.git_dir), session.id)
+    if loop.is_open and loop.diagnosis:
+        line = loop.diagnosis.in_brief()
+        points.append(Point(line=line, identity=line, weight="open" if loop.weakened else "note"))
+    if not worked:
+        return points
+    evidence = runs.evidence
+    verdict, why = evidence.answer.verdict, evidence.in_words(evidence.answer)
+    # Work that was never tested is common, and news only if the agent says otherwise.
+    was_tested = any(run.ran_tests or run.stopped for run in evidence.runs)
+    if verdict == "fail" or (evidence.of_tests.verdict != "pass" and was_tested):
+        line = f"The gate says {verdict}: {why}."
+        is_evaded = any(failure.evasion for failure in evidence.unsettled)
+        points.append(Point(line=line, identity=why, weight="open" if is_evaded else "note"))
+    return points
+
+
+def _of_footprint(footprint: "Footprint") -> list[Point]:
+    points = []
+    for found in footprint.findings:
+        place = quote(f"{found.path}:{found.line}", 120)
+        # Without the line, which any edit above it moves.
+        identity = "\0".join((found.rule, found.path, found.symbol or "", found.message))
+        line = f"{place} {found.rule}: {clip(found.message, 160)}"
+        is_fact = found.basis == "fact"
+        points.append(Point(line=line, identity=identity, weight="open" if is_fact else "guess"))
+    if footprint.budget and footprint.budget.state != "within":
+        line = footprint.budget.in_words()
+        points.append(Point(line=line, identity=line, weight="note"))
+    return points
+
+
+def _send_back(
+    event: Event, repo: Repo, session: Session, points: list[Point], additions: list[str]
+) -> str | None:
+    """Once for each prompt, and only for a fact that the agent has not heard yet."""
+    news = [point for point in _news(session, points, "agent") if point["weight"] != "guess"]
+    if not any(point["weight"] == "open" for point in news):
+        return None
+    if event.is_continued or session.turn["sent_back"] or _asks_a_question(session.message):
+        return None
+    if not load_config(repo.root).stop_turn:
+        return None
+    session.turn["sent_back"] = True
+    if not session.save():  # it would be sent back again at every stop
+        return None
+    lines = _tell(session, news, "agent", _MAX_FOR_AGENT)
+    if additions:
+        lines.append(f"The change also adds: {', '.join(additions)}. Does the request need that?")
+    return "\n".join([SEND_BACK_LEAD, *(f"- {line}" for line in lines), _WHAT_TO_DO])
+
+
+def _asks_a_question(message: str) -> bool:
+    """In its last paragraph, or in the one above a closing list of choices."""
+    prose = "".join(message[-4000:].split("```")[::-2][::-1])
+    paragraphs = [part for part in prose.split("\n\n") if part.strip()]
+    while len(paragraphs) > 1 and re.match(r"\s*+(?:[-*]|\w[.)]) ", paragraphs[-1]):
+        paragraphs[-2:] = ["\n".join(paragraphs[-2:])]
+    return bool(paragraphs and re.search(_ASKS_THE_PERSON, paragraphs[-1]))
+
+
+def _news(session: Session, points: list[Point], hearer: str) -> list[Point]:
+    return [p for p in points if not (p["identity"] and session.has_said(hearer, p["identity"]))]
+
+
+def _tell(session: Session, points: list[Point], hearer: str, limit: int) -> list[str]:
+    """The lines to say, which are then no longer news to this hearer."""
+    lines = [
+        point["line"]
+        for point in points
+        if not point["identity"] or session.first_time(hearer, point["identity"])
+    ]
+    rest = f"and {count(len(lines) - limit, 'other')}; see `forge review`"
+    return [*lines[:limit], rest] if len(lines) > limit else lines
