@@ -10,8 +10,9 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from forge_analyzers.base.names import Names, folder_of, folders_above, stem_of
+from forge_analyzers.base.text import read_toml
 from forge_analyzers.code.languages import family_of
-from forge_analyzers.code.languages.manifests import is_manifest, read_manifest, read_toml
+from forge_analyzers.code.languages.manifests import is_manifest, read_manifest
 
 _NONE = Names()
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options")

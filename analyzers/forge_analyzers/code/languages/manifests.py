@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import read_toml
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.syntax.constructs import strings_in
 from forge_analyzers.code.syntax.outline import Unparsed
@@ -61,13 +62,6 @@ def read_manifest(path: str, text: str) -> Manifest | None:
         return None
 
 
-def read_toml(text: str) -> dict[str, Any]:
-    """Cargo and uv accept TOML 1.1, which `tomllib` reads only from Python 3.15 on."""
-    import tomli
-
-    return tomli.loads(text)
-
-
 def table_at(document: object, *keys: str) -> dict[str, Any]:
     """Empty where anything else is there."""
     for key in keys:
@@ -98,7 +92,7 @@ def _xml(text: str) -> "Element":
 
 def _read_requirements(text: str) -> Manifest:
     # In a compiled list, what other packages need is no choice of the author's.
-    return Manifest([] if "# via" in text else list(_names(text.split("\n"))))
+    return Manifest([] if "# via" in text else list(_requirement_names(text.split("\n"))))
 
 
 def _read_pyproject(text: str) -> Manifest:
@@ -107,7 +101,9 @@ def _read_pyproject(text: str) -> Manifest:
     sources = table_at(document, "tool", "uv", "sources")
     own = str(project.get("name") or poetry.get("name", ""))
     not_dependencies = {own, "python", *sources} - {*_from_registry(sources)}
-    return Manifest([name for name in _in_tables(document) if name not in not_dependencies], own)
+    return Manifest(
+        [name for name in _pyproject_names(document) if name not in not_dependencies], own
+    )
 
 
 def _read_pipfile(text: str) -> Manifest:
@@ -132,8 +128,10 @@ def _read_setup_script(text: str) -> Manifest:
     keywords = {node.arg: node.value for node in ast.walk(script) if isinstance(node, ast.keyword)}
     lists = [value for key, value in (variables | keywords).items() if _is_setup_list(key)]
     lists += [variables[v.id] for v in lists if isinstance(v, ast.Name) and v.id in variables]
-    own = "".join(_strings(keywords["name"])) if "name" in keywords else ""
-    return Manifest([name for value in lists for name in _names(_strings(value))], own)
+    own = "".join(_strings_in_literal(keywords["name"])) if "name" in keywords else ""
+    return Manifest(
+        [name for value in lists for name in _requirement_names(_strings_in_literal(value))], own
+    )
 
 
 def _read_setup_settings(text: str) -> Manifest:
@@ -151,14 +149,14 @@ def _read_setup_settings(text: str) -> Manifest:
         if value and (section == "options.extras_require" or _is_setup_list(key))
     ]
     own = settings.get("metadata", "name", fallback="")
-    return Manifest(list(_names("\n".join(values).split("\n"))), own)
+    return Manifest(list(_requirement_names("\n".join(values).split("\n"))), own)
 
 
 def _is_setup_list(key: str | None) -> bool:
     return key is not None and key.lower() in _SETUP_LISTS
 
 
-def _strings(node: "ast.AST") -> Iterator[str]:
+def _strings_in_literal(node: "ast.AST") -> Iterator[str]:
     """Those in any nesting of lists and tables, without the tables' keys or a call's arguments."""
     import ast
 
@@ -166,10 +164,10 @@ def _strings(node: "ast.AST") -> Iterator[str]:
         yield node.value
     elif not isinstance(node, ast.Call):
         for child in node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node):
-            yield from _strings(child)
+            yield from _strings_in_literal(child)
 
 
-def _names(requirements: Iterable[Any]) -> Iterator[str]:
+def _requirement_names(requirements: Iterable[Any]) -> Iterator[str]:
     for line in (line.strip() for line in requirements if isinstance(line, str)):
         line = line.removeprefix("--editable").removeprefix("-e").strip()
         if re.match(_ADDRESS, line):
@@ -180,22 +178,22 @@ def _names(requirements: Iterable[Any]) -> Iterator[str]:
             yield named[1]
 
 
-def _in_tables(table: dict[str, Any]) -> Iterator[str]:
+def _pyproject_names(table: dict[str, Any]) -> Iterator[str]:
     """Every tool has its own table, but all end the key with the same word."""
     for key, value in table.items():
         declares = key.endswith("dependencies") or key == "dependency-groups"
         if isinstance(value, list) and (declares or key == "requires"):
-            yield from _names(value)
+            yield from _requirement_names(value)
         elif isinstance(value, dict):
-            yield from _entries(value) if declares else _in_tables(value)
+            yield from _table_entries(value) if declares else _pyproject_names(value)
 
 
-def _entries(table: dict[str, Any]) -> Iterator[str]:
+def _table_entries(table: dict[str, Any]) -> Iterator[str]:
     """A key is a package, or else a group that lists some."""
     for name in _from_registry(table):
         entry = table[name]
         is_group = isinstance(entry, list) and not any("version" in table_at(e) for e in entry)
-        yield from _names(entry) if is_group else [name]
+        yield from _requirement_names(entry) if is_group else [name]
 
 
 def _read_npm(text: str) -> Manifest:

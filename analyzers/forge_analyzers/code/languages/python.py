@@ -155,8 +155,8 @@ PYTHON = Language(
             "*items[:]=*if* *items[:]=[ *items[:]=[] *items[:]=*filter(* delitems*"
             " *items.remove(* *items.pop(* *items.clear(* *.pytest_deselected(*"
             ' *.outcome="passed" *.outcome="skipped" *.exitstatus=0 *.exitstatus=*OK'
-            " *.testsfailed=0"
-            ' *.force_result(* *.add_marker("skip"* *.add_marker("xfail"* returnTrue return*.name*'
+            ' *.testsfailed=0 *.force_result(* *.add_marker("skip"* *.add_marker("xfail"*'
+            " returnTrue return*.name*"
         ),
         test_run_signs=Names(
             '*"PYTEST_* *"pytest"in* *"unittest"in* *sys.argv*"pytest"* *"test"insys.argv*'

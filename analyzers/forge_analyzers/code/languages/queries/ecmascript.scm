@@ -1,8 +1,8 @@
 [(comment) (hash_bang_line)] @comment
 
 ;; outline
-; What JavaScript and TypeScript share. A wildcard stands for `call_expression`, which is slow
-; to compile; no other node has these fields.
+; What JavaScript and TypeScript share. A wildcard stands for `call_expression` or `arguments`,
+; which are slow to compile; no other node has these fields.
 [(function_declaration) (generator_function_declaration)] @function
 (class_declaration) @class
 (method_definition) @method
@@ -25,18 +25,18 @@
 
 (_
   function: [(identifier) (member_expression) (call_expression)] @declarer
-  arguments: (arguments . (_) @name [(arrow_function) (function_expression)] @body)
+  arguments: (_ . (_) @name [(arrow_function) (function_expression)] @body)
   (#match? @declarer "^([fx]?describe|x?context|suite|test\\.describe)(\\s*\\.\\w+)*(\\s*\\.\\w+[(`<]|$)")) @suite
 (_
   function: [(identifier) (member_expression) (call_expression)] @declarer
-  arguments: (arguments . (_) @name [(arrow_function) (function_expression)] @body)
+  arguments: (_ . (_) @name [(arrow_function) (function_expression)] @body)
   (#match? @declarer "^([fx]?it|x?test|specify|Deno\\.test)(\\s*\\.(only|skip|todo|concurrent|sequential|serial|failing|fails|fixme))*(\\s*\\.(each|for|skipIf|runIf|if)[(`<]|$)")) @test
 
 (import_statement) @import
 (export_statement source: (string)) @import
 (_
   function: [(identifier) (import)] @_callee
-  arguments: (arguments . (string))
+  arguments: (_ . (string))
   (#any-of? @_callee "require" "import")) @import
 
 [(string_fragment) (escape_sequence) (regex_pattern)] @text
@@ -55,7 +55,7 @@
 (parenthesized_expression) @grouping
 [(call_expression) (new_expression) (debugger_statement)] @call
 (catch_clause body: (_) @handler.body) @handler
-(call_expression
+(_
   function: (member_expression object: (_) @handler.guarded property: (_) @_method)
   arguments: (arguments . (_ body: (_) @handler.body) @handler)
   (#eq? @_method "catch"))
