@@ -1,19 +1,13 @@
 import pytest
 
-from forge_analyzers.git.diff import Selection, read_change
-from forge_analyzers.git.repo import open_repo
-from forge_analyzers.predict.impact import predict_change
+from forge_analyzers import api
 
 
 @pytest.fixture
 def impact(project):
     """The prediction for the uncommitted change."""
 
-    def predict(**options):
-        repo = open_repo(str(project.root))
-        return predict_change(repo, read_change(repo, Selection(base="HEAD"), None), **options)
-
-    return predict
+    return lambda: api.tests(base="HEAD", folder=str(project.root))
 
 
 @pytest.fixture

@@ -102,8 +102,8 @@ def test_a_read_only_index_is_still_used(project, impact, repo, index_file, monk
     monkeypatch.setattr(sqlite3, "connect", read_only)
     project.write(EDIT)
     totals = []
-    found = impact(progress=lambda files, total: totals.append(total) or files)
-    assert (found.tests[0].name, totals, index_file.read_bytes()) == ("test_due", [1], kept)
+    refresh_index(repo, lambda files, total: totals.append(total) or files)
+    assert (impact().tests[0].name, totals, index_file.read_bytes()) == ("test_due", [1], kept)
 
 
 def test_several_processes_at_once(project):

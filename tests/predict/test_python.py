@@ -1,5 +1,9 @@
 import pytest
 
+from forge_analyzers.git.diff import Selection, read_change
+from forge_analyzers.git.repo import open_repo
+from forge_analyzers.predict.impact import predict_change
+
 SHOP = {
     "pyproject.toml": "[project]\nname = 'shop'\n",
     "README.md": "A shop.\n",
@@ -26,6 +30,10 @@ SHOP = {
     "src/shop/mail.py": "def send():\n    return 'sent'\n",
     "tests/conftest.py": """
         import pytest
+
+from forge_analyzers.git.diff import Selection, read_change
+from forge_analyzers.git.repo import open_repo
+from forge_analyzers.predict.impact import predict_change
         from shop import Cart
 
         @pytest.fixture(name="cart")
@@ -207,7 +215,11 @@ def test_a_test_that_reaches_the_edit_outranks_its_files_sibling(project, after)
 def test_a_test_that_failed_lately_rises(project, impact, path):
     project.write({MONEY: SHOP[MONEY].replace("/ 100", "/ 10")})
     before = {test.name: test for test in impact().tests}
-    risen = {t.name: t for t in impact(failed=[(path, "TestOrder::test_total")]).tests}
+    repo = open_repo(str(project.root))
+    change = read_change(repo, Selection(base="HEAD"), None)
+    risen = {
+        t.name: t for t in predict_change(repo, change, [(path, "TestOrder::test_total")]).tests
+    }
     assert risen["test_tax"] == before["test_tax"]
     assert risen["TestOrder::test_total"].score > before["TestOrder::test_total"].score + 0.2
     assert risen["TestOrder::test_total"].why.endswith("; it failed lately")

@@ -134,7 +134,7 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
         ties = rank(graph, requests, ties)
     unreached = set(selected.unreached)
     evidence = Leads(
-        [_played_down(edit) if edit in unreached else edit for edit in edits],
+        [e._replace(weight=e.weight * _UNREACHED) if e in unreached else e for e in edits],
         selected.trail,
         ties,
         siblings_of(graph, list(dict.fromkeys(edit.node[0] for edit in edits))),
@@ -142,12 +142,8 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
         selected.too_wide,
         set(failed),
     )
-    places = [_places(graph, listed) for listed in (edits, selected.unreached)]
-    return Impact(order(graph, evidence), places[0], places[1], len(index.test_files))
-
-
-def _played_down(edit: Edit) -> Edit:
-    return edit._replace(weight=edit.weight * _UNREACHED)
+    edited, untested = _places(graph, edits), _places(graph, selected.unreached)
+    return Impact(order(graph, evidence), edited, untested, len(index.test_files))
 
 
 def _places(graph: Graph, edits: list[Edit]) -> list[Place]:

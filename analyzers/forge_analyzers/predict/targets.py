@@ -7,16 +7,20 @@ from forge_analyzers.base.text import clip, count, split_lines
 from forge_analyzers.code.paths import module_name
 from forge_analyzers.git.files import worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.graph.edits import Action, Edit, whole_file
+from forge_analyzers.predict.graph.edits import Edit, whole_file
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import with_index
 from forge_analyzers.predict.index.store import unit_at
 from forge_analyzers.predict.records import Place, Progress
 
-_HOW: Action = "named"
+_MAX_NAMESAKES = 5  # a name that a task uses means nothing in particular if more define it
+_MAX_TASK_NAMES = 2000
+_WRITTEN = re.compile(r"(`?)([\w./\\:@+-]++)([`(]?)")
+_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]|\w(?:\.|::)\w")
 
 
 def edits_for(index: Index, target: str) -> list[Edit]:
+    """As if PATH, PATH:LINE or SYMBOL had been edited."""
     path, _, line = target.rpartition(":")
     if line.isdecimal() and len(line) < 10 and path in index.inventory:
         lines = split_lines(index.texts([path])[path])
@@ -24,26 +28,19 @@ def edits_for(index: Index, target: str) -> list[Edit]:
             message = f"{path} has {count(len(lines), 'line')}; give one of them, or only the path"
             raise ForgeError("bad-target", message)
         at = unit_at(index.units(path), int(line))
-        edits = [Edit((path, at), int(line), lines[int(line) - 1], _HOW)]
+        edits = [Edit((path, at), int(line), lines[int(line) - 1], "named")]
         bound = [i.alias for i in index.imports(path) if i.alias and i.start <= int(line) <= i.end]
-        return edits + [Edit((path, alias), int(line), "", _HOW) for alias in bound]
+        return edits + [Edit((path, alias), int(line), "", "named") for alias in bound]
     folder = "" if target == "." else target.rstrip("/") + "/"
-    paths = (
-        [target]
-        if target in index.inventory
-        else [p for p in index.inventory if p.startswith(folder)]
-    )
-    if paths:
-        return [
-            edit for path in sorted(paths) for edit in whole_file(path, index.units(path), _HOW)
-        ]
+    if paths := sorted(p for p in index.inventory if p == target or p.startswith(folder)):
+        return [edit for path in paths for edit in whole_file(path, index.units(path), "named")]
     edits = []
-    for path, at in definitions_of(index, target):
+    for path, at in _definitions_of(index, target):
         units = index.units(path)
         named = units[at]
         # A class stands for its members too, and in Go they lie outside it.
         edits += [
-            Edit((path, i), unit.start, "", _HOW)
+            Edit((path, i), unit.start, "", "named")
             for i, unit in enumerate(units)
             if i == at or (i and unit.qualified.startswith(f"{named.qualified}."))
         ]
@@ -62,14 +59,8 @@ def places_in_task(repo: Repo, text: str, progress: Progress | None = None) -> l
     return with_index(repo, inventory, lambda index: places_in_text(index, text), progress)
 
 
-_MAX_NAMESAKES = 5  # a name that a task uses means nothing in particular if more define it
-_MAX_TASK_NAMES = 2000
-_WRITTEN = re.compile(r"(`?)([\w./\\:@+-]++)([`(]?)")
-_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]|\w(?:\.|::)\w")
-
-
 def places_in_text(index: Index, text: str) -> list[Place]:
-    """In its order. A plain word counts only if it is quoted, called or capitalised as code is."""
+    """A plain word counts only if it is quoted, called or capitalised as code is."""
     by_name: dict[str, list[str]] = {}
     for path in sorted(index.inventory):
         by_name.setdefault(path.rpartition("/")[2], []).append(path)
@@ -92,22 +83,20 @@ def _files(word: str, by_name: dict[str, list[str]]) -> list[Place]:
         if f"/{path}".endswith(f"/{written}") or written.endswith(f"/{path}")
     ]
     like_a_path = "." in written or "/" in written
-    return (
-        [Place(p, None, None) for p in paths]
-        if like_a_path and len(paths) <= _MAX_NAMESAKES
-        else []
-    )
+    if not like_a_path or len(paths) > _MAX_NAMESAKES:
+        return []
+    return [Place(path, None, None) for path in paths]
 
 
 def _symbols(index: Index, word: str) -> list[Place]:
     # In `response.close`, the first name is only somebody's variable.
-    found = definitions_of(index, word) or definitions_of(index, word.rpartition(".")[2])
+    found = _definitions_of(index, word) or _definitions_of(index, word.rpartition(".")[2])
     found = [node for node in found if not index.is_test(node[0])] or found
     units = [(path, index.units(path)[at]) for path, at in found if len(found) <= _MAX_NAMESAKES]
     return [Place(path, unit.start, unit.qualified) for path, unit in units]
 
 
-def definitions_of(index: Index, symbol: str) -> list[tuple[str, int]]:
+def _definitions_of(index: Index, symbol: str) -> list[tuple[str, int]]:
     """`name`, `Class.name`, `package.module.name` or `path::Class::name`."""
     file, _, rest = symbol.partition("::")
     within = file if rest and file in index.inventory else None
@@ -115,11 +104,8 @@ def definitions_of(index: Index, symbol: str) -> list[tuple[str, int]]:
     found = []
     for path, units in index.mentions(f"def {name}", f"member {name}").items():
         for at in sorted(units) if within in (None, path) else ():
-            around = {
-                *path.split("/"),
-                module_name(path),
-                *index.units(path)[at].qualified.split("."),
-            }
+            qualified = index.units(path)[at].qualified
+            around = {*path.split("/"), module_name(path), *qualified.split(".")}
             if around.issuperset(outer):
                 found.append((path, at))
     return found

@@ -95,6 +95,8 @@ Use = tuple[str, int, str]  # a path, a unit, and the term that it holds
 
 
 class Graph:
+    """Its edges are found when a search asks for them, within an allowance of work."""
+
     def __init__(self, index: Index, gone: list[str]) -> None:
         self.index = index
         self.names = NameTable(index, gone)
@@ -117,7 +119,7 @@ class Graph:
         return self.index.units(path)[at] if isinstance(at, int) and at > 0 else None
 
     def edges(self, node: Node, every: bool) -> list[Edge]:
-        """Enough to reach whatever the node can break; with `every`, also the likely short cuts."""
+        """Enough to reach all that the node can break; with `every`, also its likely callers."""
         if not family_of(node[0]):
             return []
         unit = self.unit(node)
@@ -139,11 +141,13 @@ class Graph:
         elif isinstance(at, str):
             yield from self._callers(path, at[1:]) if at[0] == "." else self._users(path, at)
         elif unit and self.names.resolver(path).is_followed(unit):
-            yield from self._member(path, unit, every) if unit.owner else self._top(path, unit)
+            yield from (
+                self._member(path, unit, every) if unit.owner else self._top_level(path, unit)
+            )
             if not unit.owner or self.loaded.serves(path, at):
                 yield from self.loaded.edges(path, at, unit)
 
-    def _top(self, path: str, unit: Unit) -> Iterator[Edge]:
+    def _top_level(self, path: str, unit: Unit) -> Iterator[Edge]:
         resolver = self.names.resolver(path)
         users = []
         if resolver.has_users(unit):
@@ -170,12 +174,12 @@ class Graph:
                     yield Edge(node, SIDE_EFFECT, Link.IMPLEMENTED_BY)
 
     def _overrides_a_fixture(self, path: str, name: str) -> bool:
-        """Then the fixtures further up that ask for that name get this one."""
+        """If it does, the fixtures further up that ask for that name get this one."""
         resolver, users = self.names.resolver(path), self.index.mentions(name, f"{name}.")
         return any(user != path and resolver.shares(path, user) for user in users)
 
     def _member(self, path: str, unit: Unit, every: bool) -> Iterator[Edge]:
-        """Whoever uses a member has its object, so going to its type loses nobody."""
+        """To its callers and its type. Whoever uses a member has its object, so none is lost."""
         language = language_of(path) or UNKNOWN
         constructs = unit.name in language.definitions.constructors or unit.name == unit.owner
         unnamed = constructs or unit.name in language.definitions.implicit_members
@@ -331,6 +335,8 @@ _ON_REQUEST = ("route", "middleware", "template")
 
 
 class Loaded:
+    """Edges that no import shows: from what a framework loads by name, to the tests it serves."""
+
     def __init__(self, names: NameTable, packages: Callable[[str], Packages]) -> None:
         self._names, self._index, self._packages = names, names.index, packages
 

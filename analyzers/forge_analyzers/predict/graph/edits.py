@@ -37,7 +37,7 @@ def removed_file(path: str, text: str, how: Action, cache: str | None) -> list[E
 
 
 def compare(path: str, old_text: str, new_text: str, cache: str | None) -> list[Edit]:
-    """Nothing for comments and layout."""
+    """The definitions and imports that differ, other than in comments and layout."""
     language = language_of(path) or UNKNOWN
     old, new = (_Version(language, text, cache) for text in (old_text, new_text))
     before = {key: at for at, key in enumerate(_keys(old.file))}

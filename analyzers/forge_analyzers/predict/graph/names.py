@@ -208,7 +208,7 @@ class NameTable:
 
 
 class Packages:
-    """Those of one family of languages. A package is a folder with a manifest, or the root."""
+    """The packages of one family of languages: each folder with a manifest, and the root."""
 
     def __init__(self, names: NameTable, member: str) -> None:
         """`member` is any file of the family."""
@@ -228,7 +228,7 @@ class Packages:
         return self._of_folder[folder]
 
     def tests_near(self, path: str) -> list[str]:
-        """Those of the file's package. One without tests of its own is tested from further up."""
+        """The tests of the file's package, or if it has none, those further up."""
         for folder in folders_above(self.of(path)):
             if tests := [test for test in self.tests if test.startswith(folder)]:
                 return tests
@@ -259,7 +259,7 @@ class Packages:
 
     @cached_property
     def _dependents(self) -> dict[str, set[str]]:
-        """By its imports, its runner's settings, or a name in its manifest."""
+        """For each package, those that name it in an import, a runner's settings or a manifest."""
         from forge_analyzers.code.languages.manifests import read_manifest
 
         resolver = self._names.resolver(self._member)
@@ -287,5 +287,5 @@ def _are_nested(package: str, others: set[str]) -> bool:
 
 
 def _tests_others(package: str) -> bool:
-    """Such a package starts or requests the others, and need not say which."""
+    """A package of end-to-end tests starts or requests the others, and need not say which."""
     return "e2e" in package or not TEST_FOLDERS.isdisjoint(name_parts(package))

@@ -9,7 +9,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from forge_analyzers.base.names import folder_of
-from forge_analyzers.code.languages import UNKNOWN, all_languages, family_of, language_of
+from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import is_test_support
 from forge_analyzers.code.syntax.units import COMPUTED_IMPORT, STARTS_PROCESS
 from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Hop, Link, Node, Trail
@@ -36,7 +36,7 @@ class Selected(NamedTuple):
 
 
 def select(graph: Graph, edits: list[Edit], starts: Trail) -> Selected:
-    """Call it before any other search of the graph, whose work it would not be charged for."""
+    """Every test that the edits can break. Call it first: edges that are known cost no work."""
     index = graph.index
     code = [e for e in edits if is_indexed(e.node[0]) and not is_test_code(index, e.node[0])]
     origins = {path for path, _ in starts if family_of(path)}
@@ -89,6 +89,7 @@ def _follow(graph: Graph, starts: Trail, edits: list[Edit]) -> tuple[Trail, list
 
 
 def _may_be_in_use(edit: Edit) -> bool:
+    """Nothing can use what was removed, but a deleted file may have been loaded by name."""
     return edit.how not in _GONE or (edit.how, edit.node[1]) == ("deleted", LOADING)
 
 
@@ -110,14 +111,15 @@ def _fallback(graph: Graph, edit: Edit) -> list[str]:
 def _opaque_code(graph: Graph, families: set[str]) -> Iterator[tuple[Node, Hop]]:
     """Code whose reach no reading can bound: it loads modules by name, or starts a process."""
     index = graph.index
-    for family, language in {each.family: each for each in all_languages()}.items():
+    for member in sorted(index.one_file_of_each_family, key=family_of):
+        family, indexing = family_of(member), (language_of(member) or UNKNOWN).indexing
         # A test in any language may start a program in any other.
         signs = [
-            (f"{language.indexing.starts_process} {STARTS_PROCESS}", Link.STARTS_PROGRAM, True),
-            (language.indexing.starts_itself, Link.STARTS_PROGRAM, False),
+            (f"{indexing.starts_process} {STARTS_PROCESS}", Link.STARTS_PROGRAM, True),
+            (indexing.starts_itself, Link.STARTS_PROGRAM, False),
         ]
         if family in families:
-            signs.append((language.indexing.loads_by_name, Link.LOADS_BY_NAME, False))
+            signs.append((indexing.loads_by_name, Link.LOADS_BY_NAME, False))
             signs.append((COMPUTED_IMPORT, Link.COMPUTES_IMPORT, False))
         for terms, link, in_tests in signs:
             for path, units in index.mentions(*terms.split()).items():

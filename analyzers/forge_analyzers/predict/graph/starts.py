@@ -27,6 +27,15 @@ _UNREAD = [
     )
 ]
 
+# How likely it is that a unit reads the file, by what it says of the file's path.
+NAMES_FILE = 0.8
+NAMES_STEM = 0.2
+NAMES_FOLDER = 0.1
+LIES_NEAR = 0.03
+
+_HASH_COMMENTS = (".toml", ".ini", ".cfg", ".yaml", ".yml", ".properties")
+_MAX_FOLDER_NAMES = 3
+
 
 def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
     """Where to search from; and the test files that are selected outright, each with a reason."""
@@ -35,25 +44,23 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
     for edit in sorted(edits, key=lambda edit: edit.weight):
         starts[edit.node] = Hop(edit.weight, Link.EDITED, None, edit.how, _place_of(edit))
     whole: dict[str, str] = {}
-    # A script is run by its path, even where there are tests in its language.
-    shells = {language.family for language in all_languages() if language.is_shell}
-    followed = {family_of(path) for path in index.test_files} - shells
+    followed = {family_of(path) for path in index.test_files}
     others = []
     for path, edit in {edit.node[0]: edit for edit in edits}.items():
-        governed = configured_tests(graph, path)
+        governed = _configured_tests(graph, path)
         if governed is None and family_of(path) and not is_indexed(path):  # vendored code
             governed = [test for test in index.test_files if family_of(test) == family_of(path)]
         if index.frameworks.declares_routes(path):  # any code may ask for a route's URL by its name
             starts.setdefault((path, LOADING), Hop(SIDE_EFFECT, Link.HOLDS, edit.node))
         if governed is not None:
             whole |= dict.fromkeys(governed, f"it runs under {path}, which you {edit.how}")
-        elif family_of(path) not in followed:
-            others.append(edit)
+        elif family_of(path) not in followed or (language_of(path) or UNKNOWN).is_shell:
+            others.append(edit)  # a script is run by its path, even if its language has tests
     edited = len({edit.node[0] for edit in edits})
     if edited > _MAX_FILES:
         whole |= dict.fromkeys(index.test_files, f"it may need one of {edited:,} edited files")
     for edit in others[:_MAX_FILES]:
-        for user, weight, link, detail in readers(graph, edit.node[0]):
+        for user, weight, link, detail in _readers(graph, edit.node[0]):
             if user not in starts or starts[user].strength < weight:
                 starts[user] = Hop(weight, link, edit.node, detail)
         whole |= _unread_tests(index, edit, starts)
@@ -102,24 +109,15 @@ def _unread_tests(index: Index, edit: Edit, starts: Trail) -> dict[str, str]:
     return dict.fromkeys(tests, f"it is in the language of {path}, which you {edit.how}")
 
 
-# How likely it is that a unit reads the file, by what it says of the file's path.
-NAMES_FILE = 0.8
-NAMES_STEM = 0.2
-NAMES_FOLDER = 0.1
-LIES_NEAR = 0.03
-
-_HASH_COMMENTS = (".toml", ".ini", ".cfg", ".yaml", ".yml", ".properties")
-_MAX_FOLDER_NAMES = 3
-
-
-def configured_tests(graph: Graph, path: str) -> list[str] | None:
+def _configured_tests(graph: Graph, path: str) -> list[str] | None:
     """The test files that a file of settings or dependencies governs; None if it is not one."""
     spelt = (path.rpartition("/")[2], "/".join(path.split("/")[-2:]))
     own = language_of(path)
     possible = [own] if own else all_languages()
     families = {each.family for each in possible if each.modules.settings_files.has_any(spelt)}
-    in_package = own is not None and _is_package(graph, folder_of(path))
-    if not families or in_package or {"fixtures", "testdata"}.intersection(path.split("/")):
+    if not families or {"fixtures", "testdata"}.intersection(path.split("/")):
+        return None
+    if own and _is_package(graph, folder_of(path)):
         return None
     tests = [test for test in graph.index.test_files if family_of(test) in families]
     # A package without tests of its own is tested from further up.
@@ -136,7 +134,7 @@ def only_comments_differ(path: str, old: str, new: str) -> bool:
     return is_settings and settings(old) == settings(new)
 
 
-def readers(graph: Graph, path: str) -> list[Edge]:
+def _readers(graph: Graph, path: str) -> list[Edge]:
     """The code that may read the file. For documents and dot files, only code that names them."""
     index = graph.index
     edges = _naming(graph, path.rpartition("/")[2], NAMES_FILE)
@@ -166,7 +164,7 @@ def readers(graph: Graph, path: str) -> list[Edge]:
 
 
 def _is_package(graph: Graph, folder: str) -> bool:
-    """Its files are shipped with the code, whatever their names."""
+    """Whether the folder's files are shipped with the code, whatever their names."""
     return any(
         folder + each.modules.package_mark in graph.index.inventory
         for each in all_languages()

@@ -28,6 +28,14 @@ _MAX_OVERLAP = 30
 _HOLDS_UNITS = ("class", "interface", "module", "extension", "suite", "variable", "type")
 _HAS_MEMBERS = ("class", "interface", "variable", "type")
 
+# After a quote or an interpolated base, and up to a query. The slash leads, as that is quickest.
+_URL = re.compile(r"""/(?<=["'`}]/)(?![/*])[\w/{}$<>:.%*\[\]@~-]*+""")
+_HOST = re.compile(r"://[\w.:-]++")
+_CALL_WITH_URL = re.compile(r"""\(\s*+[rf]?["'`](?:[A-Z]++ )?(?:/|["'`])""")
+_CALLEE = re.compile(r"(?<![\w.])@?[\w.]++$")
+_MAX_CALLEE = 60
+_COMPUTED = re.compile(r"[{}$<:%*\[]|^\d+$")
+
 
 def scan(path: str, text: str) -> tuple[FileUnits, list[set[str]]]:
     """With the terms of each unit."""
@@ -194,15 +202,6 @@ def _spaced(code: str, language: Language) -> str:
 def _kept_bytes(name_marks: str) -> bytes:
     marks = f"_.(\n{name_marks}"
     return bytes(b if chr(b).isalnum() or b > 127 or chr(b) in marks else 32 for b in range(256))
-
-
-# After a quote or an interpolated base, and up to a query. The slash leads, as that is quickest.
-_URL = re.compile(r"""/(?<=["'`}]/)(?![/*])[\w/{}$<>:.%*\[\]@~-]*+""")
-_HOST = re.compile(r"://[\w.:-]++")
-_CALL_WITH_URL = re.compile(r"""\(\s*+[rf]?["'`](?:[A-Z]++ )?(?:/|["'`])""")
-_CALLEE = re.compile(r"(?<![\w.])@?[\w.]++$")
-_MAX_CALLEE = 60
-_COMPUTED = re.compile(r"[{}$<:%*\[]|^\d+$")
 
 
 def _add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:

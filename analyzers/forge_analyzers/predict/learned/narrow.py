@@ -41,7 +41,10 @@ class Narrower:
         static: list[Prediction],
         predict: Callable[[list[Edit]], list[Prediction]],
     ) -> tuple[list[Prediction], list[Edit]]:
-        """And the edits that a test was seen to reach. `static` is what `predict` gives for all."""
+        """The narrowed tests, and the edits that a test was seen to reach.
+
+        `predict` reads the code for some edits, and `static` is its answer for all of them.
+        """
         reasons: dict[int, str] = {}
         reached, rest = [], []
         for edit in edits:
@@ -94,7 +97,7 @@ class Narrower:
         return _Seen(reasons | entering, is_all=True)
 
     def _is_a_test_file_apart(self, path: str) -> bool:
-        """One that no other file imports."""
+        """Whether it is a recorded test file that no other test file imports."""
         if not self._record.of_file(path):
             return False
         stem = stem_of(path)
@@ -135,7 +138,7 @@ class Narrower:
         return any(entry.name == name != entry.alias for entry in entries)
 
     def _not_ruled_out(self, static: list[Prediction]) -> list[Prediction]:
-        """Those that the record does not know, or knows only as they were."""
+        """The tests that the record does not know, or knows only as they once were."""
         record, inventory = self._record, self._index.inventory
         doubtful = members(record.doubtful | self._outdated())
         tests = {record.tests[number][:2] for number in doubtful}
@@ -150,7 +153,7 @@ class Narrower:
         return [test for test in static if not is_ruled_out(test.path, test.name)]
 
     def _outdated(self) -> int:
-        """What was seen of either side of the change holds, as its own edits are followed apart."""
+        """The tests whose record fits neither side of the change."""
         index, files = self._index, self._files
         outdated = self._record.outdated(index.inventory, index.texts)
         old = {p: file.old_text for p, file in files.items() if file.status == "modified"}

@@ -17,6 +17,8 @@ from forge_analyzers.predict.learned import record_path
 
 _INERT_NAMES = ("__all__", "__author__", "__version__")  # no test takes another path for these
 
+_VERSION = 1
+
 
 class Function(NamedTuple):
     heading: int  # a digest of its decorators and its signature
@@ -75,9 +77,6 @@ def _is_function(symbol: Symbol) -> bool:
 def _digest(lines: list[str], earlier: int = 0) -> int:
     text = "\n".join(line.rstrip() for line in lines if line.strip())
     return zlib.crc32(text.encode(errors="replace"), earlier)
-
-
-_VERSION = 1
 
 
 class SeenTest(NamedTuple):

@@ -57,7 +57,7 @@ def shared_words(graph: Graph, edits: list[Edit], query: Query) -> Shares:
 
 
 def words_within(graph: Graph, query: Query, path: str) -> dict[Node, float]:
-    """For the tests of one file, with each word's rarity among them alone."""
+    """The words that set a file's tests apart: each counts by its rarity in that file."""
     index = graph.index
     scores: dict[Node, float] = defaultdict(float)
     for word, weight in query:
@@ -72,7 +72,7 @@ def words_within(graph: Graph, query: Query, path: str) -> dict[Node, float]:
 
 
 def shared_names(graph: Graph, edits: list[Edit]) -> Shares:
-    """For the names that an edit adds or removes, spelt just so."""
+    """How far each test uses the exact names that an edit adds or removes."""
     reader = _Reader(graph)
     weights = {
         name: edit.weight
