@@ -1,10 +1,19 @@
 """Whether an edit can change what the product does."""
 
+from collections.abc import Sequence
+
+from forge_analyzers.base.text import identifiers
 from forge_analyzers.code.languages.roles import is_test_module
-from forge_analyzers.code.syntax.constructs import Constructs, Token, same_meaning, touching
+from forge_analyzers.code.syntax.constructs import (
+    Call,
+    Constructs,
+    Token,
+    same_meaning,
+    split_at,
+    touching,
+)
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.lean.speaking import stands_alone
 
 
 def changes_behaviour(segment: Segment) -> bool:
@@ -34,3 +43,12 @@ def _working_tokens(source: Source, constructs: Constructs, lines: range) -> lis
         if any(names.has_any(call.spellings) for names in speaks):
             idle.update(span if stands_alone(call, constructs.tokens_on(span)) else ())
     return [token for token in constructs.tokens_on(lines) if token.line not in idle]
+
+
+def stands_alone(call: Call, tokens: Sequence[Token]) -> bool:
+    """Whether its lines hold nothing else, apart from the variable that keeps a new logger."""
+    statements = [code for code in split_at(tuple(token.text for token in tokens), ";") if code]
+    if len(statements) != 1:
+        return False
+    code = statements[0][2:] if statements[0][1:2] == ("=",) else statements[0]
+    return identifiers(" ".join(code[:2]))[:1] == identifiers(call.callee)[:1]

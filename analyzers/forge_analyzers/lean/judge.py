@@ -11,10 +11,9 @@ from forge_analyzers.base.text import clip, count, listed
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.additions import find_additions
-from forge_analyzers.lean.additions.added import Added, Standing
+from forge_analyzers.lean.facts.additions import find_additions
 from forge_analyzers.lean.files import ChangedFile, load_files
-from forge_analyzers.lean.parsed import ParsedChange, gather, with_additions
+from forge_analyzers.lean.parsed import Added, ParsedChange, gather, with_additions
 from forge_analyzers.lean.report import (
     Addition,
     Finding,
@@ -38,7 +37,6 @@ MAX_FILES = 5000
 MAX_HUNKS = 20_000
 
 _MODEL_RULE = "off-task-change"
-_ADDITION_RULE = "unasked-addition"
 _NO_TASK = 'there is no task to hold the change against; give one: forge lean "<task>"'
 _MISMATCH = (
     "little in the change matches the task; check that it is the right one, or name the code"
@@ -79,10 +77,8 @@ def judge(
         return _over_limit(stats, limit)
     crashes: list[str] = []
     additions = _guarded("the search for additions", crashes, lambda: find_additions(parsed))
-    apart = (added for added in additions if added.standing >= Standing.RARE)
-    parsed = with_additions(parsed, additions, apart)
+    parsed = with_additions(parsed, additions)
     hits = {rule: _check(rule, parsed, crashes) for rule in RULES if rule != _MODEL_RULE}
-    hits[_ADDITION_RULE] = _without_repeats(hits)
     labels: dict[int, Label] = {}
     requests: list[Request] = []
     reason: str | None = _POINTS_ELSEWHERE if only_points else _NO_TASK
@@ -162,7 +158,7 @@ def _only_listed(additions: list[Added], hits: dict[str, list[Hit]]) -> list[Add
     return [
         added.public()
         for added in additions
-        if added.standing is Standing.UNASKED and (added.file.path, added.line) not in covered
+        if not added.asked and (added.file.path, added.line) not in covered
     ]
 
 
@@ -199,19 +195,6 @@ def _guarded(what: str, crashes: list[str], find: Callable[[], Iterable[_Found]]
         cause = clip(f"{type(error).__name__}: {error}", 120)
         crashes.append(f"{what} crashed and found nothing ({cause}); please report this")
         return []
-
-
-def _without_repeats(hits: dict[str, list[Hit]]) -> list[Hit]:
-    """The additions on which no other rule has spoken, or which are only a part of its subject."""
-    others = [hit for rule, found in hits.items() if rule != _ADDITION_RULE for hit in found]
-    places = {(hit.path, hit.line) for hit in others}
-    claimed = {segment.number for hit in others for segment in hit.beyond}
-    return [
-        hit
-        for hit in hits[_ADDITION_RULE]
-        if (hit.path, hit.line) not in places
-        and not all(segment.number in claimed for segment in hit.beyond)
-    ]
 
 
 def _settle(

@@ -1,15 +1,16 @@
 """Everything that rules know about a change, gathered once."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from forge_analyzers.code.frameworks import Frameworks, is_inside
 from forge_analyzers.code.syntax.constructs import Constructs
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.report import Addition, AdditionKind
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.segments import Segment, Stray, cut_segments, split_at_extras
 from forge_analyzers.lean.stats import Stats
@@ -19,8 +20,26 @@ _SAME_BODY = 0.75
 _MAX_COMPARISONS = 20_000
 _MIN_TOKENS_ACROSS_FILES = 20
 
-if TYPE_CHECKING:
-    from forge_analyzers.lean.additions.added import Added
+
+class Added(NamedTuple):
+    """Something of a known kind that the change adds."""
+
+    kind: AdditionKind
+    name: str
+    file: ChangedFile
+    line: int
+    lines: Sequence[int] = ()  # all that it takes up, where that is more than `line`
+    asked: bool = False  # the task, or the rest of the change, accounts for it
+    known_as: str = ""  # the name by which a task may ask for it
+    woven: bool = True  # the requested code would not work if its lines were simply cut
+    forbidden: bool = False
+
+    @property
+    def own_lines(self) -> frozenset[int]:
+        return self.file.added_lines.intersection(self.lines or [self.line])
+
+    def public(self) -> Addition:
+        return Addition(self.kind, self.name, self.file.path, self.line, self.asked)
 
 
 class Definition(NamedTuple):
@@ -95,7 +114,7 @@ class ParsedChange(NamedTuple):
     definitions: list[Definition]
     base: BaseTree
     frameworks: Frameworks
-    additions: "Sequence[Added]" = ()
+    additions: Sequence[Added] = ()
     strays: Sequence[Stray] = ()  # from the scope model, which runs after the other rules
 
 
@@ -130,13 +149,11 @@ def _frameworks(files: list[ChangedFile], base: BaseTree) -> Frameworks:
     return Frameworks(lambda: [*base.paths, *changed], texts, importers)
 
 
-def with_additions(
-    parsed: ParsedChange, additions: "Sequence[Added]", apart: "Iterable[Added]"
-) -> ParsedChange:
-    """The lines of the additions that stand `apart` become segments of their own."""
+def with_additions(parsed: ParsedChange, additions: Sequence[Added]) -> ParsedChange:
+    """The lines of the forbidden additions become segments of their own."""
     extras: dict[str, dict[int, bool]] = {}
-    for added in apart:
-        extras.setdefault(added.file.path, {}).update(dict.fromkeys(added.lines, added.woven))
+    for added in (each for each in additions if each.forbidden):
+        extras.setdefault(added.file.path, {}).update(dict.fromkeys(added.own_lines, added.woven))
     segments = split_at_extras(parsed.segments, extras)
     by_path = _by_path(segments)
     return parsed._replace(additions=additions, segments=segments, segments_by_path=by_path)

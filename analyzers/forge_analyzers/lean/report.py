@@ -35,6 +35,11 @@ AdditionKind = Literal[
 ]
 
 
+def noun_of(kind: AdditionKind) -> str:
+    nouns = {"log": "log call", "commented-code": "commented-out code"}
+    return nouns.get(kind, kind.replace("-", " "))
+
+
 class ScopedHunk(NamedTuple):
     path: str
     start: int  # on the new side; for a pure deletion the line before it, 0 at the top

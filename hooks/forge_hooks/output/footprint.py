@@ -4,8 +4,15 @@ from collections import Counter
 
 from forge_analyzers.base.text import clip, count, listed, quote
 from forge_analyzers.code.paths import REVIEWABLE
-from forge_analyzers.lean.additions.added import KINDS
-from forge_analyzers.lean.report import Addition, AdditionKind, Budget, Finding, Footprint, Scope
+from forge_analyzers.lean.report import (
+    Addition,
+    AdditionKind,
+    Budget,
+    Finding,
+    Footprint,
+    Scope,
+    noun_of,
+)
 from forge_hooks.output.stats import measured_from, size
 from forge_hooks.output.terminal import Paint, safe
 
@@ -62,7 +69,7 @@ def also_adds(footprint: Footprint) -> list[str]:
 
 
 def _of_one_kind(additions: list[Addition]) -> str:
-    first, noun = additions[0], KINDS[additions[0].kind].noun
+    first, noun = additions[0], noun_of(additions[0].kind)
     names = listed([*dict.fromkeys(clip(addition.name, 40) for addition in additions)])
     if len(additions) == 1:
         return f"{noun} {names}, at {first.path}:{first.line}"

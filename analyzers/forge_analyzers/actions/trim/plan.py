@@ -11,7 +11,7 @@ from forge_analyzers.actions.trim.needs import Users, needed
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.repo import Repo, nul_separated
-from forge_analyzers.lean.leftovers.agent_files import local_file
+from forge_analyzers.lean.facts.leftovers import is_local
 from forge_analyzers.lean.report import Footprint, ScopedHunk
 from forge_analyzers.lean.segments import Segment, lines_of
 
@@ -42,7 +42,7 @@ def choose(
         is_code = language_of(file.path) and not file.language.source_view
         may_be_own_data = is_loose and not (is_code or is_left_over)
         is_named = any(is_within(n, path) for path in paths for n in (file.path, file.old_path))
-        if local_file(file):
+        if is_local(file):
             choice.spared[place] = "a tool on this machine relies on it; leave it out of the commit"
         elif _would_expose_files(segment):
             choice.spared[place] = "without it, files that are ignored now might not be"

@@ -1,33 +1,16 @@
-"""Code reformatted away from the task: the same tokens, apart from quotes and trailing commas.
+"""Code that is only reformatted, away from the real edits.
 
-Finds re-wrapped, re-spaced, re-indented and re-quoted code, once a file has three such lines.
+The reviewer has to read every line to learn that nothing happened in it, and the real edit hides
+among them. For "fix the rounding in total", in another function:
 
-## Why it hurts
-
-The reviewer has to read every line to learn that nothing happened in it, the real edit hides among
-them, and `git blame` and other people's branches pay for it later.
-
-## Example
-
-For "fix the rounding in total", bad, in another function:
-
-    -    return {'name': name, 'price': price}
+    -    return {'name': name}
     +    return {
     +        "name": name,
-    +        "price": price,
     +    }
 
-Good: leave it, or reformat in a commit of its own.
-
-## When it stays quiet
-
-- The task asks for formatting or tidying, or the change edits a formatter's settings.
-- A real edit next to it forces the new alignment or indentation.
-- The lines around it, in the same function, are being rewritten anyway.
-- The task is a refactoring, and really edits four times as many of the file's lines.
-- The meaning changes: a tuple's only comma, a block's depth, the spaces around a shell's `=`, the
-  inside of a string.
-- Only blank lines, comments or line ends change.
+A file counts once three of its lines have the same tokens as before, apart from quotes and trailing
+commas. Lines are left alone if an edit beside them forces the new layout, their function is being
+rewritten, the task asks for formatting, or the change edits a formatter's settings.
 """
 
 import re
@@ -41,51 +24,54 @@ from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
-from forge_analyzers.task.task import wants
-from forge_analyzers.task.wishes import Wish
 
 NEEDS_TASK = True
 
 _MIN_LINES = 3
 _NEARBY = 15  # lines
-_DWARFED = 4  # times as many lines are really edited
 _NEXT_TO = 2  # lines
 _MAX_ALIGNED = 40  # lines that a formatter may line up with one edit
 
-_REFACTORING = r"(?i)\W*(?:please )?(?:refactor|restructur|rewrit|rework|simplif)"
+_FORMATTERS = r"\b(?:\w*fmt|gofumpt|prettier|black|ruff|yapf|biome|spotless|rubocop|eslint)\b"
 _FORMATTER_SETTINGS = (
     r"prettier|editorconfig|clang-format|rustfmt|biome\.json|ruff\.toml|pre-commit"
 )
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
-    for file in parsed.files:
-        if file.kind not in ("source", "test") or not (file.old.parsed and file.new.parsed):
-            continue
-        segments = parsed.segments_by_path[file.path]
-        churn = _churn(file, segments)
-        lines = _lines(churn)
-        if lines < _MIN_LINES or _is_part_of_a_refactoring(churn, segments, parsed):
-            continue
-        if _is_asked_for(parsed):
-            return
-        first = churn[0]
-        yield Hit(
-            file.path,
-            first.start,
-            first.symbol.qualified if first.symbol else None,
-            f"{count(lines, 'line')} only reformatted",
-            f"the tokens are the same as before at line {listed([str(u.start) for u in churn])}",
-            "restore the old layout, or reformat in a commit of its own",
-            churn,
-        )
+    files = [
+        file
+        for file in parsed.files
+        if file.kind in ("source", "test") and file.old.parsed and file.new.parsed
+        if file.removed_lines
+    ]
+    by_file = [_churn(file, parsed.segments_by_path[file.path]) for file in files]
+    by_file = [segments for segments in by_file if _lines(segments) >= _MIN_LINES]
+    if not by_file or _is_asked_for(parsed):
+        return
+    by_file.sort(key=_lines, reverse=True)
+    churn = [segment for segments in by_file for segment in segments]
+    first, spread = churn[0], f" in {len(by_file)} files" if by_file[1:] else ""
+    shown = [segments[0] for segments in by_file] if spread else churn
+    places = listed([f"{segment.file.path}:{segment.start}" for segment in shown])
+    yield Hit(
+        first.file.path,
+        first.start,
+        first.symbol.qualified if first.symbol else None,
+        f"{count(_lines(churn), 'line')}{spread} only reformatted",
+        f"the tokens are the same as before at {places}",
+        "restore the old layout, or reformat in a commit of its own",
+        churn,
+    )
 
 
 def _is_asked_for(parsed: ParsedChange) -> bool:
+    task = parsed.task
+    assert task is not None
+    if task.points_elsewhere or task.mentions("formatting") or task.asks_for(_FORMATTERS):
+        return True
     settings = (file.path for file in parsed.files if file.kind == "config")
-    return wants(parsed.task, Wish.FORMATTING) or any(
-        re.search(_FORMATTER_SETTINGS, path) for path in settings
-    )
+    return any(re.search(_FORMATTER_SETTINGS, path) for path in settings)
 
 
 def _churn(file: ChangedFile, segments: list[Segment]) -> list[Segment]:
@@ -93,10 +79,10 @@ def _churn(file: ChangedFile, segments: list[Segment]) -> list[Segment]:
     if not same:
         return []
     numbers = {segment.number for run in same for segment in run}
-    edits = [u for u in segments if u.number not in numbers and _has_code(file, u)]
+    edits = [each for each in segments if each.number not in numbers and _has_code(file, each)]
     edited = sorted(line for segment in edits for line in (segment.start, segment.end))
     free = (run for run in same if not _is_forced(file, *_span(run), edited))
-    return [u for run in free if not _is_amid_a_rewrite(run, edits) for u in run]
+    return [each for run in free if not _is_amid_a_rewrite(run, edits) for each in run]
 
 
 def _lines(segments: list[Segment]) -> int:
@@ -104,25 +90,14 @@ def _lines(segments: list[Segment]) -> int:
 
 
 def _is_amid_a_rewrite(run: list[Segment], edits: list[Segment]) -> bool:
+    """Whether at least as many lines nearby, in the same function, are really edited."""
     function = run[0].symbol
     if function is None or function.kind not in CALLABLE:
         return False
-    near = [
-        edit
-        for edit in edits
-        if edit.old and edit.symbol == function
-        if edit.start - _NEARBY <= run[-1].end and run[0].start <= edit.end + _NEARBY
-    ]
+    first = bisect_left(edits, run[0].start - _NEARBY, key=lambda edit: edit.end)
+    stop = bisect_left(edits, run[-1].end + _NEARBY + 1, key=lambda edit: edit.start)
+    near = [edit for edit in edits[first:stop] if edit.old and edit.symbol == function]
     return _lines(near) >= max(_lines(run), _MIN_LINES)
-
-
-def _is_part_of_a_refactoring(
-    churn: list[Segment], segments: list[Segment], parsed: ParsedChange
-) -> bool:
-    if not (parsed.task and re.match(_REFACTORING, parsed.task.subject)):
-        return False
-    rewritten = _lines([segment for segment in segments if segment.old]) - _lines(churn)
-    return rewritten >= _DWARFED * _lines(churn)
 
 
 def _runs(segments: list[Segment]) -> Iterator[list[Segment]]:

@@ -1,58 +1,36 @@
-"""A new function whose structure repeats one that the repository already has.
+"""A new function whose body repeats one that the repository already has.
 
-Compares the body of each new function with those in the same language, anywhere in the repository.
-The names of the function, its parameters and its locals do not count, nor do comments and layout.
-What it calls, the members that it reads and its literals do.
+The next fix reaches one copy and misses the other. With `slugify` in `text.py`:
 
-## Why it hurts
-
-The next fix reaches one copy and misses the other, and readers have to work out whether the two
-differ on purpose.
-
-## Example
-
-With `slugify` in `text.py`, bad:
-
-    def make_key(title):
+    def make_key(title):    <- import slugify
         return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
 
-Good:
-
-    from text import slugify
-
-## When it stays quiet
-
-- The task asks for a copy ("duplicate", "inline", "vendor").
-- The function was moved or renamed, or the same change rewrites the original.
-- The body is trivial, or either function is in a test, example, benchmark or generated file.
-- The two are parallel on purpose: overrides and overloads, synchronous and asynchronous twins, one
-  for each platform, or namesakes in sibling adapters.
+The names of the function, its parameters and its locals do not count, nor do comments and layout.
+A function is left alone if it was moved, is trivial, is in a test or an example, or is parallel on
+purpose: an override, an asynchronous twin, or one for another platform.
 """
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import stems
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.roles import is_test_module, role_of
 from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.lean.facts.shapes import lookalikes, may_have_shape, new_functions, shape_of
+from forge_analyzers.lean.facts.survey import is_product
 from forge_analyzers.lean.parsed import Definition, ParsedChange
 from forge_analyzers.lean.rules import Hit
 from forge_analyzers.lean.segments import lines_of
-from forge_analyzers.lean.shapes import lookalikes, may_have_shape, new_functions, shape_of
-from forge_analyzers.task.task import wants
-from forge_analyzers.task.wishes import Wish
 
 NEEDS_TASK = False
 
-_STANDS_ALONE = r"(?:^|/)(?:examples?|samples?|demos?|bench\w*|migrations?|templates?)/"
 _VARIANTS = "async sync aio windows win unix posix linux darwin macos bsd wasm android ios legacy"
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
     functions = new_functions(parsed.definitions)
-    if not functions or wants(parsed.task, Wish.COPY):
+    if not functions or (parsed.task and parsed.task.mentions("copy")):
         return
     existing: dict[tuple[str, tuple[str, ...]], list[tuple[str, Symbol]]] = {}
     for path, symbol, texts in _existing(parsed, lookalikes(parsed.base, functions)):
@@ -94,7 +72,7 @@ def _existing(
 
 
 def _is_deliberate(new: Definition, path: str, symbol: Symbol) -> bool:
-    if re.search(_STANDS_ALONE, new.file.path) or re.search(_STANDS_ALONE, path):
+    if not (is_product(new.file.path) and is_product(path)):
         return True
     ours, theirs = f"{new.file.path} {new.symbol.qualified}", f"{path} {symbol.qualified}"
     if (set(stems(ours)) ^ set(stems(theirs))) & set(stems(_VARIANTS)):

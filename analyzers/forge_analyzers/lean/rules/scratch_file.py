@@ -1,54 +1,43 @@
-"""A left-over reproduction script, backup copy, log or summary note.
+"""A new file that is named as a throwaway script, backup copy, log or summary note.
 
-Finds new files that served the work and are no part of its result:
-
-- scripts such as `reproduce_bug.py` or `debug_parser.js`, a `test_fix.py` at the root of a
-  project whose tests live elsewhere, and the sample files that only they use;
-- copies such as `app.py.bak`, `app_old.py` or `app copy.py`;
-- logs and captured output, known by their name, their folder or their lines;
-- notes about the work: `FIX_SUMMARY.md`, or a file of any name with headings such as "What
-  changed" and "How to test".
-
-## Why it hurts
-
-Nothing runs these files and nobody keeps them up, yet every later reader has to work out that they
-do not matter. A check that lives in a script protects nothing; as a test, it would.
-
-## Example
-
-For "fix the crash on an empty header", bad:
+Nothing runs such a file and nobody keeps it up, yet every later reader has to work out that it does
+not matter. For "fix the crash on an empty header":
 
     M src/headers.py
-    A reproduce_crash.py
-    A FIX_SUMMARY.md
+    A reproduce_crash.py    <- make it a test
+    A FIX_SUMMARY.md        <- put it in the commit message
 
-Good, with the summary in the commit message:
-
-    M src/headers.py
-    M tests/test_headers.py
-
-## When it stays quiet
-
-- The task asks for the file, by name or by kind ("add a script that reproduces it"). An issue's
-  "steps to reproduce" ask for nothing.
-- Another changed file imports or names it.
-- It is a fixture, an example or a vendored file, or a test among the project's other tests.
-- It is a note in a folder that holds only documents, such as `docs/plans/`.
+A file is left alone if the task asks for it, another changed file refers to it, it lies among tests
+or fixtures, or its folder already holds such files.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from forge_analyzers.lean.leftovers.find import hits_of, leftovers
+from forge_analyzers.base.text import listed
+from forge_analyzers.lean.facts.leftovers import Sort, leftovers
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
 
 NEEDS_TASK = False
 
+_ADVICE: dict[Sort, tuple[str, str]] = {
+    "script": ("left-over throwaway script", "delete it, or turn what it checks into a test"),
+    "backup": ("left-over backup copy", "delete it; git keeps the old version"),
+    "log": ("left-over log", "delete it, or add it to .gitignore"),
+    "note": ("left-over summary note", "delete it, and put what matters in the commit message"),
+}
+
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
-    return hits_of("scratch-file", parsed)
+    return (hit._replace(certain=True) for hit in leftover_hits(parsed, _ADVICE))
 
 
-def scratch_paths(parsed: ParsedChange) -> set[str]:
-    """For the rules that have nothing to add about a file which should go altogether."""
-    return set(leftovers(parsed))
+def leftover_hits(parsed: ParsedChange, advice: Mapping[Sort, tuple[str, str]]) -> Iterator[Hit]:
+    """One for each sort of file that has a message and a next step in `advice`."""
+    found = leftovers(parsed)
+    for sort, (message, step) in advice.items():
+        if paths := [path for path, leftover in found.items() if leftover.sort == sort]:
+            first, *others = paths
+            segments = [segment for path in paths for segment in parsed.segments_by_path[path]]
+            said = f"{message}, along with {listed(others)}" if others else message
+            yield Hit(first, segments[0].start, None, said, found[first].reason, step, segments)

@@ -1,50 +1,32 @@
-"""Local settings, an agent's set-up, or a new file that nothing names.
+"""A file swept into the change: local settings, an agent's set-up, or one that nothing names.
 
-Finds files that lay in the working tree and were swept into the change:
-
-- what one person's agent, editor or desktop keeps for itself, new or edited:
-  `.claude/settings.local.json`, aider's histories, `.idea/workspace.xml`, `.DS_Store` or a new
-  `.env`;
-- with a task, an agent's shared set-up beside work on code: new instructions such as `AGENTS.md` or
-  `.cursor/rules/`, and any edit to settings such as `.claude/settings.json` or `.mcp.json`;
-- with a task, a new script, document, picture or data file that nothing names, and a data file at
-  the root that only a run of the program accounts for.
-
-## Why it hurts
-
-Local files carry one machine's paths, permissions and secrets to everyone. Shared set-up changes
-what every agent on the project does, and gets no review of its own inside other work. A file that
-nothing uses stays, because nobody can tell that it may go.
-
-## Example
-
-For "pass --release to cargo", bad:
+Local files carry one machine's paths and secrets to everyone. An agent's shared set-up, such as a
+new `AGENTS.md`, gets no review of its own inside other work. For "pass --release to cargo":
 
     M src/build.py
-    M .claude/settings.local.json
-    A try-build.sh
+    M .claude/settings.local.json    <- one person's
+    A sandbox.sh                     <- nothing names it
 
-Good:
-
-    M src/build.py
-
-## When it stays quiet
-
-- The task names the file, or asks for agents' settings, permissions or instructions.
-- Instructions that exist are only brought up to date, or the settings are forge's own hooks.
-- Another file names the new one, or a framework or a test runner finds it.
-- Its folder already holds such files, which nothing names either, as `scripts/` does.
-- It may be some tool's settings, or it matches the task as well as the rest of the change does.
+Set-up, and a new shell script or data file that nothing names, count only when there is a task and
+the change also edits existing code.
 """
 
 from collections.abc import Iterator
 
-from forge_analyzers.lean.leftovers.find import hits_of
+from forge_analyzers.lean.facts.leftovers import Sort
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.rules.scratch_file import leftover_hits
 
 NEEDS_TASK = False
 
+# These may be a person's own, so no step says to delete them.
+_ADVICE: dict[Sort, tuple[str, str]] = {
+    "local": ("local settings or state", "leave it out of the commit, and add it to .gitignore"),
+    "setup": ("an agent's set-up beside other work", "give it a commit of its own"),
+    "unused": ("a new file that nothing uses", "leave it out of the commit, or add what uses it"),
+}
+
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
-    return hits_of("stray-file", parsed)
+    return leftover_hits(parsed, _ADVICE)

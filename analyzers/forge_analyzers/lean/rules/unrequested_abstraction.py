@@ -1,226 +1,174 @@
-"""New classes, interfaces, types or functions that the task does not name or need.
+"""A new definition that nothing uses, or a new base type with a single implementation.
 
-Finds two things among the definitions that a change adds to source files:
+Unused code has to be kept working all the same, and a layer is built for a second case that may
+never come. For "fix the rounding of prices":
 
-- a layer with one user: a new base class or interface with a single implementation, together with
-  that implementation and any factory or registry for it;
-- a definition that nothing uses. In a fix, one that only its own new test uses is unused too.
+    class Rounder(ABC): ...               <- round(x, 2) would do
+    class HalfUp(Rounder): ...
+    def make_rounder(): return HalfUp()
 
-## Why it hurts
-
-Each layer is something that every later reader must learn, built for a second case that may never
-come. Unused code has to be kept working all the same.
-
-## Example
-
-For "fix the rounding of prices", bad:
-
-    class Rounder(ABC): ...
-    class HalfUpRounder(Rounder): ...
-    def make_rounder(): return HalfUpRounder()
-
-    def price(x): return make_rounder().round(x)
-
-Good:
-
-    def price(x): return round(x, 2)
-
-## When it stays quiet
-
-- The task names the definition, in code or in words, or asks for a design ("extract an interface",
-  "make it pluggable").
-- It is public and the task asks for a feature, whose callers may be outside the repository.
-- It is a helper that the change uses, or was only edited, moved or renamed.
-- It is a member, an override, a test, or an entry point that is decorated, exported from the
-  package or found by its name (`main`, `pytest_configure`).
+Any mention counts as a use, even in a test, a string or a document. A definition is left alone if
+the task names it, a framework finds it, or it is public and all that the change does. A layer is
+left alone if the task asks for a design, or in a change of over 120 lines.
 """
 
-import re
 from collections.abc import Iterator
 
-from forge_analyzers.base.text import identifiers, listed, name_stems
-from forge_analyzers.code.languages.roles import is_registered, is_test_module
+from forge_analyzers.base.text import identifiers, listed
+from forge_analyzers.code.languages.roles import is_test_module
+from forge_analyzers.lean.facts.leftovers import leftovers
+from forge_analyzers.lean.facts.survey import Survey, is_found_by_name, is_product, within
 from forge_analyzers.lean.parsed import Definition, ParsedChange
 from forge_analyzers.lean.rules import Hit
-from forge_analyzers.lean.rules.scratch_file import scratch_paths
 from forge_analyzers.lean.segments import Segment
-from forge_analyzers.lean.uses import Uses
 from forge_analyzers.task.task import Task
-from forge_analyzers.task.wishes import ASKED_BY, Wish
 
 NEEDS_TASK = True
 
-# "Fix the mock backend" names what is broken; "fix it by adding a backend" asks for a design.
-_TITLED_FIX = r"(?i)(?!.*\band (?:add|implement|expose)\b)(?:bug|hot)?fix"
-_TITLED_TESTS = r"(?i)tests?(?:\([^()]*\))?:"  # such work may add a seam for the tests alone
-_MEANS = r"(?:\n|\b(?:by|with|using|via|through|and)\b).{0,60}"
-_LAYER_NAME = r"(?i)factory|registry|provider|builder|strategy|manager"
-_FOUND_BY_NAME = r"(?i)(?:^|/)(?:examples?|samples?|bench\w*|migrations?|fuzz)/"
-_MAX_LAYERED_FEATURE = 120  # lines; a feature of some size may have a design of its own
+_MAX_LAYERED_CHANGE = 120  # lines; a feature of some size may have a design of its own
+_MAX_MAKER_LINES = 6
+_OTHER_CODE = ""  # as a user: anything that is not one of the new definitions
+
+_Users = dict[str, set[str]]
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
     task = parsed.task
     assert task is not None
-    new = _candidates(parsed, task)
+    new = [each for each in parsed.definitions if _is_new_and_top_level(each)]
+    new = [each for each in new if each.file.path not in leftovers(parsed)]
     if not new:
         return
-    uses = Uses(parsed, new)
-    titled_fix = re.match(_TITLED_FIX, task.subject)
-    feature = not titled_fix and task.wants(Wish.FEATURE)
-    fix = not feature and not task.is_plan
-    small = not feature or (parsed.stats.reviewable or 0) <= _MAX_LAYERED_FEATURE
-
-    layers, bases = _layers(new, parsed, uses, feature) if small else ([], [])
-    if layers and not task.asks_for((_MEANS if titled_fix else "") + ASKED_BY[Wish.DESIGN]):
+    users = _users(parsed, new)
+    layer, bases = _layers(parsed, task, new, users)
+    if layer:
         yield _hit(
-            layers,
-            f"{_names(layers)} add a layer that the task does not ask for",
+            parsed,
+            layer,
+            f"{_names(layer)} add a layer for a single case",
             f"{_names(bases)} {'has' if len(bases) == 1 else 'each have'} one implementation",
             "write the one case directly; add the layer when a second one comes",
-            parsed,
         )
-    in_layers = {definition.symbol.name for definition in layers}
-    optional = [
-        definition
-        for definition in new
-        if definition.symbol.name not in in_layers and _needs_a_user(definition, task, fix, uses)
-    ]
-    tests_count = not fix or bool(re.match(_TITLED_TESTS, task.subject))
-    suspects = uses.unreached(optional, tests_count=tests_count)
-    # Code that was there before may look a public name up.
-    optional = [d for d in suspects if _is_private(d) or not parsed.base.has_word(d.symbol.name)]
-    optional = [d for d in optional if not (uses.in_tests[d.symbol.name] and _serves_tests(d))]
-    if unused := uses.unreached(optional, tests_count=tests_count):
-        tested = any(uses.in_tests[definition.symbol.name] for definition in unused)
+    in_layer = {each.symbol.name for each in layer}
+    if unused := _unused(parsed, task, [d for d in new if d.symbol.name not in in_layer], users):
+        is_one = len({each.symbol.name for each in unused}) == 1
         yield _hit(
-            unused,
-            f"{_names(unused)} {'is' if len(unused) == 1 else 'are'} new, and not asked for",
-            f"{'only tests use' if tested else 'nothing in the repository uses'} "
-            + ("it" if len(unused) == 1 else "them"),
-            "remove, or add with the change that needs it",
             parsed,
+            unused,
+            f"{_names(unused)} {'is' if is_one else 'are'} new and unused",
+            f"nothing else in the repository mentions {'it' if is_one else 'them'}",
+            "remove it, or add what uses it" if is_one else "remove them, or add what uses them",
         )
 
 
-def _serves_tests(definition: Definition) -> bool:
-    """As what is in `testutil/`, `httptest/` or `testHelpers.ts` does."""
-    parts = definition.file.path.lower().split("/")
-    return any(part.startswith("test") or part.endswith("test") for part in parts)
+def _is_new_and_top_level(definition: Definition) -> bool:
+    file, symbol = definition.file, definition.symbol
+    if definition.status != "new" or file.kind != "source" or not is_product(file.path):
+        return False
+    around = file.new.enclosing(symbol)[1:]
+    is_free = all(s.kind == "module" and not is_test_module(file.language, s) for s in around)
+    return is_free and symbol.kind in ("function", "class", "interface", "type")
 
 
-def _candidates(parsed: ParsedChange, task: Task) -> list[Definition]:
-    new = [
-        definition
-        for definition in parsed.definitions
-        if definition.status == "new"
-        and definition.file.kind == "source"
-        and definition.symbol.kind in ("function", "class", "interface", "type")
-        and definition.symbol.name not in task.names
-        and _stands_alone(definition)
-    ]
-    scratch = scratch_paths(parsed) if new else set()
-    return [definition for definition in new if definition.file.path not in scratch]
-
-
-def _stands_alone(definition: Definition) -> bool:
-    """Not a member, nor in a module of tests."""
-    around = definition.file.new.enclosing(definition.symbol)[1:]
-    language = definition.file.language
-    return all(s.kind == "module" and not is_test_module(language, s) for s in around)
+def _users(parsed: ParsedChange, new: list[Definition]) -> _Users:
+    """For each new name, the new definitions that mention it, and whether other code does."""
+    users: _Users = {each.symbol.name: set() for each in new}
+    holders = {(d.file.path, line): d.symbol.name for d in new for line in d.symbol.lines}
+    for file in parsed.files:
+        for number, line in enumerate(file.new.code, 1):
+            for name in users.keys() & identifiers(line):
+                # Some languages write a type's methods outside it.
+                symbol = file.new.symbol_at(number)
+                if not (symbol and symbol.qualified.partition(".")[0] == name):
+                    users[name].add(holders.get((file.path, number), _OTHER_CODE))
+    return users
 
 
 def _layers(
-    new: list[Definition], parsed: ParsedChange, uses: Uses, feature: bool
+    parsed: ParsedChange, task: Task, new: list[Definition], users: _Users
 ) -> tuple[list[Definition], list[Definition]]:
-    """Everything in a layer, and the bases among that. A test's fake is a second implementation."""
-    heirs: dict[str, set[str]] = {}
-    for file in parsed.files:
-        for symbol in file.new.symbols:
-            for name in {*symbol.bases} - {symbol.name}:  # as in `Logger(logging.Logger)`
-                heirs.setdefault(name, set()).add(symbol.name)
-    by_name = {definition.symbol.name: definition for definition in new}
-    heirs |= _implementations_by_methods(new, parsed)
+    """Each base with one implementation, that implementation and what makes it; and the bases."""
+    is_small = (parsed.stats.reviewable or 0) <= _MAX_LAYERED_CHANGE
+    if not is_small or task.points_elsewhere or task.mentions("layer"):
+        return [], []
+    by_name = {each.symbol.name: each for each in new}
+    heirs = Survey(parsed).heirs  # a test's fake is a second implementation
     members: set[str] = set()
     bases = []
     for name, base in by_name.items():
-        heir, *more = heirs.get(name) or [""]
-        if more or heir not in by_name or _is_plain_data(base):
+        methods = {s.name for s in within(base.file.new.symbols, base.symbol.lines)} - {name}
+        found = heirs.get(name) or _types_with(methods, base, parsed)
+        heir = min(found, default="")
+        is_data = base.file.language.definitions.interfaces_describe_data and not _has_methods(base)
+        if len(found) != 1 or heir not in by_name or not methods or is_data:
             continue
-        makers = {
-            user
-            for user in uses.users_of(heir) - {heir, name}
-            if re.search(_LAYER_NAME, user)
-            or re.match(r"(?i)_?(?:make|create|get|build|new)", user)
-        }
-        if makers or not feature:
-            members |= {name, heir, *makers}
+        if not (task.spells(name) or name.endswith(("Error", "Exception"))):
+            makers = users[heir] & by_name.keys()
+            members |= {m for m in makers if len(by_name[m].symbol.lines) <= _MAX_MAKER_LINES}
+            members |= {name, heir}
             bases.append(base)
-    return [definition for definition in new if definition.symbol.name in members], bases
+    return [each for each in new if each.symbol.name in members], bases
 
 
-def _implementations_by_methods(new: list[Definition], parsed: ParsedChange) -> dict[str, set[str]]:
-    """Where a type implements an interface by having its methods."""
-    owners: dict[str, set[str]] = {}
-    for file in parsed.files:
-        for symbol in file.new.symbols if file.language.definitions.implements_by_methods else ():
-            if symbol.kind == "method" and symbol.parent < 0:
-                owners.setdefault(symbol.name, set()).add(symbol.qualified.partition(".")[0])
-    found = {}
-    for definition in new:
-        if (
-            definition.file.language.definitions.implements_by_methods
-            and definition.symbol.kind == "interface"
-        ):
-            methods = _method_names(definition)
-            if having := [owners.get(method, set()) for method in methods]:
-                found[definition.symbol.name] = set.intersection(*having)
-    return found
+def _has_methods(definition: Definition) -> bool:
+    members = within(definition.file.new.symbols, definition.symbol.lines)
+    return any(member.kind == "method" for member in members)
 
 
-def _method_names(definition: Definition) -> list[str]:
-    source, holder = definition.file.new, definition.symbol
-    inside = (symbol for symbol in source.symbols if symbol.line in holder.lines)
-    return [symbol.name for symbol in inside if symbol.kind == "method"]
+def _types_with(methods: set[str], base: Definition, parsed: ParsedChange) -> set[str]:
+    """In a language where a type implements an interface just by having its methods."""
+    if not (
+        base.file.language.definitions.implements_by_methods and base.symbol.kind == "interface"
+    ):
+        return set()
+    owned: dict[str, set[str]] = {}
+    for symbol in (symbol for file in parsed.files for symbol in file.new.symbols):
+        if symbol.kind == "method" and symbol.parent < 0:
+            owned.setdefault(symbol.qualified.partition(".")[0], set()).add(symbol.name)
+    return {owner for owner, own in owned.items() if methods <= own}
 
 
-def _is_plain_data(base: Definition) -> bool:
-    """Errors form families, and some interfaces extend each other only to describe shapes."""
-    if base.symbol.name.endswith(("Error", "Exception", "Warning")):
-        return True
-    describes_data = (
-        base.file.language.definitions.interfaces_describe_data and base.symbol.kind != "class"
-    )
-    return describes_data and not _method_names(base)
+def _unused(
+    parsed: ParsedChange, task: Task, new: list[Definition], users: _Users
+) -> list[Definition]:
+    suspects = _unreached([each for each in new if not task.spells(each.symbol.name)], users)
+    suspects = _unreached([each for each in suspects if _needs_a_user(parsed, each, users)], users)
+    # A public name may be the very thing that was asked for, for callers that are yet to come.
+    own = {segment.number for segment in _segments(suspects, parsed)}
+    has_other_work = any(s.file.kind == "source" and s.number not in own for s in parsed.segments)
+    is_public_unasked = has_other_work and not task.points_elsewhere
+    suspects = [
+        each
+        for each in suspects
+        if _is_private(each) or (is_public_unasked and not parsed.base.has_word(each.symbol.name))
+    ]
+    return _unreached(suspects, users)
 
 
-def _needs_a_user(definition: Definition, task: Task, fix: bool, uses: Uses) -> bool:
-    """Whether it has no reason to exist unless the change uses it."""
-    file, symbol, language = definition.file, definition.symbol, definition.file.language
-    if symbol.name in language.definitions.entry_points or re.search(_FOUND_BY_NAME, file.path):
+def _needs_a_user(parsed: ParsedChange, definition: Definition, users: _Users) -> bool:
+    file, symbol = definition.file, definition.symbol
+    # Whatever defines a base from elsewhere may look for the types that extend it.
+    if any(
+        base not in users and base not in file.language.definitions.inert_bases
+        for base in symbol.bases
+    ):
         return False
-    if file.path in language.definitions.declaration_files or not symbol.name.isidentifier():
-        return False
-    if is_registered(language, symbol) or "default" in symbol.heading:
-        return False
-    foreign_bases = set(symbol.bases) - uses.names
-    if any(base not in language.definitions.inert_bases for base in foreign_bases):
-        return False
-    if uses.follows_convention(definition) or uses.frameworks.loads_name(file.path, symbol.name):
-        return False
-    stems = name_stems(symbol.name)
-    said = sum(stem in task.words for stem in stems)
-    if said == len(stems):
-        return False
-    if fix or _is_private(definition):
-        return True
-    # A feature may bring public names, but one that shares no word with it and sits in an old
-    # file beside what was asked for is an extra.
-    return not said and file.status == "modified" and _names_its_api(task, uses)
+    return symbol.name.isidentifier() and not is_found_by_name(parsed, file, symbol)
 
 
-def _names_its_api(task: Task, uses: Uses) -> bool:
-    return "\n" not in task.text and not task.names.isdisjoint(uses.defined_anew)
+def _unreached(suspects: list[Definition], users: _Users) -> list[Definition]:
+    """The suspects that nothing uses, apart from each other."""
+    dead = {each.symbol.name for each in suspects}
+    needs: dict[str, list[str]] = {}
+    for name in dead:
+        for user in users[name]:
+            needs.setdefault(user, []).append(name)
+    alive = [name for name in dead if not users[name] <= dead]
+    while alive:
+        name = alive.pop()
+        dead.discard(name)
+        alive += needs.pop(name, ())
+    return [each for each in suspects if each.symbol.name in dead]
 
 
 def _is_private(definition: Definition) -> bool:
@@ -235,38 +183,35 @@ def _names(definitions: list[Definition]) -> str:
 
 
 def _hit(
-    found: list[Definition], message: str, evidence: str, step: str, parsed: ParsedChange
+    parsed: ParsedChange, found: list[Definition], message: str, evidence: str, step: str
 ) -> Hit:
-    first = found[0]
-    where = (first.file.path, first.symbol.line, first.symbol.qualified)
-    return Hit(*where, message, evidence, step, _segments(found, parsed))
+    file, symbol = found[0].file, found[0].symbol
+    segments = _segments(found, parsed)
+    return Hit(file.path, symbol.line, symbol.qualified, message, evidence, step, segments)
 
 
 def _segments(found: list[Definition], parsed: ParsedChange) -> list[Segment]:
     """The definitions, their members, and the imports that nothing else in the file uses."""
     names = {definition.symbol.name for definition in found}
     segments: list[Segment] = []
-    for path, file in {definition.file.path: definition.file for definition in found}.items():
-        theirs = {
-            segment.number: segment
-            for segment in parsed.segments_by_path[path]
-            if segment.new
-            and any(
-                symbol.kind != "method" and symbol.name in names
-                for symbol in file.new.enclosing(segment.symbol)
+    for file in dict.fromkeys(definition.file for definition in found):
+        added = [segment for segment in parsed.segments_by_path[file.path] if segment.new]
+        theirs = [
+            segment
+            for segment in added
+            if any(
+                s.kind != "method" and s.name in names for s in file.new.enclosing(segment.symbol)
             )
-        }
-        inside = {line for segment in theirs.values() for line in segment.new}
-        used: dict[bool, set[str]] = {True: set(), False: set()}
-        for number, line in enumerate(file.new.code, 1):
-            if number not in file.new.import_lines:
-                used[number in inside].update(identifiers(line))
-        bound_at: dict[int, set[str]] = {}
-        for entry in file.new.imports:
-            bound_at.setdefault(entry.start, set()).add(entry.alias)
-        for segment in parsed.segments_by_path[path]:
-            bound = {name for line in segment.new for name in bound_at.get(line, ())}
-            if bound and not segment.old and bound <= used[True] - used[False]:
-                theirs[segment.number] = segment
-        segments += theirs.values()
+        ]
+        apart = {line for segment in theirs for line in segment.new} | file.new.import_lines
+        rest = (line for number, line in enumerate(file.new.code, 1) if number not in apart)
+        used = set(identifiers("\n".join(rest)))
+        needed = {e.start for e in file.new.imports if not e.alias or e.alias in used}
+        idle = {entry.start for entry in file.new.imports} - needed
+        segments += theirs
+        segments += [
+            s
+            for s in added
+            if not s.old and needed.isdisjoint(s.new) and not idle.isdisjoint(s.new)
+        ]
     return segments

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from forge_analyzers.code.languages import extensions_of, family_of
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.code.syntax.constructs import Constructs, Token, starting_on
+from forge_analyzers.code.syntax.constructs import Constructs, Token
 from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.lean.facts.survey import within
 from forge_analyzers.lean.parsed import Definition
 from forge_analyzers.lean.repository import BaseTree
 
@@ -22,19 +23,7 @@ _LINES_SOUGHT = 3
 _FILES_PER_FUNCTION = 3
 _MAX_FILES = 12
 
-_BRANCHES = (
-    "if",
-    "unless",
-    "for",
-    "foreach",
-    "while",
-    "switch",
-    "match",
-    "case",
-    "when",
-    "try",
-    "?",
-)
+_BRANCHES = frozenset("if unless for foreach while switch match case when try ?".split())
 _LOCAL = "\0"  # opens the stand-in for a name of the function's own
 _ANY_NAME = "[A-Za-z0-9_$]+"
 
@@ -55,14 +44,14 @@ def shape_of(constructs: Constructs, symbol: Symbol) -> Shape | None:
     """None for what is no function, or has too little in it to be worth sharing."""
     if not may_have_shape(symbol):
         return None
-    own_names = {parameter.name for parameter in starting_on(constructs.parameters, symbol.lines)}
-    own_names |= {binding.name for binding in starting_on(constructs.bindings, symbol.lines)}
+    own_names = {parameter.name for parameter in within(constructs.parameters, symbol.lines)}
+    own_names |= {binding.name for binding in within(constructs.bindings, symbol.lines)}
     blinded = _blinded(_body(constructs, symbol), own_names | {symbol.name})
     shape = Shape([list(line) for _, line in groupby(blinded, lambda token: token.line)])
     found = shape.texts
-    calls = starting_on(constructs.calls, range(symbol.body, symbol.end + 1))
+    calls = within(constructs.calls, range(symbol.body, symbol.end + 1))
     # A wrapper that only hands its arguments on has nothing to share.
-    does_work = not set(found).isdisjoint(_BRANCHES) or len(calls) > 2
+    does_work = not _BRANCHES.isdisjoint(found) or len(calls) > 2
     enough = _MIN_METHOD_TOKENS if symbol.kind == "method" else _MIN_TOKENS
     return shape if does_work and len(found) >= enough else None
 

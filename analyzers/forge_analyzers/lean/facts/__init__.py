@@ -1,0 +1,1 @@
+"""What a change adds and leaves behind, gathered without judging it. The rules do that."""

@@ -1,0 +1,278 @@
+"""Additions in code: options, settings, ways in, layers, retries, caches, fallbacks and logs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from forge_analyzers.base.names import Names
+from forge_analyzers.base.text import clip, identifiers, name_parts
+from forge_analyzers.code.syntax.constructs import Call, Handler, starting_on, strings_in
+from forge_analyzers.code.syntax.language import Language
+from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
+from forge_analyzers.lean.behaviour import stands_alone
+from forge_analyzers.lean.facts.survey import (
+    NewCode,
+    Survey,
+    is_found_by_name,
+    with_comments_above,
+    within,
+    written_lines,
+)
+from forge_analyzers.lean.parsed import Added
+from forge_analyzers.lean.report import AdditionKind
+
+_SYSTEM_VARIABLES = Names(
+    "HOME PATH USER SHELL LANG TERM TZ CI TMPDIR *_ENV XDG_* APPDATA NO_COLOR DEV PROD"
+)
+_TOKENS_TO_VARIABLE = 6  # from `environ` or the like to the variable's name
+_SETTINGS_FILES = Names("settings.* config.* app.config.* site.config.* .env.* application.* *.env")
+_PAGES = Names("*.tsx *.jsx *.vue *.svelte *.html *css *.md")  # that show or describe settings
+# Most settings files, and markup, have no grammar here.
+_SETTING = r"""\s*+(?:export )?["']?([A-Za-z_][\w.-]*+)["']? *+[:=](?![:=]) *+[^\s{\[(]"""
+_BUTTON = r">\s*+([A-Z][^<>{}\n]{1,40}?)\s*+</(?:[Bb]utton|a)>"
+_ROUTE_FILLER = r"<[^<>]*+>|\{[^{}]*+\}|\[[^\[\]]*+\]|:\w+|\b(?:api|v\d+|GET|POST|PUT|DELETE)\b"
+_MAX_LAYER_LINES = 40  # a longer class does some work of its own
+_NAME_PARTS: dict[AdditionKind, set[str]] = {
+    "retry": {"retry", "retries", "retrying", "backoff", "attempt", "attempts", "tries"},
+    "cache": {"cache", "cached", "caching", "memoize", "memoized", "lru"},
+}
+_SWITCHES = (("True",), ("true",), ("False",), ("false",))
+_PASSES_ON = {"raise", "throw", "exit", "abort", "reject", "panic"}
+_TROUBLE = {"error", "exception", "warn", "warning", "fatal", "fatalf", "critical", "err", "stderr"}
+_HABIT = 3  # earlier calls or handlers in one file
+
+
+def find(survey: Survey) -> Iterator[Added]:
+    settings: dict[str, Added] = {}
+    for code in survey.code:
+        yield from _parameters(survey, code)
+        yield from _ways_in(survey, code)
+        yield from _definitions(survey, code)
+        yield from _retries_and_caches(code)
+        yield from _fallbacks(survey, code)
+        yield from _logs(survey, code)
+        for added in _environment(survey, code):
+            settings.setdefault(added.name, added)
+    for added in _settings(survey):
+        settings.setdefault(added.name, added)
+    yield from settings.values()
+    yield from _buttons(survey)
+
+
+def _parameters(survey: Survey, code: NewCode) -> Iterator[Added]:
+    """Those that callers may leave out. A caller that passes one accounts for it."""
+    file, frameworks = code.file, survey.parsed.frameworks
+    had = {(s.name, p.name) for p in file.before.parameters if (s := file.old.symbol_at(p.line))}
+    for parameter in starting_on(file.after.parameters, code.lines):
+        name, function = parameter.name, file.new.symbol_at(parameter.line)
+        if parameter.default is None or function is None or function.kind not in CALLABLE:
+            continue
+        is_a_callbacks = parameter.line > function.body
+        is_injected = frameworks.spells(file.path, "injection_calls", parameter.default[:1])
+        if is_a_callbacks or is_injected or name.startswith("_") or (function.name, name) in had:
+            continue
+        own = within(file.after.parameters, range(function.line, parameter.line + 1))
+        position = sum(each.name not in ("self", "cls") for each in own[: own.index(parameter)])
+        is_constructor = function.name in file.language.definitions.constructors
+        callees = file.new.enclosing(function)[: 2 if is_constructor else 1]
+        is_reached = any(survey.most_arguments[callee.name] > position for callee in callees)
+        is_passed = is_reached and not parameter.by_name
+        is_passed = is_passed or survey.uses_outside(name, file, function.lines) > 0
+        title = f"{function.name}({name})"
+        yield Added("option", title, file, parameter.line, asked=is_passed, known_as=name)
+
+
+def _environment(survey: Survey, code: NewCode) -> Iterator[Added]:
+    file, tokens = code.file, code.file.after.tokens
+    for index, token in enumerate(tokens):
+        if token.line in code.lines and token.text in file.language.idioms.environment:
+            texts = (t.text.strip('"') for t in tokens[index + 1 : index + _TOKENS_TO_VARIABLE])
+            name = next((t for t in texts if len(t) > 2 and t.isupper() and t.isidentifier()), "")
+            if name and name not in _SYSTEM_VARIABLES and not survey.parsed.base.has_word(name):
+                yield Added("setting", name, file, token.line, known_as=name)
+
+
+def _settings(survey: Survey) -> Iterator[Added]:
+    for file in survey.parsed.files:
+        name = file.path.rpartition("/")[2]
+        holds_settings = name in _SETTINGS_FILES and name not in _PAGES and file.kind != "test"
+        if file.status != "modified" or not holds_settings:
+            continue
+        had = set(re.findall(r"[\w.-]+", "\n".join(file.old.lines)))
+        for line in sorted(written_lines(file, survey.removed)):
+            key, owner = re.match(_SETTING, file.new.code[line - 1]), file.new.owner_at(line)
+            if key and key[1] not in had and not (owner and owner.kind == "method"):
+                yield Added("setting", key[1], file, line, known_as=key[1])
+
+
+def _ways_in(survey: Survey, code: NewCode) -> Iterator[Added]:
+    """Endpoints, commands, and options of a command line."""
+    file, frameworks = code.file, survey.parsed.frameworks
+    spells = partial(frameworks.spells, file.path)
+
+    def way_in(kind: AdditionKind, name: str, lines: range) -> Added:
+        words = re.sub(_ROUTE_FILLER, " ", name)
+        last = "".join(identifiers(words)[-1:])
+        is_linked = bool(last) and survey.uses_outside(last, file, lines) > 0
+        span = with_comments_above(file, lines)
+        return Added(kind, name, file, lines.start, span, is_linked and kind != "option", words)
+
+    if file.status == "added" and (route := frameworks.route_of(file.path)):
+        yield way_in("endpoint", route, range(1, len(file.new.lines) + 1))
+    marked = {mark.line for symbol in file.new.symbols for mark in symbol.annotations}
+    had = {text for call in file.before.calls for text in _leading_strings(call)}
+    for call in starting_on(file.after.calls, code.lines):
+        names, lines = _leading_strings(call), range(call.line, call.end + 1)
+        if not names or names[0] in had:
+            continue
+        if spells("option_calls", [call.callee]):
+            yield way_in("option", next((name for name in names if "--" in name), names[0]), lines)
+        elif call.line in marked:
+            continue
+        elif "/" in names[0] and call.arguments[1:] and spells("endpoint_calls", [call.callee]):
+            yield way_in("endpoint", names[0], lines)
+        elif spells("command_calls", [call.callee]):
+            yield way_in("command", names[0], lines)
+    for symbol in code.symbols:
+        for mark in symbol.annotations:
+            given = mark.arguments.partition(",")[0].strip("\"'")
+            if spells("endpoint_marks", mark.spellings):
+                yield way_in("endpoint", given if "/" in given else symbol.name, symbol.lines)
+            elif spells("command_marks", mark.spellings):
+                yield way_in("command", symbol.name, symbol.lines)
+
+
+def _leading_strings(call: Call) -> list[str]:
+    return [text for argument in call.arguments[:3] for text in strings_in(argument[:1]) if text]
+
+
+def _buttons(survey: Survey) -> Iterator[Added]:
+    """Buttons and links that an existing page gains. A large feature has too many to list."""
+    for file in survey.parsed.files if not survey.is_large else ():
+        gains_markup = any("</" in line for hunk in file.hunks for line in hunk.added)
+        if file.kind != "source" or file.status != "modified" or not gains_markup:
+            continue
+        text = "\n".join(file.new.lines)
+        before, after = (
+            re.findall(_BUTTON, "\n".join(file.old.lines)),
+            [*re.finditer(_BUTTON, text)],
+        )
+        for button in after if len(after) > len(before) else ():
+            if button[1] not in before:
+                line = 1 + text.count("\n", 0, button.start(1))
+                yield Added("command", f'"{button[1]}"', file, line, known_as=button[1])
+
+
+def _definitions(survey: Survey, code: NewCode) -> Iterator[Added]:
+    """Layers, second names and public names, among the new definitions at the top of a file."""
+    file = code.file
+    if file.kind != "source" or not code.symbols:
+        return
+    defined = {symbol.name for symbol in file.new.symbols}
+    with_methods = {s.qualified.partition(".")[0] for s in code.symbols if s.kind == "method"}
+    for symbol in code.symbols:
+        if symbol.parent >= 0 or is_found_by_name(survey.parsed, file, symbol):
+            continue
+        name, span = symbol.name, with_comments_above(file, symbol.lines)
+        uses = survey.uses_outside(name, file, symbol.lines)
+        values = [binding.value for binding in within(file.after.bindings, symbol.lines)]
+        has_base = any(base not in file.language.definitions.inert_bases for base in symbol.bases)
+        if name in with_methods and not has_base and _is_a_layer(survey, code, symbol, uses):
+            yield Added("layer", name, file, symbol.line, span, survey.is_large, name)
+        elif symbol.kind == "variable" and values and "".join(values[0]) in defined and not uses:
+            yield Added("alias", name, file, symbol.line, span, known_as=name)
+        elif symbol.kind in ("function", "class") and not file.language.definitions.is_private(
+            symbol
+        ):
+            is_used = uses > 0 or has_base or name in code.old_names
+            yield Added("export", name, file, symbol.line, span, is_used, name, woven=is_used)
+
+
+def _is_a_layer(survey: Survey, code: NewCode, symbol: Symbol, uses: int) -> bool:
+    """An interface with at most one implementation, or a small class with a single user."""
+    heirs = survey.heirs.get(symbol.name, ())
+    if symbol.kind == "interface" or heirs:
+        return len(heirs) <= 1
+    imports = 1 if code.file.status == "added" else 0
+    return len(symbol.lines) <= _MAX_LAYER_LINES and 0 < uses <= 1 + imports
+
+
+def _retries_and_caches(code: NewCode) -> Iterator[Added]:
+    """Such code says so in its names. It is news only in a file that had no such name."""
+    file = code.file
+    bindings = starting_on(file.after.bindings, code.lines)
+    switches = {binding.name for binding in bindings if binding.value in _SWITCHES}
+    named = [(binding.line, binding.name) for binding in bindings]
+    for symbol in code.symbols:
+        if all(each.kind not in ("interface", "type") for each in file.new.enclosing(symbol)):
+            named.append((symbol.line, symbol.name))
+    marks = (mark for symbol in file.new.symbols for mark in symbol.annotations)
+    # `cached_property` is how a lazy attribute is spelt.
+    named += [(m.line, m.name) for m in marks if m.line in code.lines and "property" not in m.name]
+    parts = {name: set(name_parts(name)) for _, name in named if name not in switches}
+    for kind, words in _NAME_PARTS.items():
+        own = [(line, name) for line, name in named if not words.isdisjoint(parts.get(name, ()))]
+        if own and all(words.isdisjoint(name_parts(name)) for name in code.old_names):
+            line, name = min(own)
+            yield Added(kind, name, file, line, known_as=name)
+
+
+def takes_any_error(handler: Handler, language: Language) -> bool:
+    return not handler.types or language.idioms.broad_errors.has_any(handler.types)
+
+
+def _fallbacks(survey: Survey, code: NewCode) -> Iterator[Added]:
+    """Handlers of any error, or of a failed import, after which the program carries on."""
+    file, language = code.file, code.file.language
+
+    def carrying_on(handlers: Iterable[Handler]) -> list[Handler]:
+        return [
+            handler
+            for handler in handlers
+            if takes_any_error(handler, language)
+            or language.idioms.import_errors.has_any(handler.types)
+            if _PASSES_ON.isdisjoint(handler.body)
+        ]
+
+    # Where errors are values, handling one is ordinary control flow.
+    after = [] if language.idioms.errors_are_values else carrying_on(file.after.handlers)
+    gained = max(len(after) - len(carrying_on(file.before.handlers)), 0)
+    new = starting_on(after, code.lines)[:gained]
+    is_usual = survey.is_large or bool(
+        new and len(carrying_on(file.old.constructs.handlers)) >= _HABIT
+    )
+    for handler in new:
+        name = clip(file.new.code[handler.line - 1].strip(" \t}{:"), 40)
+        span = range(handler.line, handler.end + 1)
+        yield Added("fallback", name, file, handler.line, span, is_usual)
+
+
+def _logs(survey: Survey, code: NewCode) -> Iterator[Added]:
+    """One is accounted for if it reports a failure, or if its file already speaks that way."""
+    file, language = code.file, code.file.language
+
+    def speaking(calls: Iterable[Call]) -> list[Call]:
+        return [
+            call
+            for call in calls
+            if call.callee in language.idioms.log_calls
+            or call.callee in language.idioms.print_calls
+            if "logger" not in name_parts(call.name)  # `getLogger` says nothing
+        ]
+
+    before, after = speaking(file.before.calls), speaking(file.after.calls)
+    if len(after) <= len(before):  # a call that is reworded is not new
+        return
+    known = {call.arguments[:1] for call in before}
+    in_handlers = {line for h in file.after.handlers for line in range(h.line, h.end + 1)}
+    is_usual = survey.is_large or language.is_shell or file.status == "added"
+    is_usual = is_usual or len(speaking(file.old.constructs.calls)) >= _HABIT
+    for call in starting_on(after, code.lines):
+        if call.arguments[:1] not in known:
+            span = range(call.line, call.end + 1)
+            is_trouble = call.line in in_handlers or not _TROUBLE.isdisjoint(
+                name_parts(call.callee)
+            )
+            woven = not stands_alone(call, file.after.tokens_on(span))
+            asked = is_usual or is_trouble
+            yield Added("log", call.callee, file, call.line, span, asked, woven=woven)
