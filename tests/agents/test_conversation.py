@@ -3,10 +3,10 @@ import sys
 import time
 
 import pytest
-from forge_hooks.agents.on_prompt import INDEXER
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forge_analyzers.session.conversation import INDEXER
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.host import load_host
 

@@ -188,7 +188,7 @@ def _update_task(
         # Where the prompt may prove to be the words of a stop hook, the old snapshot is kept.
         kept = (task.earlier_tree or task.tree) if session.task_at_stop else ""
         task = blank_task(repo, session.id, "prompt")._replace(earlier_tree=kept)
-    add_to_task(repo, task if plan else with_context(task, [answered]), prompt, plan)
+    add_to_task(repo, with_context(task, [answered]) if answered and not plan else task, prompt, plan)
 
 
 def _standing_as_stored(repo: Repo, session: Session) -> OpenTask | None:

@@ -54,8 +54,10 @@ def blank_task(repo: Repo, session: str, origin: Origin) -> OpenTask:
 def add_to_task(repo: Repo, task: OpenTask, more: str, plan: str = "") -> OpenTask:
     """Stores the task with these words, which must have been redacted."""
     task = task._replace(text=_joined(task.text, more), plan=_joined(task.plan, plan))
-    stored = store_task(Journal(repo.git_dir), task)
-    if not task.seq:  # it is new, and ends the one before it
+    journal = Journal(repo.git_dir)
+    ends_another = not task.seq and newest_task(journal, task.session)
+    stored = store_task(journal, task)
+    if ends_another or (not task.seq and task.origin == "person"):
         prune_ended(repo)
     return stored
 
