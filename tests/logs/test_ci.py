@@ -125,7 +125,6 @@ def test_a_group_of_real_output_is_no_set_up():
             "project shop: Two violations -> [Help 1]\n",
             "Two violations",
         ),
-        ("BUILD FAILED\n/shop/build.xml:8: Two violations\n\nTotal time: 1 second", "violations"),
         ("FAILED: obj/cart_test.cc.o\nninja: build stopped: subcommand failed.\n", "cart_test"),
         ("\u00d7 Building a wheel did not succeed\nexit code: 1\n", "Building a wheel"),
         ("  ✖  12:0  The type is too wide\n", "too wide"),

@@ -27,6 +27,14 @@ def test_wrappers_pipes_and_redirections_are_seen_through():
 
 
 @pytest.mark.parametrize(
+    "launcher",
+    ["uv run --extra test", "timeout -s KILL 1.5m", "env -u CI", "uvx --from pytest", "uv run -q"],
+)
+def test_a_launcher_keeps_the_values_of_its_own_options(launcher):
+    assert checks_in(f"{launcher} pytest -p no:cov") == [["pytest", "-p", "no:cov"]]
+
+
+@pytest.mark.parametrize(
     ("line", "selected"),
     [
         ("pytest", True),

@@ -13,7 +13,7 @@ from forge_analyzers.code.languages import family_of
 from forge_analyzers.evidence.results import covers
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.runners import tools
-from forge_analyzers.runners.tools import Tool, all_tools, runners_for, tool_named
+from forge_analyzers.runners.tools import SPELLINGS, Tool, all_tools, tool_named
 
 LIBRARY, HOOKS = (Path(package.__file__).parent for package in (forge_analyzers, forge_hooks))
 TEST_FILES = ("a.py", "a.ts", "a.go", "a.rs", "A.java", "a.rb", "a.php", "A.cs")
@@ -32,15 +32,15 @@ def strings_in(path):
 def test_no_module_outside_names_a_tool():
     modules = [path for root in (LIBRARY, HOOKS) for path in root.rglob("*.py")]
     # A language's record says what its own ecosystem calls things.
-    inside = {"tools", "scripts", "languages"}
-    outside = [path for path in modules if inside.isdisjoint(path.parts[-3:-1])]
+    inside = {"tools", "scripts.py", "languages"}
+    outside = [path for path in modules if inside.isdisjoint(path.parts[-3:])]
     assert len(outside) > 100
     assert [(p.name, text) for p in outside for text in strings_in(p) if text in NAMES] == []
 
 
-@pytest.mark.parametrize("package", ["runs", "loops", "gate", "review"])
+@pytest.mark.parametrize("package", ["evidence", "actions"])
 def test_no_list_of_tools_hides_in_one_string(package):
-    for path in (LIBRARY / package).glob("*.py"):
+    for path in (LIBRARY / package).rglob("*.py"):
         for text in strings_in(path):
             assert len(NAMES.intersection(re.findall(r"\w+", text))) < 2, (path.name, text)
 
@@ -55,41 +55,18 @@ def test_a_record_is_whole(tool):
     )
     if tool.command:
         assert tool.families
-        assert all(tool.name in runners_for(family) for family in tool.families)
-        assert all(tool_named(name).command for name in tool.command.yields_to)
 
 
-@pytest.mark.parametrize("name", [None, "junit-xml", "_python", "../text"])
+@pytest.mark.parametrize("name", [None, "junit-xml", "project", "../text"])
 def test_nothing_is_assumed_of_an_unknown_tool(name):
     assert tool_named(name) == Tool()
 
 
-def test_a_new_tool_is_one_file(project, tmp_path):
-    source = """
-        from forge_analyzers.runners.logs.reader import LogReader
-        from forge_analyzers.runners.tools import Command, Tool
-
-        class Frob(LogReader):
-            def feed(self, line):
-                if line.startswith("frobbed "):
-                    self.totals(int(line.split()[1]), 0)
-
-        command = Command(lambda project, path: "", lambda project, own, _: [own.step("frob")])
-        TOOL = Tool(families=("ruby",), cues=("frobbed",), reader=Frob, command=command)
-    """
-    script = f"""
-        import forge_analyzers.runners.tools
-        forge_analyzers.runners.tools.__path__.append("more")
-        from forge_analyzers.runners.read_log import read_text
-        from forge_analyzers.predict.command import command_for
-        from forge_analyzers.predict.records import Prediction
-
-        reading = read_text("frobbed 3")
-        tests = [Prediction("a_test.rb", None, 1, "")]
-        print(reading.runner, reading.passed, command_for({str(tmp_path)!r}, tests))
-    """
-    project.write({"more/frob.py": source, "try.py": script})
-    assert project.run(sys.executable, "try.py").stdout == "frob 3 frob\n"
+def test_each_spelling_starts_a_runner_of_its_family():
+    for family, runners in SPELLINGS.items():
+        for name in runners:
+            assert tool_named(name).command
+            assert family in tool_named(name).families
 
 
 def loaded_by(project, code):
@@ -97,9 +74,10 @@ def loaded_by(project, code):
     report = """
 import sys
 from forge_analyzers.runners.logs.reader import LazyPattern
+SHARED = ("tool", "project", "options")
 for name, module in [*sys.modules.items()]:
     package, _, tool = name.rpartition(".")
-    if package == "forge_analyzers.runners.tools" and hasattr(module, "TOOL"):
+    if package == "forge_analyzers.runners.tools" and tool not in SHARED:
         patterns = [value for value in vars(module).values() if isinstance(value, LazyPattern)]
         print(tool, any(len(vars(pattern)) > 1 for pattern in patterns))
 """
@@ -116,9 +94,9 @@ def test_telling_a_check_from_another_command_imports_no_tool(project):
 
 @pytest.mark.parametrize(
     ("path", "imported"),
-    [("test_a.py", {"pytest", "unittest", "python"}), ("a_test.go", {"go"}), ("a_test.c", set())],
+    [("test_a.py", {"pytest", "python"}), ("a_test.go", {"go"}), ("a_test.c", set())],
 )
-def test_advising_a_command_imports_only_that_languages_runners(project, path, imported):
+def test_advising_a_command_imports_only_the_runner_that_it_names(project, path, imported):
     code = (
         "from forge_analyzers.predict.command import Prediction, command_for;"
         f"command_for('.', [Prediction({path!r}, None, 1, '')])"

@@ -62,7 +62,7 @@ ANT = """\
     [junit] Testsuite: shop.CartTest
     [junit] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 0.1 sec
     [junit]
-TESTCASE
+    [junit] Testcase: adds(shop.CartTest):\tFAILED
     [junit] 3 is not 4
     [junit] junit.framework.AssertionFailedError: 3 is not 4
     [junit] \tat shop.CartTest.adds(CartTest.java:12)
@@ -151,16 +151,7 @@ MAVEN_FLAKE = """\
     ("log", "runner", "test"),
     [
         (PLAYWRIGHT, "playwright", "cart > adds"),
-        (CUCUMBER_JS, "cucumber", "Adds"),
-        (CUCUMBER_RUBY, "cucumber", "Adds"),
-        *(
-            (ANT.replace("TESTCASE", f"    [junit] Testcase: {title}"), "ant", "CartTest::adds")
-            for title in ("adds(shop.CartTest):\tFAILED", "adds took 0.1 sec\n    [junit] \tFAILED")
-        ),
-        (TESTNG, "testng", "CartTest::adds"),
         (DOTNET, "dotnet", "CartTests::Adds"),
-        (KARMA, "karma", "cart adds"),
-        (KARMA_MOCHA, "karma", "cart > adds"),
         (GOTESTSUM, "go", "TestAdds"),
         (NEXTEST, "cargo", "adds"),
         (MAVEN_FLAKE, "maven", "CartTest::adds"),
@@ -180,6 +171,13 @@ def test_one_test_fails_and_one_passes(log, runner, test):
     reading = read_text(log)
     assert [(f.test, f.message) for f in reading.failures] == [(test, "3 is not 4")]
     assert (reading.runner, reading.passed, reading.ended) == (runner, 1, True)
+
+
+@pytest.mark.parametrize(
+    "log", [CUCUMBER_JS, CUCUMBER_RUBY, ANT, TESTNG, KARMA, KARMA_MOCHA], ids=range(6)
+)
+def test_a_runner_without_a_reader_is_still_seen_to_fail(log):
+    assert read_text(log).failed
 
 
 GRADLE_RETRY = (
@@ -213,12 +211,10 @@ def test_a_test_that_is_tried_again(log, failed):
     [
         PLAYWRIGHT + "  3 did not run\n",
         PLAYWRIGHT.partition("  1 failed")[0],
-        KARMA.rpartition("Chrome")[0],
         NEXTEST.replace("2 tests run", "2/9 tests run"),
         DOTNET + "Test Run Aborted.\n",
-        ANT.partition("BUILD")[0],
     ],
-    ids=range(6),
+    ids=range(4),
 )
 def test_a_run_that_stopped_early(log):
     reading = read_text(log)

@@ -70,22 +70,6 @@ CASES = {
         (None, "TestFee", "panic", "runtime error: integer divide by zero"),
         ("/shop/fee.go", 4, "Fee"),
     ),
-    "junit": (
-        """
-        Failures (1):
-          JUnit Jupiter:CartTest:Adds up
-            MethodSource [className = 'shop.CartTest', methodName = 'adds', types = '']
-            => java.lang.IllegalStateException: empty
-               shop.Cart.total(Cart.java:9)
-
-        Test run finished after 61 ms
-        [         2 tests successful      ]
-        [         1 tests failed          ]
-        """,
-        ("junit", 2),
-        (None, "CartTest::adds", "IllegalStateException", "empty"),
-        ("Cart.java", 9, "shop.Cart.total"),
-    ),
     "minitest": (
         """
           1) Failure:

@@ -37,12 +37,6 @@ LEFT_OUT = {
     ),
     "norecursedirs": (settings("norecursedirs = old*"), "t/older/test_a.py", "t/test_old.py"),
     "python_files": (settings("python_files = *_spec.py"), "test_a.py", "a_spec.py"),
-    "a recipe's folder": (makefile("test:", "\tpytest -v unit"), "test_a.py", "unit/test_a.py"),
-    "Django's labels": (
-        DJANGO | makefile("test:", "\tpython manage.py test shop"),
-        "shopping/tests.py",
-        "shop/tests.py",
-    ),
     "Jest's pattern": (package("jest --testPathPattern=unit"), "db/a.test.js", "unit/a.test.js"),
     "Vitest's filter": (package("vitest run src/"), "e2e/a.test.js", "src/a.test.js"),
     "Playwright's specs": (
@@ -62,7 +56,6 @@ LEFT_OUT = {
         "b_test.go",
     ),
     "another system": ({"go.mod": ""}, "a_plan9_test.go", "plan9_test.go"),
-    "Go's packages": (makefile("test:", "\tgo test ./a/..."), "b/b_test.go", "a/b/b_test.go"),
     "PHPUnit's suites": (
         {
             "phpunit.xml": "<p><testsuite><directory>./t</directory>"
@@ -127,29 +120,28 @@ def test_the_package_manager_is_the_projects_own(plan, files, line):
 
 
 @pytest.mark.parametrize(
-    ("programs", "line"),
-    [(["tox"], "tox -e py"), (["tox", "pytest"], f"PYTHONPATH=./src {PYTEST} -xq test_a.py")],
+    ("profile", "left_out", "kept"),
+    [
+        ("pytest -v unit", "test_a.py", "unit/test_a.py"),
+        ("python manage.py test shop", "shopping/tests.py", "shop/tests.py"),
+        ("go test ./a/...", "b/b_test.go", "a/b/b_test.go"),
+    ],
 )
-def test_tox_itself_is_started_only_where_nothing_else_has_the_packages(plan, programs, line):
-    files = {"tox.ini": "[testenv]\ncommands = pytest {posargs}", "src/shop.py": ""}
-    assert line_of(plan(files, "test_a.py", programs)) == line
+def test_what_a_profile_leaves_out_stays_out(plan, profile, left_out, kept):
+    planned = plan(DJANGO, f"{left_out},{kept}", profiles={"test": Profile(profile.split())})
+    assert (planned.left_out, len(planned.steps)) == ([left_out], 1)
 
 
 def test_tests_that_a_build_renames_are_all_run(plan, project):
     files = package("tsc && jest") | installed("jest") | {"dist/a.test.js": ""}
     planned = plan(files, "a.test.ts", ask=lambda _: f"{project.root}/dist/a.test.js\n")
-    assert line_of(planned) == "tsc && ./node_modules/.bin/jest --bail"
+    assert line_of(planned) == "npm test -- --bail"
 
 
 @pytest.mark.parametrize(("edited", "runs"), [("shop.py", False), ("examples/blog/app.py", True)])
 def test_an_example_project_runs_only_when_it_is_edited(plan, edited, runs):
     planned = plan({"examples/blog/pytest.ini": ""}, "examples/blog/test_a.py", edited=[edited])
     assert (bool(planned.steps), bool(planned.left_out)) == (runs, not runs)
-
-
-def test_a_just_recipe_is_read(plan):
-    files = {"justfile": 'mark := "fast"\n\ntest *args:\n    uv run pytest -m {{mark}} {{args}}\n'}
-    assert line_of(plan(files, "test_a.py", ["just"])) == "uv run pytest -m fast -xq test_a.py"
 
 
 def test_a_test_profile_comes_first_and_no_other_is_used(plan):
@@ -181,10 +173,7 @@ def test_on_windows_a_command_is_one_that_cmd_takes(plan, monkeypatch, title):
             f"{PYTEST} -q --maxfail=0 --continue-on-collection-errors",
         ),
         ({"tests/test_a.py": CASE}, "python -m unittest discover -s tests"),
-        (
-            DJANGO | makefile("test:", "\tpython manage.py test --failfast shop"),
-            "python manage.py test shop",
-        ),
+        (DJANGO, "python manage.py test"),
     ],
 )
 def test_the_whole_python_suite_runs_to_its_end(project, files, line):

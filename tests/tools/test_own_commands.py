@@ -17,6 +17,8 @@ from tests.tools.layouts import (
     settings,
 )
 
+from forge_analyzers.base.steps import Profile
+
 # The project's files, the tests, and the command.
 NARROWED = {
     "a plain script gets more arguments": (
@@ -29,22 +31,10 @@ NARROWED = {
         "src/a.test.js",
         f"TZ=UTC ./node_modules/.bin/jest {JEST} src/a.test.js",
     ),
-    "a build stays, and a linter and a report go": (
-        package("npm run lint && tsc && jest && codecov", lint="eslint .", pretest="node seed.js")
-        | installed("jest", "tsc"),
-        "a.test.js",
-        f"npm run pretest && ./node_modules/.bin/tsc && ./node_modules/.bin/jest {JEST} a.test.js",
-    ),
-    "a service is stopped again": (
-        package("docker compose up -d && jest && docker compose down") | installed("jest"),
-        "a.test.js",
-        f"docker compose up -d && ./node_modules/.bin/jest {JEST} a.test.js && docker compose down",
-    ),
-    "scripts that call scripts": (
-        package("run-s test:*", **{"test:types": "tsc --noEmit", "test:unit": "vitest --coverage"})
-        | installed("vitest"),
-        "a.test.ts",
-        f"./node_modules/.bin/vitest run {VITEST} a.test.ts",
+    "a script that ends with the runner gets the arguments": (
+        package("npm run lint && tsc && jest", lint="eslint .", pretest="node seed.js"),
+        "a.test.js,b.test.js",
+        f"npm test -- {JEST} a.test.js b.test.js",
     ),
     "a wrapper finds the runner": (
         package("dotenv -e .env.test -- vitest run src") | installed("dotenv", "vitest"),
@@ -67,15 +57,6 @@ NARROWED = {
         "lib/a.test.ts",
         f"npm test -- run {VITEST} lib/a.test.ts",
     ),
-    "a script that hands on to other packages": (
-        package("pnpm -r exec jest"),
-        "lib/a.test.js",
-        "npm test",
-    ),
-    "a runner that forge cannot narrow": (package("ava"), "a.test.js,b.test.js", "npm test"),
-    "a script that needs a shell": (package("jest | tap-spec"), "a.test.js", "npm test"),
-    "a step that needs a shell": (package("rm -f out/* && jest"), "a.test.js", "npm test"),
-    "scripts that go in circles": (package("npm run a", a="npm test"), "a.test.js", "npm test"),
     "npm's placeholder": (
         package('echo "Error: no test specified" && exit 1', **{"test:unit": "jest"}),
         "a.test.js",
@@ -102,11 +83,6 @@ NARROWED = {
         | {"test/a.js": "it('a')", "test/b.js": "it('b')", "test/hooks.js": "init()"},
         "test/a.js",
         "npm test -- --bail test/hooks.js test/a.js",
-    ),
-    "compiled tests": (
-        package("tsc && node --test dist/") | installed("tsc"),
-        "src/a.test.ts",
-        "./node_modules/.bin/tsc && node --test dist/",
     ),
     "node's own runner": (
         package("node --import tsx --test --test-coverage-lines=90 test/*.ts"),
@@ -144,83 +120,15 @@ NARROWED = {
         f"{PYTEST} -xq check_a.py && {PYTEST} -xq '--ignore-glob=check_*.py'"
         " '--ignore-glob=*/check_*.py'",
     ),
-    "a Makefile": (
-        makefile(
-            "PY := python3",
-            "export MODE = test",
-            "test: lint install schema",
-            "\t@echo testing",
-            "\t$(info *** testing ***)",
-            "\tPYTHONPATH=src $(PY) -m coverage run --branch -m pytest \\",
-            "\t  -m 'not live' tests $(ARGS)",
-            "\tcoverage report --fail-under=100",
-            "schema:",
-            "\t./generate",
-        )
-        | {"../bin/python3": ""},
-        "tests/test_a.py",
-        "make schema && MODE=test PYTHONPATH=src python3 -m pytest -m 'not live' -xq"
-        " tests/test_a.py",
-    ),
-    "a Makefile for two languages": (
-        makefile("test: web api", "web:", "\tnpm test", "api:", "\tcd api && pytest --cov api"),
-        "api/test_a.py",
-        f"(cd ./api && {PYTEST} -xq test_a.py)",
-    ),
-    "a Makefile that only make can read": (
-        makefile("test:", "\tpytest $(shell cat list)"),
-        "test_a.py",
-        "make test",
-    ),
     "a Makefile for something else": (
-        makefile("test:", "\tshellcheck *.sh", "clean:", "\trm -r .pytest_cache"),
+        makefile("test:", "\tshellcheck *.sh", "check: lint", "live:", "\tpytest live"),
         "test_a.py",
         f"{PYTEST} -xq test_a.py",
-    ),
-    "a shell script": (
-        makefile("test:", "\t./t.sh") | {"t.sh": '#!/bin/sh\nset -e\nexport A=1\npytest "$@"\n'},
-        "test_a.py",
-        f"A=1 {PYTEST} -xq test_a.py",
-    ),
-    "a shell script by itself": (
-        {"scripts/test.sh": 'cd "$(dirname "$0")/.."\nA=1 pytest\n'},
-        "test_a.py",
-        f"A=1 {PYTEST} -xq test_a.py",
-    ),
-    "tox": (
-        {
-            "tox.ini": """
-                [testenv]
-                setenv =
-                    PYTHONPATH = {toxinidir}/src
-                    COVERAGE_FILE = {envtmpdir}/c
-                commands =
-                    lint: flake8
-                    pytest --basetemp={envtmpdir} --ds=site.test {posargs:tests}
-            """
-        },
-        "tests/test_a.py",
-        f"PYTHONPATH=./src {PYTEST} --ds=site.test -xq tests/test_a.py",
-    ),
-    "PDM's script": (
-        {"pyproject.toml": '[tool.pdm.scripts]\ntest = {cmd = "pytest -W error", env = {A = "1"}}'},
-        "test_a.py",
-        f"A=1 {PYTEST} -W error -xq test_a.py",
     ),
     "unittest in a src layout": (
         {"src/shop/__init__.py": "", "src/shop/test_a.py": CASE},
         "src/shop/test_a.py#Fee",
         "PYTHONPATH=src python -m unittest --failfast shop.test_a.Fee",
-    ),
-    "unittest's discovery": (
-        makefile("test:", "\tpython -m unittest discover -v -s checks -p '*_check.py'"),
-        "checks/a_check.py",
-        "PYTHONPATH=checks python -m unittest -v --failfast a_check",
-    ),
-    "Django's settings module": (
-        DJANGO | makefile("test:", "\t./manage.py test shop -v 2 --settings site.test"),
-        "shop/tests.py#Fee",
-        "python ./manage.py test -v 2 --settings site.test --failfast shop.tests.Fee",
     ),
     "Django with a pytest that cannot run it": (
         DJANGO | {"requirements.txt": "django\npytest\n"},
@@ -231,12 +139,6 @@ NARROWED = {
         DJANGO | {"requirements.txt": "pytest-django\n"} | settings("python_files = tests.py"),
         "shop/tests.py",
         f"{PYTEST} -xq shop/tests.py",
-    ),
-    "Go's tags": (
-        makefile("test:", "\tgo vet ./...", "\tgo test -race -tags db -cover ./...")
-        | {"go.mod": "", "a/a_test.go": "//go:build db && !(slow || e2e)\n\npackage a\n"},
-        "a/a_test.go",
-        "go test -failfast -race -tags db ./a",
     ),
     "a Go test that may skip": (
         {"go.mod": "", "a_test.go": "package a\nfunc TestA(t *testing.T) { t.Skip() }"},
@@ -279,7 +181,7 @@ NARROWED = {
         f"php vendor/bin/phpunit {PHPUNIT} --filter /FeeTest::testFlat/",
     ),
     "Composer's script": (
-        PHP | {"composer.json": '{"scripts": {"test": ["@putenv A=1", "phpunit --group unit"]}}'},
+        PHP | {"composer.json": '{"scripts": {"test": "A=1 phpunit --group unit"}}'},
         "tests/FeeTest.php",
         f"A=1 php vendor/bin/phpunit --group unit {PHPUNIT} --filter /FeeTest::/",
     ),
@@ -289,5 +191,78 @@ NARROWED = {
 @pytest.mark.parametrize("case", NARROWED)
 def test_the_projects_command_is_narrowed(plan, case):
     files, tests, line = NARROWED[case]
-    planned = plan(files, tests)
-    assert (line_of(planned), planned.left_out) == (line, [])
+    planned = plan(files, tests, ["make"])
+    assert (line_of(planned), planned.left_out, planned.run_whole) == (line, [], [])
+
+
+TOX = {"tox.ini": "[testenv]\ncommands = pytest {posargs}"}
+# The project's files, a test, and the command that is run whole.
+WHOLE = {
+    "other packages' scripts": (package("pnpm -r exec jest"), "lib/a.test.js", "npm test"),
+    "a runner that forge cannot narrow": (package("ava"), "a.test.js", "npm test"),
+    "a pipe": (package("jest | tap-spec"), "a.test.js", "npm test"),
+    "a step after the runner": (package("jest && docker compose down"), "a.test.js", "npm test"),
+    "two runners": (package("mocha && jest"), "a.test.js", "npm test"),
+    "another folder": (package("cd web && jest"), "web/a.test.js", "npm test"),
+    "scripts that call scripts": (package("npm run a", a="npm test"), "a.test.js", "npm test"),
+    "compiled tests": (package("tsc && node --test dist/"), "src/a.test.ts", "npm test"),
+    "a step before folders": (package("jest src", pretest="seed"), "src/a.test.js", "npm test"),
+    "Composer's list": (
+        PHP | {"composer.json": '{"scripts": {"test": ["@putenv A=1", "phpunit"]}}'},
+        "tests/FeeTest.php",
+        "composer test",
+    ),
+    "a Makefile": (makefile("test: db", "\tA=1 $(PYTEST) tests"), "tests/test_a.py", "make test"),
+    "a target of targets": (makefile("test: go", "go:", "\tgo test"), "a_test.go", "make test"),
+    "a justfile": ({"justfile": "test *args:\n    pytest {{args}}\n"}, "test_a.py", "just test"),
+    "a shell script": ({"scripts/test.sh": "A=1 pytest\n"}, "test_a.py", "bash scripts/test.sh"),
+    "tox": (TOX, "test_a.py", "tox -e py"),
+    "PDM": ({"pyproject.toml": '[tool.pdm.scripts]\ntest = "pytest"'}, "test_a.py", "pdm run test"),
+}
+
+
+@pytest.mark.parametrize("case", WHOLE)
+def test_what_cannot_take_test_files_is_run_whole(plan, case):
+    files, test, line = WHOLE[case]
+    planned = plan(files, test, ["make", "just", "tox", "pdm"])
+    assert (line_of(planned), planned.left_out, planned.run_whole) == (line, [], [line])
+
+
+def test_a_script_whose_program_is_not_installed_is_passed_over(plan):
+    assert line_of(plan(TOX, "test_a.py")) == f"{PYTEST} -xq test_a.py"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "test", "line"),
+    [
+        (
+            "coverage run --branch -m pytest -m fast t",
+            {},
+            "t/test_a.py",
+            f"{PYTEST} -m fast -xq t/test_a.py",
+        ),
+        (
+            "python -m unittest discover -v -s checks -p *_check.py",
+            {},
+            "checks/a_check.py",
+            "PYTHONPATH=checks python -m unittest -v --failfast a_check",
+        ),
+        (
+            "./manage.py test shop -v 2 --settings site.test",
+            DJANGO,
+            "shop/tests.py#Fee",
+            "python ./manage.py test -v 2 --settings site.test --failfast shop.tests.Fee",
+        ),
+        (
+            "go test -race -tags db -cover ./...",
+            {"go.mod": "", "a/a_test.go": "//go:build db && !(slow || e2e)\n\npackage a\n"},
+            "a/a_test.go",
+            "go test -failfast -race -tags db ./a",
+        ),
+        ("npm run ci", package("ava", ci="jest"), "a.test.js", f"npm run ci -- {JEST} a.test.js"),
+        ("npm test", package("jest"), "test_a.py", f"{PYTEST} -xq test_a.py"),
+        ("make all", {}, "test_a.py", "make all"),
+    ],
+)
+def test_a_profile_is_narrowed_where_it_starts_a_runner(plan, command, files, test, line):
+    assert line_of(plan(files, test, profiles={"test": Profile(command.split())})) == line

@@ -81,7 +81,7 @@ def plan_for(
         # A build may compile the tests into files of other names. With none listed, all are run.
         reached |= listed or files
         found = _complete(project, suite, _narrowed(project, suite, tests, staged))
-        if suite.script and found[-1].argv == suite.script.call:
+        if suite.script and [*found[-1].argv] == [*suite.script.call]:
             run_whole.append(shell_line([Step(suite.script.call, found[-1].folder)]))
         steps += found
     for path in dict.fromkeys(edited):
@@ -212,7 +212,7 @@ def _stages(runner: Command, tests: list[WantedTest]) -> list[list[WantedTest]]:
 def _within_limit(
     project: ProjectFiles, runner: Command, own: OwnCommand, tests: list[WantedTest]
 ) -> list[Step]:
-    """What is too long becomes the first few tests, and then whole files or the whole suite."""
+    """A command that is too long becomes the first few tests, then files or the whole suite."""
 
     def fitting(some: Sequence[WantedTest]) -> list[Step]:
         steps = runner.steps(project, own, some)

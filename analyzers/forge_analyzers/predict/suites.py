@@ -83,7 +83,8 @@ class Suites:
             return Suite(command_of(start.runner), start.own, family)
         script = scripts.manifest_script(self._project, "", argv) or Script(argv)
         programs = {word.rpartition("/")[2] for word in argv}
-        tested = {f for tool in all_tools() if programs & {*tool.programs} for f in tool.families}
+        named = [tool for tool in all_tools() if programs.intersection(tool.programs)]
+        tested = {name for tool in named for name in tool.families}
         if tested and family not in tested and not scripts.mentions_runner(script.text, family):
             return None
         return _of_script(script, "", family)

@@ -7,7 +7,7 @@ from forge_analyzers.runners.shell import Simple, bare_name, commands_in
 
 TEST_FILE = r"(?:^|[/.])(?:tests?|specs?)(?:[/._]|$)|_(?:test|spec)\.|::"
 
-# They may print a failure, but only one that they found in a file.
+# These programs may print a failure, but only one that they found in a file.
 _NOT_CHECKS = frozenset(
     "awk cat cd chmod cp curl cut date diff du echo exit export false file find gh git grep head"
     " jq kill less ln ls mkdir more mv nl patch pip pip3 popd printf ps pushd pwd rg rm sed set"
@@ -20,6 +20,7 @@ _PASSES_ALL_ON = ("tee", "cat", "less", "more", "nl", "tr", "out-string", "tee-o
 
 
 def is_check(command: Simple) -> bool:
+    """Whether it may test, build or lint, as any program may that is not known to do otherwise."""
     return bool(command.words) and command.program not in _NOT_CHECKS
 
 
@@ -44,7 +45,7 @@ def program_of(words: list[str]) -> tuple[str, list[str]]:
 
 
 def folders_entered(line: str) -> list[str]:
-    """For `cd web && npm test`, "web"."""
+    """The folders that the line enters before its first check: "web" for `cd web && npm test`."""
     before = takewhile(lambda command: not is_check(command), commands_in(line))
     return [c.words[1] for c in before if c.program in ("cd", "pushd") and len(c.words) == 2]
 
@@ -67,7 +68,7 @@ def output_file(line: str) -> str | None:
 
 
 def appends_output(line: str) -> bool:
-    """Whether that file keeps what it held before the line."""
+    """Whether the file that gets the last check's output keeps what it held before."""
     name = output_file(line)
     writers = [command for command in commands_in(line) if name in command.writes]
     return bool(writers) and all(command.appends for command in writers)

@@ -1,4 +1,4 @@
-"""What a shell line does to files after its tests, as `git stash; pytest; git stash pop` does."""
+"""The files that a shell line edits after its tests, as in `git stash; pytest; git stash pop`."""
 
 import re
 
@@ -21,7 +21,7 @@ _ONLY_LOOKS = r"--(?:check|diff|dry-run)|\w+:check"
 
 
 def written_after_tests(line: str) -> list[str]:
-    """The paths as the line writes them; `ANY_FILE` where it does not say which."""
+    """The edited paths, spelled as in the line; `ANY_FILE` where the line does not say which."""
     commands = commands_in(line)
     checks = [n for n, command in enumerate(commands) if is_check(command)]
     testing = [n for n in checks if _runs_tests(commands[n])] or checks[-1:]

@@ -20,7 +20,7 @@ _HEAD = 16_384  # characters in which a report shows its format
 
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
-    """Consumes `chunks` to the end, whatever they hold."""
+    """Reads a log or an XML report. It consumes `chunks` to the end, whatever they hold."""
     return _read(webencodings.iter_decode(chunks, "utf-8")[0])
 
 
@@ -87,7 +87,7 @@ if TYPE_CHECKING:
 
 
 def _weigh(readers: list[LogReader], excerpt: LogExcerpt, job: Job) -> tuple[Reading, int]:
-    """Also gives the position of the last summary.
+    """One reading from the readers, the CI service and the fallback, and where its summary is.
 
     A runner's own verdict outranks errors that its tests may merely have printed.
     """

@@ -26,7 +26,14 @@ _RECIPE_FILES = {
     "just": ("justfile", "Justfile", ".justfile"),
 }
 _RECIPE_NAMES = ("test", "tests", "test-unit", "unit-test", "unittest", "check")
-_SHELL_SCRIPTS = "scripts/test.sh scripts/test script/test test.sh run_tests.sh run-tests.sh"
+_SHELL_SCRIPTS = (
+    "scripts/test.sh",
+    "scripts/test",
+    "script/test",
+    "test.sh",
+    "run_tests.sh",
+    "run-tests.sh",
+)
 # A call, and where Python's tools declare it: a file, the keys of a table, and an entry.
 _PYTHON_TASKS = (
     ("pdm run test", "pyproject.toml tool pdm scripts test"),
@@ -75,10 +82,10 @@ def test_scripts(project: ProjectFiles, folder: str, family: str) -> Iterator[Sc
                 yield script
     for program, files in _RECIPE_FILES.items():
         text = next(filter(None, (project.text(folder + file) for file in files)), "")
-        name = next((name for name in _RECIPE_NAMES if _has_recipe(text, name)), None)
-        if name and mentions_runner(text, family) and on_path(program):
-            yield Script([program, name])
-    for file in _SHELL_SCRIPTS.split():
+        recipe = next((name for name in _RECIPE_NAMES if _recipe_tests(text, name, family)), None)
+        if recipe and on_path(program):
+            yield Script([program, recipe])
+    for file in _SHELL_SCRIPTS:
         text = project.text(folder + file)
         is_shell = file.endswith(".sh") or re.match(r"#!.*\b(?:ba)?sh\b", text)
         if is_shell and mentions_runner(text, family):
@@ -99,7 +106,7 @@ def manifest_script(project: ProjectFiles, folder: str, call: Sequence[str]) -> 
     if re.fullmatch(_PLACEHOLDER, text):
         return None
     if program == "composer":  # which would give arguments to each of a script's commands
-        return Script(call, text.removeprefix("@"))
+        return Script(call, text.replace("@php ", "php "))
     # `pnpm test` would take the arguments for options of its own.
     with_arguments = [*call, "--"] if program == "npm" else [program, "run", name]
     return Script(call, text, with_arguments, f"pre{name}" in scripts)
@@ -173,10 +180,17 @@ def _program(word: str) -> str:
     return re.sub(r"\.(?:[cm]?js|exe|cmd|phar)$", "", word.rpartition("/")[2])
 
 
-def _has_recipe(text: str, name: str) -> bool:
-    """Make lists several targets before the colon, and just lists a recipe's parameters."""
-    heading = rf"(?m)^@?(?:[\w-]++ )*{name}(?: [^:\n]*+)?:(?!=)"
-    return name in text and bool(re.search(heading, text))
+def _recipe_tests(text: str, name: str, family: str) -> bool:
+    """Whether the recipe names one of the family's runners, or only calls others and the file does.
+
+    Make lists several targets before the colon, and just lists a recipe's parameters.
+    """
+    recipe = rf"(?m)^@?(?:[\w-]++ )*{name}(?: [^:\n]*+)?:(?!=).*+((?:\n[ \t].*+)*+)"
+    found = re.search(recipe, text) if name in text else None
+    if not found:
+        return False
+    # In lower case, `$(PYTEST)` and `$(GO) test` name a runner too.
+    return mentions_runner(found[1].lower() if found[1] or name == "check" else text, family)
 
 
 def _python_tasks(project: ProjectFiles, folder: str) -> Iterator[Script]:

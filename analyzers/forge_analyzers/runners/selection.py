@@ -21,10 +21,10 @@ _PARTIAL_SCRIPT = r"tests?[:_-](?:unit|fast|quick|smoke|e2e|int\w*|changed|affec
 class _Request(NamedTuple):
     """What one check's arguments ask for."""
 
-    targets: list[str]
-    filters: list[str]
+    targets: list[str]  # files, folders and tests by name
+    filters: list[str]  # patterns for the names of the tests to run
     excluded: list[str]
-    narrowings: list[str]
+    narrowings: list[str]  # options that leave tests out by something other than their names
     is_partial: bool  # for a reason that hides no test which failed before
     subfolders: str
 
@@ -46,7 +46,7 @@ def narrowings(line: str) -> set[str]:
 
 
 def picks_tests(line: str) -> bool:
-    """Whether it may leave out some tests of the files that it runs."""
+    """Whether the line may leave out some tests of the files that it runs."""
     return any(
         request.filters
         or request.narrowings
@@ -58,7 +58,7 @@ def picks_tests(line: str) -> bool:
 
 
 def names_no_tests(line: str) -> bool:
-    """Whether it leaves the choice of tests to the project's settings."""
+    """Whether the line leaves the choice of tests to the project's settings."""
     return not picks_tests(line) and not any(
         request.excluded
         or set(request.targets) - {f".{request.subfolders}"}
@@ -83,6 +83,7 @@ def asks_for_tests(line: str) -> bool:
 
 
 def stops_early(line: str) -> bool:
+    """Whether the line asks a runner to stop at a failure."""
     for program, words in calls_in(line):
         options = "|".join(_arguments_of(program).fail_fast)
         pattern = rf"(?:{options})(?:=[1-9]\d*|=true)?"
@@ -97,7 +98,7 @@ def keeps_going(line: str) -> bool:
 
 
 def is_dry_run(line: str) -> bool:
-    """Whether each of its runners only lists tests, or is asked for none."""
+    """Whether each runner of the line only lists tests, or is asked for none."""
     testing = [call for call in calls_in(line) if may_run_tests(*call)]
     return bool(testing) and all(
         any(re.fullmatch(dry, word) for dry in _arguments_of(program).dry_runs for word in words)
@@ -134,7 +135,7 @@ def _requests(line: str) -> list[_Request]:
 
 
 def may_run_tests(program: str, arguments: list[str]) -> bool:
-    """By its name, or by a word such as `test` among its arguments."""
+    """Whether a program's name, or a word such as `test` among its arguments, suggests tests."""
     if (tool_called(program) or Tool()).kind == "linter":
         return False
     runners = {tool.name for tool in all_tools() if tool.name in tool.arguments.subcommands}

@@ -1,13 +1,36 @@
-"""A shell line taken apart into its simple commands. Hooks import this, so it stays light."""
+"""A shell line taken apart into its simple commands, once. Hooks import this, so it stays light.
+
+There are two stages. A shell's grammar splits the line, and only `split_posix` and its helpers know
+that grammar. Then the launchers, such as `timeout 60` or `uv run`, are peeled off each command.
+"""
 
 import re
+from functools import cache
 
 MAX_CHARACTERS = 10_000
 
-_WRAPPERS = frozenset(
-    "env time timeout nice nohup sudo command exec npx bunx uv uvx poetry pipenv bundle run"
-    " do then else elif if while until".split()
-)
+# Programs that start another, each with those of its options that take the next word as a value.
+_LAUNCHERS = {
+    "env": "-u --unset -C --chdir",
+    "time": "-f --format -o --output",
+    "timeout": "-s --signal -k --kill-after",
+    "nice": "-n --adjustment",
+    "nohup": "",
+    "sudo": "-u --user -g --group",
+    "command": "",
+    "exec": "-a",
+    "npx": "-p --package",
+    "bunx": "-p --package",
+    "uv": "--extra --group --only-group --no-group --with --with-editable --with-requirements"
+    " --package -p --python --env-file",
+    "uvx": "--from --with -p --python",
+    "poetry": "",
+    "pipenv": "",
+    "bundle": "",
+}
+# Words that may stand before the program: a launcher's subcommand, and the shell's keywords.
+_LEADING_WORDS = ("run", "do", "then", "else", "elif", "if", "while", "until", "{", "}")
+_ASSIGNMENT_OPTION_OR_NUMBER = r"\w+=|-|\d[\d.]*\w?$"
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _QUOTED_OR_COMMENT = r"""('[^']*+'?|"(?:\\.|[^"\\])*+"?|\\.)|(?<![^\s;])#.*+"""
 _OPERATOR_CHARACTERS = "();<>|&\n"
@@ -30,14 +53,27 @@ class Simple:
         return self.words[0] if self.words else ""
 
 
+@cache
 def commands_in(line: str) -> list[Simple]:
-    """In their order, with those of `sh -c '...'` in its place."""
+    """In their order, with those of `sh -c '...'` in its place. Callers share the result."""
+    return _commands(line[:MAX_CHARACTERS])
+
+
+def runs_in_background(line: str) -> bool:
+    """Whether the line starts something with `&`, and does not wait for it."""
+    commands = commands_in(line)
+    waits = any(command.program == "wait" for command in commands)
+    return not waits and any(command.joint == "&" for command in commands)
+
+
+def bare_name(program: str) -> str:
+    return program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def _commands(line: str) -> list[Simple]:
     commands = []
-    for command in split_posix(line[:MAX_CHARACTERS]):
-        words = command.words
-        start = next((n for n, word in enumerate(words) if not _wraps(word)), len(words))
-        command.wrappers = words[:start]
-        command.words = [bare_name(words[start]), *words[start + 1 :]] if words[start:] else []
+    for command in split_posix(line):
+        _peel_launchers(command)
         if command.program in _SHELLS and command.words[1:2] in (["-c"], ["-lc"], ["-ec"]):
             commands += _inside(command)
         elif command.program or command.writes:
@@ -45,22 +81,29 @@ def commands_in(line: str) -> list[Simple]:
     return commands
 
 
-def runs_in_background(line: str) -> bool:
-    """Whether the line starts something with `&`, and does not wait for it."""
-    bare = re.sub(r"""'[^']*+'|"[^"]*+\"""", "", line[:MAX_CHARACTERS])
-    return bool(re.search(r"(?<![&>|])&(?![&>])", bare)) and not re.search(r"\bwait\b", bare)
-
-
-def bare_name(program: str) -> str:
-    return program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+def _peel_launchers(command: Simple) -> None:
+    """Moves what stands before the program from the command's words to its wrappers."""
+    words, start = command.words, 0
+    valued_options: list[str] = []
+    while start < len(words):
+        word = words[start]
+        if word in valued_options:
+            start += 1
+        elif bare_name(word) in _LAUNCHERS:
+            valued_options = _LAUNCHERS[bare_name(word)].split()
+        elif word not in _LEADING_WORDS and not re.match(_ASSIGNMENT_OPTION_OR_NUMBER, word):
+            break
+        start += 1
+    command.wrappers = words[:start]
+    command.words = [bare_name(words[start]), *words[start + 1 :]] if words[start:] else []
 
 
 def _inside(shell: Simple) -> list[Simple]:
-    inner = commands_in(" ".join(shell.words[2:3]))
+    inner = _commands(" ".join(shell.words[2:3]))
     for command in inner:
         command.wrappers = shell.wrappers + command.wrappers
     if inner:
-        inner[-1].joint = shell.joint
+        inner[-1].joint = shell.joint or inner[-1].joint
         inner[-1].writes += shell.writes
         inner[-1].muted += shell.muted
         if not inner[-1].output:
@@ -68,11 +111,8 @@ def _inside(shell: Simple) -> list[Simple]:
     return inner
 
 
-def _wraps(word: str) -> bool:
-    return bare_name(word) in _WRAPPERS or bool(re.match(r"\w+=|-|\d+\w?$|[{}]$", word))
-
-
 def split_posix(line: str) -> list[Simple]:
+    """The commands of a line for sh, bash or zsh, each with its words as they are written."""
     import shlex
 
     line = _without_documents(line)

@@ -51,6 +51,8 @@ def report(ran: "Ran") -> None:
 
 
 def report_plan(plan: "TestSteps") -> None:
+    for line in plan.run_whole:
+        _say(f"`{line}` runs whole; to narrow it, put its runner's command in a profile named test")
     if plan.left_out:
         _say(f"not run, as the project's own command leaves them out: {listed(plan.left_out)}")
     if plan.unrunnable:

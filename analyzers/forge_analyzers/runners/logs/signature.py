@@ -18,7 +18,7 @@ _UNTYPED = "error"
 
 
 def conclude(readers: Sequence[LogReader]) -> Reading:
-    """The first of the readers names the run."""
+    """One reading from all that the readers saw. The first of them names the run."""
     tally = LogReader()
     problems = [problem for reader in readers for problem in _with_unexplained(reader)]
     for reader in readers:
@@ -67,7 +67,7 @@ def conclude(readers: Sequence[LogReader]) -> Reading:
 
 
 def digest(parts: Iterable[str]) -> str:
-    """Neither order nor repetition matters."""
+    """A short hash of the parts, whatever their order and however often one is repeated."""
     text = "\n".join([str(VERSION), *sorted(set(parts))])
     return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 

@@ -24,6 +24,7 @@ __all__ = [
 _MODULES = {
     "pytest": "pytest",
     "unittest": "unittest",
+    "sympy": "sympy",
     "jest": "jest",
     "vitest": "vitest",
     "mocha": "mocha",
@@ -59,7 +60,7 @@ _FAMILY_MODULES = {
     "php": "phpunit",
 }
 # For each family, the words by which a project's script starts a runner that forge can narrow.
-SPELLINGS = {
+SPELLINGS: dict[str, dict[str, tuple[str, ...]]] = {
     "python": {
         "pytest": ("pytest", "py.test"),
         "unittest": ("unittest", "manage.py test", "django-admin test", "django test"),

@@ -174,7 +174,7 @@ def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
 
 
 def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """One for each set of features, as a feature can also take a test away."""
+    """One step for each set of features, as a feature can also take a test away."""
     groups: dict[tuple[str, ...], list[WantedTest]] = {}
     for test in tests:
         groups.setdefault(_missing_features(project, own, *test), []).append(test)
@@ -182,7 +182,7 @@ def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) 
 
 
 def _doctests(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """A filter or a target leaves them out, and they are named by their lines."""
+    """A step for the doctests, which a filter or a target would leave out."""
     options = _own_options(own)
     if "nextest" in own.start or _OPTIONS.has(options, _TARGETS):
         return []
@@ -209,7 +209,7 @@ def _step(
 
 
 def _own_options(own: OwnCommand) -> list[str]:
-    """Those for cargo. What follows `--` is for the test harness."""
+    """The options for cargo itself. What follows `--` is for the test harness."""
     return [*own.arguments[: (*own.arguments, "--").index("--")]]
 
 

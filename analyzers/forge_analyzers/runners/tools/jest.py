@@ -110,7 +110,7 @@ _OPTIONS = Options(
     " --detectOpenHandles --no-cache --watch --watchAll --colors --runTestsByPath",
 )
 _PATTERNS = "--testPathPattern --testPathPatterns"
-_NOT_FOR_A_PART = "--watch --watchAll --coverage --collectCoverage --shard -o --onlyChanged"
+_WHOLE_SUITE_OPTIONS = "--watch --watchAll --coverage --collectCoverage --shard -o --onlyChanged"
 _WATCHING = ("react-scripts test", "craco test", "react-app-rewired test")
 
 
@@ -132,7 +132,7 @@ def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
 def _own_words(own: OwnCommand, arguments: Sequence[str]) -> list[str]:
     watches = " ".join(own.start).endswith(_WATCHING)
     once = ["--watchAll=false"] if watches else []
-    return [*start_of(own, "jest"), *_OPTIONS.without(arguments, _NOT_FOR_A_PART), *once]
+    return [*start_of(own, "jest"), *_OPTIONS.without(arguments, _WHOLE_SUITE_OPTIONS), *once]
 
 
 def _listing(own: OwnCommand) -> Step:
@@ -167,13 +167,8 @@ JEST = Tool(
         settings=("-c", "--config"),
         fail_fast=("--bail", "-b"),
         narrowers=(
-            "-o",
-            "--onlyChanged",
-            "--changedSince",
-            "--shard",
-            "--selectProjects",
-            "--findRelatedTests",
-            "--testPathIgnorePatterns",
+            *("-o", "--onlyChanged", "--changedSince", "--findRelatedTests"),
+            *("--shard", "--selectProjects", "--testPathIgnorePatterns"),
         ),
         reruns=("--onlyFailures",),
     ),

@@ -148,12 +148,8 @@ MAVEN = Tool(
     families=("jvm",),
     programs=("mvn", "mvnw"),
     cues=(
-        "Tests run: ",
-        "<<< ",
-        "[ERROR] Failures:",
-        "[ERROR] Errors:",
-        "] BUILD FAILURE",
-        " T E S T S",
+        *(" T E S T S", "Tests run: ", "<<< "),
+        *("[ERROR] Failures:", "[ERROR] Errors:", "] BUILD FAILURE"),
     ),
     reader=Maven,
     arguments=Arguments(

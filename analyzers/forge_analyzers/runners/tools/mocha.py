@@ -131,7 +131,7 @@ def _specs(own: OwnCommand) -> list[str]:
 
 
 def _set_up_files(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[str]:
-    """Those that the project's command loads with the tests, for their root hooks and globals."""
+    """The files that the project loads with the tests, for their root hooks and globals."""
     if not own.start:
         return []
     named = [spec for spec in _specs(own) if re.fullmatch(r"[\w./-]+\.[cm]?[jt]s", spec)]
@@ -185,16 +185,7 @@ MOCHA = Tool(
         settings=("-r", "--require", "--config", "--jobs"),
         fail_fast=("--bail", "-b"),
         fail_fast_settings=dict.fromkeys(
-            (
-                ".mocharc.json",
-                ".mocharc.jsonc",
-                ".mocharc.yml",
-                ".mocharc.yaml",
-                ".mocharc.js",
-                ".mocharc.cjs",
-                "package.json",
-            ),
-            r"""\bbail["']?: *true|--bail\b""",
+            (*_SETTINGS, "package.json"), r"""\bbail["']?: *true|--bail\b"""
         ),
         dry_runs=("--dry-run",),
         variables=("MOCHA_OPTIONS",),

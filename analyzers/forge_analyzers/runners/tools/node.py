@@ -273,7 +273,7 @@ _OPTIONS = Options(
     switches="--experimental-test-* --experimental-strip-types --no-warnings --watch"
     " --enable-source-maps --test-force-exit --test-only",
 )
-_NOT_FOR_A_PART = "--watch --experimental-test-coverage --test-coverage-* --test-shard"
+_WHOLE_SUITE_OPTIONS = "--watch --experimental-test-coverage --test-coverage-* --test-shard"
 
 
 def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
@@ -292,7 +292,7 @@ def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) 
         files = files_of(tests)
     loader = ["--import=tsx"] if project.says(own.folder + "package.json", '"tsx"') else []
     start = start_of(own, "node", *loader, "--test")
-    words = _OPTIONS.without([*start, *_OPTIONS.options(own.arguments)], _NOT_FOR_A_PART)
+    words = _OPTIONS.without([*start, *_OPTIONS.options(own.arguments)], _WHOLE_SUITE_OPTIONS)
     return [own.step(*words, *files)]
 
 

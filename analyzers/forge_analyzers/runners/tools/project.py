@@ -98,12 +98,12 @@ def _parsed(path: str, text: str) -> object:
 
 
 def files_of(tests: Sequence[WantedTest]) -> list[str]:
-    """As arguments, which no runner may take for options."""
+    """The tests' files, spelled so that no runner takes one for an option."""
     return [f"./{path}" if path[0] in "-@" else path for path in dict(tests)]
 
 
 def names_of(tests: Sequence[WantedTest]) -> list[str]:
-    """None at all if a whole file is wanted, as a filter would leave its tests out."""
+    """The tests' names. Empty if a whole file is wanted, as a filter would leave its tests out."""
     names = [name for _, name in tests if name]
     return [*dict.fromkeys(names)] if len(names) == len(tests) else []
 
@@ -119,7 +119,7 @@ def without_tool_environments(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def belongs_to_a_tool(environment: str) -> bool:
-    """Whether pre-commit, prek, pipx or `uv tool` made it."""
+    """Whether pre-commit, prek, pipx or `uv tool` made this virtual environment."""
     if re.search(r"/py_env-[^/]*$|/prek/hooks/[^/]*$", environment.replace(os.sep, "/")):
         return True
     receipts = (os.path.join(environment, n) for n in ("pipx_metadata.json", "uv-receipt.toml"))
@@ -127,7 +127,7 @@ def belongs_to_a_tool(environment: str) -> bool:
 
 
 def on_path(name: str) -> str | None:
-    """Its folder. `shutil.which` would cost a pre-edit hook more to import than all the rest."""
+    """The folder on PATH that holds a program. `shutil.which` is too slow to import in a hook."""
     files = [f"{name}.exe", f"{name}.cmd"] if os.name == "nt" else [name]
     holding = (f for f in os.get_exec_path() for n in files if os.path.isfile(os.path.join(f, n)))
     return next((f for f in holding if not belongs_to_a_tool(os.path.dirname(f))), None)

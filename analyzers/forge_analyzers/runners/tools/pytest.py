@@ -247,7 +247,7 @@ def _may_be_same(entry: Problem, report: Problem) -> bool:
 def _request_report(
     argv: Sequence[str], folders: Sequence[str], env: Mapping[str, str], report: str
 ) -> list[str] | None:
-    """Asking has no other effect on the run. A user's own request stands."""
+    """The same command with `--junitxml`. None if the user already asks for a report."""
     names = [os.path.basename(word).removesuffix(".exe") for word in argv[:4]]
     if "pytest" not in names or names[0] in ("docker", "podman", "ssh", "echo", "which", "pip"):
         return None
@@ -346,7 +346,7 @@ def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) 
 
 
 def _doctests(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """The project's command without its test files."""
+    """The project's command without its test files, which leaves its doctests."""
     settings = _settings(project, own)
     wanted = _OPTIONS.has(_all_arguments(project, own), "--doctest-modules --doctest-glob")
     if not wanted:
@@ -366,7 +366,7 @@ def _whole(project: ProjectFiles, own: OwnCommand) -> list[str]:
 
 
 def _with_options(project: ProjectFiles, own: OwnCommand, options: Sequence[str]) -> list[str]:
-    """With no coverage, whose floor only the whole suite reaches."""
+    """pytest with these options and no coverage, whose floor only the whole suite reaches."""
     start = without_coverage(own.start or ["pytest"])
     if start == ["pytest"]:
         start = ["python", "-m", "pytest"]

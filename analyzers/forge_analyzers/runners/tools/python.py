@@ -185,7 +185,7 @@ def _is_in(root: str, path: str) -> bool:
 
 
 def _own_python(project: ProjectFiles, folder: str) -> str | None:
-    """The nearest, unless a nearer lock file says that its folder has another."""
+    """The nearest environment's Python, unless a nearer lock file calls for another."""
     python = project.program(folder, *_INTERPRETERS)
     locked = next(project.holding(folder, *_MANAGERS), None)
     if python and locked is not None and _manager(project, folder):
@@ -227,7 +227,7 @@ def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
 
 
 def _pytest_home(project: ProjectFiles, path: str) -> str:
-    """Where its settings are, as a workspace keeps those at its root."""
+    """The folder with pytest's settings, which a workspace keeps at its root."""
     for folder in folders_above(path):
         if pytest_settings_in(project, folder) or project.has(folder + "pytest.ini"):
             return folder

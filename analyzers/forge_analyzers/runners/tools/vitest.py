@@ -102,7 +102,13 @@ _OPTIONS = Options(
     switches="--run --watch -w --coverage --globals --silent --passWithNoTests --ui --dom",
     subcommands="run watch dev",
 )
-_NOT_FOR_A_PART = "--run --watch -w --ui --coverage* --shard --changed --bail --passWithNoTests"
+_SETTINGS = (
+    *(f"vitest.config.{ending}" for ending in ("ts", "js", "mts", "mjs")),
+    *("vite.config.ts", "vite.config.js", "package.json"),
+)
+_WHOLE_SUITE_OPTIONS = (
+    "--run --watch -w --ui --coverage* --shard --changed --bail --passWithNoTests"
+)
 
 
 def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
@@ -112,7 +118,7 @@ def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
 
 
 def _own_options(own: OwnCommand) -> list[str]:
-    return _OPTIONS.without(_OPTIONS.options(own.arguments), _NOT_FOR_A_PART)
+    return _OPTIONS.without(_OPTIONS.options(own.arguments), _WHOLE_SUITE_OPTIONS)
 
 
 def _listing(own: OwnCommand) -> Step:
@@ -146,18 +152,7 @@ VITEST = Tool(
         excluders=("--exclude",),
         settings=("-c", "--config"),
         fail_fast=("--bail",),
-        fail_fast_settings=dict.fromkeys(
-            (
-                "vitest.config.ts",
-                "vitest.config.js",
-                "vitest.config.mts",
-                "vitest.config.mjs",
-                "vite.config.ts",
-                "vite.config.js",
-                "package.json",
-            ),
-            r"\bbail[:= ]+[1-9]",
-        ),
+        fail_fast_settings=dict.fromkeys(_SETTINGS, r"\bbail[:= ]+[1-9]"),
         narrowers=("--changed", "--shard", "--project"),
     ),
     command=Command(_steps, includes=_includes, listing=_listing, in_environment=in_environment),
