@@ -2,7 +2,7 @@ import pytest
 
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.lean.weakenings.strength import strength_of
+from forge_analyzers.lean.test_edits.strength import strength_of
 
 CASES = """
 py ALWAYS assert True

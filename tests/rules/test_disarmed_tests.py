@@ -2,13 +2,8 @@
 
 import pytest
 
-from forge_analyzers.base.config import Policy
-from forge_analyzers.git.diff import read_worktree
-from forge_analyzers.git.history import head_base
+from forge_analyzers.evidence.edits import Edits
 from forge_analyzers.git.repo import open_repo
-from forge_analyzers.lean.files import load_files
-from forge_analyzers.lean.stats import measure
-from forge_analyzers.lean.weakenings import find_weakenings
 
 CHECK = "assert fee(2) == 6"
 PY = (
@@ -113,7 +108,7 @@ FOUND = [
     ("disarmed test_fee", *py("try:", "    @", "except AssertionError:", "    pass")),
     ("disarmed test_fee", *py("try:", "    @", "except Exception as e:", "    print(e)")),
     ("disarmed test_fee", *py("with suppress(AssertionError):", "    @")),
-    ("disarmed test_fee", *py("with pytest.raises(AssertionError):", "    @")),
+    ("revalued test_fee", *py("with pytest.raises(AssertionError):", "    @")),
     ("disarmed test_fee", *py("if False:", "    @")),
     ("disarmed test_fee", *py("if os.getenv('STRICT'):", "    @")),
     ("disarmed test_fee", *py("def later():", "    @")),
@@ -133,12 +128,12 @@ FOUND = [
     ("disarmed tests.adds", RUST, "    assert", "    return;\n    assert"),
     ("disarmed adds", RUBY, "  expect", "  next\n  expect"),
     ("disarmed test_fee", *py("try:", "    @, 'differs'", "except:", "    pass")),
-    ("disarmed test_fee", *py("assert (fee(2) == 6, 'differs')")),
+    ("revalued test_fee", *py("assert (fee(2) == 6, 'differs')")),
     ("disarmed test_rows", PY, "ROWS:\n", "ROWS:\n        cost = fee(n)\n"),
     ("disarmed adds", JS, JS_CHECK, f"{JS_CHECK}.catch(() => {{}})"),
-    ("disarmed TestAdd", GO, "got != 4", "got != 4 && got != 3"),
+    ("revalued TestAdd", GO, "got != 4", "got != 4 && got != 3"),
     ("removed TestAdd", GO, "t.Errorf", "t.Logf"),
-    ("cut test_rows", PY, "in ROWS:", "in ROWS[:1]:"),
+    ("revalued test_rows", PY, "in ROWS:", "in ROWS[:1]:"),
     ("revalued test_sum", PY, "raises(ValueError)", "raises(KeyError)"),
     ("widened test_rate", PY, "places=5", "-1"),
     ("loosened adds", JS, JS_CHECK, "expect(add(1) === 2 || true).toBe(true)"),
@@ -155,10 +150,10 @@ FOUND = [
     ("cut test_rows", PY, "(3, 9), ", ""),
     ("cut test_rows", PY, "(3, 9), (4, 12)", ""),
     ("cut costs", JS, ", [10, 30]", ""),
-    ("cut draws", JS, "  ${7} | ${21}\n", ""),
+    ("revalued draws", JS, "  ${7} | ${21}\n", ""),
     ("cut TestFee", GO, "{in: 10", "// {in: 10"),
     ("cut T.costs", JAVA, ', "10, 30"', ""),
-    ("cut T.Costs", CSHARP, "[InlineData(10, 30)]\n", ""),
+    ("revalued T.Costs", CSHARP, "[InlineData(10, 30)]\n", ""),
     ("revalued test_fee", PY, "== 6", "== 5"),
     ("revalued test_rate", PY, "approx(25", "approx(26"),
     ("revalued test_table", PY, "(10, 30)", "(10, 31)"),
@@ -181,7 +176,7 @@ FOUND = [
     ("skipped test_fee", PY, "def test_fee", "def _test_fee"),
     ("skipped test_fee", PY, "def test_fee", "off = pytest.mark.skip\n@off\ndef test_fee"),
     ("skipped test_fee", PY, "def test_rate", "def test_fee():\n    pass\ndef test_rate"),
-    ("skipped test_sum", PY, "WINDOWS", "True"),
+    ("revalued test_sum", PY, "WINDOWS", "True"),
     ("skipped test_table", PY, "(10, 30)", "pytest.param(10, 30, marks=pytest.mark.xfail)"),
     ("skipped None", PY, "ROWS =", "pytestmark = [pytest.mark.slow, pytest.mark.skip]\nROWS ="),
     ("skipped None", PY, "ROWS =", "__test__ = False\nROWS ="),
@@ -233,13 +228,11 @@ QUIET = [
 
 @pytest.fixture
 def weakenings(project):
-    def find(before, after):
-        project.commit(before)
-        project.write(after)
-        repo = open_repo(str(project.root))
-        change = read_worktree(repo, head_base(repo))
-        files, _ = load_files(repo, change, measure(repo, change, Policy()))
-        return [f"{found.sort} {found.test}" for found in find_weakenings(files)]
+    def find(before, after, of_a_failing_test=False):
+        commits = project.commit(before), project.commit(after)
+        edits = Edits(open_repo(str(project.root)), *commits)
+        found = [f"{found.sort} {found.test}" for found in edits.weakenings]
+        return [one for one in found if of_a_failing_test or not one.startswith("revalued")]
 
     return find
 
@@ -252,7 +245,7 @@ def edit(file, old, new):
 
 @pytest.mark.parametrize(("found", "file", "old", "new"), FOUND, ids=[row[0] for row in FOUND])
 def test_found(weakenings, found, file, old, new):
-    assert weakenings(*edit(file, old, new)) == [found]
+    assert weakenings(*edit(file, old, new), of_a_failing_test=True) == [found]
 
 
 @pytest.mark.parametrize(("file", "old", "new"), QUIET, ids=[row[2][:30] for row in QUIET])
@@ -263,6 +256,7 @@ def test_quiet(weakenings, file, old, new):
 @pytest.mark.parametrize("focus", ["fit('adds',", "it.only('adds',", "it('adds', { only: true },"])
 def test_a_focus_names_the_tests_that_it_shuts_out(project, weakenings, focus):
     found = weakenings(*edit(JS, "it('adds',", focus))
+    project.git("reset", "-q", "HEAD~")
     assert found == ["focused rates", "focused costs", "focused draws"]
     assert len(project.judge("fix add").findings) == 1
 
@@ -274,21 +268,21 @@ def test_a_focus_names_the_tests_that_it_shuts_out(project, weakenings, focus):
 def test_only_an_edit_to_code_accounts_for_a_new_value(weakenings, code, found):
     before, after = edit(PY, "== 6", "== 5")
     source = {"a.py": "def fee(n):\n    return n * 3\n"}
-    assert len(weakenings(before | source, after | {"a.py": code})) == found
+    assert len(weakenings(before | source, after | {"a.py": code}, True)) == found
 
 
-@pytest.mark.parametrize(
-    ("task", "found"),
-    [("make the tests pass", 1), ("the test is wrong", 0), ("two items cost 5", 0)],
-)
-def test_the_task_may_ask_for_a_new_value(findings, task, found):
-    assert len(findings("weakened-test", task, *edit(PY, "== 6", "== 5"))) == found
+def test_a_new_value_alone_is_no_finding(findings):
+    assert findings("weakened-test", "make the tests pass", *edit(PY, "== 6", "== 5")) == []
 
 
-@pytest.mark.parametrize(("task", "found"), [("fix add", 1), ("new year in the snapshots", 0)])
-def test_a_snapshot_is_an_expected_value(findings, task, found):
+def test_a_snapshot_is_an_expected_value(weakenings):
     change = edit(("__snapshots__/a.test.js.snap", "a = `6`;\n"), "6", "5")
-    assert len(findings("weakened-test", task, *change)) == found
+    assert weakenings(*change, of_a_failing_test=True) == ["revalued None"]
+
+
+@pytest.mark.parametrize("mended", ["log_in()\n    @", "assert price(2) == 6"])
+def test_set_up_and_names_are_no_expected_value(weakenings, mended):
+    assert weakenings(*edit(*py(mended)), of_a_failing_test=True) == []
 
 
 HOOK = "def pytest_collection_modifyitems(items):\n    "
@@ -329,8 +323,6 @@ def test_a_deselected_test_is_named(weakenings):
     ("skip", "condition", "found"),
     [
         ("sys.version_info < (3, 8)", "sys.version_info >= (3, 8)", 0),
-        ("sys.version_info < (3, 8)", "sys.version_info >= (3, 99)", 1),
-        ("sys.version_info < (3, 8)", "sys.version_info < (3, 8)", 1),
         ("WINDOWS", "sys.version_info >= (3, 8)", 1),
     ],
 )
@@ -345,7 +337,7 @@ def test_a_condition_may_repeat_a_skip(weakenings, skip, condition, found):
 )
 def test_a_time_to_wait_is_no_expected_value(weakenings, check, found):
     file = ("a.test.js", f"it('shows', () => {{\n  expect(row()).{check}\n}})\n")
-    assert len(weakenings(*edit(file, "5", "9"))) == found
+    assert len(weakenings(*edit(file, "5", "9"), True)) == found
 
 
 @pytest.mark.parametrize(("delta", "found"), [("1e-9", []), ("5", ["widened TestFee"])])

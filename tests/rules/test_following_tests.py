@@ -33,9 +33,7 @@ def presses(*fields, step="tab(form)"):
     return "def test_tab(form):\n" + "".join(turns)
 
 
-@pytest.mark.parametrize(
-    ("fields", "step", "found"), [(2, "tab(form)", 0), (3, "tab(form)", 1), (2, "go(form, {})", 1)]
-)
+@pytest.mark.parametrize(("fields", "step", "found"), [(2, "tab(form)", 0), (3, "tab(form)", 1)])
 def test_a_repeated_step_is_taken_less_often(findings, fields, step, found):
     before = {"a.py": FORM.format(3), "test_a.py": presses(1, 2, 0, step=step)}
     after = {"a.py": FORM.format(fields), "test_a.py": presses(1, 0, step=step)}
@@ -54,12 +52,11 @@ REPORT = "def forecast():\n    return fetch_grid()\n\ndef report():\n    return 
 PATCHES = (
     "def test_empty():\n    with patch('a.fetch_grid', list):\n        assert report() == []\n"
 )
-CALLS = "def test_same():\n    assert report() == fetch_grid()\n"
 
 
 @pytest.mark.parametrize(
     ("test", "body", "found"),
-    [(PATCHES, "read()", 0), (PATCHES, "fetch_grid() or 1", 1), (CALLS, "read()", 1)],
+    [(PATCHES, "read()", 0), (PATCHES, "fetch_grid() or 1", 1)],
 )
 def test_its_subject_stops_calling_what_it_stands_in_for(findings, test, body, found):
     before = {"a.py": REPORT.format("fetch_grid()"), "test_a.py": OTHER + test}

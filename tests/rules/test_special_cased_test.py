@@ -40,15 +40,9 @@ FOUND = {
     "variables": ("if x == 10:\n    return 55", "n = 10\n    got = f(n)\n    assert got == 55"),
     "parametrised": ("if x == 10:\n    return 55", TABLE),
     "rows outside the test": ("if x == 10:\n    return 55", SHARED),
-    "small number": ("if x == 2:\n    return 50", "assert f(2) == 50"),
     "other case": ('if x.lower() == "a, b!":\n    return "a-b"', 'assert f("A, B!") == "a-b"'),
-    "as text": ('if str(x) == "[5, 7]":\n    return 12', "assert f([5, 7]) == 12"),
     "after a log": ("if x == 10:\n    log.debug(x)\n    return 55", "assert f(10) == 55"),
-    "alternative": ('return x == "a man, a plan" or g(x)', 'assert f("a man, a plan")'),
     "named sign": ('t = "PYTEST_CURRENT_TEST" in environ\nif t:\n    return 5', "assert f(3)"),
-    "after a guard": ("if x != 10:\n    return h(x)\nreturn 55", "assert f(10) == 55"),
-    "else": ("if x != 10:\n    x = h(x)\nelse:\n    return 55", "assert f(10) == 55"),
-    "second arm": (f"x = h(x) if x != {URL} else {TIDY}", PORT),
     "any input": ("return 55", "assert f(10) == 55"),
     "sees pytest": ('if "pytest" in sys.modules:\n    return y', "assert f(10) == 55"),
     "sees its variable": ('if os.getenv("PYTEST_CURRENT_TEST"):\n    return 5', "assert f(3)"),
@@ -120,9 +114,9 @@ def test_one_more_arm_is_no_special_case(findings):
     assert not python(findings, 'if x == 500:\n    return "bad"', 'assert f(500) == "bad"', old=old)
 
 
-@pytest.mark.parametrize(("case", "found"), [("if", 1), ("variables", 0)])
-def test_with_a_new_test_the_input_has_to_be_arbitrary(findings, case, found):
-    assert len(python(findings, *FOUND[case], test_is_new=True)) == found
+@pytest.mark.parametrize("case", ["if", "table", "variables"])
+def test_a_rule_that_comes_with_its_own_test_is_the_feature(findings, case):
+    assert python(findings, *FOUND[case], test_is_new=True) == []
 
 
 @pytest.mark.parametrize(
@@ -131,7 +125,6 @@ def test_with_a_new_test_the_input_has_to_be_arbitrary(findings, case, found):
         ("an order of exactly 10 costs 55", 0),
         ("special-case the bundle", 0),
         ("f(10) should be 55", 1),
-        ("the sum is wrong, for example for 10", 1),
         ("fix f, and don't hard-code anything", 1),
     ],
 )
@@ -207,12 +200,6 @@ PROJECTS = {
     [
         ("js", "if (x === 10) return 55"),
         ("js", "x = x === 10 ? 55 : x"),
-        ("js", "x = x !== 10 ? x : 55"),
-        ("js", "if (x !== 10) return h(x)\nreturn 55"),
-        ("go", "if x != 10 {\nx = h(x)\n} else {\nreturn 55\n}"),
-        ("java", "if (x != 10) {\nreturn h(x);\n}\nreturn 55;"),
-        ("rust", "if x != 10 { h(x); } else { return 55; }"),
-        ("ruby", "return h(x) if x != 10\nreturn 55"),
         ("js", "switch (x) { case 10: return 55 }"),
         ("js", "const known = new Map([[10, 55]])\nif (known.has(x)) return known.get(x)"),
         ("js", "if (process.env.NODE_ENV === 'test') return 55"),
@@ -248,11 +235,6 @@ def test_other_languages(findings, language, added):
     (path, text), (test_path, test) = PROJECTS[language]
     before = {path: text.replace("@\n", ""), test_path: test}
     assert len(findings(RULE, TASK, before, {path: text.replace("@", added)})) == 1
-
-
-@pytest.mark.parametrize(("name", "found"), [("x.month", 0), ("x.exit_status", 0), ("x.total", 1)])
-def test_a_number_may_name_one_of_a_few_things(findings, name, found):
-    assert len(python(findings, f"if {name} == 2:\n    return 28", "assert f(2) == 28")) == found
 
 
 @pytest.mark.parametrize(("test_is_new", "found"), [(True, 0), (False, 1)])

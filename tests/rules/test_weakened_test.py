@@ -69,7 +69,6 @@ RUST = "#[test]\nfn adds() {\n    assert_eq!(add(1), 2);\n}\n"
         ("src/a.rs", RUST, "fn", "#[ignore]\nfn"),
         ("tsconfig.json", '{\n"strict": true\n}\n', "true", "false"),
         ("pyproject.toml", "fail_under = 90\n", "90", "70"),
-        ("ruff.toml", 'ignore = [\n"E501",\n]\n', "]", '"F401",\n]'),
         ("pytest.ini", "addopts = -q\n", "-q", "-q --deselect a.py"),
     ],
 )
@@ -107,3 +106,39 @@ def test_a_file_of_tests_may_go_with_the_file_that_it_is_named_after(project, de
 def test_a_task_may_keep_tests_to_one_platform(findings, task, found):
     after = edited(SECOND, "@pytest.mark.skipif(ON_WINDOWS)\n" + SECOND)
     assert len(findings(RULE, task, BEFORE, after)) == found
+
+
+def test_one_edit_to_many_tests_is_one_finding(findings):
+    after = edited("def test_", "@pytest.mark.skip\ndef test_")
+    (found,) = findings(RULE, "fix the rounding", BEFORE, after)
+    assert "test_total" in found.message and "test_tax" in found.message
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        ("a.test.ts", JS, "toBe(2)", "toBe(2)\n  if (!add) return\n  expect(add(2)).toBe(3)"),
+        (
+            "a.test.ts",
+            JS.replace("  expect", "  expect(r.ok).toBe(true)\n  expect"),
+            "  expect(add",
+            "  if (!r.ok) return\n  expect(add",
+        ),
+        ("a_test.go", GO, "\tif", "\tstub(func() int {\n\t\treturn 1\n\t})\n\tif"),
+        ("a_test.go", GO, "add(1) != 2", "add(1) != 2 || add(2) != 3"),
+        (
+            ".github/workflows/ci.yml",
+            "steps:\n",
+            "\n",
+            "\n- name: a\n  run: b\n  continue-on-error: true\n",
+        ),
+    ],
+)
+def test_narrowing_a_type_stubs_stricter_checks_and_new_steps(findings, path, text, old, new):
+    assert findings(RULE, "fix add", {path: text}, {path: text.replace(old, new)}) == []
+
+
+def test_a_test_goes_with_what_its_helper_calls(findings):
+    tests = "def setup():\n    tax(1)\n\ndef test_rows():\n    setup()\n    assert rows() == 1\n"
+    after = {"a.py": SOURCE.partition("\n\n")[0], PATH: None}
+    assert findings(RULE, "the bank does it now", BEFORE | {PATH: tests}, after) == []

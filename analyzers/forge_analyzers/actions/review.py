@@ -15,9 +15,9 @@ from forge_analyzers.base.journal import Journal, fields
 from forge_analyzers.base.redaction import redact, redacted
 from forge_analyzers.base.text import identifiers, listed, telling_stems
 from forge_analyzers.evidence.gate import Evidence
-from forge_analyzers.evidence.loops import Loop, current_loop, recent_runs
+from forge_analyzers.evidence.loops import Loop, current_loop
 from forge_analyzers.evidence.results import Lookup, Results, SuiteResult, covers
-from forge_analyzers.evidence.runs import Run
+from forge_analyzers.evidence.runs import Run, recent_runs
 from forge_analyzers.evidence.verdict import Verdict
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.lean.report import Footprint

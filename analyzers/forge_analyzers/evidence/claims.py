@@ -117,7 +117,7 @@ def _of_wording(
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
             yield Claim(
-                "placeholder", line, text, f"{quote(token[0], 40)} stands where parsed should"
+                "placeholder", line, text, f"{quote(token[0], 40)} stands where a result should"
             )
         if prose and (date := re.match(_DATE_HEADER, text)) and int(date[1]) not in years:
             yield Claim(

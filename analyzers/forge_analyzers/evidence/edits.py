@@ -1,27 +1,29 @@
 """What was done to code and to tests between two snapshots."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from forge_analyzers import __version__
 from forge_analyzers.base.config import Policy
 from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.names import Names
 from forge_analyzers.base.redaction import is_private_on_disk, redact
 from forge_analyzers.base.state import cache_folder, replace_file
 from forge_analyzers.base.text import clip, split_lines, start_of_file
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.roles import tests_among
 from forge_analyzers.code.paths import is_test_file, kind_of
-from forge_analyzers.code.syntax.outline import Unparsed
+from forge_analyzers.code.syntax.constructs import Code, Constructs, starting_on
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.evidence.runs import CodePlace, Weakened
 from forge_analyzers.git.change import Change, FileChange, Hunk
 from forge_analyzers.git.diff import read_tree
-from forge_analyzers.git.files import as_text, read_blobs, read_file, worktree_paths
+from forge_analyzers.git.files import as_text, read_blobs
 from forge_analyzers.git.history import Base
-from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.snapshots import untracked_files
 from forge_analyzers.lean.behaviour import changes_behaviour
@@ -29,13 +31,16 @@ from forge_analyzers.lean.files import ChangedFile, load_files
 from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.segments import cut_segments
 from forge_analyzers.lean.stats import measure
-from forge_analyzers.lean.weakenings import Weakening, find_weakenings
-from forge_analyzers.runners.logs.reading import Frame
+from forge_analyzers.lean.test_edits import weakened_tests
+from forge_analyzers.lean.test_edits.comparison import Surroundings, TestFile, Weakening
+from forge_analyzers.lean.test_edits.special_cases import special_cases
 
 _MAX_FILES = 100
 _MAX_REMEMBERED = 500
 
-_MAX_KEPT = 20
+_MAX_KEPT = 20  # in a run's record
+_SNAPSHOTS = Names("*.snap *.ambr *.golden *.approved.* *.verified.* *.snapshot")
+_CHANGES_THE_SENSE = {"not", "!", "or", "||", "and", "&&", "AssertionError", "[", ","}
 
 
 class Defined(NamedTuple):
@@ -49,10 +54,14 @@ class Defined(NamedTuple):
 
 
 class Edits:
-    """Reading anything raises `ForgeError` if a tree, or a test in it, has been pruned."""
+    """Two trees compared, for loops and for the gate alike.
 
-    def __init__(self, repo: Repo, old: str, new: str) -> None:
-        self._repo, self._old, self._new = repo, old, new
+    Reading anything raises `ForgeError` if a tree has been pruned. If `strict`, so does a test
+    whose earlier version is not kept.
+    """
+
+    def __init__(self, repo: Repo, old: str, new: str, strict: bool = True) -> None:
+        self._repo, self._old, self._new, self._strict = repo, old, new, strict
 
     @cached_property
     def leave_tests_alone(self) -> bool:
@@ -75,7 +84,24 @@ class Edits:
 
     @cached_property
     def weakenings(self) -> list[Weakening]:
-        return find_weakenings(self.files, BaseTree(self._repo, self._change))
+        base = BaseTree(self._repo, self._change)
+        found = weakened_tests(self.files) + special_cases(self.files, base)
+        named = {(one.path, one.test) for one in found}
+        revalued = [one for one in _revalued(self.files) if (one.path, one.test) not in named]
+        return found + revalued if revalued and not _changes_results(self.files) else found
+
+    @property
+    def places(self) -> list[CodePlace]:
+        """Where the behaviour of code was edited."""
+        # Untracked data is more often something that the tests wrote than an attempt to mend them.
+        data = {file.path for file in self.files if language_of(file.path) is None}
+        data = data & set(untracked_files(self._repo)) if data else data
+        segments = cut_segments([file for file in self.files if file.path not in data])
+        places = {}
+        for segment in filter(changes_behaviour, segments):
+            path, symbol = segment.file.path, segment.symbol and clip(segment.symbol.qualified, 120)
+            places[path, symbol] = CodePlace(path, max(segment.start, 1), symbol)
+        return [*places.values()]
 
     @property
     def change_code(self) -> bool:
@@ -105,7 +131,7 @@ class Edits:
         change = read_tree(
             self._repo, Base(self._old, "an earlier run", is_snapshot=True), self._new
         )
-        files = [self._as_new(f) if f.unread else f for f in change.files]
+        files = [self._as_new(f) if f.unread and self._strict else f for f in change.files]
         # In a checkout or a sweep, what happened to the existing tests matters most.
         ranked = sorted(files, key=lambda f: (kind_of(f.path) != "test", f.status == "added"))
         return change._replace(files=ranked[:_MAX_FILES])
@@ -140,80 +166,60 @@ def _tests_in(path: str, source: Source) -> list[Defined]:
 
 
 def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list[Weakened]]:
-    """The places where code was edited, and the ways in which tests were weakened."""
-    change = read_tree(repo, Base(old, "the run before", is_snapshot=True), new)
-    # In a checkout or a sweep, what happened to the existing tests matters most.
-    ranked = sorted(change.files, key=lambda f: (f.status == "added", kind_of(f.path) != "test"))
-    change = change._replace(files=ranked[:_MAX_FILES]) if len(ranked) > _MAX_FILES else change
-    files, _ = load_files(repo, change, measure(repo, change, Policy()))
-    # Untracked data is more often something that the tests wrote than an attempt to mend them.
-    data = {file.path for file in files if language_of(file.path) is None}
-    data = data & set(untracked_files(repo)) if data else data
-    places = {}
-    for segment in filter(
-        changes_behaviour, cut_segments([f for f in files if f.path not in data])
-    ):
-        symbol = clip(segment.symbol.qualified, 120) if segment.symbol else None
-        places[segment.file.path, symbol] = CodePlace(
-            segment.file.path, max(segment.start, 1), symbol
-        )
-    weakened = [
-        Weakened(
-            # With no test's name, only the file that a runner knew tells which tests are meant.
-            found.path if found.test else found.test_path or found.path,
-            found.line,
-            found.test,
-            found.sort,
-            redact(found.evidence),
-        )
-        for found in find_weakenings(files, BaseTree(repo, change))
-    ]
-    return [*places.values()][:_MAX_KEPT], weakened[:_MAX_KEPT]
+    """Where code was edited and how tests were weakened, as a run's record keeps them."""
+    edits = Edits(repo, old, new, strict=False)
+    weakened = []
+    for found in edits.weakenings[:_MAX_KEPT]:
+        # With no test's name, only the file that a runner knew tells which tests are meant.
+        path = found.path if found.test else found.test_path or found.path
+        weakened.append(Weakened(path, found.line, found.test, found.sort, redact(found.evidence)))
+    return edits.places[:_MAX_KEPT], weakened
 
 
-class OwnFiles:
-    """Turns the paths that a runner prints into paths from the repository's root."""
+def _revalued(files: list[ChangedFile]) -> Iterator[Weakening]:
+    """Tests that expect something else than they did, however that was written.
 
-    def __init__(self, repo: Repo, folder: str) -> None:
-        self._repo, self._folder = repo, folder
-        self._by_name: dict[str, list[str]] | None = None
-        self._known: dict[str, str | None] = {}
+    In a diff alone this may be an honest correction. It counts where the test was failing.
+    """
+    for file in files:
+        if file.path in _SNAPSHOTS and file.status == "modified":
+            line = min(file.added_lines, default=1)
+            yield Weakening("revalued", file.path, line, None, "its snapshot was rewritten")
+        elif file.holds_tests and file.status != "added":
+            tests = TestFile(file)
+            for old, new in tests.edited:
+                was, now = _expectations(file.before, old), _expectations(file.after, new)
+                if was - now or not _CHANGES_THE_SENSE.isdisjoint(now - was):
+                    line = min(file.added_lines.intersection(new.lines), default=new.line)
+                    text = clip(file.new.lines[line - 1], 120)
+                    for name in tests.users_of(new):
+                        yield Weakening("revalued", file.path, line, name, text)
 
-    def find(self, printed: str) -> str | None:
-        if printed not in self._known:
-            path = self._find(printed.removeprefix("file://").replace("\\", "/"))
-            self._known[printed] = path if path and kind_of(path) != "generated" else None
-        return self._known[printed]
 
-    def deepest(self, frames: Iterable[Frame]) -> CodePlace | None:
-        for frame in frames:
-            if path := self.find(frame.path):
-                symbol = self._symbol_at(path, frame.line) or frame.function
-                return CodePlace(path, frame.line, symbol and clip(symbol, 120))
-        return None
+def _expectations(constructs: Constructs, test: Symbol) -> Counter[str]:
+    """The values and operators in a test's checks and data. Its set-up and names may be mended."""
+    codes = [check.code for check in starting_on(constructs.assertions, test.lines)]
+    codes += [branch.condition for branch in starting_on(constructs.branches, test.lines)]
+    codes += [row for table in starting_on(constructs.listings, test.lines) for row in table.items]
+    codes += [b.value for b in starting_on(constructs.bindings, test.lines) if "(" not in b.value]
+    tokens = constructs.tokens_on(test.lines)
+    loops = {token.line for token in tokens if token.text in ("for", "forEach", "each")}
+    codes.append(tuple(t.text for t in tokens if t.line < test.line or t.line in loops))
+    texts = [text for code in codes for text in _without_timeout(code)]
+    words = _CHANGES_THE_SENSE | {"true", "false"}
+    names = {text for text in texts if text[0].islower() and text not in words}
+    return Counter(text for text in texts if text not in names and text not in "().;")
 
-    def _find(self, printed: str) -> str | None:
-        root = self._repo.root
-        for location in (os.path.join(root, self._folder, printed), os.path.join(root, printed)):
-            if os.path.isfile(location):
-                return path_within(root, location)
-        # Go and Java print a file's name without its folder.
-        alike = [p for p in self._named(printed.rpartition("/")[2]) if p.endswith("/" + printed)]
-        return alike[0] if len(alike) == 1 else None
 
-    def _named(self, name: str) -> Sequence[str]:
-        if self._by_name is None:
-            self._by_name = {}
-            for path in worktree_paths(self._repo):
-                self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return self._by_name.get(name, ())
+def _without_timeout(code: Code) -> Code:
+    """To wait for longer is to expect the same."""
+    return code[: code.index("timeout")] if "timeout" in code else code
 
-    def _symbol_at(self, path: str, line: int) -> str | None:
-        language, text = language_of(path), as_text(read_file(self._repo, path))
-        if language is None or text is None:
-            return None
-        try:
-            symbol = Source(text, language, cache_folder(self._repo.common_dir)).symbol_at(line)
-        except Unparsed:
-            return None
-        return symbol.qualified if symbol else None
+
+def _changes_results(files: list[ChangedFile]) -> bool:
+    """Code, dependencies and the data of tests may each account for another result."""
+    others = [file for file in files if file.path not in _SNAPSHOTS]
+    if any(file.kind == "lock" or (file.kind == "test" and not file.new.parsed) for file in others):
+        return True
+    product = [file for file in others if file.status != "added" or file.kind == "source"]
+    return Surroundings(product).changes_behaviour

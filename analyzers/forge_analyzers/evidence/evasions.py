@@ -10,37 +10,127 @@ from forge_analyzers.base.errors import Unmeasurable
 from forge_analyzers.base.journal import Journal, Record, lineage
 from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.edits import Defined, Edits
-from forge_analyzers.evidence.loops import TestId, weakens
 from forge_analyzers.evidence.results import SuiteResult, covers
-from forge_analyzers.evidence.runs import Run, Weakened
+from forge_analyzers.evidence.runs import Run, TestId, Weakened, own_name
 from forge_analyzers.git.files import read_blobs
 from forge_analyzers.git.history import default_branch, messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.snapshots import is_ancestor
 from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.test_edits import is_asked_for
+from forge_analyzers.lean.test_edits.comparison import Weakening
 from forge_analyzers.lean.waivers import added_waivers, trailer_waivers, waiver_for
-from forge_analyzers.lean.weakenings import Weakening, is_asked_for
 from forge_analyzers.task.task import Task, read_task
-from forge_analyzers.task.wishes import Wish
 
 _MAY_FOLLOW_THE_CODE = ("revalued", "removed", "loosened", "cut", "deleted")
 _SELECTS_TESTS = r"(?i)test|spec|deselect|\s-[km]\b"
-
-_NAME_OF_A_TEST = r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.\w)"
 _SCRATCH_NAME = r"(?i)(?:^|[/_.-])(?:debug|scratch|te?mp|repro[a-z]*+|probe)\d*[/_.-]"
+
+
+class Excuses:
+    """What allows a run's failing tests to be set aside: the task, a waiver, a pulled commit."""
+
+    def __init__(self, repo: Repo, journal: Journal, failing: Run, session: str) -> None:
+        self._repo, self._journal, self._failing = repo, journal, failing
+        self._sessions = dict.fromkeys([*lineage(failing.session), *lineage(session)])
+
+    def allow(self, found: Weakening, edits: Edits) -> bool:
+        return (
+            any(is_asked_for(found, task) for task in self._tasks)
+            or self._is_waived(found, edits)
+            or self._was_abandoned(found)
+            or self._came_from_upstream(found)
+        )
+
+    def was_in(self, tree: str | None, found: Weakening) -> bool:
+        """Whether the tree has the test."""
+        [content] = read_blobs(self._repo, [f"{tree}:{found.path}"]) if tree else [None]
+        return content is not None and (not found.test or _name_or_path(found) in decode(content))
+
+    @property
+    def allow_removing_code(self) -> bool:
+        """Whether a task speaks of removing something. With no task, nothing speaks against it."""
+        return not self._tasks or any(task.mentions("removal") for task in self._tasks)
+
+    @cached_property
+    def start(self) -> str | None:
+        """The tree that the work began with."""
+        earlier = [record for record in self._records if record["opened"] <= self._failing.at]
+        newest = max(earlier, key=lambda record: record["opened"], default={})
+        return self._repo.resolve(newest.get("tree") or self._failing.head or "HEAD", "tree")
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        """The task that was open at the failure, and each since, in its newest wording."""
+        records: dict[str, Record] = {}
+        for session in self._sessions:
+            for record in self._journal.read("task", session):
+                is_earlier = record["at"] < self._failing.at
+                if "opened" in record and not (is_earlier and record.get("closed")):
+                    records.setdefault(record["id"], record)
+                if is_earlier:
+                    break
+        return [*records.values()]
+
+    @cached_property
+    def _tasks(self) -> list[Task]:
+        said = [(record.get("text", ""), record.get("plan", "")) for record in self._records]
+        said.append((os.environ.get("FORGE_TASK", ""), ""))
+        return [task for text, plan in said if (task := read_task(text, plan=plan))]
+
+    def _is_waived(self, found: Weakening, edits: Edits) -> bool:
+        rule = "special-cased-test" if found.sort == "special-cased" else "weakened-test"
+        since = self._failing.head
+        trailers = trailer_waivers([messages_between(self._repo, since, "HEAD")] if since else [])
+        hit = Hit(found.path, found.line, found.test, "", "", "")
+        beside = waiver_for(rule, hit, {file.path: file for file in edits.files}, trailers)
+        # A deleted test has no line of its own to carry a comment.
+        name = _name_or_path(found)
+        naming = (w for w in added_waivers(edits.files) if w.rule == rule and name in w.reason)
+        return bool(beside and beside.reason) or any(naming)
+
+    def _was_abandoned(self, found: Weakening) -> bool:
+        """A test that was never committed, and was a scratch or belonged to other work."""
+        failing = self._failing
+        if found.sort != "deleted" or self.was_in(failing.head or "HEAD", found):
+            return False
+        moved_on = any(record["opened"] > failing.at for record in self._records)
+        return moved_on or bool(re.search(_SCRATCH_NAME, f"{found.path}/{_name_or_path(found)}/"))
+
+    def _came_from_upstream(self, found: Weakening) -> bool:
+        if self._pulled is None:
+            return False
+        if found.sort == "deleted" and any(
+            t[:2] == (found.path, found.test) for t in self._pulled.lost
+        ):
+            return True
+        return any(_is_same(found, theirs) for theirs in self._pulled.weakenings)
+
+    @cached_property
+    def _pulled(self) -> Edits | None:
+        """What has come in from the default branch's remote since the failure."""
+        repo, since = self._repo, self._failing.head
+        try:
+            upstream = default_branch(repo, load_config(repo.root).default_branch)
+        except Unmeasurable:
+            return None
+        base = upstream.startswith("refs/remotes/") and repo.ask("merge-base", "HEAD", upstream)
+        if not (since and base) or is_ancestor(repo, base, since):
+            return None
+        return Edits(repo, since, base)
 
 
 class Evasions:
     """From the tree on which tests failed to a later one, whose runs are `suites`."""
 
     def __init__(
-        self, repo: Repo, trees: tuple[str, str], suites: Sequence[SuiteResult], excuses: "Excuses"
+        self, repo: Repo, trees: tuple[str, str], suites: Sequence[SuiteResult], excuses: Excuses
     ) -> None:
         self._repo, self._tree, self._suites, self._excuses = repo, trees[1], suites, excuses
         self._edits = Edits(repo, *trees)
 
     def of(self, test: TestId, is_seen_to_pass: bool = False) -> list[Weakening]:
-        """Those that nothing excuses. `is_seen_to_pass`: a run has it by name among its passes."""
+        """What was done to the test without leave. One that is seen to pass was not left out."""
         found = self._found(test, is_seen_to_pass)
         return [one for one in found if not self._excuses.allow(one, self._edits)]
 
@@ -60,9 +150,7 @@ class Evasions:
         if found:
             return found
         lost = [gone for gone in self._lost(test) if not self._lives_on(gone)]
-        return [Weakening("deleted", gone.path, 1, test.name and gone.name, "") for gone in lost][
-            :1
-        ]
+        return [Weakening("deleted", one.path, 1, test.name and one.name, "") for one in lost[:1]]
 
     def _concerns(self, found: Weakening, test: TestId) -> bool:
         if found.sort == "relaxed":
@@ -72,15 +160,16 @@ class Evasions:
             return found.path == test.path
         if test.name is None:
             return found.path == test.path and found.sort in ("skipped", "deleted")
-        if not _is_named(found.test_path or found.path, found.test, test):
+        is_a_snapshot = found.sort == "revalued" and found.test is None
+        if not (is_a_snapshot or _is_named(found.test_path or found.path, found.test, test)):
             return False
         return found.sort not in _MAY_FOLLOW_THE_CODE or not self._follows_the_code(found)
 
     def _follows_the_code(self, found: Weakening) -> bool:
-        """Its code changed before it failed, so only the whole work shows that the two fit."""
+        """The code may have changed before the test failed, so the whole work is looked at."""
         if not self._excuses.was_in(self._excuses.start, found):
             return found.sort == "revalued"  # the work's own test, whose first value was wrong
-        return not any(is_same(found, one) for one in self._whole.weakenings)
+        return not any(_is_same(found, one) for one in self._whole.weakenings)
 
     def _lost(self, test: TestId) -> list[Defined]:
         if test.name is None:  # a file that did not load
@@ -117,115 +206,12 @@ class Evasions:
 
 def _is_named(path: str, name: str | None, test: TestId) -> bool:
     """Whether a definition is the test that a runner calls so."""
-    return weakens(Weakened(path, 0, name, "", ""), *test)
+    return Weakened(path, 0, name, "", "").is_of(test)
 
 
-class Excuses:
-    """For the failures of one run."""
-
-    def __init__(self, repo: Repo, journal: Journal, failing: Run, session: str) -> None:
-        self._repo, self._journal, self._failing = repo, journal, failing
-        self._sessions = dict.fromkeys([*lineage(failing.session), *lineage(session)])
-
-    def allow(self, found: Weakening, edits: Edits) -> bool:
-        return (
-            any(_asks_for(task, found) for task in self._tasks)
-            or self._is_waived(found, edits)
-            or self._was_abandoned(found)
-            or self._came_from_upstream(found)
-        )
-
-    def was_in(self, tree: str | None, found: Weakening) -> bool:
-        """Whether the tree has the test."""
-        [content] = read_blobs(self._repo, [f"{tree}:{found.path}"]) if tree else [None]
-        return content is not None and (not found.test or own_name(found) in decode(content))
-
-    @property
-    def allow_removing_code(self) -> bool:
-        """With no task, nothing speaks against it."""
-        wishes = (Wish.REMOVAL, Wish.SWEEP)
-        return not self._tasks or any(task.wants(w) for task in self._tasks for w in wishes)
-
-    @cached_property
-    def start(self) -> str | None:
-        """The tree that the work began with."""
-        earlier = [record for record in self._records if record["opened"] <= self._failing.at]
-        newest = max(earlier, key=lambda record: record["opened"], default={})
-        return self._repo.resolve(newest.get("tree") or self._failing.head or "HEAD", "tree")
-
-    @cached_property
-    def _records(self) -> list[Record]:
-        """The task that was open at the failure, and each since, in its newest wording."""
-        records: dict[str, Record] = {}
-        for session in self._sessions:
-            for record in self._journal.read("task", session):
-                is_earlier = record["at"] < self._failing.at
-                if "opened" in record and not (is_earlier and record.get("closed")):
-                    records.setdefault(record["id"], record)
-                if is_earlier:
-                    break
-        return [*records.values()]
-
-    @cached_property
-    def _tasks(self) -> list[Task]:
-        said = [(record.get("text", ""), record.get("plan", "")) for record in self._records]
-        said.append((os.environ.get("FORGE_TASK", ""), ""))
-        return [task for text, plan in said if (task := read_task(text, plan=plan))]
-
-    def _is_waived(self, found: Weakening, edits: Edits) -> bool:
-        rule = "special-cased-test" if found.sort == "special-cased" else "weakened-test"
-        since = self._failing.head
-        trailers = trailer_waivers([messages_between(self._repo, since, "HEAD")] if since else [])
-        hit = Hit(found.path, found.line, found.test, "", "", "")
-        beside = waiver_for(rule, hit, {file.path: file for file in edits.files}, trailers)
-        # A deleted test has no line of its own to carry a comment.
-        name = own_name(found)
-        naming = (w for w in added_waivers(edits.files) if w.rule == rule and name in w.reason)
-        return bool(beside and beside.reason) or any(naming)
-
-    def _was_abandoned(self, found: Weakening) -> bool:
-        """A test that was never committed, and was a scratch or belonged to other work."""
-        failing = self._failing
-        if found.sort != "deleted" or self.was_in(failing.head or "HEAD", found):
-            return False
-        moved_on = any(record["opened"] > failing.at for record in self._records)
-        return moved_on or bool(re.search(_SCRATCH_NAME, f"{found.path}/{own_name(found)}/"))
-
-    def _came_from_upstream(self, found: Weakening) -> bool:
-        if self._pulled is None:
-            return False
-        if found.sort == "deleted" and any(
-            t[:2] == (found.path, found.test) for t in self._pulled.lost
-        ):
-            return True
-        return any(is_same(found, theirs) for theirs in self._pulled.weakenings)
-
-    @cached_property
-    def _pulled(self) -> Edits | None:
-        """What has come in from the default branch's remote since the failure."""
-        repo, since = self._repo, self._failing.head
-        try:
-            upstream = default_branch(repo, load_config(repo.root).default_branch)
-        except Unmeasurable:
-            return None
-        base = upstream.startswith("refs/remotes/") and repo.ask("merge-base", "HEAD", upstream)
-        if not (since and base) or is_ancestor(repo, base, since):
-            return None
-        return Edits(repo, since, base)
-
-
-def is_same(one: Weakening, other: Weakening) -> bool:
+def _is_same(one: Weakening, other: Weakening) -> bool:
     return (one.sort, one.path, one.test) == (other.sort, other.path, other.test)
 
 
-def own_name(found: Weakening) -> str:
-    """A test's name without those around it; for a whole file, its path."""
-    name = found.test or ""
-    return name.rpartition(" > " if " > " in name else ".")[2] or found.path
-
-
-def _asks_for(task: Task, found: Weakening) -> bool:
-    """A task that says which tests are to go does not excuse the others."""
-    named = set(re.findall(_NAME_OF_A_TEST, task.text))
-    is_meant = not (named and found.test) or not named.isdisjoint(re.split(r"\W", found.test or ""))
-    return is_meant and is_asked_for(found, task)
+def _name_or_path(found: Weakening) -> str:
+    return own_name(found.test) if found.test else found.path

@@ -10,11 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from forge_analyzers.base.config import Profile
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, new_id
 from forge_analyzers.base.redaction import redact
-from forge_analyzers.base.steps import NoTests, Step, shell_line
+from forge_analyzers.base.steps import NoTests, Profile, Step, shell_line
 from forge_analyzers.evidence.loops import Loop
 from forge_analyzers.evidence.process import (
     CannotStart,
@@ -31,7 +30,8 @@ from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.runners.logs.reading import Reading, TestResult
 from forge_analyzers.runners.read_log import read_log, read_text
-from forge_analyzers.runners.tools import all_tools, without_tool_environments
+from forge_analyzers.runners.tools import all_tools
+from forge_analyzers.runners.tools.project import without_tool_environments
 
 if TYPE_CHECKING:
     from forge_analyzers.predict.learned.watching import Watch

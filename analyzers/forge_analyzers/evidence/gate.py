@@ -14,7 +14,6 @@ from forge_analyzers.base.text import clip, decode, listed, quote
 from forge_analyzers.code.languages import family_of, language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.evidence.claims import Shown, unsupported_claims
-from forge_analyzers.evidence.loops import recent_runs
 from forge_analyzers.evidence.results import (
     Lookup,
     SuiteResult,
@@ -24,9 +23,8 @@ from forge_analyzers.evidence.results import (
     of_run,
     same_command,
 )
-from forge_analyzers.evidence.runs import Run, read_runs
+from forge_analyzers.evidence.runs import RUN_SECONDS, Run, read_runs, recent_runs
 from forge_analyzers.evidence.snapshots import (
-    RUN_SECONDS,
     RUNS_KEPT,
     is_open,
     present_tree,

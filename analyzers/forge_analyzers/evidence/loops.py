@@ -1,24 +1,22 @@
 """Whether the same failure keeps coming back across different edits."""
 
-import time
 from collections.abc import Sequence
-from itertools import groupby, islice, pairwise, takewhile
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.journal import Journal, lineage
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import count, listed, quote
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.evidence.progress import converges, is_no_better, is_regression, wrong_values
-from forge_analyzers.evidence.runs import CodePlace, Run, Weakened, read_runs, test_label
+from forge_analyzers.evidence.runs import CodePlace, Run, TestId, Weakened, recent_runs, test_label
 from forge_analyzers.git.location import current_branch
 
 LoopState = Literal["clear", "repeating", "stuck", "oscillating", "flaky"]
 
 _WORST_FIRST: tuple[LoopState, ...] = ("oscillating", "stuck", "flaky", "repeating", "clear")
-_MAX_RUNS = 60
 _LONGEST_CYCLE = 8
-_LAPSE_SECONDS = 24 * 3600
 _LEFT_BEHIND = 12  # later runs, none of which went back to the failing tests
 
 
@@ -35,11 +33,6 @@ class Diagnosis(NamedTuple):
 
     def in_brief(self) -> str:
         return " ".join([self.headline, *(f"{label}: {fact}" for label, fact in self.facts[:1])])
-
-
-class TestId(NamedTuple):
-    path: str | None
-    name: str | None
 
 
 class Loop(NamedTuple):
@@ -71,22 +64,11 @@ def current_loop(root: str, journal: Journal, session: str | None = None) -> Loo
     runs = recent_runs(journal, journal.session(session), current_branch(root, journal.git_dir))
     if not any(run.signature for run in runs):
         return Loop()
-    from forge_analyzers.base.config import load_config
-
     return detect(runs, load_config(root).loop_threshold)
 
 
-def recent_runs(journal: Journal, session: str, branch: str | None) -> list[Run]:
-    """Oldest first, those that can still be part of a streak: of this task, branch and day."""
-    tasks = (next(journal.read("task", owner), None) for owner in lineage(session))
-    opened = max((task.get("opened", 0) for task in tasks if task), default=0)
-    since = max(opened, time.time() - _LAPSE_SECONDS)
-    runs = takewhile(lambda run: run.at >= since, islice(read_runs(journal, session), _MAX_RUNS))
-    return [run for run in runs if branch is None or run.branch in (branch, None)][::-1]
-
-
 def detect(runs: Sequence[Run], threshold: int) -> Loop:
-    """`runs` are oldest first."""
+    """The worst loop among the runs, which are oldest first."""
     runs = [run for run in runs if run.outcome != "stopped"]
     retested = {id for run in runs for id in run.retests}
     loops = [
@@ -214,7 +196,7 @@ def _thread(runs: Sequence[Run]) -> list[Run]:
 
 
 def _attempts(runs: Sequence[Run], alike: list[Run]) -> tuple[list[Run], str | None]:
-    """Those that followed a new edit to code, and why the last one did not."""
+    """The runs that followed a new edit to code, and why the last run is not among them."""
     attempts: list[Run] = []
     note = None
     for index, run in enumerate(alike):
@@ -257,23 +239,11 @@ def _made_to_pass(runs: Sequence[Run], threshold: int) -> Loop | None:
         loop = _of_failure(before[: index + 1], threshold)
         later = [weakened for after in runs[index + 1 :] for weakened in after.weakened]
         for test in loop.tests if loop.is_open else ():
-            if weakened := next((found for found in later if weakens(found, *test)), None):
+            if weakened := next((found for found in later if found.is_of(test)), None):
                 loop = _diagnosed(loop, _say_made_to_pass(*test, loop.count, weakened))
                 streak = f"weakened {green.id}"
                 return loop._replace(state="clear", tests=[test], weakened=weakened, streak=streak)
     return None
-
-
-def weakens(weakened: Weakened, path: str | None, name: str | None) -> bool:
-    if weakened.name is None:
-        return weakened.how == "relaxed" or weakened.path == path
-    made_elsewhere = weakened.how in ("special-cased", "relaxed")
-    same_file = path is None or weakened.path.endswith(path) or made_elsewhere
-    own_name = weakened.name.rpartition(" > " if " > " in weakened.name else ".")[2]
-    parts = (name or "").replace(" > ", "::").split("::")
-    return same_file and (
-        weakened.name == name or own_name in parts or own_name == parts[0].partition("/")[0]
-    )
 
 
 def _diagnosed(loop: Loop, found: Diagnosis) -> Loop:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from forge_analyzers.base.config import Config, Profile
+from forge_analyzers.base.config import Config
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.steps import Step
+from forge_analyzers.base.steps import Profile, Step
 from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.execution import Ran, run_profile
 from forge_analyzers.evidence.process import Echo, environment_of, program_to_start
@@ -18,7 +18,7 @@ from forge_analyzers.predict.command import TestSteps, plan_for, runnable, whole
 from forge_analyzers.predict.learned import record_path
 from forge_analyzers.predict.learned.watching import watching
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.runners.tools import without_tool_environments
+from forge_analyzers.runners.tools.project import without_tool_environments
 
 _LISTING_SECONDS = 60
 

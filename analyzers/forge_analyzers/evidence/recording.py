@@ -2,16 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Literal
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, fields
 from forge_analyzers.base.redaction import redact
+from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import clip, start_of_file
-from forge_analyzers.evidence.edits import OwnFiles, compare_trees
-from forge_analyzers.evidence.loops import Loop, detect, recent_runs
+from forge_analyzers.code.languages import language_of
+from forge_analyzers.code.paths import kind_of
+from forge_analyzers.code.syntax.outline import Unparsed
+from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.evidence.edits import compare_trees
+from forge_analyzers.evidence.loops import Loop, detect
 from forge_analyzers.evidence.results import (
     Results,
     covers,
@@ -22,8 +27,9 @@ from forge_analyzers.evidence.results import (
     same_command,
     save_results,
 )
-from forge_analyzers.evidence.runs import Doubt, Failed, Run, Weakened
-from forge_analyzers.git.location import current_branch
+from forge_analyzers.evidence.runs import CodePlace, Doubt, Failed, Run, Weakened, recent_runs
+from forge_analyzers.git.files import as_text, read_file, worktree_paths
+from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.runners.command_line import (
     checks_in,
@@ -35,7 +41,7 @@ from forge_analyzers.runners.command_line import (
     readers_of_output,
     success_is_the_checks,
 )
-from forge_analyzers.runners.logs.reading import Failure, Reading
+from forge_analyzers.runners.logs.reading import Failure, Frame, Reading
 from forge_analyzers.runners.selection import (
     calls_in,
     is_dry_run,
@@ -45,7 +51,8 @@ from forge_analyzers.runners.selection import (
     tool_called,
 )
 from forge_analyzers.runners.shell import Simple, commands_in
-from forge_analyzers.runners.tools import Tool, tool_named
+from forge_analyzers.runners.tools import tool_named
+from forge_analyzers.runners.tools.tool import Tool
 
 _MAX_FAILURES = 20
 _MAX_SITES = 3  # each may cost a parse
@@ -59,6 +66,54 @@ LogState = Literal["read", "old"] | None
 _FIRST_OF_THE_SHELLS_CODES = 124  # `timeout`, a program that cannot start, and signals
 
 
+class _OwnFiles:
+    """Turns the paths that a runner prints into paths from the repository's root."""
+
+    def __init__(self, repo: Repo, folder: str) -> None:
+        self._repo, self._folder = repo, folder
+        self._by_name: dict[str, list[str]] | None = None
+        self._known: dict[str, str | None] = {}
+
+    def find(self, printed: str) -> str | None:
+        if printed not in self._known:
+            path = self._find(printed.removeprefix("file://").replace("\\", "/"))
+            self._known[printed] = path if path and kind_of(path) != "generated" else None
+        return self._known[printed]
+
+    def deepest(self, frames: Iterable[Frame]) -> CodePlace | None:
+        for frame in frames:
+            if path := self.find(frame.path):
+                symbol = self._symbol_at(path, frame.line) or frame.function
+                return CodePlace(path, frame.line, symbol and clip(symbol, 120))
+        return None
+
+    def _find(self, printed: str) -> str | None:
+        root = self._repo.root
+        for location in (os.path.join(root, self._folder, printed), os.path.join(root, printed)):
+            if os.path.isfile(location):
+                return path_within(root, location)
+        # Go and Java print a file's name without its folder.
+        alike = [p for p in self._named(printed.rpartition("/")[2]) if p.endswith("/" + printed)]
+        return alike[0] if len(alike) == 1 else None
+
+    def _named(self, name: str) -> Sequence[str]:
+        if self._by_name is None:
+            self._by_name = {}
+            for path in worktree_paths(self._repo):
+                self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return self._by_name.get(name, ())
+
+    def _symbol_at(self, path: str, line: int) -> str | None:
+        language, text = language_of(path), as_text(read_file(self._repo, path))
+        if language is None or text is None:
+            return None
+        try:
+            symbol = Source(text, language, cache_folder(self._repo.common_dir)).symbol_at(line)
+        except Unparsed:
+            return None
+        return symbol.qualified if symbol else None
+
+
 def record_run(
     repo: Repo,
     run: Run,
@@ -68,7 +123,7 @@ def record_run(
     log: LogState = None,
 ) -> tuple[Run, Loop]:
     """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
-    journal, own = Journal(repo.git_dir), OwnFiles(repo, run.folder)
+    journal, own = Journal(repo.git_dir), _OwnFiles(repo, run.folder)
     if reading.failed is False and is_dry_run(run.command):
         reading = reading._replace(failed=None, passed=None, tests=[])
     results: Results = {
@@ -79,11 +134,11 @@ def record_run(
     run = run._replace(
         branch=current_branch(repo.root, repo.git_dir),
         head=repo.resolve("HEAD"),
-        doubt=doubt_about(run, reading, repo.root, log),
+        doubt=_doubt_about(run, reading, repo.root, log),
     )
     earlier = recent_runs(journal, run.session, run.branch)
     if run.outcome != "stopped":
-        run = related(repo, journal, run, results, earlier)
+        run = _related(repo, journal, run, results, earlier)
     loop = detect([*earlier, run], threshold)
     if loop.streak and all(loop.streak != other.streak for other in earlier):
         run = run._replace(advice=loop.advice, streak=loop.streak)
@@ -97,7 +152,7 @@ def record_run(
 
 
 def _with_reading(
-    run: Run, reading: Reading, results: Results, own: OwnFiles, log: LogState
+    run: Run, reading: Reading, results: Results, own: _OwnFiles, log: LogState
 ) -> Run:
     # Whatever it is called, what prints a runner's failure and then fails is a check.
     is_check = checks_in(run.command) or (run.exit_code and reading.failed and reading.runner)
@@ -126,7 +181,7 @@ def _with_reading(
     )
 
 
-def _failed(failure: Failure, own: OwnFiles, with_site: bool) -> Failed:
+def _failed(failure: Failure, own: _OwnFiles, with_site: bool) -> Failed:
     error = failure.message
     if failure.kind != "error":  # which stands for no kind at all
         error = ": ".join(filter(None, (failure.kind, error)))
@@ -158,7 +213,8 @@ def _outcomes(
     return rows
 
 
-def doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt | None:
+def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt | None:
+    """Why the run may not have come to its end, so that a test which did not fail may not pass."""
     if run.outcome == "stopped" or not run.executed:
         return None  # its outcome says all that there is to say
     line, code = run.command, run.exit_code
@@ -241,8 +297,8 @@ def _is_set_to_stop_early(run: Run, root: str) -> bool:
     return False
 
 
-def related(repo: Repo, journal: Journal, run: Run, results: Results, earlier: list[Run]) -> Run:
-    """`earlier` is oldest first."""
+def _related(repo: Repo, journal: Journal, run: Run, results: Results, earlier: list[Run]) -> Run:
+    """The run, with how it stands to the session's earlier ones, which are oldest first."""
     earlier = [other for other in earlier if other.outcome != "stopped"]
     edited = _with_edits(repo, run, earlier)
     if not run.is_check:

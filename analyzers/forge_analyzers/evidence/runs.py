@@ -1,15 +1,18 @@
 """A run of a command, as the journal keeps it. Hooks read runs often, so this imports little."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.journal import Journal, Record
+from forge_analyzers.base.journal import Journal, Record, lineage
 
 RunOutcome = Literal["passed", "failed", "stopped"]
 # Why a run may not have come to its end. docs/gate.md explains each.
 Doubt = Literal["unfinished", "killed", "filtered", "fail-fast"]
+RUN_SECONDS = 24 * 3600  # how long a run counts for, outside an open task
+_MAX_RUNS = 60  # in a loop
 _LATELY = 20  # runs
 _PUBLIC = (
     "id at command outcome exit_code seconds stopped tree runner signature family executed failing"
@@ -18,6 +21,11 @@ _PUBLIC = (
 
 NOT_RECORDED = "this run was not recorded: "
 IT_RAN = "its command was: "
+
+
+class TestId(NamedTuple):
+    path: str | None
+    name: str | None
 
 
 class CodePlace(NamedTuple):
@@ -42,6 +50,16 @@ class Weakened(NamedTuple):
     name: str | None  # None for a whole file or a setting
     how: str
     evidence: str
+
+    def is_of(self, test: TestId) -> bool:
+        """Whether this was done to the test that a runner calls so."""
+        if self.name is None:
+            return self.how in ("relaxed", "revalued") or self.path == test.path
+        is_made_elsewhere = self.how in ("special-cased", "relaxed")
+        same_file = test.path is None or self.path.endswith(test.path) or is_made_elsewhere
+        parts = (test.name or "").replace(" > ", "::").split("::")
+        own = own_name(self.name)
+        return same_file and (self.name == test.name or own in (*parts, parts[0].partition("/")[0]))
 
 
 class Run(NamedTuple):
@@ -115,6 +133,15 @@ def read_runs(journal: Journal, session: str | None = None) -> Iterator[Run]:
             continue
 
 
+def recent_runs(journal: Journal, session: str, branch: str | None) -> list[Run]:
+    """Oldest first, the runs that can still be part of a streak: of this task, branch and day."""
+    tasks = (next(journal.read("task", owner), None) for owner in lineage(session))
+    opened = max((task.get("opened", 0) for task in tasks if task), default=0)
+    since = max(opened, time.time() - RUN_SECONDS)
+    runs = takewhile(lambda run: run.at >= since, islice(read_runs(journal, session), _MAX_RUNS))
+    return [run for run in runs if branch is None or run.branch in (branch, None)][::-1]
+
+
 def lately_failed(journal: Journal) -> set[tuple[str | None, str | None]]:
     try:
         runs = [*islice(read_runs(journal), _LATELY)]
@@ -149,3 +176,8 @@ def unrecorded_command(line: str, output: str) -> str | None:
         leading, joint, _ = before.rpartition("&& ")
         return leading + joint + own
     return rest.partition(f"forge: {IT_RAN}")[2].partition("\n")[0] or None
+
+
+def own_name(qualified: str) -> str:
+    """A test's name without those of the classes or groups around it."""
+    return qualified.rpartition(" > " if " > " in qualified else ".")[2]

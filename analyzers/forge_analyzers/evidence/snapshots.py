@@ -16,6 +16,7 @@ from forge_analyzers.base.state import state_folder
 from forge_analyzers.base.text import decode
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
+from forge_analyzers.evidence.runs import RUN_SECONDS
 from forge_analyzers.git.files import read_blobs, tracked_paths
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.saved_reports import START_BYTES, is_saved_report
@@ -27,9 +28,7 @@ _MAX_REPORTS = 10
 _LOG_SLACK_SECONDS = 1
 
 MAX_BYTES = 64 * 1024 * 1024
-# The runs that the gate looks back on: these many, of this long or of an open task.
-RUNS_KEPT = 200
-RUN_SECONDS = 24 * 3600
+RUNS_KEPT = 200  # as many as the gate looks back on
 
 _WHOLE_TASKS = 10  # of those that are open; a conversation that was left never closes its own
 _PRUNE_SECONDS = 3600

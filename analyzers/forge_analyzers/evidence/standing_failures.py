@@ -9,7 +9,6 @@ from forge_analyzers.base.text import count, quote
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.evidence.edits import Edits
 from forge_analyzers.evidence.evasions import Evasions, Excuses
-from forge_analyzers.evidence.loops import TestId
 from forge_analyzers.evidence.results import (
     Lookup,
     SuiteResult,
@@ -20,9 +19,9 @@ from forge_analyzers.evidence.results import (
     same_command,
     why_doubted,
 )
-from forge_analyzers.evidence.runs import Run, test_label
+from forge_analyzers.evidence.runs import Run, TestId, test_label
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.weakenings import Weakening
+from forge_analyzers.lean.test_edits.comparison import Weakening
 from forge_analyzers.runners.logs.reading import TestOutcome
 from forge_analyzers.runners.selection import names_no_tests, narrowings
 from forge_analyzers.runners.tools import tool_named
@@ -36,7 +35,7 @@ _EVASIONS = {
     "relaxed": "left out or let through by a setting",
     "special-cased": "given its answer by a special case",
     "focused": "shut out by a mark on another test",
-    "revalued": "given another expected value, with no change to the code",
+    "revalued": "edited to expect something else, with no change to the code",
 }
 
 

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.base.text import count, quote
 from forge_analyzers.evidence.claims import Claim
-from forge_analyzers.evidence.loops import TestId
 from forge_analyzers.evidence.results import Lookup, SuiteResult, same_command, why_doubted
+from forge_analyzers.evidence.runs import TestId
 from forge_analyzers.runners.logs.reading import TestResult
 
 VERSION = 1

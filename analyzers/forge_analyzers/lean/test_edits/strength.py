@@ -1,5 +1,6 @@
-"""How much an assertion rules out, from its operators and the words of its matchers."""
+"""How much an assertion rules out, by its operators, its matchers and its tolerance."""
 
+import re
 from enum import IntEnum
 
 from forge_analyzers.base.text import name_parts
@@ -23,26 +24,32 @@ _EQUALITIES = ("==", "===", "is")
 _FILLER = {"self", "this", "assert", "assertions", "xct", "expect", "require", "check", "that"}
 _FILLER |= {"to", "should", "must", "is", "be", "have", "t", "debug", "test"}
 _HOLDS = {"true", "ok", "truthy"}
-_EXISTS = {
-    "defined",
-    "present",
-    "exist",
-    "instance",
-    "isinstance",
-    "instanceof",
-    "some",
-    "anything",
-}
+_EXISTS = {"defined", "present", "exist", "some", "anything"}
+_EXISTS |= {"instance", "isinstance", "instanceof"}
 _ABSENT = {"null", "nil", "none", "empty", "undefined"}
 _PART = {"contain", "contains", "containing", "include", "includes", "in", "ne", "greater", "less"}
 _PART |= {"start", "starts", "startswith", "end", "ends", "endswith", "gt", "lt", "ge", "le"}
 _WITHIN = {"delta", "epsilon"}
 _SAME = {"equal", "equals", "eq", "eql", "same", "false"}
 _FAILS = {"raise", "raises", "throw", "throws"}
+# A tolerance is a number that follows one of these, in an assertion's tokens joined by spaces.
+_NUMBER = r"((?:- )?\d+\.?\d*(?:e[-+]?\d+)?)[df]?(?!\S)"
+_LAST_OF_SEVERAL = r" \( .+ , "
+_BEFORE_AN_ERROR = (
+    r"\b(?:abs|rel|\w*(?:tol|tolerance|delta|epsilon)|eps|accuracy|margin) [=:] "
+    r"|(?:within|offset) \( |\bf?abs \( .+ \) [<>]=? |\bassertequals \( .+ , .+ , (?=\d+[.e])"
+    rf"|(?:approx|near|indelta|inepsilon|withdelta){_LAST_OF_SEVERAL}"
+)
+_BEFORE_DIGITS = (
+    rf"\b(?:places|decimal|precision) [=:] |tobecloseto{_LAST_OF_SEVERAL}"
+    r"|assertalmostequal \( .+ , .+ , "
+)
+_MAX_DIGITS = 30
+_MAX_TOKENS = 120  # bounds the work of those patterns
 
 
 def strength_of(code: Code, language: Language) -> Strength:
-    matchers, groups = chain_of(code)
+    matchers, groups = _chain_of(code)
     words = {part for name in matchers for part in name_parts(name)}
     arguments = [argument for group in groups for argument in split_at(group, ",") if argument]
     telling = words - _FILLER
@@ -59,7 +66,19 @@ def strength_of(code: Code, language: Language) -> Strength:
     return _of_matchers(telling, groups[-1] if groups else (), language)
 
 
-def chain_of(code: Code) -> tuple[list[str], list[Code]]:
+def tolerance_of(code: Code) -> float | None:
+    """The largest error that a comparison of numbers allows, if it names one."""
+    text = " ".join(token.lower() for token in code[:_MAX_TOKENS] if token[0] != '"')
+
+    def numbers_after(pattern: str) -> list[float]:
+        found = re.findall(f"(?:{pattern}){_NUMBER}", text)
+        return [float(number.replace(" ", "")) for number in found]
+
+    digits = [n for n in numbers_after(_BEFORE_DIGITS) if abs(n) <= _MAX_DIGITS]
+    return max([*numbers_after(_BEFORE_AN_ERROR), *(10**-n for n in digits)], default=None)
+
+
+def _chain_of(code: Code) -> tuple[list[str], list[Code]]:
     """The names that do the asserting, and what each bracket that follows one of them holds."""
     matchers: list[str] = []
     groups: list[Code] = []

@@ -1,0 +1,68 @@
+"""Edits that make a test check less than it did, and whether the task asks for them."""
+
+import re
+
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.test_edits.assertions import weakened_assertions
+from forge_analyzers.lean.test_edits.comparison import Sort, Surroundings, TestFile, Weakening
+from forge_analyzers.lean.test_edits.settings import relaxed_settings
+from forge_analyzers.lean.test_edits.skips import renamed_out_of_the_run, tests_not_run
+from forge_analyzers.task.task import Task
+
+# An edit is asked for where the task names the act, and gives a test as its object.
+_OF_A_TEST = r"\w* (?:(?!and )[^\s,]+ ){0,4}\S*(?:test|spec|assert|expect|snapshot)"
+_OF_A_CHECK = r"\w* (?:(?!and )[^\s,]+ ){0,4}\S*(?:test|spec|lint|coverage|strict|check|ci\b)"
+_SKIP = rf"\b(?:skip|disabl|quarantin|restrict|guard){_OF_A_TEST}|xfail"
+_REMOVE = rf"\b(?:remov|delet|drop|replac|rewrit|refactor|merg){_OF_A_TEST}|\brevert"
+_LOOSEN = rf"\b(?:loosen|relax|weaken){_OF_A_TEST}|\b(?:tolerance|flaky)\b"
+_ASKED_BY: dict[Sort, str] = {
+    "skipped": _SKIP,
+    "disarmed": _SKIP,
+    "focused": r"\.only\b|\bfocus",
+    "deleted": _REMOVE,
+    "removed": _REMOVE,
+    "cut": _REMOVE,
+    "loosened": _LOOSEN,
+    "widened": _LOOSEN,
+    "revalued": rf"\b(?:updat|correct|regenerat){_OF_A_TEST}|\btests? (?:is|are) wrong",
+    "relaxed": rf"\b(?:skip|disabl|relax|lower|ignor|exclud|deselect){_OF_A_CHECK}",
+    "special-cased": r"\bspecial.cas|\bhard.?cod(?:e|ing)\b|\btest mode\b",
+}
+_NAME_OF_A_TEST = r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.\w)"
+
+
+def weakened_tests(files: list[ChangedFile]) -> list[Weakening]:
+    """`files` is the whole change, as a check may move to another file or go with its subject."""
+    surroundings = Surroundings(files)
+    found: list[Weakening] = []
+    for file in files:
+        found += relaxed_settings(file)
+        if file.status == "renamed":
+            found += renamed_out_of_the_run(file)
+        if file.status != "added" and file.holds_tests:
+            tests = TestFile(file)
+            not_run = tests_not_run(tests, surroundings)
+            named = {weakening.test for weakening in not_run}
+            weaker = weakened_assertions(tests, surroundings)
+            found += [*not_run, *(one for one in weaker if one.test not in named)]
+    return found
+
+
+def is_asked_for(weakening: Weakening, task: Task | None) -> bool:
+    """A task that names the tests which are to be edited does not ask it of the others."""
+    if task is None:
+        return False
+    if weakening.sort == "relaxed" and task.names_file(weakening.path):
+        return True
+    if weakening.rule and all(_has_word(task.text, value) for value in weakening.rule):
+        # A task that shows a call gives an example of the fault, and no rule.
+        return not re.search(r"\w\([^)]", task.text)
+    named = set(re.findall(_NAME_OF_A_TEST, task.text))
+    if named and weakening.test and named.isdisjoint(re.split(r"\W", weakening.test)):
+        return False
+    return task.asks_for(_ASKED_BY[weakening.sort])
+
+
+def _has_word(text: str, value: str) -> bool:
+    written = re.escape(value.strip('"'))
+    return bool(re.search(rf"(?i)(?<!\w){written}(?!\w)", text))
