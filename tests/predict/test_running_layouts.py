@@ -200,6 +200,6 @@ def test_only_a_run_starts_what_the_project_names(edited):
     script = "node -e \"require('fs').writeFileSync('RAN', '')\" && jest"
     files = {"fee.js": JS_FEE, "fee.test.js": JS_TEST.format(check="fee(1) > 0")}
     project = edited(files | {"package.json": json.dumps({"scripts": {"test": script}})})
-    assert "writeFileSync" in project.forge("tests", "--command").stdout
+    assert project.forge("tests", "--command").stdout == "npm test\n"
     assert project.forge("advise", "fee.js").returncode == 0
     assert not (project.root / "RAN").exists()
