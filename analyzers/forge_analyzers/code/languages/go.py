@@ -64,6 +64,7 @@ class GoUnits(UnitReader):
 
 
 def is_built(path: str, text: str, tags: Collection[str]) -> bool:
+    """Whether Go builds the file with these tags, by its name and its `//go:build` line."""
     words = path.rpartition("/")[2].removesuffix(".go").removesuffix("_test").split("_")[1:]
     for word in reversed(words[-2:]):
         if word not in _PLATFORMS.split():

@@ -47,6 +47,7 @@ from forge_analyzers.code.syntax.constructs import (
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.nodes import first_line, last_line, text_of
 from forge_analyzers.code.syntax.tokens import (
+    MAX_TOKENS,
     TokenList,
     read_assertions,
     read_call,
@@ -54,7 +55,6 @@ from forge_analyzers.code.syntax.tokens import (
 )
 from forge_analyzers.code.syntax.tree import Match, Matches, ParsedText, matches_in, tree_of
 
-_MAX_TOKENS = 120  # in one field of a record
 _MAX_ITEMS = 1000
 _MAX_WIDENING = 80  # lines; a longer construct around the wanted lines is only their setting
 # Each query walks the whole top level, so beyond this many spans one query serves them all.
@@ -72,15 +72,12 @@ def read_constructs(text: str, language: Language, spans: Sequence[range] | None
     lines = parsed.source.split(b"\n")
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     spans = [range(1, len(lines) + 1)] if spans is None else spans
-    bounds = ((span.start - 1, span.stop - 1) for span in spans)
-    wanted = [
-        (offsets[start], offsets[min(stop, len(lines))])
-        for start, stop in bounds
-        if start < min(stop, len(lines))
-    ]
+    starts = [offsets[min(span.start - 1, len(lines))] for span in spans]
+    ends = [offsets[min(span.stop - 1, len(lines))] for span in spans]
+    wanted = [(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
     found = _matches_on(parsed.root, language, wanted)
     widened = [_widened(span, matches) for span, matches in zip(wanted, found, strict=True)]
-    found += _matches_on(parsed.root, language, merged([*set(widened) - set(wanted)]))
+    found += _matches_on(parsed.root, language, merged(set(widened) - set(wanted)))
     constructs = _Reader(parsed, language, chain(*found), merged(widened)).constructs()
     if parsed.seen == parsed.source:
         return constructs
@@ -170,7 +167,7 @@ class _Reader:
         return [(node, parts) for node, parts in found if self._list.starts_at(node)]
 
     def _code(self, start: int, end: int) -> Code:
-        indexes = self._list.indexes(start, end)[:_MAX_TOKENS]
+        indexes = self._list.indexes(start, end)[:MAX_TOKENS]
         return tuple(self._list.texts[indexes.start : indexes.stop])
 
     def _inside(self, nodes: list[Node], opening: str) -> Code:
@@ -181,7 +178,7 @@ class _Reader:
         bracketed = indexes and self._list.texts[indexes.start] == opening
         if bracketed and self._list.after(indexes.start) == indexes.stop:
             indexes = indexes[1:-1]
-        return tuple(self._list.texts[index] for index in indexes[:_MAX_TOKENS])
+        return tuple(self._list.texts[index] for index in indexes[:MAX_TOKENS])
 
     def _handler(self, node: Node, parts: Parts) -> Handler:
         body, around = parts.get("handler.body", []), node.parent or node
@@ -228,17 +225,9 @@ class _Reader:
             if node.start_byte < done or not self._list.starts_at(node):
                 continue
             done, own = node.end_byte, self._list.indexes(*node.byte_range)
-            start = index = own.start + 1 + texts[own.start].isidentifier()  # as in `array(`
-            items: list[Code] = []
-            while start < own.stop - 1 and len(items) < _MAX_ITEMS:
-                if index >= own.stop - 1 or texts[index] == ",":
-                    items.append(
-                        tuple(texts[start : min(index, own.stop - 1, start + _MAX_TOKENS)])
-                    )
-                    start = index = index + 1
-                else:
-                    index = self._list.after(index)
-            yield Listing(tuple(items), first_line(node), last_line(node))
+            start = own.start + 1 + texts[own.start].isidentifier()  # as in `array(`
+            items = self._list.items(range(start, own.stop - 1), _MAX_ITEMS)
+            yield Listing(items, first_line(node), last_line(node))
 
     def _parameter(self, node: Node, parts: Parts) -> Parameter:
         texts, own = self._list.texts, self._list.indexes(*node.byte_range)
@@ -270,9 +259,9 @@ class _Reader:
 
     def _until_comma(self, start: int) -> Code:
         texts, index = self._list.texts, start
-        while index < min(len(texts), start + _MAX_TOKENS) and texts[index] not in (",", ")", "}"):
+        while index < min(len(texts), start + MAX_TOKENS) and texts[index] not in (",", ")", "}"):
             index = self._list.after(index)
-        return tuple(texts[start : min(index, start + _MAX_TOKENS)])
+        return tuple(texts[start : min(index, start + MAX_TOKENS)])
 
     def _bindings(self, node: Node, parts: Parts) -> Iterator[Binding]:
         around = node.parent or node

@@ -33,7 +33,7 @@ _DEPTH_SHIFT = 32
 _CONSTANTS = ("true", "false", "True", "False", "null", "nil", "None", "undefined", "this", "self")
 
 _MAX_ARGUMENTS = 20
-_MAX_TOKENS = 120  # in one argument, or one assertion
+MAX_TOKENS = 120  # in one field of a record
 _MAX_LINKS = 24  # tokens of a chain; the last ones say what is called
 _JOINTS = (".", "::", "->", "?.", "?->", "&.", "\\")
 _NOT_IN_A_NAME = ("new", "await", "try", "$", "?", "!!")
@@ -99,6 +99,19 @@ class TokenList:
             self._closing = self._match_brackets()
         return self._closing.get(index, index) + 1
 
+    def items(self, indexes: range, most: int) -> tuple[Code, ...]:
+        """What stands between the commas that are outside all brackets."""
+        items: list[Code] = []
+        start = index = indexes.start
+        while start < indexes.stop and len(items) < most:
+            if index >= indexes.stop or self.texts[index] == ",":
+                stop = min(index, indexes.stop, start + MAX_TOKENS)
+                items.append(tuple(self.texts[start:stop]))
+                start = index = index + 1
+            else:
+                index = self.after(index)
+        return tuple(items)
+
     def _add(self, offset: int, token: Token) -> None:
         self._starts.append(offset)
         self.tokens.append(token)
@@ -158,10 +171,8 @@ class TokenList:
 def unparsed_tokens(text: str, line: int) -> list[Token]:
     """For a line that no grammar has read. Any edit to it counts as a change of meaning."""
     form = crc32(text.encode(errors="replace"))
-    return [
-        Token(word, "name", line, form) if word.isidentifier() else Token(word, "mark", line, form)
-        for word in words_and_marks(text.replace('"', "'"))
-    ]
+    words = words_and_marks(text.replace('"', "'"))
+    return [Token(word, "name" if word.isidentifier() else "mark", line, form) for word in words]
 
 
 def _kind(leaf: Node, text: str) -> TokenKind:
@@ -184,7 +195,7 @@ def read_call(tokens: TokenList, node: Node, parts: dict[str, list[Node]]) -> Ca
     bracketed = listed and tokens.texts[listed.start] in ("(", "[")
     if bracketed and tokens.after(listed.start) == listed.stop:
         listed = listed[1:-1]
-    return Call(callee, _arguments(tokens, listed), first_line(node), last_line(node))
+    return Call(callee, tokens.items(listed, _MAX_ARGUMENTS), first_line(node), last_line(node))
 
 
 def read_assertions(
@@ -199,7 +210,7 @@ def read_assertions(
             done = _end_of_chain(tokens, own.stop)
             code = tuple(text for text in tokens.texts[own.start : done] if text != ";")
             end = tokens.tokens[done - 1].line
-            assertions.append(Assertion(code[:_MAX_TOKENS], first_line(node), end))
+            assertions.append(Assertion(code[:MAX_TOKENS], first_line(node), end))
     return assertions
 
 
@@ -243,16 +254,3 @@ def _callee(tokens: TokenList, indexes: range) -> str:
             links.append('""' if is_literal(text) else text)
         index = following
     return "".join(links[-_MAX_LINKS:]).strip(".")
-
-
-def _arguments(tokens: TokenList, indexes: range) -> tuple[Code, ...]:
-    arguments: list[Code] = []
-    start = index = indexes.start
-    while start < indexes.stop and len(arguments) < _MAX_ARGUMENTS:
-        if index >= indexes.stop or tokens.texts[index] == ",":
-            stop = min(index, indexes.stop, start + _MAX_TOKENS)
-            arguments.append(tuple(tokens.texts[start:stop]))
-            start = index = index + 1
-        else:
-            index = tokens.after(index)
-    return tuple(arguments)
