@@ -104,6 +104,14 @@ def test_the_persons_edits_while_the_agent_only_talked_are_not_the_tasks(claude,
     assert claude.stop("Done.") == ""
 
 
+def test_nor_are_they_after_an_earlier_task_was_closed(claude, fees):
+    claude.prompt("Make `send` retry"), fees.write({"mailer.py": "x = 1\n"}), claude.stop("Done.")
+    fees.forge("task", "--close")
+    claude.prompt("How are fees worked out?"), claude.stop("By `fee`.")
+    fees.write(SCRATCH), claude.prompt(TASK), fees.mend()
+    assert claude.stop("Done.") == ""
+
+
 def test_a_pure_question_leaves_the_task_and_its_snapshot(claude, fees):
     claude.prompt(TASK), fees.mend(), claude.prompt("What does the mailer send?")
     assert (fees.data("task")["task"], fees.data("stats")["files"]) == (TASK, 1)

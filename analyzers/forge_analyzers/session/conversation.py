@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.journal import TERMINAL, Journal
@@ -180,15 +181,20 @@ def _update_task(
         if task is None:  # a snapshot all the same, in case the agent edits something
             add_to_task(repo, blank_task(repo, session.id, "prompt"), "")
         return
-    # While the agent has only talked, whatever has changed is the person's own doing.
-    only_talked = not asked and not any(turn["changed"] for turn in session.turns)
-    if task is None or only_talked:
+    if task is None or not (asked or _has_worked_since(session, task.opened)):
+        # While the agent has only talked, whatever has changed is the person's own doing.
         task = blank_task(repo, session.id, "prompt")
     elif asked and meaning == "new":
         # Where the prompt may prove to be the words of a stop hook, the old snapshot is kept.
         kept = (task.earlier_tree or task.tree) if session.task_at_stop else ""
         task = blank_task(repo, session.id, "prompt")._replace(earlier_tree=kept)
-    add_to_task(repo, with_context(task, [answered]) if answered and not plan else task, prompt, plan)
+    if answered and not plan:
+        task = with_context(task, [answered])
+    add_to_task(repo, task, prompt, plan)
+
+
+def _has_worked_since(session: Session, moment: float) -> bool:
+    return any(turn["changed"] for turn, after in pairwise(session.turns) if after["at"] > moment)
 
 
 def _standing_as_stored(repo: Repo, session: Session) -> OpenTask | None:
