@@ -197,3 +197,20 @@ def test_the_table_has_only_known_families_and_keys():
     for framework in all_frameworks():
         assert framework.family in families
         assert set(framework.spellings) <= set(get_args(Spelling))
+
+
+def test_lean_lists_a_page_only_in_the_package_that_has_the_router(project):
+    page = "export default function About() {\n  return 1\n}\n"
+    project.commit({"web/package.json": manifest("next"), "popup/package.json": manifest("vite")})
+    project.write({"web/pages/about.ts": page, "popup/pages/about.ts": page})
+    additions = project.data("lean", "Fix the count")["additions"]
+    assert [each["path"] for each in additions if each["kind"] == "endpoint"] == [
+        "web/pages/about.ts"
+    ]
+
+
+def test_lean_sees_a_framework_that_the_change_itself_brings(project):
+    project.commit({"package.json": manifest()})
+    project.write({"package.json": manifest("next"), "pages/about.ts": "export default 1\n"})
+    additions = project.data("lean", "Fix the count")["additions"]
+    assert [each["name"] for each in additions if each["kind"] == "endpoint"] == ["/about"]
