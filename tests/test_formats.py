@@ -56,3 +56,14 @@ def test_each_manual_has_the_same_parts(rule):
 def test_the_rule_reference_is_current():
     page = (Path(__file__).parent.parent / "docs/rules.md").read_text(encoding="utf-8")
     assert page == reference() + "\n", "run: forge lean --explain all > docs/rules.md"
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "github", "gitlab", "sarif"])
+def test_only_a_guess_says_that_it_is_one(project, form):
+    def report(rule):
+        return project.forge("lean", "Fix `f`", "--select", rule, "--format", form).stdout
+
+    project.commit({"app.py": "def f():\n    return 1\n", "requirements.txt": "flask\n"})
+    project.write({"app.py": "def f():\n    breakpoint()\n", "requirements.txt": "flask\nrich\n"})
+    assert "(a guess)" in report("new-dependency")
+    assert "breakpoint()" in (fact := report("debug-leftover")) and "(a guess)" not in fact

@@ -37,10 +37,12 @@ def excerpts(work: Work, footprint: Footprint, key: str | None) -> Iterator[Exce
     """Beyond first. They are made on demand, as a page has room for only so many."""
     if not footprint.examined:
         return
-    segments = cut_segments(load_files(work.repo, work.change, footprint.stats)[0])
+    segments = [*footprint.segments]
+    if not segments:  # with no task, nothing was labelled
+        segments = cut_segments(load_files(work.repo, work.change, footprint.stats)[0])
     labels: dict[int, ScopedHunk] = dict(enumerate(footprint.changes))
     for scope in _ORDER:
-        chosen = [u for u in segments if (labels[u.number].scope if labels else None) == scope]
+        chosen = [s for s in segments if (labels[s.number].scope if labels else None) == scope]
         for path, group in groupby(chosen, lambda segment: segment.file.path):
             hunks = [*group]
             file, shown = hunks[0].file, 1

@@ -47,7 +47,7 @@ class Predicted(NamedTuple):
 
 
 class Executed:
-    """The newest word on a test stands. A run that was stopped has none."""
+    """Each test's newest result on the present files. A run that was stopped gives none."""
 
     def __init__(self, evidence: Evidence) -> None:
         finished = [run for run in reversed(evidence.runs) if run.outcome != "stopped"]
@@ -65,6 +65,7 @@ class Executed:
         self.failed = max([outcomes.count("failed"), *(run.failed for run in self._runs[-1:])])
 
     def beside(self, predictions: Iterable[Prediction]) -> list[Predicted]:
+        """Each predicted test with what became of it."""
         found: dict[tuple[str | None, str | None], set[str]] = {}
         for (path, name), outcome in self.results.items():
             # A prediction may be of a whole file or class, or of the parent of a Go subtest.

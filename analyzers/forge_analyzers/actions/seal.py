@@ -36,11 +36,14 @@ _AGAIN = "make a new one with `forge review`"
 
 
 class Subject(Work):
-    """`paper` is the file that the report goes to or comes from, whatever its name."""
+    """What a review is about: the working tree, apart from the reports that were saved into it.
 
-    def __init__(self, session: str | None, base: str | None, paper: os.stat_result) -> None:
+    `report_file` is the file that this report goes to or comes from, whatever its name.
+    """
+
+    def __init__(self, session: str | None, base: str | None, report_file: os.stat_result) -> None:
         super().__init__(".", session, Selection(base))
-        self._paper = paper
+        self._report_file = report_file
         self.left_out: set[str] = set()  # of the change, so that no file goes unread in silence
 
     @cached_property
@@ -69,8 +72,8 @@ class Subject(Work):
         location = os.path.join(self.repo.root, path)
         if os.path.islink(location) or not os.path.isfile(location):
             return False
-        is_paper = os.path.samestat(os.stat(location), self._paper)
-        return is_paper or is_saved_report(path, start_of_file(location, START_BYTES))
+        is_this_one = os.path.samestat(os.stat(location), self._report_file)
+        return is_this_one or is_saved_report(path, start_of_file(location, START_BYTES))
 
 
 class Seal(NamedTuple):
@@ -89,7 +92,7 @@ class SealCheck(NamedTuple):
 
 
 def seal_of(subject: Subject, signed: bool) -> Seal:
-    """As yet over no report."""
+    """The seal of the files and runs, before a report's own digest is added."""
     journal = Journal(subject.repo.git_dir)
     runs = [
         (run.summary(), [*load_results(journal, run.id).items()]) for run in subject.evidence.runs

@@ -121,7 +121,7 @@ def new_id() -> str:
 
 
 def fields(record: tuple[object, ...]) -> dict[str, object]:
-    """Of a named tuple, apart from those that it lists as `internal_fields`.
+    """A named tuple's fields as JSON values, apart from those in its `internal_fields`.
 
     Those hold what another field already says, in the form that forge's own code needs.
     """

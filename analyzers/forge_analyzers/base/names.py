@@ -51,7 +51,7 @@ def _parsed(words: list[str]) -> _Parsed:
 
 
 def _fits(name: str, pieces: list[str]) -> bool:
-    """Given that it starts and ends as they do."""
+    """Whether the middle pieces follow in order, in a name that has the first and the last."""
     position, end = len(pieces[0]), len(name) - len(pieces[-1])
     for piece in pieces[1:-1]:
         position = name.find(piece, position, end)

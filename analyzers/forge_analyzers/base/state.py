@@ -68,7 +68,7 @@ def cache_folder(common_dir: str) -> str:
 
 
 def make_folder(path: str) -> None:
-    """With its parents. If one of them is forge's store, only its owner may enter that."""
+    """Makes it with its parents. If one of them is forge's store, only its owner may enter that."""
     os.makedirs(path, exist_ok=True)
     while path != (parent := os.path.dirname(path)):
         if os.path.basename(path) == _NAME and os.path.isfile(os.path.join(parent, "HEAD")):
@@ -93,7 +93,7 @@ def unwritable(git_dir: str, cause: str | None) -> ForgeError:
 
 
 def remove_damaged_objects(git_dir: str, only_new: bool = False) -> bool:
-    """Whether there were any. Git never writes an object again while a file has its name.
+    """Says whether it removed any. Git never writes an object again while a file has its name.
 
     `only_new` passes over the files that nothing has touched since the last check.
     """

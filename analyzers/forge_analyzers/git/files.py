@@ -28,9 +28,9 @@ _FATAL = 128
 def read_blobs(
     repo: Repo, names: Iterable[str], limit: int = MAX_FILE_BYTES, cut: bool = False
 ) -> Iterator[bytes | None]:
-    """Each id or `REV:path` in turn; None for one that is missing.
+    """The content of each id or `REV:path` in turn; None where there is no such blob.
 
-    One that is over the limit is None too, unless it may be `cut` short.
+    A blob over the limit is None too, unless it may be `cut` short.
     """
     with repo.start("cat-file", "--batch", stderr=subprocess.DEVNULL) as process:
         assert process.stdin is not None and process.stdout is not None
@@ -56,9 +56,8 @@ def read_blobs(
 
 def read_file(repo: Repo, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """A regular file of the working tree; None if it is anything else, or over the size limit."""
-    location = os.path.normpath(os.path.join(os.path.realpath(repo.root), path))
-    through_symlink = os.path.normcase(os.path.realpath(location)) != os.path.normcase(location)
-    if not is_inside(path) or through_symlink or not os.path.isfile(location):
+    location = os.path.join(repo.root, path)
+    if not (is_reached_directly(repo.root, path) and os.path.isfile(location)):
         return None
     try:
         with open(location, "rb") as file:
@@ -66,6 +65,25 @@ def read_file(repo: Repo, path: str, limit: int = MAX_FILE_BYTES) -> bytes | Non
     except OSError:
         return None
     return content if len(content) <= limit else None
+
+
+def is_reached_directly(root: str, path: str) -> bool:
+    """Whether a path stays inside the working tree, and passes through no symlink."""
+    location = os.path.normpath(os.path.join(os.path.realpath(root), path))
+    is_direct = os.path.normcase(os.path.realpath(location)) == os.path.normcase(location)
+    return is_direct and is_inside(path)
+
+
+def merge_contents(repo: Repo, ours: bytes, base: bytes, theirs: bytes, *options: str) -> bytes:
+    """Both sides' edits to `base`. Raises `GitError` for a conflict, or for what is not text."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="forge-") as folder:
+        paths = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
+        for path, content in zip(paths, (ours, base, theirs), strict=True):
+            with open(path, "wb") as file:
+                file.write(content)
+        return repo.git("merge-file", "--stdout", "--quiet", *options, *paths)
 
 
 def with_texts(
@@ -158,7 +176,7 @@ def tree_paths(repo: Repo, rev: str) -> list[str]:
 
 
 def tracked_paths(repo: Repo) -> list[str]:
-    """It looks at no file, and so is quick in any repository."""
+    """From the index alone, and so quick in any repository."""
     return nul_separated(repo.git("ls-files", "-z"))
 
 

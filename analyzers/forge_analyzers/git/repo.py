@@ -220,7 +220,7 @@ class Setting(NamedTuple):
 
 
 def read_settings(repo: Repo, pattern: str) -> list[Setting]:
-    """Those whose key matches, in git's order, in which the last one wins."""
+    """The user's git settings whose key matches, in git's order: the last one wins."""
     fields = (repo.ask("config", "-z", "--show-scope", "--get-regexp", pattern) or "").split("\0")
     return [
         Setting(scope, *entry.partition("\n")[::2])

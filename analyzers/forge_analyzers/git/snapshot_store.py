@@ -24,7 +24,7 @@ class Stored(NamedTuple):
 
 
 def store(repo: Repo, *args: str, stdin: bytes = b"", is_copy: bool = False) -> str:
-    """Runs a command that writes objects. Only with `is_copy` those that the repository has too."""
+    """Runs git to write into the store. Without `is_copy` it skips what the repository has."""
     folder = objects_folder(repo.git_dir)
     env = {} if is_copy else also_reading(os.path.join(repo.common_dir, "objects"))
     env |= {"GIT_OBJECT_DIRECTORY": folder}
@@ -46,7 +46,7 @@ def is_stored(repo: Repo, id: str) -> bool:
 
 
 def object_sizes(repo: Repo, ids: Collection[str]) -> dict[str, int]:
-    """Of those that are in this folder or in the repository."""
+    """The sizes of those objects that the store or the repository has."""
     asked = "".join(f"{id}\n" for id in ids).encode()
     question = ("cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)")
     answers = repo.git(*question, stdin=asked, env=OFFLINE).decode().splitlines() if ids else []

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from forge_analyzers.base.errors import Unmeasurable
 from forge_analyzers.base.redaction import is_private_on_disk
-from forge_analyzers.git.files import read_blobs
+from forge_analyzers.git.files import merge_contents, read_blobs
 from forge_analyzers.git.repo import (
     Repo,
     limited_to,
@@ -38,7 +38,7 @@ _UPDATE = ("update-index", "-z", "--add", "--remove", "--replace")
 _FOLDER, _SUBMODULE = "040000", "160000"
 _MAX_BORROWED = 2000  # objects; more are staged only by a merge or a first commit
 
-_MAX_ENTRIES = 2000
+_MAX_REFLOG_ENTRIES = 2000
 _WINDOW = 3  # entries that make a position in the reflog unmistakable
 _OWN_WORK = ("commit:", "commit (amend)", "commit (initial)", "revert:")
 
@@ -68,8 +68,9 @@ def is_left_out(repo: Repo, path: str) -> bool:
 
 
 def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
-    """With nothing uncommitted, this is HEAD's own tree. `leave_out` names untracked files.
+    """The working tree's id, without the untracked files in `leave_out`.
 
+    With nothing uncommitted, that is HEAD's own tree.
     A file that is not copied is there by its id alone, which still tells whether it has changed.
     """
     status = worktree_status(repo)
@@ -89,7 +90,7 @@ def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
 
 
 def _that_fit(sizes: Mapping[str, int]) -> list[str]:
-    """The smallest first, as code is small and data is large."""
+    """The names that fit one snapshot, smallest first, as code is small and data is large."""
     names = sorted(sizes, key=sizes.__getitem__)
     totals = accumulate(sizes[name] for name in names)
     return [name for name, total in zip(names, totals, strict=True) if total <= MAX_COPIED_BYTES]
@@ -120,7 +121,7 @@ def _copy_uncommitted(repo: Repo, tree: str, by_id: Collection[str]) -> None:
 
 
 def changed_paths(repo: Repo, old: str, new: str) -> dict[str, str]:
-    """Each with git's letter for it: A, D, M or T."""
+    """The paths that differ between two trees, each with git's letter for it: A, D, M or T."""
     fields = nul_separated(repo.git("diff-tree", "-r", "-z", "--name-status", old, new, "--"))
     return dict(zip(fields[1::2], fields[::2], strict=True))
 
@@ -131,13 +132,13 @@ class Moves(NamedTuple):
 
 
 def reflog_position(repo: Repo) -> str:
-    return _position(_entries(repo, _WINDOW))
+    return _position(_reflog(repo, _WINDOW))
 
 
 def moves_since(
     repo: Repo, position: str, start: str | None, head: str, own_branches: Collection[str | None]
 ) -> Moves:
-    entries = _entries(repo, _MAX_ENTRIES)
+    entries = _reflog(repo, _MAX_REFLOG_ENTRIES)
     places = (n for n in range(len(entries) + 1) if _position(entries[n : n + _WINDOW]) == position)
     newer = entries[: next(places, 0)]
     if not newer:  # no reflog tells whose work it is
@@ -184,19 +185,16 @@ def carry(repo: Repo, snapshot: str, old: str, new: str) -> str:
 
 
 def _merged(view: Repo, sides: dict[str, tuple[str, str]]) -> str:
-    """Stage 1 is the common blob, 2 the snapshot's and 3 the new one."""
-    contents = [*read_blobs(view, [sides[stage][1] for stage in "213" if stage in sides])]
-    if len(contents) < 3 or any(content is None or b"\0" in content for content in contents):
+    """The merged blob's id. Stage 1 is the common blob, 2 the snapshot's and 3 the new one."""
+    contents = read_blobs(view, [sides[stage][1] for stage in "213" if stage in sides])
+    texts = [content for content in contents if content is not None and b"\0" not in content]
+    if len(texts) < 3:
         return sides["3"][1]
-    paths = [f"{view.index_file}.{number}" for number in range(3)]
-    for path, content in zip(paths, contents, strict=True):
-        with open(path, "wb") as file:
-            file.write(content or b"")
-    merged = view.git("merge-file", "-p", "--theirs", *paths)
+    merged = merge_contents(view, texts[0], texts[1], texts[2], "--theirs")
     return store(view, "hash-object", "-w", "--stdin", stdin=merged)
 
 
-def _entries(repo: Repo, limit: int) -> list[str]:
+def _reflog(repo: Repo, limit: int) -> list[str]:
     """Newest first: the commit, when, and what was done."""
     options = ("--no-show-signature", "--no-color", "--date=unix", "--format=%H %gd %gs")
     listing = repo.ask("log", "--walk-reflogs", *options, f"--max-count={limit}", "HEAD", "--")

@@ -10,10 +10,18 @@ from forge_analyzers import __version__
 from forge_analyzers.base.config import RULES
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_analyzers.lean.rules import manual
-from forge_hooks.output.footprint import remarks
+from forge_hooks.output.footprint import A_GUESS, remarks
 from forge_hooks.output.terminal import safe
 
 _MAX_DESCRIPTION = 1024  # GitHub's limit
+
+
+def _claim(finding: Finding) -> str:
+    return f"{finding.message} {A_GUESS}" if finding.basis == "guess" else finding.message
+
+
+def _in_full(finding: Finding) -> str:
+    return f"{_claim(finding)}: {finding.evidence}. Next: {finding.next_step}."
 
 
 def render_github(footprint: Footprint) -> str:
@@ -25,21 +33,22 @@ def render_github(footprint: Footprint) -> str:
 
 def github_remark(level: str, text: str) -> str:
     """An annotation on no line."""
-    return f"::{level} title=forge::{_message(text)}"
+    return f"::{level} title=forge::{_github_message(text)}"
 
 
 def _annotation(finding: Finding) -> str:
     command = "error" if finding.level == "block" else "warning"
-    title = _property(f"forge: {finding.rule}")
-    body = _message(finding.message, finding.evidence, f"Next: {finding.next_step}")
-    return f"::{command} file={_property(finding.path)},line={finding.line},title={title}::{body}"
+    title = _github_property(f"forge: {finding.rule}")
+    body = _github_message(_claim(finding), finding.evidence, f"Next: {finding.next_step}")
+    place = f"file={_github_property(finding.path)},line={finding.line}"
+    return f"::{command} {place},title={title}::{body}"
 
 
-def _message(*lines: str) -> str:
+def _github_message(*lines: str) -> str:
     return "%0A".join(safe(line).replace("%", "%25") for line in lines)
 
 
-def _property(text: str) -> str:
+def _github_property(text: str) -> str:
     for character in "%\r\n:,":
         text = text.replace(character, f"%{ord(character):02X}")
     return safe(text)
@@ -52,9 +61,8 @@ def render_gitlab(footprint: Footprint) -> str:
         # GitLab shows one issue for each fingerprint, and takes a changed one for a new issue.
         identity = repr((finding.rule, finding.path, finding.symbol))
         seen[identity] += 1
-        words = f"{finding.message}: {finding.evidence}. Next: {finding.next_step}."
         severity = "blocker" if finding.level == "block" else "minor"
-        issue = _issue(finding.rule, words, severity, f"{identity}{seen[identity]}")
+        issue = _issue(finding.rule, _in_full(finding), severity, f"{identity}{seen[identity]}")
         issues.append(issue | _location(finding.path, finding.line))
     if not footprint.examined:  # an empty report would read as a clean one
         words = f"The change was not examined: {footprint.reason}."
@@ -77,25 +85,19 @@ def _location(path: str, line: int) -> dict[str, object]:
 
 def render_sarif(footprint: Footprint) -> str:
     said = [text for text in (footprint.reason, *remarks(footprint)) if text]
+    notes = [{"level": "note", "message": _sarif_text(text)} for text in said]
+    driver = {"name": "forge", "version": __version__, "rules": [*map(_sarif_rule, RULES)]}
+    invocation = {"executionSuccessful": footprint.examined, "toolExecutionNotifications": notes}
     run = {
-        "tool": {
-            "driver": {"name": "forge", "version": __version__, "rules": [*map(_rule, RULES)]}
-        },
-        "invocations": [
-            {
-                "executionSuccessful": footprint.examined,
-                "toolExecutionNotifications": [
-                    {"level": "note", "message": _text(t)} for t in said
-                ],
-            }
-        ],
-        "results": [_result(finding) for finding in footprint.findings],
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "results": [_sarif_result(finding) for finding in footprint.findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _rule(name: str) -> dict[str, object]:
+def _sarif_rule(name: str) -> dict[str, object]:
     text = manual(name)
     return {
         "id": name,
@@ -105,7 +107,7 @@ def _rule(name: str) -> dict[str, object]:
     }
 
 
-def _result(finding: Finding) -> dict[str, object]:
+def _sarif_result(finding: Finding) -> dict[str, object]:
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(finding.path))},
         "region": {"startLine": finding.line, "endLine": finding.line},
@@ -113,11 +115,11 @@ def _result(finding: Finding) -> dict[str, object]:
     return {
         "ruleId": finding.rule,
         "level": "error" if finding.level == "block" else "warning",
-        "message": _text(f"{finding.message}: {finding.evidence}. Next: {finding.next_step}."),
+        "message": _sarif_text(_in_full(finding)),
         "locations": [{"physicalLocation": location}],
     }
 
 
-def _text(text: str) -> dict[str, str]:
+def _sarif_text(text: str) -> dict[str, str]:
     """In a SARIF message `[a](b)` is a link, unless its brackets are escaped."""
     return {"text": safe(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}

@@ -17,6 +17,7 @@ from forge_hooks.output.stats import measured_from, size
 from forge_hooks.output.terminal import Paint, safe
 
 ALSO_ADDS = "also adds:"
+A_GUESS = "(a guess)"
 
 _MAX_FILES = 12
 _MAX_FINDINGS = 10
@@ -153,9 +154,14 @@ def _grounds(footprint: Footprint) -> str:
     return f"{base}, against {title} ({task.source})"
 
 
+def rule_label(finding: Finding) -> str:
+    return f"{finding.rule} (blocks)" if finding.level == "block" else finding.rule
+
+
 def _finding(finding: Finding, paint: Paint) -> str:
-    blocks = finding.level == "block"
-    rule = paint(finding.rule + (" (blocks)" if blocks else ""), "red" if blocks else "yellow")
+    rule = paint(rule_label(finding), "red" if finding.level == "block" else "yellow")
+    if finding.basis == "guess":
+        rule += f"  {paint(A_GUESS, 'dim')}"
     return "\n".join(
         (
             f"{paint(f'{finding.path}:{finding.line}', 'bold')}  {rule}",

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_hooks.output.footprint import (
+    A_GUESS,
     ALSO_ADDS,
     also_adds,
     budget_lines,
     lines_by_file,
     remarks,
+    rule_label,
     summary,
 )
 from forge_hooks.output.stats import measured_from
@@ -61,7 +63,7 @@ def _rest(items: Sequence[object]) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    rule = finding.rule + (" (blocks)" if finding.level == "block" else "")
+    guess = f" {A_GUESS}" if finding.basis == "guess" else ""
     where = text(f"{finding.path}:{finding.line}")
     parts = (finding.message, finding.evidence, f"Next: {finding.next_step}")
-    return f"**{rule}** at {where}: " + "\\\n  ".join(map(text, parts))
+    return f"**{rule_label(finding)}**{guess} at {where}: " + "\\\n  ".join(map(text, parts))

@@ -13,8 +13,16 @@ from forge_analyzers.base.text import clip, count, listed, start_of_file
 from forge_analyzers.evidence.runs import Run, test_label
 from forge_analyzers.lean.report import Finding, Footprint, Scope
 from forge_hooks.output import review as phrases
-from forge_hooks.output.footprint import also_adds, budget_lines, lines_by_file, remarks
+from forge_hooks.output.footprint import (
+    A_GUESS,
+    also_adds,
+    budget_lines,
+    lines_by_file,
+    remarks,
+    rule_label,
+)
 from forge_hooks.output.stats import measured_from
+from forge_hooks.output.terminal import percent, visible
 
 _OPEN_ROWS = 8
 _MAX_ROWS = 50
@@ -28,6 +36,7 @@ _HEAD = """
 
 _MAX_FILES = 25
 _MAX_CHARACTERS = 250_000  # of markup
+_HEADING_CHARACTERS = 300  # the markup around one hunk
 _MEANINGS: dict[Scope, str] = {
     "beyond": "Not accounted for by the task",
     "asked": "What the task asks for",
@@ -61,20 +70,16 @@ def prose(words: str) -> Html:
 
 
 def _escaped(text: str) -> str:
-    """Control characters show, so that none can hide or reorder code."""
-    if not text.isprintable():
-        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
     # The page may be printed into a CI log, where `##[` starts a command.
-    return escape(text, quote=False).replace("##", "#&#35;")
+    return escape(visible(text), quote=False).replace("##", "#&#35;")
 
 
 def render_page(review: Review, excerpts: Iterator[Excerpt]) -> str:
     footprint = review.footprint
+    findings = [_finding(finding) for finding in footprint.findings]
     sections = {
         "Files": _files(footprint) if footprint.stats.paths else None,
-        "Findings": _rows(
-            "findings", [*map(_finding, footprint.findings)], len(footprint.findings)
-        ),
+        "Findings": _rows("findings", findings, len(findings)),
         "Additions": _additions(also_adds(footprint)),
         "Budget": _budget(budget_lines(footprint.budget)),
         "Diff": _diff(excerpts),
@@ -83,15 +88,14 @@ def render_page(review: Review, excerpts: Iterator[Excerpt]) -> str:
     }
     shown = {name: body for name, body in sections.items() if body}
     links = (tag("a", name, href=f"#{name.lower()}") for name in shown)
+    bodies = (tag("section", tag("h2", n), body, id=n.lower()) for n, body in shown.items())
     style = start_of_file(os.path.join(os.path.dirname(__file__), "page.css"))
     parts = [
         tag("title", f"forge review: {clip(review.task or review.branch or 'a change', 80)}"),
         tag("style", Html(style)),
         tag("nav", tag("b", "forge ", tag("span", "review")), *links),
         _header(review),
-        tag(
-            "main", *(tag("section", tag("h2", n), body, id=n.lower()) for n, body in shown.items())
-        ),
+        tag("main", *bodies),
         _footer(review),
     ]
     return HTML_START + _HEAD + "\n".join(parts)
@@ -139,12 +143,11 @@ def _rows(kind: str, rows: Sequence[Html], total: int) -> Html | None:
 
 
 def _finding(finding: Finding) -> Html:
-    rule = tag("span.pill.doubt", finding.rule)
-    if finding.level == "block":
-        rule = tag("span.pill.bad", f"{finding.rule} (blocks)")
+    rule = tag(f"span.pill.{'bad' if finding.level == 'block' else 'doubt'}", rule_label(finding))
+    guess = tag("span.dim", A_GUESS) if finding.basis == "guess" else None
     return tag(
         "li",
-        tag("p.lead", rule, tag("span.path", f"{finding.path}:{finding.line}")),
+        tag("p.lead", rule, tag("span.path", f"{finding.path}:{finding.line}"), guess),
         tag("p.message", prose(finding.message)),
         tag("p.dim", finding.evidence),
         tag("p.next", prose(finding.next_step)),
@@ -166,7 +169,7 @@ def _tests(review: Review) -> Html:
         name = tag("b", clip(test.name or "the whole file", 200))
         why = "likewise" if test.why == why_above else clip(test.why, 200)
         where = tag("p.dim", tag("span.path", test.path), " · ", prose(why))
-        chance = tag("span.size", phrases.percent(test.score), title="the chance that it breaks")
+        chance = tag("span.size", percent(test.score), title="the chance that it breaks")
         outcome = tag(f"span.pill.{phrases.tone(test.outcome)}", test.outcome)
         return tag("li", outcome, tag("div", name, where), chance)
 
@@ -268,16 +271,11 @@ def _diff(excerpts: Iterator[Excerpt]) -> Html:
     room, cut = _MAX_CHARACTERS, None
     for excerpt in excerpts:
         body = join(*map(_line, excerpt.lines))
-        room -= (
-            len(body.encode("ascii", "xmlcharrefreplace"))
-            + len(excerpt.path)
-            + len(excerpt.why or "")
-            + 300
-        )
+        room -= len(body.encode("ascii", "xmlcharrefreplace"))
+        room -= len(excerpt.path) + len(excerpt.why or "") + _HEADING_CHARACTERS
         if room < 0 and shown:
-            rest = f"from {excerpt.path} on" + (
-                f", among the {excerpt.scope}" if excerpt.scope else ""
-            )
+            among = f", among the {excerpt.scope}" if excerpt.scope else ""
+            rest = f"from {excerpt.path} on{among}"
             cut = tag("p.note", f"The diff is too long for one page. Hunks are left out {rest}.")
             break
         shown.append((excerpt, body))

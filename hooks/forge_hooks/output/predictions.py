@@ -5,7 +5,7 @@ from itertools import groupby
 from forge_analyzers.base.text import count
 from forge_analyzers.predict.impact import Impact
 from forge_analyzers.predict.records import Place, Prediction
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import Paint, percent
 
 _MAX_TESTS = 8
 _MAX_PLACES = 5
@@ -33,7 +33,7 @@ def render_predictions(tests: list[Prediction], paint: Paint, limit: int = _MAX_
             ]
             lines.append(f"        {paint('↳ ' + why, 'dim')}")
     if rest := tests[len(shown) :]:
-        more = f"and {_amount(rest)}, at {_percent(rest[0].score)} or less"
+        more = f"and {_amount(rest)}, at {percent(rest[0].score)} or less"
         lines += ["", paint(f"{more}; `forge tests --json` lists all", "dim")]
     return "\n".join(lines)
 
@@ -75,14 +75,10 @@ def _unreached(places: list[Place], paint: Paint) -> str:
 
 
 def _chance(score: float, paint: Paint) -> str:
-    return paint(f"{_percent(score):>4}", _colour(score))
+    return paint(f"{percent(score):>4}", _colour(score))
 
 
 def _colour(score: float) -> str:
     if score >= 0.5:
         return "red"
     return "yellow" if score >= 0.2 else "dim"
-
-
-def _percent(score: float) -> str:
-    return f"{max(score, 0.01):.0%}"

@@ -11,7 +11,7 @@ from forge_hooks.output import markdown
 from forge_hooks.output.footprint import render_footprint, summary
 from forge_hooks.output.markdown import bullets, table, text
 from forge_hooks.output.runs import render_loop
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import Paint, percent
 
 Tone = Literal["good", "bad", "doubt", "quiet"]
 
@@ -97,14 +97,9 @@ def run_result(run: Run) -> str:
     if run.stopped:
         return f"stopped by {run.stopped}"
     if run.failing:
-        return f"{run.failing:,} failing" + (
-            f" of {run.executed:,}" if run.executed > run.failing else ""
-        )
+        out_of = f" of {run.executed:,}" if run.executed > run.failing else ""
+        return f"{run.failing:,} failing{out_of}"
     return count(run.executed, "test") if run.executed else "no test ran"
-
-
-def percent(score: float) -> str:
-    return f"{max(score, 0.01):.0%}"
 
 
 def when(seconds: float) -> str:
@@ -129,9 +124,8 @@ def _loop(review: Review) -> Headline:
     }
     if loop.state == "clear" and any(run.advice for run in review.runs):
         return Headline("Loop", "clear", f"after an earlier warning, in {runs}")
-    return Headline(
-        "Loop", loop.state, details.get(loop.state, f"one failure after {loop.count} edits")
-    )
+    detail = details.get(loop.state, f"one failure after {loop.count} edits")
+    return Headline("Loop", loop.state, detail)
 
 
 def render_review(review: Review, paint: Paint) -> str:
@@ -183,7 +177,7 @@ def _terminal_runs(review: Review, paint: Paint) -> list[str]:
 
 
 def _terminal_loop(review: Review, paint: Paint) -> str:
-    """The present one, or else a line on the last that has ended."""
+    """The open loop, or else a line on the last one that has ended."""
     if review.loop.advice:
         return render_loop(review.loop, paint)
     said = [(run.id, run.advice.partition("\n")[0]) for run in review.runs if run.advice]
@@ -213,11 +207,7 @@ def render_markdown(review: Review) -> str:
 
 def _markdown_tests(review: Review) -> list[str]:
     rows = [
-        (
-            text(clip(test_label(test.path, test.name), 200)),
-            percent(test.score),
-            test.outcome,
-        )
+        (text(clip(test_label(test.path, test.name), 200)), percent(test.score), test.outcome)
         for test in review.tests.predicted[:_MAX_TABLE_TESTS]
     ]
     return [

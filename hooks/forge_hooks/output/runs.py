@@ -39,7 +39,7 @@ def echo_aside(_stream: int, chunk: bytes) -> None:
 
 
 def report(ran: "Ran") -> None:
-    """Usually nothing."""
+    """What went wrong around the run, and the loop if there is one. Usually nothing."""
     paint = Paint(sys.stderr)
     lines = [paint(f"forge: {trouble}") for trouble in ran.troubles]
     if ran.run.stopped:

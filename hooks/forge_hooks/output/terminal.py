@@ -14,10 +14,19 @@ _PATIENCE_SECONDS = 1.0
 
 def safe(text: str) -> str:
     """One line, in which escape sequences and workflow commands show rather than act."""
-    if not text.isprintable():
-        text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-    text = text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    text = visible(text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
     return "\\" + text.lstrip() if text.lstrip().startswith("::") else text
+
+
+def visible(text: str) -> str:
+    """Control characters as escapes, so that none can hide or reorder code."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def percent(chance: float) -> str:
+    return f"{max(chance, 0.01):.0%}"
 
 
 def complain(text: str) -> None:

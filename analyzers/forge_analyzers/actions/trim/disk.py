@@ -1,19 +1,17 @@
-"""Files as bytes and modes: read and written in the working tree, or merged and diffed by git."""
+"""Files as bytes and modes: read and written in the working tree, and made into a patch."""
 
 import os
 import posixpath
 import shutil
 import stat
 import sys
-import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from forge_analyzers.git.files import is_reached_directly
 from forge_analyzers.git.repo import (
-    GitError,
     Repo,
-    is_inside,
     nul_joined,
     nul_separated,
     quoted,
@@ -43,10 +41,9 @@ def folders_of(path: str) -> list[str]:
 
 def is_plain(root: str, path: str) -> bool:
     """Whether it names a regular file of the working tree, or a free place for one."""
-    location = os.path.normpath(os.path.join(os.path.realpath(root), path))
-    through_symlink = os.path.normcase(os.path.realpath(location)) != os.path.normcase(location)
-    if not is_inside(path) or through_symlink:
+    if not is_reached_directly(root, path):
         return False
+    location = os.path.join(root, path)
     folders = [os.path.join(root, folder) for folder in folders_of(path)]
     if any(os.path.lexists(folder) and not os.path.isdir(folder) for folder in folders):
         return False
@@ -100,7 +97,7 @@ def discard(location: str) -> None:
 
 
 def folder_modes(root: str, paths: Collection[str]) -> dict[str, int]:
-    """Of the folders around these files that exist."""
+    """The modes of the existing folders around these files."""
     places = {folder: os.path.join(root, folder) for path in paths for folder in folders_of(path)}
     return {f: stat.S_IMODE(os.stat(at).st_mode) for f, at in places.items() if os.path.isdir(at)}
 
@@ -144,23 +141,8 @@ def with_attribute(repo: Repo, paths: list[str], *names: str) -> set[str]:
     return {path for path, value in values if value not in ("unspecified", "unset")}
 
 
-def merged(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """Both sides' edits to `base`. None where they touch the same lines, or it is not text."""
-    if ours in (base, theirs):
-        return theirs
-    with tempfile.TemporaryDirectory(prefix="forge-") as folder:
-        paths = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
-        for path, data in zip(paths, (ours, base, theirs), strict=True):
-            with open(path, "wb") as file:
-                file.write(data)
-        try:
-            return repo.git("merge-file", "--stdout", "--quiet", *paths)
-        except GitError:
-            return None
-
-
 def patch_of(repo: Repo, edits: list[Rewrite]) -> bytes:
-    """From the trimmed files to the present ones."""
+    """The patch from the trimmed files to the present ones."""
     if not edits:
         return b""
     # `git apply` runs a file through these conversions first, but it respects a patch's own CRLFs.

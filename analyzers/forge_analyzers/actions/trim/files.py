@@ -39,13 +39,13 @@ class Lines(NamedTuple):
 
     @property
     def ending(self) -> str | None:
-        """None unless all lines agree."""
+        """The line end that all lines have, if they agree."""
         ends = {"\r\n" if line[-2:] == "\r\n" else "\n" for line in self.lines if line[-1] == "\n"}
         return ends.pop() if len(ends) == 1 else None
 
 
-def line_up(old: bytes, new: bytes, segments: list[Segment]) -> tuple[Lines, Lines] | None:
-    """None where the segments do not map one to the other, so the file cannot be divided."""
+def _line_up(old: bytes, new: bytes, segments: list[Segment]) -> tuple[Lines, Lines] | None:
+    """Both versions as lines; None if they differ outside the segments, so cannot be spliced."""
     try:
         sides = _lines(old), _lines(new)
     except UnicodeDecodeError:
@@ -60,12 +60,11 @@ def line_up(old: bytes, new: bytes, segments: list[Segment]) -> tuple[Lines, Lin
     return sides if same_codec and untouched[0] == untouched[1] else None
 
 
-def splice(old: Lines, new: Lines, segments: Collection[Segment]) -> bytes:
+def _splice(old: Lines, new: Lines, segments: Collection[Segment]) -> bytes:
     """`new`, with the old lines of `segments`, which are in the file's order."""
     # With autocrlf, the file on disk need not have the line ends that a checkout would give it.
-    ending = (
-        new.ending if old.ending and sum(len(u.new) for u in segments) < len(new.lines) else None
-    )
+    some_lines_stay = sum(len(segment.new) for segment in segments) < len(new.lines)
+    ending = new.ending if old.ending and some_lines_stay else None
     lines: list[str] = []
     position = 0
     for segment in segments:
@@ -88,7 +87,7 @@ def _lines(data: bytes) -> Lines:
 
 
 class File:
-    """`taken` has the numbers of the segments to take back, in this file and others."""
+    """A changed file. `taken` has the numbers of the segments to take back, in any file."""
 
     def __init__(self, repo: Repo, change: FileChange, segments: list[Segment]) -> None:
         self.repo, self.change, self.segments, self.file = repo, change, segments, segments[0].file
@@ -96,6 +95,7 @@ class File:
         self._sources: dict[str, Source] = {}
 
     def obstacles(self, taken: set[int]) -> Iterator[tuple[int, str]]:
+        """The segments that cannot be taken out of this file safely, and why."""
         chosen = self._chosen(taken)
         if not chosen:
             return
@@ -127,29 +127,20 @@ class File:
     def breakages(self, taken: set[int]) -> Iterator[tuple[int, str]]:
         chosen = self._chosen(taken)
         if self._is_part(chosen) and not self._parses(chosen):
-            culprits = (
-                u for u in chosen[:_MAX_TRIES] if self._parses([o for o in chosen if o is not u])
-            )
-            culprit = next(culprits, None)
-            for segment in [culprit] if culprit else chosen:
+            for segment in self._culprits(chosen):
                 yield segment.number, "the file would not parse without it"
 
     def idle_imports(self, taken: set[int]) -> Iterator[Segment]:
-        """New ones that only taken code used. In Go they would stop the build."""
+        """The new imports that only taken code used. In Go they would stop the build."""
         if not self._is_part(self._chosen(taken)):
             return
         new, left = self.file.new, self.trimmed(taken).source
         idle = _used(new) - _used(left)
         for segment in self.segments:
-            aliases = {
-                entry.alias for entry in new.imports if entry.start == segment.start == entry.end
-            }
-            if (
-                segment.size == len(segment.new) == 1
-                and aliases
-                and aliases <= idle
-                and segment.number not in taken
-            ):
+            if segment.number in taken or not segment.size == len(segment.new) == 1:
+                continue
+            bound = {i.alias for i in new.imports if i.start == segment.start == i.end}
+            if bound and bound <= idle:
                 yield segment
 
     def edits(self, taken: set[int], runnable: set[str] | None) -> list[Rewrite]:
@@ -160,7 +151,7 @@ class File:
         present = self._present
         if self.change.status == "added" and not self._is_part(chosen):
             return [Rewrite(path, present, None)]
-        data = splice(*self._lines, chosen) if self._lines else self._old
+        data = _splice(*self._lines, chosen) if self._lines else self._old
         mode = present.mode if present else _new_file_mode()
         # A mode goes back only where it is all that changed.
         if self._is_part(chosen) or (self.old_path == path and present and present.data != data):
@@ -171,6 +162,13 @@ class File:
             return [Rewrite(path, present, Content(data, mode))]
         return [Rewrite(self.old_path, None, Content(data, mode)), Rewrite(path, present, None)]
 
+    def _culprits(self, chosen: list[Segment]) -> list[Segment]:
+        """The one segment without which the file does not parse, or else all of them."""
+        for suspect in chosen[:_MAX_TRIES]:
+            if self._parses([segment for segment in chosen if segment is not suspect]):
+                return [suspect]
+        return chosen
+
     def _chosen(self, taken: set[int]) -> list[Segment]:
         return [segment for segment in self.segments if segment.number in taken]
 
@@ -179,7 +177,7 @@ class File:
 
     def _text(self, chosen: list[Segment]) -> str:
         assert self._lines is not None
-        return decode(splice(*self._lines, chosen))
+        return decode(_splice(*self._lines, chosen))
 
     def _source(self, text: str) -> Source:
         if text not in self._sources:
@@ -188,11 +186,11 @@ class File:
         return self._sources[text]
 
     def _parses(self, chosen: list[Segment]) -> bool:
-        """No worse than it does now. Code past the parser's limits cannot be vouched for."""
+        """Whether the file would parse no worse than now. Past the parser's limits, it does not."""
         text = self._text(chosen)
         if language_of(self.file.path) and not self._source(text).parsed:
             return False
-        return faults(self.file.path, text) <= self._faults
+        return _syntax_errors(self.file.path, text) <= self._errors_now
 
     @cached_property
     def _is_filtered_apart(self) -> bool:
@@ -202,8 +200,8 @@ class File:
         return bool(with_attribute(self.repo, [self.change.path], "filter"))
 
     @cached_property
-    def _faults(self) -> int:
-        return faults(self.file.path, self._text([]))
+    def _errors_now(self) -> int:
+        return _syntax_errors(self.file.path, self._text([]))
 
     @cached_property
     def _present(self) -> Content | None:
@@ -218,7 +216,7 @@ class File:
     def _lines(self) -> tuple[Lines, Lines] | None:
         if self.file.language.source_view:  # its segments are not lines of the stored file
             return None
-        return self._present and line_up(self._old, self._present.data, self.segments)
+        return self._present and _line_up(self._old, self._present.data, self.segments)
 
 
 def _used(source: Source) -> set[str]:
@@ -232,10 +230,10 @@ def _new_file_mode() -> int:
     return 0o666 & ~umask
 
 
-def faults(path: str, text: str) -> int:
-    """A count, since a grammar may not know all the syntax that a sound file uses.
+def _syntax_errors(path: str, text: str) -> int:
+    """How many syntax errors a text has: a grammar may not know all that a sound file uses.
 
-    Source code has to be within the parser's limits, as a text that has an outline is.
+    Source code has to be within the parser's limits.
     """
     language = language_of(path)
     errors = count_errors(text, language) if language else 0

@@ -52,7 +52,7 @@ def needed(files: list[Trimmed]) -> dict[int, str]:
 
 
 def _dangling(files: list[Trimmed], side: Side) -> Iterator[tuple[Segment, Missing]]:
-    """Each use of something missing by a changed line. `users.py` looks at the other lines."""
+    """Each use of something missing by a changed line. `Users` looks at the other lines."""
     missing: dict[str, list[Missing]] = defaultdict(list)
     for file in files:
         for lost in missing_from(file, side) if file.absent(side) else ():
@@ -82,13 +82,12 @@ def _unbinding(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
         for function, segments in members.items():
             known = _unbound(file.file.old, function) | _unbound(file.file.new, function)
             if names := _unbound(file.source, function) - known:
-                yield from (
-                    (segment.number, f"{function} uses {min(names)}") for segment in segments
-                )
+                for segment in segments:
+                    yield segment.number, f"{function} uses {min(names)}"
 
 
 def _unbound(source: Source, function: str) -> set[str]:
-    """Keywords and built-in names too, so it only means something beside another version's."""
+    """The names that a function uses before binding them, keywords and built-ins among them."""
     names: set[str] = set()
     for symbol in (symbol for symbol in source.symbols if symbol.qualified == function):
         bound = bound_in(source)
@@ -116,7 +115,7 @@ def _frames(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
     growing = {
         file.file.path
         for file in files
-        if any("".join(lines_of(file.file.new.code, u.new)).strip() for u in file.staying)
+        if any("".join(lines_of(file.file.new.code, s.new)).strip() for s in file.staying)
     }
     modules = set(map(module_name, growing))
     for file in (file for file in files if file.taken and file.file.new.parsed):
@@ -135,15 +134,14 @@ def _frames(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
                     for segment in holding(file.taken, "new", outer.start, outer.end):
                         yield segment.number, f"{outer.qualified} holds code that stays"
         for segment in file.taken if file.file.status == "added" and file.staying else ():
-            if (
-                segment.new.start == 1
-                and not segment.symbol
-                and segment.end not in source.import_lines
-            ):
+            is_preamble = segment.new.start == 1 and not segment.symbol
+            if is_preamble and segment.end not in source.import_lines:
                 yield segment.number, "it opens a file that stays"
 
 
 class Users:
+    """The files of the whole repository, changed or not, that use what a trim would remove."""
+
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._searched: set[str] = set()

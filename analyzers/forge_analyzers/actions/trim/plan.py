@@ -17,7 +17,7 @@ from forge_analyzers.lean.segments import Segment, lines_of
 
 
 class Choice(NamedTuple):
-    """By place in `footprint.changes`."""
+    """What a trim is asked to take and to leave, by place in `footprint.changes`."""
 
     wanted: set[int]
     spared: dict[int, str]  # why each stays, whatever is asked
@@ -79,29 +79,14 @@ def plan_trim(repo: Repo, change: Change, footprint: Footprint, choice: Choice) 
     if all(hunk.scope != "beyond" for hunk in footprint.changes):
         return TrimPlan([], [], [], [], b"")
     assert change.base.rev is not None
-    hunks: list[ScopedHunk] = []
-    segments: dict[str, list[Segment]] = defaultdict(list)
-    kept: dict[int, str] = {}
-    wanted: set[int] = set()
-    for place, (whole, hunk) in enumerate(zip(footprint.segments, footprint.changes, strict=True)):
-        for segment in _by_import(whole):
-            if place in choice.spared:
-                kept[len(hunks)] = choice.spared[place]
-            elif place in choice.wanted:
-                wanted.add(len(hunks))
-            segments[hunk.path].append(segment._replace(number=len(hunks)))
-            hunks.append(
-                hunk._replace(start=segment.start, end=segment.end, added=len(segment.new))
-            )
-    files = [
-        File(repo, file, segments[file.path]) for file in change.files if file.path in segments
-    ]
+    hunks, segments, (wanted, kept) = _renumbered(footprint, choice)
+    files = [File(repo, f, segments[f.path]) for f in change.files if f.path in segments]
+    users = Users(repo)
 
     beyond = {number for number, hunk in enumerate(hunks) if hunk.scope == "beyond"}
-    users = Users(repo)
     kept |= _must_stay(files, users, beyond - kept.keys())
     taken = wanted - kept.keys()
-    if taken != beyond - kept.keys():  # a guess that stays may need some of it
+    if taken != beyond - kept.keys():  # a guess that stays may need some of what is taken
         kept |= _must_stay(files, users, taken)
         taken -= kept.keys()
     guessed = beyond - wanted - kept.keys()
@@ -124,6 +109,25 @@ def plan_trim(repo: Repo, change: Change, footprint: Footprint, choice: Choice) 
     )
 
 
+def _renumbered(
+    footprint: Footprint, choice: Choice
+) -> tuple[list[ScopedHunk], dict[str, list[Segment]], Choice]:
+    """The hunks, each file's segments and the choice, once each new import stands alone."""
+    hunks: list[ScopedHunk] = []
+    segments: dict[str, list[Segment]] = defaultdict(list)
+    renumbered = Choice(set(), {})
+    for place, (whole, hunk) in enumerate(zip(footprint.segments, footprint.changes, strict=True)):
+        for part in _by_import(whole):
+            number = len(hunks)
+            if place in choice.spared:
+                renumbered.spared[number] = choice.spared[place]
+            elif place in choice.wanted:
+                renumbered.wanted.add(number)
+            segments[hunk.path].append(part._replace(number=number))
+            hunks.append(hunk._replace(start=part.start, end=part.end, added=len(part.new)))
+    return hunks, segments, renumbered
+
+
 def _by_import(segment: Segment) -> list[Segment]:
     """New imports stand side by side, whatever they were added for, so each gets a segment."""
     single = {entry.start for entry in segment.file.new.imports if entry.start == entry.end}
@@ -133,6 +137,7 @@ def _by_import(segment: Segment) -> list[Segment]:
 
 
 def _must_stay(files: list[File], users: Users, wanted: set[int]) -> dict[int, str]:
+    """Why each wanted segment has to stay. One that stays may need others, so this repeats."""
     kept: dict[int, str] = {}
     while True:
         taken = wanted - kept.keys()

@@ -65,7 +65,7 @@ def locals_in(source: Source, numbers: Collection[int]) -> set[str]:
 
 
 def attributes_in(source: Source, numbers: Collection[int]) -> set[str]:
-    """Those that the lines give to their own object."""
+    """The attributes that those lines give to their own object."""
     bindings = starting_on(source.constructs.bindings, numbers)
     return {binding.name for binding in bindings if binding.is_attribute}
 
@@ -134,14 +134,15 @@ def numbers_of(segment: Segment, side: Side) -> range:
 
 
 def holding(segments: list[Segment], side: Side, start: int, end: int) -> list[Segment]:
-    return [u for u in segments if (n := numbers_of(u, side)) and n.start <= end and start < n.stop]
+    """The segments that have one of these lines of that side."""
+    spans = ((segment, numbers_of(segment, side)) for segment in segments)
+    return [segment for segment, span in spans if span and span.start <= end and start < span.stop]
 
 
 def bound_in(source: Source) -> set[str]:
-    names = {symbol.name for symbol in source.symbols if symbol.parent < 0}
-    return names | {
-        entry.alias for entry in source.imports if not _function_at(source, entry.start)
-    }
+    """The names that a file defines or imports at its top level."""
+    imported = {entry.alias for entry in source.imports if not _function_at(source, entry.start)}
+    return imported | {symbol.name for symbol in source.symbols if symbol.parent < 0}
 
 
 def _function_at(source: Source, line: int) -> Symbol | None:
@@ -150,19 +151,19 @@ def _function_at(source: Source, line: int) -> Symbol | None:
 
 
 def host_of(source: Source, segment: Segment, side: Side) -> Symbol | None:
-    """A segment may start or end with blank lines that are outside its function."""
-    return next(
-        filter(None, (_function_at(source, line) for line in numbers_of(segment, side))), None
-    )
+    """The function around a segment, which may start or end with blank lines outside it."""
+    functions = (_function_at(source, line) for line in numbers_of(segment, side))
+    return next(filter(None, functions), None)
 
 
 def _locals_of(source: Source, function: Symbol) -> set[str]:
-    """Those of that function in another version of its file."""
+    """The locals of that function in another version of its file."""
     versions = (symbol for symbol in source.symbols if symbol.qualified == function.qualified)
     return {name for f in versions for name in locals_in(source, f.lines)}
 
 
 def missing_from(file: Trimmed, side: Side) -> Iterator[Missing]:
+    """What that side of the change defines, and the trimmed file does not."""
     source, absent, bound = file.text(side), file.absent(side), bound_in(file.source)
     status, path = file.file.status, file.file.path
     if side == "new":
@@ -174,9 +175,8 @@ def missing_from(file: Trimmed, side: Side) -> Iterator[Missing]:
         yield Missing(name, "file", file, absent)
     for entry in source.imports:
         if entry.alias and entry.alias not in bound and not _function_at(source, entry.start):
-            yield Missing(
-                entry.alias, "import", file, holding(absent, side, entry.start, entry.end)
-            )
+            segments = holding(absent, side, entry.start, entry.end)
+            yield Missing(entry.alias, "import", file, segments)
 
     # Counted, since overloads and a property's accessors share a name.
     fewer = Counter((symbol.qualified, symbol.kind) for symbol in source.symbols)

@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forge_analyzers.actions.trim import disk
-from forge_analyzers.actions.trim.disk import Content, Rewrite, merged, patch_of, tracks_modes
+from forge_analyzers.actions.trim.disk import Content, Rewrite, patch_of, tracks_modes
 from forge_analyzers.base.errors import Conflict, ForgeError
 from forge_analyzers.base.state import locked, make_folder, replace_file, state_folder
 from forge_analyzers.base.text import listed, start_of_file
-from forge_analyzers.git.repo import Repo, is_inside
+from forge_analyzers.git.files import merge_contents
+from forge_analyzers.git.repo import GitError, Repo, is_inside
 
 FORMAT = 1
 
@@ -48,7 +49,7 @@ class _Record(NamedTuple):
 
 
 def apply(repo: Repo, edits: list[Rewrite], patch: bytes) -> str:
-    """Gives the path of the saved patch."""
+    """Saves the trim, then makes it. Gives the path of the saved patch."""
     with _locked(repo) as folder:
         modes = tracks_modes(repo)
         if changed := [e.path for e in edits if not _holds(repo, e.path, modes, e.before)]:
@@ -82,9 +83,7 @@ def undo(repo: Repo) -> Undone:
             cause = f"{listed([edit.path for edit in stuck])} changed where the trim did"
             remedy = f"take that back and undo again, or carry over what you want from {stem}.patch"
             if restored:
-                raise _PartlyUndone(
-                    "conflict", f"restored {listed(restored)}, but {cause}; {remedy}"
-                )
+                raise _PartlyUndone("conflict", f"restored {listed(restored)}, but {cause}", remedy)
             raise Conflict(f"{cause}; {remedy}")
         os.remove(f"{stem}.json")
         disk.discard(f"{stem}.patch")
@@ -92,7 +91,7 @@ def undo(repo: Repo) -> Undone:
 
 
 def _restore(repo: Repo, record: _Record) -> list[Rewrite]:
-    """Gives the edits that cannot be taken back without loss."""
+    """Puts the files back. Gives the edits that cannot be undone without loss."""
     modes, stuck = tracks_modes(repo), []
     for edit in record.edits:
         content = edit.before
@@ -115,9 +114,14 @@ def _with_later_edits(repo: Repo, edit: Rewrite) -> Content | None:
     present = disk.read(repo.root, edit.path) if disk.is_plain(repo.root, edit.path) else None
     if not (present and edit.before and edit.after):
         return None
-    data = merged(repo, edit.after.data, present.data, edit.before.data)
+    data = edit.before.data
+    if present.data not in (edit.after.data, data):
+        try:
+            data = merge_contents(repo, present.data, edit.after.data, data)
+        except GitError:
+            return None
     mode = edit.before.mode if present.mode == edit.after.mode else present.mode
-    return None if data is None else Content(data, mode)
+    return Content(data, mode)
 
 
 def _save(stem: str, record: _Record, patch: bytes) -> None:
@@ -135,9 +139,8 @@ def _locked(repo: Repo) -> Iterator[str]:
             is_linked = not os.path.samefile(repo.git_dir, repo.common_dir)
             yield _linked_folder(repo) if is_linked else shared
     except TimeoutError as error:
-        raise Conflict(
-            "another `forge trim` is at work in this repository; try again after it"
-        ) from error
+        message = "another `forge trim` is at work in this repository; try again after it"
+        raise Conflict(message) from error
 
 
 def _trims_in(git_dir: str) -> str:
@@ -145,7 +148,7 @@ def _trims_in(git_dir: str) -> str:
 
 
 def _linked_folder(repo: Repo) -> str:
-    """Outside the worktree's git directory, which git deletes with the worktree.
+    """A linked worktree's trims lie outside its git directory, which git deletes with it.
 
     Git gives a removed worktree's name out again, so the folder's name has a random part.
     """
@@ -194,6 +197,7 @@ def _numbers(folder: str, *endings: str) -> list[int]:
 
 
 def _holds(repo: Repo, path: str, modes: bool, *versions: Content | None) -> bool:
+    """Whether the file is one of the versions. `modes` says whether its mode counts."""
     if not disk.is_plain(repo.root, path):
         return False
     found = disk.read(repo.root, path)
