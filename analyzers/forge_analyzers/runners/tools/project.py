@@ -1,5 +1,6 @@
 """What a runner's command is made from: the project's files, its programs and the wanted tests."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 from forge_analyzers.base.names import folders_above
 from forge_analyzers.base.steps import NoTests, Step
-from forge_analyzers.base.text import start_of_file
+from forge_analyzers.base.text import read_toml, start_of_file
 
 WantedTest = tuple[str, str | None]  # a path from the runner's folder, and a name or the whole file
 
@@ -87,12 +88,8 @@ def _parsed(path: str, text: str) -> object:
         except configparser.Error:
             return None
         return {name: dict(section) for name, section in parser.items()}
-    if path.endswith(".json"):
-        from json import loads
-    else:
-        from tomllib import loads  # type: ignore[assignment]
     try:
-        return loads(text)
+        return (json.loads if path.endswith(".json") else read_toml)(text)
     except (ValueError, RecursionError):
         return None
 

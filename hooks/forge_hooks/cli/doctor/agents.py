@@ -4,10 +4,9 @@ import json
 import os
 import re
 import shutil
-import tomllib
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.text import listed, start_of_file
+from forge_analyzers.base.text import listed, read_toml, start_of_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.session.record import last_run
 from forge_hooks.agents import HOSTS
@@ -146,7 +145,7 @@ def _parse(text: str, path: str, name: str) -> Settings:
     if not path.endswith(".toml"):
         return parse_settings(text, path, name)
     try:
-        return {"features": tomllib.loads(text).get("features")}
+        return {"features": read_toml(text).get("features")}
     except (ValueError, RecursionError) as error:
         raise ForgeError("bad-input", f"{path} is not valid TOML ({error})", "mend it") from error
 
