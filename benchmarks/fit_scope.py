@@ -1,7 +1,8 @@
 """Fit the scope model's weights.
 
-Writes the product's `weights.json` and `common_words.json`, fitted on every repository, and into
---held-out one `owner+name.json` for each repository, fitted without it.
+Writes the product's `weights.json`, fitted on every repository. With --held-out, it also fills that
+folder with one `owner+name.json` for each repository, fitted without it. Mining takes most of the
+time, so its results stay in --cache; delete that folder when forge's parsing changes.
 """
 
 import argparse
@@ -13,27 +14,17 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from application_mining import APPLICATIONS
-from forge_analyzers.lean.scope import weights as stored
-from forge_analyzers.lean.scope.bonds import with_bonds
-from forge_analyzers.lean.scope.clusters import cluster
 from forge_analyzers.lean.scope.groups import (
-    LinkGraph,
+    group_by_links,
     mismatch_features,
-    side_features,
     sides_of,
-    split_features,
+    stray_features,
 )
-from forge_analyzers.lean.scope.links import link_relevance_features
+from forge_analyzers.lean.scope.links import WEIGHTS_FILE, Graph, Weights
+from forge_analyzers.lean.scope.words import COMMON_WORDS_FILE
 from scope_cases import WITH_EXTRAS, Case, Table, common_words, load_examples, prepare
 from scope_mining import WANTED
 
-THRESHOLDS = {
-    "speak": 0.55,
-    "speak_when_spoken": 0.65,
-    "speak_with_context": 0.8,
-    "include": 0.5,
-    "mismatch": 0.7,
-}
 FOLDS = 4
 REPOSITORIES = [*WANTED, *APPLICATIONS]
 
@@ -70,11 +61,11 @@ class Samples:
 
 def link_table(case: Case, relevance: list[float]) -> Table:
     assert case.links
-    more = Table.of([link_relevance_features(relevance[a], relevance[b]) for a, b in case.pairs])
+    more = Table.of([{"relevance_gap": abs(relevance[a] - relevance[b])} for a, b in case.pairs])
     return Table(case.links.names + more.names, np.hstack([case.links.values, more.values]))
 
 
-def fit(cases: list[Case]) -> stored.Weights:
+def fit(cases: list[Case]) -> Weights:
     samples = Samples()
     for case in cases:
         share = 1 / 3 if case.kind in ("clean", "control") else 1
@@ -98,49 +89,28 @@ def fit(cases: list[Case]) -> stored.Weights:
     graphs, samples = [], Samples()
     for case, relevance, table in zip(cases, relevances, tables, strict=True):
         links = dict(zip(case.pairs, table.chances(link_model), strict=True)) if table else {}
-        graph = LinkGraph(
-            case.ask,
-            case.all_traits,
-            case.matches,
-            relevance,
-            with_bonds(links, case.bonds),
-            case.bonds,
-        )
+        graph = Graph(case.ask, case.all_traits, case.matches, relevance, links)
         if table:
             graphs.append((case, graph))
         if case.kind in ("clean", "issue", "control"):
             samples.add(Table.of([mismatch_features(graph)]), case.kind == "control", case.weight)
-    return stored.Weights(
-        relevance_model, link_model, *fit_groups(graphs), samples.logistic(), THRESHOLDS
-    )
+    return Weights(relevance_model, link_model, fit_strays(graphs), samples.logistic())
 
 
-def fit_groups(
-    graphs: list[tuple[Case, LinkGraph]],
-) -> tuple[dict[str, float], dict[str, float]]:
-    prepared, samples = [], Samples()
+def fit_strays(graphs: list[tuple[Case, Graph]]) -> dict[str, float]:
+    samples = Samples()
     for case, graph in graphs:
-        groups = cluster(len(case.all_traits), graph.links)
-        sides = [sides_of(graph, group) for group in groups]
+        groups = group_by_links(len(graph.traits), graph.links)
         beyond = np.array([case.beyond[list(group.members)].sum() for group in groups])
         lines = np.array([case.lines[list(group.members)].sum() for group in groups])
         purity, coverage = beyond / np.maximum(lines, 1), beyond / max(case.beyond.sum(), 1)
-        table = Table.of([side_features(case.ask, *pair) for pair in sides])
-        exact = (purity > 0.9) & (coverage > 0.8) & (case.kind == "tangled")
-        samples.add(table, True, exact * 1.0)
-        samples.add(Table(table.names, -table.values), False, exact * 1.0)
         weights = group_weights(case, purity, coverage) * (lines > 0)
-        # Tests and documents mostly support something, even where no link shows it.
-        weights[(purity > 0.75) & np.array(["code" not in own.lines for own, _ in sides])] *= 0.15
-        prepared.append((graph, groups, sides, table, purity > 0.75, weights))
-    side_model = samples.logistic()
-
-    samples = Samples()
-    for graph, groups, sides, table, labels, weights in prepared:
-        each = zip(groups, sides, table.chances(side_model), strict=True)
-        rows = [split_features(graph, group, *pair, extra) for group, pair, extra in each]
-        samples.add(Table.of(rows), labels, np.where(weights > 0.01, weights, 0))
-    return side_model, samples.logistic(standardised=True)
+        # Tests mostly support something, even where no link shows it.
+        only_tests = np.array([graph.purposes_of(group.members) == {"test"} for group in groups])
+        weights[(purity > 0.75) & only_tests] *= 0.15
+        rows = [stray_features(graph, group, *sides_of(graph, group)) for group in groups]
+        samples.add(Table.of(rows), purity > 0.75, np.where(weights > 0.01, weights, 0))
+    return samples.logistic(standardised=True)
 
 
 def group_weights(case: Case, purity: np.ndarray, coverage: np.ndarray) -> np.ndarray:
@@ -157,15 +127,20 @@ def write_json(path: Path, value: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repos", type=Path, required=True, help="holds owner+name clones")
-    parser.add_argument("--held-out", type=Path, required=True, help="a folder to fill")
+    parser.add_argument("--held-out", type=Path, help="a folder to fill")
+    parser.add_argument("--cache", type=Path, required=True, help="a folder for what was mined")
+    parser.add_argument("--words", action="store_true", help="also count the common words again")
     args = parser.parse_args()
 
-    by_name = {name: load_examples(args.repos, name) for name in REPOSITORIES}
-    loaded = [row for rows in by_name.values() for row in rows]
-    write_json(Path(stored.FOLDER, "common_words.json"), common_words(loaded))
+    by_name = {name: load_examples(args.repos, name, args.cache) for name in REPOSITORIES}
+    if args.words:
+        loaded = [row for rows in by_name.values() for row in rows]
+        write_json(Path(COMMON_WORDS_FILE), common_words(loaded))
     cases = [case for name in REPOSITORIES for case in prepare(by_name[name])]
     print(dict(Counter(case.kind for case in cases)), flush=True)
-    write_json(Path(stored.FOLDER, "weights.json"), fit(cases)._asdict())
+    write_json(Path(WEIGHTS_FILE), fit(cases)._asdict())
+    if not args.held_out:
+        return
     args.held_out.mkdir(parents=True, exist_ok=True)
     for fold in range(FOLDS):
         left_out = REPOSITORIES[fold::FOLDS]

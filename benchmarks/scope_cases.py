@@ -20,26 +20,27 @@ from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import Base
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.lean.files import ChangedFile, load_files
-from forge_analyzers.lean.scope.ask import Ask
-from forge_analyzers.lean.scope.bonds import Bonds, bonds_among
-from forge_analyzers.lean.scope.links import candidate_pairs, link_features
-from forge_analyzers.lean.scope.matches import Matches
-from forge_analyzers.lean.scope.relevance import relevance_features
+from forge_analyzers.lean.scope.links import (
+    Features,
+    Matches,
+    candidate_pairs,
+    find_matches,
+    link_features,
+    relevance_features,
+    vocabulary_of,
+)
 from forge_analyzers.lean.scope.traits import Traits, traits_of
-from forge_analyzers.lean.scope.vocabulary import Vocabulary, words_of
-from forge_analyzers.lean.scope.weights import Features
+from forge_analyzers.lean.scope.words import Ask, words_of
 from forge_analyzers.lean.segments import cut_segments
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.task.task import Task, read_task
 from scope_mining import Example, Miner, listed_examples, scratch_repository
 
-MAX_SEGMENTS = 200
+MAX_SEGMENTS = 80
 RAREST_SHARE = 0.002  # a word in fewer of the changed files than this is as rare as any
 WITH_EXTRAS = ("tangled", "stray")
 # The listed cases were checked one by one. A prompt is there twice, with its context and without.
 WEIGHT_BY_ORIGIN = {"listed": 3, "commits": 1, "messages": 1, "prompts": 0.7}
-# Every so many of the plentiful kinds are fitted on, so that they do not drown the prompts.
-STRIDE_BY_ORIGIN = {"listed": 1, "commits": 3, "messages": 2, "prompts": 1}
 
 
 class Loaded(NamedTuple):
@@ -78,7 +79,6 @@ class Case:
     relevance: Table
     pairs: list[tuple[int, int]] = field(default_factory=list)
     links: Table | None = None
-    bonds: Bonds = field(default_factory=dict)
 
     @property
     def weight(self) -> float:
@@ -108,6 +108,8 @@ def mine(repos: Path, name: str) -> list[Loaded]:
             for example in examples:
                 change = read_tree(repo, Base(example.base, "base"), example.tree)
                 files, _ = load_files(repo, change, measure(None, change, Policy()))
+                for file in files:  # the model reads neither, and they are slow to store
+                    del file.before, file.after
                 loaded.append(Loaded(name, origin, example, files))
     return loaded
 
@@ -148,7 +150,7 @@ def prepare(loaded: list[Loaded]) -> Iterator[Case]:
     chance, peers = random.Random(0), defaultdict(list)
     for row in loaded:
         peers[row.repo, row.origin].append(row.example)
-    for row in thinned(loaded):
+    for row in loaded:
         example, files = row.example, [file for file in row.files if file.kind in REVIEWABLE]
         segments = cut_segments(files)
         scored = [{(u.file.path, n) for n in u.new or [u.start]} & example.lines for u in segments]
@@ -157,26 +159,20 @@ def prepare(loaded: list[Loaded]) -> Iterator[Case]:
         degenerate = example.kind in WITH_EXTRAS and beyond.sum() in (0, lines.sum())
         if not 0 < len(segments) <= MAX_SEGMENTS or degenerate:
             continue
-        vocabulary = Vocabulary(files)
+        vocabulary = vocabulary_of(segments)
         all_traits = traits_of(segments, vocabulary)
-        pairs, bonds = candidate_pairs(vocabulary, all_traits), bonds_among(all_traits, vocabulary)
+        pairs = candidate_pairs(vocabulary, all_traits)
+        links = Table.of(
+            [link_features(vocabulary, all_traits[a], all_traits[b]) for a, b in pairs]
+        )
         for task in tasks_of(example):
             case = case_of(row, example.kind, Ask(task, vocabulary), all_traits, lines, beyond)
-            rows = [link_features(case.ask, all_traits[a], all_traits[b]) for a, b in pairs]
-            case.pairs, case.links, case.bonds = pairs, Table.of(rows), bonds
+            case.pairs, case.links = pairs, links
             yield case
         other = chance.choice(peers[row.repo, row.origin])
         if example.kind in ("clean", "issue") and other.task[:40] != example.task[:40]:
             for task in tasks_of(other):
                 yield case_of(row, "control", Ask(task, vocabulary), all_traits, lines, lines)
-
-
-def thinned(loaded: list[Loaded]) -> Iterator[Loaded]:
-    seen: Counter[tuple[str, str]] = Counter()
-    for row in loaded:
-        seen[row.origin, row.example.kind] += 1
-        if seen[row.origin, row.example.kind] % STRIDE_BY_ORIGIN[row.origin] == 0:
-            yield row
 
 
 def tasks_of(example: Example) -> list[Task]:
@@ -193,7 +189,7 @@ def case_of(
     lines: np.ndarray,
     beyond: np.ndarray,
 ) -> Case:
-    matches = Matches(ask, all_traits)
+    matches = find_matches(ask, all_traits)
     relevance = Table.of(relevance_features(ask, all_traits, matches))
     return Case(
         row.repo, row.origin, row.example, kind, ask, all_traits, matches, lines, beyond, relevance

@@ -9,8 +9,8 @@ from forge_analyzers.git.change import Change
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.files import load_files
-from forge_analyzers.lean.pieces import split_into_pieces
 from forge_analyzers.lean.report import Budget, Footprint
+from forge_analyzers.lean.scope.pieces import split_into_pieces
 from forge_analyzers.session.stored import OpenTask
 
 _TIGHTENING = 0.7

@@ -1,4 +1,4 @@
-"""Asked, needed or beyond for every segment, each with its reason in words."""
+"""Asked, needed or beyond for every segment, with its reason, and the files of each request."""
 
 import posixpath
 from collections.abc import Iterable
@@ -7,16 +7,24 @@ from typing import NamedTuple
 from forge_analyzers.base.text import identifiers, listed
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.report import Request, Scope
-from forge_analyzers.lean.scope.assess import assess
-from forge_analyzers.lean.scope.groups import LinkGraph
-from forge_analyzers.lean.scope.requested import is_wanted_kind
-from forge_analyzers.lean.scope.served import served_requests
+from forge_analyzers.lean.scope.links import LINKED, Graph, link_graph
+from forge_analyzers.lean.scope.strays import (
+    find_strays,
+    is_mismatch,
+    is_wanted_kind,
+    others,
+    plainly_requested,
+)
 from forge_analyzers.lean.scope.traits import Traits
+from forge_analyzers.lean.scope.words import TELLING
 from forge_analyzers.lean.segments import Segment, Stray, lines_of
 from forge_analyzers.task.task import Task
 
 _ASKED_SHARE_OF_BEST = 0.8
+_FAINT_MATCH = 0.15  # less than this is a common word, shared by chance
+_SHARE_OF_BEST = 0.6
 _SUPPORTING = ("test", "docs", "changelog", "import", "layout")
+_NOT_SET_APART = "nothing sets it apart from the rest of the change"
 
 
 class Label(NamedTuple):
@@ -45,14 +53,14 @@ def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str])
     if not readable:
         return Scoping(labels, [], False, [Request(text, []) for text in task.requests])
 
-    graph, groups, mismatch = assess(task, readable)
-    strayed = {member for group in groups for member in group}
-    kept = [index for index in range(len(readable)) if index not in strayed]
+    graph = link_graph(task, readable)
+    groups, mismatch = find_strays(graph), is_mismatch(graph)
+    kept = others(graph, groups)
     labels |= _within_task(graph, kept, mismatch)
     strays = [_stray(graph, group, kept, derived) for group in groups]
     for segment in (segment for stray in strays for segment in stray.segments):
-        labels[segment.number] = Label("needed", "")
-    return Scoping(labels, strays, mismatch, served_requests(graph, [] if mismatch else kept))
+        labels[segment.number] = Label("needed", _NOT_SET_APART)
+    return Scoping(labels, strays, mismatch, _served_requests(graph, [] if mismatch else kept))
 
 
 def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> dict[int, Label]:
@@ -60,13 +68,7 @@ def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> 
     unasked = {
         segment.symbol.name
         for segment in segments
-        if segment.number in claimed
-        and segment.file.kind == "source"
-        and segment.file.status != "added"
-        if segment.symbol
-        and segment.symbol.parent < 0
-        and segment.symbol.line in segment.new
-        and not segment.old
+        if segment.number in claimed and segment.symbol and _is_new_in_an_old_file(segment)
     }
     labels = {}
     for segment in segments if unasked else ():
@@ -82,11 +84,16 @@ def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> 
     return labels
 
 
-def _within_task(graph: LinkGraph, kept: list[int], mismatch: bool) -> dict[int, Label]:
-    task, all_traits = graph.ask.task, graph.all_traits
-    wanted = {purpose for purpose in graph.purposes_of(kept) if is_wanted_kind(task, purpose)}
+def _is_new_in_an_old_file(segment: Segment) -> bool:
+    file, symbol = segment.file, segment.symbol
+    is_declared = symbol is not None and symbol.parent < 0 and symbol.line in segment.new
+    return is_declared and not segment.old and file.kind == "source" and file.status != "added"
+
+
+def _within_task(graph: Graph, kept: list[int], mismatch: bool) -> dict[int, Label]:
+    task, all_traits = graph.ask.task, graph.traits
     principal = [n for n in kept if all_traits[n].purpose not in _SUPPORTING] or kept
-    principal += [n for n in kept if all_traits[n].purpose in wanted]
+    principal += [n for n in kept if is_wanted_kind(task, all_traits[n])]
     bar = _ASKED_SHARE_OF_BEST * max(graph.relevance[n] for n in principal)
     places = {_place(all_traits[n]) for n in principal if graph.relevance[n] >= bar}
     asked = set() if mismatch else {n for n in principal if _place(all_traits[n]) in places}
@@ -94,7 +101,7 @@ def _within_task(graph: LinkGraph, kept: list[int], mismatch: bool) -> dict[int,
     nearest: dict[int, tuple[float, int]] = {}
     for (first, second), link in graph.links.items():
         for one, other in ((first, second), (second, first)):
-            if other in asked:
+            if other in asked and link > LINKED:
                 nearest[one] = max(nearest.get(one, (0.0, other)), (link, other))
     labels = {}
     for index in kept:
@@ -104,43 +111,41 @@ def _within_task(graph: LinkGraph, kept: list[int], mismatch: bool) -> dict[int,
         elif index in nearest:
             label = Label("needed", _why_needed(graph, traits, all_traits[nearest[index][1]]))
         else:
-            label = Label("needed", "nothing sets it apart from the rest of the change")
+            label = Label("needed", _NOT_SET_APART)
         labels[traits.segment.number] = label
     return labels
 
 
 def _place(traits: Traits) -> tuple[str, object]:
-    return traits.segment.file.path, traits.segment.symbol or traits.segment.number
+    return traits.path, traits.segment.symbol or traits.segment.number
 
 
-def _why_asked(graph: LinkGraph, traits: Traits) -> str:
+def _why_asked(graph: Graph, traits: Traits) -> str:
     if traits.host in graph.ask.task.names:
         return f"the task names {traits.host}"
     words = _task_words(graph, [traits])
     return f"it has the task's {_quoted(words)}" if words else "it is nearest to the task"
 
 
-def _why_needed(graph: LinkGraph, traits: Traits, anchor: Traits) -> str:
-    target = name_of(anchor.segment)
-    if traits.purpose in ("test", "docs", "changelog"):
-        return f"it {'tests' if traits.purpose == 'test' else 'documents'} {target}"
-    if anchor.host in traits.names:
-        return f"it uses {target}"
+def _why_needed(graph: Graph, traits: Traits, anchor: Traits) -> str:
+    """A reason cites a name that both have, so that a reader can check it."""
+    target, rarity = name_of(anchor.segment), graph.ask.vocabulary.of_name
+    if anchor.host in traits.names and anchor.host != traits.host:
+        verbs = {"test": "tests", "docs": "mentions", "changelog": "mentions"}
+        return f"it {verbs.get(traits.purpose, 'uses')} {target}"
     if used := (traits.declared | {traits.host}) & anchor.names:
         return f"{target} uses {min(used)}"
-    shared = sorted(traits.edited & anchor.edited)
-    if rarest := max(shared, key=graph.ask.vocabulary.of_name, default=None):
+    rarest = max(sorted(traits.edited & anchor.edited), key=rarity, default="")
+    if rarity(rarest) >= TELLING:
         return f"it shares {rarest} with {target}"
-    return f"it goes with {target}"
+    return _NOT_SET_APART
 
 
-def _stray(graph: LinkGraph, group: list[int], kept: list[int], derived: list[Segment]) -> Stray:
-    all_traits = sorted(
-        (graph.all_traits[n] for n in group), key=lambda p: (p.purpose != "code", -p.size)
-    )
-    centre = graph.all_traits[
-        max(kept, key=lambda n: (graph.all_traits[n].purpose == "code", graph.relevance[n]))
-    ]
+def _stray(graph: Graph, group: list[int], kept: list[int], derived: list[Segment]) -> Stray:
+    all_traits = [graph.traits[n] for n in group]
+    all_traits.sort(key=lambda traits: (traits.purpose != "code", -traits.size))
+    nearest = max(kept, key=lambda n: (graph.traits[n].purpose == "code", graph.relevance[n]))
+    centre = graph.traits[nearest]
     here = _task_words(graph, all_traits)
     missing = [word for word in _task_words(graph, [centre]) if word not in here]
     if not here:
@@ -154,20 +159,20 @@ def _stray(graph: LinkGraph, group: list[int], kept: list[int], derived: list[Se
 
 
 def _locks_of(
-    all_traits: list[Traits], graph: LinkGraph, kept: list[int], derived: list[Segment]
+    all_traits: list[Traits], graph: Graph, kept: list[int], derived: list[Segment]
 ) -> list[Segment]:
     """A lock file strays when the only manifests beside it that changed do."""
 
     def folders(some: Iterable[Traits]) -> set[str]:
-        return {posixpath.dirname(p.segment.file.path) for p in some if p.purpose == "config"}
+        return {posixpath.dirname(p.path) for p in some if p.purpose == "config"}
 
-    strayed = folders(all_traits) - folders(graph.all_traits[n] for n in kept)
+    strayed = folders(all_traits) - folders(graph.traits[n] for n in kept)
     return [
         u for u in derived if u.file.kind == "lock" and posixpath.dirname(u.file.path) in strayed
     ]
 
 
-def _task_words(graph: LinkGraph, all_traits: list[Traits]) -> list[str]:
+def _task_words(graph: Graph, all_traits: list[Traits]) -> list[str]:
     """The task's words that the segments have, as the task spells them, weightiest first."""
     ask = graph.ask
     found = {
@@ -187,3 +192,45 @@ def _quoted(words: list[str]) -> str:
 
 def name_of(segment: Segment) -> str:
     return segment.symbol.qualified if segment.symbol else segment.file.path
+
+
+def _served_requests(graph: Graph, kept: list[int]) -> list[Request]:
+    """The files that serve each request. A lone request is served by all that are kept."""
+    texts = graph.ask.task.requests
+    serving = (
+        [set(kept)] if len(texts) == 1 else _with_supporters(graph, _matching(graph, kept), kept)
+    )
+    return [
+        Request(text, sorted({graph.traits[index].path for index in members}))
+        for text, members in zip(texts, serving, strict=True)
+    ]
+
+
+def _matching(graph: Graph, kept: list[int]) -> list[set[int]]:
+    """For each request, its best matches among the segments that suit no other request far more."""
+    all_scores = graph.matches.requests
+    best_for = {n: max((scores.get(n, 0.0) for scores in all_scores), default=0.0) for n in kept}
+    serving = plainly_requested(graph)
+    for text, scores, members in zip(graph.ask.task.requests, all_scores, serving, strict=True):
+        suited = [n for n in kept if scores.get(n, 0.0) > _SHARE_OF_BEST * best_for[n]]
+        bar = max(_FAINT_MATCH, _SHARE_OF_BEST * max((scores[n] for n in suited), default=0.0))
+        members.intersection_update(kept)
+        members.update(n for n in suited if scores[n] >= bar)
+        # A request such as "add tests" shares no word with what serves it.
+        request, served = Task(text), graph.purposes_of(members)
+        unserved = (n for n in kept if graph.traits[n].purpose not in served)
+        members.update(n for n in unserved if is_wanted_kind(request, graph.traits[n]))
+    return serving
+
+
+def _with_supporters(graph: Graph, serving: list[set[int]], kept: list[int]) -> list[set[int]]:
+    """A segment that matches no request goes with the one that it is most strongly linked to."""
+    waiting = set(kept).difference(*serving)
+    strong = [pair for pair, link in graph.links.items() if link > LINKED]
+    for pair in sorted(strong, key=graph.links.__getitem__, reverse=True):
+        for one, other in (pair, pair[::-1]):
+            served = [members for members in serving if other in members] if one in waiting else []
+            for members in served:
+                members.add(one)
+                waiting.discard(one)
+    return serving

@@ -1,21 +1,19 @@
 """What a segment touches, as sets that are quick to compare."""
 
 import posixpath
-import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.text import identifiers, words_and_marks
 from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.lean.scope.assets import Asset, asset_of, handles_of
-from forge_analyzers.lean.scope.vocabulary import Vocabulary, Words, words_of
+from forge_analyzers.lean.scope.words import Vocabulary, Words, words_of
 from forge_analyzers.lean.segments import Segment, lines_of
 
 Purpose = Literal["code", "import", "comment", "layout", "test", "docs", "changelog", "config"]
 
-_CHANGELOG = re.compile(r"change(?:s|log)|history|news|release|whats.?new", re.IGNORECASE)
-_NOT_IN_A_SUBJECT = words_of(["test", "spec", "index", "mod", "init", "src", "lib", "main"])
+_CHANGELOGS = ("changes", "changelog", "history", "news", "release", "whatsnew", "whats-new")
+_NOT_IN_A_SUBJECT = frozenset(("test", "spec", "index", "mod", "init", "src", "lib", "main"))
 _AROUND_SYMBOL = 40
 _AROUND_LOOSE_LINES = 4
 
@@ -38,8 +36,10 @@ class Traits(NamedTuple):
     around_words: Words
     path_words: Words
     subject: frozenset[str]  # what its file is about: the same for foo.py and test_foo.py
-    asset: Asset | None
-    handles: frozenset[str]  # the names by which code reaches it, if it is an asset
+
+    @property
+    def path(self) -> str:
+        return self.segment.file.path
 
 
 def traits_of(segments: list[Segment], vocabulary: Vocabulary) -> list[Traits]:
@@ -75,9 +75,7 @@ def _traits(
     around = frozenset(identifiers("\n".join(_around(segment))))
     path = posixpath.splitext(file.path)[0].split("/")
     subjects = (words_of(identifiers(part)) - _NOT_IN_A_SUBJECT for part in reversed(path))
-    asset = asset_of(file.path) if file.kind in ("source", "config") else None
-    handles = handles_of(segment, asset) if asset else frozenset()
-    title = segment.symbol.qualified if segment.symbol else " ".join(handles)
+    title = segment.symbol.qualified if segment.symbol else ""
     return Traits(
         segment,
         _purpose(segment, bool(gained or lost)),
@@ -96,15 +94,13 @@ def _traits(
         vocabulary.vector(around),
         vocabulary.vector(identifiers(" ".join(path[-2:]))),
         next(filter(None, subjects), frozenset()),
-        asset,
-        handles,
     )
 
 
 def _purpose(segment: Segment, tokens_differ: bool) -> Purpose:
     file = segment.file
     if file.kind == "docs":
-        return "changelog" if _CHANGELOG.search(file.path) else "docs"
+        return "changelog" if any(name in file.path.lower() for name in _CHANGELOGS) else "docs"
     if file.kind == "config":
         return "config"
     chain = segment.side.enclosing(segment.symbol)

@@ -5,8 +5,8 @@ from collections import Counter
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.report import Footprint, Piece
-from forge_analyzers.lean.scope.assess import link_graph
 from forge_analyzers.lean.scope.labels import name_of
+from forge_analyzers.lean.scope.links import link_graph
 from forge_analyzers.lean.segments import Segment, cut_segments
 from forge_analyzers.task.task import read_task
 
