@@ -1,6 +1,6 @@
 """One module for each rule. Its docstring is its manual, and `check(parsed)` yields its hits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
@@ -15,8 +15,14 @@ _REFERENCE_HEAD = """\
 
 `forge lean --explain RULE` prints one of these, and `--explain all` this page.
 
-| Rule | Finds | Needs a task |
-|---|---|---|"""
+A rule rests on a *fact* or on a *guess*. A fact is shown by git or the syntax tree. A guess comes
+from matching words, so it never sends an agent back, and is not made where the task points at
+something that forge cannot see.
+
+| Rule | Finds | Rests on | Needs a task |
+|---|---|---|---|"""
+
+_FEW_LINES = 40  # no task is too small for this many
 
 
 class Hit(NamedTuple):
@@ -36,6 +42,46 @@ class Rule(Protocol):
     def check(self, parsed: ParsedChange) -> Iterable[Hit]: ...
 
 
+def _edits_checks(parsed: ParsedChange) -> bool:
+    return any(
+        file.kind == "config" or (file.status != "added" and file.holds_tests)
+        for file in parsed.files
+    )
+
+
+def _adds_a_definition(parsed: ParsedChange) -> bool:
+    return any(definition.status != "removed" for definition in parsed.definitions)
+
+
+def _may_leave_a_file(parsed: ParsedChange) -> bool:
+    return any(file.status != "modified" or file.kind != "source" for file in parsed.files)
+
+
+# What a change has to hold before a rule is worth importing. One that is not listed always runs.
+_SUBJECTS: Mapping[str, Callable[[ParsedChange], object]] = {
+    "weakened-test": _edits_checks,
+    "swallowed-error": lambda parsed: any(file.after.handlers for file in parsed.files),
+    "off-task-change": lambda parsed: parsed.strays,
+    "new-dependency": lambda parsed: any(each.kind == "dependency" for each in parsed.additions),
+    "unrequested-abstraction": _adds_a_definition,
+    "unasked-addition": lambda parsed: parsed.additions,
+    "reinvented-helper": _adds_a_definition,
+    "large-diff": lambda parsed: (parsed.stats.reviewable or 0) > _FEW_LINES,
+    "format-churn": lambda parsed: any(file.removed_lines for file in parsed.files),
+    "stray-file": _may_leave_a_file,
+    "scratch-file": _may_leave_a_file,
+}
+
+
+def run_rule(name: str, parsed: ParsedChange) -> Iterable[Hit]:
+    if name in _SUBJECTS and not _SUBJECTS[name](parsed):
+        return ()
+    if RULES[name] == "guess" and parsed.task and parsed.task.points_elsewhere:
+        return ()  # whatever it doubts may be asked for there
+    rule = load_rule(name)
+    return () if rule.NEEDS_TASK and not parsed.task else rule.check(parsed)
+
+
 def load_rule(name: str) -> Rule:
     return cast(Rule, import_module(f"{__name__}.{name.replace('-', '_')}"))
 
@@ -48,14 +94,18 @@ def manual(name: str) -> str:
 
 
 def explain(name: str) -> str:
-    return reference() if name == "all" else f"# {name}\n\n{manual(name)}"
+    if name == "all":
+        return reference()
+    summary, _, details = manual(name).partition("\n")
+    return f"# {name}\n\n{summary} It rests on a {RULES[name]}.\n{details}"
 
 
 def reference() -> str:
     """The text of docs/rules.md."""
     lines = [_REFERENCE_HEAD]
     for name in RULES:
-        needs, summary = load_rule(name).NEEDS_TASK, manual(name).partition("\n")[0]
-        lines.append(f"| [`{name}`](#{name}) | {summary} | {'yes' if needs else 'no'} |")
+        summary = manual(name).partition("\n")[0]
+        needs = "yes" if load_rule(name).NEEDS_TASK else "no"
+        lines.append(f"| [`{name}`](#{name}) | {summary} | {RULES[name]} | {needs} |")
     lines += [f"\n## {name}\n\n" + manual(name).replace("\n## ", "\n### ") for name in RULES]
     return "\n".join(lines)
