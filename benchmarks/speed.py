@@ -2,7 +2,8 @@
 
 Three source files are edited and one test is added. Times are medians of CPU time, children
 included, with the bare interpreter measured between the calls. With --growth, it also gives how
-time and memory grow with ten times the files, the hunks, the log and the journal.
+time and memory grow with ten times the files, the log and the journal. The growth of `lean` from
+1,000 hunks to 10,000 is measured in made-up repositories, with or without Django.
 """
 
 import argparse
@@ -180,27 +181,49 @@ def at_scale(root: Path, scale: int) -> dict[str, Cost]:
         "".join(FAILURE.format(n % 50) + "some output\n" * 99 for n in range(scale * 2000))
     )
     costs["log: signature"] = measure(root, f"signature {log}", 1)
-    files = sorted(root.glob("django/db/**/*.py"))[: 10 * scale]
-    for file in files:
-        file.write_text(
-            "".join(f"def added_{n}(x):\n    return x + {n}\n\n\nKEPT = 0\n" for n in range(20))
-        )
-    git(root, "commit", "-am", "Hunks to come")
-    for file in files:
-        file.write_text(file.read_text().replace("x + ", "x - "))
-    costs["hunks: lean"] = measure(root, "lean TASK", 1)
-    git(root, "reset", "--hard")
     journal.write_text(kept)
     return costs
 
 
+def lean_on_hunks(root: Path, hunks: int, files: int) -> Cost:
+    """Each hunk is a one-line edit to a function of its own."""
+    root.mkdir()
+    git(root, "init", "-b", "main")
+    for sign in "+-":
+        for file in range(files):
+            functions = (
+                f"def step_{file}_{n}(value):\n    return value {sign} {n}\n\n\n"
+                for n in range(hunks // files)
+            )
+            (root / f"steps_{file}.py").write_text("".join(functions))
+        if sign == "+":
+            git(root, "add", "-A")
+            git(root, "commit", "-m", "Steps")
+    return once(root, [FORGE, "lean", "Subtract in every step"])
+
+
+def print_hunk_growth(scratch: Path) -> None:
+    for layout, files in (("one file", (1, 1)), ("files of 20", (50, 500))):
+        small, large = (
+            lean_on_hunks(scratch / f"{layout} {hunks}", hunks, count)
+            for hunks, count in zip((1000, 10_000), files, strict=True)
+        )
+        times = f"{small.cpu:.1f} s, then {large.cpu:.1f} s"
+        print(f"ten times the hunks, in {layout}: {large.cpu / small.cpu:.1f} times ({times})")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sdist", type=Path, help="pip download --no-binary django django==5.2")
+    parser.add_argument(
+        "sdist", type=Path, nargs="?", help="pip download --no-binary django django==5.2"
+    )
     parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--growth", action="store_true")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        print_hunk_growth(Path(scratch))
+        if args.sdist is None:
+            return
         root = lay_out(args.sdist, Path(scratch, "one"))
         costs = calls(root, args.repeats)
         print(f"{'':<30}{'CPU':>8}{'wall':>8}{'MB':>6}")

@@ -2,8 +2,6 @@
 
 import pytest
 
-from forge_analyzers.lean.scope.clusters import cluster
-
 PAGING = """\
 def page_count(items, size):
     return len(items) // size
@@ -103,6 +101,10 @@ def test_a_change_about_something_else_is_not_called_lean(judge):
     assert "matches the task" in footprint.reason
 
 
-def test_groups_follow_the_strong_links():
-    links = {(0, 1): 0.9, (2, 3): 0.8, (1, 2): 0.1}
-    assert {frozenset({0, 1}), frozenset({2, 3})} <= {group.members for group in cluster(4, links)}
+def test_a_signature_that_grows_for_the_requested_call_is_needed(project):
+    client = "def fetch(url):\n    return opener.open(url)\n"
+    store = "def load_orders(url):\n    rows = fetch(url)\n    return rows\n"
+    project.commit({"client.py": client, "store.py": store})
+    after = store.replace("fetch(url)", "fetch(url, Deadline(5))")
+    project.write({"client.py": client.replace("url)", "url, init)"), "store.py": after})
+    assert project.judge("Give load_orders a deadline").verdict == "lean"

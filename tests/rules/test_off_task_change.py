@@ -1,59 +1,95 @@
-"""What the rule makes of a group that the scope model doubts."""
+"""When the scope model speaks, and when the task gives it no right to."""
 
 import pytest
 
-from forge_analyzers.base.config import Policy
-from forge_analyzers.git.diff import read_worktree
-from forge_analyzers.git.history import head_base
-from forge_analyzers.git.repo import open_repo
-from forge_analyzers.lean.files import load_files
-from forge_analyzers.lean.parsed import gather
-from forge_analyzers.lean.repository import BaseTree
-from forge_analyzers.lean.rules.off_task_change import check
-from forge_analyzers.lean.segments import Stray
-from forge_analyzers.lean.stats import measure
-from forge_analyzers.task.task import read_task
+BEFORE = {
+    "paging.py": "def page_count(items, size):\n    return len(items) // size\n",
+    "mailer.py": "def send_mail(server, body):\n    server.deliver(body, timeout=5)\n",
+}
+PAGING = {"paging.py": "def page_count(items, size):\n    return -(-len(items) // size)\n"}
+MAILER = {
+    "mailer.py": "def send_mail(server, body):\n    server.starttls()\n"
+    "    server.deliver(body.encode(), timeout=30)\n"
+}
+FIX = "Fix page_count dropping the last partial page"
+NARRATION = "Reading it now. The first point is that page_count drops the last partial page."
+GUIDE = "# Seating\n\n" + "Guests sit by the window and the stove.\n" * 30
 
 
-@pytest.fixture
-def hits(project):
-    """With all that changes in `b.ts` as the doubted group."""
-
-    def find(task, before, after):
-        project.commit(before)
-        project.write(after)
-        repo = open_repo(str(project.root))
-        change = read_worktree(repo, head_base(repo))
-        stats = measure(repo, change, Policy())
-        files, _ = load_files(repo, change, stats)
-        parsed = gather(read_task(task), stats, files, BaseTree(repo, change))
-        return [*check(parsed._replace(strays=[Stray(parsed.segments_by_path["b.ts"], "why")]))]
-
-    return find
+def off_task(footprint):
+    return [found.path for found in footprint.findings if found.rule == "off-task-change"]
 
 
 @pytest.mark.parametrize(
-    ("kind", "task", "found"),
-    [("interface", "update Store", 0), ("interface", "add a cache", 1), ("class", "fix Store", 1)],
-)
-def test_a_named_interface(hits, kind, task, found):
-    before, after = ({"b.ts": f"{kind} Store {{\n  size: {t}\n}}\n"} for t in ("string", "number"))
-    assert len(hits(task, before, after)) == found
-
-
-SCAN = "function scan(\n  path: string,\n): {} {{\n  return {}\n}}\n"
-CALLER = "function all() {{\n  const one = scan('.')\n  {}\n  a()\n  b()\n  wait({})\n}}\n"
-
-
-@pytest.mark.parametrize(
-    ("gives", "caller", "found"),
+    "task",
     [
-        ("Found | null", ("if (one) keep(one)", 1), 0),
-        ("Found", ("if (one) keep(one)", 1), 1),
-        ("Found | null", ("keep(one)", 9), 1),
+        "address the pr feedback",
+        "fix ticket SHOP-41",
+        "/deliver last-page",
+        "go ahead",
+        "follow plan.md",
     ],
 )
-def test_a_call_follows_its_signature(hits, gives, caller, found):
-    before = {"a.ts": SCAN.format("Found", "slow()"), "b.ts": CALLER.format("keep(one)", 1)}
-    after = {"a.ts": SCAN.format(gives, "quick()"), "b.ts": CALLER.format(*caller)}
-    assert len(hits("make scanning quicker", before, after)) == found
+def test_narration_does_not_stand_in_for_what_the_task_points_at(project, task):
+    project.commit(BEFORE)
+    project.write(PAGING | MAILER)
+    footprint = project.judge(task, NARRATION)
+    assert (footprint.verdict, footprint.findings) == ("unknown", [])
+    assert "cannot see" in footprint.reason
+
+
+def test_a_fact_is_still_found_where_the_task_points_elsewhere(project):
+    project.commit(BEFORE)
+    project.write({"paging.py": PAGING["paging.py"] + "    breakpoint()\n"})
+    [finding] = project.judge("address the review comments").findings
+    assert (finding.rule, finding.basis) == ("debug-leftover", "fact")
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"), [(FIX, ["mailer.py"]), (f"- {FIX}\n- Use TLS in send_mail", [])]
+)
+def test_a_plan_file_that_the_task_names_is_part_of_it(project, steps, expected):
+    project.commit(BEFORE | {"plans/next.md": f"{steps}\n"})
+    project.write(PAGING | MAILER)
+    footprint = project.judge("implement plans/next.md")
+    assert off_task(footprint) == expected
+    assert footprint.verdict == ("over" if expected else "lean")
+
+
+def test_editing_the_plan_approves_nothing(project):
+    project.commit(BEFORE | {"plan.md": f"{FIX}. Only touch paging.py.\n"})
+    project.write(PAGING | MAILER | {"plan.md": f"{FIX}, and use TLS in send_mail.\n"})
+    assert "outside-stated-scope" in {f.rule for f in project.judge("Follow plan.md").findings}
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"),
+    [
+        (FIX, ["docs/seating.md"]),
+        (f"{FIX}, and update the docs", ["docs/seating.md"]),
+        (f"{FIX}, and delete the old docs", []),
+        (f"{FIX}. The seating page is out of date", []),
+    ],
+)
+def test_a_deleted_document_needs_a_reason(project, task, expected):
+    project.commit(BEFORE | {"docs/seating.md": GUIDE})
+    project.write(PAGING | {"docs/seating.md": None})
+    assert off_task(project.judge(task)) == expected
+
+
+def test_a_shared_filler_word_is_never_given_as_a_reason(project):
+    project.commit(BEFORE | {"docs/seating.md": "# Seating\n"})
+    commented = {"paging.py": PAGING["paging.py"].replace("size)\n", "size)  # and the rest\n")}
+    project.write(commented | {"docs/seating.md": GUIDE})
+    [page] = [hunk for hunk in project.judge(FIX).changes if hunk.path == "docs/seating.md"]
+    assert "page_count" not in page.why or page.scope == "beyond"
+
+
+def test_one_edit_in_several_files_is_one_finding(project):
+    names = ("mail", "fax", "post")
+    senders = {f"{name}.py": BEFORE["mailer.py"].replace("mail", name) for name in names}
+    project.commit(BEFORE | senders)
+    project.write(PAGING | {f"{n}.py": MAILER["mailer.py"].replace("mail", n) for n in names})
+    footprint = project.judge(FIX)
+    assert [finding.basis for finding in footprint.findings] == ["guess"]
+    assert {hunk.path for hunk in footprint.changes if hunk.scope == "beyond"} == set(senders)
