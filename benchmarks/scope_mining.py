@@ -22,18 +22,18 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 
 CASES = Path(__file__).parent / "cases"
-# Of each main kind of case. The repositories with very large files give fewer, to save time.
+# Of each main kind of case. Mining is slow, and the listed cases count for most.
 WANTED = {
-    "pallets/click": 40,
-    "pallets/flask": 40,
-    "encode/httpx": 40,
-    "expressjs/express": 40,
-    "honojs/hono": 50,
-    "spf13/cobra": 30,
-    "BurntSushi/ripgrep": 30,
-    "google/gson": 30,
+    "pallets/click": 20,
+    "pallets/flask": 20,
+    "encode/httpx": 20,
+    "expressjs/express": 20,
+    "honojs/hono": 20,
+    "spf13/cobra": 20,
+    "BurntSushi/ripgrep": 20,
+    "google/gson": 20,
     "psf/requests": 10,
-    "pydata/xarray": 20,
+    "pydata/xarray": 0,
     "pylint-dev/pylint": 140,
     "mwaskom/seaborn": 10,
 }
@@ -176,7 +176,7 @@ class Miner:
         return [Example(f"{first.id[:8]}-{kind}", kind, task, first.parent, tree, beyond, lines)]
 
 
-def history(work: Path, tips: list[str], most: int = 700) -> list[Commit]:
+def history(work: Path, tips: list[str], most: int = 300) -> list[Commit]:
     form = "--format=%x00%H%x01%P%x01%ae%x01%at%x01%s"
     options = ("--no-merges", "--min-parents=1", "--no-renames", "--numstat", "-n", str(most))
     commits = []

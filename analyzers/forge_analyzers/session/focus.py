@@ -5,8 +5,7 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.git.files import files_with, tracked_paths, worktree_paths
 from forge_analyzers.git.repo import Repo, open_repo
-from forge_analyzers.lean.scope.ask import Ask
-from forge_analyzers.lean.scope.vocabulary import Vocabulary
+from forge_analyzers.lean.scope.words import Ask, Vocabulary
 from forge_analyzers.predict.at_prompt import indexed_files_with, is_large
 from forge_analyzers.session.record import Focus
 from forge_analyzers.session.stored import OpenTask
