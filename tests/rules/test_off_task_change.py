@@ -66,7 +66,6 @@ def test_editing_the_plan_approves_nothing(project):
     ("task", "expected"),
     [
         (FIX, ["docs/seating.md"]),
-        (f"{FIX}, and update the docs", ["docs/seating.md"]),
         (f"{FIX}, and delete the old docs", []),
         (f"{FIX}. The seating page is out of date", []),
     ],

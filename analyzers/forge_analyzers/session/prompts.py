@@ -4,7 +4,13 @@ import re
 from typing import Literal
 
 from forge_analyzers.base.text import stems
-from forge_analyzers.task.prose import VERBS, is_asking, sentences_of, what_was_said
+from forge_analyzers.task.prose import (
+    BUILT_IN_COMMANDS,
+    VERBS,
+    is_asking,
+    sentences_of,
+    what_was_said,
+)
 from forge_analyzers.task.requests import Says, what_it_says
 
 _LEAD = (
@@ -45,11 +51,6 @@ _EMPTY = """
 """
 _SHARED_ENOUGH = 1 / 3
 _SLASH_COMMAND = r"/([\w:.-]++)(?:\s++|$)"
-# The hosts' own, whose arguments are not about the code.
-_BUILT_IN = frozenset(
-    "add-dir agents clear commit compact compress config context cost doctor effort exit export"
-    " help hooks login mcp memory model permissions plugin rename resume review status".split()
-)
 # A question that reports a fault or suggests a change is a request.
 _COMPLAINS_OR_SUGGESTS = (
     r"n't\b|\b(?:not|no|never|still|wrong|broken?|breaks?|bug|fail\w*|errors?|crash\w*|slow\w*"
@@ -71,7 +72,7 @@ def request_in(prompt: str) -> str:
     command = re.match(_SLASH_COMMAND, said)
     if command is None:
         return said
-    if command[1] in _BUILT_IN:
+    if command[1] in BUILT_IN_COMMANDS:
         return ""
     name = re.findall(r"[a-z]+", command[1].rpartition(":")[2].lower())
     order = name if VERBS.intersection(name[:1]) else []  # `/fix-issue 12` says what to do

@@ -1,4 +1,4 @@
-"""The task, read once: its requests, what it wants and rules out, and the code that it names."""
+"""The task, read once: its requests, what it names and rules out, and the code that it names."""
 
 import posixpath
 import re
@@ -18,7 +18,6 @@ from forge_analyzers.task.prose import (
     what_was_said,
 )
 from forge_analyzers.task.requests import Says, acts_on_a_review, requests_in, what_it_says
-from forge_analyzers.task.wishes import ASKED_BY, RULED_OUT_BY, Wish
 
 MAX_TASK_CHARACTERS = 200_000
 
@@ -138,15 +137,11 @@ class Task:
         """Whether it asks for something by the noun of a kind in `kinds.NOUNS`."""
         return not self.forbids(kind) and self.asks_for(rf"\b(?:{NOUNS[kind]})\b")
 
-    def wants(self, wish: Wish) -> bool:
-        return not self.forbids(wish) and self.asks_for(ASKED_BY[wish])
-
-    def forbids(self, kind: str | Wish) -> bool:
+    def forbids(self, kind: str) -> bool:
         """Whether it rules out a whole kind in `kinds.NOUNS`, as "no new dependencies" does."""
-        nouns = NOUNS[kind] if isinstance(kind, str) else RULED_OUT_BY.get(kind)
-        if not (nouns and self._limits):
+        if not self._limits:
             return False
-        noun = rf"{_MODIFIERS}{_LISTED}{_MODIFIERS}(?:{nouns})\b"
+        noun = rf"{_MODIFIERS}{_LISTED}{_MODIFIERS}(?:{NOUNS[kind]})\b"
         return bool(re.search(rf"{_OPENS_LIMIT} {noun}{_ENDS_LIMIT}", self._limits))
 
     def asks_for(self, pattern: str) -> bool:
@@ -217,10 +212,6 @@ def _plan_files(said: str) -> list[str]:
             if is_all or re.search(_CARRIES_OUT, text[: found.start()].lower()):
                 paths.append(found[0].removeprefix("./"))
     return [*dict.fromkeys(paths)][:_MAX_PLAN_FILES]
-
-
-def wants(task: Task | None, wish: Wish) -> bool:
-    return task is not None and task.wants(wish)
 
 
 def paths_in(text: str) -> frozenset[str]:

@@ -182,6 +182,9 @@ def _is_needed(graph: Graph, group: list[int], kept: list[Traits]) -> bool:
     own = [graph.traits[index] for index in group]
     if all(is_wanted_kind(graph.ask.task, traits) for traits in own):
         return True
+    code = [traits for traits in own if traits.purpose == "code"]
+    if code and _follows_a_signature(code, [t for t in kept if t.purpose == "code"]):
+        return True
     brought: set[str] = set()
     for traits in (traits for traits in own if traits.purpose in ("code", "config")):
         if not traits.segment.side.parsed:
@@ -191,6 +194,21 @@ def _is_needed(graph: Graph, group: list[int], kept: list[Traits]) -> bool:
         elif traits.segment.symbol and not traits.segment.old:
             brought.update(traits.declared & traits.fresh)
     return any(traits.purpose == "code" and brought & traits.gained for traits in kept)
+
+
+def _follows_a_signature(own: list[Traits], kept: list[Traits]) -> bool:
+    """Whether each edit is in a function or at a call whose other end the kept code edits."""
+    called = frozenset().union(*(traits.names - traits.declared for traits in kept))
+    answering, altered = _altered_signatures(own) & called, _altered_signatures(kept)
+    return all(
+        traits.host in answering or (traits.segment.old and altered & traits.names)
+        for traits in own
+    )
+
+
+def _altered_signatures(code: list[Traits]) -> set[str]:
+    edits = (traits for traits in code if traits.segment.old and traits.segment.new)
+    return {traits.host for traits in edits if traits.host in traits.declared}
 
 
 def _joined(graph: Graph, strays: list[list[int]]) -> list[list[int]]:
