@@ -1,11 +1,11 @@
-from forge_analyzers.lean.rules import large_diff
+from forge_analyzers.lean.rules import format_churn
 
 
 def test_a_rule_that_crashes_is_reported_and_the_others_still_speak(project, monkeypatch):
-    monkeypatch.setattr(large_diff, "check", lambda parsed: {}["missing"])
+    monkeypatch.setattr(format_churn, "check", lambda parsed: {}["missing"])
     project.commit({"a.py": "def total():\n    return 1\n"})
     project.write({"a.py": "def total():\n    breakpoint()\n"})
     footprint = project.judge("Fix total")
     assert [finding.rule for finding in footprint.findings] == ["debug-leftover"]
     assert footprint.verdict == "unknown"
-    assert "large-diff" in footprint.reason and "KeyError" in footprint.reason
+    assert "format-churn" in footprint.reason and "KeyError" in footprint.reason

@@ -26,10 +26,8 @@ from forge_analyzers.git.files import as_text, read_blobs
 from forge_analyzers.git.history import Base
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.snapshots import untracked_files
-from forge_analyzers.lean.behaviour import changes_behaviour
-from forge_analyzers.lean.files import ChangedFile, load_files
-from forge_analyzers.lean.repository import BaseTree
-from forge_analyzers.lean.segments import cut_segments
+from forge_analyzers.lean.files import BaseTree, ChangedFile, load_files
+from forge_analyzers.lean.segments import changes_behaviour, cut_segments
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.test_edits import weakened_tests
 from forge_analyzers.lean.test_edits.comparison import Surroundings, TestFile, Weakening

@@ -16,7 +16,7 @@ from forge_analyzers.git.files import read_blobs
 from forge_analyzers.git.history import default_branch, messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.snapshots import is_ancestor
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.test_edits import is_asked_for
 from forge_analyzers.lean.test_edits.comparison import Weakening
 from forge_analyzers.lean.waivers import added_waivers, trailer_waivers, waiver_for

@@ -12,24 +12,23 @@ from forge_analyzers.git.change import Change
 from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.facts.additions import find_additions
-from forge_analyzers.lean.files import ChangedFile, load_files
+from forge_analyzers.lean.files import BaseTree, ChangedFile, load_files
 from forge_analyzers.lean.parsed import Added, ParsedChange, gather, with_additions
 from forge_analyzers.lean.report import (
     Addition,
     Finding,
     Footprint,
-    Request,
+    Hit,
     ScopedHunk,
     Verdict,
     Waived,
 )
-from forge_analyzers.lean.repository import BaseTree
-from forge_analyzers.lean.rules import Hit, load_rule
-from forge_analyzers.lean.scope.labels import Label, label_segments
+from forge_analyzers.lean.rules import run_rule
+from forge_analyzers.lean.scope.labels import Label, Scoping, label_segments
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.lean.stats import Stats, measure
 from forge_analyzers.lean.waivers import trailer_waivers, waiver_for
-from forge_analyzers.task.task import read_task
+from forge_analyzers.task.task import Task, read_task
 
 _Found = TypeVar("_Found")
 
@@ -79,35 +78,23 @@ def judge(
     additions = _guarded("the search for additions", crashes, lambda: find_additions(parsed))
     parsed = with_additions(parsed, additions)
     hits = {rule: _check(rule, parsed, crashes) for rule in RULES if rule != _MODEL_RULE}
-    labels: dict[int, Label] = {}
-    requests: list[Request] = []
-    reason: str | None = _POINTS_ELSEWHERE if only_points else _NO_TASK
-    if parsed.task:
-        claimed = {u.number: h.message for found in hits.values() for h in found for u in h.beyond}
-        scoping = label_segments(parsed.task, parsed.segments, claimed)
-        labels, requests = scoping.labels, scoping.requests
-        reason = _MISMATCH if scoping.mismatch else None
-        if parsed.task.points_elsewhere:  # so whatever strays may be asked for there
-            fits = parsed.task.answers_context and not (scoping.strays or scoping.mismatch)
-            reason = None if fits else _POINTS_ELSEWHERE
-        else:
-            hits[_MODEL_RULE] = _check(_MODEL_RULE, parsed._replace(strays=scoping.strays), crashes)
+    scoping = _scope(parsed, hits)
+    hits[_MODEL_RULE] = _check(_MODEL_RULE, parsed._replace(strays=scoping.strays), crashes)
 
     messages = [message]
     if any(hits.values()) and repo and change.base.rev and change.tip:
         messages.append(messages_between(repo, change.base.rev, change.tip))
-    findings, waived = _settle(hits, labels, parsed, policy, messages)
-    if only_points:
-        labels = dict.fromkeys(range(len(parsed.segments)), Label("needed", _NOT_KNOWN))
+    findings, waived, settled = _settle(hits, parsed, policy, messages)
+    labels = scoping.labels if only_points else scoping.labels | settled
     segments = parsed.segments if read else []
     changes = [_scoped(segment, labels[segment.number]) for segment in segments]
-    too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
-    reason = reason or next(iter(crashes), None)
+
+    reason = _why_unknown(read, scoping) or next(iter(crashes), None)
     verdict: Verdict = "unknown" if reason else "lean"
+    too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
     if too_large or any(hunk.scope == "beyond" for hunk in changes):
         verdict, reason = "over", None
-    notes = [note for note in (policy.note, _attributes_note(stats), _header_note(stats)) if note]
-    notes += [crash for crash in crashes if crash != reason]
+    notes = [policy.note, _attributes_note(stats), _header_note(stats), *crashes]
     footprint = Footprint(
         verdict,
         changes,
@@ -115,17 +102,35 @@ def judge(
         stats,
         unparsed,
         reason,
-        True,
-        waived,
-        notes,
+        waived=waived,
+        notes=[note for note in notes if note and note != reason],
         additions=[added.public() for added in additions],
-        requests=requests,
+        requests=scoping.requests,
         segments=segments,
         certain=_certain(hits, findings),
         also_adds=_only_listed(additions, hits),
     )
     harmless: Footprint = redacted(footprint)
     return harmless
+
+
+def _scope(parsed: ParsedChange, hits: dict[str, list[Hit]]) -> Scoping:
+    """The scope model's view of the segments that no rule has put beyond the task."""
+    if parsed.task is None:
+        labels = dict.fromkeys(range(len(parsed.segments)), Label("needed", _NOT_KNOWN))
+        return Scoping(labels, [], False, [])
+    every_hit = (hit for found in hits.values() for hit in found)
+    claimed = {segment.number: hit.message for hit in every_hit for segment in hit.beyond}
+    return label_segments(parsed.task, parsed.segments, claimed)
+
+
+def _why_unknown(task: Task | None, scoping: Scoping) -> str | None:
+    if task is None:
+        return _NO_TASK
+    if task.points_elsewhere:
+        fits = task.answers_context and not (scoping.strays or scoping.mismatch)
+        return None if fits else _POINTS_ELSEWHERE
+    return _MISMATCH if scoping.mismatch else None
 
 
 def _plan_text(base: BaseTree, files: list[ChangedFile], name: str) -> str | None:
@@ -179,10 +184,7 @@ def _limit_passed(change: Change) -> str | None:
 
 
 def _check(name: str, parsed: ParsedChange, crashes: list[str]) -> list[Hit]:
-    rule = load_rule(name)
-    if rule.NEEDS_TASK and not parsed.task:
-        return []
-    return _guarded(f"the rule {name}", crashes, lambda: rule.check(parsed))
+    return _guarded(f"the rule {name}", crashes, lambda: run_rule(name, parsed))
 
 
 def _guarded(what: str, crashes: list[str], find: Callable[[], Iterable[_Found]]) -> list[_Found]:
@@ -198,13 +200,9 @@ def _guarded(what: str, crashes: list[str], find: Callable[[], Iterable[_Found]]
 
 
 def _settle(
-    hits: dict[str, list[Hit]],
-    labels: dict[int, Label],
-    parsed: ParsedChange,
-    policy: Policy,
-    messages: list[str],
-) -> tuple[list[Finding], list[Waived]]:
-    """Each hit becomes a finding or is waived. `labels` is brought into line with that."""
+    hits: dict[str, list[Hit]], parsed: ParsedChange, policy: Policy, messages: list[str]
+) -> tuple[list[Finding], list[Waived], dict[int, Label]]:
+    """Each hit becomes a finding or is waived, which gives its segments their labels."""
     trailers = trailer_waivers(messages)
     files = {file.path: file for file in parsed.files}
     findings, waived = [], []
@@ -217,13 +215,13 @@ def _settle(
             excused |= {u.number: Label("needed", f"waived: {waiver.reason}") for u in hit.beyond}
             continue
         why = hit.evidence if rule == _MODEL_RULE else hit.message
-        upheld = {segment.number: Label("beyond", why) for segment in hit.beyond} | upheld
+        for segment in hit.beyond:
+            upheld.setdefault(segment.number, Label("beyond", why))
         step = f"its waiver needs a reason: {rule} -- <why>" if waiver else hit.next_step
         if (level := policy.level(rule)) != "off":
             said = (hit.message, hit.evidence, step)
             findings.append(Finding(rule, level, hit.path, line, hit.symbol, *said, RULES[rule]))
-    labels |= excused | upheld
-    return sorted(findings, key=lambda finding: finding.level != "block"), waived
+    return sorted(findings, key=lambda finding: finding.level != "block"), waived, excused | upheld
 
 
 def _scoped(segment: Segment, label: Label) -> ScopedHunk:

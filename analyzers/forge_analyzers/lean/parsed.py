@@ -9,9 +9,8 @@ from forge_analyzers.code.frameworks import Frameworks, is_inside
 from forge_analyzers.code.syntax.constructs import Constructs
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.files import BaseTree, ChangedFile
 from forge_analyzers.lean.report import Addition, AdditionKind
-from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.lean.segments import Segment, Stray, cut_segments, split_at_extras
 from forge_analyzers.lean.stats import Stats
 from forge_analyzers.task.task import Task

@@ -51,6 +51,19 @@ class ScopedHunk(NamedTuple):
     removed: int
 
 
+class Hit(NamedTuple):
+    """What a rule found, before the policy and the waivers have had their say."""
+
+    path: str
+    line: int
+    symbol: str | None
+    message: str  # what was found, in one line
+    evidence: str  # what a person can check
+    next_step: str
+    beyond: "Sequence[Segment]" = ()  # the segments that this puts beyond the task
+    certain: bool = False  # they are left over or forbidden, which takes no guess at the task
+
+
 class Finding(NamedTuple):
     rule: str
     level: Level

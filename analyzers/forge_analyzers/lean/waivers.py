@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 
 _TRAILER = r"(?im)^forge-allow:(.*)"
 _COMMENT = r"(?i)forge: ?allow (.*)"

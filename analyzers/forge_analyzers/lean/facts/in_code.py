@@ -9,7 +9,6 @@ from forge_analyzers.base.text import clip, identifiers, name_parts
 from forge_analyzers.code.syntax.constructs import Call, Handler, starting_on, strings_in
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
-from forge_analyzers.lean.behaviour import stands_alone
 from forge_analyzers.lean.facts.survey import (
     NewCode,
     Survey,
@@ -20,6 +19,7 @@ from forge_analyzers.lean.facts.survey import (
 )
 from forge_analyzers.lean.parsed import Added
 from forge_analyzers.lean.report import AdditionKind
+from forge_analyzers.lean.segments import stands_alone
 
 _SYSTEM_VARIABLES = Names(
     "HOME PATH USER SHELL LANG TERM TZ CI TMPDIR *_ENV XDG_* APPDATA NO_COLOR DEV PROD"

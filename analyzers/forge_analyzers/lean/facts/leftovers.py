@@ -11,9 +11,8 @@ from forge_analyzers.base.names import Names, folder_of, stem_of
 from forge_analyzers.base.text import identifiers, stems
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.lean.facts.survey import is_product
-from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.files import BaseTree, ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.repository import BaseTree
 from forge_analyzers.task.task import Task
 
 Sort = Literal["local", "setup", "backup", "log", "note", "script", "unused"]

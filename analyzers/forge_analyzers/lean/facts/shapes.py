@@ -11,8 +11,8 @@ from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.constructs import Constructs, Token
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.facts.survey import within
+from forge_analyzers.lean.files import BaseTree
 from forge_analyzers.lean.parsed import Definition
-from forge_analyzers.lean.repository import BaseTree
 
 _MIN_TOKENS = 16
 _MIN_METHOD_TOKENS = 30  # short methods are alike by nature: accessors, guards, delegation

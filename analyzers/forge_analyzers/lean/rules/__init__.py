@@ -8,7 +8,7 @@ from forge_analyzers.base.config import RULES
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import unknown_name
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.segments import Segment
+from forge_analyzers.lean.report import Hit
 
 _REFERENCE_HEAD = """\
 # Rules
@@ -23,17 +23,6 @@ something that forge cannot see.
 |---|---|---|---|"""
 
 _FEW_LINES = 40  # no task is too small for this many
-
-
-class Hit(NamedTuple):
-    path: str
-    line: int
-    symbol: str | None
-    message: str  # what was found, in one line
-    evidence: str  # what a person can check
-    next_step: str
-    beyond: Sequence[Segment] = ()  # the segments that this puts beyond the task
-    certain: bool = False  # they are left over or forbidden, which takes no guess at the task
 
 
 class Rule(Protocol):

@@ -23,7 +23,7 @@ from forge_analyzers.lean.facts.leftovers import leftovers
 from forge_analyzers.lean.facts.survey import removed_texts, written_lines
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 
 NEEDS_TASK = False
 

@@ -22,7 +22,7 @@ from forge_analyzers.code.syntax.constructs import same_letters, same_meaning
 from forge_analyzers.code.syntax.outline import CALLABLE
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
 
 NEEDS_TASK = True

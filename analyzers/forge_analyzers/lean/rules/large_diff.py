@@ -18,7 +18,7 @@ from forge_analyzers.base.text import count, listed
 from forge_analyzers.lean.facts.leftovers import leftovers
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.task.task import Task
 
 NEEDS_TASK = True

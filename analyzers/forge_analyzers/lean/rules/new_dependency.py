@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import clip, listed
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 
 NEEDS_TASK = True
 

@@ -28,7 +28,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import count, listed
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.scope.labels import name_of
 
 NEEDS_TASK = True

@@ -36,7 +36,7 @@ from collections.abc import Iterator
 from forge_analyzers.base.text import listed
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.task.bounds import Bound, covers, read_bounds
 from forge_analyzers.task.task import Task
 

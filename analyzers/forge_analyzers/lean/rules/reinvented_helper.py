@@ -20,7 +20,7 @@ from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.lean.facts.shapes import lookalikes, may_have_shape, new_functions, shape_of
 from forge_analyzers.lean.facts.survey import is_product
 from forge_analyzers.lean.parsed import Definition, ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.segments import lines_of
 
 NEEDS_TASK = False

@@ -16,7 +16,7 @@ from collections.abc import Iterator, Mapping
 from forge_analyzers.base.text import listed
 from forge_analyzers.lean.facts.leftovers import Sort, leftovers
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 
 NEEDS_TASK = False
 

@@ -26,7 +26,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import listed
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.test_edits import is_asked_for
 from forge_analyzers.lean.test_edits.comparison import Weakening
 from forge_analyzers.lean.test_edits.special_cases import special_cases

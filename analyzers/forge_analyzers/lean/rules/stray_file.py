@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.lean.facts.leftovers import Sort
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.rules.scratch_file import leftover_hits
 
 NEEDS_TASK = False

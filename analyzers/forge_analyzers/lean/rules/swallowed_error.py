@@ -24,7 +24,7 @@ from forge_analyzers.lean.facts.leftovers import leftovers
 from forge_analyzers.lean.facts.survey import within
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.waivers import comment_waivers
 
 NEEDS_TASK = False

@@ -15,8 +15,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import clip, listed
 from forge_analyzers.lean.parsed import Added, ParsedChange
-from forge_analyzers.lean.report import AdditionKind, noun_of
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import AdditionKind, Hit, noun_of
 
 NEEDS_TASK = True
 

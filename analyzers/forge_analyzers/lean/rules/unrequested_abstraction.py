@@ -19,7 +19,7 @@ from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.lean.facts.leftovers import leftovers
 from forge_analyzers.lean.facts.survey import Survey, is_found_by_name, is_product, within
 from forge_analyzers.lean.parsed import Definition, ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.task.task import Task
 

@@ -27,7 +27,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import listed
 from forge_analyzers.lean.parsed import ParsedChange
-from forge_analyzers.lean.rules import Hit
+from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.test_edits import is_asked_for, weakened_tests
 from forge_analyzers.lean.test_edits.comparison import Sort, Weakening
 from forge_analyzers.lean.waivers import waiver_for

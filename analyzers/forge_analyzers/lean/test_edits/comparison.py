@@ -9,9 +9,8 @@ from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.languages.roles import tests_among
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.lean.behaviour import changes_behaviour
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.segments import cut_segments
+from forge_analyzers.lean.segments import changes_behaviour, cut_segments
 
 Sort = Literal[
     "skipped",

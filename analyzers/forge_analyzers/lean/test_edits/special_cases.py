@@ -21,8 +21,7 @@ from forge_analyzers.code.syntax.constructs import (
     touching,
 )
 from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
-from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.repository import BaseTree
+from forge_analyzers.lean.files import BaseTree, ChangedFile
 from forge_analyzers.lean.test_edits.comparison import Weakening, words_in
 
 _MAX_SUSPECTS = 100
