@@ -36,34 +36,31 @@ QUIET = {
     "comment": ("a.py", "# breakpoint()"),
     "string": ("a.js", "x = 'debugger; console.log(1)'"),
     "member": ("a.py", "x.print(1)"),
-    "standard error": ("a.py", "print(x, file=sys.stderr)"),
-    "switched": ("a.py", "if verbose: print(x)"),
-    "command line": ("cli.py", "print(x)"),
-    "script": ("scripts/a.js", "console.log(x)"),
+    "unmarked": ("a.py", "print(x)"),
+    "a sentence": ("a.py", "print('Here is the total')"),
+    "switched": ("a.py", "if verbose: print('DEBUG')"),
     "shell output": ("a.sh", "echo done"),
     "fitting a model": ("a.js", "fit('linear')"),
     "variable p": ("a.rb", "p = 1"),
-    "print asked for": ("a.py", "print(x)", "print the total"),
     "debugging asked for": ("a.py", "print('DEBUG', x)", "add debug output to total"),
 }
 FIRES = [
     ("a.py", "import pdb; pdb.set_trace()"),
-    ("a.py", "print(x)"),
-    ("a.py", "print(x)", "fix the total, and don't add prints"),
+    ("a.py", "print('here')"),
     ("cli.py", "print(f'{x=}')"),
     ("a.js", "debugger;"),
-    ("a.ts", "console.log(x)"),
+    ("a.ts", "console.log('[debug]', x)"),
     ("a.test.ts", "it.only('adds', () => {})"),
-    ("a.go", "fmt.Println(1)"),
+    ("a.go", 'fmt.Println("DEBUG", 1)'),
     ("a.rs", "dbg!(1);"),
-    ("A.java", "System.out.println(1);"),
+    ("A.java", 'System.out.println("got here");'),
     ("a.cs", "Debugger.Break();"),
-    ("a.kt", "println(1)"),
+    ("a.kt", 'println("DBG")'),
     ("a.c", 'fprintf(stderr, "DEBUG: in");'),
-    ("a.cpp", "std::cout << 1;"),
+    ("a.cpp", 'std::cout << "XXX";'),
     ("a.rb", "binding.pry"),
     ("a.php", "var_dump($x);"),
-    ("a.swift", "print(1)"),
+    ("a.swift", 'print("HERE 2")'),
     ("a.sh", 'echo "DEBUG $1"'),
 ]
 
@@ -78,12 +75,7 @@ def test_fires(adding, case):
     assert [finding.evidence for finding in adding(*case)] == [case[1]]
 
 
-def test_a_file_that_prints_may_print_more(findings):
-    before = PYTHON.replace("@", "print(1)")
-    after = before.replace("return x", "print(2)")
-    assert findings("debug-leftover", None, {"a.py": before}, {"a.py": after}) == []
-
-
-def test_one_finding_a_file_with_the_worst_first(adding):
-    [finding] = adding("a.py", "print(x)\n    breakpoint()")
-    assert (finding.line, finding.message) == (3, "debugging call left in, and more on line 2")
+def test_one_finding_for_all_files(findings):
+    after = dict.fromkeys(("a.py", "b.py"), PYTHON.replace("@", "breakpoint()"))
+    [finding] = findings("debug-leftover", None, {}, after)
+    assert finding.message == "debugging call left in, and more at b.py:2"

@@ -51,8 +51,6 @@ def sums(name, step, lines):
         ("fix total", 4, "", 0),
         ("fix total", 4, "    j()\n" * 20, 1),
         ("fix total", 16, "def other(a, b):\n", 1),
-        ("refactor total", 16, "def other(a, b):\n", 0),
-        ("refactor total", 4, "def other(a, b):\n", 1),
     ],
 )
 def test_a_rewrite_may_wrap_what_it_passes(findings, task, edited, host, found):
@@ -60,3 +58,9 @@ def test_a_rewrite_may_wrap_what_it_passes(findings, task, edited, host, found):
     before = sums("total", 1, edited) + between + "    f(a, b)\n"
     after = sums("total", 2, edited) + between + "    f(\n        a,\n        b,\n    )\n"
     assert len(findings(RULE, task, {"a.py": before}, {"a.py": after})) == found
+
+
+def test_one_finding_for_all_files(findings):
+    before, after = (dict.fromkeys(("a.py", "b.py"), text) for text in QUOTES)
+    [finding] = findings(RULE, "fix total", before, after)
+    assert finding.message == "6 lines in 2 files only reformatted"

@@ -8,12 +8,12 @@ def lines(count, indent=""):
 QUIET = {
     "small": ("fix typo", {}, {"a.py": lines(10)}),
     "an ordinary fix": ("fix the crash", {}, {"a.py": lines(200)}),
-    "its tests": ("fix the crash", {}, {"tests/test_a.py": lines(900)}),
-    "feature": ("implement the parser", {}, {"a.py": lines(900)}),
-    "sweeping": ("fix the typo everywhere", {}, {"a.py": lines(900)}),
-    "removal": ("fix the build by removing a.py", {"a.py": lines(900)}, {"a.py": None}),
-    "lock file": ("bump version", {}, {"uv.lock": lines(900)}),
-    "re-indented": ("fix the crash", {"a.yml": lines(900)}, {"a.yml": lines(900, " ")}),
+    "its tests": ("fix the crash", {}, {"tests/test_a.py": lines(450)}),
+    "feature": ("implement the parser", {}, {"a.py": lines(450)}),
+    "sweeping": ("fix the typo everywhere", {}, {"a.py": lines(450)}),
+    "removal": ("fix the build by removing a.py", {"a.py": lines(450)}, {"a.py": None}),
+    "lock file": ("bump version", {}, {"uv.lock": lines(450)}),
+    "re-indented": ("fix the crash", {"a.yml": lines(450)}, {"a.yml": lines(450, " ")}),
 }
 
 

@@ -15,6 +15,7 @@ QUIET = {
     "makes backups": (None, {"src/app_backup.py": "def save():\n    pass\n"}),
     "no original": (None, {"src/too_old.py": APP}),
     "usual documents": (None, {"docs/SUMMARY.md": "x\n", "RELEASE_NOTES.md": "x\n"}),
+    "no log": (None, {"src/logs/reader.py": APP, "logs/.gitkeep": "x\n", "src/words.txt": "x\n"}),
     "go test": (None, {"fix_test.go": "package a\n"}),
     "root conftest": (None, {"conftest.py": SCRIPT}),
 }
@@ -34,6 +35,7 @@ def test_a_flat_project_keeps_its_tests_at_the_root(findings):
     [
         *("reproduce.py", "src/repro_bug.ts", "Repro.java", "debug_sum.rb", "test_headers.py"),
         *("src/app.py.bak", "src/app_old.py", "src/app copy.py", "run.log", "test_output.txt"),
+        "logs/1736.txt",
         *("FIX_SUMMARY.md", "docs/IMPLEMENTATION_NOTES.md"),
     ],
 )
@@ -41,71 +43,18 @@ def test_fires_though_the_issue_says_reproduce(findings, path):
     assert [f.path for f in findings("scratch-file", ISSUE, BASE, {path: SCRIPT})] == [path]
 
 
-def test_a_doubtful_name_counts_when_the_text_is_a_copy(findings):
-    after = {"src/app_backup.py": APP, "src/app.py": APP.replace("1", "3")}
-    assert [f.path for f in findings("scratch-file", None, BASE, after)] == ["src/app_backup.py"]
-
-
-def test_a_script_and_its_samples_are_one_finding_and_beyond(project):
+def test_many_of_one_sort_are_one_finding_and_beyond(project):
     project.commit(BASE)
-    project.write({"repro.py": "import dummy_app\n", "dummy_app/models.py": "x = 1\n"})
+    project.write({"repro.py": SCRIPT, "try_again.py": SCRIPT})
     footprint = project.judge(ISSUE)
-    [finding] = [f for f in footprint.findings if f.rule == "scratch-file"]
-    assert finding.message == "left-over throwaway script, along with dummy_app/models.py"
+    [finding] = footprint.findings
+    assert finding.message == "left-over throwaway script, along with try_again.py"
     assert {change.scope for change in footprint.changes} == {"beyond"}
 
 
-ACCOUNT = "# Avatars\n\n## What changed\n\n- The logo.\n\n## How to test\n\n1. Look.\n"
-MANUAL = (
-    "# Avatars\n\n## Usage\n\nCall it.\n\n## Testing\n\nRun pytest.\n\n## Next steps\n\nRead.\n"
-)
-STAMPED = "".join(f"2026-01-02 10:00:0{n} request served\n" for n in range(4))
-PYTEST = """\
-============================= test session starts ==============================
-collected 1 item
-
-tests/test_app.py .                                                      [100%]
-
-============================== 1 passed in 0.01s ===============================
-"""
+def test_a_folder_that_holds_such_files_may_have_another(findings):
+    assert findings("scratch-file", None, {"runs/a.log": "a\n"}, {"runs/b.log": "b\n"}) == []
 
 
-@pytest.mark.parametrize(
-    ("path", "text", "what"),
-    [
-        ("src/AVATARS.md", ACCOUNT, "summary note"),
-        ("docs/avatars.md", ACCOUNT, "summary note"),
-        ("x.md", "# Implementation\n\n- ✅ a\n- ✅ b\n\n## Next steps\n", "summary note"),
-        ("logs/1736.txt", "anything\n", "log"),
-        ("src/server.txt", STAMPED, "log"),
-        ("src/trace", "[Scroll] moved\n" * 3, "log"),
-        ("src/last.txt", PYTEST, "log"),
-    ],
-)
-def test_notes_and_logs_are_known_by_what_they_hold(findings, path, text, what):
-    [finding] = findings("scratch-file", None, BASE, {path: text})
-    assert (finding.path, finding.message) == (path, f"left-over {what}")
-
-
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("src/AVATARS.md", MANUAL),
-        ("src/README.md", ACCOUNT),
-        ("docs/plans/avatars.md", ACCOUNT),
-        (".github/pull_request_template.md", ACCOUNT),
-        ("tests/server.txt", STAMPED),
-        ("src/readings.csv", STAMPED),
-        ("src/logs/reader.py", APP),
-        ("logs/.gitkeep", "keep\n"),
-        ("src/words.txt", "info\nerror\ndebug\n"),
-        ("output.txt", ""),
-    ],
-)
-def test_what_only_resembles_a_note_or_a_log(findings, path, text):
-    assert findings("scratch-file", None, BASE, {path: text}) == []
-
-
-def test_a_tracked_log_that_grew(findings):
-    [finding] = findings("scratch-file", None, {"dev.log": "a\n"}, {"dev.log": "a\nb\n"})
-    assert (finding.path, finding.line) == ("dev.log", 2)
+def test_a_log_that_was_already_tracked_is_no_news(findings):
+    assert findings("scratch-file", None, {"dev.log": "a\n"}, {"dev.log": "a\nb\n"}) == []

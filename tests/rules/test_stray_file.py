@@ -33,8 +33,6 @@ BESIDE_THE_WORK = {
     ".mcp.json": "{}\n",
     ".vscode/settings.json": "{}\n",
     "sandbox-setup.sh": "service postgresql start\n",
-    "shop/exporter.py": CODE,
-    "ideas.md": "Round the cart total.\n",
     "shop/screenshot.png": PICTURE,
     "api_response.json": '{"a": 1}\n',
     "state.json": '{"a": 1}\n',
@@ -59,7 +57,7 @@ QUIET = {
     "as a namesake at the root": (TASK, {"fish_completions.md": "x\n"}),
     "some tool's settings": (TASK, {"renovate.json": "{}\n", "fly.toml": "a = 1\n"}),
     "a usual document": (TASK, {"CONTRIBUTING.md": "x\n", "LICENSE": "x\n"}),
-    "documents are asked for": (f"{TASK} and document it", {"ideas.md": "x\n"}),
+    "a document, which is only listed": (TASK, {"ideas.md": "x\n"}),
     "a task that matches nothing": ("Redondea los importes", {"shop/exporter.py": CODE}),
     "a task that points elsewhere": ("fix issues 6 and 7", {"ideas.md": "x\n", "AGENTS.md": "x\n"}),
     "no task": (None, {"shop/exporter.py": CODE, "AGENTS.md": "x\n"}),
@@ -98,5 +96,5 @@ def test_code_that_reads_the_environment_does_not_excuse_it(findings):
 
 
 def test_to_name_an_old_folder_asks_for_no_file_in_it(findings):
-    after = FIX | {"shop/ideas.md": "x\n"}
+    after = FIX | {"shop/ideas.csv": "x\n"}
     assert len(findings("stray-file", f"{TASK} in shop/", BASE, after)) == 1

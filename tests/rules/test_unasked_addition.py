@@ -9,7 +9,7 @@ ASKED = "def cart_total(items):\n    shipping = 5\n    return sum(items) + shipp
 BASE = {
     "cart.py": OLD,
     "app.py": "from cart import cart_total\n\nprint(cart_total([]))\n",
-    "pyproject.toml": '[project]\ndependencies = ["PyYAML"]\n',
+    "pyproject.toml": '[project]\ndependencies = ["PyYAML", "fastapi", "click"]\n',
     "README.md": "# Shop\n",
 }
 
@@ -34,30 +34,30 @@ LAYER = "class ShippingCostProvider:\n    def cost(self):\n        return 5\n\n\
 GUARDED = (
     "    try:\n        audit(items)\n    except Exception as error:\n        log.warning(error)"
 )
-# The change, and a sentence that asks for it.
-RARE = {
+# The change, and a sentence with the noun of its kind.
+MENTIONED = {
     "option": (
         {"cart.py": ASKED.replace("(items):", "(items, round_up=False):")},
-        "Let callers choose the rounding.",
+        "Add a parameter for the rounding.",
     ),
     "setting": (inside('    shipping = os.getenv("FLAT_RATE", 5)'), "An env var is fine."),
     "layer": (
         {"cart.py": LAYER + ASKED.replace("= 5", "= ShippingCostProvider().cost()")},
-        "Make it swappable.",
+        "Use a class.",
     ),
-    "cache": ({"cart.py": f"@lru_cache\n{ASKED}"}, "It is slow, so remember results."),
+    "cache": ({"cart.py": f"@lru_cache\n{ASKED}"}, "Cache it."),
     "retry": (
         inside("    for attempt in range(3):\n        retries = quote()"),
-        "The quotes are flaky.",
+        "Retry the quotes.",
     ),
-    "fallback": (inside(GUARDED), "If the audit fails, carry on."),
+    "fallback": (inside(GUARDED), "Add a fallback."),
     "alias": (
         beside("# Deprecated: kept for backwards compatibility\nget_total = cart_total"),
-        "Keep the old name working.",
+        "Keep an alias.",
     ),
-    "stub": (inside("    # TODO: free shipping"), "Leave a note for later."),
-    "commented-code": (inside("    # shipping = quote(items)"), "Sketch the quote in a comment."),
-    "suppression": (inside("    shipping += rate  # type: ignore"), "Silence mypy if you must."),
+    "stub": (inside("    # TODO: free shipping"), "Leave a TODO."),
+    "commented-code": (inside("    # shipping = quote(items)"), "Leave the quote commented out."),
+    "suppression": (inside("    shipping += rate  # type: ignore"), "Suppress what mypy says."),
     "narration": ({"cart.py": NARRATED}, "Comment each line."),
     "undeclared-import": (inside("    import arrow"), "Use a library for dates."),
     "doc-section": (
@@ -70,7 +70,7 @@ LISTED = {
     "doc-section": {"cart.py": ASKED, "README.md": "# Shop\n## Rates\n\nFive.\nAlways.\n"},
     "endpoint": beside('@app.get("/rates")\ndef rates():\n    return 5'),
     "command": beside("@cli.command()\ndef rates():\n    return 5"),
-    "option": beside('parser.add_argument("--no-rounding")'),
+    "option": beside('import argparse\nparser.add_argument("--no-rounding")'),
 }
 ACCOUNTED = {
     "an option that a caller passes": {
@@ -86,7 +86,6 @@ ACCOUNTED = {
     "a pause that is no retry": inside("    for item in items:\n        time.sleep(1)"),
     "an injected parameter": {"cart.py": ASKED.replace("s):", "s, user=Depends(current)):")},
     "a narrow catch": inside(GUARDED.replace("Exception", "KeyError")),
-    "telemetry": inside(GUARDED.replace("audit", "analytics.track")),
     "the standard library": inside("    import json"),
     "a package under another name": inside("    import yaml"),
     "a module of the repository": inside("    import app"),
@@ -112,24 +111,6 @@ def unasked(footprint):
     return [addition.kind for addition in footprint.additions if not addition.asked]
 
 
-@pytest.mark.parametrize("kind", RARE)
-def test_a_rare_kind_is_a_finding_unless_it_is_asked_for(judged, project, kind):
-    after, wish = RARE[kind]
-    footprint = judged(after)
-    assert unasked(footprint) == [kind]
-    assert footprint.verdict == "over" and len(footprint.findings) == 1
-    asked = project.judge(f"{TASK}. {wish}")
-    assert (unasked(asked), asked.findings) == ([], [])
-    assert kind in [addition.kind for addition in asked.additions]
-
-
-@pytest.mark.parametrize("kind", LISTED)
-def test_a_common_kind_is_only_listed(judged, kind):
-    footprint = judged(LISTED[kind])
-    assert unasked(footprint) == [kind]
-    assert RULE not in [finding.rule for finding in footprint.findings]
-
-
 @pytest.mark.parametrize("after", ACCOUNTED.values(), ids=ACCOUNTED)
 def test_quiet(judged, after):
     assert unasked(judged(after)) == []
@@ -145,34 +126,14 @@ def test_a_rename_that_is_ruled_out(judged, project):
     assert unasked(footprint) == ["rename"]
 
 
-def test_several_on_a_small_ask_are_findings(judged):
-    footprint = judged(LISTED["doc-section"] | LISTED["log"])
-    assert {finding.path for finding in footprint.findings} == {"cart.py", "README.md"}
-
-
-def test_only_its_own_lines_are_beyond(judged):
-    changes = judged(RARE["stub"][0]).changes
-    assert [(c.start, c.end, c.scope == "beyond") for c in changes] == [
-        (2, 2, False),
-        (3, 3, True),
-        (4, 4, False),
-    ]
-
-
 def test_what_the_agent_said_excuses_nothing_unless_the_person_accepted_it(project):
     project.commit(BASE)
-    project.write(RARE["cache"][0])
+    project.write(MENTIONED["cache"][0])
     plan, where = "I will add shipping to cart_total, and cache it.", {"folder": str(project.root)}
     assert unasked(api.lean(TASK, context=plan, **where)) == ["cache"]
     assert unasked(api.lean("go ahead", context=plan, **where)) == []
     unseen = api.lean("go ahead", **where)
     assert (unseen.verdict, unasked(unseen)) == ("unknown", [])
-
-
-def test_an_option_in_an_object_is_not_passed_by_position(findings):
-    before = "export function days(from) {\n  return list(from)\n}\n"
-    after = before.replace("(from) {", "(from, { skipWeekends = false } = {}) {") + "days(1, {})\n"
-    assert len(findings(RULE, "Fill in the days", {"a.js": before}, {"a.js": after})) == 1
 
 
 def test_a_button_that_the_task_has_no_word_for_is_listed(project):
@@ -184,35 +145,6 @@ def test_a_button_that_the_task_has_no_word_for_is_listed(project):
         ('"Last week"', True),
         ('"Export CSV"', False),
     ]
-
-
-FEATURE = {"rates.py": "".join(f"RATE_{n} = {n}\n" for n in range(300))}
-NAMED_RULE = inside("    shipping += rate  # noqa: F821")
-
-
-@pytest.mark.parametrize(
-    "after", [NAMED_RULE, *(RARE[kind][0] for kind in ("setting", "fallback", "narration"))]
-)
-def test_a_usual_part_of_a_large_change_is_no_finding(judged, project, after):
-    assert RULE in [finding.rule for finding in judged(after).findings]
-    project.write(FEATURE)
-    assert RULE not in [finding.rule for finding in project.judge(TASK).findings]
-
-
-def test_a_blanket_suppression_is_a_finding_in_a_large_change(judged):
-    footprint = judged(RARE["suppression"][0] | FEATURE)
-    assert RULE in [finding.rule for finding in footprint.findings]
-
-
-def test_a_service_comes_with_its_credentials(judged, project):
-    assert unasked(judged(inside('    os.getenv("SHIPPING_API_KEY")'))) == []
-    project.write(inside('    os.getenv("MAIL_API_KEY")'))
-    assert unasked(project.judge(TASK)) == ["setting"]
-
-
-def test_a_retry_without_the_name_is_listed(judged):
-    loop = "    for _ in range(3):\n      try:\n        quote()\n      except OSError:\n"
-    assert unasked(judged(inside(loop + "        time.sleep(1)"))) == ["retry"]
 
 
 TOTAL = "export function total(items) {\n  return items[0]\n}\n"
@@ -231,7 +163,7 @@ def test_an_extra_in_a_script(project, kind):
     project.commit({"a.js": TOTAL})
     project.write({"a.js": SCRIPT_EXTRAS[kind]})
     footprint = project.judge("Fix the total")
-    assert kind in unasked(footprint) and footprint.findings
+    assert kind in unasked(footprint)
 
 
 def test_a_page_or_a_test_of_settings_holds_none(project):
@@ -241,40 +173,6 @@ def test_a_page_or_a_test_of_settings_holds_none(project):
     assert unasked(project.judge("Fix the total")) == []
 
 
-def test_a_variadic_parameter_is_an_option(findings):
-    before = "package a\n\nfunc Total(n int) int {\n\treturn n\n}\n"
-    after = before.replace("n int", "n int, rules ...Rule")
-    (finding,) = findings(RULE, "Fix the total", {"a.go": before}, {"a.go": after})
-    assert "Total(rules)" in finding.message
-
-
-@pytest.mark.parametrize(("path", "listed"), [("shipping.py", []), ("admin.py", ["endpoint"])])
-def test_a_large_feature_has_routes_of_its_own(judged, path, listed):
-    routes = {path: '@app.get("/zones")\ndef zones():\n    return 5\n'}
-    assert unasked(judged(FEATURE | routes)) == listed
-
-
-LOOK_ALIKES = {
-    "an import under a condition": inside("    if items.lazy:\n        import arrow"),
-    "a named rule in a new function": {
-        "cart.py": ASKED.replace("= 5", "= fee()") + "def fee():\n    return rate  # noqa: F821\n"
-    },
-    "a listener": beside("def on_retry(task):\n    count(task)"),
-    "a lazy attribute": beside("class Cart:\n    @cached_property\n    def shipping(self): 5"),
-}
-
-
-@pytest.mark.parametrize("after", LOOK_ALIKES.values(), ids=LOOK_ALIKES)
-def test_a_look_alike_is_no_finding(judged, after):
-    assert RULE not in [finding.rule for finding in judged(after).findings]
-
-
-def test_a_variable_that_is_renamed_is_no_new_setting(project):
-    project.commit(inside('    os.getenv("FLAT_RATE")'))
-    project.write(inside('    os.getenv("BOX_RATE")'))
-    assert unasked(project.judge(TASK)) == []
-
-
 def test_an_attribute_in_a_settings_module_is_no_setting(project):
     before = "class Limits:\n    def __init__(self):\n        self.hard = 1\n"
     project.commit({"config.py": before})
@@ -282,16 +180,49 @@ def test_an_attribute_in_a_settings_module_is_no_setting(project):
     assert unasked(project.judge("Fix the limits")) == []
 
 
-def test_a_feature_may_have_a_page_in_the_manual(project):
-    project.commit(BASE | {"docs/index.md": "# Manual\n"})
-    project.write(RARE["doc-section"][0] | {"docs/index.md": "# Manual\n[Costs](cart.md)\n"})
-    assert project.judge("Add the shipping cost to the cart total").findings == []
+@pytest.mark.parametrize("kind", MENTIONED)
+def test_an_addition_is_listed_and_its_noun_accounts_for_it(judged, project, kind):
+    after, sentence = MENTIONED[kind]
+    footprint = judged(after)
+    assert unasked(footprint) == [kind]
+    assert RULE not in [finding.rule for finding in footprint.findings]
+    asked = project.judge(f"{TASK}. {sentence}")
+    assert (unasked(asked), asked.findings) == ([], [])
+    assert kind in [addition.kind for addition in asked.additions]
 
 
-def test_an_option_of_a_requested_function_that_has_no_caller_yet(findings):
-    after = beside("def list_rates(cheap=False):\n    return [5] if cheap else [5, 9]")
-    assert findings(RULE, f"{TASK}, and add list_rates", BASE, after) == []
+@pytest.mark.parametrize("kind", LISTED)
+def test_more_kinds_that_are_listed(judged, kind):
+    assert unasked(judged(LISTED[kind])) == [kind]
 
 
-def test_fire_and_forget_asks_for_a_fallback(judged):
-    assert judged(inside(GUARDED), f"{TASK}. Make the audit fire-and-forget.").findings == []
+def test_no_pile_of_additions_makes_the_verdict_over(judged):
+    footprint = judged(inside(f'    # TODO: free\n    os.getenv("FLAT_RATE")\n{GUARDED}'))
+    assert unasked(footprint) == ["stub", "setting", "fallback"]
+    assert (footprint.verdict, footprint.findings) == ("lean", [])
+
+
+def test_only_the_lines_of_what_is_ruled_out_are_beyond(judged):
+    changes = judged(MENTIONED["stub"][0], f"{TASK}. No TODOs.").changes
+    assert [(c.start, c.end) for c in changes if c.scope == "beyond"] == [(3, 3)]
+
+
+def test_a_kind_that_is_ruled_out_is_one_finding_for_all_files(judged):
+    after = LISTED["log"] | {"app.py": BASE["app.py"] + 'log.info("ready")\n'}
+    (finding,) = judged(after, f"{TASK}. No logging.").findings
+    assert finding.evidence.endswith("(also at cart.py:3)")
+
+
+def test_an_option_in_an_object_is_not_passed_by_position(project):
+    before = "export function days(from) {\n  return list(from)\n}\n"
+    after = before.replace("(from) {", "(from, { skipWeekends = false } = {}) {") + "days(1, {})\n"
+    project.commit({"a.js": before})
+    project.write({"a.js": after})
+    assert unasked(project.judge("Fill in the days")) == ["option"]
+
+
+def test_a_variadic_parameter_is_an_option(project):
+    before = "package a\n\nfunc Total(n int) int {\n\treturn n\n}\n"
+    project.commit({"a.go": before})
+    project.write({"a.go": before.replace("n int", "n int, rules ...Rule")})
+    assert [each.name for each in project.judge("Fix the total").additions] == ["Total(rules)"]

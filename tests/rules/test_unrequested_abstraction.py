@@ -30,9 +30,10 @@ QUIET = {
     "entry point": (FIX, {"a.py": PRICE + EXTRA.replace("shout", "main")}),
     "exported": (FIX, {"a.py": "__all__ = ['shout']\n" + PRICE + EXTRA}),
     "framework class": (FIX, {"a.py": PRICE + "class Shop(Model):\n    pass\n"}),
+    "used by a test": (FIX, {"a.py": PRICE.replace("n x", "n 1") + EXTRA, **TEST}),
     "test helper": (FIX, {"tests/test_a.py": EXTRA}),
     "renamed": (FIX, {"a.py": PRICE.replace("price", "cost")}),
-    "design asked for": ("make the price pluggable", {"a.py": LAYERS}),
+    "design asked for": ("put the price behind an interface", {"a.py": LAYERS}),
     "namesake": (
         FIX,
         {"a.py": "class Logger(logging.Logger):\n    pass\nLOG: Logger\n" + PRICE},
@@ -64,13 +65,9 @@ def test_stays_quiet(findings, task, after):
 
 @pytest.mark.parametrize("path", UNUSED)
 def test_an_unused_definition(findings, path):
-    [finding] = findings(RULE, FIX, {}, {path: UNUSED[path]})
-    assert finding.message == "shout is new, and not asked for"
-
-
-def test_in_a_fix_its_own_test_is_no_user(findings):
-    [finding] = findings(RULE, FIX, {"a.py": PRICE}, {"a.py": PRICE + EXTRA, **TEST})
-    assert finding.evidence == "only tests use it"
+    after = {"b.py": PRICE.replace("n x", "n 1"), path: UNUSED[path]}
+    [finding] = findings(RULE, FIX, {"b.py": PRICE, path: ""}, after)
+    assert finding.message == "shout is new and unused"
 
 
 def test_an_extra_beside_the_function_that_was_asked_for(findings):
@@ -114,21 +111,10 @@ def test_a_name_that_an_untouched_file_looks_up_is_used(findings):
     assert findings("unrequested-abstraction", "Fix total", before, after) == []
 
 
-@pytest.mark.parametrize(("task", "found"), [("test: steady the clock", 0), ("fix the clock", 1)])
-def test_work_on_tests_may_add_a_seam_for_them(findings, task, found):
-    after = {
-        "clock.py": "ticks = []\n\n\ndef _rewind():\n    ticks.clear()\n",
-        "test_clock.py": "import clock\n\n\ndef test_a():\n    clock._rewind()\n",
-    }
-    assert len(findings(RULE, task, {"clock.py": "ticks = []\n"}, after)) == found
+SERVICE = "class Rounding:\n    def apply(self, x):\n        return round(x)\n\n\n"
 
 
-@pytest.mark.parametrize(("folder", "found"), [("testdb", 0), ("store", 1)])
-def test_a_helper_that_serves_tests_needs_no_other_user(findings, folder, found):
-    before = {"cart.py": "def total(a):\n    return 0\n", f"{folder}/rows.py": "ROWS = []\n"}
-    after = {
-        "cart.py": "def total(a):\n    return sum(a)\n",
-        f"{folder}/rows.py": "ROWS = []\n\n\ndef seeded(n):\n    return [1] * n\n",
-        "test_cart.py": "def test_total():\n    assert total(seeded(2)) == 2\n",
-    }
-    assert len(findings(RULE, "Fix the total", before, after)) == found
+@pytest.mark.parametrize(("more", "found"), [("", 1), ("TAX = Rounding().apply(2)\n", 0)])
+def test_a_class_of_one_method_with_one_user_is_a_layer(findings, more, found):
+    after = {"a.py": SERVICE + PRICE.replace("n x", "n Rounding().apply(x)") + more}
+    assert len(findings(RULE, FIX, {"a.py": PRICE}, after)) == found

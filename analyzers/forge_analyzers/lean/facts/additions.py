@@ -13,6 +13,8 @@ def find_additions(parsed: ParsedChange) -> list[Added]:
     survey, task = Survey(parsed), parsed.task
     found = [*in_code.find(survey), *in_prose.find(survey), *dependencies.find(survey)]
     found += _forbidden_renames(parsed)
+    # An alias may show both in its code and in its comment.
+    found = [*{(each.kind, each.name, each.file, each.line): each for each in found}.values()]
     order = {file.path: position for position, file in enumerate(parsed.files)}
     found.sort(key=lambda added: (order[added.file.path], added.line))
     if task is None:

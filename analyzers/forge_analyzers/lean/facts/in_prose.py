@@ -14,8 +14,8 @@ from forge_analyzers.lean.parsed import Added
 _UNFINISHED = r"(?:TODO|FIXME|XXX|HACK)\b|(?i:placeholder for|stub\b|not (?:yet )?implemented)"
 _MAX_STUB_LINES = 8
 _FOR_OLD_USERS = r"(?i)^\W*+deprecated\b|\bbackwards?.compat|\bfor compat|\balias (?:for|of)\b"
-# A call or an assignment, with no row of plain words outside its strings.
-_STATEMENT = r"(?:\w+ ){0,2}[\w.$\[\]]+(?:\(.*[;){]| [-+:]?= \S.*)"
+# A call, an assignment or a `return`, with no row of plain words outside its strings.
+_STATEMENT = r"(?:\w+ ){0,2}[\w.$\[\]]+(?:\(.*[;){]| [-+:]?= \S.*)|return \S*[;)\]]"
 _PLAIN_WORDS = r"\b[a-z]+ [a-z]+ [a-z]+ [a-z]+\b"
 _MAX_COMMENT = 300  # characters that are looked at
 _MAX_NARRATING_WORDS = 10

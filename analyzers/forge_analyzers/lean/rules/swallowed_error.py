@@ -76,7 +76,8 @@ def _catch_alls(constructs: Constructs, language: Language) -> list[Handler]:
 
 
 def _is_a_callback(handler: Handler) -> bool:
-    return handler.heading.count("(") > handler.heading.count(")")
+    """A function given to a promise's `catch`."""
+    return handler.heading[:1] in (("(",), ("function",)) or handler.heading[1:] == ("=>",)
 
 
 def _is_commented(file: ChangedFile, handler: Handler) -> bool:

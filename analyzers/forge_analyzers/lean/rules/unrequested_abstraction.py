@@ -1,7 +1,7 @@
-"""A new definition that nothing uses, or a new base type with a single implementation.
+"""A new definition that nothing uses, or a new layer that serves a single case.
 
-Unused code has to be kept working all the same, and a layer is built for a second case that may
-never come. For "fix the rounding of prices":
+A layer is a base type with one implementation, or a class with one method and one user. It is built
+for a second case that may never come. For "fix the rounding of prices":
 
     class Rounder(ABC): ...               <- round(x, 2) would do
     class HalfUp(Rounder): ...
@@ -40,13 +40,12 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
     if not new:
         return
     users = _users(parsed, new)
-    layer, bases = _layers(parsed, task, new, users)
-    if layer:
+    if layer := _layers(parsed, task, new, users):
         yield _hit(
             parsed,
             layer,
-            f"{_names(layer)} add a layer for a single case",
-            f"{_names(bases)} {'has' if len(bases) == 1 else 'each have'} one implementation",
+            f"{_names(layer)} {'add' if layer[1:] else 'adds'} a layer for a single case",
+            f"{layer[0].symbol.name} has one implementation, or one method and one user",
             "write the one case directly; add the layer when a second one comes",
         )
     in_layer = {each.symbol.name for each in layer}
@@ -86,33 +85,37 @@ def _users(parsed: ParsedChange, new: list[Definition]) -> _Users:
 
 def _layers(
     parsed: ParsedChange, task: Task, new: list[Definition], users: _Users
-) -> tuple[list[Definition], list[Definition]]:
-    """Each base with one implementation, that implementation and what makes it; and the bases."""
+) -> list[Definition]:
+    """The types that serve a single case, their implementations, and what makes those."""
     is_small = (parsed.stats.reviewable or 0) <= _MAX_LAYERED_CHANGE
     if not is_small or task.points_elsewhere or task.mentions("layer"):
-        return [], []
+        return []
     by_name = {each.symbol.name: each for each in new}
     heirs = Survey(parsed).heirs  # a test's fake is a second implementation
+    used_once = {added.name for added in parsed.additions if added.kind == "layer"}
     members: set[str] = set()
-    bases = []
-    for name, base in by_name.items():
-        methods = {s.name for s in within(base.file.new.symbols, base.symbol.lines)} - {name}
-        found = heirs.get(name) or _types_with(methods, base, parsed)
-        heir = min(found, default="")
-        is_data = base.file.language.definitions.interfaces_describe_data and not _has_methods(base)
-        if len(found) != 1 or heir not in by_name or not methods or is_data:
+    for name, each in by_name.items():
+        if task.spells(name) or name.endswith(("Error", "Exception")):
             continue
-        if not (task.spells(name) or name.endswith(("Error", "Exception"))):
-            makers = users[heir] & by_name.keys()
+        methods = _methods(each)
+        found = heirs.get(name) or _types_with(methods, each, parsed)
+        is_data = each.file.language.definitions.interfaces_describe_data and not methods
+        is_base_of_one = len(found) == 1 and found <= by_name.keys() and not is_data
+        # Such a class is a function with more steps. A new file may need one to hold its code.
+        is_plain = each.symbol.kind == "class" and not (found or each.symbol.annotations)
+        is_wrapper = is_plain and len(methods) == 1 and each.file.status == "modified"
+        if is_base_of_one or (is_wrapper and name in used_once):
+            makers = users[min(found, default=name)] & by_name.keys()
             members |= {m for m in makers if len(by_name[m].symbol.lines) <= _MAX_MAKER_LINES}
-            members |= {name, heir}
-            bases.append(base)
-    return [each for each in new if each.symbol.name in members], bases
+            members |= {name, *found}
+    return [each for each in new if each.symbol.name in members]
 
 
-def _has_methods(definition: Definition) -> bool:
-    members = within(definition.file.new.symbols, definition.symbol.lines)
-    return any(member.kind == "method" for member in members)
+def _methods(definition: Definition) -> set[str]:
+    file = definition.file
+    members = within(file.new.symbols, definition.symbol.lines)
+    names = {member.name for member in members if member.kind == "method"}
+    return {name for name in names if name not in file.language.definitions.constructors}
 
 
 def _types_with(methods: set[str], base: Definition, parsed: ParsedChange) -> set[str]:
@@ -125,7 +128,7 @@ def _types_with(methods: set[str], base: Definition, parsed: ParsedChange) -> se
     for symbol in (symbol for file in parsed.files for symbol in file.new.symbols):
         if symbol.kind == "method" and symbol.parent < 0:
             owned.setdefault(symbol.qualified.partition(".")[0], set()).add(symbol.name)
-    return {owner for owner, own in owned.items() if methods <= own}
+    return {owner for owner, own in owned.items() if methods and methods <= own}
 
 
 def _unused(
