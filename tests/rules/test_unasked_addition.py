@@ -226,3 +226,8 @@ def test_a_variadic_parameter_is_an_option(project):
     project.commit({"a.go": before})
     project.write({"a.go": before.replace("n int", "n int, rules ...Rule")})
     assert [each.name for each in project.judge("Fix the total").additions] == ["Total(rules)"]
+
+
+def test_what_follows_a_limit_in_a_clause_of_its_own_is_not_ruled_out(judged):
+    task = f"{TASK}. Do it without a restart, env vars are welcome."
+    assert judged(MENTIONED["setting"][0], task).findings == []

@@ -38,7 +38,7 @@ _OPENS_CLAUSE = r"(?:^|\n|[,:(\u2014] ?| - |\b(?:and|but|please|with|just|so) )"
 _OPENS_LIMIT = rf"(?:{_OPENS_CLAUSE}(?:{_NOT}|skip)|\bwithout)"
 _ENDS_LIMIT = (
     r"(?: ?$| ?[\n,)]| (?:or|nor|and|please|needed|at all|either|for|here|in|changes?|vars?"
-    r"|variables?|calls?|statements?|files?|lines?|updates?|layers?|sections?)\b)"
+    r"|variables?|calls?|statements?|files?|lines?|updates?|layers?|sections?)\b(?! is\b| are\b))"
 )
 
 
