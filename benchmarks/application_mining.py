@@ -32,8 +32,6 @@ APPLICATIONS = {
     "Safecast/safecast-map-MCP": "3758342aaa495815d16dc1e7f9c165e4f4fbc72d",
     "simonw/simonwillisonblog": "3138a8b480ba1c7b14ac96cd4ea463d808a97a63",
     "rommeld/leeson": "70cb8d4c69e98eed0e180d2533e999df13921615",
-    "pc035860/cee": "f60f8223bd6de67baa6cd23c51c5a9956d8307bc",
-    "Ahmad-A0/Inversity-SnapSwap": "6ab6fb75ed92fa44ee0020b251620ed468d55be8",
 }
 MESSAGES = 40  # of each application, at most
 BY_AN_AGENT = ("--grep=Claude", "--grep=claude.ai", "--grep=Entire-Checkpoint")

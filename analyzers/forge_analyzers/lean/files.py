@@ -169,9 +169,6 @@ class BaseTree:
     def has_word(self, word: str) -> bool:
         return self._count("-w", "-F", "-e", word) > 0
 
-    def files_with(self, text: str) -> int:
-        return self._count("-F", "-e", text)
-
     def imports(self, package: str, language: Language) -> bool:
         """Whether a file of the language's family may already import it."""
         globs = [f"*{extension}" for extension in extensions_of(language.family)]

@@ -1,8 +1,8 @@
 """One module for each rule. Its docstring is its manual, and `check(parsed)` yields its hits."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
-from typing import NamedTuple, Protocol, cast
+from typing import Protocol, cast
 
 from forge_analyzers.base.config import RULES
 from forge_analyzers.base.errors import ForgeError
