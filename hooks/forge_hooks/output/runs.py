@@ -5,22 +5,17 @@ import sys
 from typing import TYPE_CHECKING
 
 from forge_analyzers.base.text import listed
-from forge_analyzers.evidence.execution import Ran
 from forge_analyzers.evidence.loops import Diagnosis, Loop
-from forge_analyzers.evidence.predicted_runs import PredictedRun
 from forge_analyzers.evidence.runs import test_label
-from forge_analyzers.evidence.verdict import Gate
 from forge_hooks.output.terminal import Paint
 
 if TYPE_CHECKING:  # a commit's hook shows the loop, and has no time to load these
-    from forge_analyzers.evidence.gate.decide import Gate
-    from forge_analyzers.evidence.runs.execute import Ran
-    from forge_analyzers.evidence.runs.predicted import PredictedRun
-
+    from forge_analyzers.evidence.execution import Ran
+    from forge_analyzers.evidence.predicted_runs import PredictedRun
+    from forge_analyzers.evidence.verdict import Gate
     from forge_analyzers.predict.command import TestSteps
 
 _LOOP_COLOURS = {"clear": "green", "repeating": "yellow", "flaky": "yellow"}
-
 _GATE_COLOURS = {"pass": "green", "fail": "red", "undecided": "yellow"}
 _MAX_TESTS = 8
 
