@@ -6,7 +6,7 @@ imports, and never builds the index, waits for it or starts git.
 
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from itertools import islice
 from typing import TypeVar
@@ -26,6 +26,7 @@ _CHANCES = (0.5, 0.25, 0.12)  # of a test that is one, two or three steps from t
 _SIBLING_CHANCE = 0.1
 _MAX_NAMES = 8  # followed at each step
 _MAX_FILES = 12  # opened for each name
+_MAX_USERS = 1000  # files
 _MAX_POSTINGS = 3000  # a name with more is too common to mean this definition
 
 
@@ -36,7 +37,7 @@ def quick_tests(
 
     `symbol` is the definition around the line now, which may have moved since it was indexed.
     """
-    tests = ask_index(where.common_dir, lambda db: _Search(db, path).tests(line, symbol))
+    tests = _ask_index(where.common_dir, lambda db: _Search(db, path).tests(line, symbol))
     tests = tests or _named_after(path, sibling_tests(path, _files_nearby(where.root, path)))
     present = (test for test in tests if os.path.isfile(os.path.join(where.root, test.path)))
     return list(islice(present, top))
@@ -51,10 +52,22 @@ def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | N
         units = store.read_units(db, row[0]) if row else []
         return units[unit_at(units, line)].name if units else None
 
-    return ask_index(common_dir, look_up) or None
+    return _ask_index(common_dir, look_up) or None
 
 
-def ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], T]) -> T | None:
+def indexed_files_with(common_dir: str, names: Iterable[str]) -> list[str]:
+    """The files that define or use one of the names. Of very many, only some."""
+    terms = [term for name in names for term in (*spellings(name), f"def {name}", f"member {name}")]
+
+    def look_up(db: sqlite3.Connection) -> list[str]:
+        rows = store.read_postings(db, terms)
+        blobs = sorted({posting >> store.UNIT_BITS for _, postings in rows for posting in postings})
+        return sorted(_files_of(db, blobs[-_MAX_USERS:]))
+
+    return _ask_index(common_dir, look_up) or []
+
+
+def _ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], T]) -> T | None:
     """None if the index is missing, busy or damaged."""
     file = store.index_file(common_dir)
     if os.path.isfile(file):
@@ -62,6 +75,12 @@ def ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], T]) -> T | No
             if store.format_of(db) == store.FORMAT:
                 return ask(db)
     return None
+
+
+def _files_of(db: sqlite3.Connection, blobs: Iterable[int]) -> dict[str, int]:
+    """By path, the blob of each file that has one of them."""
+    rows = db.execute(f"SELECT path, blob FROM files WHERE blob IN ({','.join(map(str, blobs))})")
+    return {os.fsdecode(path): blob for path, blob in rows}
 
 
 def _files_nearby(root: str, path: str) -> list[str]:
@@ -141,8 +160,7 @@ class _Search:
         for _, postings in store.read_postings(self._db, terms, _MAX_POSTINGS):
             for posting in postings:
                 by_blob.setdefault(posting >> store.UNIT_BITS, set()).add(posting & store.UNIT_MASK)
-        query = f"SELECT path, blob FROM files WHERE blob IN ({','.join(map(str, by_blob))})"
-        blobs = {os.fsdecode(path): blob for path, blob in self._db.execute(query)}
+        blobs = _files_of(self._db, by_blob)
         folders = {*self._path.split("/"), subject_of(self._path)}
 
         def distance(path: str) -> tuple[bool, bool, int, str]:

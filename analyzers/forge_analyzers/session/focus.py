@@ -1,12 +1,14 @@
 """What a task points at, found once so that each edit can be held against it quickly."""
 
+import os
+
 from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.git.files import files_with, tracked_paths, worktree_paths
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.lean.scope.words import Ask, Vocabulary
-from forge_analyzers.predict.at_prompt import indexed_files_with, is_large
+from forge_analyzers.predict.quick import indexed_files_with
 from forge_analyzers.session.record import Focus
 from forge_analyzers.session.stored import OpenTask
 from forge_analyzers.task.bounds import covers, read_bounds
@@ -15,6 +17,7 @@ from forge_analyzers.task.task import Task, read_task
 _MAX_WORDS = 40
 _MAX_FILES = 12  # words that are in more files than this point at nothing in particular
 _MIN_LENGTH = 3
+_LARGE_GIT_INDEX = 150_000  # bytes, which is about 1,500 tracked files
 
 
 def find_focus(root: str, task: OpenTask) -> Focus:
@@ -48,7 +51,7 @@ def _words_and_files(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
         stem.removesuffix("i") for word in ask.words for stem in name_stems(ask.spelling[word])
     )
     words = [stem for stem in dict.fromkeys(stems) if len(stem) >= _MIN_LENGTH][:_MAX_WORDS]
-    if is_large(repo):
+    if os.path.exists(repo.index_file) and os.path.getsize(repo.index_file) > _LARGE_GIT_INDEX:
         # A search would take seconds, and would find plain words all over the place.
         named = _named(task, tracked_paths(repo)) if task.paths else []
         files = [*named, *filter(_is_source, indexed_files_with(repo.common_dir, names))]

@@ -1,4 +1,4 @@
-"""In a large repository, a prompt is looked up in the index as it stands."""
+"""In a large repository, the files that a task points at are looked up in the index as it stands."""
 
 import pytest
 
@@ -18,5 +18,5 @@ def test_the_index_finds_the_same_files_as_a_search(repo, monkeypatch, text):
     refresh_index(repo)
     task = open_task(repo, "terminal", text, "person")
     searched = find_focus(repo.root, task)
-    monkeypatch.setattr("forge_analyzers.predict.at_prompt._LARGE_GIT_INDEX", 1)
+    monkeypatch.setattr("forge_analyzers.session.focus._LARGE_GIT_INDEX", 1)
     assert find_focus(repo.root, task) == searched and searched["files"]
