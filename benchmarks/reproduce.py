@@ -40,7 +40,9 @@ def script(name: str, *args: str | Path) -> None:
 def scope(repos: Path) -> None:
     clone(repos, *APPLICATIONS, *LAST_COMMITS, *WANTED, *TEXTS_AND_PATCHES)
     with tempfile.TemporaryDirectory() as weights:
-        script("fit_scope.py", "--repos", repos, "--held-out", weights)
+        script(
+            "fit_scope.py", "--repos", repos, "--held-out", weights, "--cache", f"{weights}/mined"
+        )
         held_out = shlex.join([sys.executable, str(HERE / "held_out.py"), weights])
         for more in ((), ("--context",)):
             script(
