@@ -34,7 +34,7 @@ WANTED = {
     "google/gson": 0,
     "psf/requests": 10,
     "pydata/xarray": 0,
-    "pylint-dev/pylint": 140,
+    "pylint-dev/pylint": 0,
     "mwaskom/seaborn": 10,
 }
 UNFOCUSED = re.compile(

@@ -15,9 +15,9 @@ def policy_for(repo: Repo | None, change: Change, current: Policy) -> Policy:
     if repo is None or not change.files:
         return current
     base = change.base
-    contents = _files_at(repo, base.rev or "HEAD")
+    contents, at_target = _files_at(repo, base.rev or "HEAD", base.target or base.rev or "HEAD")
     before = _policy_in(contents)
-    ruling = _policy_in(_files_at(repo, base.target)) if base.target else before
+    ruling = before if at_target == contents else _policy_in(at_target)
     if base.is_pull_request:
         ruling = ruling or Policy()
     touched = [file for file in change.files if not {file.path, file.old_path}.isdisjoint(FILES)]
@@ -33,8 +33,10 @@ def policy_for(repo: Repo | None, change: Change, current: Policy) -> Policy:
     return (ruling or current)._replace(note=note)
 
 
-def _files_at(repo: Repo, revision: str) -> dict[str, bytes | None]:
-    return dict(zip(FILES, read_blobs(repo, [f"{revision}:{name}" for name in FILES]), strict=True))
+def _files_at(repo: Repo, *revisions: str) -> list[dict[str, bytes | None]]:
+    """The configuration files at each revision, from one call of git."""
+    blobs = iter(read_blobs(repo, [f"{rev}:{name}" for rev in revisions for name in FILES]))
+    return [{name: next(blobs) for name in FILES} for _ in revisions]
 
 
 def _policy_in(contents: dict[str, bytes | None]) -> Policy | None:
