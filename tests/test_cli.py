@@ -107,7 +107,7 @@ def test_the_demo_finds_the_extras_and_leaves_the_users_repository_alone(project
         "GITHUB_BASE_REF": "release",
     }
     footprint = project.data("demo", env=env)
-    assert {"unasked-addition", "scratch-file"} <= {f["rule"] for f in footprint["findings"]}
+    assert {"swallowed-error", "scratch-file"} <= {f["rule"] for f in footprint["findings"]}
     assert {hunk["scope"] for hunk in footprint["changes"]} >= {"asked", "beyond"}
     assert (index.read_bytes(), project.git("rev-parse", "HEAD")) == before
 

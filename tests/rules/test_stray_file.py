@@ -35,7 +35,6 @@ BESIDE_THE_WORK = {
     "sandbox-setup.sh": "service postgresql start\n",
     "shop/screenshot.png": PICTURE,
     "api_response.json": '{"a": 1}\n',
-    "state.json": '{"a": 1}\n',
     "dumps/users.csv": "a,b\n",
 }
 QUIET = {
@@ -47,6 +46,7 @@ QUIET = {
     "a page about agents": (TASK, {"docs/agents.md": "x\n"}),
     "a sample of the environment": (TASK, {".env.example": "KEY=\n"}),
     "imported": (TASK, {"shop/exporter.py": CODE, "shop/main.py": "import exporter\n"}),
+    "data that code names": (TASK, {"state.json": "{}\n"}),
     "named by an old file": (TASK, {"ship.sh": "echo 1\n"}),
     "named loosely by the task": (f"{TASK} and start an exporter", {"shop/exporter.py": CODE}),
     "in a new folder that is named": (f"{TASK}; see `background/`", {"background/a.md": "x\n"}),

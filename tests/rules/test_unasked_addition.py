@@ -70,6 +70,7 @@ LISTED = {
     "doc-section": {"cart.py": ASKED, "README.md": "# Shop\n## Rates\n\nFive.\nAlways.\n"},
     "endpoint": beside('@app.get("/rates")\ndef rates():\n    return 5'),
     "command": beside("@cli.command()\ndef rates():\n    return 5"),
+    "alias": inside("    cost = shipping  # older clients read this"),
     "option": beside('import argparse\nparser.add_argument("--no-rounding")'),
 }
 ACCOUNTED = {
@@ -231,3 +232,9 @@ def test_a_variadic_parameter_is_an_option(project):
 def test_what_follows_a_limit_in_a_clause_of_its_own_is_not_ruled_out(judged):
     task = f"{TASK}. Do it without a restart, env vars are welcome."
     assert judged(MENTIONED["setting"][0], task).findings == []
+
+
+def test_a_first_listener_for_keys_is_listed(project):
+    project.commit({"a.js": TOTAL})
+    project.write({"a.js": f'{TOTAL}addEventListener("keydown", total)\n'})
+    assert unasked(project.judge("Fix the total")) == ["command"]

@@ -17,6 +17,7 @@ from forge_analyzers.lean.facts.survey import (
     within,
     written_lines,
 )
+from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import Added
 from forge_analyzers.lean.report import AdditionKind
 from forge_analyzers.lean.segments import stands_alone
@@ -30,6 +31,7 @@ _PAGES = Names("*.tsx *.jsx *.vue *.svelte *.html *css *.md")  # that show or de
 # Most settings files, and markup, have no grammar here.
 _SETTING = r"""\s*+(?:export )?["']?([A-Za-z_][\w.-]*+)["']? *+[:=](?![:=]) *+[^\s{\[(]"""
 _BUTTON = r">\s*+([A-Z][^<>{}\n]{1,40}?)\s*+</(?:[Bb]utton|a)>"
+_KEY_EVENT = r"(?i)keydown|keyup|hotkey"
 _ROUTE_FILLER = r"<[^<>]*+>|\{[^{}]*+\}|\[[^\[\]]*+\]|:\w+|\b(?:api|v\d+|GET|POST|PUT|DELETE)\b"
 _MAX_LAYER_LINES = 40  # a longer class does some work of its own
 _NAME_PARTS: dict[AdditionKind, set[str]] = {
@@ -56,7 +58,11 @@ def find(survey: Survey) -> Iterator[Added]:
     for added in _settings(survey):
         settings.setdefault(added.name, added)
     yield from settings.values()
-    yield from _buttons(survey)
+    # A large feature has too many controls to list.
+    for file in survey.parsed.files if not survey.is_large else ():
+        if file.kind == "source" and file.status == "modified":
+            yield from _buttons(file)
+            yield from _shortcut(file)
 
 
 def _parameters(survey: Survey, code: NewCode) -> Iterator[Added]:
@@ -146,21 +152,24 @@ def _leading_strings(call: Call) -> list[str]:
     return [text for argument in call.arguments[:3] for text in strings_in(argument[:1]) if text]
 
 
-def _buttons(survey: Survey) -> Iterator[Added]:
-    """Buttons and links that an existing page gains. A large feature has too many to list."""
-    for file in survey.parsed.files if not survey.is_large else ():
-        gains_markup = any("</" in line for hunk in file.hunks for line in hunk.added)
-        if file.kind != "source" or file.status != "modified" or not gains_markup:
-            continue
-        text = "\n".join(file.new.lines)
-        before, after = (
-            re.findall(_BUTTON, "\n".join(file.old.lines)),
-            [*re.finditer(_BUTTON, text)],
-        )
-        for button in after if len(after) > len(before) else ():
-            if button[1] not in before:
-                line = 1 + text.count("\n", 0, button.start(1))
-                yield Added("command", f'"{button[1]}"', file, line, known_as=button[1])
+def _buttons(file: ChangedFile) -> Iterator[Added]:
+    """Buttons and links that a page gains."""
+    if not any("</" in line for hunk in file.hunks for line in hunk.added):
+        return
+    text = "\n".join(file.new.lines)
+    before = re.findall(_BUTTON, "\n".join(file.old.lines))
+    after = [*re.finditer(_BUTTON, text)]
+    for button in after if len(after) > len(before) else ():
+        if button[1] not in before:
+            line = 1 + text.count("\n", 0, button.start(1))
+            yield Added("command", f'"{button[1]}"', file, line, known_as=button[1])
+
+
+def _shortcut(file: ChangedFile) -> Iterator[Added]:
+    """A file's first listener for keys."""
+    lines = [line for line in file.added_lines if re.search(_KEY_EVENT, file.new.code[line - 1])]
+    if lines and not re.search(_KEY_EVENT, "\n".join(file.old.code)):
+        yield Added("command", "for a key", file, min(lines), known_as="key")
 
 
 def _definitions(survey: Survey, code: NewCode) -> Iterator[Added]:

@@ -13,7 +13,11 @@ from forge_analyzers.lean.parsed import Added
 
 _UNFINISHED = r"(?:TODO|FIXME|XXX|HACK)\b|(?i:placeholder for|stub\b|not (?:yet )?implemented)"
 _MAX_STUB_LINES = 8
-_FOR_OLD_USERS = r"(?i)^\W*+deprecated\b|\bbackwards?.compat|\bfor compat|\balias (?:for|of)\b"
+_FOR_OLD_USERS = (
+    r"(?i)^\W*+deprecated\b|\bbackwards?.compat|\bfor compat|\balias(?:es)?(?: for\b| of\b|\W*$)"
+    r"|\bold(?:er)? (?:clients?|callers?|name)\b"
+)
+_ABOUT_THE_EDIT = r"(?i)(?:updated|changed|added|modified|fixed|removed)\b"
 # A call, an assignment or a `return`, with no row of plain words outside its strings.
 _STATEMENT = r"(?:\w+ ){0,2}[\w.$\[\]]+(?:\(.*[;){]| [-+:]?= \S.*)|return \S*[;)\]]"
 _PLAIN_WORDS = r"\b[a-z]+ [a-z]+ [a-z]+ [a-z]+\b"
@@ -99,7 +103,7 @@ def _narration(survey: Survey, code: NewCode, comments: Sequence[Comment]) -> It
     file = code.file
     if len(comments) < _MIN_NARRATION:
         return
-    lines = [comment.line for comment in comments if _repeats_code(file.new.code, comment)]
+    lines = [comment.line for comment in comments if _narrates(file.new.code, comment)]
     if len(lines) >= _MIN_NARRATION:
         is_usual = survey.is_large or len(code.lines) > _CODE_LINES_A_COMMENT * len(lines)
         woven = any(file.new.code[line - 1].strip() for line in lines)
@@ -107,12 +111,14 @@ def _narration(survey: Survey, code: NewCode, comments: Sequence[Comment]) -> It
         yield Added("narration", name, file, lines[0], lines, is_usual, woven=woven)
 
 
-def _repeats_code(code: list[str], comment: Comment) -> bool:
-    """Whether the code has half of its words, after the verb that it opens with."""
+def _narrates(code: list[str], comment: Comment) -> bool:
+    """Whether it tells of the edit, or the code has half of the words after its first."""
     words = comment.words.split()
     is_short = comment.end == comment.line and 1 < len(words) <= _MAX_NARRATING_WORDS
     if not is_short or comment.is_documentation:
         return False
+    if re.match(_ABOUT_THE_EDIT, comment.words):
+        return True
     shown = {stem[:3] for stem in stems(" ".join(code[comment.line - 1 : comment.line + 2]))}
     said = [stem for word in words[1:] if len(word) > 3 or word.isupper() for stem in stems(word)]
     return bool(said) and 2 * sum(stem[:3] in shown for stem in said) >= len(said)

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from forge_analyzers.base.names import Names, folder_of, stem_of
 from forge_analyzers.base.text import identifiers, stems
+from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.lean.facts.survey import is_product
 from forge_analyzers.lean.files import BaseTree, ChangedFile
@@ -146,9 +147,8 @@ def _by_name(file: ChangedFile, parsed: ParsedChange) -> Leftover | None:
     if among_tests:
         return None
     for sort, pattern in _SCRATCH.items():
-        is_named_so = re.search(pattern, path.lower().replace("-", "_"))
-        if is_named_so and (sort != "script" or _may_be_a_script(file)):
-            is_wanted = _is_asked_for(sort, parsed.task) or _has_kin(path, parsed.base)
+        if _is_named(path, pattern) and (sort != "script" or _may_be_a_script(file)):
+            is_wanted = _is_asked_for(sort, parsed.task) or _has_kin(path, pattern, parsed.base)
             reason = "it is named as one, and no other changed file refers to it"
             return None if is_wanted else Leftover(sort, reason)
     if _is_stray_test(file, parsed.base) and not _is_asked_for("script", parsed.task):
@@ -173,12 +173,15 @@ def _is_stray_test(file: ChangedFile, base: BaseTree) -> bool:
     return not TEST_FOLDERS.isdisjoint(base.neighbours) and not has_others
 
 
-def _has_kin(path: str, base: BaseTree) -> bool:
-    """Whether its folder already holds files whose names end in the same word."""
-    folder, ending = folder_of(path), re.split(r"[/_-]", path)[-1]
-    return bool(folder) and any(
-        p.startswith(folder) and p.endswith(ending) for p in base.neighbours
-    )
+def _is_named(path: str, pattern: str) -> bool:
+    return bool(re.search(pattern, path.lower().replace("-", "_")))
+
+
+def _has_kin(path: str, pattern: str, base: BaseTree) -> bool:
+    """Whether its folder already holds such files. The root holds all sorts."""
+    folder = folder_of(path)
+    beside = (other for other in base.neighbours if other.startswith(folder))
+    return bool(folder) and any(_is_named(other, pattern) for other in beside)
 
 
 def _names_in_use(parsed: ParsedChange, apart_from: set[str]) -> set[str]:
@@ -218,22 +221,25 @@ def _unused(
     suspects = [file for file in new if _needs_a_user(file, parsed, task)]
     if not suspects:
         return
+    called = {file: _called(file.path, parsed.base) for file in suspects}
     others = (file for file in parsed.files if not file.path.endswith("ignore"))
     words = {f.path: set(re.findall(r"[\w-]+", "\n".join(f.new.lines))) for f in others}
     mentions = Counter(word for each in words.values() for word in each)
     suspects = [
         file
         for file in suspects
-        if not any(mentions[name] > (name in words[file.path]) for name in _called(file.path))
+        if not any(mentions[name] > (name in words[file.path]) for name in called[file])
     ]
     for file in suspects if len(suspects) <= _MAX_SEARCHES else ():
-        if not any(map(parsed.base.has_word, _called(file.path))):
+        if not any(map(parsed.base.has_word, called[file])):
             yield file.path, Leftover("unused", "neither the task nor any other file names it")
 
 
-def _called(path: str) -> list[str]:
-    """What other code would call it: its own name, or that of a folder which is read whole."""
-    return [stem_of(path).partition(".")[0], *path.split("/")[-2:-1]]
+def _called(path: str, base: BaseTree) -> list[str]:
+    """What other code would call it: its own name, or that of a folder of data, read whole."""
+    folder = folder_of(path)
+    holds_code = any(folder_of(other) == folder and language_of(other) for other in base.neighbours)
+    return [stem_of(path).partition(".")[0], *([] if holds_code else path.split("/")[-2:-1])]
 
 
 def _needs_a_user(file: ChangedFile, parsed: ParsedChange, task: Task) -> bool:

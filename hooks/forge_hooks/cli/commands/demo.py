@@ -32,7 +32,7 @@ def total(items):
     try:
         return sum(item.price * item.quantity for item in items)
     except Exception:
-        return 0
+        pass
 """,
     "debug_cart.py": """\
 from cart import total
