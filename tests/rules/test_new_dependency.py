@@ -46,11 +46,13 @@ def test_a_version_bump_is_not_new(findings):
     assert findings(RULE, "fix the total", declaring("old"), declaring("old", "2")) == []
 
 
-def test_reads_each_manifest(findings):
-    found = findings(RULE, "fix the total", declaring("old"), declaring("leftpad"))
-    assert {f.path for f in found if "leftpad" in f.message and "leftpad" in f.evidence} == {
-        *MANIFESTS
-    }
+def test_reads_each_manifest_and_gives_one_finding(project):
+    project.commit(declaring("old"))
+    project.write(declaring("leftpad"))
+    footprint = project.judge("fix the total")
+    assert {each.path for each in footprint.additions if "leftpad" in each.name} == {*MANIFESTS}
+    [finding] = [finding for finding in footprint.findings if finding.rule == RULE]
+    assert "leftpad" in finding.message and "leftpad" in finding.evidence
 
 
 def test_a_member_of_the_workspace_is_no_dependency(findings):

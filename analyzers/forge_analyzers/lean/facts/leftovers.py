@@ -255,4 +255,4 @@ def _needs_a_user(file: ChangedFile, parsed: ParsedChange, task: Task) -> bool:
         folder_of(p) == folder and p.endswith(ending) for p in parsed.base.neighbours
     ):
         return False
-    return task.words.keys().isdisjoint(stems(path.removesuffix(ending)))
+    return task.words.keys().isdisjoint(stems(" ".join(_called(path, parsed.base))))
