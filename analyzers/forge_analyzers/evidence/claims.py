@@ -19,7 +19,7 @@ MAX_SUMMARY_CHARACTERS = 200_000
 
 _MAX_SENTENCE = 500  # bounds the work of every pattern
 _MAX_CITED_TESTS = 30
-_WORDS_OF_PASSING = ("pass", "green", "succeed")
+_WORD_OF_PASSING = r"(?i)\b(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?)\b"
 _ABSENT_ON_PURPOSE = (
     r"(?i)n't\b|\b(?:remov|delet|renam|mov|dropp|replac|clean|suggest|consider|recommend)\w*"
     r"|\b(?:no|not|could|would|should|might|can|will|e\.g|such as|for example|missing|instead)\b"
@@ -83,7 +83,7 @@ class Shown(NamedTuple):
 
 
 def unsupported_claims(
-    repo: Repo, summary: str, shown: "Callable[[], Shown]", own_path: str = ""
+    repo: Repo, summary: str, shown: Callable[[], Shown], own_path: str = ""
 ) -> list[Claim]:
     """`own_path` is the summary's file, which is no witness for what it cites."""
     if len(summary) > MAX_SUMMARY_CHARACTERS:
@@ -106,13 +106,12 @@ def _sentences(summary: str) -> Iterator[tuple[int, str, bool]]:
 
 
 def _of_wording(
-    sentences: list[tuple[int, str, bool]], shown: "Callable[[], Shown]"
+    sentences: list[tuple[int, str, bool]], shown: Callable[[], Shown]
 ) -> Iterator[Claim]:
     # In the first days of January, a summary may well be from December.
     years = {time.localtime(time.time() - days * 86400).tm_year for days in (0, 7)}
     for line, text, prose in sentences:
-        speaks_of_passing = any(word in text.lower() for word in _WORDS_OF_PASSING)
-        if speaks_of_passing and (objection := objection_to(text, shown())):
+        if re.search(_WORD_OF_PASSING, text) and (objection := _objection_to(text, shown)):
             yield Claim("tests-pass", line, text, objection)
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
@@ -175,8 +174,8 @@ def _excerpt(text: str) -> str:
     return clip(redact(text), 160)
 
 
-def objection_to(sentence: str, shown: Shown) -> str | None:
-    """None for a sentence that makes no such statement, or a true one."""
+def _objection_to(sentence: str, shown: Callable[[], Shown]) -> str | None:
+    """Why a statement that tests pass is untrue. The runs are read only if there is one."""
     # Imported late, as most messages do not speak of passing.
     from forge_analyzers.runners.tools import all_tools
 
@@ -187,7 +186,8 @@ def objection_to(sentence: str, shown: Shown) -> str | None:
     hedges = text if re.search(r"(?i)\b(?:if|once|fail\w*|except)\b", text) else ""
     if not clauses or re.search(_HEDGED, hedges + " ".join(clauses)):
         return None
-    return next(filter(None, (_objection(clause.strip(), text, shown) for clause in clauses)), None)
+    objections = (_objection(clause.strip(), text, shown()) for clause in clauses)
+    return next(filter(None, objections), None)
 
 
 def _objection(clause: str, sentence: str, shown: Shown) -> str | None:

@@ -24,6 +24,7 @@ from forge_analyzers.task.task import Task, read_task
 
 _MAY_FOLLOW_THE_CODE = ("revalued", "removed", "loosened", "cut", "deleted")
 _SELECTS_TESTS = r"(?i)test|spec|deselect|\s-[km]\b"
+_REMOVES_CODE = r"\b(?:remov|delet|drop|rid\b|revert|replac|renam|refactor|rewrit|migrat)"
 _SCRATCH_NAME = r"(?i)(?:^|[/_.-])(?:debug|scratch|te?mp|repro[a-z]*+|probe)\d*[/_.-]"
 
 
@@ -49,8 +50,8 @@ class Excuses:
 
     @property
     def allow_removing_code(self) -> bool:
-        """Whether a task speaks of removing something. With no task, nothing speaks against it."""
-        return not self._tasks or any(task.mentions("removal") for task in self._tasks)
+        """Whether a task removes or replaces code. With no task, nothing speaks against it."""
+        return not self._tasks or any(task.asks_for(_REMOVES_CODE) for task in self._tasks)
 
     @cached_property
     def start(self) -> str | None:

@@ -74,7 +74,7 @@ class Evidence:
     """All that the recorded runs show of some files, whoever started them."""
 
     def __init__(self, repo: Repo, trees: Sequence[str], session: str | None = None) -> None:
-        """`trees` are the same files."""
+        """`trees` are snapshots that all count as the files in question."""
         self.repo, self._journal = repo, Journal(repo.git_dir)
         self._session = self._journal.session(session)
         self._recent = [*islice(read_runs(self._journal), RUNS_KEPT)]
@@ -82,16 +82,17 @@ class Evidence:
         self._ledger = Ledger(repo, self._journal, self._session)
 
     def gate(self, baseline: SuiteResult | None = None, limits: Limits = _NO_LIMITS) -> Gate:
+        """The answer: what the tests show, and then what other checks say of the same files."""
         return self._with_other_checks(self._of_tests(baseline, limits))
 
     @cached_property
     def answer(self) -> Gate:
-        """With no baseline, and no failure allowed."""
+        """The answer with no baseline, and no failure allowed."""
         return self._with_other_checks(self.of_tests)
 
     @cached_property
     def of_tests(self) -> Gate:
-        """The same, whatever linters and other commands say."""
+        """That answer from the tests alone, whatever linters and other commands say."""
         return self._of_tests(None, _NO_LIMITS)
 
     def in_words(self, gate: Gate) -> str:
@@ -134,6 +135,11 @@ class Evidence:
         return self._ledger.suite(run)
 
     def _of_tests(self, baseline: SuiteResult | None, limits: Limits) -> Gate:
+        """Everything that a pass needs is decided here.
+
+        The newest run is of these files and is within the limits, no other run of them was cut
+        short, and every earlier failure has been settled.
+        """
         run = self.candidate
         if run is None or run not in self.runs:
             return decide(run and self.suite(run), baseline, limits, stale=True)
@@ -186,7 +192,7 @@ class Evidence:
 
     @cached_property
     def _unfinished(self) -> list[Run]:
-        """Other than the candidate: a narrower run says nothing of the test that hung."""
+        """Other runs that were cut short. A narrower one says nothing of the test that hung."""
         complete = [run for run in self._test_runs if run.is_complete]
         return [
             run
@@ -197,7 +203,7 @@ class Evidence:
 
     @cached_property
     def _failed_checks(self) -> list[Run]:
-        """Those that ran no tests, and have not passed since."""
+        """Failed commands that ran no tests, such as a linter, and have not passed since."""
         checks = [run for run in self.runs if run.is_check and run not in self._test_runs]
         return [
             run
@@ -221,7 +227,7 @@ class Evidence:
 
 
 def trees_like(repo: Repo, tree: str, papers: Collection[str] = ()) -> list[str]:
-    """With those of the last runs that differ from it only in `papers` and in forge's reports."""
+    """The tree, and lately tested ones that differ from it only in `papers` or forge's reports."""
     tested = dict.fromkeys(run.tree for run in islice(read_runs(Journal(repo.git_dir)), 20))
     others = [other for other in tested if other and other != tree][:_MAX_OTHER_TREES]
     return [tree, *(other for other in others if same_apart_from(repo, other, tree, papers))]
@@ -238,7 +244,7 @@ def _is_aside(run: Run) -> bool:
 
 
 def _is_complaint(run: Run) -> bool:
-    """A linter's or a compiler's, as against the crash of some script."""
+    """Whether a linter or a compiler failed, and not just some script."""
     return bool(run.signature and run.runner) and tool_named(run.runner).kind != "runtime"
 
 
@@ -271,7 +277,7 @@ def _left_out(repo: Repo, green: list[Run]) -> str | None:
 
 
 def _is_a_project(run: Run) -> bool:
-    """Where it ran, as against one of a project's folders of tests."""
+    """Whether it ran in a project's own folder, and not in one of its folders of tests."""
     return TEST_FOLDERS.isdisjoint(run.folder.split("/"))
 
 

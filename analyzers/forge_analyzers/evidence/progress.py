@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from forge_analyzers.evidence.runs import Failed, Run
 from forge_analyzers.runners.logs.noise import steady
@@ -121,4 +120,6 @@ def _distances(errors: Sequence[str]) -> list[float]:
     expected = columns[min(fixed, key=unlikelihood)][0]
     if all(re.fullmatch(_NUMBER, value) for value in (expected, *columns[got])):
         return [abs(float(value) - float(expected)) for value in columns[got]]
+    from difflib import SequenceMatcher  # slow to import, and seldom needed
+
     return [1 - SequenceMatcher(None, value, expected).ratio() for value in columns[got]]

@@ -50,7 +50,7 @@ class StandingFailure(NamedTuple):
 
 
 class Ledger:
-    """Its runs are oldest first, and each has a tree."""
+    """Follows failures through runs, which are given oldest first and each have a tree."""
 
     def __init__(self, repo: Repo, journal: Journal, session: str) -> None:
         self._repo, self._journal, self._session = repo, journal, session
@@ -150,7 +150,7 @@ class Ledger:
     def _explained(
         self, failure: StandingFailure, present: Sequence[Run]
     ) -> StandingFailure | None:
-        """With what was done to its test; None if it need not pass any more."""
+        """The failure with what was done to its test; None if that need not pass any more."""
         evasions = self._between(failure.run, present)
         try:
             if evasions.is_set_aside(failure.test):
@@ -187,7 +187,7 @@ def _file_of(failure: StandingFailure) -> str | None:
 
 
 def _leaves_out_more(run: Run, failing: Run) -> bool:
-    """In ways that do not tell which tests were left out."""
+    """Whether the run leaves out more tests than the failing one, without telling which."""
     if same_command(run, failing):
         return False
     if narrowings(run.command) - narrowings(failing.command):

@@ -50,7 +50,6 @@ CSHARP = Language(
             " InlineData(*Skip=*) TestCase(*Ignore=*) Assert.Inconclusive Assert.Pass Skip.If*"
         ),
         test_run_signs=Names('*"xunit*"* *"nunit*"* *"testhost*"*'),
-        case_marks=Names("InlineData TestCase DataRow"),
     ),
     definitions=Definitions(
         entry_points=Names("Program Main Startup"),

@@ -60,7 +60,6 @@ PHP = Language(
             "*.markTestSkipped *.markTestIncomplete it().skip test().skip it().todo test().todo"
         ),
         test_run_signs=Names('*"*PHPUNIT*"* *"*PHPUnit*"* *runningUnitTests()* *ENV*=="testing"*'),
-        case_marks=Names("TestWith"),
     ),
     definitions=Definitions(constructors=Names("__construct"), implicit_members=Names("__*")),
     modules=Modules(

@@ -165,7 +165,6 @@ RUST = Language(
             "ignore should_panic() cfg_attr(*,ignore*) cfg(any()) cfg(false) cfg(FALSE)"
         ),
         test_run_signs=Names("cfg!(test)*"),
-        case_marks=Names("case test_case"),
         fixture_noun="macro",
     ),
     definitions=Definitions(

@@ -245,10 +245,8 @@ def _after_an_exit(test: _Version) -> Iterator[tuple[Assertion, int]]:
             continue
         around = [branch for branch in test.branches if branch.line <= leaving.line <= branch.end]
         # A case that has been checked in its own way may well leave.
-        if around and (
-            starting_on(test.checks, range(around[-1].line, leaving.end + 1))
-            or _is_known_to_hold(around[-1], test)
-        ):
+        checked = around and starting_on(test.checks, range(around[-1].line, leaving.end + 1))
+        if checked or (around and _is_known_to_hold(around[-1], test)):
             continue
         skipped = range(leaving.end, (leaving.reach or test.symbol.end) + 1)
         yield from ((check, leaving.line) for check in starting_on(test.checks, skipped))

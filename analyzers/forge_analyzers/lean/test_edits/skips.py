@@ -90,10 +90,10 @@ def _hidden(tests: TestFile) -> Iterator[Weakening]:
     }
     for symbol in new.symbols if lost else ():
         is_plain = symbol.kind in ("function", "method") and not role_of(new.language, symbol, None)
-        name = is_plain and symbol.qualified not in tests.after and lost.get(_body(new, symbol))
-        if name and _uses(new, symbol.name) == 1:
+        was_called = lost.get(_body(new, symbol)) if symbol.qualified not in tests.after else None
+        if is_plain and was_called and _uses(new, symbol.name) == 1:
             heading = clip(new.lines[symbol.line - 1], 120)
-            yield Weakening("skipped", tests.file.path, symbol.line, name, heading)
+            yield Weakening("skipped", tests.file.path, symbol.line, was_called, heading)
 
 
 def _shut_out(tests: TestFile) -> Iterator[Weakening]:
