@@ -202,11 +202,11 @@ def substrate(work: Work, task: str | None, progress: Progress | None = None) ->
     text, footprint, loop = _overview(work, task)
     if text is None:
         raise ForgeError("usage", 'there is no task; give one: forge substrate "<task>"')
-    references, tests = tests_for_task(work, text, progress)
+    references, tests = _tests_for_task(work, text, progress)
     if not references:
         # Nothing is written as code, so "fix tax" may still mean the function of that name.
         words = " ".join(f"`{word}`" for word in identifiers(text) if telling_stems(word))
-        references, tests = tests_for_task(work, words, progress)
+        references, tests = _tests_for_task(work, words, progress)
     if footprint.stats.files:
         with suppress(Unmeasurable):
             tests = work.tests(progress=progress).tests or tests
@@ -219,7 +219,7 @@ def _overview(work: Work, task: str | None) -> tuple[str | None, Footprint, Loop
     return work.task(task)[0], work.lean(task), loop
 
 
-def tests_for_task(
+def _tests_for_task(
     work: Work, text: str, progress: Progress | None = None
 ) -> tuple[list[Place], list[Prediction]]:
     """What the text refers to, and the tests that an edit there would break."""

@@ -64,7 +64,7 @@ def read_change(
             raise ForgeError("bad-revision", message)
         tip = require(repo, end or "HEAD")
         base = given_base(repo, start or "HEAD", tip)._replace(is_pull_request=True)
-        with trusted_attributes(repo, base) as view:  # `-diff` would hide a file's lines
+        with _trusted_attributes(repo, base) as view:  # `-diff` would hide a file's lines
             return read_tree(view, base, tip, hunks=hunks)
     if selection.base is not None:
         base = given_base(repo, selection.base)
@@ -305,7 +305,7 @@ def _untouched(repo: Repo, files: list[FileChange]) -> set[str]:
 
 
 @contextmanager
-def trusted_attributes(repo: Repo, base: Base) -> Iterator[Repo]:
+def _trusted_attributes(repo: Repo, base: Base) -> Iterator[Repo]:
     """For a pull request, a view of the repository that has only its target's attributes.
 
     Git takes them from the index where the working tree has none. `--attr-source` needs git 2.41.
@@ -327,7 +327,7 @@ def read_attributes(repo: Repo, base: Base, paths: list[str]) -> dict[str, dict[
     if not paths:
         return {}
     stdin = nul_joined(paths)
-    with trusted_attributes(repo, base) as view:
+    with _trusted_attributes(repo, base) as view:
         fields = nul_separated(view.git("check-attr", "-z", "--stdin", *_ATTRIBUTES, stdin=stdin))
     found: dict[str, dict[str, str]] = {}
     for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):

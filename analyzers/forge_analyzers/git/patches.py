@@ -58,7 +58,7 @@ def read_patch(repo: Repo | None, patch: bytes) -> Change:
     patches = [file for mail in _MAIL_START.split(text) for file in _file_patches(mail)]
     if not patches and text.strip():
         raise _bad("it holds no unified diff")
-    return Change(Base(None, "a patch file"), _one_per_path(with_recovered_texts(repo, patches)))
+    return Change(Base(None, "a patch file"), _one_per_path(_with_recovered_texts(repo, patches)))
 
 
 def _file_patches(text: str) -> Iterator[FilePatch]:
@@ -76,7 +76,7 @@ def _git_section(section: str) -> Iterator[FilePatch]:
     fields, position = {}, 0
     while "+++" not in fields and (field := _HEADER_FIELD.match(rest, position)):
         fields[field[1]], position = field[2], field.end()
-    old, new = header_names(names)
+    old, new = _header_names(names)
     path = path_of(old, new)
     hunks: list[unidiff.Hunk] = []
     following: list[unidiff.PatchedFile] = []
@@ -220,7 +220,7 @@ def _bad(
     return ForgeError("bad-patch", f"cannot read the patch: {cause}; {remedy}")
 
 
-def header_names(names: str) -> tuple[str, str]:
+def _header_names(names: str) -> tuple[str, str]:
     """The two names after `diff --git`, each of which may hold spaces."""
     names = names.strip()
     pairs = [
@@ -251,7 +251,7 @@ def _tail(name: str) -> str:
     return name.split("/", 1)[-1]
 
 
-def with_recovered_texts(repo: Repo | None, patches: list[FilePatch]) -> list[FileChange]:
+def _with_recovered_texts(repo: Repo | None, patches: list[FilePatch]) -> list[FileChange]:
     ids = [patch.source_id for patch in patches if patch.source and patch.source_id]
     blobs: dict[str | None, bytes | None] = {}
     if repo and ids:

@@ -33,7 +33,7 @@ class Rewrite(NamedTuple):
     after: Content | None
 
 
-def folders_of(path: str) -> list[str]:
+def _folders_of(path: str) -> list[str]:
     """Outermost first."""
     parts = path.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
@@ -44,7 +44,7 @@ def is_plain(root: str, path: str) -> bool:
     if not is_reached_directly(root, path):
         return False
     location = os.path.join(root, path)
-    folders = [os.path.join(root, folder) for folder in folders_of(path)]
+    folders = [os.path.join(root, folder) for folder in _folders_of(path)]
     if any(os.path.lexists(folder) and not os.path.isdir(folder) for folder in folders):
         return False
     return os.path.isfile(location) or not os.path.lexists(location)
@@ -98,12 +98,12 @@ def discard(location: str) -> None:
 
 def folder_modes(root: str, paths: Collection[str]) -> dict[str, int]:
     """The modes of the existing folders around these files."""
-    places = {folder: os.path.join(root, folder) for path in paths for folder in folders_of(path)}
+    places = {folder: os.path.join(root, folder) for path in paths for folder in _folders_of(path)}
     return {f: stat.S_IMODE(os.stat(at).st_mode) for f, at in places.items() if os.path.isdir(at)}
 
 
 def make_folders(root: str, path: str, modes: Mapping[str, int]) -> None:
-    for folder in folders_of(path):
+    for folder in _folders_of(path):
         if not os.path.isdir(location := os.path.join(root, folder)):
             os.mkdir(location, modes.get(folder, 0o777))
             _give(location, owner_of(os.path.dirname(location)))
