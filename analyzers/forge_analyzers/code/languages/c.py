@@ -50,7 +50,6 @@ C = Language(
     idioms=Idioms(
         debuggers=Names("__builtin_debugtrap __debugbreak DebugBreak raise(SIGTRAP)"),
         print_calls=Names("printf puts fprintf(stderr)"),
-        aside_print_calls=Names("fprintf(stderr)"),
         environment=Names("getenv"),
         suppressions=Names("NOLINT*"),
     ),
@@ -77,7 +76,6 @@ CPP = C._replace(
     idioms=C.idioms._replace(
         broad_errors=Names("exception"),
         print_calls=C.idioms.print_calls + "cout cerr std.cout std.cerr",
-        aside_print_calls=C.idioms.aside_print_calls + "cerr std.cerr",
         log_calls=Names("spdlog.* LOG"),
     ),
 )

@@ -161,7 +161,6 @@ JAVASCRIPT = Language(
             "eslint-disable* @ts-ignore* @ts-expect-error* @ts-nocheck*"
             " biome-ignore* oxlint-disable*"
         ),
-        type_tests=Names("typeof isArray isFinite isNaN instanceof"),
     ),
     tests=Tests(
         test_files=TEST_FILES + "*.test-d *.cy *.e2e",

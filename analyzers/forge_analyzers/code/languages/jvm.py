@@ -36,12 +36,10 @@ JAVA = Language(
         broad_errors=Names("Exception RuntimeException Throwable"),
         debuggers=Names("Thread.dumpStack"),
         print_calls=Names("System.out.print* System.err.print*"),
-        aside_print_calls=Names("System.err.*"),
         log_calls=Names("log.* logger.* LOG.* LOGGER.* Log.* Timber.*"),
         environment=Names("getenv"),
         suppressions=Names("SuppressWarnings Suppress NOSONAR* noinspection*"),
         unimplemented=Names("UnsupportedOperationException TODO"),
-        type_tests=Names("instanceof isNaN isFinite"),
     ),
     tests=Tests(
         test_files=TEST_FILES + "*Test *Tests *TestCase *Spec",

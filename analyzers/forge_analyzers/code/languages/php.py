@@ -38,17 +38,14 @@ PHP = Language(
         queries="php",
         import_reader=_read_import,
         quotes_are_style=True,
-        fragment="<?php {}",
     ),
     idioms=Idioms(
         broad_errors=Names("Exception RuntimeException Throwable"),
         debuggers=Names("xdebug_break var_dump dd"),
         print_calls=Names("print_r dump"),
-        aside_print_calls=Names("print_r(*,true)"),
         log_calls=Names("error_log Log.* logger logger().* *logger.*"),
         environment=Names("getenv env _ENV"),
         suppressions=Names("@phpstan-ignore* phpcs:ignore* @psalm-suppress*"),
-        type_tests=Names("is_array is_string instanceof"),
     ),
     tests=Tests(
         test_files=TEST_FILES + "*Test *TestCase *Spec",

@@ -122,11 +122,8 @@ PYTHON = Language(
     idioms=Idioms(
         broad_errors=Names("Exception BaseException"),
         import_errors=Names("ImportError ModuleNotFoundError"),
-        version_tests=Names("version_info"),
-        backports=Names("typing_extensions"),
         debuggers=Names("breakpoint *.set_trace IPython.embed"),
         print_calls=Names("print pprint pprint.pprint"),
-        aside_print_calls=Names("*(*file=*) *(*stream=*)"),
         log_calls=Names(
             "logging.getLogger"
             + "".join(f" {logger}.{level}" for logger in _LOGGERS for level in _LEVELS)
@@ -135,8 +132,6 @@ PYTHON = Language(
         environment=Names("environ getenv"),
         suppressions=Names("noqa* type:ignore* pylint:disable* pyright:ignore* nosec* ruff:noqa*"),
         unimplemented=Names("NotImplementedError"),
-        type_tests=Names("isinstance hasattr callable"),
-        main_guard=Names("__name__"),
     ),
     tests=Tests(
         test_files=TEST_FILES + "*_unittest unittest_*",

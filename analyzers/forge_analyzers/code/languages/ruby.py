@@ -47,7 +47,6 @@ RUBY = Language(
         environment=Names("ENV"),
         suppressions=Names("rubocop:disable*"),
         unimplemented=Names("NotImplementedError"),
-        type_tests=Names("is_a? respond_to?"),
     ),
     tests=Tests(
         finds_tests="by name or folder",

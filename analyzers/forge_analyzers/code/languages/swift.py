@@ -38,11 +38,9 @@ SWIFT = Language(
         broad_errors=Names("_"),
         debuggers=Names("raise(SIGTRAP) raise(SIGSTOP)"),
         print_calls=Names("print debugPrint dump"),
-        aside_print_calls=Names("*(*to:*)"),
         log_calls=Names("NSLog os_log logger.* log.* Logger.* Log.*"),
         environment=Names("environment getenv"),
         suppressions=Names("swiftlint:disable*"),
-        type_tests=Names("isFinite isNaN"),
     ),
     tests=Tests(
         test_files=TEST_FILES + "*Test *Tests *TestCase *Spec",

@@ -33,7 +33,6 @@ class Syntax(NamedTuple):
     names_in_strings: str = ""  # a pattern for interpolated names that the grammar leaves as text
     optional_marks: Names = _NONE  # tokens that a formatter adds or drops, such as `;`
     directives: Names = _NONE  # the starts of comments that a compiler or a runner acts on
-    fragment: str = "{}"  # what makes a few statements a valid file
 
 
 class Idioms(NamedTuple):
@@ -42,18 +41,13 @@ class Idioms(NamedTuple):
     broad_errors: Names = _NONE  # a handler of one of these takes any error
     import_errors: Names = _NONE
     errors_are_values: bool = False  # turning one into a plain answer is ordinary control flow
-    version_tests: Names = _NONE  # names in a condition that chooses by the runtime's version
-    backports: Names = _NONE  # modules that exist to be fallen back on
     debuggers: Names = _NONE
     print_calls: Names = _NONE
-    aside_print_calls: Names = _NONE  # those of them that do not go to standard output
     log_calls: Names = _NONE
     log_modules: Names = _NONE  # imported only in order to print or log
     environment: Names = _NONE  # the last name before that of an environment variable
     suppressions: Names = _NONE  # annotations, and comments without their spaces
     unimplemented: Names = _NONE  # names in the body of a stub
-    type_tests: Names = _NONE  # names in a condition that doubts a value's type
-    main_guard: Names = _NONE  # names in the condition of code that runs only as a program
 
 
 class Tests(NamedTuple):
