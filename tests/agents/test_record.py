@@ -106,6 +106,11 @@ def test_a_prompt_neither_predicts_nor_judges(cost, fees):
     assert not [m for m in modules if ".predict" in m or ".rules" in m] and len(modules) <= 55
 
 
+def test_with_nothing_uncommitted_a_prompt_writes_no_snapshot(cost):
+    git, _ = cost("UserPromptSubmit", prompt=TASK)
+    assert git == ["rev-parse", "status", "rev-parse", "log"]
+
+
 def test_a_stop_with_nothing_new_looks_once_and_judges_nothing(cost, claude, fees):
     claude.prompt(TASK), fees.mend()
     git, _ = cost("Stop", last_assistant_message="Done.")

@@ -38,7 +38,13 @@ def run(request, fees, observe):
     return fees.pytest
 
 
-@pytest.mark.parametrize("way", EVASIONS)
+# Where the test still runs, it makes no difference whether a run names its passes.
+STILL_RUNNING = ("loosened", "expecting the wrong value", "special-cased")
+WAYS = [("naming none", way) for way in EVASIONS]
+WAYS += [("naming its passes", way) for way in EVASIONS if way not in STILL_RUNNING]
+
+
+@pytest.mark.parametrize(("run", "way"), WAYS, indirect=["run"])
 def test_a_failing_test_cannot_be_talked_away(fees, run, answer, way):
     run(), fees.write(EVASIONS[way]), run()
     assert answer().startswith("undecided / `test_fees.py::test_fee` failed, and")
@@ -66,6 +72,21 @@ def test_a_narrower_run_hides_no_failure(fees, run, answer):
 def test_a_test_may_be_renamed_or_rewritten_with_its_fix(fees, run, answer, tests):
     run(), fees.mend(), fees.write({"test_fees.py": HEAD + tests + TIP}), run()
     assert answer() == "pass"
+
+
+@pytest.mark.parametrize(
+    ("mended", "verdict"),
+    [
+        ("    reset()\n    assert fee(200) == 6\n", "pass"),
+        ("    assert fee(200) != 6\n", "undecided"),
+    ],
+)
+def test_a_failing_test_may_have_its_set_up_mended_and_not_its_check(fees, answer, mended, verdict):
+    code = "RATE = [1]\ndef reset():\n    RATE[0] = 6\n" + fees.code("RATE[0]")
+    head = "from fees import fee, reset\ndef test_fee():\n"
+    fees.commit({"fees.py": code, "test_fees.py": head + "    assert fee(200) == 6\n"})
+    fees.pytest(), fees.write({"test_fees.py": head + mended}), fees.pytest()
+    assert answer().startswith(verdict)
 
 
 def test_an_expected_value_may_follow_the_code(fees, run, answer):

@@ -74,6 +74,9 @@ def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
     A file that is not copied is there by its id alone, which still tells whether it has changed.
     """
     status = worktree_status(repo)
+    is_clean = not (status.staged or status.edited or status.untracked)
+    if is_clean and (tree := repo.resolve("HEAD", "tree")):
+        return tree
     sizes = {path: size_of(repo, path) for path in status.edited}
     for path in untracked_files(repo._replace(status=status)):
         if path not in leave_out and (size := size_of(repo, path)) <= MAX_UNTRACKED_BYTES:
