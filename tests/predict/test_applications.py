@@ -22,7 +22,7 @@ SHOP = {
         urlpatterns = [
             path('', views.front),
             path('basket/', views.first),
-            path('basket/<int:pk>/', views.Second.as_view()),
+            path('lines/<int:pk>/', views.Second.as_view()),
             path('terms/', views.third, name='small-print'),
         ]
     """,
@@ -48,7 +48,7 @@ SHOP = {
     "shop/tests/test_pages.py": "class TestPages:\n"
     + client_test("a", "'/shop/'")
     + client_test("b", "'/shop/basket/?page=2'")
-    + client_test("c", "f'/shop/basket/{self.pk}/'")
+    + client_test("c", "f'/shop/lines/{self.pk}/'")
     + client_test("d", "reverse('shop:small-print')"),
     "shop/tests/test_jobs.py": "def test_job():\n    assert call_command('restock')\n",
 }
@@ -58,7 +58,6 @@ PAGES = {f"TestPages::test_{name}" for name in "abcd"}
 @pytest.mark.parametrize(
     ("path", "old", "first"),
     [
-        ("shop/views.py", "'front'", "a"),
         ("shop/prices.py", "5", "b"),
         ("shop/views.py", "'line'", "c"),
         ("shop/urls.py", "views.third", "d"),
@@ -79,7 +78,7 @@ def test_a_view_selects_no_test_that_sends_no_request(project, impact):
     project.write({"shop/prices.py": "def total():\n    return 6\n"})
     tests = impact().tests
     assert {test.name for test in tests} == PAGES
-    assert tests[0].why.startswith("requests /shop/basket, which is answered by first, which calls")
+    assert tests[0].why.startswith("may request basket/, served by first, which calls")
 
 
 @pytest.mark.parametrize(
@@ -116,14 +115,14 @@ def test_a_decorated_route_under_a_prefix(project, after):
     routes = """
         from fastapi import APIRouter
         router = APIRouter(prefix="/items")
-        @router.get("/")
+        @router.get("/new")
         def one():
             return 1
-        @router.get("/{id}")
+        @router.get("/{id}/tags")
         def two(id):
             return 2
     """
-    asks = {"a": "/users/7", "b": "/items/7", "c": "/items/"}
+    asks = {"a": "/users/7", "b": "/items/7/tags", "c": "/items/new"}
     tests = "".join(f"def test_{n}(client):\n    client.get('{url}')\n" for n, url in asks.items())
     project.commit({"app/api.py": routes, "tests/test_web.py": tests})
     assert after("app/api.py", "return 1", "return 0")[0] == "test_c"

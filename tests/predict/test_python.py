@@ -30,10 +30,6 @@ SHOP = {
     "src/shop/mail.py": "def send():\n    return 'sent'\n",
     "tests/conftest.py": """
         import pytest
-
-from forge_analyzers.git.diff import Selection, read_change
-from forge_analyzers.git.repo import open_repo
-from forge_analyzers.predict.impact import predict_change
         from shop import Cart
 
         @pytest.fixture(name="cart")
@@ -147,7 +143,6 @@ def test_an_edited_test_is_listed_and_a_deleted_one_is_not(project, after):
 def test_data_configuration_and_documents(after):
     assert after("tests/data/letter.txt", "sent", "lost")[0] == "test_send"
     assert set(after("pyproject.toml", "shop", "store")) == EVERY_TEST
-    assert after("pyproject.toml", "name", "# ours\nname") == []
     assert after("README.md", "shop", "store") == []
 
 

@@ -12,7 +12,7 @@ from forge_analyzers.predict.graph.edges import LOADING, Graph
 from forge_analyzers.predict.graph.edits import Action, Edit, compare, removed_file, whole_file
 from forge_analyzers.predict.graph.routes import requesters
 from forge_analyzers.predict.graph.search import rank, select
-from forge_analyzers.predict.graph.starts import only_comments_differ, siblings_of, starts_of
+from forge_analyzers.predict.graph.starts import siblings_of, starts_of
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed, with_index
 from forge_analyzers.predict.learned import record_path
@@ -87,8 +87,6 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
     left = file.old_path or path
     how: Action = "changed" if file.status == "modified" else file.status
     if not is_indexed(path):
-        if how == "changed" and old and new and only_comments_differ(path, old, new):
-            return []
         return [Edit((name, LOADING), how=how) for name in dict.fromkeys((path, left))]
     edits = []
     if how in ("deleted", "renamed") and left not in index.inventory:
@@ -129,7 +127,7 @@ def _predict(graph: Graph, edits: list[Edit], failed: Collection[Identity]) -> I
     index = graph.index
     starts, whole = starts_of(graph, edits)
     selected = select(graph, edits, starts)
-    ties = rank(graph, starts)
+    ties = rank(graph, starts, {})
     if requests := requesters(graph, edits, ties):
         ties = rank(graph, requests, ties)
     unreached = set(selected.unreached)

@@ -13,11 +13,11 @@ from typing import TypeVar
 
 from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.code.paths import TEST_FOLDERS, is_test_file, sibling_tests, subject_of
+from forge_analyzers.code.paths import TEST_FOLDERS, sibling_tests, subject_of
 from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.location import Location
 from forge_analyzers.predict.index import store
-from forge_analyzers.predict.index.store import spellings, unit_at
+from forge_analyzers.predict.index.store import Store, member_spellings, spellings, unit_at
 from forge_analyzers.predict.records import Prediction
 
 T = TypeVar("T")
@@ -26,7 +26,6 @@ _CHANCES = (0.5, 0.25, 0.12)  # of a test that is one, two or three steps from t
 _SIBLING_CHANCE = 0.1
 _MAX_NAMES = 8  # followed at each step
 _MAX_FILES = 12  # opened for each name
-_MAX_USERS = 1000  # files
 _MAX_POSTINGS = 3000  # a name with more is too common to mean this definition
 
 
@@ -37,7 +36,11 @@ def quick_tests(
 
     `symbol` is the definition around the line now, which may have moved since it was indexed.
     """
-    tests = _ask_index(where.common_dir, lambda db: _Search(db, path).tests(line, symbol))
+
+    def look_up(db: sqlite3.Connection) -> list[Prediction]:
+        return _Search(Store(db, store.read_listing(db)), path).tests(line, symbol)
+
+    tests = _ask_index(where.common_dir, look_up)
     tests = tests or _named_after(path, sibling_tests(path, _files_nearby(where.root, path)))
     present = (test for test in tests if os.path.isfile(os.path.join(where.root, test.path)))
     return list(islice(present, top))
@@ -47,8 +50,8 @@ def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | N
     """The definition around the line, if the index has the file with this very text."""
 
     def look_up(db: sqlite3.Connection) -> str | None:
-        query = "SELECT id FROM files JOIN blobs ON blob = id WHERE path = ? AND checksum = ?"
-        row = db.execute(query, (os.fsencode(path), store.checksum(text))).fetchone()
+        query = "SELECT id FROM blobs WHERE checksum = ? AND key LIKE ?"
+        row = db.execute(query, (store.checksum(text), "%" + path[path.rfind(".") :])).fetchone()
         units = store.read_units(db, row[0]) if row else []
         return units[unit_at(units, line)].name if units else None
 
@@ -56,13 +59,11 @@ def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | N
 
 
 def indexed_files_with(common_dir: str, names: Iterable[str]) -> list[str]:
-    """The files that define or use one of the names. Of very many, only some."""
+    """The files that define or use one of the names."""
     terms = [term for name in names for term in (*spellings(name), f"def {name}", f"member {name}")]
 
     def look_up(db: sqlite3.Connection) -> list[str]:
-        rows = store.read_postings(db, terms)
-        blobs = sorted({posting >> store.UNIT_BITS for _, postings in rows for posting in postings})
-        return sorted(_files_of(db, blobs[-_MAX_USERS:]))
+        return list(Store(db, store.read_listing(db)).mentions(*terms))
 
     return _ask_index(common_dir, look_up) or []
 
@@ -75,12 +76,6 @@ def _ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], T]) -> T | N
             if store.format_of(db) == store.FORMAT:
                 return ask(db)
     return None
-
-
-def _files_of(db: sqlite3.Connection, blobs: Iterable[int]) -> dict[str, int]:
-    """By path, the blob of each file that has one of them."""
-    rows = db.execute(f"SELECT path, blob FROM files WHERE blob IN ({','.join(map(str, blobs))})")
-    return {os.fsdecode(path): blob for path, blob in rows}
 
 
 def _files_nearby(root: str, path: str) -> list[str]:
@@ -99,17 +94,12 @@ def _named_after(path: str, tests: list[str]) -> list[Prediction]:
 
 
 class _Search:
-    def __init__(self, db: sqlite3.Connection, path: str) -> None:
-        self._db, self._path, self._language = db, path, language_of(path) or UNKNOWN
-        self._units: dict[int, list[Unit]] = {}
-        query = "SELECT path FROM files WHERE subject = ?"
-        rows = db.execute(query, (os.fsencode(subject_of(path)),))
-        self._siblings = sibling_tests(path, (os.fsdecode(other) for (other,) in rows))
+    def __init__(self, index: Store, path: str) -> None:
+        self._index, self._path, self._language = index, path, language_of(path) or UNKNOWN
+        self._siblings = sibling_tests(path, index.test_files)
 
     def tests(self, line: int | None, symbol: str | None) -> list[Prediction]:
-        query = "SELECT blob FROM files WHERE path = ?"
-        row = self._db.execute(query, (os.fsencode(self._path),)).fetchone()
-        units = self._units_of(row[0])[1:] if row else []
+        units = self._index.units(self._path)[1:]
         if namesakes := [unit for unit in units if unit.name == symbol]:
             starts = [min(namesakes, key=lambda unit: abs(unit.start - (line or 0)))]
         else:
@@ -128,7 +118,7 @@ class _Search:
                 name, users = self._users_of(unit)
                 link = chain if name == unit.name else f"{name}, which has {chain}"
                 for path, user in users:
-                    if user.role == "test" and is_test_file(path, True):
+                    if user.role == "test" and self._index.is_test(path):
                         is_in_title = name.strip("_").lower() in user.qualified.lower()
                         score = chance * (0.6 + 0.2 * (path in self._siblings) + 0.2 * is_in_title)
                         key = (path, self._runner_name(user))
@@ -142,42 +132,25 @@ class _Search:
 
     def _users_of(self, unit: Unit) -> tuple[str, list[tuple[str, Unit]]]:
         """With the name that they use: for a member that nobody names, that of its type."""
-        language = self._language
-        is_implicit = (
-            unit.name in language.definitions.constructors
-            or unit.name in language.definitions.implicit_members
-        )
-        if not (unit.owner and is_implicit):
-            needs_dot = unit.owner and language.indexing.members_need_dot
-            users = self._holders(spellings(unit.name)[3 if needs_dot else 0 :])
-            if users or not unit.owner:
-                return unit.name, users
-        return unit.owner, self._holders(spellings(unit.owner))
+        known = self._language.definitions
+        is_implicit = unit.name in known.constructors or unit.name in known.implicit_members
+        terms = member_spellings(unit.name, self._language)
+        if unit.owner and not is_implicit and (users := self._holders(terms)):
+            return unit.name, users
+        name = unit.owner or unit.name
+        return name, self._holders(spellings(name))
 
     def _holders(self, terms: tuple[str, ...]) -> list[tuple[str, Unit]]:
         """The units with any of the terms, in the files that lie nearest to the edited one."""
-        by_blob: dict[int, set[int]] = {}
-        for _, postings in store.read_postings(self._db, terms, _MAX_POSTINGS):
-            for posting in postings:
-                by_blob.setdefault(posting >> store.UNIT_BITS, set()).add(posting & store.UNIT_MASK)
-        blobs = _files_of(self._db, by_blob)
-        folders = {*self._path.split("/"), subject_of(self._path)}
+        index, folders = self._index, {*self._path.split("/"), subject_of(self._path)}
+        users = index.mentions(*terms) if index.frequency(*terms) <= _MAX_POSTINGS else {}
 
-        def distance(path: str) -> tuple[bool, bool, int, str]:
+        def distance(path: str) -> tuple[bool, bool, int]:
             shared = len(folders.intersection(path.split("/")))
-            return path != self._path, path not in self._siblings, -shared, path
+            return path != self._path, path not in self._siblings, -shared
 
-        kin = (path for path in blobs if family_of(path) == self._language.family)
-        return [
-            (path, self._units_of(blobs[path])[at])
-            for path in sorted(kin, key=distance)[:_MAX_FILES]
-            for at in sorted(by_blob[blobs[path]])
-        ]
-
-    def _units_of(self, blob: int) -> list[Unit]:
-        if blob not in self._units:
-            self._units[blob] = store.read_units(self._db, blob)
-        return self._units[blob]
+        kin = sorted((p for p in users if family_of(p) == self._language.family), key=distance)
+        return [(p, index.units(p)[at]) for p in kin[:_MAX_FILES] for at in sorted(users[p])]
 
     def _runner_name(self, test: Unit) -> str | None:
         """None for the whole file."""

@@ -56,10 +56,10 @@ def edits_for(index: Index, target: str) -> list[Edit]:
 def places_in_task(repo: Repo, text: str, progress: Progress | None = None) -> list[Place]:
     """The files and definitions that a text refers to, in its order."""
     inventory = worktree_inventory(repo)
-    return with_index(repo, inventory, lambda index: places_in_text(index, text), progress)
+    return with_index(repo, inventory, lambda index: _places_in(index, text), progress)
 
 
-def places_in_text(index: Index, text: str) -> list[Place]:
+def _places_in(index: Index, text: str) -> list[Place]:
     """A plain word counts only if it is quoted, called or capitalised as code is."""
     by_name: dict[str, list[str]] = {}
     for path in sorted(index.inventory):

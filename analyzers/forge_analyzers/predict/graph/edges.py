@@ -1,7 +1,6 @@
 """Who uses what, worked out from the index for the few definitions that a search visits."""
 
-from collections.abc import Callable, Iterator
-from enum import Enum
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +10,14 @@ from forge_analyzers.code.paths import is_test_support
 from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.predict.graph.names import NameTable, Packages
 from forge_analyzers.predict.index.lookup import Index
-from forge_analyzers.predict.index.store import AT_IMPORT, REQUESTS, SERVES, spellings, unit_at
+from forge_analyzers.predict.index.store import (
+    AT_IMPORT,
+    REQUESTS,
+    SERVES,
+    member_spellings,
+    spellings,
+    unit_at,
+)
 
 # A path, and in it: a unit's index; a name that no unit has, as it is imported or was removed
 # (with a dot in front for a member); LOADING; or MODULE.
@@ -30,56 +36,19 @@ SIDE_EFFECT = 0.02
 FAINTEST = 0.0005  # a weaker tie says nothing about the order
 
 
-class Link(Enum):
-    """What a user does with a node. The value is how a reason words it."""
-
-    CALLS = "calls"
-    USES = "uses"
-    MAY_CALL = "may call"
-    MAY_USE = "may use"
-    EXTENDS = "extends"
-    HAS = "has"
-    HOLDS = "holds"
-    IMPORTS = "imports"
-    STANDS_FOR = "stands for"
-    SETS_UP = "sets up"
-    OVERRIDES = "overrides"
-    DEFINES = "defines"
-    IMPLEMENTED_BY = "is implemented by"
-    RUNS_AT_IMPORT = "runs at import"
-    LOADED_WITH = "is loaded with"
-    LOOKS_UP = "looks up names in"
-    REEXPORTS = "re-exports"
-    NAMES = "names"
-    MAY_READ = "may read"
-    NAMED_AFTER = "is named after"
-    SPELLS = 'has "{}" from'  # a word of a file's path
-    STARTS_WITH = "runs in an application that loads"
-    MAY_REQUEST = "sends a request that may reach"
-    REQUESTS = "requests {}, which is answered by"
-    RUNS_COMMAND = 'names the command "{}", which is'
-    RENDERS = "renders {}, which uses"
-    EDITED = "you {}"  # where a search starts
-    LOADS_BY_NAME = "loads code by name with {}"
-    COMPUTES_IMPORT = "imports a computed path"
-    STARTS_PROGRAM = "may start the program ({})"
-
-
 class Edge(NamedTuple):
     user: Node
     weight: float
-    link: Link
-    detail: str = ""  # fills the gap in the link's words
+    link: str  # what the user does with the node, as a reason words it
 
 
 class Hop(NamedTuple):
     """How a search came to a node."""
 
     strength: float
-    link: Link  # what this node does with `source`
-    source: Node | None  # None where a search starts
-    detail: str = ""  # fills the gap in the link's words
-    place: str = ""  # of an edit
+    link: str  # what this node does with `source`
+    source: Node | None = None  # None where a search starts
+    place: str | None = None  # of an edit; empty for a whole file
 
 
 Trail = dict[Node, Hop]
@@ -100,7 +69,7 @@ class Graph:
     def __init__(self, index: Index, gone: list[str]) -> None:
         self.index = index
         self.names = NameTable(index, gone)
-        self.loaded = Loaded(self.names, self.packages)
+        self.loaded = Loaded(self)
         self._packages: dict[str, Packages] = {}
         self._edges: dict[tuple[Node, bool], list[Edge]] = {}
         # Listing a large repository takes time, so less is left for searching it.
@@ -160,18 +129,16 @@ class Graph:
         )
         yield from (edge for edge in users if not (is_table and edge.user == (path, MODULE)))
         if unit.role == "hook" or path in resolver.preloaded:
-            yield Edge(
-                (path, LOADING), MENTION if self.index.is_test(path) else IMPORT, Link.SETS_UP
-            )
+            yield Edge((path, LOADING), MENTION if self.index.is_test(path) else IMPORT, "sets up")
         if unit.role == "fixture" and self._overrides_a_fixture(path, unit.name):
-            yield Edge((path, LOADING), IMPORT, Link.OVERRIDES)
+            yield Edge((path, LOADING), IMPORT, "overrides")
         # A subclass that nothing names is found through its base, by whoever has imported it.
         unnamed = unit.bases and all(edge.user[1] == MODULE for edge in users)
         if unnamed and not self.index.is_test(path):
-            yield Edge((path, LOADING), SIDE_EFFECT, Link.DEFINES)
+            yield Edge((path, LOADING), SIDE_EFFECT, "defines")
             for base in unit.bases if not resolver.modules_are_values else ():
                 for node in self.names.definitions(path, base):
-                    yield Edge(node, SIDE_EFFECT, Link.IMPLEMENTED_BY)
+                    yield Edge(node, SIDE_EFFECT, "is implemented by")
 
     def _overrides_a_fixture(self, path: str, name: str) -> bool:
         """If it does, the fixtures further up that ask for that name get this one."""
@@ -197,19 +164,16 @@ class Graph:
         if constructs or (self.index.is_test(path) and not callers):
             weight = CALL
         owners = [(path, unit.parent)] if unit.parent else self.names.definitions(path, unit.owner)
-        yield from (Edge(owner, weight, Link.HAS) for owner in owners)
+        yield from (Edge(owner, weight, "has") for owner in owners)
         if not owners:  # it is attached to something from elsewhere
-            yield Edge((path, LOADING), SIDE_EFFECT, Link.SETS_UP)
-            yield Edge((path, unit.owner), weight, Link.HAS)
+            yield Edge((path, LOADING), SIDE_EFFECT, "sets up")
+            yield Edge((path, unit.owner), weight, "has")
 
     def _namesakes(self, name: str) -> int:
         return self.index.frequency(f"member {name}")
 
     def _callers(self, path: str, name: str, owner: str = "") -> list[Edge]:
-        family = family_of(path)
-        terms = spellings(name)[
-            3 if (language_of(path) or UNKNOWN).indexing.members_need_dot else 0 :
-        ]
+        family, terms = family_of(path), member_spellings(name, language_of(path) or UNKNOWN)
         self.names.spend(2 * self.index.frequency(*terms))
         uses = [
             (user, unit, term)
@@ -217,13 +181,10 @@ class Graph:
             if family_of(user) == family
             for unit, term in units.items()
         ]
-        edges = self._weighted(path, name, uses, self._namesakes(name))
-        if not owner:
-            return edges
-        users = {user for user, _, _ in uses} - {path}
         naming = (*spellings(owner), f"import {owner}")
-        strangers = {user for user in users if not self.index.holders(user, *naming)}
-        return [_doubted(edge) if edge.user[0] in strangers else edge for edge in edges]
+        others = {user for user, _, _ in uses if owner and user != path}
+        strangers = {user for user in others if not self.index.holders(user, *naming)}
+        return self._weighted(path, name, uses, self._namesakes(name), strangers)
 
     def _users(self, path: str, name: str, anywhere: bool = False) -> list[Edge]:
         """The units that can see the file's definition of `name`, and hold that name."""
@@ -242,45 +203,46 @@ class Graph:
                 uses += [(user, unit, units[unit]) for unit in qualified]
         own, is_imported = index.units(path), bool(names.bindings(path, name))
         is_gone = not (is_imported or any(unit.name == name for unit in own))
-        edges = self._weighted(path, name, uses, 1)
+        edges = self._weighted(path, name, uses, 1, set())
         for user in index.mentions(f"import {name}"):
             for entry in names.bindings(user, "") + names.bindings(user, name) * is_gone:
                 if entry.name == name and names.takes(user, entry, path):
                     if entry.alias not in ("", name):
-                        edges.append(Edge((user, entry.alias), 1.0, Link.STANDS_FOR))
+                        edges.append(Edge((user, entry.alias), 1.0, "stands for"))
                     if is_gone or not entry.alias:
                         at = unit_at(index.units(user), entry.start)
-                        edges.append(Edge((user, at), MENTION, Link.IMPORTS))
-        return [*edges, Edge((path, MODULE), WHOLE_MODULE, Link.HOLDS)]
+                        edges.append(Edge((user, at), MENTION, "imports"))
+        return [*edges, Edge((path, MODULE), WHOLE_MODULE, "holds")]
 
-    def _weighted(self, path: str, name: str, uses: list[Use], namesakes: int) -> list[Edge]:
+    def _weighted(
+        self, path: str, name: str, uses: list[Use], namesakes: int, strangers: set[str]
+    ) -> list[Edge]:
         crowd = max(len(uses), 1) ** -CROWD
         doubt = max(namesakes, 1) ** -AMBIGUITY
-        call, use = (Link.MAY_CALL, Link.MAY_USE) if namesakes > 1 else (Link.CALLS, Link.USES)
         heirs = self.index.mentions(f"extends {name}")
         edges = []
         for user, unit, term in uses:
-            share = crowd * (doubt**0.5 if user == path else doubt)
+            weight, verb = (CALL, "call") if term[-1] == "(" else (MENTION, "use")
             if unit in heirs.get(user, ()):
-                edges.append(Edge((user, unit), share * CALL, Link.EXTENDS))
-            elif term[-1] == "(":
-                edges.append(Edge((user, unit), share * CALL, call))
-            else:
-                edges.append(Edge((user, unit), share * MENTION, use))
+                weight, verb = CALL, "extend"
+            weight *= crowd * (doubt**0.5 if user == path else doubt)
+            weight *= STRANGER if user in strangers else 1
+            link = f"may {verb}" if namesakes > 1 or user in strangers else f"{verb}s"
+            edges.append(Edge((user, unit), weight, link))
         # A decorator, or a call in a constant's value, can stop the whole file from loading.
         eager = self.index.mentions(AT_IMPORT + name).keys() & {user for user, _, _ in uses}
         return edges + [
-            Edge((user, LOADING), SIDE_EFFECT, Link.RUNS_AT_IMPORT) for user in sorted(eager)
+            Edge((user, LOADING), SIDE_EFFECT, "runs at import") for user in sorted(eager)
         ]
 
     def _loading(self, path: str) -> Iterator[Edge]:
         resolver = self.names.resolver(path)
         users = [user for user, _, _ in self.names.importers(path, resolver)]
-        yield from (Edge((user, LOADING), IMPORT, Link.IMPORTS) for user in dict.fromkeys(users))
+        yield from (Edge((user, LOADING), IMPORT, "imports") for user in dict.fromkeys(users))
         loaders = resolver.loaders(path)
         for folder in resolver.preloaded.get(path, ()):
             loaders = [*loaders, *(t for t in self.packages(path).tests if t.startswith(folder))]
-        yield from (Edge((user, LOADING), IMPORT, Link.LOADED_WITH) for user in loaders)
+        yield from (Edge((user, LOADING), IMPORT, "is loaded with") for user in loaders)
         yield from self.loaded.edges(path, LOADING, None)
         yield from self._named_in_text(path)
 
@@ -290,23 +252,23 @@ class Graph:
         if not resolver.modules_are_values:
             return
         for at in sorted(index.holders(path, "globals(", "eval(", ".modules")):
-            yield Edge((path, at), MENTION, Link.LOOKS_UP)
+            yield Edge((path, at), MENTION, "looks up names in")
         for user, entry, name in self.names.importers(path, resolver):
             if not name and entry.alias not in ("", *resolver.dotted_ending(path)):
                 for taker, alias in self.names.takers(user, entry.alias):
                     bare = sorted(index.holders(taker, alias))
-                    yield from (Edge((taker, unit), MENTION, Link.USES) for unit in bare)
+                    yield from (Edge((taker, unit), MENTION, "uses") for unit in bare)
             if entry.exported or name == "*" or resolver.hands_on_imports(user):
-                yield Edge((user, MODULE), CALL, Link.REEXPORTS)
+                yield Edge((user, MODULE), CALL, "re-exports")
             if name not in ("", "default"):
                 continue
             if not entry.alias:
-                yield Edge((user, unit_at(index.units(user), entry.start)), CALL, Link.IMPORTS)
+                yield Edge((user, unit_at(index.units(user), entry.start)), CALL, "imports")
             elif name == "default" or entry.exported or resolver.exports_anything(path):
-                yield Edge((user, entry.alias), 1.0, Link.STANDS_FOR)
+                yield Edge((user, entry.alias), 1.0, "stands for")
             else:
                 bare = sorted(index.holders(user, entry.alias, f"{entry.alias}("))
-                yield from (Edge((user, unit), MENTION, Link.USES) for unit in bare)
+                yield from (Edge((user, unit), MENTION, "uses") for unit in bare)
         yield from self._named_in_text(path)
 
     def _named_in_text(self, path: str) -> Iterator[Edge]:
@@ -319,12 +281,7 @@ class Graph:
                 if family_of(user) != family_of(path):
                     continue
                 both = units.keys() & self.index.holders(user, f"{package}.", f".{package}.")
-                yield from (Edge((user, unit), MENTION, Link.NAMES) for unit in sorted(both))
-
-
-def _doubted(edge: Edge) -> Edge:
-    link = {Link.CALLS: Link.MAY_CALL, Link.USES: Link.MAY_USE}.get(edge.link, edge.link)
-    return edge._replace(weight=edge.weight * STRANGER, link=link)
+                yield from (Edge((user, unit), MENTION, "names") for unit in sorted(both))
 
 
 ANY_REQUEST = 0.04  # to a test that sends some request; `routes.py` finds which
@@ -337,8 +294,8 @@ _ON_REQUEST = ("route", "middleware", "template")
 class Loaded:
     """Edges that no import shows: from what a framework loads by name, to the tests it serves."""
 
-    def __init__(self, names: NameTable, packages: Callable[[str], Packages]) -> None:
-        self._names, self._index, self._packages = names, names.index, packages
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._index = graph, graph.index
 
     def edges(self, path: str, at: int, unit: Unit | None) -> Iterator[Edge]:
         """For a top-level unit, or with none for the code that runs when the file is loaded."""
@@ -350,27 +307,30 @@ class Loaded:
             for load in taken
         )
         if starts and not self._index.is_test(path):
-            tests = self._packages(path).tests_near(path)
-            yield from (Edge((test, LOADING), ANY_TEST, Link.STARTS_WITH) for test in tests)
+            tests = self._graph.packages(path).tests_near(path)
+            yield from (
+                Edge((test, LOADING), ANY_TEST, "runs in an application that loads")
+                for test in tests
+            )
         if starts or purposes.intersection(_ON_REQUEST) or self.serves(path, at):
             yield from self.requests(path)
         if "command" in purposes and any(load.convention.under for load in taken):
             for user in self._index.spelling(stem_of(path)):
                 if user[0] != path and family_of(user[0]) == family_of(path):
-                    yield Edge(user, CALL, Link.RUNS_COMMAND, stem_of(path))
+                    yield Edge(user, CALL, f'names the command "{stem_of(path)}", which is')
         if unit and any(load.convention.purpose == "template" for load in loads):
-            self._names.spend(2 * len(self._index.inventory))
+            self._graph.names.spend(2 * len(self._index.inventory))
             yield from self.renderers(unit.name)
 
-    def serves(self, path: str, at: int) -> bool:
+    def serves(self, path: str, at: int | str) -> bool:
         """Whether the unit declares a route. A test's own routes serve only that test."""
         return at in self._index.mentions(SERVES).get(path, ()) and not self._index.is_test(path)
 
     def requests(self, path: str) -> list[Edge]:
         """To the tests that may send a request to the application that has the file."""
         family = family_of(path)
-        senders = [node for node in self._senders if not family or family_of(node[0]) == family]
-        return [Edge(node, ANY_REQUEST, Link.MAY_REQUEST) for node in senders]
+        senders = [node for node in self.senders if not family or family_of(node[0]) == family]
+        return [Edge(node, ANY_REQUEST, "sends a request that may reach") for node in senders]
 
     def renderers(self, word: str) -> Iterator[Edge]:
         """To the code that names a template which has the word, or includes one that does."""
@@ -380,11 +340,12 @@ class Loaded:
                 name = path.rpartition("/")[2]
                 if needle in text and name not in words:
                     words.append(name)
-                    users = self._index.spelling(name)
-                    yield from (Edge(user, MENTION, Link.RENDERS, name) for user in users)
+                    for user in self._index.spelling(name):
+                        yield Edge(user, MENTION, f"renders {name}, which uses")
 
     @cached_property
-    def _senders(self) -> list[Node]:
+    def senders(self) -> list[Node]:
+        """The test code that sends requests."""
         index = self._index
         return [
             (path, at)

@@ -12,7 +12,7 @@ from forge_analyzers.base.names import folder_of
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.code.paths import is_test_support
 from forge_analyzers.code.syntax.units import COMPUTED_IMPORT, STARTS_PROCESS
-from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Hop, Link, Node, Trail
+from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Hop, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.names import TooWide
 from forge_analyzers.predict.graph.starts import is_test_code
@@ -75,16 +75,16 @@ def _follow(graph: Graph, starts: Trail, edits: list[Edit]) -> tuple[Trail, list
     # Nearly all of it would be spent anyway, so a hopeless search is not begun.
     if _START_WORK * sum(not graph.index.is_test(p) for p, _ in starts) > graph.names.allowance:
         raise TooWide
-    trail = _search(graph, starts, every=False, floor=0)
+    trail = _search(graph, starts, floor=0)
     unreached = _unreached(graph, edits)  # over edges that are paid for
     importers = {
-        (edit.node[0], LOADING): Hop(FAINTEST, Link.HOLDS, edit.node)
+        (edit.node[0], LOADING): Hop(FAINTEST, "holds", edit.node)
         for edit in unreached
         if _may_be_in_use(edit)
     }
     if importers:
-        trail = _search(graph, importers | starts, every=False, floor=0)
-    ties = _search(graph, starts, every=True, floor=SURE_TIE)
+        trail = _search(graph, importers | starts, floor=0)
+    ties = _search(graph, starts, floor=SURE_TIE)
     return {node: hop for node, hop in ties.items() if hop.strength >= SURE_TIE} | trail, unreached
 
 
@@ -115,23 +115,23 @@ def _opaque_code(graph: Graph, families: set[str]) -> Iterator[tuple[Node, Hop]]
         family, indexing = family_of(member), (language_of(member) or UNKNOWN).indexing
         # A test in any language may start a program in any other.
         signs = [
-            (f"{indexing.starts_process} {STARTS_PROCESS}", Link.STARTS_PROGRAM, True),
-            (indexing.starts_itself, Link.STARTS_PROGRAM, False),
+            (f"{indexing.starts_process} {STARTS_PROCESS}", "may start the program ({})", True),
+            (indexing.starts_itself, "may start the program ({})", False),
         ]
         if family in families:
-            signs.append((indexing.loads_by_name, Link.LOADS_BY_NAME, False))
-            signs.append((COMPUTED_IMPORT, Link.COMPUTES_IMPORT, False))
+            signs.append((indexing.loads_by_name, "loads code by name with {}", False))
+            signs.append((COMPUTED_IMPORT, "imports a computed path", False))
         for terms, link, in_tests in signs:
             for path, units in index.mentions(*terms.split()).items():
                 is_wanted = not in_tests or index.is_test(path) or is_test_support(path)
                 for at, term in units.items() if is_wanted and family_of(path) == family else ():
-                    yield (path, at), Hop(OPAQUE, link, None, term.strip(".(<>"))
+                    yield (path, at), Hop(OPAQUE, link.format(term.strip(".(<>")))
 
 
-def rank(graph: Graph, starts: Trail, known: Trail | None = None) -> Trail:
+def rank(graph: Graph, starts: Trail, known: Trail) -> Trail:
     """The strongest ties, as far as the allowance goes. It adds to those that are `known`."""
     graph.allow(RANKING_WORK)
-    return _search(graph, starts, every=True, floor=FAINTEST, known=known, may_stop=True)
+    return _search(graph, starts, FAINTEST, known)
 
 
 def _unreached(graph: Graph, edits: list[Edit]) -> list[Edit]:
@@ -169,17 +169,12 @@ def _is_tested(graph: Graph, node: Node) -> bool:
     return unit.role == "test" or unit.kind in ("file", "suite", "class") or "test" in unit.name
 
 
-def _search(
-    graph: Graph,
-    starts: Trail,
-    *,
-    every: bool,
-    floor: float,
-    known: Trail | None = None,
-    may_stop: bool = False,
-) -> Trail:
-    """Strongest ties first, down to `floor`. Raises `TooWide`, unless it `may_stop` short."""
-    trail = dict(known or {})
+def _search(graph: Graph, starts: Trail, floor: float, known: Trail | None = None) -> Trail:
+    """Strongest ties first. With a `floor` it goes no lower, and follows likely callers too.
+
+    Raises `TooWide`, unless it only adds to ties that are `known`: then it may stop short.
+    """
+    trail, may_stop = dict(known or {}), known is not None
     starts = {n: h for n, h in starts.items() if n not in trail or h.strength > trail[n].strength}
     trail |= starts
     queue = sorted((-hop.strength, turn, node) for turn, (node, hop) in enumerate(starts.items()))
@@ -192,16 +187,16 @@ def _search(
             break
         allowance = graph.names.allowance
         try:
-            edges = graph.edges(node, every)
+            edges = graph.edges(node, every=floor > 0)
         except TooWide:
             if not may_stop:
                 raise
             graph.names.allowance = allowance - RANKING_WORK // 10  # one common name is not the end
             continue
-        for user, weight, link, detail in edges:
+        for user, weight, link in edges:
             strength = -negated * weight
             if user not in trail or strength > trail[user].strength:
-                trail[user] = Hop(strength, link, node, detail)
+                trail[user] = Hop(strength, link, node)
                 turn += 1
                 heappush(queue, (-strength, turn, user))
     return trail

@@ -3,16 +3,7 @@
 from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.code.languages import UNKNOWN, all_languages, family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests
-from forge_analyzers.predict.graph.edges import (
-    IMPORT,
-    LOADING,
-    SIDE_EFFECT,
-    Edge,
-    Graph,
-    Hop,
-    Link,
-    Trail,
-)
+from forge_analyzers.predict.graph.edges import LOADING, SIDE_EFFECT, Edge, Graph, Hop, Trail
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed
@@ -33,7 +24,6 @@ NAMES_STEM = 0.2
 NAMES_FOLDER = 0.1
 LIES_NEAR = 0.03
 
-_HASH_COMMENTS = (".toml", ".ini", ".cfg", ".yaml", ".yml", ".properties")
 _MAX_FOLDER_NAMES = 3
 
 
@@ -42,7 +32,7 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
     index = graph.index
     starts: Trail = {}
     for edit in sorted(edits, key=lambda edit: edit.weight):
-        starts[edit.node] = Hop(edit.weight, Link.EDITED, None, edit.how, _place_of(edit))
+        starts[edit.node] = Hop(edit.weight, f"you {edit.how}", None, _place_of(edit))
     whole: dict[str, str] = {}
     followed = {family_of(path) for path in index.test_files}
     others = []
@@ -51,7 +41,7 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
         if governed is None and family_of(path) and not is_indexed(path):  # vendored code
             governed = [test for test in index.test_files if family_of(test) == family_of(path)]
         if index.frameworks.declares_routes(path):  # any code may ask for a route's URL by its name
-            starts.setdefault((path, LOADING), Hop(SIDE_EFFECT, Link.HOLDS, edit.node))
+            starts.setdefault((path, LOADING), Hop(SIDE_EFFECT, "holds", edit.node))
         if governed is not None:
             whole |= dict.fromkeys(governed, f"it runs under {path}, which you {edit.how}")
         elif family_of(path) not in followed or (language_of(path) or UNKNOWN).is_shell:
@@ -60,9 +50,9 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
     if edited > _MAX_FILES:
         whole |= dict.fromkeys(index.test_files, f"it may need one of {edited:,} edited files")
     for edit in others[:_MAX_FILES]:
-        for user, weight, link, detail in _readers(graph, edit.node[0]):
+        for user, weight, link in _readers(graph, edit.node[0]):
             if user not in starts or starts[user].strength < weight:
-                starts[user] = Hop(weight, link, edit.node, detail)
+                starts[user] = Hop(weight, link, edit.node)
         whole |= _unread_tests(index, edit, starts)
     return starts, whole
 
@@ -105,7 +95,7 @@ def _unread_tests(index: Index, edit: Edit, starts: Trail) -> dict[str, str]:
     if is_test_file(path, False):
         return {path: f"you {edit.how} it"} if path in tests else {}
     for test in sibling_tests(path, tests):
-        starts.setdefault((test, LOADING), Hop(IMPORT, Link.NAMED_AFTER, edit.node))
+        starts.setdefault((test, LOADING), Hop(NAMES_STEM, "is named after", edit.node))
     return dict.fromkeys(tests, f"it is in the language of {path}, which you {edit.how}")
 
 
@@ -125,15 +115,6 @@ def _configured_tests(graph: Graph, path: str) -> list[str] | None:
     return next(filter(None, within), [])
 
 
-def only_comments_differ(path: str, old: str, new: str) -> bool:
-    def settings(text: str) -> list[str]:
-        lines = (line.rstrip() for line in text.split("\n"))
-        return [line for line in lines if line and not line.lstrip().startswith("#")]
-
-    is_settings = path.endswith(_HASH_COMMENTS) and kind_of(path) == "config"
-    return is_settings and settings(old) == settings(new)
-
-
 def _readers(graph: Graph, path: str) -> list[Edge]:
     """The code that may read the file. For documents and dot files, only code that names them."""
     index = graph.index
@@ -141,7 +122,7 @@ def _readers(graph: Graph, path: str) -> list[Edge]:
     for code in graph.index.one_file_of_each_family:
         resolver = graph.names.resolver(code)
         importers = graph.names.importers(path, resolver) if resolver.imports_any_file else []
-        edges += [Edge((user, LOADING), NAMES_FILE, Link.IMPORTS) for user, _, _ in importers]
+        edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
     kind = kind_of(path)
     packaged = any(_is_package(graph, folder) for folder in folders_above(path)[:-1])
     aside = kind in ("docs", "lock") or (kind == "config" and ("/" not in path or path[0] == "."))
@@ -159,7 +140,7 @@ def _readers(graph: Graph, path: str) -> list[Edge]:
         if near and is_indexed(path):  # code in another language than the tests'
             near = [code for code in near if family_of(code) != family_of(path)]
         if near:
-            return edges + [Edge((code, LOADING), LIES_NEAR, Link.MAY_READ) for code in near]
+            return edges + [Edge((code, LOADING), LIES_NEAR, "may read") for code in near]
     return edges
 
 
@@ -173,4 +154,4 @@ def _is_package(graph: Graph, folder: str) -> bool:
 
 
 def _naming(graph: Graph, name: str, weight: float) -> list[Edge]:
-    return [Edge(user, weight, Link.SPELLS, name) for user in graph.index.spelling(name)]
+    return [Edge(user, weight, f'has "{name}" from') for user in graph.index.spelling(name)]

@@ -5,20 +5,20 @@ import marshal
 import os
 import re
 import sqlite3
-import subprocess
 import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import repeat
-from typing import TypeVar
+from subprocess import DEVNULL, PIPE, Popen
+from typing import IO, TypeVar, cast
 
 from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.state import make_folder
 from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.code.paths import is_test_file, subject_of
+from forge_analyzers.code.paths import is_test_file
 from forge_analyzers.code.syntax.source import PARSER_VERSION
 from forge_analyzers.git.files import Inventory, as_text, blob_id, read_file, worktree_inventory
 from forge_analyzers.git.repo import Repo
@@ -70,7 +70,8 @@ def with_index(
                     add(db, missing)
             listing = {p: _entry(db, p, keys[p]) if p in changed else listed[p] for p in keys}
             if changed or len(listing) != len(listed):
-                _save_listing(db, listing)
+                with suppress(sqlite3.OperationalError):
+                    db.execute("REPLACE INTO listing VALUES (0, ?)", (marshal.dumps(listing),))
             db.execute("BEGIN")  # or each of hundreds of small queries would lock the file anew
             return use(Index(repo, inventory, db, listing))
 
@@ -160,20 +161,6 @@ def _entry(db: sqlite3.Connection, path: str, key: str) -> store.Entry:
     return key, row, tests, path_words(path) if is_test_file(path, tests > 0) else None
 
 
-def _save_listing(db: sqlite3.Connection, listing: dict[str, store.Entry]) -> None:
-    with suppress(sqlite3.OperationalError), _writing(db):
-        before = store.read_listing(db)
-        gone = [(os.fsencode(path),) for path in before.keys() - listing.keys()]
-        fresh = [
-            (os.fsencode(path), entry[1], os.fsencode(subject_of(path)))
-            for path, entry in listing.items()
-            if entry != before.get(path)
-        ]
-        db.executemany("DELETE FROM files WHERE path = ?", gone)
-        db.executemany("REPLACE INTO files VALUES (?, ?, ?)", fresh)
-        db.execute("REPLACE INTO listing VALUES (0, ?)", (marshal.dumps(listing),))
-
-
 def _read(
     repo: Repo, inventory: Inventory, blobs: _Blobs, unstored: Mapping[str, bytes]
 ) -> Iterator[tuple[str, str, str]]:
@@ -216,7 +203,8 @@ class _Batch:
         self.size += len(text)
         tests = sum(unit.role == "test" for unit in file.units)
         self._blobs.append((row, key, tests, store.checksum(text)))
-        self._facts.append((row, store.packed(file.imports), store.packed(file.units)))
+        imports, units = [*map(tuple, file.imports)], [*map(tuple, file.units)]
+        self._facts.append((row, marshal.dumps(imports), marshal.dumps(units)))
         postings, first = self._postings, row << store.UNIT_BITS
         for posting, (unit, held) in enumerate(zip(file.units, terms, strict=True), first):
             into = self._in_tests if unit.role == "test" else postings
@@ -267,27 +255,17 @@ def _shared_out(
     """
     processes = min(_MAX_PROCESSES, os.cpu_count() or 1, len(blobs) // _MIN_SHARE)
     stored = [key for key, path in blobs.items() if inventory[path]]
-    own, workers = dict(blobs), []
+    own, workers, command = dict(blobs), [], [sys.executable, "-P", "-c", _WORKER]
     with ExitStack() as stack:
         for number in range(1, processes if location != ":memory:" else 1):
             share = {key: own.pop(key) for key in stored[number::processes]}
-            order = marshal.dumps((tuple(repo), inventory, share, location, total))
-            workers.append(stack.enter_context(_start_worker(order)))
+            workers.append(stack.enter_context(Popen(command, stdin=PIPE, stderr=DEVNULL)))
             stack.callback(workers[-1].kill)  # if the caller is interrupted
+            with suppress(OSError), cast(IO[bytes], workers[-1].stdin) as pipe:
+                marshal.dump((tuple(repo), inventory, share, location, total), pipe)
         yield own
         for worker in workers:
             worker.wait()
-
-
-def _start_worker(order: bytes) -> subprocess.Popen[bytes]:
-    import tempfile
-
-    # Writing to a pipe would hold the caller until the worker has started.
-    with tempfile.TemporaryFile() as file:
-        file.write(order)
-        file.seek(0)
-        command, quiet = [sys.executable, "-P", "-c", _WORKER], subprocess.DEVNULL
-        return subprocess.Popen(command, stdin=file, stdout=quiet, stderr=quiet)
 
 
 def add_share() -> None:

@@ -6,35 +6,25 @@ from itertools import accumulate
 
 from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.text import stems
-from forge_analyzers.code.frameworks import Spelling, spellings_of_all
+from forge_analyzers.code.frameworks import spellings_of_all
 from forge_analyzers.code.languages import UNKNOWN, language_of
 from forge_analyzers.code.languages.roles import role_of
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import TITLED, Import, Outline, Symbol, Unparsed
 from forge_analyzers.code.syntax.source import outline_of
 from forge_analyzers.code.syntax.units import STARTS_PROCESS, FileUnits, Unit
-from forge_analyzers.predict.index.store import (
-    AT_IMPORT,
-    REQUESTS,
-    ROUTE_NAME,
-    SERVES,
-    URL,
-    PathWords,
-    spellings,
-)
+from forge_analyzers.predict.index.store import AT_IMPORT, REQUESTS, SERVES, PathWords, spellings
 
 _SAY_NOTHING = frozenset("test spec unittest src lib main index init mod".split())
 _MAX_OVERLAP = 30
 _HOLDS_UNITS = ("class", "interface", "module", "extension", "suite", "variable", "type")
 _HAS_MEMBERS = ("class", "interface", "variable", "type")
 
-# After a quote or an interpolated base, and up to a query. The slash leads, as that is quickest.
-_URL = re.compile(r"""/(?<=["'`}]/)(?![/*])[\w/{}$<>:.%*\[\]@~-]*+""")
-_HOST = re.compile(r"://[\w.:-]++")
+# After a quote, an interpolated base or a host. The slash leads, as that is quickest.
+_URL = re.compile(r"""/(?<=["'`}]/)(?![/*])|://[\w.:-]++/(?![/*])""")
 _CALL_WITH_URL = re.compile(r"""\(\s*+[rf]?["'`](?:[A-Z]++ )?(?:/|["'`])""")
 _CALLEE = re.compile(r"(?<![\w.])@?[\w.]++$")
 _MAX_CALLEE = 60
-_COMPUTED = re.compile(r"[{}$<:%*\[]|^\d+$")
 
 
 def scan(path: str, text: str) -> tuple[FileUnits, list[set[str]]]:
@@ -178,7 +168,7 @@ def read_terms(file: FileUnits, language: Language) -> list[set[str]]:
     for held in terms:
         if not starting.isdisjoint(held):
             held.add(STARTS_PROCESS)
-    _add_url_terms(file, terms)
+    _mark_requests(file, terms)
     return terms
 
 
@@ -204,27 +194,16 @@ def _kept_bytes(name_marks: str) -> bytes:
     return bytes(b if chr(b).isalnum() or b > 127 or chr(b) in marks else 32 for b in range(256))
 
 
-def _add_url_terms(file: FileUnits, terms: list[set[str]]) -> None:
-    namers, clients = _framework_terms("route_name_calls"), _framework_terms("client_terms")
+def _mark_requests(file: FileUnits, terms: list[set[str]]) -> None:
+    """By the terms of all frameworks, as the index keeps a text's wherever that text stands."""
+    senders = spellings_of_all("client_terms"), spellings_of_all("route_name_calls")
+    sending = {term for each in senders for term in each.written.split()}
     for at, held in enumerate(terms):
         code = "\n".join(file.own_lines(at))
-        urls = _URL.findall(_HOST.sub('"', code)) if "/" in code else ()
-        asked = [URL + _plain(url) for url in urls]
-        if not namers.isdisjoint(held):
-            names = _named_route().findall(code)
-            asked += [ROUTE_NAME + re.split("[:.]", name)[-1] for name in names]
-        if asked or not clients.isdisjoint(held):
-            held.update(asked, [REQUESTS])
+        if not sending.isdisjoint(held) or ("/" in code and _URL.search(code)):
+            held.add(REQUESTS)
         if file.units[at].role != "test" and _declares_a_route(code, file.annotated[at]):
             held.add(SERVES)
-
-
-@lru_cache(maxsize=4096)
-def _plain(url: str) -> str:
-    """`/items/{id}/` and `/items/7` both give `/items/*`."""
-    return "/" + "/".join(
-        "*" if _COMPUTED.search(part) else part for part in url.split("/") if part
-    )
 
 
 def _declares_a_route(code: str, annotations: list[str]) -> bool:
@@ -236,21 +215,7 @@ def _declares_a_route(code: str, annotations: list[str]) -> bool:
 
 
 @cache
-def _framework_terms(what: Spelling) -> frozenset[str]:
-    """Of all frameworks, as the index keeps a text's terms wherever that text stands."""
-    return frozenset(spellings_of_all(what).written.split())
-
-
-@cache
 def _is_endpoint(callee: str) -> bool:
-    if callee[0] == "@":
-        return spellings_of_all("endpoint_marks").has_any(
-            (callee[1:], callee[1:].rpartition(".")[2])
-        )
+    if mark := callee.partition("@")[2]:
+        return spellings_of_all("endpoint_marks").has_any((mark, mark.rpartition(".")[2]))
     return callee in spellings_of_all("endpoint_calls")
-
-
-@cache
-def _named_route() -> re.Pattern[str]:
-    calls = "|".join(sorted({term.strip(".(") for term in _framework_terms("route_name_calls")}))
-    return re.compile(rf"""\b(?:{calls})\(\s*+["']([\w:.-]++)["']""")

@@ -4,7 +4,7 @@ A sign runs from 0 to 1. A *share* is relative to the best file or test. benchma
 fits the weights, apart from those marked as set by judgement.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from math import exp, log, sqrt
 from operator import mul
 from typing import NamedTuple
@@ -16,14 +16,7 @@ from forge_analyzers.code.syntax.units import UnitReader
 from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.names import TooWide
-from forge_analyzers.predict.order.words import (
-    Likeness,
-    likenesses,
-    query_of,
-    shared_names,
-    shared_words,
-    words_within,
-)
+from forge_analyzers.predict.order.words import Words, likenesses
 from forge_analyzers.predict.records import Identity
 
 
@@ -86,7 +79,7 @@ class Leads(NamedTuple):
     siblings: dict[str, str]  # test file, to the file that it is named after
     whole: dict[str, str]  # test files selected without a trail, and why
     too_wide: set[str]  # the families in which every test is selected
-    failed: Collection[Identity]
+    failed: set[Identity]
 
 
 class Case(NamedTuple):
@@ -104,19 +97,18 @@ class Weighed(NamedTuple):
 class Weighing:
     def __init__(self, graph: Graph, leads: Leads) -> None:
         graph.allow(_INHERITANCE_WORK)
-        self._graph, self._leads = graph, leads
-        self._query = query_of(graph, leads.edits, leads.ties)
-        self._words = shared_words(graph, leads.edits, self._query)
-        self._names = shared_names(graph, leads.edits)
+        self.graph, self.leads = graph, leads
+        self._shared = Words(graph, leads.edits, leads.ties)
+        self._words, self._names = self._shared.stems(), self._shared.names()
         self.nearest: dict[str, Node] = {}  # each file's most strongly tied node
         self.files = self._weigh_files(_selected_files(graph, leads))
 
     def cases(self, path: str) -> list[Weighed]:
         """The selected tests of the file."""
-        leads, found = self._leads, []
+        leads, found = self.leads, []
         is_whole = path in leads.whole or path in leads.siblings
-        apart = words_within(self._graph, self._query, path)
-        for case in cases_of(self._graph, path):
+        apart = self._shared.within(path)
+        for case in cases_of(self.graph, path):
             nodes = (case.body, *case.around)
             if is_whole or any(node in leads.selected for node in nodes):
                 strengths = [self.strength(n) * AROUND**depth for depth, n in enumerate(nodes)]
@@ -127,13 +119,13 @@ class Weighing:
         return found
 
     def strength(self, node: Node) -> float:
-        if hop := self._leads.ties.get(node):
+        if hop := self.leads.ties.get(node):
             return hop.strength
-        hop = self._leads.selected.get(node)
+        hop = self.leads.selected.get(node)
         return min(hop.strength, FAINTEST) if hop else 0.0
 
     def _weigh_files(self, paths: set[str]) -> dict[str, FileSigns]:
-        leads = self._leads
+        leads = self.leads
         strongest, sums, words = (dict.fromkeys(paths, 0.0) for _ in range(3))
         # In a source file that holds tests too, the ties of its other code say nothing of them.
         mixed = {
@@ -151,42 +143,36 @@ class Weighing:
             if path in paths:
                 words[path] = max(words[path], share)
         most = max(sums.values(), default=0) or 1
-        alike, unlike = likenesses(self._graph, leads.edits, paths), Likeness()
+        alike = likenesses(self.graph, leads.edits, paths)
         files = {}
         for path in paths:
             names = 0 if path in mixed else self._names.files.get(path, 0)
             shared = (words[path], self._words.files.get(path, 0), names)
             trust = self._trust(path, strongest[path])
-            others = (sign * trust for sign in (*shared, *alike.get(path, unlike)))
+            others = (sign * trust for sign in (*shared, *alike.get(path, (0, 0, 0))))
             files[path] = FileSigns(_tie(strongest[path]), sqrt(sums[path] / most), *others)
         return files
 
     def _is_a_test(self, node: Node) -> bool:
-        unit = self._graph.unit(node)
+        unit = self.graph.unit(node)
         return unit is not None and unit.role == "test"
 
     def _trust(self, path: str, strength: float) -> float:
-        return 1.0 if strength or family_of(path) in self._leads.too_wide else UNTIED
+        return 1.0 if strength or family_of(path) in self.leads.too_wide else UNTIED
 
 
 def _selected_files(graph: Graph, leads: Leads) -> set[str]:
+    """With those that may inherit or import a class whose tests are reached."""
     index = graph.index
     reached = [n for n in leads.selected if index.test_counts.get(n[0]) or index.is_test(n[0])]
-    searched = [node for node in reached if family_of(node[0]) not in leads.too_wide]
-    paths = {path for path, _ in reached} | _heirs(graph, _classes_of(graph, searched))
+    units = (graph.unit(node) for node in reached if family_of(node[0]) not in leads.too_wide)
+    classes = {
+        unit.name if unit.kind == "class" else unit.owner
+        for unit in units
+        if unit and (unit.kind == "class" or (unit.role == "test" and unit.owner))
+    }
+    paths = {path for path, _ in reached} | _heirs(graph, classes)
     return {*filter(index.is_test, paths), *leads.siblings, *leads.whole}
-
-
-def _classes_of(graph: Graph, nodes: list[Node]) -> list[Node]:
-    """The classes among the nodes, and those whose tests are."""
-    classes: set[Node] = set()
-    for node in nodes:
-        unit = graph.unit(node)
-        if unit and unit.kind == "class":
-            classes.add(node)
-        elif unit and unit.role == "test" and unit.owner:
-            classes.add((node[0], unit.parent))
-    return sorted(classes)
 
 
 def _tie(strength: float) -> float:
@@ -219,9 +205,8 @@ def cases_of(graph: Graph, path: str) -> list[Case]:
     return list(cases.values())
 
 
-def _heirs(graph: Graph, classes: list[Node]) -> set[str]:
-    """The files with a class that may descend from one of these, or that import one."""
-    names = {unit.name for node in classes if (unit := graph.unit(node))}
+def _heirs(graph: Graph, names: set[str]) -> set[str]:
+    """The files with a class that may descend from one of these names, or that import one."""
     pending, files = sorted(names), set()
     for name in pending:
         found = set()
