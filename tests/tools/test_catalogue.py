@@ -13,7 +13,8 @@ from forge_analyzers.code.languages import family_of
 from forge_analyzers.evidence.results import covers
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.runners import tools
-from forge_analyzers.runners.tools import SPELLINGS, Tool, all_tools, tool_named
+from forge_analyzers.runners.tools import SPELLINGS, all_tools, tool_named
+from forge_analyzers.runners.tools.tool import Tool
 
 LIBRARY, HOOKS = (Path(package.__file__).parent for package in (forge_analyzers, forge_hooks))
 TEST_FILES = ("a.py", "a.ts", "a.go", "a.rs", "A.java", "a.rb", "a.php", "A.cs")
@@ -74,7 +75,7 @@ def loaded_by(project, code):
     report = """
 import sys
 from forge_analyzers.runners.logs.reader import LazyPattern
-SHARED = ("tool", "project", "options")
+SHARED = ("tool", "project", "command")
 for name, module in [*sys.modules.items()]:
     package, _, tool = name.rpartition(".")
     if package == "forge_analyzers.runners.tools" and tool not in SHARED:

@@ -18,24 +18,17 @@ from tests.tools.layouts import (
 from forge_analyzers.base.steps import Profile, shell_line
 from forge_analyzers.predict import command
 from forge_analyzers.predict.command import whole_suite_steps
-from forge_analyzers.runners.tools import without_tool_environments
+from forge_analyzers.runners.tools.project import without_tool_environments
 
 # The project's files, a test that it leaves out, and a look-alike that it runs.
 LEFT_OUT = {
     "testpaths": (settings("testpaths = t") | {"t/a": ""}, "to/test_a.py", "t/u/test_a.py"),
     "--ignore": (settings("addopts = --ignore=t/e2e"), "t/e2e/test_a.py", "t/e2e2/test_a.py"),
-    "--ignore-glob": (settings("addopts = --ignore-glob=*_db.py"), "t/test_db.py", "t/test_d.py"),
-    "a conftest's list": (
-        {"t/conftest.py": "collect_ignore = ['db']"},
-        "t/db/test_a.py",
-        "db/test_a.py",
-    ),
     "an older build tag": (
         {"a_test.go": "// +build e2e,!x\npackage a", "b_test.go": "// +build e2e !x\npackage a"},
         "a_test.go",
         "b_test.go",
     ),
-    "norecursedirs": (settings("norecursedirs = old*"), "t/older/test_a.py", "t/test_old.py"),
     "python_files": (settings("python_files = *_spec.py"), "test_a.py", "a_spec.py"),
     "Jest's pattern": (package("jest --testPathPattern=unit"), "db/a.test.js", "unit/a.test.js"),
     "Vitest's filter": (package("vitest run src/"), "e2e/a.test.js", "src/a.test.js"),
@@ -45,30 +38,12 @@ LEFT_OUT = {
         "b.spec.js",
     ),
     "Mocha's folder": (package("mocha") | {"test/a.js": ""}, "test/live/a.js", "test/a.js"),
-    "Mocha's settings": (
-        package("mocha") | {".mocharc.json": '{"spec": ["t/**/*.js"], "ignore": ["t/db/**"]}'},
-        "t/db/a.js",
-        "t/dbs/a.js",
-    ),
     "a build tag": (
         {"a_test.go": "//go:build e2e\npackage a", "b_test.go": "//go:build !e2e\npackage a"},
         "a_test.go",
         "b_test.go",
     ),
     "another system": ({"go.mod": ""}, "a_plan9_test.go", "plan9_test.go"),
-    "PHPUnit's suites": (
-        {
-            "phpunit.xml": "<p><testsuite><directory>./t</directory>"
-            "<exclude>t/db</exclude></testsuite></p>"
-        },
-        "t/db/ATest.php",
-        "t/ATest.php",
-    ),
-    "RSpec's pattern": (
-        {".rspec": '--exclude-pattern "spec/{system,live}/**/*_spec.rb"'},
-        "spec/live/a_spec.rb",
-        "spec/lively/a_spec.rb",
-    ),
 }
 
 
@@ -112,7 +87,7 @@ def test_a_tools_environment_is_taken_off_the_path(project):
     ("files", "line"),
     [
         (package("jest") | {"pnpm-lock.yaml": ""}, f"pnpm run test {JEST} a.test.js"),
-        (package("jest a") | {".pnp.cjs": ""}, f"yarn exec jest {JEST} a.test.js"),
+        (package("jest --coverage") | {".pnp.cjs": ""}, f"yarn exec jest {JEST} a.test.js"),
     ],
 )
 def test_the_package_manager_is_the_projects_own(plan, files, line):
@@ -123,7 +98,6 @@ def test_the_package_manager_is_the_projects_own(plan, files, line):
     ("profile", "left_out", "kept"),
     [
         ("pytest -v unit", "test_a.py", "unit/test_a.py"),
-        ("python manage.py test shop", "shopping/tests.py", "shop/tests.py"),
         ("go test ./a/...", "b/b_test.go", "a/b/b_test.go"),
     ],
 )

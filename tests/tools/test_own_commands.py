@@ -67,11 +67,10 @@ NARROWED = {
         "a.test.js",
         f"npx --no -- jest {JEST} a.test.js",
     ),
-    "mocha keeps its set-up and loses its floor": (
-        package("c8 --100 mocha -r esm test/setup.js 'test/*.spec.js'") | installed("c8", "mocha"),
+    "mocha keeps its set-up": (
+        package("mocha -r esm test/setup.js 'test/*.spec.js'") | installed("mocha"),
         "test/a.spec.js",
-        "./node_modules/.bin/c8 --check-coverage=false ./node_modules/.bin/mocha -r esm --bail"
-        " test/setup.js test/a.spec.js",
+        "./node_modules/.bin/mocha -r esm --bail test/setup.js test/a.spec.js",
     ),
     "mocha with files in its settings": (
         package("mocha") | {".mocharc.yml": "spec:\n  - 'src/**/*.spec.{js,ts}'\n"},
@@ -113,6 +112,21 @@ NARROWED = {
         {"conftest.py": "collect_ignore = find_live_tests()"},
         "live/test_a.py,test_b.py",
         f"{PYTEST} -xq -k 'test_a.py or test_b.py'",
+    ),
+    "files that only pytest can choose": (
+        settings("addopts = --ignore-glob=*_db.py"),
+        "t/test_db.py",
+        f"{PYTEST} -xq -k test_db.py",
+    ),
+    "a folder that pytest may not enter": (
+        settings("norecursedirs = old*"),
+        "t/older/test_a.py",
+        f"{PYTEST} -xq -k test_a.py",
+    ),
+    "RSpec with a pattern": (
+        {".rspec": "--exclude-pattern spec/live/*"},
+        "spec/live/a_spec.rb",
+        "rspec --fail-fast",
     ),
     "pytest's doctests": (
         settings("addopts = --doctest-modules", "python_files = check_*.py"),
@@ -200,6 +214,7 @@ TOX = {"tox.ini": "[testenv]\ncommands = pytest {posargs}"}
 WHOLE = {
     "other packages' scripts": (package("pnpm -r exec jest"), "lib/a.test.js", "npm test"),
     "a runner that forge cannot narrow": (package("ava"), "a.test.js", "npm test"),
+    "a coverage floor": (package("c8 --100 mocha"), "test/a.js", "npm test"),
     "a pipe": (package("jest | tap-spec"), "a.test.js", "npm test"),
     "a step after the runner": (package("jest && docker compose down"), "a.test.js", "npm test"),
     "two runners": (package("mocha && jest"), "a.test.js", "npm test"),
@@ -235,20 +250,12 @@ def test_a_script_whose_program_is_not_installed_is_passed_over(plan):
 @pytest.mark.parametrize(
     ("command", "files", "test", "line"),
     [
+        ("pytest -m fast t", {}, "t/test_a.py", f"{PYTEST} -m fast -xq t/test_a.py"),
+        ("coverage run -m pytest", {}, "test_a.py", "coverage run -m pytest"),
+        ("cargo test --workspace", {"Cargo.toml": CRATE}, "tests/a.rs", "cargo test --workspace"),
+        ("python -m unittest -s t", {}, "t/test_a.py", "python -m unittest -s t --failfast"),
         (
-            "coverage run --branch -m pytest -m fast t",
-            {},
-            "t/test_a.py",
-            f"{PYTEST} -m fast -xq t/test_a.py",
-        ),
-        (
-            "python -m unittest discover -v -s checks -p *_check.py",
-            {},
-            "checks/a_check.py",
-            "PYTHONPATH=checks python -m unittest -v --failfast a_check",
-        ),
-        (
-            "./manage.py test shop -v 2 --settings site.test",
+            "./manage.py test -v 2 --settings site.test",
             DJANGO,
             "shop/tests.py#Fee",
             "python ./manage.py test -v 2 --settings site.test --failfast shop.tests.Fee",

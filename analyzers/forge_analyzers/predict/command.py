@@ -10,8 +10,7 @@ from forge_analyzers.base.steps import Profile, Step, shell_line
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.predict.records import Prediction
 from forge_analyzers.predict.suites import Suite, Suites
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest
-from forge_analyzers.runners.tools.tool import Command
+from forge_analyzers.runners.tools.command import Command, WantedTest
 
 MAX_CHARACTERS = 24_000  # of one command
 MAX_WINDOWS_CHARACTERS = 6_000  # cmd.exe takes 8,191, and npm's launchers add paths and escapes
@@ -63,34 +62,36 @@ def plan_for(
 
     The doctests of the `edited` files are run too. Only with `ask` is any program started.
     """
-    project = ProjectFiles(root)
     paths = [*dict.fromkeys(test.path for test in predictions)]
-    suites = Suites(project, profiles or {})
-    groups, unrunnable = _by_suite(project, suites, paths)
+    suites = Suites(root, profiles or {})
+    groups = _by_suite(suites, paths)
     steps: list[Step] = []
     reached: set[str] = set()
     run_whole = []
     for suite, files in groups:
-        folder = suite.own.folder
-        if edited and _is_a_sample(folder) and not any(path.startswith(folder) for path in edited):
+        folder = suite.command.folder
+        # A project inside the project, which its command does not run and few have installed.
+        is_a_sample = not _SAMPLE_FOLDERS.isdisjoint(folder.split("/"))
+        if edited and is_a_sample and not any(path.startswith(folder) for path in edited):
             continue
-        listed = _listed(project, suite, files, ask) if ask else files
+        listed = _listed(suite, files, ask) if ask else files
         tests = [(t.path.removeprefix(folder), t.name) for t in predictions if t.path in listed]
-        if not (tests or suite.needs_script or (suite.profile and suite.profile.setup)):
-            continue
         # A build may compile the tests into files of other names. With none listed, all are run.
-        reached |= listed or files
-        found = _complete(project, suite, _narrowed(project, suite, tests, staged))
-        if suite.script and [*found[-1].argv] == [*suite.script.call]:
-            run_whole.append(shell_line([Step(suite.script.call, found[-1].folder)]))
-        steps += found
-    for path in dict.fromkeys(edited):
-        steps += _doctests_of(project, suites, path)
+        if tests or suite.script.prepares or (suite.profile and suite.profile.setup):
+            reached |= listed or files
+            steps += suite.as_the_project_runs(_narrowed(suite, tests, staged))
+            if [*steps[-1].argv] == [*suite.script.call]:
+                run_whole.append(shell_line([Step(suite.script.call, steps[-1].folder)]))
+    for path in edited:  # a source file's doctests may be all the tests that it has
+        if own := suites.suite_of(path):
+            doctests = own.command.doctests([path.removeprefix(own.command.folder)])
+            steps += own.as_the_project_runs(doctests) if doctests else []
+    unrunnable = [path for path in paths if path not in reached and not suites.suite_of(path)]
     return TestSteps(
         _each_once(steps),
         unrunnable,
         [path for path in paths if path not in reached and path not in unrunnable],
-        {s.runner.unknown_test_exit for s, _ in groups if s.runner and s.runner.unknown_test_exit},
+        {code for suite, _ in groups if (code := suite.command.unknown_test_exit)},
         next((suite.profile for suite, _ in groups if suite.profile), None),
         [*dict.fromkeys(run_whole)],
     )
@@ -105,86 +106,42 @@ def whole_suite_steps(root: str, profiles: Mapping[str, Profile] | None = None) 
     from forge_analyzers.git.files import worktree_paths
     from forge_analyzers.git.repo import open_repo
 
-    project = ProjectFiles(root)
-    paths = [
-        path
-        for path in worktree_paths(open_repo(root))
-        if family_of(path) == "python"
-        and is_test_file(path, True)
-        and project.says(path, "def test")
-    ]
+    suites = Suites(root, profiles or {})
+    files = (path for path in worktree_paths(open_repo(root)) if family_of(path) == "python")
+    paths = [p for p in files if is_test_file(p, True) and suites.project.says(p, "def test")]
     steps = []
-    for suite, _ in _by_suite(project, Suites(project, profiles or {}), paths)[0]:
-        whole = suite.runner and suite.runner.whole_suite
-        step = whole(project, suite.own) if whole else suite.own.step(*suite.own.start)
-        steps += _complete(project, suite, [step])
+    for suite, _ in _by_suite(suites, paths):
+        steps += suite.as_the_project_runs([suite.command.whole_suite()])
     return _each_once(steps)
 
 
-def _by_suite(
-    project: ProjectFiles, suites: Suites, paths: Sequence[str]
-) -> tuple[list[tuple[Suite, set[str]]], list[str]]:
-    """Each suite with the files that it runs, and the files of no known runner."""
-    groups: dict[object, tuple[Suite, set[str]]] = {}
-    unrunnable = []
+def _by_suite(suites: Suites, paths: Sequence[str]) -> list[tuple[Suite, set[str]]]:
+    """Each suite with the files that it runs."""
+    groups: dict[Command, tuple[Suite, set[str]]] = {}
     for path in paths:
-        suite = suites.suite_of(path)
-        if suite is None:
-            unrunnable.append(path)
-        elif suite.includes(project, path):
-            groups.setdefault((suite.runner, suite.own), (suite, set()))[1].add(path)
-    return [*groups.values()], unrunnable
+        if (suite := suites.suite_of(path)) and suite.includes(path):
+            groups.setdefault(suite.command, (suite, set()))[1].add(path)
+    return [*groups.values()]
 
 
-def _is_a_sample(folder: str) -> bool:
-    """A project inside the project, which its command does not run and few have installed."""
-    return not _SAMPLE_FOLDERS.isdisjoint(folder.split("/"))
-
-
-def _listed(project: ProjectFiles, suite: Suite, files: set[str], ask: Ask) -> set[str]:
+def _listed(suite: Suite, files: set[str], ask: Ask) -> set[str]:
     """The files that the runner itself lists. All of them, unless its answer is plain."""
-    if not (suite.runner and suite.runner.listing):
-        return files
-    output = ask(suite.in_environment(project, suite.runner.listing(suite.own)))
-    if output is None:
+    root, listing = suite.command.project.root, suite.command.listing()
+    if listing is None or (output := ask(suite.in_environment(listing))) is None:
         return files
     names = (re.sub(r"^\[.*?\] ", "", line) for line in output.splitlines() if line)
-    listed = {os.path.realpath(os.path.join(project.root, suite.own.folder, n)) for n in names}
+    listed = {os.path.realpath(os.path.join(root, suite.command.folder, name)) for name in names}
     if not all(map(os.path.isfile, listed)):
         return files
-    return {path for path in files if os.path.realpath(os.path.join(project.root, path)) in listed}
+    return {path for path in files if os.path.realpath(os.path.join(root, path)) in listed}
 
 
-def _narrowed(
-    project: ProjectFiles, suite: Suite, tests: list[WantedTest], staged: bool
-) -> list[Step]:
-    runner, own = suite.runner, suite.own
-    if runner is None:
-        return [own.step(*own.start)]
+def _narrowed(suite: Suite, tests: list[WantedTest], staged: bool) -> list[Step]:
     # A script that builds first would do so again for each stage.
-    batches = _stages(runner, tests) if tests and staged and not suite.needs_script else [tests]
-    steps = [step for batch in batches for step in _within_limit(project, runner, own, batch)]
-    if staged and runner.doctests:
-        steps += runner.doctests(project, own, tests)
-    return steps
-
-
-def _doctests_of(project: ProjectFiles, suites: Suites, path: str) -> list[Step]:
-    """A source file's doctests may be all the tests that it has."""
-    suite = suites.suite_of(path)
-    if not (suite and suite.runner and suite.runner.doctests):
-        return []
-    steps = suite.runner.doctests(project, suite.own, [(path.removeprefix(suite.own.folder), None)])
-    return _complete(project, suite, steps) if steps else []
-
-
-def _complete(project: ProjectFiles, suite: Suite, steps: list[Step]) -> list[Step]:
-    """The profile's set-up, and then the steps as the project would start them."""
-    setup = [Step(argv, prepares=True) for argv in (suite.profile.setup if suite.profile else ())]
-    return [
-        *(suite.in_environment(project, step) for step in setup),
-        *(suite.as_the_project_runs(project, step) for step in steps),
-    ]
+    in_stages = tests and staged and not suite.script.prepares
+    batches = _stages(suite.command, tests) if in_stages else [tests]
+    steps = [step for batch in batches for step in _within_limit(suite.command, batch)]
+    return steps + (suite.command.doctests([*dict(tests)]) if staged else [])
 
 
 def _each_once(steps: Iterable[Step]) -> list[Step]:
@@ -209,20 +166,18 @@ def _stages(runner: Command, tests: list[WantedTest]) -> list[list[WantedTest]]:
     return [*batches.values()]
 
 
-def _within_limit(
-    project: ProjectFiles, runner: Command, own: OwnCommand, tests: list[WantedTest]
-) -> list[Step]:
+def _within_limit(runner: Command, tests: list[WantedTest]) -> list[Step]:
     """A command that is too long becomes the first few tests, then files or the whole suite."""
 
     def fitting(some: Sequence[WantedTest]) -> list[Step]:
-        steps = runner.steps(project, own, some)
-        return steps if all(_fits(step) for step in steps) else []
+        steps = runner.steps(some)
+        return steps if all(map(_fits, steps)) else []
 
     if steps := fitting(tests):
         return steps
     first = fitting(tests[:_FIRST_TESTS])
-    files: list[WantedTest] = [(path, None) for path in dict(tests[_FIRST_TESTS if first else 0 :])]
-    return first + (fitting(files) or runner.steps(project, own, []))
+    rest = dict(tests[_FIRST_TESTS if first else 0 :])
+    return first + (fitting([(path, None) for path in rest]) or runner.steps([]))
 
 
 def _fits(step: Step) -> bool:

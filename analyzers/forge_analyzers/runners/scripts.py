@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from forge_analyzers.base.names import Names, folders_above
 from forge_analyzers.runners.shell import split_posix
-from forge_analyzers.runners.tools import SPELLINGS
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, on_path
+from forge_analyzers.runners.tools import SPELLINGS, command_of
+from forge_analyzers.runners.tools.command import Command
+from forge_analyzers.runners.tools.project import ProjectFiles, on_path
 
 _SCRIPT_NAMES = ("test", "tests", "test:unit", "test:run", "test:ci", "unit")
 _PLACEHOLDER = r"(?:echo [^&;]*)?(?:&& )?(?:exit \d)?"  # as `npm init` writes it
@@ -47,9 +48,10 @@ _PYTHON_TASKS = (
 )
 # Programs that start the rest of their line, so that more arguments reach the runner.
 _HAND_ON = Names(
-    "node tsx npx bunx npm pnpm yarn nyc c8 dotenv env-cmd python* py coverage uv poetry pdm pipenv"
+    "node tsx npx bunx npm pnpm yarn dotenv env-cmd python* py uv poetry pdm pipenv"
     " hatch pixi conda bundle ruby php docker docker-compose podman xvfb-run time timeout nice"
 )
+_MEASURE = Names("nyc c8 coverage")  # only the whole suite reaches their floor
 _WORKSPACE_MANAGERS = ("npm", "pnpm", "yarn", "uv", "poetry", "pdm")
 _IN_OTHER_PACKAGES = Names(
     "-r --recursive -F --filter* -w --workspace* workspace* -C --dir* --cwd* --package"
@@ -60,15 +62,7 @@ class Script(NamedTuple):
     call: Sequence[str]  # how a person runs it, such as `npm test`
     text: str = ""  # its shell line; empty for a script that forge does not read
     with_arguments: Sequence[str] = ()  # the call that hands arguments to its last command
-    has_pre_script: bool = False
-
-
-class RunnerStart(NamedTuple):
-    """The command with which a script starts a runner."""
-
-    runner: str
-    own: OwnCommand
-    stands_alone: bool  # it does the same without the script around it
+    prepares: bool = False  # it builds or sets something, so its last command cannot stand alone
 
 
 def test_scripts(project: ProjectFiles, folder: str, family: str) -> Iterator[Script]:
@@ -105,17 +99,18 @@ def manifest_script(project: ProjectFiles, folder: str, call: Sequence[str]) -> 
     text = " && ".join(map(str, written)) if isinstance(written, list) else str(written)
     if re.fullmatch(_PLACEHOLDER, text):
         return None
+    prepares = f"pre{name}" in scripts or "&&" in text or "$" in text
     if program == "composer":  # which would give arguments to each of a script's commands
-        return Script(call, text.replace("@php ", "php "))
+        return Script(call, "" if prepares else text.replace("@php ", "php "))
     # `pnpm test` would take the arguments for options of its own.
     with_arguments = [*call, "--"] if program == "npm" else [program, "run", name]
-    return Script(call, text, with_arguments, f"pre{name}" in scripts)
+    return Script(call, text, with_arguments, prepares)
 
 
-def runner_at_end(script: Script, folder: str, family: str) -> RunnerStart | None:
-    """None unless the script is a plain `a && b` whose last command alone starts a runner."""
-    commands = [command for command in split_posix(script.text) if command.words]
-    if not commands or re.search(r"[#<>()`\n]", script.text):
+def runner_at_end(project: ProjectFiles, folder: str, family: str, line: str) -> Command | None:
+    """None unless the line is a plain `a && b` whose last command alone starts a runner."""
+    commands = [command for command in split_posix(line) if command.words]
+    if not commands or re.search(r"[#<>()`\n]", line):
         return None
     *earlier, last = commands
     for command in earlier:
@@ -127,24 +122,23 @@ def runner_at_end(script: Script, folder: str, family: str) -> RunnerStart | Non
         name, is_assignment, value = words.pop(0).partition("=")
         if is_assignment:
             env[name] = value
-    start = runner_in(words, folder, family)
-    if not start or last.joint or "$" in "".join(words):
+    if last.joint or "$" in "".join(words):
         return None
-    stands_alone = not (earlier or script.has_pre_script or "$" in script.text)
-    return RunnerStart(start.runner, start.own._replace(env=tuple(env.items())), stands_alone)
-
-
-def runner_in(argv: Sequence[str], folder: str, family: str) -> RunnerStart | None:
-    """The runner that one command starts, if more arguments would reach it."""
-    for runner, first, end in _runners_named(argv, family):
-        before, program = argv[:first], _program(argv[0])
-        goes_elsewhere = program in _WORKSPACE_MANAGERS and _IN_OTHER_PACKAGES.has_any(before)
-        # `node run.js jest` gives the name to a script, which may do anything with it.
-        has_script = len(before) == 2 and re.search(r"\.(?:[cm]?js|py)$", before[1])
-        if not before or (program in _HAND_ON and not (goes_elsewhere or has_script)):
-            own = OwnCommand(folder, tuple(argv[:end]), tuple(argv[end:]))
-            return RunnerStart(runner, own, stands_alone=True)
+    for runner, first, end in _runners_named(words, family):
+        if _hands_on(words[:first]):
+            return command_of(runner)(project, folder, words[:end], words[end:], env)
     return None
+
+
+def _hands_on(before: list[str]) -> bool:
+    """Whether more arguments would reach the runner that follows these words."""
+    if not before:
+        return True
+    program = _program(before[0])
+    goes_elsewhere = program in _WORKSPACE_MANAGERS and _IN_OTHER_PACKAGES.has_any(before)
+    # `node run.js jest` gives the name to a script, which may do anything with it.
+    has_script = len(before) == 2 and re.search(r"\.(?:[cm]?js|py)$", before[1])
+    return program in _HAND_ON and not (goes_elsewhere or has_script or _MEASURE.has_any(before))
 
 
 def mentions_runner(text: str, family: str) -> bool:

@@ -7,18 +7,10 @@ it here. Importing a tool must stay cheap, so its patterns are `LazyPattern`s.
 from functools import cache
 from importlib import import_module
 
-from forge_analyzers.runners.tools.project import ProjectFiles, without_tool_environments
-from forge_analyzers.runners.tools.tool import Command, Tool
-
-__all__ = [
-    "SPELLINGS",
-    "Tool",
-    "all_tools",
-    "command_of",
-    "tool_named",
-    "usual_runner",
-    "without_tool_environments",
-]
+from forge_analyzers.base.steps import Step
+from forge_analyzers.runners.tools.command import Command
+from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.tool import Tool
 
 # Each tool's module. Where several tools recognise one log, the earliest names the run.
 _MODULES = {
@@ -91,10 +83,15 @@ def tool_named(name: str | None) -> Tool:
     return tool._replace(name=name)
 
 
-def command_of(runner: str) -> Command:
-    command = tool_named(runner).command
-    assert command, f"forge cannot start {runner}"
-    return command
+def command_of(runner: str) -> type[Command]:
+    return tool_named(runner).command or Command
+
+
+def in_environment(project: ProjectFiles, family: str, step: Step) -> Step:
+    """The same step, with the programs of the project's own environment."""
+    module = family in _FAMILY_MODULES and import_module(f"{__name__}.{_FAMILY_MODULES[family]}")
+    place = getattr(module, "in_environment", None)
+    return place(project, step) if place else step
 
 
 def usual_runner(project: ProjectFiles, family: str, path: str) -> tuple[str, str] | None:

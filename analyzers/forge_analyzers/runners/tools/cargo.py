@@ -17,9 +17,9 @@ from forge_analyzers.runners.logs.reader import (
     parse_frame,
 )
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
-from forge_analyzers.runners.tools.options import Options
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, names_of
-from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
+from forge_analyzers.runners.tools.command import Command, WantedTest, names_of
+from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _OUTCOMES: dict[str, TestOutcome] = {
     **dict.fromkeys(("ok", "PASS", "LEAK"), "passed"),
@@ -151,12 +151,6 @@ class Cargo(LogReader):
                 self.begin(problem)
 
 
-_OPTIONS = Options(
-    valued="-p --package --exclude -F --features --test --bin --example --target --profile -j"
-    " --jobs --manifest-path",
-    switches="--workspace --all --all-* --no-* --lib --bins --tests --doc --release --locked",
-)
-_TARGETS = "--lib --bin --bins --test --tests --example --examples --all-targets --doc"
 _NO_TESTS = NoTests(4, b"no tests to run")  # nextest's
 
 
@@ -164,71 +158,54 @@ def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
     return next((("cargo", folder) for folder in project.holding(path, "Cargo.toml")), None)
 
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    crate, options = _crate(project, own, path), _own_options(own)
-    name = _package(project, crate)
-    if packages := _OPTIONS.values(options, "-p --package"):
-        return name in packages
-    whole = _OPTIONS.has(options, "--workspace --all") or not _package(project, own.folder)
-    return crate == own.folder or (whole and name not in _OPTIONS.values(options, "--exclude"))
+class CargoCommand(Command):
+    """A command with arguments of its own has chosen its crates, targets and features."""
 
+    def includes(self, path: str) -> bool:
+        is_workspace = not self._package(self.folder)
+        return bool(self.arguments) or is_workspace or self._crate(path) == self.folder
 
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """One step for each set of features, as a feature can also take a test away."""
-    groups: dict[tuple[str, ...], list[WantedTest]] = {}
-    for test in tests:
-        groups.setdefault(_missing_features(project, own, *test), []).append(test)
-    return [_step(project, own, *group) for group in (groups or {(): []}).items()]
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        """One step for each set of features, as a feature can also take a test away."""
+        if self.arguments:
+            return [self.whole_suite()]
+        groups: dict[str, list[WantedTest]] = {}
+        for test in tests:
+            groups.setdefault(self._missing_features(*test), []).append(test)
+        return [self._step(*group) for group in (groups or {"": []}).items()]
 
+    def doctests(self, paths: Sequence[str]) -> list[Step]:
+        if self.arguments or "nextest" in self.start:
+            return []
+        wanted = any(_has_doctests(self.project, crate) for crate in set(map(self._crate, paths)))
+        return [self.step(*(self.start or ("cargo", "test")), "--doc")] if wanted else []
 
-def _doctests(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """A step for the doctests, which a filter or a target would leave out."""
-    options = _own_options(own)
-    if "nextest" in own.start or _OPTIONS.has(options, _TARGETS):
-        return []
-    crates = {_crate(project, own, path) for path in dict(tests)}
-    if not any(_has_doctests(project, crate) for crate in crates):
-        return []
-    return [own.step(*(own.start or ("cargo", "test")), *options, "--doc")]
+    def _step(self, features: str, tests: Sequence[WantedTest]) -> Step:
+        words = [*(self.start or ("cargo", "test"))]
+        files = [re.fullmatch(r"tests/([\w-]+)\.rs", path) for path in dict(tests)]
+        # Without a manifest that says otherwise, each file in tests/ is a target of its own name.
+        if all(files) and not self.says("Cargo.toml", "[[test]]", "autotests"):
+            words += [f"--test={file[1]}" for file in files if file]
+        words += [f"--features={features}"] if features else []
+        words += ["--", *names] if (names := names_of(tests)) else []
+        return self.step(*words, no_tests=_NO_TESTS)
 
+    def _missing_features(self, path: str, name: str | None) -> str:
+        crate = self._crate(path)
+        if not self.project.says(crate + "Cargo.toml", "features", "optional"):
+            return ""
+        declared, enabled = self.project.table(crate + "Cargo.toml", "features"), ["default"]
+        for feature in enabled:  # which grows by what each one turns on
+            enabled += [more for more in declared.get(feature, ()) if more not in enabled]
+        needed = _needed_features(self.project, crate, (self.folder + path)[len(crate) :], name)
+        owner = "" if crate == self.folder else f"{self._package(crate)}/"
+        return ",".join(sorted({owner + feature for feature in needed if feature not in enabled}))
 
-def _step(
-    project: ProjectFiles, own: OwnCommand, features: Sequence[str], tests: Sequence[WantedTest]
-) -> Step:
-    options = _own_options(own)
-    for_harness = own.arguments[len(options) + 1 :]
-    files = [re.fullmatch(r"tests/([\w-]+)\.rs", path) for path in dict(tests)]
-    # Without a manifest that says otherwise, each file in tests/ is a target of its own name.
-    by_name = all(files) and not project.says(own.folder + "Cargo.toml", "[[test]]", "autotests")
-    if by_name and not _OPTIONS.has(options, _TARGETS):
-        options += [f"--test={file[1]}" for file in files if file]
-    options += [f"--features={','.join(features)}"] if features else []
-    rest = [*for_harness, *([] if _OPTIONS.targets(options) else names_of(tests))]
-    words = [*(own.start or ("cargo", "test")), *options, *(["--", *rest] if rest else [])]
-    return own.step(*words, no_tests=_NO_TESTS)
+    def _crate(self, path: str) -> str:
+        return next(self.project.holding(self.folder + path, "Cargo.toml"), "")
 
-
-def _own_options(own: OwnCommand) -> list[str]:
-    """The options for cargo itself. What follows `--` is for the test harness."""
-    return [*own.arguments[: (*own.arguments, "--").index("--")]]
-
-
-def _missing_features(
-    project: ProjectFiles, own: OwnCommand, path: str, name: str | None
-) -> tuple[str, ...]:
-    crate, options = _crate(project, own, path), _own_options(own)
-    declared = project.table(crate + "Cargo.toml", "features")
-    if "--all-features" in options or not project.says(
-        crate + "Cargo.toml", "features", "optional"
-    ):
-        return ()
-    needed = _needed_features(project, crate, (own.folder + path).removeprefix(crate), name)
-    enabled = " ".join(_OPTIONS.values(options, "-F --features")).replace(",", " ").split()
-    enabled += [] if "--no-default-features" in options else ["default"]
-    for feature in enabled:  # which grows by what each one turns on
-        enabled += [more for more in declared.get(feature, ()) if more not in enabled]
-    owner = "" if crate == own.folder else f"{_package(project, crate)}/"
-    return tuple(sorted({owner + feature for feature in needed if feature not in enabled}))
+    def _package(self, crate: str) -> str:
+        return str(self.project.table(crate + "Cargo.toml", "package").get("name", ""))
 
 
 def _needed_features(project: ProjectFiles, crate: str, path: str, name: str | None) -> list[str]:
@@ -260,21 +237,9 @@ def _has_doctests(project: ProjectFiles, crate: str) -> bool:
     root = os.path.join(project.root, crate, library.get("path", "src/lib.rs"))
     if not os.path.isfile(root):
         return False
-    for folder, _, names in os.walk(os.path.dirname(root)):
-        texts = (start_of_file(os.path.join(folder, n)) for n in names if n.endswith(".rs"))
-        if any(
-            mark in text for text in texts for mark in ("```", "doc = include_str!", "///     ")
-        ):
-            return True
-    return False
-
-
-def _crate(project: ProjectFiles, own: OwnCommand, path: str) -> str:
-    return next(project.holding(own.folder + path, "Cargo.toml"), "")
-
-
-def _package(project: ProjectFiles, crate: str) -> str:
-    return str(project.table(crate + "Cargo.toml", "package").get("name", ""))
+    files = (os.path.join(f, n) for f, _, names in os.walk(os.path.dirname(root)) for n in names)
+    texts = (start_of_file(file) for file in files if file.endswith(".rs"))
+    return any(re.search("```|doc = include_str!|///     ", text) for text in texts)
 
 
 CARGO = Tool(
@@ -293,5 +258,5 @@ CARGO = Tool(
         fail_fast=("--fail-fast",),
         keeps_going=("--no-fail-fast",),
     ),
-    command=Command(_steps, includes=_includes, doctests=_doctests),
+    command=CargoCommand,
 )

@@ -11,9 +11,15 @@ from forge_analyzers.base.steps import Step
 from forge_analyzers.code.languages.go import is_built
 from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, counts, parse_frame
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
-from forge_analyzers.runners.tools.options import Options, split_words
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, names_of
-from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
+from forge_analyzers.runners.tools.command import (
+    Command,
+    Options,
+    WantedTest,
+    names_of,
+    split_words,
+)
+from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _OUTCOMES: dict[str, TestOutcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 _RESULT = LazyPattern(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
@@ -137,47 +143,50 @@ def _output(event: str) -> str:
         return ""
 
 
-_OPTIONS = Options(
-    valued="-tags --tags -run -skip -timeout -count -p -parallel -cpu -ldflags -gcflags -mod -vet"
-    " -coverprofile -covermode -coverpkg -bench -shuffle -exec",
-    switches="-v -race -short -cover -failfast -json -trimpath -benchmem",
-)
-_SYSTEMS = {"win32": "windows", "cygwin": "windows"}
+_SYSTEM = "windows" if os.name == "nt" else sys.platform.rstrip("0123456789")
 _PROCESSORS = {"x86_64": "amd64", "aarch64": "arm64", "i686": "386"}
 
 
 def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str]:
-    return "go", _module_of(project, path)
+    return "go", next(project.holding(path, "go.mod"), "")
 
 
-def _module_of(project: ProjectFiles, path: str) -> str:
-    return next(project.holding(path, "go.mod"), "")
+class GoCommand(Command):
+    valued = "-tags --tags -run -skip -coverprofile -covermode -coverpkg -bench -exec"
+    switches = "-v -race -short -cover -failfast -json -trimpath -benchmem"
 
+    def includes(self, path: str) -> bool:
+        in_another_module = usual_runner(self.project, self.folder + path)[1] > self.folder
+        if in_another_module or re.search(r"(?:^|/)(?:[_.]|(?:testdata|vendor)/)", path):
+            return False
+        patterns = self.given.targets or ["." if self.start else "./..."]
+        is_named = any(_names_package(pattern, folder_of(path)) for pattern in patterns)
+        return is_named and is_built(path, self.project.text(self.folder + path), self._tags())
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    file, package = own.folder + path, folder_of(path)
-    if len(_module_of(project, file)) > len(own.folder):  # another module
-        return False
-    if re.search(r"(?:^|/)(?:[_.]|(?:testdata|vendor)/)", path):
-        return False
-    patterns = _OPTIONS.targets(own.arguments) or ["." if own.start else "./..."]
-    if not any(_names_package(pattern, package) for pattern in patterns):
-        return False
-    return is_built(path, project.text(file), _tags(own))
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        packages = [*dict.fromkeys(f"./{folder_of(path)}".rstrip("/") for path, _ in tests)]
+        options = self.given.without("-cover* -failfast")
+        names = dict.fromkeys(name.partition("/")[0] for name in names_of(tests))
+        # A suite's method is run by a test function of another name.
+        if names and all(name.isidentifier() for name in names) and not self.given.has("-run"):
+            options += ["-run", f"^({'|'.join(names)})$"]
+        # Without -v, a package whose tests all skipped is "ok" like any other.
+        if any(self.says(path, ".Skip") for path in dict(tests)) and not self.given.has("-v -json"):
+            options.append("-v")
+        packages = packages or self.given.targets or ["./..."]
+        return [self.step(*(self.start or ("go", "test")), "-failfast", *options, *packages)]
 
-
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    packages = [*dict.fromkeys(f"./{folder_of(path)}".rstrip("/") for path, _ in tests)]
-    options = _OPTIONS.without(_OPTIONS.options(own.arguments), "-cover* -failfast")
-    names = dict.fromkeys(name.partition("/")[0] for name in names_of(tests))
-    # A suite's method is run by a test function of another name.
-    if names and all(name.isidentifier() for name in names) and not _OPTIONS.has(options, "-run"):
-        options += ["-run", f"^({'|'.join(names)})$"]
-    # Without -v, a package whose tests all skipped is "ok" like any other.
-    skips = any(project.says(own.folder + path, ".Skip") for path in dict(tests))
-    options += ["-v"] if skips and not _OPTIONS.has(options, "-v -json") else []
-    packages = packages or _OPTIONS.targets(own.arguments) or ["./..."]
-    return [own.step(*(own.start or ("go", "test")), "-failfast", *options, *packages)]
+    def _tags(self) -> set[str]:
+        flags = Options(self, [*split_words(self.variable("GOFLAGS")), *self.arguments])
+        tags = {*" ".join(flags.values("-tags --tags")).replace(",", " ").split(), "gc"}
+        system = self.variable("GOOS") or sys.platform.replace("win32", "windows").rstrip(
+            "0123456789"
+        )
+        machine = os.uname().machine if hasattr(os, "uname") else "amd64"
+        tags |= {system, self.variable("GOARCH") or _PROCESSORS.get(machine, machine)}
+        tags |= set() if system == "windows" else {"unix"}
+        tags |= set() if self.variable("CGO_ENABLED") == "0" else {"cgo"}
+        return tags | ({"race"} if flags.has("-race") else set())
 
 
 def _names_package(pattern: str, package: str) -> bool:
@@ -185,17 +194,6 @@ def _names_package(pattern: str, package: str) -> bool:
         return True  # by its import path
     folder = f"{pattern.removesuffix('...').rstrip('/')}/".removeprefix("./")
     return package.startswith(folder) if pattern.endswith("...") else package == folder
-
-
-def _tags(own: OwnCommand) -> set[str]:
-    flags = [*split_words(own.variable("GOFLAGS")), *own.arguments]
-    tags = {*" ".join(_OPTIONS.values(flags, "-tags --tags")).replace(",", " ").split(), "gc"}
-    system = own.variable("GOOS") or _SYSTEMS.get(sys.platform, sys.platform.rstrip("0123456789"))
-    machine = os.uname().machine if hasattr(os, "uname") else "amd64"
-    tags |= {system, own.variable("GOARCH") or _PROCESSORS.get(machine, machine)}
-    tags |= set() if system == "windows" else {"unix"}
-    tags |= set() if own.variable("CGO_ENABLED") == "0" else {"cgo"}
-    return tags | ({"race"} if "-race" in flags else set())
 
 
 GO = Tool(
@@ -219,5 +217,5 @@ GO = Tool(
         switches=("-short", "-race", "-cover", "-json", "-failfast"),
         subfolders="/...",
     ),
-    command=Command(_steps, includes=_includes),
+    command=GoCommand,
 )

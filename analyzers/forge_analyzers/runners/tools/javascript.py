@@ -3,23 +3,17 @@
 import os
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.tools.options import Options, is_under
-from forge_analyzers.runners.tools.project import (
-    OwnCommand,
-    ProjectFiles,
-    WantedTest,
-    names_of,
-    on_path,
-)
+from forge_analyzers.runners.tools.command import Command, WantedTest, files_of, is_under, names_of
+from forge_analyzers.runners.tools.project import ProjectFiles, on_path
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _PROGRAMS = "node_modules/.bin"
 _RUNNERS = ("jest", "vitest", "mocha", "_mocha")
 _BUILD_FOLDERS = {"dist", "build", "out", "lib", "compiled", ".tmp", "dist-test", "test-dist"}
-_COVERAGE_OPTIONS = Options()
 
 
 def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
@@ -58,35 +52,64 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     return step
 
 
-def start_of(own: OwnCommand, *usual: str) -> Sequence[str]:
-    """The words up to the runner's name, with no wrapper's coverage floor."""
-    words = [*(own.start or usual)]
-    at = next((n for n, word in enumerate(words) if word in ("nyc", "c8")), None)
-    if at is None:
-        return words
-    rest = _COVERAGE_OPTIONS.without(words[at + 1 :], "--check-coverage --100")
-    return [*words[: at + 1], "--check-coverage=false", *rest]
+class ScriptCommand(Command):
+    """JavaScript's runners differ only in their words."""
+
+    usual: Sequence[str] = ()  # how it is started where the project has no script
+    dropped = ""  # options that watch, or that suit only the whole suite
+    added: Sequence[str] = ()  # after the project's own options
+    before_files: Sequence[str] = ()
+    title_options = ""  # those that pick tests by their titles
+
+    def targets(self) -> list[str]:
+        return self.given.targets
+
+    def includes(self, path: str) -> bool:
+        """Playwright's and Cypress's specs are named like any other, and need their own runner."""
+        is_cypress = ".cy." in path or "/cypress/" in f"/{self.folder}{path}"
+        if is_cypress or self.says(path, '"@playwright/test"', "'@playwright/test'"):
+            return False
+        # A target may also be a pattern for a part of the path, or hold compiled copies.
+        return self.surely_runs(path) or any(
+            is_under(path, target)
+            or not re.fullmatch(r"[\w./*-]+", target)
+            or re.search(re.escape(target.removeprefix("./")), f"/{path}", re.I)
+            or target.removeprefix("./").partition("/")[0] in _BUILD_FOLDERS
+            for target in self.targets()
+        )
+
+    def surely_runs(self, path: str) -> bool:
+        """If so, the file can take the place of the command's own targets."""
+        return not self.targets() or any(_is_named(path, target) for target in self.targets())
+
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        narrows = bool(tests) and all(map(self.surely_runs, dict(tests)))
+        options = self.given.without(self.dropped, keep_targets=not narrows)
+        files = [*self.before_files, *self.files(tests)] if narrows else []
+        return [self.step(*self.program(), *options, *self.added, *self._by_title(tests), *files)]
+
+    def program(self) -> Sequence[str]:
+        return self.start or self.usual
+
+    def files(self, tests: Sequence[WantedTest]) -> list[str]:
+        return files_of(tests)
+
+    def _by_title(self, tests: Sequence[WantedTest]) -> list[str]:
+        """By a test's own title, as runners differ in how they join it to its suites' titles."""
+        titles = [name.rpartition(" > ")[2] for name in names_of(tests)]
+        is_computed = any(re.search(r"[%$\\]", title) for title in titles)
+        if not (titles and self.title_options) or is_computed or self.given.has(self.title_options):
+            return []
+        escaped = (re.sub(r"[][(){}.*+?^|/]", r"\\\g<0>", title) for title in dict.fromkeys(titles))
+        return [self.title_options.split()[0], f"({'|'.join(escaped)})"]
 
 
-def is_for_a_browser(project: ProjectFiles, path: str) -> bool:
-    """Playwright's and Cypress's specs are named like any other, and need their own runner."""
-    is_cypress = ".cy." in path or "/cypress/" in f"/{path}"
-    return is_cypress or project.says(path, '"@playwright/test"', "'@playwright/test'")
-
-
-def is_built(path: str, targets: Sequence[str]) -> bool:
-    """Whether the command runs compiled copies, whose names forge cannot know."""
-    folders = {target.removeprefix("./").partition("/")[0] for target in targets}
-    return bool(folders & _BUILD_FOLDERS) and not any(is_under(path, t) for t in targets)
-
-
-def title_filter(option: str, tests: Sequence[WantedTest]) -> list[str]:
-    """By a test's own title, as runners differ in how they join it to its suites' titles."""
-    titles = [name.rpartition(" > ")[2] for name in names_of(tests)]
-    if not titles or any(re.search(r"[%$\\]", title) for title in titles):  # filled in at run time
-        return []
-    escaped = (re.sub(r"[][(){}.*+?^|/]", r"\\\g<0>", title) for title in dict.fromkeys(titles))
-    return [option, f"({'|'.join(escaped)})"]
+def _is_named(path: str, target: str) -> bool:
+    glob = target.removeprefix("./")
+    if not re.search(r"[*?{(\[]", glob):
+        return is_under(path, glob)
+    is_as_deep = "**" in glob or glob.count("/") == path.count("/")
+    return is_as_deep and fnmatchcase(path, glob.replace("**/", "*"))
 
 
 NPM = Tool(

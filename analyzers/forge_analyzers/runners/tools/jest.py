@@ -14,16 +14,8 @@ from forge_analyzers.runners.logs.reader import (
     untimed,
 )
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools.javascript import (
-    in_environment,
-    is_built,
-    is_for_a_browser,
-    start_of,
-    title_filter,
-)
-from forge_analyzers.runners.tools.options import Options, is_under
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
-from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
+from forge_analyzers.runners.tools.javascript import ScriptCommand
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _FILE = LazyPattern(r" ?(PASS|FAIL) {1,2}(?:\S++ ++)??(\S+\.[cm]?[jt]sx?)(?: \([^()]*+\))?$")
 _MARKS: dict[str, TestOutcome] = {
@@ -100,54 +92,33 @@ def _left_files_unrun(line: str, found: dict[str, int]) -> bool:
     return bool(ran and int(ran[1]) + found.get("skipped", 0) < found["total"])
 
 
-_OPTIONS = Options(
-    valued="-c -t -w --config --rootDir --env --testEnvironment --maxWorkers --preset --shard"
-    " --testPathPattern --testPathPatterns --testNamePattern --testTimeout",
-    lists="--roots --projects --selectProjects --ignoreProjects --reporters --testMatch"
-    " --testRegex --testPathIgnorePatterns --modulePathIgnorePatterns --setupFiles"
-    " --setupFilesAfterEnv --coverageReporters --collectCoverageFrom --modulePaths",
-    switches="--ci --coverage --verbose --silent --runInBand -i --passWithNoTests --forceExit"
-    " --detectOpenHandles --no-cache --watch --watchAll --colors --runTestsByPath",
-)
-_PATTERNS = "--testPathPattern --testPathPatterns"
-_WHOLE_SUITE_OPTIONS = "--watch --watchAll --coverage --collectCoverage --shard -o --onlyChanged"
-_WATCHING = ("react-scripts test", "craco test", "react-app-rewired test")
+class JestCommand(ScriptCommand):
+    valued = (
+        "-c -t -w --config --rootDir --env --testEnvironment --maxWorkers --preset --shard"
+        " --testPathPattern --testPathPatterns --testNamePattern --testTimeout"
+    )
+    lists = "--roots --*rojects --*eporters --testMatch --testRegex --*Patterns --setup* --*Paths"
+    switches = "--ci --coverage --verbose --silent --runInBand -i --pass* --force* --detect* --no-*"
+    switches += " --watch --watchAll --colors --runTestsByPath"
+    usual = ("jest",)
+    dropped = "--watch --watchAll --coverage --collectCoverage --shard -o --onlyChanged --bail -b"
+    added = ("--bail",)
+    before_files = ("--coverage=false", "--passWithNoTests", "--runTestsByPath")
+    title_options = "-t --testNamePattern"
 
+    def surely_runs(self, path: str) -> bool:
+        return not self.given.has("--testPathPattern*") and super().surely_runs(path)
 
-def _patterns(own: OwnCommand) -> list[str]:
-    return [*_OPTIONS.targets(own.arguments), *_OPTIONS.values(own.arguments, _PATTERNS)]
+    def targets(self) -> list[str]:
+        return [*self.given.targets, *self.given.values("--testPathPattern*")]
 
+    def program(self) -> Sequence[str]:
+        watches = [*self.start[-1:]] == ["test"]  # as `react-scripts test` does
+        return [*super().program(), *(["--watchAll=false"] if watches else [])]
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    patterns = _patterns(own)
-    if is_for_a_browser(project, own.folder + path):
-        return False
-    try:
-        named = any(re.search(p.removeprefix("./"), f"/{path}", re.I) for p in patterns)
-    except re.error:  # a glob for the shell, or JavaScript's own syntax
-        named = any(is_under(path, pattern) for pattern in patterns)
-    return named or not patterns or is_built(path, patterns)
-
-
-def _own_words(own: OwnCommand, arguments: Sequence[str]) -> list[str]:
-    watches = " ".join(own.start).endswith(_WATCHING)
-    once = ["--watchAll=false"] if watches else []
-    return [*start_of(own, "jest"), *_OPTIONS.without(arguments, _WHOLE_SUITE_OPTIONS), *once]
-
-
-def _listing(own: OwnCommand) -> Step:
-    return own.step(*_own_words(own, own.arguments), "--listTests")
-
-
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    if not tests or any(is_built(path, _patterns(own)) for path, _ in tests):
-        return [own.step(*_own_words(own, own.arguments), "--bail")]
-    arguments = _OPTIONS.without(_OPTIONS.options(own.arguments), _PATTERNS)
-    options = [] if _OPTIONS.has(arguments, "--bail -b") else ["--bail"]
-    if not _OPTIONS.has(arguments, "-t --testNamePattern"):
-        options += title_filter("-t", tests)
-    options += ["--coverage=false", "--passWithNoTests", "--runTestsByPath"]
-    return [own.step(*_own_words(own, arguments), *options, *files_of(tests))]
+    def listing(self) -> Step:
+        arguments = self.given.without(self.dropped, keep_targets=True)
+        return self.step(*self.program(), *arguments, "--listTests")
 
 
 JEST = Tool(
@@ -172,5 +143,5 @@ JEST = Tool(
         ),
         reruns=("--onlyFailures",),
     ),
-    command=Command(_steps, includes=_includes, listing=_listing, in_environment=in_environment),
+    command=JestCommand,
 )

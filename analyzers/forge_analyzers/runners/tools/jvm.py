@@ -14,8 +14,9 @@ from forge_analyzers.runners.logs.reader import (
     method_name,
 )
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest
-from forge_analyzers.runners.tools.tool import Arguments, Command, Reports, Tool
+from forge_analyzers.runners.tools.command import Command, WantedTest
+from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.tool import Arguments, Reports, Tool
 
 _LEVEL = LazyPattern(r"\[(?:INFO|ERROR|WARNING|WARN)\] ?")
 _TOTALS = LazyPattern(
@@ -136,11 +137,12 @@ class Maven(LogReader):
             self._end_module(len(self.problems) + len(self._listed))
 
 
-def _maven_steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    names = ",".join(dict.fromkeys((name or stem_of(p)).replace("::", "#") for p, name in tests))
-    only = [f"-Dtest={names}", "-Dsurefire.failIfNoSpecifiedTests=false"] if tests else []
-    program = project.program(own.folder, "mvnw") or "mvn"
-    return [own.step(program, "-B", "test", "-Dsurefire.skipAfterFailureCount=1", *only)]
+class MavenCommand(Command):
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        names = dict.fromkeys((name or stem_of(path)).replace("::", "#") for path, name in tests)
+        only = [f"-Dtest={','.join(names)}", "-Dsurefire.failIfNoSpecifiedTests=false"]
+        start = [self.project.program(self.folder, "mvnw") or "mvn", "-B", "test"]
+        return [self.step(*start, "-Dsurefire.skipAfterFailureCount=1", *(only if tests else ()))]
 
 
 MAVEN = Tool(
@@ -159,7 +161,7 @@ MAVEN = Tool(
         narrowers=("-pl", "--projects", "-Dgroups", "-DexcludedGroups"),
         fail_fast=("-Dsurefire.skipAfterFailureCount",),
     ),
-    command=Command(_maven_steps),
+    command=MavenCommand,
     reports=Reports(written=("target/surefire-reports/TEST-*.xml",)),
 )
 
@@ -246,13 +248,12 @@ def _identity(title: str) -> tuple[str, str]:
     return f"{owner}::{method}", " ".join(inner[at + 1 :])
 
 
-def _gradle_steps(
-    project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]
-) -> list[Step]:
-    names = dict.fromkeys((name or stem_of(path)).replace("::", ".") for path, name in tests)
-    filters = [word for name in names for word in ("--tests", name)]
-    program = project.program(own.folder, "gradlew") or "gradle"
-    return [own.step(program, "test", "--fail-fast", *filters)]
+class GradleCommand(Command):
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        names = dict.fromkeys((name or stem_of(path)).replace("::", ".") for path, name in tests)
+        filters = [word for name in names for word in ("--tests", name)]
+        program = self.project.program(self.folder, "gradlew") or "gradle"
+        return [self.step(program, "test", "--fail-fast", *filters)]
 
 
 GRADLE = Tool(
@@ -263,7 +264,7 @@ GRADLE = Tool(
     reader=Gradle,
     may_pass_uncounted=True,
     arguments=Arguments(filters=("--tests",), fail_fast=("--fail-fast",)),
-    command=Command(_gradle_steps),
+    command=GradleCommand,
     reports=Reports(written=("build/test-results/*/*.xml",)),
 )
 

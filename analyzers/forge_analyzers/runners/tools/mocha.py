@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
-from forge_analyzers.base.names import folders_above
+from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.logs.reader import (
     MAX_NAME,
@@ -16,16 +17,9 @@ from forge_analyzers.runners.logs.reader import (
     untimed,
 )
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools.javascript import (
-    in_environment,
-    is_built,
-    is_for_a_browser,
-    start_of,
-    title_filter,
-)
-from forge_analyzers.runners.tools.options import Options, is_under, matches, split_words
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
-from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
+from forge_analyzers.runners.tools.command import WantedTest, files_of
+from forge_analyzers.runners.tools.javascript import ScriptCommand
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _TOTAL = LazyPattern(r" {2}(\d{1,9}) (passing \(\d\w*+\)|failing)$")
 _RESULT = LazyPattern(r" {2,}+(?:([✔✓√-])|\d++\)) (.++)")
@@ -87,88 +81,59 @@ class Mocha(LogReader):
             self.tests = {key: result for key, result in self.tests.items() if result != "failed"}
 
 
-_OPTIONS = Options(
-    valued="-r --require -R --reporter -t --timeout -s --slow -u --ui -g --grep -f --fgrep --file"
-    " --config --extension --ignore --exclude --spec -j --jobs -n --node-option -O --opts -p"
-    " --reporter-option --reporter-options --loader --import --watch-files --package",
-    switches="--recursive --exit --bail -b --check-leaks --colors -c --parallel --watch -w"
-    " --forbid-* --invert -i --full-trace --no-*",
-)
 _DEFINES_TESTS = r"(?<![\w.])(?:describe|it|suite|test)[(.]"
+_PICKS_TESTS = r"""\b(?:spec|ignore|exclude)["']?:|--(?:spec|ignore|exclude)\b"""
 _SETTINGS = [f".mocharc.{ending}" for ending in ("cjs", "js", "yaml", "yml", "jsonc", "json")]
 
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    if is_for_a_browser(project, own.folder + path):
-        return False
-    ignored = _OPTIONS.values(own.arguments, "--ignore --exclude")
-    ignored += _setting(project, own, "ignore") + _setting(project, own, "exclude")
-    if any(matches(path, glob.removeprefix("./")) for glob in ignored):
-        return False
-    specs = _specs(own) + _setting(project, own, "spec")
-    if not specs and own.start and not _names_specs(project, own):
-        specs = ["test"] if project.has(own.folder + "test") else []
-    recursive = "--recursive" in own.arguments or "recursive" in _settings_text(project, own)
-    found = (is_under(path, spec) and (recursive or _is_at_top(path, spec)) for spec in specs)
-    return not specs or any(found) or is_built(path, specs)
-
-
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    options = _OPTIONS.without(_OPTIONS.options(own.arguments), "--watch -w --spec")
-    options += [] if _OPTIONS.has(options, "--bail -b") else ["--bail"]
-    settings = _settings_text(project, own)
-    if not (_OPTIONS.has(options, "-g --grep -f --fgrep") or "grep" in settings):
-        options += title_filter("--grep", tests)
-    specs = _specs(own)
-    # Mocha adds the files that it is given to those of its settings, so there it runs them all.
-    if tests and not _names_specs(project, own) and not any(is_built(p, specs) for p, _ in tests):
-        specs = [*dict.fromkeys([*_set_up_files(project, own, tests), *files_of(tests)])]
-    return [own.step(*start_of(own, "mocha"), *options, *specs)]
-
-
-def _specs(own: OwnCommand) -> list[str]:
-    return [*_OPTIONS.targets(own.arguments), *_OPTIONS.values(own.arguments, "--spec")]
-
-
-def _set_up_files(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[str]:
-    """The files that the project loads with the tests, for their root hooks and globals."""
-    if not own.start:
-        return []
-    named = [spec for spec in _specs(own) if re.fullmatch(r"[\w./-]+\.[cm]?[jt]s", spec)]
-    endings = tuple({os.path.splitext(path)[1] for path in dict(tests)})
-    folders = sorted({folder for path in dict(tests) for folder in folders_above(path)[:-1]})
-    near = [folder + name for folder in folders for name in project.names_in(own.folder + folder)]
-    loaded = [file for file in near if file.endswith(endings) and _includes(project, own, file)]
-    return [
-        file
-        for file in (*named, *loaded)
-        if not re.search(_DEFINES_TESTS, project.text(own.folder + file))
-    ]
-
-
-def _is_at_top(path: str, spec: str) -> bool:
-    spec = spec.removeprefix("./").rstrip("/")
-    return matches(path, spec) or matches(path, f"{spec}/*") or (spec == "." and "/" not in path)
-
-
-def _names_specs(project: ProjectFiles, own: OwnCommand) -> bool:
-    return bool(re.search(r"\bspec['\"]?\s*:", _settings_text(project, own)))
-
-
-def _settings_text(project: ProjectFiles, own: OwnCommand) -> str:
-    files = [*_OPTIONS.values(own.arguments, "--config"), *_SETTINGS]
-    text = next(filter(None, (project.text(own.folder + file) for file in files)), "")
-    return f"{text}\n{project.table(own.folder + 'package.json', 'mocha')}"
-
-
-def _setting(project: ProjectFiles, own: OwnCommand, key: str) -> list[str]:
-    """A text or a list of texts, as JSON, YAML and a plain script all write them."""
-    value = r"\[[^\]]*\]|(?:\s*\n\s*- .*)+|'[^']*'|\"[^\"]*\"|[\w./*-]*/[^\s,]*"
-    found = re.search(rf"\b{key}['\"]?\s*: *({value})", _settings_text(project, own))
-    words = split_words(
-        re.sub(r"(?m)^\[|\]$|,\s|,(?=['\"])|^[ \t]*+- ", " ", found[1] if found else "")
+class MochaCommand(ScriptCommand):
+    valued = (
+        "-r --require -R --reporter* -t --timeout -s --slow -u --ui -g --grep -f --fgrep --file -p"
+        " --config --extension --ignore --exclude --spec -j --jobs -n --node-option -O --opts"
     )
-    return [word for word in words if word.strip(",")]
+    switches = "--recursive --exit --bail -b --check-leaks --colors -c --parallel --watch -w --no-*"
+    usual = ("mocha",)
+    dropped = "--watch -w --bail -b"
+    added = ("--bail",)
+    title_options = "--grep -g -f --fgrep"
+
+    @cached_property
+    def _settings(self) -> str:
+        files = [*self.given.values("--config"), *_SETTINGS]
+        texts = [self.project.text(self.folder + file) for file in files]
+        in_manifest = self.project.table(self.folder + "package.json", "mocha")
+        return " ".join([*texts, str(in_manifest), *self.arguments])
+
+    def targets(self) -> list[str]:
+        is_usual = self.start and self.project.has(self.folder + "test")
+        return self.given.targets or (["test"] if is_usual else [])
+
+    def includes(self, path: str) -> bool:
+        if re.search(_PICKS_TESTS, self._settings):
+            return True
+        folders = [f"{target.removeprefix('./').rstrip('/')}/" for target in self.targets()]
+        is_below = folder_of(path) not in folders and path.startswith(tuple(folders))
+        return super().includes(path) and (not is_below or "recursive" in self._settings)
+
+    def surely_runs(self, path: str) -> bool:
+        """Mocha adds the files that it is given to those of its settings."""
+        return not re.search(_PICKS_TESTS, self._settings) and super().surely_runs(path)
+
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        """A filter by title would replace the one in the settings."""
+        return super().steps([(p, None) for p, _ in tests] if "grep" in self._settings else tests)
+
+    def files(self, tests: Sequence[WantedTest]) -> list[str]:
+        """With those that the project loads beside them, for their root hooks and globals."""
+        folders = sorted({folder for path in dict(tests) for folder in folders_above(path)[:-1]})
+        near = [f + name for f in folders for name in self.project.names_in(self.folder + f)]
+        endings = tuple({os.path.splitext(path)[1] for path in dict(tests)})
+        loaded = [file for file in near if file.endswith(endings) and self.includes(file)]
+        named = [file for file in self.targets() if re.fullmatch(r"[\w./-]+\.[cm]?[jt]s", file)]
+        named += filter(self.surely_runs, loaded)
+        texts = {file: self.project.text(self.folder + file) for file in named}
+        set_up = [file for file, text in texts.items() if not re.search(_DEFINES_TESTS, text)]
+        return [*dict.fromkeys([*(set_up if self.start else ()), *files_of(tests)])]
 
 
 MOCHA = Tool(
@@ -191,5 +156,5 @@ MOCHA = Tool(
         variables=("MOCHA_OPTIONS",),
         narrowers=("-i", "--invert"),
     ),
-    command=Command(_steps, includes=_includes, in_environment=in_environment),
+    command=MochaCommand,
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forge_analyzers.base.steps import Step
+from forge_analyzers.base.names import Names
 from forge_analyzers.runners.logs.reader import (
     EXCEPTION,
     MAX_NAME,
@@ -18,22 +18,8 @@ from forge_analyzers.runners.logs.reader import (
     parse_frame,
 )
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools.javascript import (
-    in_environment,
-    is_built,
-    is_for_a_browser,
-    start_of,
-)
-from forge_analyzers.runners.tools.options import Options, expanded, is_under
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
-from forge_analyzers.runners.tools.tool import (
-    Arguments,
-    Command,
-    JunitCase,
-    JunitName,
-    Reports,
-    Tool,
-)
+from forge_analyzers.runners.tools.javascript import ScriptCommand
+from forge_analyzers.runners.tools.tool import Arguments, JunitCase, JunitName, Reports, Tool
 
 _TOTAL = LazyPattern(r"[#\N{INFORMATION SOURCE}] (pass|fail|cancelled) ++(\d{1,9})$")
 _FILE = LazyPattern(r"(?:/|\w:\\|\S+$).*\.[cm]?[jt]sx?$")
@@ -266,34 +252,17 @@ class NodeSpec(NestedReader):
             self.begin(Problem(None, title))
 
 
-_OPTIONS = Options(
-    valued="-r --require --import --loader --experimental-loader --env-file --test-reporter"
-    " --test-reporter-destination --test-name-pattern --test-skip-pattern --test-concurrency"
-    " --test-timeout --test-shard --test-coverage-* --test-global-setup --conditions -C",
-    switches="--experimental-test-* --experimental-strip-types --no-warnings --watch"
-    " --enable-source-maps --test-force-exit --test-only",
-)
-_WHOLE_SUITE_OPTIONS = "--watch --experimental-test-coverage --test-coverage-* --test-shard"
+class NodeCommand(ScriptCommand):
+    """It runs whole files: up to Node 20, a name filter also skips the suites around the test."""
 
+    valued = "-r --require --import --*loader --env-file --test-reporter* --test-*-pattern -C"
+    switches = "--experimental-* --no-* --watch --enable-source-maps --test-force-exit --test-only"
+    dropped = "--watch --experimental-test-coverage --test-coverage-* --test-shard"
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    targets = _OPTIONS.targets(own.arguments)
-    if is_for_a_browser(project, own.folder + path):
-        return False
-    return not targets or is_built(path, targets) or any(is_under(path, t) for t in targets)
-
-
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """Whole files: up to Node 20, a name filter also skips the suites around the test."""
-    targets = _OPTIONS.targets(own.arguments)
-    if not tests or any(is_built(path, targets) for path, _ in tests):
-        files = expanded(project, own.folder, targets)
-    else:
-        files = files_of(tests)
-    loader = ["--import=tsx"] if project.says(own.folder + "package.json", '"tsx"') else []
-    start = start_of(own, "node", *loader, "--test")
-    words = _OPTIONS.without([*start, *_OPTIONS.options(own.arguments)], _WHOLE_SUITE_OPTIONS)
-    return [own.step(*words, *files)]
+    def program(self) -> Sequence[str]:
+        loader = ["--import=tsx"] if self.says("package.json", '"tsx"') else []
+        start = [word for word in self.start if word.partition("=")[0] not in Names(self.dropped)]
+        return start or ["node", *loader, "--test"]
 
 
 def _identify_case(case: JunitCase) -> JunitName | None:
@@ -329,6 +298,6 @@ NODE = Tool(
         switches=("--test",),
         narrowers=("--test-only", "--test-shard", "--test-skip-pattern"),
     ),
-    command=Command(_steps, includes=_includes, in_environment=in_environment),
+    command=NodeCommand,
     reports=Reports(identify=_identify_case, unwrap=_unwrap_error),
 )

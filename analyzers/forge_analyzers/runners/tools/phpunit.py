@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from forge_analyzers.base.names import folder_of, stem_of
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem
-from forge_analyzers.runners.tools.options import Options, is_under
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
-from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
+from forge_analyzers.runners.tools.command import Command, WantedTest, files_of
+from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _HEADING = LazyPattern(r"There (?:was|were) \d++ ([\w ]++):$|\d++ tests? triggered ")
 _TITLE = LazyPattern(r"\d++\) (?:\w++\\)*+(\w++::\w++)( with data set (?:#\d++|\"[^\"]*+\"))?")
@@ -45,11 +45,6 @@ class Phpunit(LogReader):
             self.current.add(line)
 
 
-_OPTIONS = Options(
-    valued="-c --configuration --bootstrap --testsuite --exclude-testsuite --group --exclude-group"
-    " --filter -d --log-* --coverage-clover --coverage-html --coverage-xml --coverage-cobertura",
-    switches="--colors --testdox --verbose -v --no-coverage --coverage-text --stop-on-* --coverage",
-)
 _SETTINGS = ("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
 _PROGRAMS = ("vendor/bin/pest", "bin/phpunit", "vendor/bin/phpunit", "vendor/bin/simple-phpunit")
 _NO_TESTS = NoTests(1, b"No tests ")  # from version 10 on
@@ -62,43 +57,21 @@ def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
     return None if folder is None else ("phpunit", folder)
 
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    if targets := _OPTIONS.targets(own.arguments):
-        return any(is_under(path, target) for target in targets)
-    files = [*_OPTIONS.values(own.arguments, "-c --configuration"), *_SETTINGS]
-    file = next((name for name in files if project.text(own.folder + name)), "")
-    wanted = ",".join(_OPTIONS.values(own.arguments, "--testsuite"))
-    # Imported late, as every log that is read imports this module.
-    from xml.etree import ElementTree
+class PhpunitCommand(Command):
+    valued = "--coverage-clover --coverage-html --coverage-xml --coverage-cobertura"
+    switches = "--coverage-text --coverage"
 
-    try:
-        suites = [*ElementTree.fromstring(project.text(own.folder + file)).iter("testsuite")]
-    except ElementTree.ParseError:
-        return True
-    for suite in suites:
-        holding = {
-            place.tag
-            for place in suite
-            if is_under(path, folder_of(file) + (place.text or "").strip())
-        }
-        is_chosen = not wanted or suite.get("name") in wanted.split(",")
-        if is_chosen and holding and "exclude" not in holding:
-            return True
-    return not suites
-
-
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """By a filter and not by path, so that the suites of the project's settings still apply."""
-    installed = (("php", name) for name in _PROGRAMS if project.has(own.folder + name))
-    start = own.start or next(installed, ("phpunit",))
-    words = [*start, *_OPTIONS.without(own.arguments, "--coverage* --min"), "--stop-on-failure"]
-    words += ["--no-coverage"]
-    has_suites = any(project.has(own.folder + name) for name in _SETTINGS)
-    if not (has_suites or own.start):
-        return [own.step(*words, file) for file in files_of(tests) or ["."]]
-    if tests and not _OPTIONS.has(own.arguments, "--filter"):
-        words += ["--filter", _filter(tests)]
-    return [own.step(*words, no_tests=_NO_TESTS)]
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        """By a filter and not by path, so that the suites of the project's settings still apply."""
+        installed = (("php", name) for name in _PROGRAMS if self.project.has(self.folder + name))
+        words = [*(self.start or next(installed, ["phpunit"]))]
+        words += self.given.without("--coverage* --min", keep_targets=True)
+        words += ["--stop-on-failure", "--no-coverage"]
+        if not (self.start or any(self.project.has(self.folder + name) for name in _SETTINGS)):
+            return [self.step(*words, file) for file in files_of(tests) or ["."]]
+        if tests and not self.given.has("--filter"):
+            words += ["--filter", _filter(tests)]
+        return [self.step(*words, no_tests=_NO_TESTS)]
 
 
 def _filter(tests: Sequence[WantedTest]) -> str:
@@ -110,7 +83,7 @@ def _filter(tests: Sequence[WantedTest]) -> str:
     return f"/{'|'.join(dict.fromkeys(names))}/"
 
 
-def _in_environment(project: ProjectFiles, step: Step) -> Step:
+def in_environment(project: ProjectFiles, step: Step) -> Step:
     """Composer puts a project's programs on the PATH of its scripts."""
     installed = f"vendor/bin/{step.argv[0]}"
     if project.has(f"{step.folder or '.'}/{installed}"):
@@ -134,5 +107,5 @@ PHPUNIT = Tool(
         ),
         narrowers=("--group", "--exclude-group", "--testsuite"),
     ),
-    command=Command(_steps, includes=_includes, in_environment=_in_environment),
+    command=PhpunitCommand,
 )

@@ -1,31 +1,13 @@
-"""What a runner's command is made from: the project's files, its programs and the wanted tests."""
+"""What a runner's command is made from: the project's files and its programs."""
 
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from forge_analyzers.base.names import folders_above
-from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.base.text import read_toml, start_of_file
-
-WantedTest = tuple[str, str | None]  # a path from the runner's folder, and a name or the whole file
-
-
-class OwnCommand(NamedTuple):
-    """How the project starts a runner. With only a folder, it is the runner's usual way."""
-
-    folder: str  # with its slash
-    start: tuple[str, ...] = ()  # up to and with the runner's name, as `cross-env A=1 jest`
-    arguments: tuple[str, ...] = ()
-    env: tuple[tuple[str, str], ...] = ()
-
-    def step(self, *argv: str, no_tests: NoTests | None = None) -> Step:
-        return Step(argv, self.folder.rstrip("/"), dict(self.env), no_tests=no_tests)
-
-    def variable(self, name: str) -> str:
-        return dict(self.env).get(name, os.environ.get(name, ""))
 
 
 class ProjectFiles:
@@ -92,17 +74,6 @@ def _parsed(path: str, text: str) -> object:
         return (json.loads if path.endswith(".json") else read_toml)(text)
     except (ValueError, RecursionError):
         return None
-
-
-def files_of(tests: Sequence[WantedTest]) -> list[str]:
-    """The tests' files, spelled so that no runner takes one for an option."""
-    return [f"./{path}" if path[0] in "-@" else path for path in dict(tests)]
-
-
-def names_of(tests: Sequence[WantedTest]) -> list[str]:
-    """The tests' names. Empty if a whole file is wanted, as a filter would leave its tests out."""
-    names = [name for _, name in tests if name]
-    return [*dict.fromkeys(names)] if len(names) == len(tests) else []
 
 
 def without_tool_environments(env: Mapping[str, str]) -> dict[str, str]:

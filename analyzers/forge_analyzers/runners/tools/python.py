@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 from forge_analyzers.base.names import as_prefix, folders_above
@@ -120,18 +119,6 @@ def locate(dotted: str) -> tuple[str | None, str]:
         start -= 1
     module = "/".join(parts[:start])
     return None if module in ("", "__main__") else f"{module}.py", "::".join(parts[start:])
-
-
-def without_coverage(start: Sequence[str]) -> list[str]:
-    """`coverage run -m pytest` as `python -m pytest`: a part must not replace the suite's data."""
-    at = next((n for n, pair in enumerate(pairwise(start)) if pair == ("coverage", "run")), None)
-    if at is None:
-        return [*start]
-    ends = (n for n in range(at, len(start)) if start[n] == "-m" or start[n].endswith(".py"))
-    rest = start[next(ends, len(start) - 1) :]
-    if start[at - 1 : at] and start[at - 1] == "-m":
-        return [*start[: at - 1], *rest]
-    return [*start[:at], "python", *rest]
 
 
 _INTERPRETERS = [

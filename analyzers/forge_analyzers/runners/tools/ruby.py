@@ -1,14 +1,13 @@
 """RSpec, and Minitest, also as Rails runs it."""
 
-import re
 from collections.abc import Sequence
 
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, counts
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
-from forge_analyzers.runners.tools.options import Options, is_under, matches, split_words
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
-from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
+from forge_analyzers.runners.tools.command import Command, WantedTest, files_of, is_under
+from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _TITLE = LazyPattern(r" {2}\d++\) (.++)")
 _TOTALS = LazyPattern(r"\d++ examples?, \d++ failures?")
@@ -61,11 +60,6 @@ class Rspec(LogReader):
             problem.add(line)
 
 
-_OPTIONS = Options(
-    valued="-r --require -I -f --format -o --out -t --tag -e --example -P --pattern --order --seed"
-    " --exclude-pattern --default-path -O --options",
-    switches="--color --no-color --fail-fast -b --backtrace -w --warnings",
-)
 _MAY_SET_A_FLOOR = (".simplecov", "spec/spec_helper.rb", "spec/rails_helper.rb")
 
 
@@ -76,39 +70,34 @@ def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
     return None if project.says(folder + "spec/spec_helper.rb", "minitest/") else ("rspec", folder)
 
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    """RSpec runs a file that it is given by name, whatever its patterns say."""
-    words = [*split_words(project.text(own.folder + ".rspec")), *own.arguments]
+class RspecCommand(Command):
+    valued = "-r --require -I -f --format -o --out -t --tag -e --example -P --*pattern --*-path"
+    switches = "--color --no-color --fail-fast -b --backtrace -w --warnings"
 
-    def fits(option: str) -> list[bool]:
-        lists = _OPTIONS.values(words, option)[-1:]
-        # A comma parts patterns, except between braces.
-        patterns = [part for text in lists for part in re.split(r",\s*+(?![^{]{0,200}})", text)]
-        return [matches(path, f"**/{pattern.removeprefix('./')}") for pattern in patterns]
+    def _has_patterns(self) -> bool:
+        """RSpec runs a file that it is given by name, whatever they say."""
+        in_settings = self.says(".rspec", "pattern", "-P", "--default-path")
+        return in_settings or self.given.has("-P --*pattern --default-path")
 
-    targets = _OPTIONS.targets(own.arguments)
-    wanted = fits("-P --pattern")
-    if not (targets or wanted):
-        targets = _OPTIONS.values(words, "--default-path")[-1:] or ["spec"]
-    within = not targets or any(is_under(path, target) for target in targets)
-    return within and any(wanted or [True]) and not any(fits("--exclude-pattern"))
+    def includes(self, path: str) -> bool:
+        return self._has_patterns() or any(
+            is_under(path, t) for t in self.given.targets or ["spec"]
+        )
 
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        """Whole files: an example that is asked for by name runs even if its tag is excluded."""
+        start = self.start or self._usual_start()
+        # No option turns SimpleCov's floor off, and only the whole suite reaches it.
+        has_floor = any(self.says(name, "minimum_coverage") for name in _MAY_SET_A_FLOOR)
+        if has_floor or self._has_patterns() or not tests:
+            return [self.step(*start, *self.arguments, "--fail-fast")]
+        return [self.step(*start, *self.given.without(), "--fail-fast", *files_of(tests))]
 
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    """Whole files: an example that is asked for by name runs even if its tag is excluded."""
-    start = own.start or _usual_start(project, own.folder)
-    # No option turns SimpleCov's floor off, and only the whole suite reaches it.
-    floor = any(project.says(own.folder + name, "minimum_coverage") for name in _MAY_SET_A_FLOOR)
-    if floor or not tests:
-        return [own.step(*start, *own.arguments, "--fail-fast")]
-    return [own.step(*start, *_OPTIONS.options(own.arguments), "--fail-fast", *files_of(tests))]
-
-
-def _usual_start(project: ProjectFiles, folder: str) -> Sequence[str]:
-    if project.has(folder + "bin/rspec"):
-        return ["ruby", "bin/rspec"]
-    bundled = any(project.says(folder + n, "rspec", "gemspec") for n in ("Gemfile", "Gemfile.lock"))
-    return ["bundle", "exec", "rspec"] if bundled else ["rspec"]
+    def _usual_start(self) -> Sequence[str]:
+        if self.project.has(self.folder + "bin/rspec"):
+            return ["ruby", "bin/rspec"]
+        bundled = any(self.says(name, "rspec", "gemspec") for name in ("Gemfile", "Gemfile.lock"))
+        return ["bundle", "exec", "rspec"] if bundled else ["rspec"]
 
 
 RSPEC = Tool(
@@ -129,7 +118,7 @@ RSPEC = Tool(
         narrowers=("-t", "--tag"),
         reruns=("--only-failures", "--next-failure"),
     ),
-    command=Command(_steps, includes=_includes),
+    command=RspecCommand,
 )
 
 

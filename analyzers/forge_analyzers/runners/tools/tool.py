@@ -3,11 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.logs.reader import LogReader, Problem
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest
+from forge_analyzers.runners.tools.command import Command
 
-Narrowing = Callable[[ProjectFiles, OwnCommand, Sequence[WantedTest]], list[Step]]
 JunitName = tuple[str | None, str | None, str]  # a test's path, its name and its parameters
 
 
@@ -29,23 +27,6 @@ class Arguments(NamedTuple):
     reruns: Sequence[str] = ()  # options that run only what failed the last time
     subfolders: str = ""  # what a folder must end in, where alone it does not mean those below
     hands_on: bool = False  # it starts some other tool, and gives it these arguments
-
-
-class Command(NamedTuple):
-    """How to ask a runner for some tests."""
-
-    # The project's command, narrowed. It stops at the first failure. With no tests, it runs all.
-    steps: Narrowing
-    # Whether the project's command runs a file, given from that command's folder.
-    includes: Callable[[ProjectFiles, OwnCommand, str], bool] | None = None
-    # Where only the runner can tell that: a command that prints its test files, one a line.
-    listing: Callable[[OwnCommand], Step] | None = None
-    doctests: Narrowing | None = None  # no prediction names them, so they follow the rest
-    whole_suite: Callable[[ProjectFiles, OwnCommand], Step] | None = None  # to its end
-    # The same step, with the programs of the project's own environment.
-    in_environment: Callable[[ProjectFiles, Step], Step] | None = None
-    keeps_order: bool = False  # it runs tests in the order of its arguments
-    unknown_test_exit: int | None = None  # its exit code for a name that is no test to it
 
 
 class JunitCase(NamedTuple):
@@ -92,5 +73,5 @@ class Tool(NamedTuple):
     # a file with tests for it has one.
     test_signs: Sequence[str] = ()
     arguments: Arguments = Arguments()
-    command: Command | None = None
+    command: type[Command] | None = None
     reports: Reports = Reports()

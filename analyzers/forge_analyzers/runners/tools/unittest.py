@@ -5,20 +5,13 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from forge_analyzers.base.names import folder_of, folders_above
+from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.base.steps import NoTests, Step
 from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools.options import Options, is_under
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest
-from forge_analyzers.runners.tools.python import (
-    PythonTraceback,
-    django_script,
-    in_environment,
-    locate,
-    without_coverage,
-)
-from forge_analyzers.runners.tools.tool import Arguments, Command, Tool
+from forge_analyzers.runners.tools.command import Command, WantedTest
+from forge_analyzers.runners.tools.python import PythonTraceback, django_script, locate
+from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _TEST = r"(?P<method>\w[^\s(]*+) \((?P<owner>[\w.<>-]++)\)"
 _TITLE = LazyPattern(rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS): {_TEST}(?P<case> .*)?$")
@@ -96,133 +89,79 @@ class Unittest(LogReader):
             self._running = (None, None)
 
 
-_OPTIONS = Options(
-    valued="-s -t -p -k --start-directory --top-level-directory --pattern --settings --pythonpath"
-    " --tag --exclude-tag --verbosity --testrunner",
-    switches="-v -b -f -c --buffer --failfast --verbose --noinput --no-input"
-    " --keepdb --reverse --parallel --shuffle",
-    subcommands="discover",
-)
-_PLACES = "-s --start-directory", "-p --pattern", "-t --top-level-directory"
 _NO_TESTS = NoTests(5, b"NO TESTS RAN")  # from Python 3.12 on
 
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    if not (own.start or django_script(project, own.folder)):
-        return True
-    start, pattern, _ = _discovery(own)
-    labels = [] if _discovers(own) else _OPTIONS.targets(own.arguments)
-    module = path.removesuffix(".py")
-    for label in labels:
-        dotted = label.removesuffix(".py").replace("/", ".").strip(".")
-        parts = module.split("/")
-        tails = (".".join(parts[at:]) for at in range(len(parts)))  # from any folder on sys.path
-        if any(
-            f"{dotted}.".startswith(f"{tail}.") for tail in tails if "." in tail or tail == dotted
-        ):
-            return True  # it names the module, or something in it
-    places = [f"**/{label.replace('.', '/')}" if label.strip("./") else "." for label in labels]
-    within = any(is_under(path, place) for place in places or [start])
-    is_found = fnmatchcase(path.rpartition("/")[2], pattern) or module.endswith("/__init__")
-    # A package may gather modules of any name.
-    gathered = project.says(f"{own.folder}{folder_of(path)}__init__.py", "import")
-    return within and (is_found or gathered)
+class UnittestCommand(Command):
+    switches = "-v -b -f -c --buffer --failfast --verbose --no*input --keepdb --parallel --shuffle"
+    subcommands = "discover"
+    keeps_order = True
 
+    def includes(self, path: str) -> bool:
+        """A package may gather modules of any name."""
+        if self._picks_tests() or not (self.start or self._is_django()):
+            return True
+        is_found = re.fullmatch(r"test.*|__init__\.py", path.rpartition("/")[2])
+        return bool(is_found) or self.says(f"{folder_of(path)}__init__.py", "import")
 
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    if not tests:
-        whole = _whole_suite(project, own)
-        return [whole._replace(argv=[*whole.argv, "--failfast"])]
-    by_root: dict[str, list[str]] = {}
-    for path, name in tests:
-        root = _import_root(project, own, path)
-        module = path.removeprefix(root).removesuffix(".py").removesuffix("/__init__")
-        # `load_tests` may add to a module's tests, as for doctests, or take from them.
-        inner = (
-            name.split("::") if name and not project.says(own.folder + path, "load_tests") else []
-        )
-        by_root.setdefault(root, []).append(".".join([*module.split("/"), *inner]))
-    options = _OPTIONS.options(own.arguments)
-    is_django = _is_django(project, own)
-    if not is_django:
-        options = _OPTIONS.without(options, " ".join(_PLACES))
-    start = [*_start(project, own), *options, "--failfast"]
-    found = []
-    for root, labels in by_root.items():
-        step = own.step(*start, *dict.fromkeys(labels), no_tests=_NO_TESTS)
-        found.append(step if is_django else _with_root(own, root, step))
-    return found
+    def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
+        if self._picks_tests() or not tests:
+            return [self.step(*self.whole_suite().argv, "--failfast")]
+        by_root: dict[str, list[str]] = {}
+        for path, name in tests:
+            root = self._import_root(path)
+            module = path.removeprefix(root).removesuffix(".py").removesuffix("/__init__")
+            # `load_tests` may add to a module's tests, as for doctests, or take from them.
+            inner = name.split("::") if name and not self.says(path, "load_tests") else []
+            by_root.setdefault(root, []).append(".".join([*module.split("/"), *inner]))
+        return [self._step(*group) for group in by_root.items()]
 
+    def whole_suite(self) -> Step:
+        arguments = [word for word in self.arguments if word not in ("-f", "--failfast")]
+        if not (self.start or self._is_django()):
+            arguments = ["discover", *self._usual_start_folder()]
+        return self.step(*self._program(), *arguments)
 
-def _whole_suite(project: ProjectFiles, own: OwnCommand) -> Step:
-    arguments = [word for word in own.arguments if word not in ("-f", "--failfast")]
-    if not (own.start or django_script(project, own.folder)):
-        arguments = ["discover", *_usual_start_folder(project, own.folder)]
-    return own.step(*_start(project, own), *arguments)
+    def _picks_tests(self) -> bool:
+        return bool(self.given.targets) or self.given.has("-s -p -t --*-directory --pattern")
 
+    def _step(self, root: str, labels: list[str]) -> Step:
+        words = [*self._program(), *self.given.without(), "--failfast", *dict.fromkeys(labels)]
+        step = self.step(*words, no_tests=_NO_TESTS)
+        if not root or self._is_django():
+            return step
+        # As discovery puts it on the module path.
+        folders = os.pathsep.join(filter(None, (root.rstrip("/"), self.variable("PYTHONPATH"))))
+        return step._replace(env={**step.env, "PYTHONPATH": folders})
 
-def _usual_start_folder(project: ProjectFiles, folder: str) -> list[str]:
-    """Discovery enters only packages."""
-    if any(fnmatchcase(name, "test*.py") for name in project.names_in(folder)):
+    def _usual_start_folder(self) -> list[str]:
+        """Discovery enters only packages."""
+        if any(fnmatchcase(name, "test*.py") for name in self.project.names_in(self.folder)):
+            return []
+        for name in ("tests", "test", "src"):
+            if self.project.has(self.folder + name):
+                return [] if self.project.has(f"{self.folder}{name}/__init__.py") else ["-s", name]
         return []
-    for name in ("tests", "test", "src"):
-        if project.has(folder + name):
-            return [] if project.has(f"{folder}{name}/__init__.py") else ["-s", name]
-    return []
 
+    def _import_root(self, path: str) -> str:
+        """The folder from which the command imports a test module, with its slash."""
+        if self.start or self._is_django():
+            script = next((word for word in self.start if word.endswith(".py")), "")
+            root = folder_of(script.removeprefix("./"))
+            return root if path.startswith(root) else ""
+        folders, has = folders_above(path), self.project.has
+        outside = next((f for f in folders if not has(f"{self.folder}{f}__init__.py")), "")
+        modules = map(stem_of, self.project.names_in(self.folder + folders[0]))
+        imports_a_neighbour = any(self.says(path, f"import {m}\n", f"from {m} ") for m in modules)
+        return outside if outside != folders[0] or imports_a_neighbour else ""
 
-def _import_root(project: ProjectFiles, own: OwnCommand, path: str) -> str:
-    """The folder from which the project's command imports a test module, with its slash."""
-    if _is_django(project, own):
-        script = next((word for word in own.start if word.endswith(".py")), "")
-        root = folder_of(script.removeprefix("./"))
-        return root if path.startswith(root) else ""
-    if own.start:
-        start, _, top = _discovery(own)
-        root = f"{os.path.normpath(top or start)}/".replace(os.sep, "/")
-        return root if path.startswith(root) else ""
-    folders = folders_above(path)
-    outside = next((f for f in folders if not project.has(f"{own.folder}{f}__init__.py")), "")
-    return outside if outside != folders[0] or _imports_a_neighbour(project, own, path) else ""
+    def _program(self) -> Sequence[str]:
+        usual = django_script(self.project, self.folder) or ("-m", "unittest")
+        start = self.start or ["python", *usual]
+        return ["python", *start] if start[0].endswith(".py") else start
 
-
-def _imports_a_neighbour(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    names = project.names_in(own.folder + folder_of(path))
-    modules = (name.removesuffix(".py") for name in names)
-    text = project.text(own.folder + path)
-    return any(f"\nimport {name}\n" in f"\n{text}" or f"from {name} " in text for name in modules)
-
-
-def _with_root(own: OwnCommand, root: str, step: Step) -> Step:
-    """As discovery puts it on the module path."""
-    if not root:
-        return step
-    folders = os.pathsep.join(filter(None, (root.rstrip("/"), own.variable("PYTHONPATH"))))
-    return step._replace(env={**step.env, "PYTHONPATH": folders})
-
-
-def _discovery(own: OwnCommand) -> tuple[str, str, str]:
-    """The start folder, the pattern and the top folder. `discover` also takes them by position."""
-    positional = [*(_OPTIONS.targets(own.arguments) if _discovers(own) else ()), "", "", ""]
-    start, pattern, top = (
-        next(iter(_OPTIONS.values(own.arguments, option)), word)
-        for option, word in zip(_PLACES, positional, strict=False)
-    )
-    return start or ".", pattern or "test*.py", top
-
-
-def _discovers(own: OwnCommand) -> bool:
-    return "discover" in own.arguments
-
-
-def _start(project: ProjectFiles, own: OwnCommand) -> Sequence[str]:
-    usual = ["python", *(django_script(project, own.folder) or ("-m", "unittest"))]
-    start = without_coverage(own.start or usual)
-    return ["python", *start] if start[0].endswith(".py") else start
-
-
-def _is_django(project: ProjectFiles, own: OwnCommand) -> bool:
-    return _start(project, own)[-1] != "unittest"
+    def _is_django(self) -> bool:
+        return self._program()[-1] != "unittest"
 
 
 UNITTEST = Tool(
@@ -240,11 +179,5 @@ UNITTEST = Tool(
         switches=("--keepdb", "--noinput", "--failfast"),
         fail_fast=("-[qvs]*f[qvs]*", "--failfast"),
     ),
-    command=Command(
-        _steps,
-        includes=_includes,
-        whole_suite=_whole_suite,
-        in_environment=in_environment,
-        keeps_order=True,
-    ),
+    command=UnittestCommand,
 )

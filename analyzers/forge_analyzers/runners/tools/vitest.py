@@ -14,22 +14,8 @@ from forge_analyzers.runners.logs.reader import (
     untimed,
 )
 from forge_analyzers.runners.logs.reading import TestOutcome
-from forge_analyzers.runners.tools.javascript import (
-    in_environment,
-    is_for_a_browser,
-    start_of,
-    title_filter,
-)
-from forge_analyzers.runners.tools.options import Options, is_under
-from forge_analyzers.runners.tools.project import OwnCommand, ProjectFiles, WantedTest, files_of
-from forge_analyzers.runners.tools.tool import (
-    Arguments,
-    Command,
-    JunitCase,
-    JunitName,
-    Reports,
-    Tool,
-)
+from forge_analyzers.runners.tools.javascript import ScriptCommand
+from forge_analyzers.runners.tools.tool import Arguments, JunitCase, JunitName, Reports, Tool
 
 _POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 _MARKS: dict[str, TestOutcome] = {
@@ -96,41 +82,29 @@ class Vitest(LogReader):
                 del self.tests[key]
 
 
-_OPTIONS = Options(
-    valued="-c -r -t --config --root --dir --project --exclude --environment --mode --reporter"
-    " --pool --workspace --outputFile --shard --testNamePattern --bail",
-    switches="--run --watch -w --coverage --globals --silent --passWithNoTests --ui --dom",
-    subcommands="run watch dev",
-)
 _SETTINGS = (
     *(f"vitest.config.{ending}" for ending in ("ts", "js", "mts", "mjs")),
     *("vite.config.ts", "vite.config.js", "package.json"),
 )
-_WHOLE_SUITE_OPTIONS = (
-    "--run --watch -w --ui --coverage* --shard --changed --bail --passWithNoTests"
-)
 
 
-def _includes(project: ProjectFiles, own: OwnCommand, path: str) -> bool:
-    filters = [word.removeprefix("./") for word in _OPTIONS.targets(own.arguments)]
-    named = any(word.lower() in path.lower() or is_under(path, word) for word in filters)
-    return (named or not filters) and not is_for_a_browser(project, own.folder + path)
+class VitestCommand(ScriptCommand):
+    valued = (
+        "-c -r -t --config --root --dir --project --exclude --environment --mode --reporter"
+        " --pool --workspace --outputFile --shard --testNamePattern --bail"
+    )
+    switches = "--run --watch -w --coverage --globals --silent --passWithNoTests --ui --dom"
+    subcommands = "run watch dev"
+    dropped = "--run --watch -w --ui --coverage* --shard --changed --bail --passWithNoTests"
+    added = ("--bail=1", "--coverage.enabled=false", "--passWithNoTests=true")
+    title_options = "-t --testNamePattern"
 
+    def program(self) -> Sequence[str]:
+        return [*(self.start or ["vitest"]), "run"]
 
-def _own_options(own: OwnCommand) -> list[str]:
-    return _OPTIONS.without(_OPTIONS.options(own.arguments), _WHOLE_SUITE_OPTIONS)
-
-
-def _listing(own: OwnCommand) -> Step:
-    return own.step(*start_of(own, "vitest"), "list", "--filesOnly", *_own_options(own))
-
-
-def _steps(project: ProjectFiles, own: OwnCommand, tests: Sequence[WantedTest]) -> list[Step]:
-    options = [*_own_options(own), "--bail=1", "--coverage.enabled=false", "--passWithNoTests=true"]
-    if not _OPTIONS.has(options, "-t --testNamePattern"):
-        options += title_filter("-t", tests)
-    files = files_of(tests) or _OPTIONS.targets(own.arguments)
-    return [own.step(*start_of(own, "vitest"), "run", *options, *files)]
+    def listing(self) -> Step:
+        options = self.given.without(self.dropped)
+        return self.step(*self.program()[:-1], "list", "--filesOnly", *options)
 
 
 def _identify_case(case: JunitCase) -> JunitName | None:
@@ -155,6 +129,6 @@ VITEST = Tool(
         fail_fast_settings=dict.fromkeys(_SETTINGS, r"\bbail[:= ]+[1-9]"),
         narrowers=("--changed", "--shard", "--project"),
     ),
-    command=Command(_steps, includes=_includes, listing=_listing, in_environment=in_environment),
+    command=VitestCommand,
     reports=Reports(identify=_identify_case),
 )
