@@ -62,8 +62,6 @@ PAGES = {f"TestPages::test_{name}" for name in "abcd"}
         ("shop/views.py", "'line'", "c"),
         ("shop/urls.py", "views.third", "d"),
         ("shop/templates/shop/legal.html", "extends", "d"),
-        ("shop/templates/frame.html", "owner", "d"),
-        ("shop/templatetags/extras.py", "text.upper()", "d"),
     ],
 )
 def test_the_test_that_requests_a_view_comes_first(project, after, path, old, first):
@@ -85,6 +83,8 @@ def test_a_view_selects_no_test_that_sends_no_request(project, impact):
     ("path", "old"),
     [
         ("shop/layers.py", "return get"),
+        ("shop/templates/frame.html", "owner"),
+        ("shop/templatetags/extras.py", "text.upper()"),
         ("config/settings.py", "'config.urls'"),
         ("shop/migrations/0001_initial.py", "'name'"),
     ],

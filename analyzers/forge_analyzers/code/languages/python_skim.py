@@ -6,7 +6,6 @@ not look inside them. A bracketed line that starts to the left of its statement 
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from forge_analyzers.code.syntax.outline import (
     Annotation,
@@ -100,25 +99,15 @@ def _taken(match: re.Match[str], start: int, end: int) -> Iterator[Import]:
     module = match[1]
     for item in match[2].strip("()").replace("\\", " ").split(","):
         if words := item.split():
-            name = words[0]
-            alias = "" if name == "*" else words[-1].partition(".")[0]
-            yield (
-                Import(module, name, alias, start, end)
-                if module
-                else Import(name, "", alias, start, end)
-            )
-
-
-@lru_cache(maxsize=64)
-def _statement_start(indent: str) -> re.Pattern[str]:
-    return re.compile(f"\n{indent}(?=[^\\s)\\]}}])")
+            source, name = (module, words[0]) if module else (words[0], "")
+            yield Import(source, name, "" if name == "*" else words[-1].split(".")[0], start, end)
 
 
 def _read_block(
     block: str, indent: str, line: int, parent: int, symbols: list[Symbol], depth: int
 ) -> None:
     """`block` starts on `line`, before the line end that precedes its first statement."""
-    lead, *statements = _statement_start(indent).split(block)
+    lead, *statements = re.split(rf"\n{indent}(?=[^\s)\]}}])", block)
     following = line + lead.count("\n") + 1
     prefix = f"{symbols[parent].qualified}." if parent >= 0 else ""
     decorators: list[Annotation] = []
@@ -128,45 +117,25 @@ def _read_block(
             decorators.append(annotation_from(statement, line))
             continue
         marks, decorators = tuple(decorators), []
-        start = marks[0].line if marks else line
         head = _HEAD.match(statement)
         if not head:
             continue
-        end = line + statement.rstrip().count("\n")
         keyword, name, compound, variables = head.groups()
         if compound and statement.startswith("if __name__ ==") and MAIN_BLOCK in statement[:30]:
             keyword, name = "def", MAIN_BLOCK
+        start, end = marks[0].line if marks else line, line + statement.rstrip().count("\n")
+        place = (start, end, line, line, parent)
         if keyword == "def":
             kind: SymbolKind = "method" if prefix else "function"
-            symbols.append(
-                Symbol(name, prefix + name, kind, start, end, line, line, parent, (), (), marks)
-            )
+            symbols.append(Symbol(name, prefix + name, kind, *place, annotations=marks))
         elif variables:
-            for name in variables.replace(",", " ").split():
-                symbols.append(
-                    Symbol(name, prefix + name, "variable", start, end, line, line, parent)
-                )
+            names = variables.replace(",", " ").split()
+            symbols += [Symbol(name, prefix + name, "variable", *place) for name in names]
         else:
-            body = _BODY.search(statement)
-            owner = parent
+            body, owner = _BODY.search(statement), len(symbols) if keyword else parent
             if keyword:
                 bases = _bases(statement[head.end() : body.start() if body else None])
-                owner = len(symbols)
-                symbols.append(
-                    Symbol(
-                        name,
-                        prefix + name,
-                        "class",
-                        start,
-                        end,
-                        line,
-                        line,
-                        parent,
-                        bases,
-                        (),
-                        marks,
-                    )
-                )
+                symbols.append(Symbol(name, prefix + name, "class", *place, bases, (), marks))
             if body and depth < _MAX_DEPTH:
                 opening = line + statement.count("\n", 0, body.start())
                 _read_block(statement[body.start() :], body[1], opening, owner, symbols, depth + 1)

@@ -118,9 +118,7 @@ class Graph:
 
     def _top_level(self, path: str, unit: Unit) -> Iterator[Edge]:
         resolver = self.names.resolver(path)
-        users = []
-        if resolver.has_users(unit):
-            users = self._users(path, unit.name, anywhere=unit.role == "fixture")
+        users = self._users(path, unit.name, anywhere=unit.role == "fixture")
         # Settings name the module of a route table, but only a request goes on to its views.
         is_table = (
             unit.kind == "variable"
@@ -299,28 +297,26 @@ class Loaded:
 
     def edges(self, path: str, at: int, unit: Unit | None) -> Iterator[Edge]:
         """For a top-level unit, or with none for the code that runs when the file is loaded."""
-        loads = self._index.frameworks.loads_of(path)
+        index = self._index
+        loads = index.frameworks.loads_of(path)
         taken = [load for load in loads if unit is None or load.convention.takes(unit.name)]
         purposes = {load.convention.purpose for load in taken}
         starts = any(
-            load.convention.purpose in _AT_START and self._index.frequency(*load.framework.signs)
+            load.convention.purpose in _AT_START and index.frequency(*load.framework.signs)
             for load in taken
         )
-        if starts and not self._index.is_test(path):
-            tests = self._graph.packages(path).tests_near(path)
-            yield from (
-                Edge((test, LOADING), ANY_TEST, "runs in an application that loads")
-                for test in tests
-            )
+        # Any code may render a template that uses one of the file's names.
+        if unit and any(load.convention.purpose == "template" for load in loads):
+            starts = True
+        if starts and not index.is_test(path):
+            for test in self._graph.packages(path).tests_near(path):
+                yield Edge((test, LOADING), ANY_TEST, "runs in an application that loads")
         if starts or purposes.intersection(_ON_REQUEST) or self.serves(path, at):
             yield from self.requests(path)
         if "command" in purposes and any(load.convention.under for load in taken):
             for user in self._index.spelling(stem_of(path)):
                 if user[0] != path and family_of(user[0]) == family_of(path):
                     yield Edge(user, CALL, f'names the command "{stem_of(path)}", which is')
-        if unit and any(load.convention.purpose == "template" for load in loads):
-            self._graph.names.spend(2 * len(self._index.inventory))
-            yield from self.renderers(unit.name)
 
     def serves(self, path: str, at: int | str) -> bool:
         """Whether the unit declares a route. A test's own routes serve only that test."""
@@ -331,17 +327,6 @@ class Loaded:
         family = family_of(path)
         senders = [node for node in self.senders if not family or family_of(node[0]) == family]
         return [Edge(node, ANY_REQUEST, "sends a request that may reach") for node in senders]
-
-    def renderers(self, word: str) -> Iterator[Edge]:
-        """To the code that names a template which has the word, or includes one that does."""
-        words = [word]
-        for needle in words:
-            for path, text in self._templates.items():
-                name = path.rpartition("/")[2]
-                if needle in text and name not in words:
-                    words.append(name)
-                    for user in self._index.spelling(name):
-                        yield Edge(user, MENTION, f"renders {name}, which uses")
 
     @cached_property
     def senders(self) -> list[Node]:
@@ -354,8 +339,3 @@ class Loaded:
             for at in sorted(units)
             if not self.serves(path, at)
         ]
-
-    @cached_property
-    def _templates(self) -> dict[str, str]:
-        paths = sorted(self._index.frameworks.templates_among(self._index.inventory))
-        return self._index.texts([path for path in paths if path not in self._index.blobs])

@@ -3,7 +3,15 @@
 from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.code.languages import UNKNOWN, all_languages, family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests
-from forge_analyzers.predict.graph.edges import LOADING, SIDE_EFFECT, Edge, Graph, Hop, Trail
+from forge_analyzers.predict.graph.edges import (
+    ANY_TEST,
+    LOADING,
+    SIDE_EFFECT,
+    Edge,
+    Graph,
+    Hop,
+    Trail,
+)
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed
@@ -130,7 +138,8 @@ def _readers(graph: Graph, path: str) -> list[Edge]:
         return edges
     edges += _naming(graph, stem_of(path), NAMES_STEM)
     if graph.index.frameworks.templates_among([path]):
-        edges += graph.loaded.renderers(path.rpartition("/")[2])
+        # Another template may include it, so any code may render it.
+        edges += [Edge((test, LOADING), ANY_TEST, "may render") for test in index.test_files]
         edges += graph.loaded.requests(path)
     for folder in path.split("/")[:-1][-_MAX_FOLDER_NAMES:]:
         edges += _naming(graph, folder, NAMES_FOLDER)

@@ -25,7 +25,7 @@ from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.code.syntax.units import Unit
 
-FORMAT = 8
+FORMAT = 9
 SCHEMA = (
     "CREATE TABLE state (version TEXT, rows INTEGER)",
     "CREATE TABLE listing (id INTEGER PRIMARY KEY, entries BLOB)",

@@ -1,12 +1,11 @@
 """From the static prediction and the record to the tests that an edit can really reach."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Mapping
-from math import exp, log
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from math import sqrt
 from typing import NamedTuple
 
-from forge_analyzers.base.names import stem_of
 from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.predict.graph.edges import Graph
@@ -15,11 +14,6 @@ from forge_analyzers.predict.index.store import spellings
 from forge_analyzers.predict.learned.record import Record, members, shape_of
 from forge_analyzers.predict.order.signs import cases_of
 from forge_analyzers.predict.records import Prediction
-
-# Log odds, for a test that was seen to enter the edit. The order changes little with them.
-_BIAS = 1.0
-_STATIC = 0.5  # of the odds that reading the code gave it
-_SHARE_OF_FILE = 0.25  # of the log of the share of its file's tests that enter the edit
 
 _UNLISTED_SCORE = 0.02  # for a test that reading the code did not select
 _MAX_CONSTANTS = 20  # that are built from an edited one
@@ -62,8 +56,7 @@ class Narrower:
         for test in self._scored(reasons, static):
             other = kept.get(test[:2], test)
             kept[test[:2]] = test._replace(score=max(test.score, other.score))
-        tests = sorted(kept.values(), key=lambda test: -test.score)
-        return tests, reached
+        return sorted(kept.values(), key=lambda test: -test.score), reached
 
     def _seen(self, edit: Edit) -> _Seen:
         path, unit = edit.node[0], self._graph.unit(edit.node)
@@ -72,9 +65,8 @@ class Narrower:
         if unit.kind == "variable":
             return self._through_users(path, unit)
         reasons, is_all = self._entering(path, unit, "")
-        return _Seen(
-            reasons, is_all and (edit.how == "named" or self._keeps_its_heading(path, unit))
-        )
+        is_in_body = edit.how == "named" or self._keeps_its_heading(path, unit)
+        return _Seen(reasons, is_all and is_in_body)
 
     def _keeps_its_heading(self, path: str, unit: Unit) -> bool:
         """A decorator or a signature takes effect where the function is not entered."""
@@ -90,22 +82,8 @@ class Narrower:
         if seen is None:
             return _Seen({}, is_all=True)
         entering = dict.fromkeys(members(seen.entered.get(name, 0)), f"seen to enter {name}{more}")
-        if not all(map(self._is_a_test_file_apart, seen.kept.get(name, ()))):
-            return _Seen(entering, is_all=False)  # what it gave may be used by any test
-        keeping = members(self._record.keeping(seen, name))
-        reasons = dict.fromkeys(keeping, f"its file was seen to run {name}{more} as it loaded")
-        return _Seen(reasons | entering, is_all=True)
-
-    def _is_a_test_file_apart(self, path: str) -> bool:
-        """Whether it is a recorded test file that no other test file imports."""
-        if not self._record.of_file(path):
-            return False
-        stem = stem_of(path)
-        return not any(
-            stem in (entry.name, entry.module.rpartition(".")[2])
-            for other in self._index.test_files
-            for entry in self._index.imports(other)
-        )
+        # What it gave during an import, or to a cache, may be used by any test.
+        return _Seen(entering, is_all=name not in seen.kept)
 
     def _through_users(self, path: str, constant: Unit) -> _Seen:
         """A constant reaches the tests that enter a function which reads it."""
@@ -166,20 +144,15 @@ class Narrower:
 
         return outdated & self._record.outdated(index.inventory | dict.fromkeys(old), old_texts)
 
-    def _scored(self, reasons: dict[int, str], static: list[Prediction]) -> list[Prediction]:
-        tests = {number: self._record.tests[number] for number in reasons}
-        scores = {test[:2]: test.score for test in static}
-        entering = Counter(test.path for test in tests.values())
-        sizes = Counter(test.path for test in self._record.tests)
-        existing = {path: self._names_in(path) for path in entering}
-        predictions = []
-        for number, (path, name, at) in sorted(tests.items()):
-            if (names := existing[path]) is not None and name not in names:
-                continue
-            read = scores.get((path, name)) or scores.get((path, None), _UNLISTED_SCORE)
-            score = _chance(read, entering[path] / sizes[path])
-            predictions.append(Prediction(path, name, score, f"{reasons[number]}, {_when(at)}"))
-        return predictions
+    def _scored(self, reasons: dict[int, str], static: list[Prediction]) -> Iterator[Prediction]:
+        """Having entered the edit raises a test's chance, and keeps the order among such tests."""
+        scores, names_in = {test[:2]: test.score for test in static}, cache(self._names_in)
+        for number, reason in sorted(reasons.items()):
+            path, name, at = self._record.tests[number]
+            if (names := names_in(path)) is None or name in names:
+                read = scores.get((path, name)) or scores.get((path, None), _UNLISTED_SCORE)
+                when = time.strftime("on %Y-%m-%d at %H:%M", time.localtime(at))
+                yield Prediction(path, name, round(sqrt(read), 4), f"{reason}, {when}")
 
     def _names_in(self, path: str) -> set[str | None] | None:
         """None for a file that is as it was seen."""
@@ -188,14 +161,3 @@ class Narrower:
         if self._record.listed.get(path, "") == self._index.inventory.get(path):
             return None
         return {case.name for case in cases_of(self._graph, path)}
-
-
-def _chance(read: float, share_of_file: float) -> float:
-    read = min(max(read, 0.001), 0.999)
-    odds = _BIAS + _STATIC * log(read / (1 - read))
-    odds += _SHARE_OF_FILE * log(share_of_file)
-    return round(1 / (1 + exp(-odds)), 4)
-
-
-def _when(at: float) -> str:
-    return time.strftime("on %Y-%m-%d at %H:%M", time.localtime(at))

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from forge_analyzers.base.state import replace_file
 from forge_analyzers.code.languages import UNKNOWN, language_of
-from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.learned import record_path
 
@@ -50,7 +49,7 @@ def shape_of(path: str, text: str) -> FileShape:
             owners[start:end] = [symbol.qualified] * (end - start)
         elif symbol.name in _INERT_NAMES:
             owners[start:end] = [None] * (end - start)
-        elif _is_function(symbol):
+        elif symbol.kind in ("function", "method"):
             body = max(symbol.body, symbol.line + 1) - 1
             earlier = functions.get(symbol.qualified, Function(0, 0))
             functions[symbol.qualified] = Function(
@@ -68,10 +67,6 @@ def shape_of(path: str, text: str) -> FileShape:
             outline[owner] = _digest([line], outline.get(owner, 0))
     imported = {entry.alias: _digest([repr(entry[:3])]) for entry in imports}
     return FileShape(functions, outline, imported, spans)
-
-
-def _is_function(symbol: Symbol) -> bool:
-    return symbol.kind in ("function", "method")
 
 
 def _digest(lines: list[str], earlier: int = 0) -> int:
@@ -157,22 +152,14 @@ class Record:
                 tests |= seen.tests_of_class(owner) or of_file
         return tests
 
-    def keeping(self, seen: SeenFile, name: str) -> int:
-        """The tests of the files that ran a function as they were loaded."""
-        tests = 0
-        for keeper in seen.kept.get(name, ()):
-            tests |= self.of_file(keeper)
-        return tests
-
     def of_file(self, path: str) -> int:
         return as_set(number for number, test in enumerate(self.tests) if test.path == path)
 
     def save(self, repo: Repo) -> None:
         for path, seen in self._files.items():
             fields = asdict(seen) | {"entered": {n: f"{t:x}" for n, t in seen.entered.items()}}
-            self._packed[path] = base64.b64encode(
-                zlib.compress(json.dumps(fields).encode())
-            ).decode()
+            packed = zlib.compress(json.dumps(fields).encode())
+            self._packed[path] = base64.b64encode(packed).decode()
         parts = [_VERSION, self.tests, f"{self.doubtful:x}", self.blobs, self.listed, self._packed]
         content = json.dumps(parts).encode()
         replace_file(record_path(repo.common_dir), b"%08x%b" % (zlib.crc32(content), content))

@@ -9,14 +9,8 @@ from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.code.syntax.units import Unit
 
-# The families whose imports are followed. Each has a module of its name here, with this class.
-_RESOLVERS = {
-    "go": "GoResolver",
-    "javascript": "JavaScriptResolver",
-    "jvm": "JvmResolver",
-    "python": "PythonResolver",
-    "rust": "RustResolver",
-}
+# The families whose imports are followed. Each has a module of its name here, with its class.
+_FOLLOWED = ("go", "javascript", "jvm", "python", "rust")
 
 
 class Catalog(Protocol):
@@ -80,10 +74,6 @@ class Resolver:
         """False for a unit that nothing uses as a whole."""
         return True
 
-    def has_users(self, unit: Unit) -> bool:
-        """False for a unit whose name is only a placeholder."""
-        return True
-
     def hands_on_imports(self, path: str) -> bool:
         """Whether all that the file imports can be taken from it in turn."""
         return False
@@ -103,6 +93,6 @@ class Resolver:
 
 def resolver_for(index: Catalog, family: str, gone: list[str]) -> Resolver:
     chosen = Resolver
-    if family in _RESOLVERS:
-        chosen = getattr(import_module(f"{__name__}.{family}"), _RESOLVERS[family])
+    if family in _FOLLOWED:
+        chosen = getattr(import_module(f"{__name__}.{family}"), f"{family.title()}Resolver")
     return chosen(index, family, gone)

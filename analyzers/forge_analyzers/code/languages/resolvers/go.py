@@ -4,7 +4,6 @@ from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.code.languages.manifests import read_go_module
 from forge_analyzers.code.languages.resolvers import Catalog, Resolver, Target
 from forge_analyzers.code.syntax.outline import Import
-from forge_analyzers.code.syntax.units import Unit
 
 
 class GoResolver(Resolver):
@@ -24,11 +23,10 @@ class GoResolver(Resolver):
         for folder in self._folders:
             if (root := next((f for f in folders_above(folder) if f in modules), None)) is not None:
                 self._packages[f"{modules[root]}/{folder[len(root) :]}"] = folder
-        self._has_modules = bool(modules)
 
     def targets(self, path: str, entry: Import) -> list[Target]:
         folder = self._packages.get(f"{entry.module}/")
-        if not self._has_modules and "." in entry.module:  # GOPATH: the folder ends the path
+        if not self._packages and "." in entry.module:  # GOPATH: the folder ends the path
             endings = (f for f in self._folders if f"{entry.module}/".endswith(f"/{f}"))
             folder = max(endings, key=len, default=None)
         files = self._folders[folder] if folder is not None else []
@@ -40,6 +38,3 @@ class GoResolver(Resolver):
     def loaders(self, path: str) -> list[str]:
         files = self._folders.get(folder_of(path), [])
         return [f for f in files if f.endswith("_test.go")] if path.endswith("_test.go") else files
-
-    def has_users(self, unit: Unit) -> bool:
-        return unit.name != "_"

@@ -7,11 +7,10 @@ known key is read.
 import json
 import posixpath
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from forge_analyzers.base.names import folder_of, folders_above, stem_of
+from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.languages.resolvers import Catalog, Resolver, Target
 from forge_analyzers.code.syntax.outline import Import
@@ -22,7 +21,7 @@ _BUILD_FOLDER = re.compile(r"^(?:dist|build|lib|out|esm|cjs)(?:/(?:esm|cjs|es|ty
 _MANIFEST = re.compile(r"(?:package|[tj]sconfig[\w.-]*)\.json")
 _STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'
 _ALIAS = re.compile(r"(?:[@~#]|\$(?=lib/))/?")
-_MAX_EXTENDS = 10
+_LOADED_BY_CONVENTION = r"(?i)__mocks__/|\.setup\.|(?=.*(?:test|spec)).*setup[^/]*$"
 
 _SETTINGS_FILE = re.compile(
     r"package\.json|\.(?:mocha|babel)rc.*|mocha\.opts|bunfig\.toml|jest-[\w-]+\.json"
@@ -40,10 +39,11 @@ _ALIAS_KEYS = r"""\b(?:alias|moduleNameMapper)["']?\s*+:\s*+(\{[^}]*+\}|\[[^\]]*
 _QUOTED = r"""["'`]([^"'`\n]*+)["'`]"""
 # The target is the first string after the key, as in `"@": path.resolve(__dirname, "src")`.
 _PAIR = rf"""(?:{_QUOTED}|(?<![\w$])([\w$]++))\s*+:[^"'`:]*+{_QUOTED}"""
+_FIND_AND_REPLACE = r"""\bfind\s*+:\s*+([^,]*+),\s*+replacement\s*+:"""
 _PATH = r"[\w.@/-]++"
 
 
-class JavaScriptResolver(Resolver):
+class JavascriptResolver(Resolver):
     modules_are_values = True
     imports_any_file = True
 
@@ -55,18 +55,18 @@ class JavaScriptResolver(Resolver):
         }
         manifests = [path for path, name in names.items() if _MANIFEST.fullmatch(name)]
         configs = [path for path, name in names.items() if _SETTINGS_FILE.fullmatch(name)]
-        texts = index.texts(manifests + configs)
+        texts = {
+            p: t.replace("<rootDir>", ".") for p, t in index.texts(manifests + configs).items()
+        }
         self._manifests = {path: _read_json(texts[path]) for path in manifests}
         self._settings = {path: texts[path] for path in configs}
         for path in self._settings.keys() & self._manifests.keys():
             # Elsewhere in a manifest, "require" is a condition of an export.
             parts = [self._manifests[path].get(key) for key in ("scripts", "jest", "mocha", "ava")]
             self._settings[path] = json.dumps(parts, indent=1)
-        self._module_paths = [
-            (folder_of(path), table)
-            for path in sorted(configs, key=len, reverse=True)
-            if (table := _module_paths_in(texts[path]))
-        ]
+        tables = {path: _module_paths_in(texts[path], folder_of(path)) for path in configs}
+        tables |= {p: self._compiler_paths(p) for p in manifests if names[p] != "package.json"}
+        self._module_paths = [(folder_of(path), table) for path, table in tables.items()]
         self._packages = {
             str(manifest["name"]): folder_of(path)
             for path, manifest in self._manifests.items()
@@ -87,9 +87,7 @@ class JavaScriptResolver(Resolver):
 
     def loaders(self, path: str) -> list[str]:
         """A runner loads set-up files and manual mocks by itself."""
-        stem = stem_of(path).lower()
-        is_setup = "setup" in stem and re.search("test|spec", path.lower()) and "." not in stem[-5:]
-        if self.index.is_test(path) or not (is_setup or ".setup" in stem or "__mocks__/" in path):
+        if self.index.is_test(path) or not re.search(_LOADED_BY_CONVENTION, path):
             return []
         package = self._package_of(path)
         return [p for p in self.paths if p.startswith(package) and self.index.is_test(p)]
@@ -100,11 +98,11 @@ class JavaScriptResolver(Resolver):
         for path, text in self._settings.items():
             package = self._package_of(path)
             files = [path] if family_of(path) else []
-            for word in _preloaded_by(text):
+            values = re.findall(_PRELOAD_KEYS + _LIST, text) + re.findall(_PRELOAD_FLAGS, text)
+            for word in re.findall(_PATH, " ".join(values)):  # some are no paths at all
                 places = (_join(folder, word) for folder in (folder_of(path), package))
-                files += [f for place in places for f in self._file(place)] or self._find(
-                    package, word
-                )
+                near = [file for place in places for file in self._file(place)]
+                files += near or self._find(package, word)
             for file in files:
                 found.setdefault(file, []).append(package)
         return found
@@ -116,10 +114,14 @@ class JavaScriptResolver(Resolver):
     def _find(self, folder: str, specifier: str) -> list[str]:
         if specifier.startswith("."):
             place = _join(folder, specifier)
-            package = f"{place}/".lstrip("/")
-            return self._file(place) or self._in_package(package, "") or self._built(folder, place)
-        mapped = [file for place in self._mapped(folder, specifier) for file in self._file(place)]
-        if mapped:
+            package = self._package_of(f"{place}/")
+            inside = place[len(package) :]
+            return self._file(place) or (
+                self._entry(package, inside) if inside else self._in_package(package, "")
+            )
+        tables = (table for home, table in self._module_paths if folder.startswith(home))
+        places = (_join("", to) for table in tables for to in _matches(table, specifier))
+        if mapped := [file for place in places for file in self._file(place)]:
             return mapped
         name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
         if name in self._packages:
@@ -144,11 +146,9 @@ class JavaScriptResolver(Resolver):
         return next((f for f in folders_above(path) if f"{f}package.json" in self._manifests), "")
 
     def _in_package(self, package: str, subpath: str) -> list[str]:
-        manifest = self._manifests.get(f"{package}package.json")
-        if manifest is None:
-            return []
+        manifest = self._manifests.get(f"{package}package.json", {})
         exports = manifest.get("exports")
-        if not (isinstance(exports, dict) and any(key[:1] == "." for key in exports)):
+        if not any(key[:1] == "." for key in _table(exports)):
             exports = {".": exports}
         entries = _matches(exports, f"./{subpath}" if subpath else ".")
         if not subpath:
@@ -164,41 +164,25 @@ class JavaScriptResolver(Resolver):
         places = (inside, _BUILD_FOLDER.sub("src", inside), _BUILD_FOLDER.sub(".", inside))
         return next(filter(None, (self._file(_join(package, place)) for place in places)), [])
 
-    def _built(self, folder: str, place: str) -> list[str]:
-        package = self._package_of(place or folder)
-        return self._entry(package, place[len(package) :])
+    def _compiler_paths(self, path: str) -> dict[str, list[str]]:
+        """A tsconfig file's `paths` and `baseUrl`, or those of one that it extends."""
+        chain, options = [path], dict[str, tuple[str, Any]]()
+        for file in chain:
+            manifest = self._manifests.get(file, {})
+            for key, value in _table(manifest.get("compilerOptions")).items():
+                options.setdefault(key, (folder_of(file), value))
+            names = (name.removesuffix(".json") for name in _strings(manifest.get("extends")))
+            chain += sorted({_join(folder_of(file), f"{name}.json") for name in names} - {*chain})
+        home, paths = options.get("paths", ("", {}))
+        table = {pattern: _strings(places) for pattern, places in _table(paths).items()}
+        if "baseUrl" in options:
+            home = _join(options["baseUrl"][0], str(options["baseUrl"][1]))
+            table.setdefault("*", []).append("*")
+        return {pattern: [_join(home, to) for to in places] for pattern, places in table.items()}
 
-    def _mapped(self, folder: str, specifier: str) -> Iterator[str]:
-        """By `paths` and `baseUrl`, or aliases, of every configuration at or above the folder."""
-        above = folders_above(folder)
-        for home, table in self._module_paths:
-            if home in above:
-                yield from (_join(home, to) for to in _matches(table, specifier))
-        for path in sorted(self._manifests, key=len, reverse=True):
-            if folder_of(path) not in above or path.endswith("package.json"):
-                continue
-            base, paths, home = self._options(path)
-            yield from (
-                _join(home if base is None else base, to) for to in _matches(paths, specifier)
-            )
-            if base is not None:
-                yield _join(base, specifier)
 
-    def _options(self, path: str) -> tuple[str | None, object, str]:
-        """`baseUrl`, `paths`, and the folder of the file that set the latter."""
-        base, paths, home = None, None, ""
-        chain = [path]
-        for path in chain:
-            manifest = self._manifests.get(path, {})
-            options = manifest.get("compilerOptions")
-            options = options if isinstance(options, dict) else {}
-            if base is None and isinstance(options.get("baseUrl"), str):
-                base = _join(folder_of(path), options["baseUrl"])
-            if paths is None:
-                paths, home = options.get("paths"), folder_of(path)
-            for parent in _strings(manifest.get("extends"))[: _MAX_EXTENDS - len(chain)]:
-                chain.append(_join(folder_of(path), parent.removesuffix(".json") + ".json"))
-        return base, paths, home
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def _join(folder: str, path: str) -> str:
@@ -209,12 +193,10 @@ def _join(folder: str, path: str) -> str:
 def _matches(table: object, specifier: str) -> list[str]:
     """What a table of patterns, each with at most one `*`, maps the specifier to."""
     found = []
-    for pattern, value in table.items() if isinstance(table, dict) else ():
+    for pattern, value in _table(table).items():
         start, star, end = pattern.partition("*")
-        if pattern == specifier or (
-            star and specifier.startswith(start) and specifier.endswith(end)
-        ):
-            middle = specifier[len(start) :].removesuffix(end)
+        middle = specifier.removeprefix(start).removesuffix(end) if star else ""
+        if start + middle + end == specifier:
             found += [place.replace("*", middle) for place in _strings(value)]
     return found
 
@@ -235,42 +217,23 @@ def _read_json(text: str) -> dict[str, Any]:
     for extra in (r"//.*|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?", r",(?=\s*+[\]}])"):
         text = re.sub(f"{_STRING}|{extra}", r"\1", text)
     try:
-        value = json.loads(text)
+        return _table(json.loads(text))
     except (ValueError, RecursionError):
         return {}
-    return value if isinstance(value, dict) else {}
 
 
-def _preloaded_by(text: str) -> list[str]:
-    """Paths from the folder of the settings. Some of the words are no paths at all."""
-    values = re.findall(_PRELOAD_KEYS + _LIST, text) + re.findall(_PRELOAD_FLAGS, text)
-    return [word for value in values for word in re.findall(_PATH, _from_root(value))]
-
-
-def _module_paths_in(text: str) -> dict[str, list[str]]:
-    """In the form of tsconfig's `paths`."""
-    table: dict[str, list[str]] = {}
-    for block in re.findall(_ALIAS_KEYS, text):
-        for key, target in _pairs(block):
-            pattern = re.sub(r"\(\.[*+]\??\)", "*", key).removeprefix("^").removesuffix("$")
-            pattern, place = pattern.replace("\\", ""), _from_root(target).replace("$1", "*")
-            table[pattern] = [place.lstrip("/")]
-            if "*" not in pattern:
-                table[f"{pattern.rstrip('/')}/*"] = [f"{place.strip('/') or '.'}/*"]
-    for value in re.findall(_ROOT_KEYS + _LIST, text):
-        roots = re.findall(_QUOTED, _from_root(value))
-        table.setdefault("*", []).extend(f"{root}/*" for root in roots)
+def _module_paths_in(text: str, home: str) -> dict[str, list[str]]:
+    """Aliases and roots, in the form of tsconfig's `paths`."""
+    roots = re.findall(_QUOTED, " ".join(re.findall(_ROOT_KEYS + _LIST, text)))
+    table = {"*": [_join(home, f"{root}/*") for root in roots]}
+    aliases = re.sub(_FIND_AND_REPLACE, r"\1:", " ".join(re.findall(_ALIAS_KEYS, text)))
+    for quoted, bare, target in re.findall(_PAIR, aliases):
+        pattern = re.sub(r"\(\.[*+]\??\)", "*", quoted or bare).removeprefix("^").removesuffix("$")
+        pattern, place = (
+            pattern.replace("\\", ""),
+            _join(home, target.replace("$1", "*").lstrip("/")),
+        )
+        table[pattern] = [place]
+        if "*" not in pattern:
+            table[f"{pattern.rstrip('/')}/*"] = [_join(place, "*")]
     return table
-
-
-def _pairs(block: str) -> Iterator[tuple[str, str]]:
-    found = ""
-    for quoted, bare, value in re.findall(_PAIR, block):
-        if bare == "find":
-            found = value
-        else:
-            yield (found if bare == "replacement" else quoted or bare), value
-
-
-def _from_root(value: str) -> str:
-    return value.replace("<rootDir>", ".")
