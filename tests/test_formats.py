@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from forge_analyzers.base.config import RULES
 from forge_analyzers.lean.rules import manual, reference
 
 HOSTILE = "é a,b:100%[x](y)<img>@all\x1b[31m.py"
@@ -43,14 +42,9 @@ def test_json_and_a_format_conflict(project):
 
 
 def test_explain_needs_no_repository_and_suggests_a_name(project):
-    assert manual("large-diff") in project.forge("lean", "--explain", "large-diff", cwd="..").stdout
+    said = project.forge("lean", "--explain", "large-diff", cwd="..").stdout
+    assert manual("large-diff").partition("\n")[2] in said and "It rests on a guess" in said
     assert "did you mean 'large-diff'" in project.forge("lean", "--explain", "large_diff").stderr
-
-
-@pytest.mark.parametrize("rule", RULES)
-def test_each_manual_has_the_same_parts(rule):
-    headings = [line for line in manual(rule).splitlines() if line.startswith("## ")]
-    assert headings[:3] == ["## Why it hurts", "## Example", "## When it stays quiet"]
 
 
 def test_the_rule_reference_is_current():

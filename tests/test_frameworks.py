@@ -193,7 +193,10 @@ def test_what_declares_an_endpoint_or_a_command(path, code, kind):
 
 
 def test_the_table_has_only_known_families_and_keys():
-    families = {"", *(family_of(f"a.{ending}") for ending in "py js go rs java rb php cs".split())}
+    families = {
+        "any",
+        *(family_of(f"a.{ending}") for ending in "py js go rs java rb php cs".split()),
+    }
     for framework in all_frameworks():
         assert framework.family in families
         assert set(framework.spellings) <= set(get_args(Spelling))

@@ -2,8 +2,6 @@
 
 import pytest
 
-from forge_analyzers.task.task import read_task
-
 BEFORE = {
     "paging.py": "def page_count(items, size):\n    return len(items) // size\n",
     "mailer.py": "def send_mail(server, body):\n    server.deliver(body, timeout=5)\n",
@@ -105,18 +103,6 @@ def test_a_pasted_trace_points_at_code(judge):
 def test_a_source_file_that_a_plan_leaves_out_is_beyond(judge):
     plan = f"# Plan\n\n1. `paging.py`: {FIX}\n2. `prices.py`: keep the cents\n3. Run it all once"
     assert beyond(judge(plan, PAGING | MAILER | PRICES)) == {"mailer.py"}
-
-
-@pytest.mark.parametrize(
-    "text",
-    ['File "/app/cart.ts", line 12', "at total (src/cart.ts:12:5)", "src/cart.ts(12,5): error"],
-)
-def test_frames_are_read_in_each_tool_s_form(text):
-    assert read_task(text).frames == [("cart.ts", 12)]
-
-
-def test_a_time_or_a_version_is_no_frame():
-    assert read_task("at 10.30:15, with 1.2.3(4)").frames == []
 
 
 @pytest.mark.parametrize(("path", "strays"), [("limits.json", True), (".prettierrc", False)])

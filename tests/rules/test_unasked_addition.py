@@ -59,7 +59,6 @@ MENTIONED = {
     "commented-code": (inside("    # shipping = quote(items)"), "Leave the quote commented out."),
     "suppression": (inside("    shipping += rate  # type: ignore"), "Suppress what mypy says."),
     "narration": ({"cart.py": NARRATED}, "Comment each line."),
-    "undeclared-import": (inside("    import arrow"), "Use a library for dates."),
     "doc-section": (
         {"cart.py": ASKED, "docs/cart.md": "# Shipping cost\n\nIn the cart total.\nAlways.\n"},
         "Document it.",
@@ -87,9 +86,6 @@ ACCOUNTED = {
     "a pause that is no retry": inside("    for item in items:\n        time.sleep(1)"),
     "an injected parameter": {"cart.py": ASKED.replace("s):", "s, user=Depends(current)):")},
     "a narrow catch": inside(GUARDED.replace("Exception", "KeyError")),
-    "the standard library": inside("    import json"),
-    "a package under another name": inside("    import yaml"),
-    "a module of the repository": inside("    import app"),
     "a log of a failure": inside('    log.error("no rate")'),
     "a test's own extras": {
         "cart.py": ASKED,

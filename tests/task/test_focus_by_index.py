@@ -1,4 +1,4 @@
-"""In a large repository, the files that a task points at are looked up in the index as it stands."""
+"""In a large repository, what a task points at is looked up in the index as it stands."""
 
 import pytest
 

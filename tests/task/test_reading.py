@@ -96,7 +96,7 @@ def test_a_follow_up_may_point_elsewhere_or_accept_a_plan():
     [
         ("Fix it. No new settings, no logging", {"option", "setting", "log"}),
         ("Fix the total, and don't add caching or retries", {"cache", "retry"}),
-        ("Fix the total without adding any new dependencies", {"dependency", "undeclared-import"}),
+        ("Fix the total without adding any new dependencies", {"dependency"}),
         ("There are no logs when the export fails", set()),
         ("Fix the total, and don't forget the docs", set()),
         ("Load their own photo, with no fallback to another one", set()),

@@ -64,7 +64,7 @@ class Framework(NamedTuple):
     """One with no `packages`, `imports` or `marker_files` applies everywhere."""
 
     name: str
-    family: str  # of the languages that its users write
+    family: str  # of the languages that its users write, or "any"
     packages: str  # as a manifest names it, in lower case
     imports: Sequence[str]  # as code does; a module stands for those inside it too
     marker_files: str  # files or folders that only its projects have
@@ -204,10 +204,11 @@ def spellings_of_all(what: Spelling) -> Names:
 @cache
 def all_frameworks() -> list[Framework]:
     with open(os.path.join(os.path.dirname(__file__), "frameworks.toml"), encoding="utf-8") as file:
-        return [_framework(name, entry) for name, entry in read_toml(file.read()).items()]
+        families = read_toml(file.read()).items()
+    return [_framework(family, *item) for family, entries in families for item in entries.items()]
 
 
-def _framework(name: str, entry: dict[str, Any]) -> Framework:
+def _framework(family: str, name: str, entry: dict[str, Any]) -> Framework:
     owners, shared_names = entry.pop("endpoint_owners", "").split(), entry.pop("names", "")
     for key in entry.keys() & {"endpoint_marks", "endpoint_calls"}:
         words = entry[key].split()
@@ -215,7 +216,7 @@ def _framework(name: str, entry: dict[str, Any]) -> Framework:
         entry[key] = " ".join(members + [word for word in words if word[0] != "."])
     return Framework(
         name,
-        entry.pop("family", ""),
+        family,
         entry.pop("packages", ""),
         entry.pop("imports", "").split(),
         entry.pop("marker_files", ""),

@@ -1,14 +1,13 @@
 """Both sides of each changed file, loaded and parsed, and the rest of the tree around them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from forge_analyzers.base.state import cache_folder
-from forge_analyzers.code.languages import extensions_of, language_of
+from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.manifests import Manifest, is_manifest, read_manifest
 from forge_analyzers.code.languages.roles import tests_among
 from forge_analyzers.code.paths import REVIEWABLE, Kind, is_test_file, kind_of
-from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import CALLABLE, Unparsed
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.git.change import Change, FileChange
@@ -27,7 +26,6 @@ from forge_analyzers.lean.stats import Stats, Unjudged, as_written, compare_line
 
 _MAX_MANIFESTS = 500
 _MAX_SEARCHES = 12
-_MANY = 1000
 
 
 class ChangedFile:
@@ -149,7 +147,7 @@ class BaseTree:
     def __init__(self, repo: Repo | None, change: Change) -> None:
         self._repo, self._change = repo if change.base.rev else None, change
         self._rev = change.base.rev or ""
-        self._counts: dict[tuple[str, ...], int] = {}
+        self._words: dict[str, bool] = {}
 
     @cached_property
     def neighbours(self) -> frozenset[str]:
@@ -167,19 +165,10 @@ class BaseTree:
         return {path: m for path, text in self.texts(paths) if (m := read_manifest(path, text))}
 
     def has_word(self, word: str) -> bool:
-        return self._count("-w", "-F", "-e", word) > 0
-
-    def imports(self, package: str, language: Language) -> bool:
-        """Whether a file of the language's family may already import it."""
-        globs = [f"*{extension}" for extension in extensions_of(language.family)]
-        words = ("--and", "(", "-e", "import", "-e", "require", "-e", "from", ")")
-        return self._count("-w", "-F", "-e", package, *words, globs=globs) > 0
-
-    def _count(self, *query: str, globs: Sequence[str] = ()) -> int:
-        """Of files. A search reads the whole tree, so after some the answer is just "many"."""
-        if self._repo and query not in self._counts and len(self._counts) < _MAX_SEARCHES:
-            self._counts[query] = count_files(self._repo, self._rev, query, globs)
-        return self._counts.get(query, _MANY if self._repo else 0)
+        """A search reads the whole tree, so after some the answer is just "yes"."""
+        if self._repo and word not in self._words and len(self._words) < _MAX_SEARCHES:
+            self._words[word] = count_files(self._repo, self._rev, ("-w", "-F", "-e", word), ()) > 0
+        return self._words.get(word, self._repo is not None)
 
     def lines_matching(self, pattern: str, endings: list[str]) -> list[tuple[str, str]]:
         return search(self._repo, self._rev, pattern, endings) if self._repo else []

@@ -1,6 +1,6 @@
 """A change held against its task."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.facts.additions import find_additions
 from forge_analyzers.lean.files import BaseTree, ChangedFile, load_files
-from forge_analyzers.lean.parsed import Added, ParsedChange, gather, with_additions
+from forge_analyzers.lean.parsed import Added, ParsedChange
 from forge_analyzers.lean.report import (
     Addition,
     Finding,
@@ -70,16 +70,17 @@ def judge(
     base = BaseTree(repo, change)
     read = read_task(task or "", context, plan, partial(_plan_text, base, files))
     only_points = read is not None and read.only_points
-    parsed = gather(None if only_points else read, stats, files, base)
+    parsed = ParsedChange(None if only_points else read, stats, files, base)
     if len(parsed.segments) > MAX_HUNKS:  # one of git's hunks may hold any number of definitions
         limit = f"the change is over the limit of {MAX_HUNKS:,} hunks, counting each definition"
         return _over_limit(stats, limit)
     crashes: list[str] = []
     additions = _guarded("the search for additions", crashes, lambda: find_additions(parsed))
-    parsed = with_additions(parsed, additions)
+    parsed.take_additions(additions)
     hits = {rule: _check(rule, parsed, crashes) for rule in RULES if rule != _MODEL_RULE}
     scoping = _scope(parsed, hits)
-    hits[_MODEL_RULE] = _check(_MODEL_RULE, parsed._replace(strays=scoping.strays), crashes)
+    parsed.strays = scoping.strays
+    hits[_MODEL_RULE] = _check(_MODEL_RULE, parsed, crashes)
 
     messages = [message]
     if any(hits.values()) and repo and change.base.rev and change.tip:
@@ -94,7 +95,7 @@ def judge(
     too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
     if too_large or any(hunk.scope == "beyond" for hunk in changes):
         verdict, reason = "over", None
-    notes = [policy.note, _attributes_note(stats), _header_note(stats), *crashes]
+    notes = [policy.note, *_notes_on_unread_files(stats), *crashes]
     footprint = Footprint(
         verdict,
         changes,
@@ -160,11 +161,7 @@ def _only_listed(additions: list[Added], hits: dict[str, list[Hit]]) -> list[Add
     every_hit = [hit for found in hits.values() for hit in found]
     covered = {(hit.path, hit.line) for hit in every_hit}
     covered |= {(s.file.path, line) for hit in every_hit for s in hit.beyond for line in s.new}
-    return [
-        added.public()
-        for added in additions
-        if not added.asked and (added.file.path, added.line) not in covered
-    ]
+    return [a.public() for a in additions if not a.asked and (a.file.path, a.line) not in covered]
 
 
 def _over_limit(stats: Stats, limit: str) -> Footprint:
@@ -230,17 +227,11 @@ def _scoped(segment: Segment, label: Label) -> ScopedHunk:
     return ScopedHunk(segment.file.path, segment.start, segment.end, symbol, *label, *sizes)
 
 
-def _attributes_note(stats: Stats) -> str | None:
+def _notes_on_unread_files(stats: Stats) -> Iterator[str]:
     """Marking a file as generated or binary hides it as surely as ignoring it does."""
     edited = [path.path for path in stats.paths if path.path.endswith(".gitattributes")]
-    unread = sum(path.kind in ("generated", "binary") for path in stats.paths)
-    if not edited or not unread:
-        return None
-    return f"this change edits {edited[0]}, and {count(unread, 'file')} of it went unread"
-
-
-def _header_note(stats: Stats) -> str | None:
-    if not stats.claimed_generated:
-        return None
-    paths = listed(stats.claimed_generated)
-    return f"this change adds a header to {paths} that marks it as generated; it was read anyway"
+    if edited and (unread := sum(path.kind in ("generated", "binary") for path in stats.paths)):
+        yield f"this change edits {edited[0]}, and {count(unread, 'file')} of it went unread"
+    if stats.claimed_generated:
+        paths = listed(stats.claimed_generated)
+        yield f"this change adds a header to {paths} that marks it as generated; it was read anyway"

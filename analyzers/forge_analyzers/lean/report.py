@@ -30,7 +30,6 @@ AdditionKind = Literal[
     "narration",
     "doc-section",
     "dependency",
-    "undeclared-import",
     "rename",
 ]
 

@@ -19,6 +19,9 @@ from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.git.change import Hunk
 from forge_analyzers.lean.files import ChangedFile
 
+# The added lines to set apart, each with whether it is woven in.
+_Extras = dict[tuple[ChangedFile, int], bool]
+
 
 class Segment(NamedTuple):
     number: int  # its place among the change's segments
@@ -68,14 +71,14 @@ def cut_segments(files: list[ChangedFile]) -> list[Segment]:
     return segments
 
 
-def split_at_extras(segments: list[Segment], extras: dict[str, dict[int, bool]]) -> list[Segment]:
-    """`extras` has, by path, the lines to set apart, each with whether it is woven in."""
-    pieces = (piece for each in segments for piece in _split(each, extras.get(each.file.path, {})))
+def split_at_extras(segments: list[Segment], extras: _Extras) -> list[Segment]:
+    pieces = (piece for segment in segments for piece in _split(segment, extras))
     return [piece._replace(number=number) for number, piece in enumerate(pieces)]
 
 
-def _split(segment: Segment, extras: dict[int, bool]) -> Iterator[Segment]:
-    if extras.keys().isdisjoint(segment.new):
+def _split(segment: Segment, places: _Extras) -> Iterator[Segment]:
+    extras = {n: places[segment.file, n] for n in segment.new if (segment.file, n) in places}
+    if not extras:
         yield segment
         return
     runs: list[tuple[bool, range]] = []

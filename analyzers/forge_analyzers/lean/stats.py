@@ -81,8 +81,8 @@ def measure(repo: Repo | None, change: Change, policy: Policy) -> Stats:
     to_read = [file for file in change.files if kind_by_path[file.path] in REVIEWABLE]
     stored = repo if change.base.rev else None
     undecided = [f for f in to_read if "linguist-generated" not in attributes.get(f.path, ())]
-    headers = read_headers(stored, undecided, trust_new=not change.base.is_pull_request)
-    kind_by_path |= dict.fromkeys(headers.generated, "generated")
+    generated, claimed = _read_headers(stored, undecided, trust_new=not change.base.is_pull_request)
+    kind_by_path |= dict.fromkeys(generated, "generated")
     ignored = policy.ignores()
     paths = [
         PathStats(f.path, f.old_path, kind_by_path[f.path], f.added, f.removed, ignored(f.path))
@@ -92,13 +92,11 @@ def measure(repo: Repo | None, change: Change, policy: Policy) -> Stats:
         kind: _totals([path for path in paths if path.kind == kind])
         for kind in sorted({path.kind for path in paths})
     }
-    to_read = [f for f in to_read if f.path not in headers.generated and not ignored(f.path)]
+    to_read = [f for f in to_read if f.path not in generated and not ignored(f.path)]
     notebooks = as_written(stored, to_read)
     written = (notebooks.get(file.path, file) for file in to_read)
     reviewable = sum((file.added or 0) + (file.removed or 0) for file in written)
-    return Stats(
-        change.base, *_totals(paths), reviewable, kinds, paths, claimed_generated=headers.claimed
-    )
+    return Stats(change.base, *_totals(paths), reviewable, kinds, paths, claimed_generated=claimed)
 
 
 def unmeasured(error: Unmeasurable) -> Stats:
@@ -110,11 +108,6 @@ def _totals(paths: list[PathStats]) -> Totals:
     return Totals(len(paths), added, sum(path.removed or 0 for path in paths))
 
 
-class Headers(NamedTuple):
-    generated: set[str]  # paths
-    claimed: list[str]  # those to which the change adds such a header; they are read all the same
-
-
 def says_generated(text: str) -> bool:
     start = text[:_HEADER_BYTES].lower()
     if "generated" not in start:
@@ -124,15 +117,17 @@ def says_generated(text: str) -> bool:
     return bool(warns or re.search(_MARKER, header))
 
 
-def read_headers(repo: Repo | None, files: list[FileChange], *, trust_new: bool) -> Headers:
-    """`trust_new`: whether a file that the change adds is believed when it says so."""
+def _read_headers(
+    repo: Repo | None, files: list[FileChange], *, trust_new: bool
+) -> tuple[set[str], list[str]]:
+    """The generated files, and those that only gain a header which says so, and are still read."""
     files = [file for file in files if file.regular][:_MAX_FILES]
     now = _generated(repo, [file for file in files if file.status != "deleted"], "new")
     older = [f for f in files if f.status == "deleted" or (f.path in now and f.status != "added")]
     before = _generated(repo, older, "old")
     gained = now - before
     claimed = [file.path for file in (older if trust_new else files) if file.path in gained]
-    return Headers((now | before).difference(claimed), claimed)
+    return (now | before).difference(claimed), claimed
 
 
 def _generated(repo: Repo | None, files: list[FileChange], side: Literal["old", "new"]) -> set[str]:

@@ -25,7 +25,6 @@ NOUNS: Mapping[str, str] = {
     "narration": r"comments?",
     "doc-section": r"docs?|document\w*|readme|markdown",
     "dependency": r"dependenc\w+|deps?|librar\w+|packages?",
-    "undeclared-import": r"dependenc\w+|deps?|librar\w+|packages?",
     "rename": r"renam\w+",
     # Kinds of file.
     "test": r"tests?|specs?|coverage",

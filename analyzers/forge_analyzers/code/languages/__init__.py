@@ -8,7 +8,7 @@ from forge_analyzers.code.syntax.language import Language
 UNKNOWN = Language()
 
 # By family and name, the extensions. A family is the languages that use each other's definitions.
-# It has a module of its name here, where each language's record has its name in capitals.
+# Each language's record has its name in capitals, in its family's module or else in `others`.
 _EXTENSIONS = {
     "bash": {"bash": ".sh .bash"},
     # A `.h` file may hold either language, and the C++ grammar reads nearly all of C.
@@ -30,6 +30,7 @@ _EXTENSIONS = {
     "rust": {"rust": ".rs"},
     "swift": {"swift": ".swift"},
 }
+_WITH_A_MODULE = ("go", "javascript", "jvm", "python", "rust")
 _NEVER_IMPORTED = (".ipynb",)
 _BY_EXTENSION = {
     extension: (family, name)
@@ -64,5 +65,6 @@ def all_languages() -> list[Language]:
 
 @cache
 def _load(family: str, name: str) -> Language:
-    record: Language = getattr(import_module(f"{__name__}.{family}"), name.upper())
+    module = import_module(f"{__name__}.{family if family in _WITH_A_MODULE else 'others'}")
+    record: Language = getattr(module, name.upper())
     return record._replace(name=name, family=family)

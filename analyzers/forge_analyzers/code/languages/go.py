@@ -16,8 +16,8 @@ from forge_analyzers.code.syntax.language import (
     Syntax,
     Tests,
 )
-from forge_analyzers.code.syntax.nodes import Taken, field_text
-from forge_analyzers.code.syntax.outline import Role, Symbol
+from forge_analyzers.code.syntax.nodes import field_text
+from forge_analyzers.code.syntax.outline import Import, Role, Symbol
 from forge_analyzers.code.syntax.units import FileUnits, UnitReader
 
 if TYPE_CHECKING:
@@ -41,14 +41,14 @@ _PROTOCOL = Names(
 _TESTERS = ("t", "b", "tb")
 
 
-def _read_import(node: Node, code: bytes) -> Iterator[Taken]:
+def _read_import(node: Node, code: bytes) -> Iterator[Import]:
     """An import names a package, by default after the end of its path."""
     module, alias = field_text(node, "path", code), field_text(node, "name", code)
     if alias in (".", "_"):
-        yield Taken(module, "*" if alias == "." else "")
+        yield Import(module, "*" if alias == "." else "")
     else:
         unversioned = re.sub(r"[/.]v\d+$", "", module)
-        yield Taken(module, "", alias or unversioned.rpartition("/")[2])
+        yield Import(module, "", alias or unversioned.rpartition("/")[2])
 
 
 class GoUnits(UnitReader):

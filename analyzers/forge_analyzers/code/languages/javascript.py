@@ -17,32 +17,34 @@ from forge_analyzers.code.syntax.language import (
     Syntax,
     Tests,
 )
-from forge_analyzers.code.syntax.nodes import QUOTES, Taken, field_text, text_of, words_of
+from forge_analyzers.code.syntax.nodes import QUOTES, field_text, text_of, words_of
+from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.code.syntax.units import COMPUTED_IMPORT, FileUnits, TitledTests
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_BUILT_IN = Names(
-    "assert async_hooks buffer child_process cluster console constants crypto dgram dns events fs"
-    " http http2 https inspector module net os path perf_hooks process querystring readline repl"
-    " stream string_decoder timers tls tty url util v8 vm worker_threads zlib bun vscode electron"
-)
 
 # The index reads no constructs, as they would double its cost.
 _COMPUTED = r"""\b(?:require|import)\(\s*+(?:[\w`]|["'][^"'\n]*+["'] ?\+)|import\.meta\.glob"""
+# Front matter; a comment or an empty element, which hold no code; and a script that is not data.
+_COMPONENT_PARTS = (
+    r"(?s)\A\s*+---(.*?)\n---|<!--.*?(?:-->|\Z)|<script\b[^<>]*/>"
+    r"""|<script\b(?![^<>]*type=["'][^"']*(?:json|importmap|template))"""
+    r"""(?:"[^"]*+"|'[^']*+'|[^<>"'])*+>(.*?)(?:</script>|\Z)"""
+)
 
 _SUITES = ("describe", "context", "suite", "it", "test")
 _SKIPS = ("skip", "skipIf", "todo", "fixme", "failing", "fails", "runIf", "ignore")
 _LIBRARIES = Names("node next vue nuxt d3 chart three express react")
 
 
-def _read_import(node: Node, code: bytes) -> Iterator[Taken]:
+def _read_import(node: Node, code: bytes) -> Iterator[Import]:
     """ES modules and CommonJS."""
     if node.type == "call_expression":
         yield from _required(node, code)
     elif node.type == "import_require_clause":
-        yield Taken(field_text(node, "source", code), "", text_of(node.child(0), code))
+        yield Import(field_text(node, "source", code), "", text_of(node.child(0), code))
     elif node.type == "expression_statement":
         yield from _assigned_exports(node.children[0], code)
     else:
@@ -50,17 +52,17 @@ def _read_import(node: Node, code: bytes) -> Iterator[Taken]:
         bindings = [pair for child in node.named_children for pair in _bindings(child, code)]
         for name, alias in bindings or [("*" if exported and module else "", "")]:
             # A bare `import "x"` is there for what loading it does.
-            yield Taken(module, name, alias, exported, inline=not (alias or exported))
+            yield Import(module, name, alias, exported=exported, inline=not (alias or exported))
 
 
-def _assigned_exports(assignment: Node, code: bytes) -> Iterator[Taken]:
+def _assigned_exports(assignment: Node, code: bytes) -> Iterator[Import]:
     """`module.exports = a`, `module.exports = { a, b }` or `exports.a = a`."""
     target, value = field_text(assignment, "left", code), assignment.children[-1]
     items = value.named_children if value.type == "object" else [value]
     names = [text_of(item, code) for item in items if item.type != "comment"]
     whole = target == "module.exports" and all(name.isidentifier() for name in names)
     if whole or names == [target.rpartition(".")[2]]:
-        yield from (Taken("", name, name, exported=True) for name in names)
+        yield from (Import("", name, name, exported=True) for name in names)
 
 
 def _bindings(node: Node, code: bytes) -> Iterator[tuple[str, str]]:
@@ -77,7 +79,7 @@ def _bindings(node: Node, code: bytes) -> Iterator[tuple[str, str]]:
             yield from _bindings(child, code)
 
 
-def _required(call: Node, code: bytes) -> Iterator[Taken]:
+def _required(call: Node, code: bytes) -> Iterator[Import]:
     """`require("m")` or `import("m")`, with the names that its result is bound to."""
     module = field_text(call, "arguments", code)[1:-1].partition(",")[0].strip().strip(QUOTES)
     name, user = "", call.parent
@@ -92,16 +94,16 @@ def _required(call: Node, code: bytes) -> Iterator[Taken]:
     if target and target.type == "object_pattern" and target.named_children and not name:
         for item in target.named_children:
             if item.type == "rest_pattern":
-                yield Taken(module, "", text_of(item, code).lstrip(". "), inline=inline)
+                yield Import(module, "", text_of(item, code).lstrip(". "), inline=inline)
             elif item.type != "comment":
                 key, _, alias = text_of(item, code).partition("=")[0].partition(":")
                 key, alias = key.strip(), alias.strip()
-                yield Taken(module, key, alias if alias.isidentifier() else key, inline=inline)
+                yield Import(module, key, alias if alias.isidentifier() else key, inline=inline)
     elif user and field_text(user, "left", code) == "module.exports":
-        yield Taken(module, name or "*", "", exported=True, inline=True)
+        yield Import(module, name or "*", "", exported=True, inline=True)
     else:
         alias = text_of(target, code) if target and target.type == "identifier" else ""
-        yield Taken(module, name, alias, inline=inline or not alias)
+        yield Import(module, name, alias, inline=inline or not alias)
 
 
 def _is_all_of_a_top_statement(declarator: Node) -> bool:
@@ -109,14 +111,6 @@ def _is_all_of_a_top_statement(declarator: Node) -> bool:
     if statement is None or statement.named_child_count > 1:
         return False
     return statement.parent is not None and statement.parent.type == "program"
-
-
-def _package_of_import(module: str) -> str:
-    """Empty for a path, a bundler's alias, or a module of the runtime."""
-    if module.startswith((".", "/", "@/", "~", "#", "$")) or ":" in module:
-        return ""
-    name = "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
-    return "" if name in _BUILT_IN else name
 
 
 class JavaScriptUnits(TitledTests):
@@ -131,15 +125,9 @@ def _names_a_library(word: str) -> bool:
 
 
 def _scripts(text: str) -> list[slice]:
-    from forge_analyzers.code.languages.components import scripts
-
-    return scripts(text)
-
-
-def _front_matter_and_scripts(text: str) -> list[slice]:
-    from forge_analyzers.code.languages.components import front_matter_and_scripts
-
-    return front_matter_and_scripts(text)
+    """Where the code is in a Vue, Svelte or Astro file. Their markup has no grammar here."""
+    parts = re.finditer(_COMPONENT_PARTS, text)
+    return [slice(*part.span(part.lastindex)) for part in parts if part.lastindex]
 
 
 JAVASCRIPT = Language(
@@ -193,7 +181,6 @@ JAVASCRIPT = Language(
         declaration_files=Names("*.d.ts"),
     ),
     modules=Modules(
-        package_of_import=_package_of_import,
         package_manifests="package.json",
         package_files=Names("index"),
         names_need_import=True,
@@ -234,5 +221,4 @@ TSX = TYPESCRIPT._replace(
     )
 )
 VUE = TYPESCRIPT._replace(syntax=TYPESCRIPT.syntax._replace(script=_scripts))
-SVELTE = VUE._replace()
-ASTRO = VUE._replace(syntax=VUE.syntax._replace(script=_front_matter_and_scripts))
+SVELTE = ASTRO = VUE

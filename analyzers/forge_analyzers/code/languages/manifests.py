@@ -13,7 +13,6 @@ from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
 
 if TYPE_CHECKING:
-    import ast
     from xml.etree.ElementTree import Element
 
 _REQUIREMENT = r"([A-Za-z0-9][\w.-]*+)\s*+(?:[\[(<>=!~;@#,]|$)"
@@ -118,20 +117,22 @@ def _read_setup_script(text: str) -> Manifest:
 
     with warnings.catch_warnings(action="ignore"):
         script = ast.parse(text)
-    variables = {
-        target.id: node.value
-        for node in ast.walk(script)
-        if isinstance(node, ast.Assign)
-        for target in node.targets
-        if isinstance(target, ast.Name)
-    }
-    keywords = {node.arg: node.value for node in ast.walk(script) if isinstance(node, ast.keyword)}
-    lists = [value for key, value in (variables | keywords).items() if _is_setup_list(key)]
-    lists += [variables[v.id] for v in lists if isinstance(v, ast.Name) and v.id in variables]
-    own = "".join(_strings_in_literal(keywords["name"])) if "name" in keywords else ""
-    return Manifest(
-        [name for value in lists for name in _requirement_names(_strings_in_literal(value))], own
-    )
+    values = {node.arg: node.value for node in ast.walk(script) if isinstance(node, ast.keyword)}
+    for node in script.body:
+        if isinstance(node, ast.Assign):
+            values[ast.unparse(node.targets[0])] = node.value
+
+    def strings_of(key: str) -> list[str]:
+        """Through one variable, and without a table's keys or a call's arguments."""
+        value = values[key]
+        value = values.get(value.id, value) if isinstance(value, ast.Name) else value
+        parts = value.values if isinstance(value, ast.Dict) else [value]
+        nodes = (n for part in parts if not isinstance(part, ast.Call) for n in ast.walk(part))
+        return [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
+
+    listed = [text for key in _SETUP_LISTS if key in values for text in strings_of(key)]
+    own = "".join(strings_of("name")) if "name" in values else ""
+    return Manifest(list(_requirement_names(listed)), own)
 
 
 def _read_setup_settings(text: str) -> Manifest:
@@ -146,25 +147,10 @@ def _read_setup_settings(text: str) -> Manifest:
         value
         for section in settings.sections()
         for key, value in settings.items(section)
-        if value and (section == "options.extras_require" or _is_setup_list(key))
+        if value and (section == "options.extras_require" or key in _SETUP_LISTS)
     ]
     own = settings.get("metadata", "name", fallback="")
     return Manifest(list(_requirement_names("\n".join(values).split("\n"))), own)
-
-
-def _is_setup_list(key: str | None) -> bool:
-    return key is not None and key.lower() in _SETUP_LISTS
-
-
-def _strings_in_literal(node: "ast.AST") -> Iterator[str]:
-    """Those in any nesting of lists and tables, without the tables' keys or a call's arguments."""
-    import ast
-
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        yield node.value
-    elif not isinstance(node, ast.Call):
-        for child in node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node):
-            yield from _strings_in_literal(child)
 
 
 def _requirement_names(requirements: Iterable[Any]) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,7 @@ from forge_analyzers.code.syntax.language import (
     Syntax,
     Tests,
 )
-from forge_analyzers.code.syntax.nodes import Taken, field_text, text_of
+from forge_analyzers.code.syntax.nodes import field_text, text_of
 from forge_analyzers.code.syntax.outline import Import, Role, Symbol
 from forge_analyzers.code.syntax.units import FileUnits, Unit, UnitReader
 
@@ -36,22 +35,17 @@ _LOGGERS = ("log", "logger", "logging", "_log", "_logger", "LOG", "LOGGER", "*.l
 _LEVELS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 
 
-def _read_import(node: Node, code: bytes) -> Iterator[Taken]:
+def _read_import(node: Node, code: bytes) -> Iterator[Import]:
     """`import` and `from ... import`."""
     is_future = node.type == "future_import_statement"
     module = "__future__" if is_future else field_text(node, "module_name", code)
     items = node.children_by_field_name("name")
     if not items:
-        yield Taken(module, "*")
+        yield Import(module, "*")
     for item in items:
         name = field_text(item, "name", code) or text_of(item, code)
         alias = field_text(item, "alias", code) or name.partition(".")[0]
-        yield Taken(module, name, alias) if module else Taken(name, "", alias)
-
-
-def _package_of_import(module: str) -> str:
-    top = module.partition(".")[0]
-    return "" if top in sys.stdlib_module_names or top.startswith("_") else top
+        yield Import(module, name, alias) if module else Import(name, "", alias)
 
 
 class PythonUnits(UnitReader):
@@ -173,7 +167,6 @@ PYTHON = Language(
         declaration_files=Names("*.pyi"),
     ),
     modules=Modules(
-        package_of_import=_package_of_import,
         package_files=Names("__init__"),
         package_manifests="pyproject.toml setup.py manage.py",
         package_mark="__init__.py",

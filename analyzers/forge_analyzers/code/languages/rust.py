@@ -16,8 +16,8 @@ from forge_analyzers.code.syntax.language import (
     Syntax,
     Tests,
 )
-from forge_analyzers.code.syntax.nodes import Taken, field_text, member, text_of
-from forge_analyzers.code.syntax.outline import Role, Symbol, Unparsed
+from forge_analyzers.code.syntax.nodes import field_text, member, text_of
+from forge_analyzers.code.syntax.outline import Import, Role, Symbol, Unparsed
 from forge_analyzers.code.syntax.units import FileUnits, UnitReader
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _CALLS_A_MACRO = r"(?m)^ *+\w{0,40}test\w{0,40}!|^ ++\w++! ?[({]"
 _TEST_MARKS = Names("test rstest test_case quickcheck wasm_bindgen_test")
 
 
-def _read_import(node: Node, code: bytes) -> Iterator[Taken]:
+def _read_import(node: Node, code: bytes) -> Iterator[Import]:
     """`use` trees and `extern crate`."""
     exported = text_of(node, code).startswith("pub")
     if node.type == "extern_crate_declaration":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.code.syntax.nodes import Taken, dotted_paths
+from forge_analyzers.code.syntax.nodes import dotted_paths
 from forge_analyzers.code.syntax.outline import Import, Role, Symbol
 from forge_analyzers.code.syntax.units import UnitReader
 
@@ -27,7 +27,7 @@ class Syntax(NamedTuple):
     heredoc_start: bytes = b""  # a pattern for the markers that the scanner keeps likewise
     # From a declarator to the node of its name, and whether that is a function's
     declared_name: Callable[[_Node], tuple[_Node, bool]] | None = None
-    import_reader: Callable[[_Node, bytes], Iterable[Taken]] = dotted_paths
+    import_reader: Callable[[_Node, bytes], Iterable[Import]] = dotted_paths
     strict_parser: Callable[[str], object] | None = None  # raises for what the grammar lets pass
     quotes_are_style: bool = False  # 'a' and "a" are the same string
     names_in_strings: str = ""  # a pattern for interpolated names that the grammar leaves as text
@@ -101,8 +101,6 @@ class Modules(NamedTuple):
     package_files: Names = _NONE  # without the extension: each stands for its folder
     package_mark: str = ""  # the file that makes a folder a package
     package_manifests: str = ""  # the names of files that make a folder a package of a monorepo
-    # From a module to the installed package that it needs, or "" if it needs none
-    package_of_import: Callable[[str], str] = lambda _module: ""
     folders_are_packages: bool = False  # whatever their name, so code in `doc/` is no document
     vendors_packages: bool = False  # `vendor/` is where its package manager puts them
     names_need_import: bool = False  # a file cannot use its neighbours' definitions without one

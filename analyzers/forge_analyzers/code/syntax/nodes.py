@@ -1,7 +1,9 @@
 """Reading a node's text and lines, and the pieces from which a language reads its imports."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from forge_analyzers.code.syntax.outline import Import
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -23,16 +25,6 @@ def last_line(node: "Node") -> int:
     return row + 1 if column else row  # a preprocessor line includes its line end
 
 
-class Taken(NamedTuple):
-    """An `Import` without its lines. With no module, it hands on one of the file's own names."""
-
-    module: str
-    name: str = ""
-    alias: str = ""
-    exported: bool = False
-    inline: bool = False
-
-
 def field_text(node: "Node", name: str, code: bytes) -> str:
     return text_of(node.child_by_field_name(name), code).strip(QUOTES)
 
@@ -41,14 +33,14 @@ def words_of(node: "Node", code: bytes) -> list[str]:
     return text_of(node, code).replace(";", " ").split()
 
 
-def member(path: str, separator: str, alias: str = "", exported: bool = False) -> Taken:
+def member(path: str, separator: str, alias: str = "", exported: bool = False) -> Import:
     """`a.b.C` takes C from a.b; a lone `a` is the module itself."""
     module, _, name = path.rpartition(separator)
     alias = alias or ("" if name == "*" else name)
-    return Taken(module, name, alias, exported) if module else Taken(name, "", alias, exported)
+    return Import(module or name, name if module else "", alias, exported=exported)
 
 
-def dotted_paths(node: "Node", code: bytes) -> Iterator[Taken]:
+def dotted_paths(node: "Node", code: bytes) -> Iterator[Import]:
     """The usual form: a keyword and a dotted path, whose end may be renamed, starred or a list."""
     written = " ".join(words_of(node, code)[1:]).removeprefix("static ").replace("=>", " as ")
     prefix, _, listed = written.rpartition("{")

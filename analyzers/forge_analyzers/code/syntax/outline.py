@@ -67,10 +67,10 @@ class Symbol(NamedTuple):
 
 class Import(NamedTuple):
     module: str  # as written, without quotes: `..util`, `./x.js`, `crate::a`, `java.util`
-    name: str  # what is taken from the module; "" for the module itself, "*" for everything
-    alias: str  # the name bound here; "" when there is none
-    start: int
-    end: int
+    name: str = ""  # what is taken from the module; "" for the module itself, "*" for everything
+    alias: str = ""  # the name bound here; "" when there is none
+    start: int = 0
+    end: int = 0
     exported: bool = False  # `export ... from`, `pub use`
     inline: bool = False  # part of a statement that does more, as `app.use(require("x"))` is
 

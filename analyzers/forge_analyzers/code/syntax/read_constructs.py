@@ -143,6 +143,7 @@ class _Reader:
         calls = [(node, read_call(tokens, node, parts)) for node, parts in self._each("call")]
         others = [node for node, _ in self._each("assertion")]
         comments = sorted(self._nodes["comment"], key=lambda node: node.start_byte)
+        exits = [*self._exits("return", "function"), *self._exits("break", "loop")]
         return Constructs(
             tokens.tokens,
             [call for _, call in calls],
@@ -153,10 +154,7 @@ class _Reader:
             [binding for found in self._each("binding") for binding in self._bindings(*found)],
             [Comment(text_of(n, self._source), first_line(n), last_line(n)) for n in comments],
             [self._choice(*found) for found in self._each("choice")],
-            sorted(
-                [*self._exits("return", "function"), *self._exits("break", "loop")],
-                key=lambda found: found.line,
-            ),
+            sorted(exits, key=lambda found: found.line),
             [*self._listings()],
         )
 
@@ -230,38 +228,11 @@ class _Reader:
             yield Listing(items, first_line(node), last_line(node))
 
     def _parameter(self, node: Node, parts: Parts) -> Parameter:
-        texts, own = self._list.texts, self._list.indexes(*node.byte_range)
-        name, index = texts[own[-1]], own.stop
-        default: Code | None = None
-        if "parameter.default" in parts:
-            default = self._inside(parts["parameter.default"], "(")
-        elif texts[index : index + 1] == ["?"]:
-            default = ()
-        # A comma inside the parameter's own node belongs to its type.
-        typed = self._list.indexes(*(node.parent or node).byte_range)
-        is_in_list = texts[typed.start] in ("(", "{", "|") or self._has_siblings(node)
-        while index < len(texts) and texts[index] not in (")", "}", "=>", "|", ";"):
-            if texts[index] == "," and (is_in_list or index >= typed.stop):
-                break
-            if texts[index] == "=":
-                default = self._until_comma(index + 1)
-                break
-            if index >= typed.stop:
-                break
-            index = self._list.after(index)
-        return Parameter(
-            name, default, "parameter.object" in parts, first_line(node), last_line(node)
-        )
-
-    def _has_siblings(self, parameter: Node) -> bool:
-        siblings = parameter.parent.named_children if parameter.parent else []
-        return any(n.id != parameter.id and n.id in self._found["parameter"] for n in siblings[:3])
-
-    def _until_comma(self, start: int) -> Code:
-        texts, index = self._list.texts, start
-        while index < min(len(texts), start + MAX_TOKENS) and texts[index] not in (",", ")", "}"):
-            index = self._list.after(index)
-        return tuple(texts[start : min(index, start + MAX_TOKENS)])
+        name = self._list.texts[self._list.indexes(*node.byte_range)[-1]]
+        given = parts.get("parameter.default") or _default_after(node)
+        default = self._inside(given, "(") if given else None
+        by_name = "parameter.object" in parts
+        return Parameter(name, default, by_name, first_line(node), last_line(node))
 
     def _bindings(self, node: Node, parts: Parts) -> Iterator[Binding]:
         around = node.parent or node
@@ -283,3 +254,14 @@ def _last_names(code: Code) -> tuple[str, ...]:
     following = (*code[1:], "")
     pairs = zip(code, following, strict=False)
     return tuple(text for text, after in pairs if text.isidentifier() and after not in _JOINTS)
+
+
+def _default_after(name: Node) -> list[Node]:
+    """It stands in the parameter's own node or, in some grammars, beside that."""
+    for node in (name, name.parent):
+        while node := node and node.next_sibling:
+            if node.type in (",", ")", "}", "|"):
+                return []
+            if node.type in ("?", "="):
+                return [node.next_sibling or node]
+    return []

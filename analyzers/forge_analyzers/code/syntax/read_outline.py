@@ -90,10 +90,10 @@ def read_outline(text: str, language: Language) -> Outline:
 def _read_imports(statements: list[Node], code: bytes, language: Language) -> list[Import]:
     read = language.syntax.import_reader
     return [
-        Import(module, name, alias, first_line(node), last_line(node), exported, inline)
-        for node in sorted(statements, key=lambda node: node.start_byte)
-        for module, name, alias, exported, inline in read(node, code)
-        if module or exported
+        entry._replace(start=first_line(node), end=last_line(node))
+        for node in sorted(statements, key=_start)
+        for entry in read(node, code)
+        if entry.module or entry.exported
     ]
 
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from forge_analyzers.lean.facts import dependencies, in_code, in_prose
-from forge_analyzers.lean.facts.survey import Survey
 from forge_analyzers.lean.parsed import Added, ParsedChange
 
 
 def find_additions(parsed: ParsedChange) -> list[Added]:
     """In the order of the change. With no task in sight, nothing is known to be unasked."""
-    survey, task = Survey(parsed), parsed.task
-    found = [*in_code.find(survey), *in_prose.find(survey), *dependencies.find(survey)]
+    task = parsed.task
+    found = [*in_code.find(parsed), *in_prose.find(parsed), *dependencies.find(parsed)]
     found += _forbidden_renames(parsed)
     # An alias may show both in its code and in its comment.
     found = [*{(each.kind, each.name, each.file, each.line): each for each in found}.values()]

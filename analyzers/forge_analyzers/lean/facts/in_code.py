@@ -9,16 +9,15 @@ from forge_analyzers.base.text import clip, identifiers, name_parts
 from forge_analyzers.code.syntax.constructs import Call, Handler, starting_on, strings_in
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import CALLABLE, Symbol
-from forge_analyzers.lean.facts.survey import (
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import (
+    Added,
     NewCode,
-    Survey,
+    ParsedChange,
     is_found_by_name,
     with_comments_above,
     within,
-    written_lines,
 )
-from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.parsed import Added
 from forge_analyzers.lean.report import AdditionKind
 from forge_analyzers.lean.segments import stands_alone
 
@@ -44,30 +43,30 @@ _TROUBLE = {"error", "exception", "warn", "warning", "fatal", "fatalf", "critica
 _HABIT = 3  # earlier calls or handlers in one file
 
 
-def find(survey: Survey) -> Iterator[Added]:
+def find(parsed: ParsedChange) -> Iterator[Added]:
     settings: dict[str, Added] = {}
-    for code in survey.code:
-        yield from _parameters(survey, code)
-        yield from _ways_in(survey, code)
-        yield from _definitions(survey, code)
+    for code in parsed.code:
+        yield from _parameters(parsed, code)
+        yield from _ways_in(parsed, code)
+        yield from _definitions(parsed, code)
         yield from _retries_and_caches(code)
-        yield from _fallbacks(survey, code)
-        yield from _logs(survey, code)
-        for added in _environment(survey, code):
+        yield from _fallbacks(parsed, code)
+        yield from _logs(parsed, code)
+        for added in _environment(parsed, code):
             settings.setdefault(added.name, added)
-    for added in _settings(survey):
+    for added in _settings(parsed):
         settings.setdefault(added.name, added)
     yield from settings.values()
     # A large feature has too many controls to list.
-    for file in survey.parsed.files if not survey.is_large else ():
+    for file in parsed.files if not parsed.is_large else ():
         if file.kind == "source" and file.status == "modified":
             yield from _buttons(file)
             yield from _shortcut(file)
 
 
-def _parameters(survey: Survey, code: NewCode) -> Iterator[Added]:
+def _parameters(parsed: ParsedChange, code: NewCode) -> Iterator[Added]:
     """Those that callers may leave out. A caller that passes one accounts for it."""
-    file, frameworks = code.file, survey.parsed.frameworks
+    file, frameworks = code.file, parsed.frameworks
     had = {(s.name, p.name) for p in file.before.parameters if (s := file.old.symbol_at(p.line))}
     for parameter in starting_on(file.after.parameters, code.lines):
         name, function = parameter.name, file.new.symbol_at(parameter.line)
@@ -81,45 +80,45 @@ def _parameters(survey: Survey, code: NewCode) -> Iterator[Added]:
         position = sum(each.name not in ("self", "cls") for each in own[: own.index(parameter)])
         is_constructor = function.name in file.language.definitions.constructors
         callees = file.new.enclosing(function)[: 2 if is_constructor else 1]
-        is_reached = any(survey.most_arguments[callee.name] > position for callee in callees)
+        is_reached = any(parsed.most_arguments[callee.name] > position for callee in callees)
         is_passed = is_reached and not parameter.by_name
-        is_passed = is_passed or survey.uses_outside(name, file, function.lines) > 0
+        is_passed = is_passed or parsed.uses_outside(name, file, function.lines) > 0
         title = f"{function.name}({name})"
         yield Added("option", title, file, parameter.line, asked=is_passed, known_as=name)
 
 
-def _environment(survey: Survey, code: NewCode) -> Iterator[Added]:
+def _environment(parsed: ParsedChange, code: NewCode) -> Iterator[Added]:
     file, tokens = code.file, code.file.after.tokens
     for index, token in enumerate(tokens):
         if token.line in code.lines and token.text in file.language.idioms.environment:
             texts = (t.text.strip('"') for t in tokens[index + 1 : index + _TOKENS_TO_VARIABLE])
             name = next((t for t in texts if len(t) > 2 and t.isupper() and t.isidentifier()), "")
-            if name and name not in _SYSTEM_VARIABLES and not survey.parsed.base.has_word(name):
+            if name and name not in _SYSTEM_VARIABLES and not parsed.base.has_word(name):
                 yield Added("setting", name, file, token.line, known_as=name)
 
 
-def _settings(survey: Survey) -> Iterator[Added]:
-    for file in survey.parsed.files:
+def _settings(parsed: ParsedChange) -> Iterator[Added]:
+    for file in parsed.files:
         name = file.path.rpartition("/")[2]
         holds_settings = name in _SETTINGS_FILES and name not in _PAGES and file.kind != "test"
         if file.status != "modified" or not holds_settings:
             continue
         had = set(re.findall(r"[\w.-]+", "\n".join(file.old.lines)))
-        for line in sorted(written_lines(file, survey.removed)):
+        for line in sorted(parsed.written_lines(file)):
             key, owner = re.match(_SETTING, file.new.code[line - 1]), file.new.owner_at(line)
             if key and key[1] not in had and not (owner and owner.kind == "method"):
                 yield Added("setting", key[1], file, line, known_as=key[1])
 
 
-def _ways_in(survey: Survey, code: NewCode) -> Iterator[Added]:
+def _ways_in(parsed: ParsedChange, code: NewCode) -> Iterator[Added]:
     """Endpoints, commands, and options of a command line."""
-    file, frameworks = code.file, survey.parsed.frameworks
+    file, frameworks = code.file, parsed.frameworks
     spells = partial(frameworks.spells, file.path)
 
     def way_in(kind: AdditionKind, name: str, lines: range) -> Added:
         words = re.sub(_ROUTE_FILLER, " ", name)
         last = "".join(identifiers(words)[-1:])
-        is_linked = bool(last) and survey.uses_outside(last, file, lines) > 0
+        is_linked = bool(last) and parsed.uses_outside(last, file, lines) > 0
         span = with_comments_above(file, lines)
         return Added(kind, name, file, lines.start, span, is_linked and kind != "option", words)
 
@@ -172,34 +171,32 @@ def _shortcut(file: ChangedFile) -> Iterator[Added]:
         yield Added("command", "for a key", file, min(lines), known_as="key")
 
 
-def _definitions(survey: Survey, code: NewCode) -> Iterator[Added]:
+def _definitions(parsed: ParsedChange, code: NewCode) -> Iterator[Added]:
     """Layers, second names and public names, among the new definitions at the top of a file."""
-    file = code.file
+    file, definitions = code.file, code.file.language.definitions
     if file.kind != "source" or not code.symbols:
         return
     defined = {symbol.name for symbol in file.new.symbols}
     with_methods = {s.qualified.partition(".")[0] for s in code.symbols if s.kind == "method"}
     for symbol in code.symbols:
-        if symbol.parent >= 0 or is_found_by_name(survey.parsed, file, symbol):
+        if symbol.parent >= 0 or is_found_by_name(parsed, file, symbol):
             continue
         name, span = symbol.name, with_comments_above(file, symbol.lines)
-        uses = survey.uses_outside(name, file, symbol.lines)
+        uses = parsed.uses_outside(name, file, symbol.lines)
         values = [binding.value for binding in within(file.after.bindings, symbol.lines)]
-        has_base = any(base not in file.language.definitions.inert_bases for base in symbol.bases)
-        if name in with_methods and not has_base and _is_a_layer(survey, code, symbol, uses):
-            yield Added("layer", name, file, symbol.line, span, survey.is_large, name)
+        has_base = any(base not in definitions.inert_bases for base in symbol.bases)
+        if name in with_methods and not has_base and _is_a_layer(parsed, code, symbol, uses):
+            yield Added("layer", name, file, symbol.line, span, parsed.is_large, name)
         elif symbol.kind == "variable" and values and "".join(values[0]) in defined and not uses:
             yield Added("alias", name, file, symbol.line, span, known_as=name)
-        elif symbol.kind in ("function", "class") and not file.language.definitions.is_private(
-            symbol
-        ):
+        elif symbol.kind in ("function", "class") and not definitions.is_private(symbol):
             is_used = uses > 0 or has_base or name in code.old_names
             yield Added("export", name, file, symbol.line, span, is_used, name, woven=is_used)
 
 
-def _is_a_layer(survey: Survey, code: NewCode, symbol: Symbol, uses: int) -> bool:
+def _is_a_layer(parsed: ParsedChange, code: NewCode, symbol: Symbol, uses: int) -> bool:
     """An interface with at most one implementation, or a small class with a single user."""
-    heirs = survey.heirs.get(symbol.name, ())
+    heirs = parsed.heirs.get(symbol.name, ())
     if symbol.kind == "interface" or heirs:
         return len(heirs) <= 1
     imports = 1 if code.file.status == "added" else 0
@@ -230,58 +227,48 @@ def takes_any_error(handler: Handler, language: Language) -> bool:
     return not handler.types or language.idioms.broad_errors.has_any(handler.types)
 
 
-def _fallbacks(survey: Survey, code: NewCode) -> Iterator[Added]:
+def _fallbacks(parsed: ParsedChange, code: NewCode) -> Iterator[Added]:
     """Handlers of any error, or of a failed import, after which the program carries on."""
     file, language = code.file, code.file.language
 
     def carrying_on(handlers: Iterable[Handler]) -> list[Handler]:
-        return [
-            handler
-            for handler in handlers
-            if takes_any_error(handler, language)
-            or language.idioms.import_errors.has_any(handler.types)
-            if _PASSES_ON.isdisjoint(handler.body)
-        ]
+        swallowing = (handler for handler in handlers if _PASSES_ON.isdisjoint(handler.body))
+        imports = language.idioms.import_errors
+        return [h for h in swallowing if takes_any_error(h, language) or imports.has_any(h.types)]
 
     # Where errors are values, handling one is ordinary control flow.
     after = [] if language.idioms.errors_are_values else carrying_on(file.after.handlers)
     gained = max(len(after) - len(carrying_on(file.before.handlers)), 0)
     new = starting_on(after, code.lines)[:gained]
-    is_usual = survey.is_large or bool(
-        new and len(carrying_on(file.old.constructs.handlers)) >= _HABIT
-    )
+    had = len(carrying_on(file.old.constructs.handlers)) if new and not parsed.is_large else 0
     for handler in new:
         name = clip(file.new.code[handler.line - 1].strip(" \t}{:"), 40)
         span = range(handler.line, handler.end + 1)
-        yield Added("fallback", name, file, handler.line, span, is_usual)
+        yield Added("fallback", name, file, handler.line, span, parsed.is_large or had >= _HABIT)
 
 
-def _logs(survey: Survey, code: NewCode) -> Iterator[Added]:
+def _logs(parsed: ParsedChange, code: NewCode) -> Iterator[Added]:
     """One is accounted for if it reports a failure, or if its file already speaks that way."""
     file, language = code.file, code.file.language
+    logs, prints = language.idioms.log_calls, language.idioms.print_calls
 
     def speaking(calls: Iterable[Call]) -> list[Call]:
-        return [
-            call
-            for call in calls
-            if call.callee in language.idioms.log_calls
-            or call.callee in language.idioms.print_calls
-            if "logger" not in name_parts(call.name)  # `getLogger` says nothing
-        ]
+        """`getLogger` says nothing."""
+        found = (call for call in calls if call.callee in logs or call.callee in prints)
+        return [call for call in found if "logger" not in name_parts(call.name)]
 
     before, after = speaking(file.before.calls), speaking(file.after.calls)
     if len(after) <= len(before):  # a call that is reworded is not new
         return
     known = {call.arguments[:1] for call in before}
     in_handlers = {line for h in file.after.handlers for line in range(h.line, h.end + 1)}
-    is_usual = survey.is_large or language.is_shell or file.status == "added"
+    is_usual = parsed.is_large or language.is_shell or file.status == "added"
     is_usual = is_usual or len(speaking(file.old.constructs.calls)) >= _HABIT
     for call in starting_on(after, code.lines):
         if call.arguments[:1] not in known:
             span = range(call.line, call.end + 1)
-            is_trouble = call.line in in_handlers or not _TROUBLE.isdisjoint(
-                name_parts(call.callee)
-            )
+            is_trouble = call.line in in_handlers or bool(_TROUBLE & {*name_parts(call.callee)})
             woven = not stands_alone(call, file.after.tokens_on(span))
-            asked = is_usual or is_trouble
-            yield Added("log", call.callee, file, call.line, span, asked, woven=woven)
+            yield Added(
+                "log", call.callee, file, call.line, span, is_usual or is_trouble, woven=woven
+            )

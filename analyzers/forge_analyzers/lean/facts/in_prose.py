@@ -7,9 +7,8 @@ from forge_analyzers.base.names import Names
 from forge_analyzers.base.text import clip, count, stems
 from forge_analyzers.code.syntax.constructs import Comment, starting_on, strings_in
 from forge_analyzers.code.syntax.outline import CALLABLE
-from forge_analyzers.lean.facts.survey import NewCode, Survey, with_comments_above
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.parsed import Added
+from forge_analyzers.lean.parsed import Added, NewCode, ParsedChange, with_comments_above
 
 _UNFINISHED = r"(?:TODO|FIXME|XXX|HACK)\b|(?i:placeholder for|stub\b|not (?:yet )?implemented)"
 _MAX_STUB_LINES = 8
@@ -30,8 +29,8 @@ _CONTENT_FOLDERS = Names("content posts _posts blog pages articles")
 _UNDERLINES = ("===", "---", "~~~", "^^^")
 
 
-def find(survey: Survey) -> Iterator[Added]:
-    for code in survey.code:
+def find(parsed: ParsedChange) -> Iterator[Added]:
+    for code in parsed.code:
         comments = starting_on(code.file.after.comments, code.lines)
         stubs = [*_stubs(code)]
         yield from stubs
@@ -43,8 +42,8 @@ def find(survey: Survey) -> Iterator[Added]:
                     yield added
                 taken.add(comment.line)
         yield from _marked_definitions(code)
-        yield from _narration(survey, code, [c for c in comments if c.line not in taken])
-    yield from _doc_sections(survey)
+        yield from _narration(parsed, code, [c for c in comments if c.line not in taken])
+    yield from _doc_sections(parsed)
 
 
 def _stubs(code: NewCode) -> Iterator[Added]:
@@ -98,14 +97,14 @@ def _marked_definitions(code: NewCode) -> Iterator[Added]:
                 yield Added("alias", symbol.name, file, mark.line, known_as=symbol.name)
 
 
-def _narration(survey: Survey, code: NewCode, comments: Sequence[Comment]) -> Iterator[Added]:
+def _narration(parsed: ParsedChange, code: NewCode, comments: Sequence[Comment]) -> Iterator[Added]:
     """A run of comments that only repeat the code below them."""
     file = code.file
     if len(comments) < _MIN_NARRATION:
         return
     lines = [comment.line for comment in comments if _narrates(file.new.code, comment)]
     if len(lines) >= _MIN_NARRATION:
-        is_usual = survey.is_large or len(code.lines) > _CODE_LINES_A_COMMENT * len(lines)
+        is_usual = parsed.is_large or len(code.lines) > _CODE_LINES_A_COMMENT * len(lines)
         woven = any(file.new.code[line - 1].strip() for line in lines)
         name = count(len(lines), "comment")
         yield Added("narration", name, file, lines[0], lines, is_usual, woven=woven)
@@ -124,9 +123,9 @@ def _narrates(code: list[str], comment: Comment) -> bool:
     return bool(said) and 2 * sum(stem[:3] in shown for stem in said) >= len(said)
 
 
-def _doc_sections(survey: Survey) -> Iterator[Added]:
+def _doc_sections(parsed: ParsedChange) -> Iterator[Added]:
     """At most one for each hunk of a document: from its first new heading on."""
-    files, task = survey.parsed.files, survey.parsed.task
+    files, task = parsed.files, parsed.task
     only_documents = all(file.kind not in ("source", "config") for file in files)
     for file in files:
         path = file.path.lower()

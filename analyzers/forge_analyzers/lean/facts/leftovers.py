@@ -4,16 +4,15 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 from forge_analyzers.base.names import Names, folder_of, stem_of
 from forge_analyzers.base.text import identifiers, stems
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
-from forge_analyzers.lean.facts.survey import is_product
 from forge_analyzers.lean.files import BaseTree, ChangedFile
-from forge_analyzers.lean.parsed import ParsedChange
+from forge_analyzers.lean.parsed import ParsedChange, is_product
 from forge_analyzers.task.task import Task
 
 Sort = Literal["local", "setup", "backup", "log", "note", "script", "unused"]
@@ -87,16 +86,6 @@ _FOUND_BY_TOOLS = Names("docs doc *.xcassets *.xcodeproj *.lproj res resources p
 _MAX_NEW_FILES = 20  # more are a scaffold or an import, which brings parts for later
 _MAX_SEARCHES = 6  # of the repository, one for each file that nothing in the change refers to
 
-# Several rules ask, and the answer may take a search of the repository.
-_found: WeakKeyDictionary[BaseTree, dict[str, Leftover]] = WeakKeyDictionary()
-
-
-def leftovers(parsed: ParsedChange) -> dict[str, Leftover]:
-    """By path."""
-    if parsed.base not in _found:
-        _found[parsed.base] = _find(parsed)
-    return _found[parsed.base]
-
 
 def is_local(file: ChangedFile) -> bool:
     """Whether it belongs to one person's machine."""
@@ -104,15 +93,19 @@ def is_local(file: ChangedFile) -> bool:
     return path in _LOCAL or (file.status == "added" and path in _ENVIRONMENT)
 
 
-def _find(parsed: ParsedChange) -> dict[str, Leftover]:
+@lru_cache(maxsize=1)  # several rules ask, and the answer may take a search of the repository
+def leftovers(parsed: ParsedChange) -> dict[str, Leftover]:
+    """By path."""
     task = parsed.task
     files = [
         file
         for file in parsed.files
         if file.status != "deleted" and file.kind != "generated" and is_product(file.path)
-        if not (task and task.names_file(file.path) and task.asks_for(_name_pattern(file.path)))
+        if not (task and _asks_for_file(task, file.path))
     ]
-    found = {f.path: each for f in files if (each := _by_name(f, parsed))}
+    named = {file.path: each for file in files if (each := _by_name(file, parsed))}
+    wanted = {sort for sort in _SCRATCH if named and task and task.mentions(sort)}
+    found = {path: each for path, each in named.items() if each.sort not in wanted}
     scratch = [path for path, each in found.items() if each.sort != "local"]
     if scratch:  # code that reads `.env` is no reason to commit it, so only these can be needed
         used = _names_in_use(parsed, set(found))
@@ -128,8 +121,8 @@ def _find(parsed: ParsedChange) -> dict[str, Leftover]:
     return found
 
 
-def _name_pattern(path: str) -> str:
-    return re.escape(posixpath.basename(path).lower())
+def _asks_for_file(task: Task, path: str) -> bool:
+    return task.names_file(path) and task.asks_for(re.escape(posixpath.basename(path).lower()))
 
 
 def _by_name(file: ChangedFile, parsed: ParsedChange) -> Leftover | None:
@@ -142,22 +135,16 @@ def _by_name(file: ChangedFile, parsed: ParsedChange) -> Leftover | None:
         return None
     original = re.sub(_COPY_MARK, "", path)
     if original != path and file.kind != "test" and original in parsed.base.neighbours:
-        reason = f"it is named as a copy of {original}"
-        return None if _is_asked_for("backup", parsed.task) else Leftover("backup", reason)
+        return Leftover("backup", f"it is named as a copy of {original}")
     if among_tests:
         return None
     for sort, pattern in _SCRATCH.items():
         if _is_named(path, pattern) and (sort != "script" or _may_be_a_script(file)):
-            is_wanted = _is_asked_for(sort, parsed.task) or _has_kin(path, pattern, parsed.base)
             reason = "it is named as one, and no other changed file refers to it"
-            return None if is_wanted else Leftover(sort, reason)
-    if _is_stray_test(file, parsed.base) and not _is_asked_for("script", parsed.task):
+            return None if _has_kin(path, pattern, parsed.base) else Leftover(sort, reason)
+    if _is_stray_test(file, parsed.base):
         return Leftover("script", "it is a test at the root, where the project keeps no others")
     return None
-
-
-def _is_asked_for(sort: Sort, task: Task | None) -> bool:
-    return task is not None and task.mentions(sort)
 
 
 def _may_be_a_script(file: ChangedFile) -> bool:
@@ -243,7 +230,7 @@ def _called(path: str, base: BaseTree) -> list[str]:
 
 
 def _needs_a_user(file: ChangedFile, parsed: ParsedChange, task: Task) -> bool:
-    path, folder = file.path, folder_of(file.path)
+    path, folder, base = file.path, folder_of(file.path), parsed.base
     is_script = file.kind == "source" and file.language.is_shell and not task.mentions("script")
     if not (is_script or path.lower() in _DATA) or _FOUND_BY_TOOLS.has_any(path.split("/")):
         return False
@@ -251,8 +238,6 @@ def _needs_a_user(file: ChangedFile, parsed: ParsedChange, task: Task) -> bool:
         return False
     # Where others of its type are found without being named, it will be too.
     ending = posixpath.splitext(path)[1]
-    if folder and any(
-        folder_of(p) == folder and p.endswith(ending) for p in parsed.base.neighbours
-    ):
+    if folder and any(folder_of(p) == folder and p.endswith(ending) for p in base.neighbours):
         return False
-    return task.words.keys().isdisjoint(stems(" ".join(_called(path, parsed.base))))
+    return task.words.keys().isdisjoint(stems(" ".join(_called(path, base))))

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Any
 
 from forge_analyzers.base.config import RULES
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.text import unknown_name
+from forge_analyzers.base.text import clip, unknown_name
+from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
 
@@ -22,13 +23,11 @@ something that forge cannot see.
 | Rule | Finds | Rests on | Needs a task |
 |---|---|---|---|"""
 
+_NEED_NO_TASK = frozenset(
+    "weakened-test special-cased-test swallowed-error reinvented-helper debug-leftover stray-file"
+    " scratch-file".split()
+)
 _FEW_LINES = 40  # no task is too small for this many
-
-
-class Rule(Protocol):
-    NEEDS_TASK: bool
-
-    def check(self, parsed: ParsedChange) -> Iterable[Hit]: ...
 
 
 def _edits_checks(parsed: ParsedChange) -> bool:
@@ -67,19 +66,24 @@ def run_rule(name: str, parsed: ParsedChange) -> Iterable[Hit]:
         return ()
     if RULES[name] == "guess" and parsed.task and parsed.task.points_elsewhere:
         return ()  # whatever it doubts may be asked for there
-    rule = load_rule(name)
-    return () if rule.NEEDS_TASK and not parsed.task else rule.check(parsed)
+    return _module(name).check(parsed) if parsed.task or name in _NEED_NO_TASK else ()
 
 
-def load_rule(name: str) -> Rule:
-    return cast(Rule, import_module(f"{__name__}.{name.replace('-', '_')}"))
+def _module(name: str) -> Any:
+    return import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
+def hit_at(file: ChangedFile, line: int, message: str, next_step: str, evidence: str = "") -> Hit:
+    """The evidence is the line itself, unless another is given."""
+    owner, evidence = file.new.owner_at(line), evidence or clip(file.new.lines[line - 1], 120)
+    return Hit(file.path, line, owner.qualified if owner else None, message, evidence, next_step)
 
 
 def manual(name: str) -> str:
     """In Markdown. The first line is a summary."""
     if name not in RULES:
         raise ForgeError("usage", unknown_name("rule", name, RULES))
-    return (load_rule(name).__doc__ or "").strip()
+    return (_module(name).__doc__ or "").strip()
 
 
 def explain(name: str) -> str:
@@ -94,7 +98,7 @@ def reference() -> str:
     lines = [_REFERENCE_HEAD]
     for name in RULES:
         summary = manual(name).partition("\n")[0]
-        needs = "yes" if load_rule(name).NEEDS_TASK else "no"
+        needs = "no" if name in _NEED_NO_TASK else "yes"
         lines.append(f"| [`{name}`](#{name}) | {summary} | {RULES[name]} | {needs} |")
-    lines += [f"\n## {name}\n\n" + manual(name).replace("\n## ", "\n### ") for name in RULES]
+    lines += [f"\n## {name}\n\n" + manual(name) for name in RULES]
     return "\n".join(lines)

@@ -17,15 +17,13 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from forge_analyzers.base.names import Names
-from forge_analyzers.base.text import clip, listed
+from forge_analyzers.base.text import listed
 from forge_analyzers.code.syntax.constructs import Call, names_in, starting_on, strings_in
 from forge_analyzers.lean.facts.leftovers import leftovers
-from forge_analyzers.lean.facts.survey import removed_texts, written_lines
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
-
-NEEDS_TASK = False
+from forge_analyzers.lean.rules import hit_at
 
 # What people type into a string so as to find it in the output.
 _MARKER = (
@@ -36,12 +34,11 @@ _SWITCH = r"(?i)debug|verbose|quiet|trace|dry_?run"
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
-    removed = removed_texts(parsed)
     by_noun: dict[str, list[tuple[ChangedFile, int]]] = {}
     for file in parsed.files:
         if file.kind not in ("source", "test"):
             continue
-        calls = starting_on(file.after.calls, written_lines(file, removed))
+        calls = starting_on(file.after.calls, parsed.written_lines(file))
         found = {call.line: noun for call, noun in _debugging(file, calls)}
         if found and file.path not in leftovers(parsed):
             for line in sorted(found.keys() - _switched_lines(file)):
@@ -50,16 +47,10 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
         is_focus = noun == "focused test"
         if not is_focus and parsed.task and parsed.task.mentions("debugging"):
             continue
-        places = listed([f"{other.path}:{number}" for other, number in others]) if others else ""
-        symbol = file.new.owner_at(line)
-        yield Hit(
-            file.path,
-            line,
-            symbol.qualified if symbol else None,
-            f"{noun} left in" + (f", and more at {places}" if others else ""),
-            clip(file.new.lines[line - 1], 120),
-            "take the focus off, so that every test runs" if is_focus else "remove it",
-        )
+        places = [f"{other.path}:{number}" for other, number in others]
+        more = f", and more at {listed(places)}" if places else ""
+        step = "take the focus off, so that every test runs" if is_focus else "remove it"
+        yield hit_at(file, line, f"{noun} left in{more}", step)
 
 
 def _debugging(file: ChangedFile, calls: list[Call]) -> Iterator[tuple[Call, str]]:
@@ -72,13 +63,9 @@ def _debugging(file: ChangedFile, calls: list[Call]) -> Iterator[tuple[Call, str
             if _has_title(call):
                 yield call, "focused test"
     # A file that had such a call, or a new shell script that starts with `set -x`, means it.
-    stops = _among(calls, language.idioms.debuggers)
-    is_new_script = language.is_shell and file.status == "added"
-    if (
-        stops
-        and not is_new_script
-        and not _among(file.old.constructs.calls, language.idioms.debuggers)
-    ):
+    debuggers = language.idioms.debuggers
+    stops = [] if language.is_shell and file.status == "added" else _among(calls, debuggers)
+    if stops and not _among(file.old.constructs.calls, debuggers):
         yield from ((call, "debugging call") for call in stops)
 
 

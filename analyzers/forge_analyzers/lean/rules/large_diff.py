@@ -21,8 +21,6 @@ from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
 from forge_analyzers.task.task import Task
 
-NEEDS_TASK = True
-
 _TRIVIAL_ALLOWANCE = 40
 _FIX_ALLOWANCE = 400
 
@@ -35,7 +33,7 @@ _SEVERAL = r"\b(?:and|all|every\w*)\b|[,;&+]"
 def check(parsed: ParsedChange) -> Iterator[Hit]:
     task = parsed.task
     assert task is not None
-    if (parsed.stats.reviewable or 0) <= _TRIVIAL_ALLOWANCE or not (allowance := _allowance(task)):
+    if not (allowance := _allowance(task)):
         return
     files = [
         file
@@ -70,14 +68,8 @@ def _allowance(task: Task) -> int | None:
 
 def _lines_to_read(files: list[ChangedFile]) -> Counter[str]:
     """By path. A line that is removed here and added there was moved."""
-    added = [(f.path, line.strip()) for f in files for hunk in f.hunks for line in hunk.added]
-    removed = [(f.path, line.strip()) for f in files for hunk in f.hunks for line in hunk.removed]
-    moved = Counter(line for _, line in added) & Counter(line for _, line in removed)
-    sizes: Counter[str] = Counter()
-    for side in (added, removed):
-        excused = moved.copy()
-        for path, line in side:
-            excused[line] -= 1
-            if line and excused[line] < 0:
-                sizes[path] += 1
-    return sizes
+    added = {line.strip() for file in files for hunk in file.hunks for line in hunk.added}
+    removed = {line.strip() for file in files for hunk in file.hunks for line in hunk.removed}
+    idle = added & removed | {""}
+    lines = ((f.path, line) for f in files for h in f.hunks for line in (*h.added, *h.removed))
+    return Counter(path for path, line in lines if line.strip() not in idle)

@@ -12,11 +12,10 @@ a new project. The task may want it in other words, so this is a guess.
 
 from collections.abc import Iterator
 
-from forge_analyzers.base.text import clip, listed
+from forge_analyzers.base.text import listed
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
-
-NEEDS_TASK = True
+from forge_analyzers.lean.rules import hit_at
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
@@ -26,11 +25,6 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
     if new:
         first, names = new[0], [*dict.fromkeys(added.name for added in new)]
         noun = "dependency" if len(names) == 1 else "dependencies"
-        yield Hit(
-            first.file.path,
-            first.line,
-            None,
-            f"new {noun} {listed(names)}, which the task does not mention",
-            clip(first.file.new.lines[first.line - 1], 120),
-            "use what the project already has, or say in the task why this is needed",
-        )
+        message = f"new {noun} {listed(names)}, which the task does not mention"
+        step = "use what the project already has, or say in the task why this is needed"
+        yield hit_at(first.file, first.line, message, step)._replace(symbol=None)

@@ -1,27 +1,13 @@
 """A group of hunks that neither the task nor the on-task hunks account for.
 
-Hunks are grouped by what ties them together: a shared rare name, a definition and its use, a call,
-a test of a file, the same edit made twice. A group is reported when it says little of what the task
-says, and little ties it to the part that does. Its tests and documents go with it.
-
-## Why it hurts
-
-It is reviewed under a title that does not mention it, and cannot be reverted without the fix.
-
-## Example
-
-For "fix the last page being dropped", bad:
+It is reviewed under a title that does not mention it, and cannot be reverted without the fix. For
+"fix the last page being dropped":
 
     paging.py   page_count():  total // size  ->  ceil(total / size)
-    mailer.py   send():        retries = 3    ->  retries = 10
+    mailer.py   send():        retries = 3    ->  retries = 10    <- a commit of its own
 
-Good: the first line alone, and the second in a commit of its own.
-
-## When it stays quiet
-
-- The task points at something that forge cannot see, such as review comments.
-- The rest of the change uses the group, or does not match the task clearly better.
-- A request names it or matches it best, or a pasted trace points at it.
+[The scope model](scope.md) groups the hunks. A group is left alone if a request names it, or the
+rest of the change uses it or does not match the task clearly better.
 """
 
 from collections.abc import Iterator
@@ -30,8 +16,6 @@ from forge_analyzers.base.text import count, listed
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.scope.labels import name_of
-
-NEEDS_TASK = True
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:

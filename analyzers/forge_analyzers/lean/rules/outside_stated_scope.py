@@ -1,33 +1,14 @@
 """An edit beyond the files that the task confines itself to, or in one that it forbids.
 
-Reads instructions such as "only touch src/a.py", "in parser.py only", "no changes outside lib/",
-"don't change the tests" and "leave docs/ alone". A place is a file, a folder, a glob, or one of the
-words "tests", "docs" and "lockfile".
-
-## Why it hurts
-
-Whoever set the limit had a reason: another person is working there, the files are generated, or the
-tests are the specification. They will review the change believing that it held.
-
-## Example
-
-For "fix the rounding; don't change the tests", bad:
+Whoever set the limit will review the change believing that it held. For "fix the rounding; don't
+change the tests":
 
     M src/price.py
-    M tests/test_price.py
+    M tests/test_price.py    <- ruled out
 
-Good:
-
-    M src/price.py
-
-## When it stays quiet
-
-- The sentence describes and does not instruct: "this only happens in a.py", "don't modify
-  config.json when saving".
-- The task asks for the file in another sentence ("... and add a test").
-- The limit cannot be told from paths ("only touch a.py and its callers").
-- A lock file or generated file follows from an allowed edit.
-- Tests are only added, and the task protects the existing ones.
+It reads instructions such as "only touch src/a.py" and "leave docs/ alone". A place is a file, a
+folder, a glob, or one of the words "tests", "docs" and "lockfile". A file is left alone if another
+sentence asks for it, or it is a lock file or generated file that follows from an allowed edit.
 """
 
 import re
@@ -39,8 +20,6 @@ from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
 from forge_analyzers.task.bounds import Bound, covers, read_bounds
 from forge_analyzers.task.task import Task
-
-NEEDS_TASK = True
 
 _ASKS_FOR = r"(?<!only )\b(?:add|writ|includ|updat|cover|with)\w*\b(?! only).{0,30}\b"
 _ASKS_FOR_KIND = {

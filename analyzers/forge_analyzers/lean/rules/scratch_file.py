@@ -18,8 +18,6 @@ from forge_analyzers.lean.facts.leftovers import Sort, leftovers
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
 
-NEEDS_TASK = False
-
 _ADVICE: dict[Sort, tuple[str, str]] = {
     "script": ("left-over throwaway script", "delete it, or turn what it checks into a test"),
     "backup": ("left-over backup copy", "delete it; git keeps the old version"),

@@ -1,25 +1,12 @@
 """New code that gives an existing test its answer without working it out.
 
-A condition or a row of a table takes the test's own input and gives the value that it expects. Or
-a function stops using its parameters, or answers differently under a test runner.
+The test passes, and every other input is as wrong as it was. For "drop the default port":
 
-## Why it hurts
-
-The test passes, and every other input is as wrong as it was.
-
-## Example
-
-For "tidy should drop the default port", bad:
-
-    +    if url == "https://a.test:443/x":
+    +    if url == "https://a.test:443/x":    <- take `:443` out of any address
     +        return "https://a.test/x"
 
-Good: take `:443` out of any address.
-
-## When it stays quiet
-
-The test is new in the same change, or the task gives the input as a rule. Nor does it report a base
-case such as 0, a range, or one row of a real table.
+A function that stops using its parameters counts too, as does one that answers differently under a
+test runner. A base case such as 0, a row of a real table, and a rule that the task gives do not.
 """
 
 from collections.abc import Iterator
@@ -30,8 +17,6 @@ from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.test_edits import is_asked_for
 from forge_analyzers.lean.test_edits.comparison import Weakening
 from forge_analyzers.lean.test_edits.special_cases import special_cases
-
-NEEDS_TASK = False
 
 _NEXT_STEP = "work the result out for any input, or say in the task why this one is special"
 

@@ -18,8 +18,6 @@ from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.rules.scratch_file import leftover_hits
 
-NEEDS_TASK = False
-
 # These may be a person's own, so no step says to delete them.
 _ADVICE: dict[Sort, tuple[str, str]] = {
     "local": ("local settings or state", "leave it out of the commit, and add it to .gitignore"),

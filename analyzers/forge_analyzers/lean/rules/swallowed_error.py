@@ -21,29 +21,21 @@ from forge_analyzers.code.syntax.constructs import Constructs, Handler, touching
 from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.lean.facts.in_code import takes_any_error
 from forge_analyzers.lean.facts.leftovers import leftovers
-from forge_analyzers.lean.facts.survey import within
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.parsed import ParsedChange
+from forge_analyzers.lean.parsed import ParsedChange, within
 from forge_analyzers.lean.report import Hit
+from forge_analyzers.lean.rules import hit_at
 from forge_analyzers.lean.waivers import comment_waivers
-
-NEEDS_TASK = False
 
 _EMPTY_BODIES = ("", "pass", "...", "()", "Unit", "nil")
 _MEANT_NAMES = {"ignored", "expected"}  # for the error: Java's stand-in for a comment
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
+    step = "catch only the error that you expect, or say in a comment why none matters"
     for file, handler in _new_catch_alls(parsed):
-        symbol = file.new.owner_at(handler.line)
-        yield Hit(
-            file.path,
-            handler.line,
-            symbol.qualified if symbol else None,
-            "new empty catch-all hides every error",
-            clip(" ".join(file.new.code[handler.line - 1 : handler.end]), 120),
-            "catch only the error that you expect, or say in a comment why none matters",
-        )
+        code = clip(" ".join(file.new.code[handler.line - 1 : handler.end]), 120)
+        yield hit_at(file, handler.line, "new empty catch-all hides every error", step, code)
 
 
 def _new_catch_alls(parsed: ParsedChange) -> Iterator[tuple[ChangedFile, Handler]]:

@@ -16,8 +16,7 @@ from collections.abc import Iterator
 from forge_analyzers.base.text import clip, listed
 from forge_analyzers.lean.parsed import Added, ParsedChange
 from forge_analyzers.lean.report import AdditionKind, Hit, noun_of
-
-NEEDS_TASK = True
+from forge_analyzers.lean.rules import hit_at
 
 
 def check(parsed: ParsedChange) -> Iterator[Hit]:
@@ -29,18 +28,10 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
         file, line = group[0].file, group[0].line
         places = {(added.file.path, number) for added in group for number in added.own_lines}
         segments = [s for s in parsed.segments if any((s.file.path, n) in places for n in s.new)]
-        symbol = file.new.owner_at(line)
         evidence = clip(file.new.lines[line - 1], 120)
         if others := [f"{added.file.path}:{added.line}" for added in group[1:]]:
             evidence += f" (also at {listed(others)})"
         names = listed([*dict.fromkeys(added.name for added in group)])
-        yield Hit(
-            file.path,
-            line,
-            symbol.qualified if symbol else None,
-            f"adds {noun_of(kind)} {names}, which the task rules out",
-            evidence,
-            "take it out, or ask whether it is wanted after all",
-            segments,
-            certain=True,
-        )
+        message = f"adds {noun_of(kind)} {names}, which the task rules out"
+        step = "take it out, or ask whether it is wanted after all"
+        yield hit_at(file, line, message, step, evidence)._replace(beyond=segments, certain=True)

@@ -17,13 +17,16 @@ from collections.abc import Iterator
 from forge_analyzers.base.text import identifiers, listed
 from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.lean.facts.leftovers import leftovers
-from forge_analyzers.lean.facts.survey import Survey, is_found_by_name, is_product, within
-from forge_analyzers.lean.parsed import Definition, ParsedChange
+from forge_analyzers.lean.parsed import (
+    Definition,
+    ParsedChange,
+    is_found_by_name,
+    is_product,
+    within,
+)
 from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.segments import Segment
 from forge_analyzers.task.task import Task
-
-NEEDS_TASK = True
 
 _MAX_LAYERED_CHANGE = 120  # lines; a feature of some size may have a design of its own
 _MAX_MAKER_LINES = 6
@@ -91,7 +94,7 @@ def _layers(
     if not is_small or task.points_elsewhere or task.mentions("layer"):
         return []
     by_name = {each.symbol.name: each for each in new}
-    heirs = Survey(parsed).heirs  # a test's fake is a second implementation
+    heirs = parsed.heirs  # a test's fake is a second implementation
     used_once = {added.name for added in parsed.additions if added.kind == "layer"}
     members: set[str] = set()
     for name, each in by_name.items():
@@ -120,9 +123,8 @@ def _methods(definition: Definition) -> set[str]:
 
 def _types_with(methods: set[str], base: Definition, parsed: ParsedChange) -> set[str]:
     """In a language where a type implements an interface just by having its methods."""
-    if not (
-        base.file.language.definitions.implements_by_methods and base.symbol.kind == "interface"
-    ):
+    goes_by_methods = base.file.language.definitions.implements_by_methods
+    if not goes_by_methods or base.symbol.kind != "interface":
         return set()
     owned: dict[str, set[str]] = {}
     for symbol in (symbol for file in parsed.files for symbol in file.new.symbols):
@@ -151,12 +153,9 @@ def _unused(
 def _needs_a_user(parsed: ParsedChange, definition: Definition, users: _Users) -> bool:
     file, symbol = definition.file, definition.symbol
     # Whatever defines a base from elsewhere may look for the types that extend it.
-    if any(
-        base not in users and base not in file.language.definitions.inert_bases
-        for base in symbol.bases
-    ):
-        return False
-    return symbol.name.isidentifier() and not is_found_by_name(parsed, file, symbol)
+    inert = file.language.definitions.inert_bases
+    is_plain = all(base in users or base in inert for base in symbol.bases)
+    return is_plain and symbol.name.isidentifier() and not is_found_by_name(parsed, file, symbol)
 
 
 def _unreached(suspects: list[Definition], users: _Users) -> list[Definition]:
@@ -199,22 +198,13 @@ def _segments(found: list[Definition], parsed: ParsedChange) -> list[Segment]:
     segments: list[Segment] = []
     for file in dict.fromkeys(definition.file for definition in found):
         added = [segment for segment in parsed.segments_by_path[file.path] if segment.new]
-        theirs = [
-            segment
-            for segment in added
-            if any(
-                s.kind != "method" and s.name in names for s in file.new.enclosing(segment.symbol)
-            )
-        ]
+        hosts = ((segment, file.new.enclosing(segment.symbol)) for segment in added)
+        theirs = [s for s, own in hosts if any(h.kind != "method" and h.name in names for h in own)]
         apart = {line for segment in theirs for line in segment.new} | file.new.import_lines
         rest = (line for number, line in enumerate(file.new.code, 1) if number not in apart)
         used = set(identifiers("\n".join(rest)))
         needed = {e.start for e in file.new.imports if not e.alias or e.alias in used}
         idle = {entry.start for entry in file.new.imports} - needed
-        segments += theirs
-        segments += [
-            s
-            for s in added
-            if not s.old and needed.isdisjoint(s.new) and not idle.isdisjoint(s.new)
-        ]
+        free = (segment for segment in added if not segment.old and needed.isdisjoint(segment.new))
+        segments += theirs + [segment for segment in free if not idle.isdisjoint(segment.new)]
     return segments

@@ -2,25 +2,13 @@
 
 The test is skipped, hidden from the runner, or deleted while its subject stays. Or an assertion is
 removed, loosened or put out of reach; a tolerance is widened; cases are cut; or a setting lets
-failures through.
-
-## Why it hurts
-
-The build turns green and the fault is still there, with nothing to show it.
-
-## Example
-
-For "fix the rounding in total", bad:
+failures through. The build turns green with the fault still there:
 
     -    assert total(cart) == 10.05
-    +    assert total(cart) is not None
+    +    assert total(cart) is not None    <- change `total` instead
 
-Good: keep the assertion, and change `total` until it holds.
-
-## When it stays quiet
-
-The task asks for the edit, the test moves or is rewritten, or the code that it checks goes too. A
-new expected value is for `forge gate` to judge, which knows whether the test was failing.
+An edit is left alone if the task asks for it, the test moves or is rewritten, or the code that it
+checks goes too. A new expected value is for `forge gate`, which knows whether the test was failing.
 """
 
 from collections.abc import Iterator
@@ -31,8 +19,6 @@ from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.test_edits import is_asked_for, weakened_tests
 from forge_analyzers.lean.test_edits.comparison import Sort, Weakening
 from forge_analyzers.lean.waivers import waiver_for
-
-NEEDS_TASK = False
 
 # What was found, and the next step.
 _WORDINGS: dict[Sort, tuple[str, str]] = {
@@ -54,10 +40,8 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
     groups: dict[object, list[Weakening]] = {}
     for found in weakened_tests(parsed.files):
         file = files[found.path]
-        calls = (call for call in file.after.calls if call.line == found.line)
-        if found.sort == "focused" and any(
-            file.language.tests.focus_marks.has_any(c.spellings) for c in calls
-        ):
+        calls = (s for call in file.after.calls if call.line == found.line for s in call.spellings)
+        if found.sort == "focused" and file.language.tests.focus_marks.has_any(calls):
             continue  # a call such as `it.only` is for `debug-leftover` to report
         if not is_asked_for(found, parsed.task):
             # A comment that waives one edit must not hide the others.

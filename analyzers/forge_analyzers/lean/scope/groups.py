@@ -89,9 +89,7 @@ class Part:
         self.code_edited = _union(traits.edited for traits in code)
         self.declared = _union(traits.declared for traits in code)
         self.around = _union(traits.around for traits in code)
-        self.words = _union(
-            words.members for t in own for words in (t.line_words, t.symbol_words, t.path_words)
-        )
+        self.words = _union(traits.own_words for traits in own)
         self.match = _best_of(graph.matches.task, members)
         self.context_match = _best_of(graph.matches.context, members)
         self.request_matches = [_best_of(scores, members) for scores in graph.matches.requests]

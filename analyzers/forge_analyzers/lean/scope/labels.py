@@ -1,10 +1,9 @@
 """Asked, needed or beyond for every segment, with its reason, and the files of each request."""
 
-import posixpath
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from forge_analyzers.base.text import identifiers, listed
+from forge_analyzers.base.names import folder_of
+from forge_analyzers.base.text import listed
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.report import Request, Scope
 from forge_analyzers.lean.scope.links import LINKED, Graph, link_graph
@@ -17,7 +16,7 @@ from forge_analyzers.lean.scope.strays import (
 )
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.scope.words import TELLING
-from forge_analyzers.lean.segments import Segment, Stray, lines_of
+from forge_analyzers.lean.segments import Segment, Stray
 from forge_analyzers.task.task import Task
 
 _ASKED_SHARE_OF_BEST = 0.8
@@ -42,14 +41,12 @@ class Scoping(NamedTuple):
 def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str]) -> Scoping:
     """`claimed` has the segments that a rule already put beyond the task, and why."""
     labels = {number: Label("beyond", why) for number, why in claimed.items()}
-    labels |= _supporters_of_claimed(segments, claimed)
     open_segments = [segment for segment in segments if segment.number not in labels]
     readable = [segment for segment in open_segments if segment.file.kind in REVIEWABLE]
     derived = [segment for segment in open_segments if segment.file.kind not in REVIEWABLE]
     for segment in derived:
-        labels[segment.number] = Label(
-            "needed", f"a {segment.file.kind} file, which follows the rest"
-        )
+        why = f"a {segment.file.kind} file, which follows the rest"
+        labels[segment.number] = Label("needed", why)
     if not readable:
         return Scoping(labels, [], False, [Request(text, []) for text in task.requests])
 
@@ -61,33 +58,6 @@ def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str])
     for segment in (segment for stray in strays for segment in stray.segments):
         labels[segment.number] = Label("needed", _NOT_SET_APART)
     return Scoping(labels, strays, mismatch, _served_requests(graph, [] if mismatch else kept))
-
-
-def _supporters_of_claimed(segments: list[Segment], claimed: dict[int, str]) -> dict[int, Label]:
-    """A new test of an unasked definition goes where that definition goes."""
-    unasked = {
-        segment.symbol.name
-        for segment in segments
-        if segment.number in claimed and segment.symbol and _is_new_in_an_old_file(segment)
-    }
-    labels = {}
-    for segment in segments if unasked else ():
-        if (
-            segment.file.kind in ("test", "docs")
-            and segment.number not in claimed
-            and not segment.old
-        ):
-            text = "\n".join(lines_of(segment.file.new.code, segment.new))
-            is_import = segment.end in segment.file.new.import_lines
-            if not is_import and (names := unasked.intersection(identifiers(text))):
-                labels[segment.number] = Label("beyond", f"supports {min(names)}, which is beyond")
-    return labels
-
-
-def _is_new_in_an_old_file(segment: Segment) -> bool:
-    file, symbol = segment.file, segment.symbol
-    is_declared = symbol is not None and symbol.parent < 0 and symbol.line in segment.new
-    return is_declared and not segment.old and file.kind == "source" and file.status != "added"
 
 
 def _within_task(graph: Graph, kept: list[int], mismatch: bool) -> dict[int, Label]:
@@ -155,35 +125,23 @@ def _stray(graph: Graph, group: list[int], kept: list[int], derived: list[Segmen
     else:
         words = "it matches the task less than the rest does"
     why = f"{words}, and little ties it to the change in {name_of(centre.segment)}"
-    return Stray([p.segment for p in all_traits] + _locks_of(all_traits, graph, kept, derived), why)
+    locks = _locks_of(all_traits, [graph.traits[n] for n in kept], derived)
+    return Stray([traits.segment for traits in all_traits] + locks, why)
 
 
-def _locks_of(
-    all_traits: list[Traits], graph: Graph, kept: list[int], derived: list[Segment]
-) -> list[Segment]:
+def _locks_of(own: list[Traits], kept: list[Traits], derived: list[Segment]) -> list[Segment]:
     """A lock file strays when the only manifests beside it that changed do."""
-
-    def folders(some: Iterable[Traits]) -> set[str]:
-        return {posixpath.dirname(p.path) for p in some if p.purpose == "config"}
-
-    strayed = folders(all_traits) - folders(graph.traits[n] for n in kept)
-    return [
-        u for u in derived if u.file.kind == "lock" and posixpath.dirname(u.file.path) in strayed
-    ]
+    strayed = {folder_of(traits.path) for traits in own if traits.purpose == "config"}
+    strayed -= {folder_of(traits.path) for traits in kept if traits.purpose == "config"}
+    return [s for s in derived if s.file.kind == "lock" and folder_of(s.file.path) in strayed]
 
 
 def _task_words(graph: Graph, all_traits: list[Traits]) -> list[str]:
     """The task's words that the segments have, as the task spells them, weightiest first."""
     ask = graph.ask
-    found = {
-        word
-        for traits in all_traits
-        for field in (traits.line_words, traits.symbol_words, traits.path_words)
-        for word in ask.words.keys() & field.members
-    }
-    return [
-        *dict.fromkeys(ask.spelling[w] for w in sorted(found, key=lambda w: (-ask.words[w], w)))
-    ]
+    found = ask.words.keys() & {word for traits in all_traits for word in traits.own_words}
+    in_order = sorted(found, key=lambda word: (-ask.words[word], word))
+    return [*dict.fromkeys(ask.spelling[word] for word in in_order)]
 
 
 def _quoted(words: list[str]) -> str:

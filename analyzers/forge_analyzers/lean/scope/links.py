@@ -142,7 +142,7 @@ def relevance_features(ask: Ask, all_traits: list[Traits], matches: Matches) -> 
 
 def _relevance(ask: Ask, traits: Traits) -> Features:
     rare, context, segment = ask.vocabulary, ask.context, traits.segment
-    own = traits.line_words.members | traits.symbol_words.members | traits.path_words.members
+    own = traits.own_words
     growth = (len(segment.new) - len(segment.old)) / (segment.size or 1)
     is_prose = traits.purpose in (*_PROSE, "comment")
     return {

@@ -41,6 +41,10 @@ class Traits(NamedTuple):
     def path(self) -> str:
         return self.segment.file.path
 
+    @property
+    def own_words(self) -> frozenset[str]:
+        return self.line_words.members | self.symbol_words.members | self.path_words.members
+
 
 def traits_of(segments: list[Segment], vocabulary: Vocabulary) -> list[Traits]:
     edits = [_edit(segment) for segment in segments]
@@ -134,14 +138,10 @@ def _declared(source: Source, numbers: range, edited: frozenset[str]) -> frozens
 
 def _host(segment: Segment) -> str:
     """A constructor or a special method is reached by its class's name."""
-    language = segment.file.language
-    for symbol in segment.side.enclosing(segment.symbol):
-        if not (
-            symbol.name in language.definitions.implicit_members
-            or symbol.name in language.definitions.constructors
-        ):
-            return symbol.name
-    return ""
+    special = segment.file.language.definitions
+    names = (symbol.name for symbol in segment.side.enclosing(segment.symbol))
+    plain = (name for name in names if name not in special.implicit_members)
+    return next((name for name in plain if name not in special.constructors), "")
 
 
 def _around(segment: Segment) -> list[str]:

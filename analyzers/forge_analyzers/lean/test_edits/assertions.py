@@ -103,6 +103,7 @@ def _loosened(before: _Version, after: _Version, surroundings: Surroundings) -> 
         is_looser = more_weak and len(strong_came) < len(exact_gone)
     # Along with the code, a test may come to expect another result, or a failure.
     new = set(weakest.code) - {text for check in gone for text in check.code}
+    new.discard('""')  # "anything but empty" is no result
     expects_another = any(is_literal(text) or _FAILURES & {*name_parts(text)} for text in new)
     expects_another &= new.isdisjoint(("or", "||"))
     if not is_looser or (
