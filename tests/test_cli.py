@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from forge_hooks.cli.commands import COMMANDS
+from forge_hooks.cli.commands import COMMANDS, parser_for
 
 PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
 
@@ -20,6 +20,7 @@ PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
         (["lean", "--select", "scratch"], "usage", "unknown rule 'scratch'"),
         (["stats", "--staged", "--range", "a..b"], "usage", "--staged"),
         (["stats", "--base", "a", "--range", "a..b"], "usage", "leave out --base"),
+        (["lean", "--patch", "-", "--task-file", "-"], "usage", "only one thing"),
         (["stats", "--base", "nowhere"], "bad-revision", "'nowhere'"),
         (["stats", "--base", ""], "bad-revision", "unknown revision"),
         (["stats", "--base=--output=x"], "bad-revision", "'--output=x'"),
@@ -56,9 +57,11 @@ def test_a_bad_configuration_stops_the_command(project):
     assert json.loads(project.forge("stats", "--json").stdout)["error"]["code"] == "bad-config"
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help_inside_the_envelope(project, command):
-    assert project.data(command, "--help")["help"].startswith(f"usage: forge {command}")
+def test_every_command_has_help_inside_the_envelope(project):
+    assert project.data("run", "--help")["help"].startswith("usage: forge run")
+    assert all(
+        parser_for(name).format_help().startswith(f"usage: forge {name}") for name in COMMANDS
+    )
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from forge_hooks.cli.commands.completion import candidates
         ("install ", "--help --agent --json"),
         ("hook co", "commit-msg codex copilot"),
         ("completion ", "bash zsh fish"),
-        ("completion zsh ", "--help --json"),
+        ("completion zsh -", "--help --json"),
         ("advise --session one ", ""),
         ("stats --patch ", ""),
         ("run -- pytest --", ""),

@@ -7,9 +7,9 @@ def test_counts_each_rule_even_one_that_is_off(project):
     noisy = project.commit({"app.py": PAUSED}, "Round the total")
     project.commit({"app.py": APP}, "fixup! Round the total")
     data = project.data("replay")
-    [record] = [record for record in data["rules"] if record["commits"]]
+    [record] = [record for record in data["rules"] if record["rule"] == "debug-leftover"]
     assert (data["commits"], data["quiet"]) == (2, 1)
-    assert (record["rule"], record["level"]) == ("debug-leftover", "off")
+    assert (record["commits"], record["level"]) == (1, "off")
     assert record["examples"][0]["commit"] == noisy
     assert "50.0%" in project.forge("replay").stdout
 

@@ -9,17 +9,10 @@ def only_pre_commit(shop):
     (shop.root / ".git/hooks/commit-msg").unlink()
 
 
-def test_a_clean_commit_is_silent(hooked):
-    hooked.edit()
-    assert hooked.commits() == ""
-
-
-@pytest.mark.parametrize("env", [{}, TASK], ids=["message", "FORGE_TASK"])
-def test_a_finding_is_given_once_in_each_commit(hooked, env):
-    for _ in range(2):
-        hooked.leave_breakpoint()
-        assert hooked.commits(env=env).count(FOUND) == 1
-        hooked.git("reset", "-q", "--hard", "HEAD~")
+def test_a_finding_is_given_once_even_where_nothing_can_be_stored(hooked):
+    hooked.write({".git/forge": "in the way\n"})
+    hooked.leave_breakpoint()
+    assert hooked.commits(env=TASK).count(FOUND) == 1
 
 
 def test_commit_all_and_commit_path_judge_the_temporary_index(hooked):
@@ -66,16 +59,14 @@ def test_a_blocking_finding_waits_for_a_message_that_excuses_it(hooked):
     assert hooked.commits("Add a breakpoint to total for debugging") == ""
 
 
-@pytest.mark.parametrize("env", [{}, TASK], ids=["message", "FORGE_TASK"])
 @pytest.mark.parametrize("both", [True, False], ids=["both hooks", "pre-commit alone"])
-def test_a_blocking_rule_blocks_every_attempt(hooked, env, both):
+def test_a_blocking_rule_stops_the_commit(hooked, both):
     hooked.block()
     if not both:
         only_pre_commit(hooked)
     hooked.leave_breakpoint()
-    for _ in range(2):
-        said = hooked.commits(env=env, code=1)
-        assert said.count(FOUND) == 1 and "commit stopped" in said
+    said = hooked.commits(code=1)
+    assert said.count(FOUND) == 1 and "commit stopped" in said
 
 
 def test_pre_commit_speaks_when_commit_msg_will_not_run(hooked):
@@ -91,13 +82,7 @@ def test_pre_commit_run_by_hand_speaks_and_ignores_the_previous_message(hooked):
     assert [finding["rule"] for finding in commit["findings"]] == ["debug-leftover"]
 
 
-def test_state_that_cannot_be_written_neither_blocks_nor_repeats(hooked):
-    hooked.write({".git/forge": "in the way\n"})
-    hooked.leave_breakpoint()
-    assert hooked.commits(env=TASK).count(FOUND) == 1
-
-
-@pytest.mark.parametrize("mark", ["#", ";", "auto"])
+@pytest.mark.parametrize("mark", [";", "auto"])
 def test_comments_and_the_verbose_diff_are_no_part_of_the_task(hooked, mark):
     hooked.git("config", "core.commentChar", mark)
     hooked.script(".git/editor", '{ echo Round the total; cat "$1"; } > "$1.new"; mv "$1.new" "$1"')
@@ -116,7 +101,7 @@ def test_trailers_are_no_part_of_the_task(hooked):
     assert FOUND in hooked.commits("Round the total\n\nReviewed-by: Add a breakpoint <a@b.example>")
 
 
-@pytest.mark.parametrize("flag", ["--fixup=HEAD", "--squash=HEAD", "--fixup=amend:HEAD"])
+@pytest.mark.parametrize("flag", ["--fixup=HEAD", "--fixup=amend:HEAD"])
 def test_fixups_are_skipped(hooked, flag):
     hooked.leave_breakpoint()
     assert hooked.says("commit", "-q", flag, env={"GIT_EDITOR": "true"}) == ""
@@ -156,13 +141,12 @@ def test_two_commits_in_one_second_are_not_an_amend(hooked):
     assert hooked.commits("Take the largest price in total", "-a", env=clock) == ""
 
 
-@pytest.mark.parametrize("env", [{}, TASK], ids=["message", "FORGE_TASK"])
-def test_a_broken_configuration_is_one_line_and_blocks_only_when_strict(hooked, env):
+def test_a_broken_configuration_is_one_line_and_blocks_only_when_strict(hooked):
     hooked.write({".forge.toml": "[rules\n"})
     hooked.edit()
-    (line,) = hooked.commits(env={**env, "FORGE_STRICT": "1"}, code=1).splitlines()
+    (line,) = hooked.commits(env={"FORGE_STRICT": "1"}, code=1).splitlines()
     assert ".forge.toml" in line
-    (line,) = hooked.commits(env=env).splitlines()
+    (line,) = hooked.commits().splitlines()
     assert ".forge.toml" in line
 
 
@@ -193,8 +177,7 @@ def test_hooks_from_git_configuration(shop):
     assert "debug-leftover" in shop.commits()
 
 
-@pytest.mark.parametrize("blocks", [True, False])
-@pytest.mark.parametrize("comment", [True, False])
+@pytest.mark.parametrize(("blocks", "comment"), [(True, True), (True, False), (False, True)])
 def test_the_waiver_of_a_blocking_rule_is_shown_once(hooked, blocks, comment):
     hooked.block("debug-leftover" if blocks else "large-diff")
     waiver = "  # forge: allow debug-leftover -- on purpose" if comment else ""

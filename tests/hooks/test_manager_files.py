@@ -1,18 +1,19 @@
 """The edits to a manager's file, without the manager."""
 
+import re
 import shlex
 import shutil
 import subprocess
 import tomllib
+from functools import partial
 
 import pytest
 import yaml
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.git.repo import open_repo
-from forge_hooks.git.editing.user_file import apply
+from forge_hooks.git.editing.user_file import apply, plan_addition, plan_removal
 from forge_hooks.git.managers import husky, lefthook, pre_commit
-from forge_hooks.git.snippets import pasted_line
 
 CONFIG = ".pre-commit-config.yaml"
 MINE = "repos:\n  - repo: local  # é\n    hooks:\n      - id: mine\n        entry: echo\n"
@@ -46,27 +47,27 @@ class Managed:
         self.path, self.repo = project.root / name, open_repo(str(project.root))
         project.write({name: content if isinstance(content, bytes) else content.encode()})
         self.manager = lefthook if "lefthook" in name else husky if "husky" in name else pre_commit
+        self.name, self.removal = name, partial(self.manager.remove, name)
         self.folder = str(project.root / (".husky/_" if "husky" in name else ".git/hooks"))
         if name == "prek.toml":
             project.write({".git/hooks/pre-commit": "prek hook-impl"})
             (project.root / ".git/hooks/pre-commit").chmod(0o755)
 
     def add(self):
-        return self._apply(self.manager.additions)
+        add = self.manager.additions(self.repo, self.folder)[self.name]
+        return self._apply(plan_addition(self.repo, self.name, add, self.removal))
 
     def remove(self):
-        return self._apply(self.manager.removals)
+        return self._apply(plan_removal(self.repo, self.name, self.removal))
 
-    def _apply(self, plan):
-        for edit in plan(self.repo, self.folder):
-            apply(self.repo, edit)
+    def _apply(self, edit):
+        apply(self.repo, edit)
         return self.path.read_bytes() if self.path.exists() else None
 
 
 @pytest.mark.parametrize(("name", "text"), FILES)
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
-def test_adding_twice_keeps_the_file_and_removing_restores_it(project, name, text, encoding, end):
-    before = text.replace("\n", end).encode(encoding)
+def test_adding_twice_keeps_the_file_and_removing_restores_it(project, name, text):
+    before = text.replace("\n", "\r\n").encode("utf-8-sig")
     file = Managed(project, name, before)
     added = file.add()
     assert b"forge hook pre-" in added and file.add() == added
@@ -75,7 +76,9 @@ def test_adding_twice_keeps_the_file_and_removing_restores_it(project, name, tex
     assert file.remove() == before
 
 
-@pytest.mark.parametrize(("name", "text"), [f for f in FILES if "hook_types" not in f[1]])
+@pytest.mark.parametrize(
+    ("name", "text"), [f for f in FILES if not re.search(r"hook_types|repos: \[{", f[1])]
+)
 def test_another_clone_can_take_it_out(project, name, text):
     file = Managed(project, name, text)
     file.add()
@@ -83,7 +86,7 @@ def test_another_clone_can_take_it_out(project, name, text):
     assert file.remove().decode() == text
 
 
-@pytest.mark.parametrize(("name", "text"), [FILES[0], FILES[4], FILES[5], FILES[9], FILES[12]])
+@pytest.mark.parametrize(("name", "text"), [FILES[0], FILES[4], FILES[9], FILES[12]])
 def test_an_edit_made_in_between_stays(project, name, text):
     file = Managed(project, name, text.encode("utf-16"))
     file.path.write_bytes(file.add().decode("utf-16").replace("é", "later").encode("utf-16"))
@@ -119,7 +122,10 @@ def test_the_published_hooks_are_not_added_again_and_can_be_removed(project):
 
 
 def test_what_was_pasted_into_husky_is_left_by_install_and_taken_by_uninstall(project):
-    line = pasted_line("pre-commit")
+    line = (
+        "if command -v git-forge >/dev/null; then git-forge hook pre-commit || exit;"
+        ' else echo "forge is not on PATH" >&2; [ "$FORGE_STRICT" != 1 ] || exit; fi'
+    )
     own = "git-forge hook pre-commit | tee log\n"
     file = Managed(project, ".husky/pre-commit", f"{line}\n{own}")
     assert file.add().decode() == f"{line}\n{own}"
@@ -149,6 +155,7 @@ def test_the_users_hooks_keep_their_stages_in_toml_too(project):
         (CONFIG, "- a\n"),
         (CONFIG, "repos: 3\n"),
         (CONFIG, MINE + MINE),
+        (CONFIG, "repos: [  # ours\n  {repo: x, hooks: []},  # for now\n]\n"),
         (CONFIG, b"\xff\xfea"),
         ("prek.toml", "repos = \n"),
         ("lefthook.jsonc", "// Ours\n{}"),

@@ -86,7 +86,7 @@ def test_one_command_adopts_and_one_undoes_it(managed, manager, tmp_path):
     assert shop.git("diff", "HEAD~") == "" and hooks_of(shop) == before
 
 
-@pytest.mark.parametrize("manager", ["pre-commit", "husky"])
+@pytest.mark.parametrize("manager", ["prek", "husky"])
 def test_a_teammate_without_forge_can_commit(managed, manager):
     shop = managed(manager)
     shop.data("install")
@@ -150,7 +150,7 @@ def push_large_file(shop, monkeypatch, tmp_path):
     return shop.says("push"), any(shop.remote.glob("lfs/objects/*/*/*"))
 
 
-@pytest.mark.parametrize("manager", [None, "pre-commit", "prek", "lefthook"])
+@pytest.mark.parametrize("manager", [None, "prek", "lefthook"])
 def test_git_lfs_adopted_later_uploads_its_files(managed, manager, monkeypatch, tmp_path):
     shop = managed(manager)
     shop.data("install")

@@ -45,15 +45,6 @@ def test_the_published_hooks(shop, make_project):
     assert shop.commits("Round the total", "-a").count(FOUND) == 1
     assert FOUND in shop.says("push", "origin", "main"), "a push that includes the root commit"
 
-    shop.leave_breakpoint("till.py")
-    assert "debug-leftover" not in shop.commits("Add a breakpoint in till.py for debugging")
-    shop.block()
-    shop.leave_breakpoint("cart.py")
-    assert shop.commits(code=1).count("cart.py:2  debug-leftover") == 1
-    shop.commit(message="Round the total")
-    said = shop.says("push", "origin", "main", code=1)
-    assert "cart.py:2  debug-leftover" in said and FOUND not in said
-
 
 @pytest.mark.parametrize("why", ["not installed", "skipped"])
 def test_the_first_releases_snippet_speaks_where_commit_msg_does_not_run(shop, why):

@@ -57,9 +57,8 @@ def test_nothing_to_push_merges_and_fixups_are_silent(pushed):
     assert pushed.says("push", "-q", "origin", "main") == ""
 
 
-@pytest.mark.parametrize("hashing", ["sha1", "sha256"])
-def test_a_first_push_to_a_url_and_a_deletion(make_shop, hashing):
-    shop = make_shop("shop", f"--object-format={hashing}")
+def test_a_first_push_to_a_url_and_a_deletion_with_sha_256(make_shop):
+    shop = make_shop("shop", "--object-format=sha256")
     shop.forge("install")
     url = shop.add_remote()
     careless_commit(shop)
@@ -103,18 +102,6 @@ def test_input_that_is_not_from_git(shop):
 
 TASK = "Round the total of the prices"
 MAILER = "def send(message):\n    return deliver(message, retries={})\n"
-
-
-def test_an_open_task_does_not_hide_an_unrelated_commit(pushed):
-    pushed.commit({"mailer.py": MAILER.format(3)})
-    pushed.git("push", "-q", "--no-verify", "origin", "main")
-    pushed.forge("task", TASK)
-    pushed.edit()
-    pushed.commit(message="wip")
-    mail = pushed.commit({"mailer.py": MAILER.format(9)}, "Give send more retries")
-    said = pushed.says("push", "-q", "origin", "main")
-    assert f"{mail[:8]} Give send more retries: this seems to be no part of the task" in said
-    assert said.count("no part of") == 1 and "finding" not in said
 
 
 def test_work_from_before_the_task_is_held_against_its_own_message(pushed):

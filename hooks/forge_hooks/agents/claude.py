@@ -149,6 +149,7 @@ HOST = Host(
     home_files=("settings.json",),
     local_files=(".claude/settings.local.json",),
     off_switch=("disableAllHooks", True),
+    plugin_switch="enabledPlugins.forge@forge",
     needs_root=True,
     if_never_ran="start it in the root and not in a subfolder",
 )

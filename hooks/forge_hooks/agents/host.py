@@ -33,6 +33,7 @@ class Host(NamedTuple):
     home_files: tuple[str, ...] = ()
     local_files: tuple[str, ...] = ()
     off_switch: tuple[str, bool] | None = None  # the key and value that turn every hook off
+    plugin_switch: str = ""  # the key that turns on forge's plugin, where there is one
     needs_root: bool = False  # it looks for `settings` only in the folder where it is started
     if_never_ran: str = ""  # the likely remedy
 

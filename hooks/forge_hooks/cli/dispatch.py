@@ -10,7 +10,7 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import plain
 from forge_analyzers.base.text import unknown_name
 from forge_hooks.cli.commands import COMMANDS, GROUPS, HelpWanted, Reply, parser_for
-from forge_hooks.output.terminal import Paint, complain, safe
+from forge_hooks.output.terminal import paint, say, show
 
 SCHEMA = 1
 
@@ -24,9 +24,8 @@ def main() -> int:
     try:
         reply = _dispatch(argv)
         if as_json:
-            _print_json("data", plain(reply.data))
-        elif reply.text:
-            _print(reply.text)
+            reply = reply._replace(text=json.dumps({"schema": SCHEMA, "data": plain(reply.data)}))
+        show(reply.text, sys.stdout)
         return reply.exit_code
     except ForgeError as error:
         return _fail(error.code, str(error), error.exit_code, as_json)
@@ -55,12 +54,16 @@ def _dispatch(argv: list[str]) -> Reply:
         args = parser_for(name).parse_args(arguments)
     except HelpWanted as wanted:
         return Reply({"help": str(wanted)}, str(wanted))
+    if args.json and getattr(args, "format", "text") != "text":
+        raise ForgeError("usage", "--json and --format each choose the output; give one of them")
+    if [*vars(args).values()].count("-") > 1:
+        raise ForgeError("usage", "standard input can hold only one thing; name a file instead")
     reply: Reply = args.run(args)
     return reply
 
 
 def _overview() -> str:
-    paint, lines = Paint(sys.stdout), ["usage: forge COMMAND [--json] [--help]"]
+    lines = ["usage: forge COMMAND [--json] [--help]"]
     for position, (title, commands) in enumerate(GROUPS.items()):
         styles = () if position else ("bold", "cyan")
         lines += ["", paint(title, "bold")]
@@ -73,19 +76,9 @@ def _fail(code: str, message: str, exit_code: int, as_json: bool) -> int:
 
     message = redact(message)
     if as_json:
-        _print_json("error", {"code": code, "message": message})
+        show(
+            json.dumps({"schema": SCHEMA, "error": {"code": code, "message": message}}), sys.stdout
+        )
     else:
-        complain(f"forge: {safe(message)}")
+        say(message)
     return exit_code
-
-
-def _print_json(key: str, value: object) -> None:
-    _print(json.dumps({"schema": SCHEMA, key: value}))
-
-
-def _print(text: str) -> None:
-    try:
-        print(text, flush=True)
-    except BrokenPipeError:
-        # `forge ... | head`: without this, Python complains again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,68 +1,42 @@
-"""The pre-commit and commit-msg hooks, which between them say each thing once."""
+"""The pre-commit and commit-msg hooks. Only one of them judges a commit: the later, if it runs."""
 
-import json
 import os
 import time
 from functools import cache
 
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.state import make_folder, state_folder
 from forge_analyzers.base.text import count, listed
 from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, head_base, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.report import Finding
 from forge_analyzers.session.tasks import swept_in
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, open_loop
+from forge_hooks.git.managers import runs_forge
 from forge_hooks.git.message import is_generated, read_message
-from forge_hooks.git.owners import runs_forge
 
 # A new commit that shares HEAD's date was begun in the same second, and gets here well within this.
 _SAME_BREATH_SECONDS = 5
 
 
 def pre_commit(repo: Repo, _arguments: list[str]) -> list[Judgement]:
-    _take_said(repo)
-    return [] if _merging(repo) else _before_message(repo, asked_in(repo)) + open_loop(repo)
-
-
-def _before_message(repo: Repo, asked: Asked) -> list[Judgement]:
-    # Git names the index only in a real commit; no message follows `pre-commit run`.
-    message_follows = "GIT_INDEX_FILE" in os.environ and runs_forge(repo, "commit-msg")
-    if message_follows and not asked.outranks_message:
+    if _merging(repo):
         return []
-    judgement = _judge_index(repo, None, asked)
-    if message_follows:
-        # A trailer may yet waive it, so only commit-msg can stop the commit.
-        judgement = judgement._replace(
-            findings=[f for f in judgement.findings if f.level != "block"]
-        )
-    if judgement.blocks or _leave_said(repo, judgement) or not message_follows:
-        return [judgement]
-    return []
+    # Git names the index only in a real commit; no message follows `pre-commit run`.
+    if "GIT_INDEX_FILE" in os.environ and runs_forge(repo, "commit-msg"):
+        return open_loop(repo)
+    return [_judge_index(repo, None, asked_in(repo)), *open_loop(repo)]
 
 
 def commit_msg(repo: Repo, arguments: list[str]) -> list[Judgement]:
-    said = _take_said(repo)
     if not arguments:
         raise ForgeError("usage", 'commit-msg needs the message file: forge hook commit-msg "$1"')
     message = read_message(repo, arguments[0])
     if _merging(repo) or is_generated(message):
         return []
     asked = asked_in(repo)
-    amended = None if asked.outranks_message else _amended(repo, message)
-    judgement = (
-        _judge_amend(repo, amended, message) if amended else _judge_index(repo, message, asked)
-    )
-    return [
-        Judgement(
-            [f for f in judgement.findings if f.level == "block" or _identity(f) not in said],
-            None if judgement.unknown in said else judgement.unknown,
-            None if judgement.error in said else judgement.error,
-            notes=[note for note in judgement.notes if note not in said],
-            task=judgement.task,
-        )
-    ]
+    if not asked.outranks_message and (amended := _amended(repo, message)):
+        return [_judge_amend(repo, amended, message)]
+    return [_judge_index(repo, message, asked)]
 
 
 def _merging(repo: Repo) -> bool:
@@ -72,18 +46,14 @@ def _merging(repo: Repo) -> bool:
 def _judge_index(repo: Repo, message: str | None, asked: Asked) -> Judgement:
     read = cache(lambda: read_index(repo, head_base(repo)))
     judgement = judge_commit(repo, read, message, asked)
-    if judgement.error or not asked.opened:
+    if judgement.error or not asked.opened or not (paths := swept_in(repo, read(), asked.opened)):
         return judgement
-    paths = swept_in(repo, read(), asked.opened)
-    notes = [_swept_note(paths, asked.opened.title)] if paths else []
-    return judgement._replace(notes=[*notes, *judgement.notes])
-
-
-def _swept_note(paths: list[str], title: str) -> str:
-    return (
-        f"this commit holds {count(len(paths), 'file')} changed before the task {title} began, and"
-        f" not by it: {listed(paths, 5)}; if that is other work, commit it separately"
+    note = (
+        f"this commit holds {count(len(paths), 'file')} changed before the task"
+        f" {asked.opened.title} began, and not by it: {listed(paths, 5)};"
+        " if that is other work, commit it separately"
     )
+    return judgement._replace(notes=[note, *judgement.notes])
 
 
 def _amended(repo: Repo, message: str) -> Commit | None:
@@ -108,42 +78,3 @@ def _judge_amend(repo: Repo, head: Commit, message: str) -> Judgement:
         repo, lambda: read_index(repo, parent_base(repo, head)), message, Asked()
     )
     return judgement._replace(findings=[f for f in judgement.findings if f.path in touched])
-
-
-def said_file(repo: Repo) -> str:
-    """Where pre-commit leaves word for commit-msg of what it has said."""
-    return os.path.join(state_folder(repo.git_dir), "said.json")
-
-
-def _identity(finding: Finding) -> str:
-    # Without the line, which a formatter may move between the two hooks.
-    return "\0".join((finding.rule, finding.path, finding.symbol or "", finding.evidence))
-
-
-def _leave_said(repo: Repo, judgement: Judgement) -> bool:
-    """False if commit-msg will not know, as when the git directory is read-only."""
-    said = [
-        *map(_identity, judgement.findings),
-        *filter(None, (judgement.unknown, judgement.error)),
-    ]
-    said += judgement.notes
-    if not said:
-        return True
-    try:
-        make_folder(os.path.dirname(said_file(repo)))
-        with open(said_file(repo), "w", encoding="utf-8") as file:
-            json.dump({"head": repo.resolve("HEAD"), "said": said}, file)
-    except OSError:
-        return False
-    return True
-
-
-def _take_said(repo: Repo) -> set[str]:
-    try:
-        with open(said_file(repo), "rb") as file:
-            content = file.read()
-        os.remove(said_file(repo))
-        word = json.loads(content)
-        return set(word["said"]) if word["head"] == repo.resolve("HEAD") else set()
-    except (OSError, ValueError, KeyError, TypeError):
-        return set()

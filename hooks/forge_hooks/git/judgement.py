@@ -20,7 +20,7 @@ from forge_analyzers.session.tasks import standing_task, without_earlier_work
 from forge_hooks.git.message import without_trailers
 from forge_hooks.output.footprint import render_findings
 from forge_hooks.output.runs import render_loop
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 _MAX_TESTS = 3
 
@@ -119,7 +119,7 @@ def failure(error: Exception) -> Judgement:
     return Judgement([], error=f"internal error ({error!r}); FORGE_DEBUG=1 shows where")
 
 
-def render_judgements(judgements: list[Judgement], action: str, strict: bool, paint: Paint) -> str:
+def render_judgements(judgements: list[Judgement], action: str, strict: bool) -> str:
     """`action` is "commit" or "push"."""
     blocks = []
     for judgement in judgements:
@@ -128,11 +128,14 @@ def render_judgements(judgements: list[Judgement], action: str, strict: bool, pa
             tally = count(len(judgement.findings), "finding")
             against = f", against the open task {judgement.task}" if judgement.task else ""
             blocks.append(paint(f"forge: {tally} in {where or 'this commit'}{against}", "bold"))
-            blocks.append(render_findings(judgement.findings, paint))
+            blocks.append(render_findings(judgement.findings))
         if judgement.loop:
-            blocks.append(f"forge: {render_loop(judgement.loop, paint)}")
+            blocks.append(f"forge: {render_loop(judgement.loop)}")
         if judgement.tests:
-            blocks += _tests(judgement, paint)
+            head = f"forge: no passing run is recorded for {where}; likeliest to break:"
+            rows = [paint(test_label(t.path, t.name)) for t in judgement.tests[:_MAX_TESTS]]
+            step = f"{paint('→', 'cyan')} forge tests --run --base {(judgement.base or '')[:8]}"
+            blocks.append("\n  ".join([paint(head, "bold"), *rows, step]))
         if judgement.refusal:
             blocks.append(paint(f"forge: {action} stopped: {judgement.refusal}", "red", "bold"))
         if judgement.unknown:
@@ -141,18 +144,7 @@ def render_judgements(judgements: list[Judgement], action: str, strict: bool, pa
     outcome = "FORGE_STRICT=1 stops it" if strict else "it was not checked"
     for error in dict.fromkeys(judgement.error for judgement in judgements if judgement.error):
         blocks.append(paint(f"forge: trouble with this {action}, so {outcome}: {error}"))
-    if rules := {
-        f.rule for judgement in judgements for f in judgement.findings if f.level == "block"
-    }:
+    if rules := {f.rule for each in judgements for f in each.findings if f.level == "block"}:
         stop = f"forge: {action} stopped, as this repository blocks {', '.join(sorted(rules))}"
         blocks.append(paint(stop, "red", "bold"))
     return "\n\n".join(blocks)
-
-
-def _tests(judgement: Judgement, paint: Paint) -> list[str]:
-    head = (
-        f"forge: no passing run is recorded for {(judgement.commit or '')[:8]}; likeliest to break:"
-    )
-    rows = [f"  {paint(test_label(test.path, test.name))}" for test in judgement.tests[:_MAX_TESTS]]
-    step = f"forge tests --run --base {(judgement.base or '')[:8]}"
-    return ["\n".join([paint(head, "bold"), *rows, f"  {paint('→', 'cyan')} {step}"])]

@@ -7,9 +7,9 @@ import glob
 import os
 from pathlib import Path
 
-from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
-from forge_hooks.git.owners import all_that_runs, hooks_folder, manager_of
+from forge_hooks.git.managers import pre_commit
+from forge_hooks.git.owners import KEPT_SUFFIX, code_in, commands_at, hooks_folder, manager_of
 
 IS_IN_USE = (
     '[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null'
@@ -32,7 +32,7 @@ fi
 def add_stand_in(folder: str) -> None:
     """pre-commit and prek run a `.legacy` script first, with git's own arguments and lines."""
     legacy = Path(folder, "pre-push.legacy")
-    manager = manager_of(start_of_file(os.path.join(folder, "pre-push")))
+    manager = manager_of(code_in(folder, "pre-push"))
     if manager == "pre-commit" and not os.path.lexists(legacy):
         legacy.write_bytes(_STAND_IN)
         legacy.chmod(0o755)
@@ -59,6 +59,8 @@ def is_left_out(repo: Repo) -> bool:
     if not has_files(repo):
         return False
     folder = hooks_folder(repo)
-    code = all_that_runs(repo, folder, "pre-push")
+    reached = [*commands_at(repo, folder, "pre-push"), code_in(folder + KEPT_SUFFIX, "pre-push")]
+    if "pre-commit" in map(manager_of, reached):
+        reached.append(code_in(repo.root, pre_commit.files(repo, folder)[0]))
     # lefthook calls it unasked.
-    return not any(call in code for call in ("git lfs", "git-lfs", "lefthook"))
+    return not any(call in code for code in reached for call in ("git lfs", "git-lfs", "lefthook"))

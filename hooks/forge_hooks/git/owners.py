@@ -1,37 +1,18 @@
-"""Who owns a repository's hooks, and whether git will really reach forge through them."""
+"""Who owns a repository's hooks, and which code git reaches at each of them."""
 
 import os
-import re
 from typing import Literal
 
-from forge_analyzers.base.text import decode
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo, read_settings
 
 HOOKS = ("pre-commit", "commit-msg", "pre-push")
 KEPT_SUFFIX = ".before-forge"
-# The ids in .pre-commit-hooks.yaml.
-PRE_COMMIT_IDS = dict(zip(HOOKS, ("forge-staged", "forge-lean", "forge-push"), strict=True))
-# The hooks that a manager can add at pre-push, and their ids there.
-PUSH_PART_IDS = {
-    "push-tests": "forge-tests",
-    "push-run": "forge-tests-run",
-    "push-gate": "forge-gate",
-}
-# In the order in which prek looks for them.
-PRE_COMMIT_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
-PRE_COMMIT_ID = r"""\bid"?(?:: +| *= *)["']?([\w.-]+)"""
+SCRIPT_HEADER = "#!/bin/sh\n# Written by `forge install`; `forge uninstall` removes it. Checksum: "
 
 # "pre-commit" stands for prek too.
 # "global" is a folder that serves every repository; "tracked" is one that the team commits.
 Owner = Literal["pre-commit", "husky", "lefthook", "global", "tracked"]
-
-_MAX_SCRIPT_BYTES = 256 * 1024
-LEFTHOOK_FILES = [
-    f"{prefix}lefthook{local}.{ending}"
-    for prefix in ("", ".", ".config/")
-    for local in ("", "-local")
-    for ending in ("yml", "yaml", "json", "jsonc", "toml")
-]
 
 
 def hooks_folder(repo: Repo) -> str:
@@ -66,84 +47,30 @@ def manager_commands(repo: Repo, folder: str) -> dict[str, str]:
     return {
         hook: command
         for hook in HOOKS
-        for command in (_script(folder, hook), *_configured(repo, hook))
+        for command in commands_at(repo, folder, hook)
         if manager_of(command)
     }
 
 
-def is_prek(command: str) -> bool:
-    return "hook-impl" in command and "prek" in command.lower() and "pre_commit" not in command
-
-
-def named_config(command: str) -> str | None:
-    named = re.search(r"""--config[= ](?:"([^"]+)"|'([^']+)'|([^\s"')]+))""", command)
-    return named and next(filter(None, named.groups()))
-
-
-def pre_commit_file(repo: Repo, command: str) -> str:
-    """The settings that pre-commit or prek reads when `command` starts it."""
-    names = PRE_COMMIT_FILES if is_prek(command) else ()
-    found = (name for name in names if os.path.isfile(os.path.join(repo.root, name)))
-    return named_config(command) or next(found, ".pre-commit-config.yaml")
-
-
-def all_that_runs(repo: Repo, folder: str, hook: str) -> str:
-    """The code of every script that git may reach at `hook`, and the settings that those read."""
-    commands = [_script(folder, hook), *_configured(repo, hook)]
-    paths = [os.path.join(folder, f"{hook}.legacy"), os.path.join(folder + KEPT_SUFFIX, hook)]
-    if _is_husky(folder):
-        paths.append(os.path.join(os.path.dirname(folder), hook))
-    for command in commands:
-        if manager_of(command) == "pre-commit":
-            paths.append(os.path.join(repo.root, pre_commit_file(repo, command)))
-    return "\n".join((*commands, *map(_code, paths)))
-
-
-def runs_forge(repo: Repo, hook: str) -> bool:
-    """In doubt False, which at worst makes pre-commit speak before it has heard the message."""
-    folder = hooks_folder(repo)
-    script = _script(folder, hook)
+def commands_at(repo: Repo, folder: str, hook: str) -> list[str]:
+    """The code that git runs at `hook`, and the user's scripts that a manager then starts."""
+    commands = [script := _script(folder, hook), *_configured(repo, hook)]
     if script and _is_husky(folder):
-        script = _code(os.path.join(os.path.dirname(folder), hook))
-    elif manager_of(script) == "pre-commit" and _reaches(
-        repo, hook, _script(folder, f"{hook}.legacy")
-    ):
-        return True
-    return _reaches(repo, hook, script) or any(
-        _reaches(repo, hook, command) for command in _configured(repo, hook)
-    )
-
-
-def _reaches(repo: Repo, hook: str, command: str) -> bool:
-    call = f"forge hook {hook}"
-    if call in command:
-        return True
-    manager = manager_of(command)
-    if manager == "pre-commit":
-        return _pre_commit_lists(repo, hook, command)
-    if manager == "lefthook" and not os.environ.get("LEFTHOOK_EXCLUDE"):
-        config = "\n".join(_code(os.path.join(repo.root, name)) for name in LEFTHOOK_FILES)
-        conditional = re.search(r"\b(?:skip|only|exclude_tags)\"?\s?[:=]", config)
-        return call in config and not conditional
-    return False
-
-
-def _pre_commit_lists(repo: Repo, hook: str, command: str) -> bool:
-    config = _code(os.path.join(repo.root, pre_commit_file(repo, command)))
-    skipped = os.environ.get("SKIP", "").replace(",", " ").split()
-    _, *entries = re.split(PRE_COMMIT_ID, config)
-    return any(
-        (id == PRE_COMMIT_IDS[hook] or f"forge hook {hook}" in entry)
-        and id not in skipped
-        and ("stages" not in entry or hook in entry.partition("stages")[2])
-        for id, entry in zip(entries[::2], entries[1::2], strict=True)
-    )
+        commands.append(code_in(os.path.join(os.path.dirname(folder), hook)))
+    elif manager_of(script) == "pre-commit":
+        commands.append(_script(folder, f"{hook}.legacy"))
+    return commands
 
 
 def manager_of(command: str) -> Literal["pre-commit", "lefthook"] | None:
     if "hook-impl" in command:  # prek's too
         return "pre-commit"
     return "lefthook" if "call_lefthook" in command or "lefthook run" in command else None
+
+
+def is_forges(path: str | os.PathLike[str]) -> bool:
+    """Whether it is a script that `forge install` wrote, edited since or not."""
+    return not os.path.islink(path) and start_of_file(str(path)).startswith(SCRIPT_HEADER)
 
 
 def _is_husky(folder: str) -> bool:
@@ -161,14 +88,10 @@ def _configured(repo: Repo, hook: str) -> list[str]:
 
 def _script(folder: str, name: str) -> str:
     path = os.path.join(folder, name)
-    return _code(path) if os.access(path, os.X_OK) else ""
+    return code_in(path) if os.access(path, os.X_OK) else ""
 
 
-def _code(path: str) -> str:
+def code_in(*path: str) -> str:
     """A script or a configuration without its comments; empty if it cannot be read."""
-    try:
-        with open(path, "rb") as file:
-            lines = decode(file.read(_MAX_SCRIPT_BYTES)).split("\n")
-    except OSError:
-        return ""
+    lines = start_of_file(os.path.join(*path)).split("\n")
     return "\n".join(line for line in lines if not line.lstrip().startswith("#"))

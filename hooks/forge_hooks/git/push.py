@@ -9,7 +9,7 @@ from forge_analyzers.base.config import load_config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
-from forge_analyzers.base.text import clip, count, decode, listed, quote, split_lines
+from forge_analyzers.base.text import clip, count, decode, listed, split_lines
 from forge_analyzers.evidence.gate import Evidence
 from forge_analyzers.evidence.results import covers
 from forge_analyzers.evidence.runs import lately_failed
@@ -26,12 +26,11 @@ from forge_analyzers.git.history import (
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.predict.impact import Impact, predict_change
-from forge_analyzers.predict.records import Prediction
-from forge_analyzers.task.task import read_task
 from forge_hooks.git import lfs
 from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
 from forge_hooks.git.message import is_generated
-from forge_hooks.output.terminal import indexing
+from forge_hooks.output import runs
+from forge_hooks.output.terminal import echo_aside, with_progress
 
 _MAX_TIPS = 5  # `git push --all` is no time to look at every branch
 MAX_COMMITS = 30
@@ -42,18 +41,31 @@ class Pushed(NamedTuple):
     tip: str
 
 
-class Push(NamedTuple):
-    commits: list[str]  # the new ones, newest first, without merges
-    ranges: list[Pushed]
-
-
-def read_push(repo: Repo) -> Push:
+def at_push(repo: Repo, name: str) -> list[Judgement]:
+    """`name` is pre-push, or one of the parts that a hook manager can add beside it."""
     lines = [] if sys.stdin.isatty() else split_lines(decode(sys.stdin.buffer.read()).strip())
     tips, published = _from_git(lines) if lines else _from_pre_commit(repo)
-    commits = unpublished(repo, tips, published) if tips else []
-    peeled = dict.fromkeys(filter(None, map(repo.resolve, tips[:_MAX_TIPS] if commits else ())))
-    bases = {tip: last_published(repo, tip, published) for tip in peeled}
-    return Push(commits, [Pushed(base, tip) for tip, base in bases.items() if base])
+    if not (tips and (commits := unpublished(repo, tips, published))):
+        return []
+    peeled = dict.fromkeys(filter(None, map(repo.resolve, tips[:_MAX_TIPS])))
+    pushed = [Pushed(base, tip) for tip in peeled if (base := last_published(repo, tip, published))]
+    parts = {"push-tests": _list_tests, "push-run": _run_tests, "push-gate": _gate}
+    if name in parts:
+        return [found for push in pushed if (found := parts[name](repo, push))]
+    asked = asked_in(repo)
+    judgements = _each_commit(repo, commits, asked) + open_loop(repo)
+    if lfs.is_left_out(repo):
+        judgements.append(Judgement([], notes=[f"{lfs.NOT_CALLED}; {lfs.REMEDY}"]))
+    try:
+        judgements += filter(None, (_oversize(repo, push, asked) for push in pushed))
+        # Under pre-commit, listing tests and running them are hooks of their own.
+        if "PRE_COMMIT" not in os.environ and not any(judgement.blocks for judgement in judgements):
+            opted_in = repo.ask("config", "--bool", "forge.runTests") == "true"
+            tests = _run_tests if opted_in else _list_tests
+            judgements += filter(None, (tests(repo, push) for push in pushed))
+    except Exception as error:  # which must not hide the findings so far
+        judgements.append(failure(error))
+    return judgements
 
 
 def _from_git(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -83,24 +95,6 @@ def _from_pre_commit(repo: Repo) -> tuple[list[str], list[str]]:
     return commit("TO_REF") or commit("LOCAL_BRANCH"), commit("FROM_REF")
 
 
-def pre_push(repo: Repo, push: Push) -> list[Judgement]:
-    if not push.commits:
-        return []
-    asked = asked_in(repo)
-    judgements = _each_commit(repo, push.commits, asked) + open_loop(repo)
-    try:
-        if lfs.is_left_out(repo):
-            judgements.append(Judgement([], notes=[f"{lfs.NOT_CALLED}; {lfs.REMEDY}"]))
-        judgements += _oversize(repo, push, asked)
-        # Under pre-commit, listing tests and running them are hooks of their own.
-        if "PRE_COMMIT" not in os.environ and not any(judgement.blocks for judgement in judgements):
-            opted_in = repo.ask("config", "--bool", "forge.runTests") == "true"
-            judgements += (run_tests if opted_in else list_tests)(repo, push.ranges)
-    except Exception as error:
-        judgements.append(failure(error))
-    return judgements
-
-
 def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Judgement]:
     under_task = []
     if opened := asked.opened:
@@ -123,89 +117,59 @@ def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
     breaks_a_limit = any(f.rule == "outside-stated-scope" for f in judgement.findings)
     if asked.outranks_message and not (judgement.matches_task or breaks_a_limit):
         judgement = judge_commit(repo, read, commit.message, Asked())
-        judgement = judgement._replace(notes=[*_unrelated(commit, asked), *judgement.notes])
     return judgement._replace(commit=commit.id, subject=redact(commit.subject))
 
 
-def _unrelated(commit: Commit, asked: Asked) -> list[str]:
-    """A note, unless the message shows that it follows the task up."""
-    from forge_analyzers.base.text import telling_stems
-
-    task = read_task(asked.variable or (asked.opened.text if asked.opened else ""))
-    if task is None or task.points_elsewhere:
-        return []
-    if telling_stems(task.subject) & telling_stems(commit.subject):
-        return []
-    title = quote(task.subject, 60)
-    return [f"this seems to be no part of the task {title}, so it was held against its own message"]
-
-
-def _oversize(repo: Repo, push: Push, asked: Asked) -> list[Judgement]:
+def _oversize(repo: Repo, push: Pushed, asked: Asked) -> Judgement | None:
     config = load_config(repo.root)
-    limit = (asked.opened and asked.opened.estimate) or config.budget
-    notes = []
-    for base, tip in push.ranges if limit else ():
-        size = measure(repo, read_tree(repo, base, tip, hunks=False), config.policy).reviewable
-        if size and limit and size > limit:
-            over = f"{count(size, 'line')} to review, over a budget of {limit:,}"
-            notes.append(f"oversize: {over}; `forge lean` proposes a split")
-    return [Judgement([], notes=notes)] if notes else []
+    if not (limit := (asked.opened and asked.opened.estimate) or config.budget):
+        return None
+    size = measure(repo, read_tree(repo, *push, hunks=False), config.policy).reviewable or 0
+    note = f"oversize: {count(size, 'line')} to review, over a budget of {limit:,}"
+    return Judgement([], notes=[f"{note}; `forge lean` proposes a split"]) if size > limit else None
 
 
-def list_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
-    return [
-        Judgement([], commit=push.tip, tests=tests, base=push.base.rev)
-        for push in pushed
-        if _evidence(repo, push).of_tests.verdict != "pass"
-        and (tests := _predicted(repo, push).tests)
-    ]
+def _list_tests(repo: Repo, push: Pushed) -> Judgement | None:
+    if _evidence(repo, push).of_tests.verdict == "pass":
+        return None
+    tests = _predicted(repo, push).tests
+    return Judgement([], commit=push.tip, tests=tests, base=push.base.rev) if tests else None
 
 
-def run_tests(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
+def _run_tests(repo: Repo, push: Pushed) -> Judgement | None:
     from forge_analyzers.evidence.predicted_runs import run_predicted
-    from forge_hooks.output import runs
 
-    judgements = []
-    for push in pushed:
-        impact = _predicted(repo, push)
-        if not (tests := _not_seen_to_pass(impact.tests, _evidence(repo, push))):
-            continue
-        edited = [
-            path for path, status in beside_commit(repo, push.tip)[1].items() if status != "A"
-        ]
-        if edited:
-            notes = [f"the tests were not run, as {listed(edited)} on disk is not what is pushed"]
-            judgements.append(
-                Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=notes)
-            )
-            continue
-        paths = [place.path for place in impact.edited]
-        done = run_predicted(repo, tests, None, load_config(repo.root), runs.echo_aside, paths)
-        runs.report_predicted(done)
-        if (ran := done.ran) and ran.run.outcome != "passed":
-            what = "did not pass" if ran.run.failing else "could not be run"
-            judgements.append(Judgement([], refusal=f"the predicted tests {what}"))
-    return judgements
+    impact, evidence = _predicted(repo, push), _evidence(repo, push)
+    tests = impact.tests
+    for run in evidence.green_runs if evidence.of_tests.verdict == "pass" else ():
+        tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
+    if not tests:
+        return None
+    if edited := [path for path, how in beside_commit(repo, push.tip)[1].items() if how != "A"]:
+        note = f"the tests were not run, as {listed(edited)} on disk is not what is pushed"
+        return Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=[note])
+    paths = [place.path for place in impact.edited]
+    done = run_predicted(repo, tests, None, load_config(repo.root), echo_aside, paths)
+    runs.report_predicted(done)
+    if done.ran is None or done.ran.run.outcome == "passed":
+        return None
+    what = "did not pass" if done.ran.run.failing else "could not be run"
+    return Judgement([], refusal=f"the predicted tests {what}")
 
 
-def gate(repo: Repo, pushed: list[Pushed]) -> list[Judgement]:
-    judgements = []
-    for push in pushed:
-        evidence = _evidence(repo, push)
-        if (answer := evidence.answer).verdict == "pass":
-            continue
-        refusal = (
-            f"{push.tip[:8]} has no passing run ({answer.verdict}): {evidence.in_words(answer)}"
-        )
-        if apart := [*beside_commit(repo, push.tip)[1]]:
-            refusal += f"; first commit or stash {listed(apart)}"
-        judgements.append(Judgement([], refusal=refusal))
-    return judgements
+def _gate(repo: Repo, push: Pushed) -> Judgement | None:
+    evidence = _evidence(repo, push)
+    if (answer := evidence.answer).verdict == "pass":
+        return None
+    refusal = f"{push.tip[:8]} has no passing run ({answer.verdict}): {evidence.in_words(answer)}"
+    if apart := [*beside_commit(repo, push.tip)[1]]:
+        refusal += f"; first commit or stash {listed(apart)}"
+    return Judgement([], refusal=refusal)
 
 
 def _predicted(repo: Repo, push: Pushed) -> Impact:
     change = read_tree(repo, push.base, push.tip, hunks=False)
-    return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), indexing)
+    return predict_change(repo, change, lately_failed(Journal(repo.git_dir)), with_progress)
 
 
 def _evidence(repo: Repo, push: Pushed) -> Evidence:
@@ -214,9 +178,3 @@ def _evidence(repo: Repo, push: Pushed) -> Evidence:
         present, apart = beside_commit(repo, push.tip)
         trees += [] if apart else [present]
     return Evidence(repo, [*filter(None, trees)])
-
-
-def _not_seen_to_pass(tests: list[Prediction], evidence: Evidence) -> list[Prediction]:
-    for run in evidence.green_runs if evidence.of_tests.verdict == "pass" else ():
-        tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
-    return tests

@@ -10,17 +10,14 @@ import shutil
 import sys
 import zlib
 from contextlib import suppress
-from enum import Enum, auto
 from pathlib import Path
 
 from forge_analyzers.base.errors import Conflict, ForgeError
-from forge_analyzers.base.state import cache_folder
+from forge_analyzers.base.state import cache_folder, replace_file, state_folder
 from forge_analyzers.git.repo import Repo
 from forge_hooks.git import lfs
-from forge_hooks.git.commit import said_file
-from forge_hooks.git.owners import HOOKS, KEPT_SUFFIX, path_in_worktree
+from forge_hooks.git.owners import HOOKS, KEPT_SUFFIX, SCRIPT_HEADER, is_forges, path_in_worktree
 
-_HEADER = b"#!/bin/sh\n# Written by `forge install`; `forge uninstall` removes it. Checksum: "
 _BODY = """\
 hooks=$(CDPATH= cd -- "$(dirname -- "$0")" && pwd -P)
 kept=$hooks{kept_suffix}
@@ -92,147 +89,96 @@ _MADE_BY_FORGE = ".made-by-forge"  # in a hooks folder that did not exist; holds
 
 def script_for(hook: str) -> bytes:
     has_input = hook == "pre-push"
-    body = os.fsencode(
-        _BODY.format(
-            hook=hook,
-            hook_names=" | ".join(HOOKS),
-            call_lfs=_CALL_LFS if has_input else "",
-            kept_suffix=KEPT_SUFFIX,
-            leave_complaint=_LEAVE_COMPLAINT if hook == "pre-commit" else "",
-            python=shlex.quote(sys.executable.replace(os.sep, "/")),
-            # The dot keeps the shell from dropping the last line break.
-            read_input="input=$(cat; echo .)\n" if has_input else "",
-            feed='printf %s "${input%.}" | ' if has_input else "",
-        )
+    body = _BODY.format(
+        hook=hook,
+        hook_names=" | ".join(HOOKS),
+        call_lfs=_CALL_LFS if has_input else "",
+        kept_suffix=KEPT_SUFFIX,
+        leave_complaint=_LEAVE_COMPLAINT if hook == "pre-commit" else "",
+        python=shlex.quote(sys.executable.replace(os.sep, "/")),
+        # The dot keeps the shell from dropping the last line break.
+        read_input="input=$(cat; echo .)\n" if has_input else "",
+        feed='printf %s "${input%.}" | ' if has_input else "",
     )
-    return _signed(body)
-
-
-class Author(Enum):
-    NOBODY = auto()
-    FORGE = auto()
-    FORGE_THEN_EDITED = auto()
-    OTHER = auto()
-
-    @property
-    def is_forge(self) -> bool:
-        return self in (Author.FORGE, Author.FORGE_THEN_EDITED)
-
-
-def author_of(path: str) -> Author:
-    if not os.path.lexists(path):
-        return Author.NOBODY
-    if os.path.islink(path) or not os.path.isfile(path):
-        return Author.OTHER
-    with open(path, "rb") as file:
-        content = file.read()
-    if not content.startswith(_HEADER):
-        return Author.OTHER
-    is_intact = content == _signed(content.split(b"\n", 2)[-1])
-    return Author.FORGE if is_intact else Author.FORGE_THEN_EDITED
+    return _signed(os.fsencode(body))
 
 
 def _signed(body: bytes) -> bytes:
-    return b"%s%08x\n%s" % (_HEADER, zlib.crc32(body), body)
+    return b"%s%08x\n%s" % (SCRIPT_HEADER.encode(), zlib.crc32(body), body)
 
 
 def install(repo: Repo, folder: Path) -> list[str]:
     """Gives the names of the hooks that were there first, and that still run."""
+    if folder.exists() and not folder.is_dir():
+        remedy = "run `git config --unset core.hooksPath`, or point it at a folder"
+        raise ForgeError("bad-input", f"git looks for hooks in {folder}, not a folder; {remedy}")
+    kept = Path(f"{folder}{KEPT_SUFFIX}")
+    moving = [
+        folder / h for h in HOOKS if os.path.lexists(folder / h) and not is_forges(folder / h)
+    ]
     for hook in HOOKS:
-        _refuse_loss(folder / hook, _kept(folder) / hook)
-    _make_folder(folder)
+        _refuse_loss(folder / hook, kept / hook)
+    for link in filter(Path.is_symlink, folder.glob("*")):
+        moves_along = link in moving and str(link.readlink()) in HOOKS
+        if (target := _points_to(link)) in moving and not moves_along:
+            raise Conflict(f"{link} links to {target}, which forge would move; make it a copy")
+    if missing := sum(not path.exists() for path in (folder, *folder.parents)):
+        replace_file(str(folder / _MADE_BY_FORGE), b"%d" % missing)
+    for path in moving:
+        kept.mkdir(exist_ok=True)
+        path.replace(kept / path.name)
     for hook in HOOKS:
-        target = folder / hook
-        draft = _draft(target, script_for(hook))
-        draft.chmod(0o755)
-        if author_of(str(target)) is Author.OTHER:
-            _kept(folder).mkdir(exist_ok=True)
-            target.replace(_kept(folder) / hook)
-        draft.replace(target)
+        replace_file(str(folder / hook), script_for(hook))
+        (folder / hook).chmod(0o755)
     _exclude(repo, folder, wanted=True)
-    return [hook for hook in HOOKS if os.path.lexists(_kept(folder) / hook)]
+    return [hook for hook in HOOKS if os.path.lexists(kept / hook)]
 
 
 def uninstall(repo: Repo, folder: Path) -> tuple[list[str], list[str]]:
     """Gives the names of the hooks that were removed, and of those that were put back."""
-    places = {hook: _place(folder, hook) for hook in HOOKS}
+    kept, marker = Path(f"{folder}{KEPT_SUFFIX}"), folder / _MADE_BY_FORGE
+    places = {hook: own_script(str(folder), hook) or folder / hook for hook in HOOKS}
     for hook, place in places.items():
-        _refuse_loss(place, _kept(folder) / hook, installing=False)
-    removed = [hook for hook, place in places.items() if author_of(str(place)) is Author.FORGE]
-    restored = [hook for hook in HOOKS if os.path.lexists(_kept(folder) / hook)]
+        _refuse_loss(place, kept / hook)
+    removed = [hook for hook, place in places.items() if is_forges(place)]
+    restored = [hook for hook in HOOKS if os.path.lexists(kept / hook)]
     for hook, place in places.items():
         if hook in restored:
-            (_kept(folder) / hook).replace(place)
+            (kept / hook).replace(place)
         elif hook in removed:
             place.unlink()
     _exclude(repo, folder, wanted=False)
     shutil.rmtree(cache_folder(repo.common_dir), ignore_errors=True)
-    _tidy(repo, folder)
+    for link in filter(Path.is_symlink, kept.glob("*")):
+        if _points_to(link) == folder / link.name:
+            link.unlink()
+    made = [folder, *folder.parents][: int(marker.read_text())] if marker.is_file() else []
+    if made:
+        marker.unlink()
+    for path in (kept, Path(state_folder(repo.git_dir)), *made):
+        with suppress(OSError):  # whatever is still in it is not ours
+            path.rmdir()
     return removed, restored
 
 
-def _kept(folder: Path) -> Path:
-    return Path(f"{folder}{KEPT_SUFFIX}")
-
-
-def _place(folder: Path, hook: str) -> Path:
+def own_script(folder: str, hook: str) -> Path | None:
     """A later `pre-commit install` renames forge's script, and goes on running it."""
-    legacy = folder / f"{hook}.legacy"
-    return legacy if author_of(str(legacy)).is_forge else folder / hook
+    return next(filter(is_forges, (Path(folder, f"{hook}.legacy"), Path(folder, hook))), None)
 
 
-def _refuse_loss(target: Path, kept: Path, installing: bool = True) -> None:
-    author = author_of(str(target))
-    if author is Author.FORGE_THEN_EDITED:
-        raise Conflict(f"{target} was edited; move your lines to {kept}, delete it and try again")
-    if author is not Author.OTHER:
-        return
-    if os.path.lexists(kept) and not _same_script(target, kept):
+def _refuse_loss(target: Path, kept: Path) -> None:
+    content = target.read_bytes() if target.is_file() else None
+    is_same = kept.is_file() and kept.read_bytes() == content
+    if content and is_forges(target):
+        if content != _signed(content.split(b"\n", 2)[-1]):
+            remedy = f"move your lines to {kept}, delete it and try again"
+            raise Conflict(f"{target} was edited; {remedy}")
+    elif os.path.lexists(target) and os.path.lexists(kept) and not is_same:
         raise Conflict(f"{target} replaced forge's script, and {kept} is older; keep only one")
-    for link in target.parent.iterdir() if installing else ():
-        if not link.is_symlink() or _points_to(link) != target:
-            continue
-        moves_along = link.name in HOOKS and str(link.readlink()) == target.name
-        if not moves_along:
-            raise Conflict(f"{link} links to {target}, which forge would move; make it a copy")
-
-
-def _same_script(one: Path, other: Path) -> bool:
-    return one.is_file() and other.is_file() and one.read_bytes() == other.read_bytes()
 
 
 def _points_to(link: Path) -> Path:
     return Path(os.path.normpath(link.parent / link.readlink()))
-
-
-def _draft(target: Path, content: bytes) -> Path:
-    """A complete file beside `target`, to be renamed over it."""
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    draft.write_bytes(content)
-    return draft
-
-
-def _make_folder(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        remedy = "run `git config --unset core.hooksPath`, or point it at a folder"
-        raise ForgeError("bad-input", f"git looks for hooks in {folder}, not a folder; {remedy}")
-    if missing := sum(not path.exists() for path in (folder, *folder.parents)):
-        folder.mkdir(parents=True)
-        (folder / _MADE_BY_FORGE).write_text(str(missing))
-
-
-def _tidy(repo: Repo, folder: Path) -> None:
-    for link in _kept(folder).glob("*"):
-        if link.is_symlink() and _points_to(link) == folder / link.name:
-            link.unlink()
-    said, marker = Path(said_file(repo)), folder / _MADE_BY_FORGE
-    made = [folder, *folder.parents][: int(marker.read_text())] if marker.is_file() else []
-    for path in (said, marker):
-        with suppress(OSError):
-            path.unlink()
-    for path in (_kept(folder), said.parent, *made):
-        with suppress(OSError):  # whatever is still in it is not ours
-            path.rmdir()
 
 
 def _exclude(repo: Repo, folder: Path, wanted: bool) -> None:
@@ -245,10 +191,5 @@ def _exclude(repo: Repo, folder: Path, wanted: bool) -> None:
     block = os.fsencode("\n# forge install\n" + "".join(f"/{literal}{name}\n" for name in names))
     path = Path(repo.common_dir, "info", "exclude").resolve()
     old = path.read_bytes() if path.exists() else b""
-    if wanted == (block in old):
-        return
-    path.parent.mkdir(exist_ok=True)
-    draft = _draft(path, old + block if wanted else old.replace(block, b""))
-    if path.exists():
-        shutil.copymode(path, draft)
-    draft.replace(path)
+    if wanted != (block in old):
+        replace_file(str(path), old + block if wanted else old.replace(block, b""))

@@ -3,26 +3,12 @@
 They say `git-forge`, because `forge` may be Foundry's. A teammate without it can still commit.
 """
 
-import os
 import re
 
-from forge_hooks.git.owners import HOOKS, Owner
-
-_REASONS = {
-    "global": "The global core.hooksPath serves all your repositories",
-    "tracked": "The hooks folder is tracked by git",
-}
 # Git's lines can be read only once, and the rest of the script may want them too.
 _SHARE_INPUT = 'refs=$(mktemp); cat >"$refs"; exec <"$refs" 9<"$refs"; rm -f "$refs"; '
 # The comment also swallows the carriage return in a script with CRLF line ends.
 _SIGNATURE = " # added by `forge install`"
-
-
-def instructions(owner: Owner, folder: str) -> tuple[str, str]:
-    """For a folder that forge does not write to: a sentence that says why, and what to paste."""
-    step = "Add each line to the executable sh script named above it"
-    lines = (f"# {os.path.join(folder, hook)}\n{pasted_line(hook)}" for hook in HOOKS)
-    return f"{_REASONS[owner]}, so forge changed nothing.\n{step}:", "\n\n".join(lines)
 
 
 def whole_command(hook: str, message_file: str) -> str:
@@ -38,14 +24,10 @@ def script_line(hook: str) -> str:
     return _guarded(f"{_SHARE_INPUT}{call} <&9" if hook == "pre-push" else call) + _SIGNATURE
 
 
-def pasted_line(hook: str) -> str:
-    return _guarded(_call(hook, '"$1"'))
-
-
 def is_only_forge(command: str, hook: str) -> bool:
-    """Whether forge wrote it or gave it to be pasted, or it is the bare call."""
+    """Whether forge wrote it, or it is the call with no more than forge's guard around it."""
     command = " ".join(command.split())
-    known = (script_line(hook), pasted_line(hook))
+    known = (script_line(hook), _guarded(_call(hook, '"$1"')))
     bare = rf"""(git-)?forge hook {hook}( ["']?(\$1|\$@|\{{1\}})["']?)?"""
     return command in known or bool(re.fullmatch(bare, command))
 

@@ -54,7 +54,7 @@ def _github_property(text: str) -> str:
     return safe(text)
 
 
-def render_gitlab(footprint: Footprint) -> str:
+def _gitlab(footprint: Footprint) -> str:
     issues = []
     seen: Counter[str] = Counter()
     for finding in footprint.findings:
@@ -62,28 +62,25 @@ def render_gitlab(footprint: Footprint) -> str:
         identity = repr((finding.rule, finding.path, finding.symbol))
         seen[identity] += 1
         severity = "blocker" if finding.level == "block" else "minor"
-        issue = _issue(finding.rule, _in_full(finding), severity, f"{identity}{seen[identity]}")
-        issues.append(issue | _location(finding.path, finding.line))
+        identity, place = f"{identity}{seen[identity]}", (finding.path, finding.line)
+        issues.append(_issue(finding.rule, _in_full(finding), severity, identity, *place))
     if not footprint.examined:  # an empty report would read as a clean one
         words = f"The change was not examined: {footprint.reason}."
-        issues.append(_issue("not-examined", words, "major", "") | _location(".gitlab-ci.yml", 1))
+        issues.append(_issue("not-examined", words, "major", "", ".gitlab-ci.yml", 1))
     return json.dumps(issues, indent=2)
 
 
-def _issue(rule: str, words: str, severity: str, identity: str) -> dict[str, object]:
+def _issue(rule: str, words: str, severity: str, identity: str, path: str, line: int) -> object:
     return {
         "check_name": f"forge/{rule}",
         "description": safe(words),
         "severity": severity,
         "fingerprint": sha256(f"forge{identity}".encode()).hexdigest(),
+        "location": {"path": path, "lines": {"begin": line}},
     }
 
 
-def _location(path: str, line: int) -> dict[str, object]:
-    return {"location": {"path": path, "lines": {"begin": line}}}
-
-
-def render_sarif(footprint: Footprint) -> str:
+def _sarif(footprint: Footprint) -> str:
     said = [text for text in (footprint.reason, *remarks(footprint)) if text]
     notes = [{"level": "note", "message": _sarif_text(text)} for text in said]
     driver = {"name": "forge", "version": __version__, "rules": [*map(_sarif_rule, RULES)]}
@@ -123,3 +120,6 @@ def _sarif_result(finding: Finding) -> dict[str, object]:
 def _sarif_text(text: str) -> dict[str, str]:
     """In a SARIF message `[a](b)` is a link, unless its brackets are escaped."""
     return {"text": safe(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}
+
+
+FORMATS = {"github": render_github, "gitlab": _gitlab, "sarif": _sarif}

@@ -14,7 +14,7 @@ from forge_analyzers.lean.report import (
     noun_of,
 )
 from forge_hooks.output.stats import measured_from, size
-from forge_hooks.output.terminal import Paint, safe
+from forge_hooks.output.terminal import paint, safe
 
 ALSO_ADDS = "also adds:"
 A_GUESS = "(a guess)"
@@ -33,12 +33,12 @@ _LOOKS: dict[Scope, tuple[str, str]] = {
 _VERDICT_COLOURS = {"lean": "green", "over": "red", "empty": "dim", "unknown": "yellow"}
 
 
-def render_footprint(footprint: Footprint, paint: Paint) -> str:
-    blocks = [_headline(footprint, paint)]
+def render_footprint(footprint: Footprint) -> str:
+    blocks = [_headline(footprint)]
     if footprint.verdict == "over":
-        blocks.append(_scopes(footprint, paint))
+        blocks.append(_scopes(footprint))
     if footprint.findings:
-        blocks.append(render_findings(footprint.findings, paint))
+        blocks.append(render_findings(footprint.findings))
     if added := also_adds(footprint):
         rows = f"\n{' ' * len(ALSO_ADDS)} ".join(map(paint, added))
         blocks.append(f"{paint(ALSO_ADDS, 'yellow')} {rows}")
@@ -48,8 +48,8 @@ def render_footprint(footprint: Footprint, paint: Paint) -> str:
     return "\n\n".join(block for block in blocks if block)
 
 
-def render_findings(findings: list[Finding], paint: Paint) -> str:
-    blocks = [_finding(finding, paint) for finding in findings[:_MAX_FINDINGS]]
+def render_findings(findings: list[Finding]) -> str:
+    blocks = [_finding(finding) for finding in findings[:_MAX_FINDINGS]]
     if rest := findings[_MAX_FINDINGS:]:
         rules = Counter(finding.rule for finding in rest)
         tally = ", ".join(f"{number} {rule}" for rule, number in rules.items())
@@ -115,7 +115,7 @@ def summary(footprint: Footprint) -> str:
     return f"{total}; nothing found beyond the task"
 
 
-def _scopes(footprint: Footprint, paint: Paint) -> str:
+def _scopes(footprint: Footprint) -> str:
     files = lines_by_file(footprint)
     ranked = list(files)
     shown = ranked[:_MAX_FILES]
@@ -134,7 +134,7 @@ def _scopes(footprint: Footprint, paint: Paint) -> str:
     return "\n".join(rows)
 
 
-def _headline(footprint: Footprint, paint: Paint) -> str:
+def _headline(footprint: Footprint) -> str:
     stats = footprint.stats
     verdict = paint(footprint.verdict, _VERDICT_COLOURS[footprint.verdict], "bold")
     if stats.files is None:
@@ -158,7 +158,7 @@ def rule_label(finding: Finding) -> str:
     return f"{finding.rule} (blocks)" if finding.level == "block" else finding.rule
 
 
-def _finding(finding: Finding, paint: Paint) -> str:
+def _finding(finding: Finding) -> str:
     rule = paint(rule_label(finding), "red" if finding.level == "block" else "yellow")
     if finding.basis == "guess":
         rule += f"  {paint(A_GUESS, 'dim')}"

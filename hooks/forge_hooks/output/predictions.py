@@ -5,32 +5,30 @@ from itertools import groupby
 from forge_analyzers.base.text import count
 from forge_analyzers.predict.impact import Impact
 from forge_analyzers.predict.records import Place, Prediction
-from forge_hooks.output.terminal import Paint, percent
+from forge_hooks.output.terminal import paint, percent
 
 _MAX_TESTS = 8
 _MAX_PLACES = 5
 _LIKELY_SHARE = 0.2  # of the best score; below it a test is only counted
 
 
-def render_impact(impact: Impact, paint: Paint) -> str:
-    blocks = [_headline(impact, paint)]
+def render_impact(impact: Impact) -> str:
+    blocks = [_headline(impact)]
     if impact.tests:
-        blocks.append(render_predictions(impact.tests, paint))
+        blocks.append(render_predictions(impact.tests))
     if impact.unreached and impact.test_files:
-        blocks.append(_unreached(impact.unreached, paint))
+        blocks.append(_unreached(impact.unreached))
     return "\n\n".join(blocks)
 
 
-def render_predictions(tests: list[Prediction], paint: Paint, limit: int = _MAX_TESTS) -> str:
+def render_predictions(tests: list[Prediction]) -> str:
     """The likely few by file, a shared reason said once; and a count of the rest."""
-    shown = [test for test in tests[:limit] if test.score >= tests[0].score * _LIKELY_SHARE]
+    shown = [test for test in tests[:_MAX_TESTS] if test.score >= tests[0].score * _LIKELY_SHARE]
     lines = []
     for path in dict.fromkeys(test.path for test in shown):
         lines.append(paint(path, "bold"))
         for why, group in groupby((t for t in shown if t.path == path), key=lambda t: t.why):
-            lines += [
-                f"  {_chance(t.score, paint)}  {paint(t.name or 'the whole file')}" for t in group
-            ]
+            lines += [f"  {_chance(t.score)}  {paint(t.name or 'the whole file')}" for t in group]
             lines.append(f"        {paint('↳ ' + why, 'dim')}")
     if rest := tests[len(shown) :]:
         more = f"and {_amount(rest)}, at {percent(rest[0].score)} or less"
@@ -38,7 +36,7 @@ def render_predictions(tests: list[Prediction], paint: Paint, limit: int = _MAX_
     return "\n".join(lines)
 
 
-def _headline(impact: Impact, paint: Paint) -> str:
+def _headline(impact: Impact) -> str:
     if not impact.edited:
         return f"{paint('no tests to run', 'green', 'bold')}  no code has changed"
     edited = paint(_summary(impact.edited), "dim")
@@ -63,22 +61,19 @@ def _amount(tests: list[Prediction]) -> str:
     return " and ".join(count(number, noun) for number, noun in amounts if number)
 
 
-def _unreached(places: list[Place], paint: Paint) -> str:
+def _unreached(places: list[Place]) -> str:
     lines = [paint("No test reaches", "yellow", "bold")]
-    for path, line, symbol in places[:_MAX_PLACES]:
-        lines.append(
-            f"  {paint(f'{path}:{line}' if line else path)}  {paint(symbol or '')}".rstrip()
-        )
+    lines += [f"  {render_place(place)}" for place in places[:_MAX_PLACES]]
     if len(places) > _MAX_PLACES:
         lines.append(paint(f"  and {len(places) - _MAX_PLACES:,} more", "dim"))
     return "\n".join(lines)
 
 
-def _chance(score: float, paint: Paint) -> str:
-    return paint(f"{percent(score):>4}", _colour(score))
+def render_place(place: tuple[str, int | None, str | None]) -> str:
+    path, line, symbol = place
+    return f"{paint(f'{path}:{line}' if line else path)}  {paint(symbol or '', 'dim')}".rstrip()
 
 
-def _colour(score: float) -> str:
-    if score >= 0.5:
-        return "red"
-    return "yellow" if score >= 0.2 else "dim"
+def _chance(score: float) -> str:
+    colour = "red" if score >= 0.5 else "yellow" if score >= 0.2 else "dim"
+    return paint(f"{percent(score):>4}", colour)

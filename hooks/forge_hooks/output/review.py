@@ -11,7 +11,7 @@ from forge_hooks.output import markdown
 from forge_hooks.output.footprint import render_footprint, summary
 from forge_hooks.output.markdown import bullets, table, text
 from forge_hooks.output.runs import render_loop
-from forge_hooks.output.terminal import Paint, percent
+from forge_hooks.output.terminal import paint, percent
 
 Tone = Literal["good", "bad", "doubt", "quiet"]
 
@@ -128,45 +128,45 @@ def _loop(review: Review) -> Headline:
     return Headline("Loop", loop.state, detail)
 
 
-def render_review(review: Review, paint: Paint) -> str:
+def render_review(review: Review) -> str:
     seal = review.seal
     blocks = [
         paint(clip(review.task or "", 200), "bold"),
-        render_footprint(review.footprint, paint),
-        "\n".join(_terminal_tests(review, paint)),
-        "\n".join(_terminal_runs(review, paint)),
-        _terminal_loop(review, paint),
+        render_footprint(review.footprint),
+        "\n".join(_terminal_tests(review)),
+        "\n".join(_terminal_runs(review)),
+        _terminal_loop(review),
         paint(f"tree {seal.tree[:12]}, evidence {seal.evidence[:12]}", "dim"),
     ]
     return "\n\n".join(block for block in blocks if block)
 
 
-def render_check(check: SealCheck, paint: Paint) -> str:
+def render_check(check: SealCheck) -> str:
     state = "cannot tell" if check.state == "unknown" else check.state
-    return f"{_state(state, paint, 'bold')}  {paint(check.reason)}"
+    return f"{_state(state, 'bold')}  {paint(check.reason)}"
 
 
-def _terminal_tests(review: Review, paint: Paint) -> list[str]:
+def _terminal_tests(review: Review) -> list[str]:
     """A test that passed needs no line of its own."""
     _, state, detail = statuses(review)[1]
-    lines = [f"{_state(state, paint, 'bold')}  {paint(detail)}"]
+    lines = [f"{_state(state, 'bold')}  {paint(detail)}"]
     lines.append(f"  {paint(predicted_summary(review))}")
     doubtful = [test for test in review.tests.predicted if tone(test.outcome) != "good"]
     for test in doubtful[:_MAX_ROWS]:
         chance = paint(f"{percent(test.score):>4}", "dim")
         label = paint(test_label(test.path, test.name))
-        lines.append(f"  {_state(f'{test.outcome:<7}', paint)} {chance}  {label}")
+        lines.append(f"  {_state(f'{test.outcome:<7}')} {chance}  {label}")
     return lines + [f"  {paint(remark, 'dim')}" for remark in test_remarks(review)]
 
 
-def _terminal_runs(review: Review, paint: Paint) -> list[str]:
+def _terminal_runs(review: Review) -> list[str]:
     shown = review.runs[-_MAX_ROWS:]
     if not shown:
         return []
     width = max(len(run_result(run)) for run in shown)
 
     def row(run: Run) -> str:
-        state = _state(f"{run_state(run):<7}", paint)
+        state = _state(f"{run_state(run):<7}")
         mark = "*" if run.id in review.evidence.runs else " "
         rest = paint(f"{run_result(run):<{width}}  {clip(run.command, 60)}")
         return f"{mark} {paint(run.id, 'dim')}  {state} {rest}"
@@ -176,15 +176,15 @@ def _terminal_runs(review: Review, paint: Paint) -> list[str]:
     return [f"{paint(count(len(review.runs), 'run'), 'bold')}  {legend}", *map(row, shown)]
 
 
-def _terminal_loop(review: Review, paint: Paint) -> str:
+def _terminal_loop(review: Review) -> str:
     """The open loop, or else a line on the last one that has ended."""
     if review.loop.advice:
-        return render_loop(review.loop, paint)
+        return render_loop(review.loop)
     said = [(run.id, run.advice.partition("\n")[0]) for run in review.runs if run.advice]
     return paint("no loop now; after {} forge said: {}".format(*said[-1]), "dim") if said else ""
 
 
-def _state(state: str, paint: Paint, *styles: str) -> str:
+def _state(state: str, *styles: str) -> str:
     return paint(state, _COLOURS[tone(state.strip())], *styles)
 
 

@@ -1,13 +1,12 @@
 """For a terminal: a run's output and forge's words after it, the loop, and the gate's decision."""
 
-import os
 import sys
 from typing import TYPE_CHECKING
 
 from forge_analyzers.base.text import listed
 from forge_analyzers.evidence.loops import Diagnosis, Loop
 from forge_analyzers.evidence.runs import test_label
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint, say, show
 
 if TYPE_CHECKING:  # a commit's hook shows the loop, and has no time to load these
     from forge_analyzers.evidence.execution import Ran
@@ -20,38 +19,23 @@ _GATE_COLOURS = {"pass": "green", "fail": "red", "undecided": "yellow"}
 _MAX_TESTS = 8
 
 
-def echo(stream: int, chunk: bytes) -> None:
-    try:
-        while chunk:
-            chunk = chunk[os.write(stream, chunk) :]
-    except OSError:  # `forge run ... | head`: the run is still read to its end
-        pass
-
-
-def echo_aside(_stream: int, chunk: bytes) -> None:
-    """For when standard output belongs to JSON, or to git."""
-    echo(2, chunk)
-
-
 def report(ran: "Ran") -> None:
     """What went wrong around the run, and the loop if there is one. Usually nothing."""
-    paint = Paint(sys.stderr)
-    lines = [paint(f"forge: {trouble}") for trouble in ran.troubles]
     if ran.run.stopped:
-        lines.insert(0, paint(f"forge: not a pass; stopped by {ran.run.stopped}", "red"))
+        say(f"not a pass; stopped by {ran.run.stopped}", "red")
+    for trouble in ran.troubles:
+        say(trouble)
     if ran.run.advice:
-        lines.append(f"\nforge: {render_loop(ran.loop, paint)}")
-    if lines:
-        print("\n".join(lines), file=sys.stderr)
+        show(f"\nforge: {render_loop(ran.loop)}", sys.stderr)
 
 
 def report_plan(plan: "TestSteps") -> None:
     for line in plan.run_whole:
-        _say(f"`{line}` runs whole; to narrow it, put its runner's command in a profile named test")
+        say(f"`{line}` runs whole; to narrow it, put its runner's command in a profile named test")
     if plan.left_out:
-        _say(f"not run, as the project's own command leaves them out: {listed(plan.left_out)}")
+        say(f"not run, as the project's own command leaves them out: {listed(plan.left_out)}")
     if plan.unrunnable:
-        _say(f"left out, as no runner is known: {listed(plan.unrunnable)}")
+        say(f"left out, as no runner is known: {listed(plan.unrunnable)}")
 
 
 def report_predicted(done: "PredictedRun") -> None:
@@ -60,15 +44,11 @@ def report_predicted(done: "PredictedRun") -> None:
         return
     if done.skipped:
         names = listed([test.name or test.path for test in done.skipped])
-        _say(f"not run, as the project skips or deselects them: {names}")
+        say(f"not run, as the project skips or deselects them: {names}")
     run = done.ran.run
     if run.outcome == "passed" and not run.executed:
-        _say("no test was seen to run, so this is not a pass")
+        say("no test was seen to run, so this is not a pass")
     report(done.ran)
-
-
-def _say(message: str) -> None:
-    print(Paint(sys.stderr)(f"forge: {message}"), file=sys.stderr)
 
 
 def run_data(ran: "Ran") -> dict[str, object]:
@@ -76,7 +56,7 @@ def run_data(ran: "Ran") -> dict[str, object]:
     return ran.run.summary() | {"doubt": ran.run.doubt} | more
 
 
-def render_loop(loop: Loop, paint: Paint) -> str:
+def render_loop(loop: Loop) -> str:
     state = "weakened" if loop.weakened else loop.state
     headline, facts, next_step = loop.diagnosis or Diagnosis("no failure keeps coming back")
     lines = [f"{paint(state, _LOOP_COLOURS.get(state, 'red'), 'bold')}  {paint(headline)}"]
@@ -90,7 +70,7 @@ def render_loop(loop: Loop, paint: Paint) -> str:
     return "\n".join(lines)
 
 
-def render_gate(gate: "Gate", paint: Paint) -> str:
+def render_gate(gate: "Gate") -> str:
     tally = f"{gate.passed:,} passed, {gate.failed:,} failed" if gate.candidate else ""
     sources = " against ".join(filter(None, (gate.candidate, gate.baseline)))
     verdict = paint(gate.verdict, _GATE_COLOURS[gate.verdict], "bold")

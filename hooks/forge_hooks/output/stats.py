@@ -4,10 +4,10 @@ from forge_analyzers.base.text import count
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.git.history import Base
 from forge_analyzers.lean.stats import Stats
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 
-def render_stats(stats: Stats, paint: Paint) -> str:
+def render_stats(stats: Stats) -> str:
     if stats.files is None:
         return f"{paint('not measured', 'yellow', 'bold')}  {paint(stats.reason or '')}"
     lines = [f"{paint(size(stats), 'bold')}  {paint(measured_from(stats.base), 'dim')}"]

@@ -4,9 +4,11 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from typing import TextIO, TypeVar
 
-_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 T = TypeVar("T")
 _PATIENCE_SECONDS = 1.0
@@ -29,34 +31,47 @@ def percent(chance: float) -> str:
     return f"{max(chance, 0.01):.0%}"
 
 
-def complain(text: str) -> None:
-    """On standard error. That nobody reads it any more does not change the exit code."""
-    if sys.stderr is None:
+def paint(text: str, *styles: str) -> str:
+    """`safe(text)`, and on a terminal in colour, as in `paint(text, "red", "bold")`."""
+    if not (text and styles and _has_colour()):
+        return safe(text)
+    return f"\x1b[{';'.join(str(_CODES[style]) for style in styles)}m{safe(text)}\x1b[0m"
+
+
+@cache
+def _has_colour() -> bool:
+    """Painted text may go to either stream, so both have to be the terminal."""
+    is_terminal = os.isatty(1) and os.isatty(2) and os.environ.get("TERM") != "dumb"
+    return bool(is_terminal or os.environ.get("FORCE_COLOR")) and not os.environ.get("NO_COLOR")
+
+
+def show(text: str, stream: TextIO | None) -> None:
+    """That the reader has gone, as in `forge ... | head`, does not change the exit code."""
+    if stream is None or not text:
         return
     try:
-        print(text, file=sys.stderr, flush=True)
-    except OSError:
+        print(text, file=stream, flush=True)
+    except BrokenPipeError:
         # Or Python fails again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-class Paint:
-    """`paint(text, "red", "bold")` is `safe(text)`, coloured if the stream is a terminal."""
-
-    def __init__(self, stream: TextIO | None) -> None:
-        wanted = os.environ.get("FORCE_COLOR") or (
-            stream and stream.isatty() and os.environ.get("TERM") != "dumb"
-        )
-        self._enabled = bool(wanted) and not os.environ.get("NO_COLOR")
-
-    def __call__(self, text: str, *styles: str) -> str:
-        text = safe(text)
-        if not (self._enabled and styles and text):
-            return text
-        return f"\x1b[{';'.join(str(_CODES[style]) for style in styles)}m{text}\x1b[0m"
+def say(message: str, *styles: str) -> None:
+    show(paint(f"forge: {message}", *styles), sys.stderr)
 
 
-def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+def echo(descriptor: int, content: bytes) -> None:
+    with suppress(OSError):  # `forge run ... | head`: the run is still read to its end
+        while content:
+            content = content[os.write(descriptor, content) :]
+
+
+def echo_aside(_descriptor: int, content: bytes) -> None:
+    """For when standard output belongs to JSON, or to git."""
+    echo(2, content)
+
+
+def with_progress(items: Iterable[T], total: int, label: str = "Indexing") -> Iterator[T]:
     """Quick work shows nothing, and so never pays for importing rich."""
     remaining, done = iter(items), 0
     deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -72,7 +87,3 @@ def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
 
     console = Console(stderr=True)
     yield from track(remaining, label, total=total, completed=done, console=console, transient=True)
-
-
-def indexing(files: Iterable[T], total: int) -> Iterator[T]:
-    return with_progress(files, total, "Indexing")

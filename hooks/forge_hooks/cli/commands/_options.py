@@ -39,21 +39,12 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     task.add_argument("--task-file", metavar="FILE", help="read it from FILE; - is standard input")
 
 
-def given_context(args: argparse.Namespace) -> str:
-    if args.context_file is None:
-        return ""
-    if args.context_file == "-" and "-" in (args.task_file, args.patch):
-        raise ForgeError("usage", "standard input can hold only one of the task, context and patch")
-    return decode(read_input(args.context_file, "context file", _MAX_TASK_BYTES))
-
-
 def given_task(args: argparse.Namespace) -> str | None:
-    if args.task_file is None:
-        text: str | None = args.task
-        return text
-    if args.task_file == getattr(args, "patch", None) == "-":
-        raise ForgeError("usage", "standard input cannot hold both the task and the patch")
-    return decode(read_input(args.task_file, "task file", _MAX_TASK_BYTES))
+    return args.task if args.task_file is None else read_prose(args.task_file, "task file")
+
+
+def read_prose(path: str, what: str) -> str:
+    return decode(read_input(path, what, _MAX_TASK_BYTES))
 
 
 def read_input(path: str, what: str, limit: int) -> bytes:

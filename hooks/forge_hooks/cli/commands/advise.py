@@ -5,12 +5,11 @@ Prints nothing when there is nothing to say.
 
 import argparse
 import os
-import sys
 
 from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.session.advice import advise
 from forge_hooks.cli.commands import Reply, add_session_option
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +23,6 @@ def run(args: argparse.Namespace) -> Reply:
     where = require_location(".")
     path = resolve_target(where.root, ".", name if numbered else args.target)
     advice = advise(where, path, int(digits) if numbered else None, args.session)
-    paint = Paint(sys.stdout)
     lines = [
         f"{paint(f'{note.kind if not row else str():<5}', 'cyan', 'bold')}  {paint(text)}"
         for note in advice.notes

@@ -4,20 +4,19 @@ The first come from closed tasks that had --estimate, the second from `forge tes
 """
 
 import argparse
-import sys
 
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import count
 from forge_analyzers.evidence.calibration import Estimates, Predictions, calibrate
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.cli.commands import Reply
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 _MAX_ROWS = 5
 
 
 def run(args: argparse.Namespace) -> Reply:
-    found, paint = calibrate(Journal(open_repo().git_dir)), Paint(sys.stdout)
+    found = calibrate(Journal(open_repo().git_dir))
     blocks = []
     for title, (first, *rest), skipped in (
         ("estimates", _estimates(found.estimates), found.estimates.skipped),

@@ -10,10 +10,9 @@ name `forge` to the other program that has it.
 
 import argparse
 import os
-import re
 import sys
 
-from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.config import RULES
 from forge_hooks.cli.commands import COMMANDS, Reply, parser_for
 
 # A script asks forge at each key press, so it never goes out of date.
@@ -76,12 +75,8 @@ def run(args: argparse.Namespace) -> Reply:
     if "--" in sys.argv:
         found = candidates(sys.argv[sys.argv.index("--") + 1 :])
         return Reply({"candidates": found}, "\n".join(map("\t".join, found.items())))
-    if args.words:
-        raise ForgeError("usage", "name one shell; see `forge completion --help`")
-    by_long_name = os.path.basename(sys.argv[0]).startswith("git-forge")
-    script = SCRIPTS[args.shell].replace(
-        "NAMES", "git-forge" if by_long_name else "forge git-forge"
-    )
+    names = "git-forge" if "git-forge" in os.path.basename(sys.argv[0]) else "forge git-forge"
+    script = SCRIPTS[args.shell].replace("NAMES", names)
     return Reply({"shell": args.shell, "script": script}, script)
 
 
@@ -110,29 +105,14 @@ def _within(command: str, before: list[str], current: str) -> dict[str, str]:
         return {f"{flag}={value}": "" for value in _values(options[flag], typed)}
     if before and before[-1] in with_value:
         return dict.fromkeys(_values(options[before[-1]], current), "")
-    given = sum(
-        not word.startswith("-") and previous not in with_value
-        for previous, word in zip(["", *before], before, strict=False)
-    )
-    positionals = [action for action in actions if not action.option_strings]
-    upcoming = positionals[given:] or [action for action in positionals if action.nargs == "*"]
-    if upcoming and not current.startswith("-"):
-        if choices := _values(upcoming[0], current):
-            # An agent's hook goes round the parser.
-            return dict.fromkeys(choices, "")
-        if re.search("FILE|PATH|TARGET", str(upcoming[0].metavar)):
-            return {}
-    return {
-        flag: action.help or ""
-        for flag, action in options.items()
-        if flag.startswith("--") and action.help != argparse.SUPPRESS
-    }
+    positional = next((action for action in actions if not action.option_strings), None)
+    if positional and not current.startswith("-"):
+        return {} if before else dict.fromkeys(_values(positional, current), "")
+    return {flag: action.help or "" for flag, action in options.items() if flag.startswith("--")}
 
 
 def _values(action: argparse.Action, typed: str) -> list[str]:
     if action.metavar not in ("RULE", "RULES"):
         return [str(choice) for choice in action.choices or ()]
-    from forge_analyzers.base.config import RULES
-
     earlier = typed[: typed.rfind(",") + 1]
     return [earlier + rule for rule in RULES] if action.metavar == "RULES" else [*RULES, "all"]

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,17 +11,11 @@ from forge_analyzers.git.repo import init_repo
 from forge_analyzers.lean.judge import judge
 from forge_hooks.cli.commands import Reply
 from forge_hooks.output.footprint import render_footprint
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 _TASK = "the cart total ignores quantity, can you fix it?"
-_BEFORE = {
-    "cart.py": """\
-def total(items):
-    return sum(item.price for item in items)
-""",
-}
-_AFTER = {
-    "cart.py": """\
+_CART = "def total(items):\n    return sum(item.price for item in items)\n"
+_NEW_CART = """\
 import os
 
 
@@ -33,13 +26,8 @@ def total(items):
         return sum(item.price * item.quantity for item in items)
     except Exception:
         pass
-""",
-    "debug_cart.py": """\
-from cart import total
-
-print(total([]))
-""",
-}
+"""
+_SCRATCH = "from cart import total\n\nprint(total([]))\n"
 _AUTHOR = ("-c", "user.name=forge demo", "-c", "user.email=demo@example.com")
 
 
@@ -47,26 +35,15 @@ def run(args: argparse.Namespace) -> Reply:
     with tempfile.TemporaryDirectory(prefix="forge-demo-") as folder:
         _forget_git_settings(folder)
         repo = init_repo(folder)
-        _write(folder, _BEFORE)
+        Path(folder, "cart.py").write_bytes(_CART.encode())
         repo.git("add", "--all")
         repo.git(*_AUTHOR, "commit", "-m", "Add the cart")
-        _write(folder, _AFTER)
+        Path(folder, "cart.py").write_bytes(_NEW_CART.encode())
+        Path(folder, "debug_cart.py").write_bytes(_SCRATCH.encode())
         footprint = judge(repo, read_change(repo, Selection(base="main"), None), _TASK, Policy())
-    paint = Paint(sys.stdout)
-    lines = (
-        paint(
-            "In a temporary repository: a one-line fix, and some things nobody asked for.", "dim"
-        ),
-        paint(f'$ forge lean "{_TASK}"', "bold"),
-        "",
-        render_footprint(footprint, paint),
-    )
-    return Reply(footprint, "\n".join(lines))
-
-
-def _write(folder: str, files: dict[str, str]) -> None:
-    for name, text in files.items():
-        Path(folder, name).write_bytes(text.encode())
+    story = "In a temporary repository: a one-line fix, and some things nobody asked for."
+    lines = [paint(story, "dim"), paint(f'$ forge lean "{_TASK}"', "bold"), ""]
+    return Reply(footprint, "\n".join([*lines, render_footprint(footprint)]))
 
 
 def _forget_git_settings(empty_home: str) -> None:

@@ -1,10 +1,9 @@
 """Say what is installed where, whether it can fire, when it last ran, and the fix.
 
-It changes nothing, and exits 0 whatever it finds.
+It changes nothing. What it finds does not set the exit code; --json has `healthy`.
 """
 
 import argparse
-import sys
 import time
 
 from forge_analyzers.base.text import count
@@ -14,26 +13,26 @@ from forge_hooks.cli.doctor import SetupCheck
 from forge_hooks.cli.doctor.agents import check_agents
 from forge_hooks.cli.doctor.git_hooks import check_git_hooks
 from forge_hooks.cli.doctor.setup import check_setup
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 _COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
 def run(args: argparse.Namespace) -> Reply:
-    repo, paint = open_repo(), Paint(sys.stdout)
+    repo = open_repo()
     hooks, agents, setup = check_git_hooks(repo), check_agents(repo), check_setup(repo)
     blocks = [
-        _section("Git hooks", hooks, paint, "forge install"),
-        _section("Agents", agents, paint, "forge install --agent NAME"),
-        _section("Set-up", setup, paint),
+        _section("Git hooks", hooks, "forge install"),
+        _section("Agents", agents, "forge install --agent NAME"),
+        _section("Set-up", setup),
     ]
     healthy = all(check.state != "broken" for check in (*hooks, *agents, *setup))
     data = {"healthy": healthy, "hooks": hooks, "agents": agents, "setup": setup}
     return Reply(data, "\n\n".join(blocks))
 
 
-def _section(title: str, checks: list[SetupCheck], paint: Paint, install: str | None = None) -> str:
+def _section(title: str, checks: list[SetupCheck], install: str | None = None) -> str:
     """`install` is the command that adds hooks of this kind."""
     lines = [paint(title, "cyan", "bold")]
     for check in checks:

@@ -9,7 +9,6 @@ without progress) and FORGE_ADVICE set.
 """
 
 import argparse
-import sys
 
 from forge_analyzers.actions.drive import Drive, Orders, Round
 from forge_analyzers.base.journal import TERMINAL
@@ -17,8 +16,7 @@ from forge_analyzers.base.text import count
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import at_least
-from forge_hooks.output import runs
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import echo, echo_aside, paint, say
 
 _EXIT_CODES = {"done": 0, "interrupted": 130}
 
@@ -35,13 +33,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    work, paint = Work(session=TERMINAL), Paint(sys.stdout)
+    work = Work(session=TERMINAL)
     limits = (args.max_iterations, args.max_seconds)
     orders = Orders(args.act, work.config.profile(args.verify), *limits, args.fallback, args.eval)
     task = work.standing.task
     owner = args.owner or (task and task.owner) or work.repo.ask("config", "user.name")
-    echo = runs.echo_aside if args.json else runs.echo
-    drive = Drive(work.repo, orders, work.config.loop_threshold, echo)
+    shown = echo_aside if args.json else echo
+    drive = Drive(work.repo, orders, work.config.loop_threshold, shown)
     outcome = drive.go(_tell)
     iterations, diagnosis = drive.rounds[-1].iteration, drive.advice()
     verdict = paint(outcome, "green" if outcome == "done" else "red", "bold")
@@ -65,4 +63,4 @@ def _tell(found: Round) -> None:
         facts.append("a test was weakened")
     if found.step != "start":
         facts.append("progress" if found.progress else "no progress")
-    print(Paint(sys.stderr)(f"forge: {name}: {', '.join(facts)}", "cyan"), file=sys.stderr)
+    say(f"{name}: {', '.join(facts)}", "cyan")

@@ -8,22 +8,15 @@ RUN is a run's id. FILE is a report such as JUnit XML, or the saved output of `f
 
 import argparse
 import os
-import sys
+from contextlib import suppress
 
 from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS
 from forge_analyzers.evidence.execution import MAX_REPORT_BYTES
-from forge_analyzers.evidence.gate import (
-    LATEST,
-    PREVIOUS,
-    GateRequest,
-    GivenFile,
-    evaluate,
-)
+from forge_analyzers.evidence.gate import LATEST, PREVIOUS, GateRequest, GivenFile, evaluate
 from forge_analyzers.evidence.verdict import EXIT_CODES, Limits
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import at_least, read_input
 from forge_hooks.output.runs import render_gate
-from forge_hooks.output.terminal import Paint
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +41,7 @@ def run(args: argparse.Namespace) -> Reply:
         args.session,
     )
     gate = evaluate(".", request)
-    return Reply(gate, render_gate(gate, Paint(sys.stdout)), EXIT_CODES[gate.verdict])
+    return Reply(gate, render_gate(gate), EXIT_CODES[gate.verdict])
 
 
 def _side(name: str) -> GivenFile | str:
@@ -62,9 +55,7 @@ def _summary(name: str) -> GivenFile:
 
 
 def _share(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= float(text) <= 1:
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"'{text}' is not a share from 0 to 1, such as 0.95")

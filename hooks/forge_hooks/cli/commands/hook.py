@@ -18,22 +18,21 @@ import argparse
 import os
 import sys
 
-from forge_analyzers.git.repo import Repo, open_repo
+from forge_analyzers.git.repo import open_repo
 from forge_analyzers.session.record import note_run
 from forge_hooks.agents import HOSTS
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git.commit import commit_msg, pre_commit
-from forge_hooks.git.judgement import Judgement, failure, render_judgements
-from forge_hooks.output.terminal import Paint, complain
+from forge_hooks.git.judgement import failure, render_judgements
+from forge_hooks.output.terminal import show
 
 _AT_COMMIT = {"pre-commit": pre_commit, "commit-msg": commit_msg}
 _AT_PUSH = ("pre-push", "push-tests", "push-run", "push-gate")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "name", choices=(*_AT_COMMIT, *_AT_PUSH, *HOSTS), metavar="NAME", help="which hook"
-    )
+    names = (*_AT_COMMIT, *_AT_PUSH, *HOSTS)
+    parser.add_argument("name", choices=names, metavar="NAME", help="which hook")
     parser.add_argument("arguments", nargs="*", default=[], metavar="ARG", help="as git gives them")
 
 
@@ -45,28 +44,19 @@ def run(args: argparse.Namespace) -> Reply:
     try:
         repo = open_repo()
         note_run(repo.common_dir, args.name)
-        at_commit = _AT_COMMIT.get(args.name)
-        judgements = at_commit(repo, args.arguments) if at_commit else _at_push(repo, args.name)
+        if args.name in _AT_PUSH:
+            from forge_hooks.git.push import at_push
+
+            judgements = at_push(repo, args.name)
+        else:
+            judgements = _AT_COMMIT[args.name](repo, args.arguments)
     except Exception as error:
         judgements = [failure(error)]
     strict = os.environ.get("FORGE_STRICT") == "1"
     action = "push" if args.name in _AT_PUSH else "commit"
-    text = render_judgements(judgements, action, strict, Paint(sys.stderr))
-    if text and not args.json:
-        # Standard output belongs to `git push --porcelain`.
-        complain(text)
-    return Reply({"commits": judgements}, "", _exit_code(judgements, strict))
-
-
-def _exit_code(judgements: list[Judgement], strict: bool) -> int:
-    if any(judgement.blocks for judgement in judgements):
-        return 1
-    return 2 if strict and any(judgement.error for judgement in judgements) else 0
-
-
-def _at_push(repo: Repo, name: str) -> list[Judgement]:
-    from forge_hooks.git.push import gate, list_tests, pre_push, read_push, run_tests
-
-    push = read_push(repo)
-    parts = {"push-tests": list_tests, "push-run": run_tests, "push-gate": gate}
-    return parts[name](repo, push.ranges) if name in parts else pre_push(repo, push)
+    text = render_judgements(judgements, action, strict)
+    if not args.json:
+        show(text, sys.stderr)  # standard output belongs to `git push --porcelain`
+    has_failed = strict and any(judgement.error for judgement in judgements)
+    is_blocked = any(judgement.blocks for judgement in judgements)
+    return Reply({"commits": judgements}, "", 1 if is_blocked else 2 if has_failed else 0)

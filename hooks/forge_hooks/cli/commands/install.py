@@ -12,29 +12,26 @@ import argparse
 import shutil
 from pathlib import Path
 
-from forge_analyzers.base.config import load_config
-from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import listed
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.host import load_host
 from forge_hooks.agents.settings import install_agent
 from forge_hooks.cli.commands import Reply
+from forge_hooks.git.adoption import adopt
 from forge_hooks.git.editing import Uneditable
-from forge_hooks.git.managers.adoption import MANAGERS, adopt
-from forge_hooks.git.owners import (
-    HOOKS,
-    KEPT_SUFFIX,
-    find_owner,
-    hooks_folder,
-    manager_commands,
-    runs_forge,
-)
-from forge_hooks.git.scripts import author_of, install
-from forge_hooks.git.snippets import instructions
+from forge_hooks.git.managers import MANAGERS, runs_forge
+from forge_hooks.git.owners import HOOKS, KEPT_SUFFIX, find_owner, hooks_folder, manager_commands
+from forge_hooks.git.scripts import install, own_script
+from forge_hooks.git.snippets import script_line
 from forge_hooks.output.terminal import safe
 
 _ALREADY = "This repository's hooks already run forge; nothing was changed."
+_NOT_ON_PATH = "The hooks call `git-forge`, which is not on your PATH; add its folder there."
+_NOT_OURS = {
+    "global": "The global core.hooksPath serves all your repositories",
+    "tracked": "The hooks folder is tracked by git",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,64 +48,55 @@ def run(args: argparse.Namespace) -> Reply:
     data: dict[str, object] = {"folder": folder, "owner": owner, "snippet": None}
     data |= {"installed": (), "kept": (), "edited": (), "steps": ()}
     if owner in MANAGERS:
-        return _through_manager(repo, folder, owner, data)
-    ours = any(author_of(str(Path(folder, hook))).is_forge for hook in HOOKS)
-    if not ours and all(runs_forge(repo, hook) for hook in HOOKS):
+        try:
+            return _through_manager(repo, folder, owner, data)
+        except Uneditable as error:
+            why = error.reason
+        step = "Merge this into it, giving no key twice, then run the manager's install command"
+        texts = {name: add("") for name, add in MANAGERS[owner].additions(repo, folder).items()}
+    elif owner:
+        why = _NOT_OURS[owner]
+        step = "Add each line at the top of the executable sh script named above it"
+        texts = {str(Path(folder, hook)): script_line(hook) for hook in HOOKS}
+    is_ours = any(own_script(folder, hook) for hook in HOOKS)
+    if not is_ours and all(runs_forge(repo, hook) for hook in HOOKS):
         return Reply(data, _ALREADY)
     if owner:
-        sentence, snippet = instructions(owner, safe(folder))
-        return Reply({**data, "snippet": snippet}, f"{sentence}\n\n{snippet}")
+        snippet = "\n\n".join(f"# {safe(name)}\n{text.rstrip()}" for name, text in texts.items())
+        text = f"{safe(why)}, so forge changed nothing.\n{step}:\n\n{snippet}"
+        return Reply(data | {"snippet": snippet}, text)
     kept = install(repo, Path(folder))
     lines = [f"Installed {', '.join(HOOKS)} in {safe(folder)}"]
     if kept:
         lines.append(f"Kept, and run first: {', '.join(kept)} in {safe(folder)}{KEPT_SUFFIX}")
-    return Reply({**data, "installed": HOOKS, "kept": kept}, "\n".join(lines))
+    return Reply(data | {"installed": HOOKS, "kept": kept}, "\n".join(lines))
 
 
 def _through_manager(repo: Repo, folder: str, owner: str, data: dict[str, object]) -> Reply:
     before = manager_commands(repo, folder)
-    try:
-        edits, steps = adopt(repo, folder, owner)
-    except Uneditable as error:
-        if all(runs_forge(repo, hook) for hook in HOOKS):
-            return Reply(data, _ALREADY)
-        snippet = MANAGERS[owner].snippet(repo, folder)
-        sentence = f"{safe(error.reason)}, so forge changed nothing."
-        step = "Merge this into it, giving no key twice, then run the manager's install command:"
-        return Reply({**data, "snippet": snippet}, f"{sentence}\n{step}\n\n{snippet}")
+    edits, steps = adopt(repo, folder, owner)
     blocks = ["\n".join(map(safe, (f"Added forge to {e.name}:", *e.diff))) for e in edits]
     installed = [hook for hook in manager_commands(repo, folder) if hook not in before]
     lines = [f"Installed the git hook for {listed(installed)}."] if installed else []
     if edits:
         lines.append("Commit this to share it. A teammate without forge is told, and not stopped.")
     if not shutil.which("git-forge"):
-        steps.append("The hooks call `git-forge`, which is not on your PATH; add its folder there.")
+        steps.append(_NOT_ON_PATH)
     blocks.append("\n".join((*lines, *map(safe, steps))) or _ALREADY)
     changes = {"installed": installed, "edited": [edit.name for edit in edits], "steps": steps}
     return Reply(data | changes, "\n\n".join(blocks))
 
 
 def _for_agent(repo: Repo, name: str) -> Reply:
-    root = repo.root
     install_agent(repo, name)
-    path = load_host(name).settings
-    when = "when opencode next starts" if name == "opencode" else "in the agent's next conversation"
-    lines = [f"Added forge's hooks to {path}. They take effect {when}.", _about_the_turn(root)]
-    if name == "codex":
-        lines.append("Codex skips them until you trust them in /hooks.")
+    host = load_host(name)
+    lines = [
+        f"Added forge's hooks to {host.settings}. They take effect when {host.title} next starts.",
+        "An agent that stops with findings open gets one extra turn to put them right,",
+        "unless forge's configuration has `agent.stop_turn = false`.",
+    ]
+    if host.if_never_ran:
+        lines.append(f"For {host.title} to run them, {host.if_never_ran}.")
     if not shutil.which("git-forge"):
-        lines.append("They call `git-forge`, which is not on your PATH; add its folder there.")
-    return Reply({"agent": name, "settings": path}, "\n".join(lines))
-
-
-def _about_the_turn(root: str) -> str:
-    try:
-        is_on = load_config(root).stop_turn
-    except (ForgeError, OSError) as error:
-        return f"They need forge's configuration mended first: {safe(str(error))}"
-    if not is_on:
-        return "The agent's extra turn at a stop is off, since `agent.stop_turn` is false here."
-    return (
-        "When the agent stops with findings open, it gets one extra turn to put them right.\n"
-        "To turn that off, set `agent.stop_turn = false` in forge's configuration."
-    )
+        lines.append(_NOT_ON_PATH)
+    return Reply({"agent": name, "settings": host.settings}, "\n".join(lines))

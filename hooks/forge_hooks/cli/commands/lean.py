@@ -5,10 +5,8 @@ opened. With none, only the rules that need no task run.
 """
 
 import argparse
-import sys
 
 from forge_analyzers.base.config import RULES
-from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import unknown_name
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.rules import explain
@@ -17,23 +15,19 @@ from forge_hooks.cli.commands._options import (
     add_change_options,
     add_task_options,
     chosen_work,
-    given_context,
     given_task,
+    read_prose,
 )
 from forge_hooks.output.footprint import render_footprint
-from forge_hooks.output.terminal import Paint
 
 _FORMATS = ("text", "markdown", "github", "gitlab", "sarif")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser)
-    parser.add_argument(
-        "--context-file",
-        metavar="FILE",
-        help="what the agent proposed or diagnosed around the task",
-    )
     add_change_options(parser)
+    summary = "what the agent proposed or diagnosed around the task"
+    parser.add_argument("--context-file", metavar="FILE", help=summary)
     rules = parser.add_argument_group("which rules")
     for flag, summary in (("--select", "report only these"), ("--ignore", "do not report these")):
         rules.add_argument(flag, type=_rule_names, action="extend", metavar="RULES", help=summary)
@@ -51,9 +45,7 @@ def run(args: argparse.Namespace) -> Reply:
     if args.explain is not None:
         manual = explain(args.explain)
         return Reply({"rule": args.explain, "manual": manual}, manual)
-    if args.json and args.format != "text":
-        raise ForgeError("usage", "--json and --format each choose the output; give one of them")
-    context = given_context(args)
+    context = "" if args.context_file is None else read_prose(args.context_file, "context file")
     footprint = chosen_work(args).lean(given_task(args), args.select, args.ignore or (), context)
     return Reply(footprint, _render(footprint, args.format), exit_code(footprint, args.fail_at))
 
@@ -66,16 +58,10 @@ def exit_code(footprint: Footprint, fail_at: str | None) -> int:
 
 def _render(footprint: Footprint, form: str) -> str:
     if form == "text":
-        return render_footprint(footprint, Paint(sys.stdout))
+        return render_footprint(footprint)
     from forge_hooks.output import ci, markdown
 
-    renderers = {
-        "markdown": markdown.render,
-        "github": ci.render_github,
-        "gitlab": ci.render_gitlab,
-        "sarif": ci.render_sarif,
-    }
-    return renderers[form](footprint)
+    return markdown.render(footprint) if form == "markdown" else ci.FORMATS[form](footprint)
 
 
 def _rule_names(text: str) -> list[str]:

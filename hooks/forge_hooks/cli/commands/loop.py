@@ -4,14 +4,12 @@ It reads the runs that `forge run` and the agents' hooks recorded.
 """
 
 import argparse
-import sys
 
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.evidence.loops import current_loop
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.output.runs import render_loop
-from forge_hooks.output.terminal import Paint
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,4 +19,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     repo = open_repo()
     loop = current_loop(repo.root, Journal(repo.git_dir), args.session)
-    return Reply(loop, render_loop(loop, Paint(sys.stdout)))
+    return Reply(loop, render_loop(loop))

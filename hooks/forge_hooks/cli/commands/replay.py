@@ -5,10 +5,9 @@ Every rule is tried, whatever its level. Merges and fixups are left out.
 """
 
 import argparse
-import sys
 from typing import NamedTuple
 
-from forge_analyzers.base.config import RULES, Level, Policy, load_config
+from forge_analyzers.base.config import RULES, Policy, load_config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip, count
@@ -20,7 +19,7 @@ from forge_analyzers.lean.report import Finding
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import at_least
 from forge_hooks.git.message import is_generated, without_trailers
-from forge_hooks.output.terminal import Paint, with_progress
+from forge_hooks.output.terminal import paint, with_progress
 
 _EXAMPLES_SHOWN = 2
 
@@ -31,20 +30,6 @@ class Example(NamedTuple):
     finding: Finding
 
 
-class RuleRecord(NamedTuple):
-    rule: str
-    level: Level
-    commits: int  # on which it would have spoken
-    examples: list[Example]  # its first finding in each
-
-
-class Replay(NamedTuple):
-    commits: int
-    quiet: int  # on which no rule would have spoken
-    unexamined: list[str]  # commits that passed a limit or could not be read; not counted above
-    rules: list[RuleRecord]
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-n", type=at_least(1), default=100, help="how many commits (default: 100)")
 
@@ -52,12 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     repo = open_repo()
     commits = [commit for commit in latest(repo, args.n) if not is_generated(commit.message)]
-    replay = _replay(repo, commits, load_config(repo.root).policy)
-    return Reply(replay, _render(replay, Paint(sys.stdout)))
-
-
-def _replay(repo: Repo, commits: list[Commit], policy: Policy) -> Replay:
-    examples: dict[str, list[Example]] = {rule: [] for rule in RULES}
+    policy = load_config(repo.root).policy
+    examples: dict[str, list[Example]] = {rule: [] for rule in RULES}  # the first in each commit
     unexamined, quiet = [], 0
     for commit in with_progress(commits, len(commits), "Replaying"):
         findings = _findings(repo, commit, policy.narrowed(RULES))
@@ -67,8 +48,15 @@ def _replay(repo: Repo, commits: list[Commit], policy: Policy) -> Replay:
         quiet += not findings
         for rule, finding in {finding.rule: finding for finding in reversed(findings)}.items():
             examples[rule].append(Example(commit.id, redact(commit.subject), finding))
-    rules = [RuleRecord(r, policy.level(r), len(found), found) for r, found in examples.items()]
-    return Replay(len(commits) - len(unexamined), quiet, unexamined, rules)
+    total = len(commits) - len(unexamined)
+    headline = f"quiet on {quiet:,} of {count(total, 'commit')}" if total else "no commit to replay"
+    headline += f"; {len(unexamined):,} could not be judged" if unexamined else ""
+    text = "\n".join([paint(headline, "bold"), *(_table(examples, total, policy) if total else ())])
+    rules = [
+        {"rule": rule, "level": policy.level(rule), "commits": len(found), "examples": found}
+        for rule, found in examples.items()
+    ]
+    return Reply({"commits": total, "quiet": quiet, "unexamined": unexamined, "rules": rules}, text)
 
 
 def _findings(repo: Repo, commit: Commit, policy: Policy) -> list[Finding] | None:
@@ -80,16 +68,12 @@ def _findings(repo: Repo, commit: Commit, policy: Policy) -> list[Finding] | Non
     return footprint.findings if footprint.examined else None
 
 
-def _render(replay: Replay, paint: Paint) -> str:
-    left_out = f"; {len(replay.unexamined):,} could not be judged" if replay.unexamined else ""
-    if not replay.commits:
-        return f"no commit to replay{left_out}"
-    headline = f"quiet on {replay.quiet:,} of {count(replay.commits, 'commit')}{left_out}"
-    lines = [paint(headline, "bold"), ""]
-    for record in sorted(replay.rules, key=lambda record: -record.commits):
-        row = f"{record.rule:<25}{record.commits:>5}{record.commits / replay.commits:>8.1%}"
-        lines.append(paint(f"{row}  {record.level}", "yellow" if record.commits else "dim"))
-        for commit, subject, finding in record.examples[:_EXAMPLES_SHOWN]:
+def _table(examples: dict[str, list[Example]], commits: int, policy: Policy) -> list[str]:
+    lines = [""]
+    for rule, found in sorted(examples.items(), key=lambda item: -len(item[1])):
+        row = f"{rule:<25}{len(found):>5}{len(found) / commits:>8.1%}  {policy.level(rule)}"
+        lines.append(paint(row, "yellow" if found else "dim"))
+        for commit, subject, finding in found[:_EXAMPLES_SHOWN]:
             lines.append(paint(f"  {commit[:8]} {clip(subject, 70)}"))
             lines.append(paint(f"    {finding.path}:{finding.line}  {finding.message}", "dim"))
-    return "\n".join(lines)
+    return lines

@@ -19,7 +19,7 @@ from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import add_task_options, given_task, read_input
 from forge_hooks.output.page import render_page
 from forge_hooks.output.review import render_check, render_markdown, render_review
-from forge_hooks.output.terminal import Paint, indexing
+from forge_hooks.output.terminal import with_progress
 
 _MAX_KEY_BYTES = 16 * 1024
 
@@ -35,19 +35,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    if args.json and args.format != "text":
-        raise ForgeError("usage", "--json and --format each choose the output; give one of them")
-    if [args.key_file, args.task_file, args.verify].count("-") > 1:
-        raise ForgeError("usage", "standard input can hold only one thing; name a file instead")
     key = _key(args.key_file)
     if args.verify is not None:
         return _verify(args, key)
     subject = Subject(args.session, args.base, os.fstat(sys.stdout.fileno()))
-    review = gather(subject, given_task(args), key, indexing)
+    review = gather(subject, given_task(args), key, with_progress)
     if args.json:
         return Reply(sealed_data(review.data(), review.seal, key), "")
     if args.format == "text":
-        return Reply(None, render_review(review, Paint(sys.stdout)))
+        return Reply(None, render_review(review))
     if args.format == "markdown":
         text = render_markdown(review)
     else:
@@ -59,13 +55,11 @@ def run(args: argparse.Namespace) -> Reply:
 
 def _verify(args: argparse.Namespace, key: str | None) -> Reply:
     if args.task or args.task_file or args.base or args.format != "text":
-        raise ForgeError(
-            "usage", "--verify reads a report; leave out the task, --base and --format"
-        )
+        raise ForgeError("usage", "with --verify, leave out the task, --base and --format")
     saved = read_input(args.verify, "report", MAX_REPORT_BYTES)
     paper = os.stat(sys.stdin.fileno() if args.verify == "-" else args.verify)
     check = verify(saved, Subject(args.session, None, paper), key)
-    return Reply(check, render_check(check, Paint(sys.stdout)), EXIT_CODES[check.state])
+    return Reply(check, render_check(check), EXIT_CODES[check.state])
 
 
 def _key(file: str | None) -> str | None:

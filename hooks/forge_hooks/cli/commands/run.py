@@ -16,6 +16,7 @@ from forge_analyzers.evidence.execution import run_profile
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.output import runs
+from forge_hooks.output.terminal import echo, echo_aside
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> Reply:
         profile, folder = Profile(sys.argv[sys.argv.index("--") + 1 :]), os.getcwd()
     else:
         profile, folder = config.profile(args.words[0]), repo.root
-    echo = runs.echo_aside if args.json else runs.echo
-    ran = run_profile(repo, profile, folder, args.session, config.loop_threshold, echo)
+    shown = echo_aside if args.json else echo
+    ran = run_profile(repo, profile, folder, args.session, config.loop_threshold, shown)
     runs.report(ran)
     return Reply(runs.run_data(ran), "", ran.run.exit_code or 0)

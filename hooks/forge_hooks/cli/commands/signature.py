@@ -15,11 +15,16 @@ from forge_analyzers.base.text import clip, count
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.read_log import VERSION, read_log
 from forge_hooks.cli.commands import Reply
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 _CHUNK = 65_536
 _SHOWN_FAILURES = 10
 _SHOWN_LINES = 6
+_VERDICTS = {
+    True: ("failed", "red", "the output does not say what failed"),
+    False: ("passed", "green", ""),
+    None: ("no result", "yellow", "no test or check ran to its end in this output"),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,25 +35,18 @@ def run(args: argparse.Namespace) -> Reply:
     if not args.files and (sys.stdin is None or sys.stdin.isatty()):
         raise ForgeError("usage", "name a log, or pipe one in: `pytest 2>&1 | forge signature`")
     runs = [(file, _read(file)) for file in args.files or ["-"]]
-    data = {
-        "version": VERSION,
-        "runs": [{"file": file, **reading._asdict()} for file, reading in runs],
-    }
-    paint = Paint(sys.stdout)
     blocks = []
     for index, (file, reading) in enumerate(runs):
-        lines = [paint(file, "bold")] if len(runs) > 1 else []
-        lines.append(_headline(reading, paint))
-        if reading.signature:
-            same = [name for name, other in runs[:index] if other.signature == reading.signature]
-            akin = [name for name, other in runs[:index] if other.family == reading.family]
-            if same:
-                lines.append(paint(f"  the same failure as in {same[0]}", "yellow"))
-            else:
-                lines += _failures(reading, paint)
-                if akin:
-                    lines.append(paint(f"  as in {akin[0]}, but with other values", "yellow"))
+        lines = [paint(file, "bold")] * (len(runs) > 1) + [_headline(reading)]
+        earlier = runs[:index] if reading.signature else []
+        if same := [name for name, other in earlier if other.signature == reading.signature]:
+            lines.append(paint(f"  the same failure as in {same[0]}", "yellow"))
+        else:
+            lines += _failures(reading)
+            if akin := [name for name, other in earlier if other.family == reading.family]:
+                lines.append(paint(f"  as in {akin[0]}, but with other values", "yellow"))
         blocks.append("\n".join(lines))
+    data = {"version": VERSION, "runs": [{"file": f, **reading._asdict()} for f, reading in runs]}
     return Reply(data, "\n\n".join(blocks))
 
 
@@ -61,51 +59,33 @@ def _read(path: str) -> Reading:
         raise ForgeError("bad-input", message) from error
 
 
-def _headline(reading: Reading, paint: Paint) -> str:
-    facts = [reading.runner] if reading.runner else []
-    if reading.failed is None:
-        verdict = paint("no result", "yellow", "bold")
-        facts.append("no test or check ran to its end in this output")
-    else:
-        verdict = (
-            paint("failed", "red", "bold") if reading.failed else paint("passed", "green", "bold")
-        )
-        amounts = [count(len(reading.failures), "failure")] if reading.failures else []
-        amounts += [f"{reading.passed:,} passed"] if reading.passed else []
-        if reading.failed and not reading.failures:
-            amounts.append("but the output does not say what failed")
-        facts += [", ".join(amounts)] if amounts else []
-    if not reading.complete:
-        facts.append("read in part")
-    parts = [verdict, paint(" · ".join(facts))]
+def _headline(reading: Reading) -> str:
+    verdict, colour, without_counts = _VERDICTS[reading.failed]
+    amounts = [count(len(reading.failures), "failure") if reading.failures else without_counts]
+    amounts.append(f"{reading.passed:,} passed" if reading.passed else "")
+    facts = [
+        reading.runner,
+        ", ".join(filter(None, amounts)),
+        "read in part" * (not reading.complete),
+    ]
+    parts = [paint(verdict, colour, "bold"), paint(" · ".join(filter(None, facts)))]
     if reading.signature:
         parts.append(paint(f"signature {reading.signature}  family {reading.family}", "dim"))
     return "  ".join(filter(None, parts))
 
 
-def _failures(reading: Reading, paint: Paint) -> list[str]:
+def _failures(reading: Reading) -> list[str]:
     lines = []
     for failure in reading.failures[:_SHOWN_FAILURES]:
-        frame = failure.frames[0] if failure.frames else None
-        place = f"{frame.path}:{frame.line}" if frame else ""
-        in_place = frame is not None and not failure.test and frame.path == failure.path
-        lines.append("")
-        if failure.test:
-            title = [paint(failure.test, "bold"), paint(failure.path or "", "cyan")]
-            lines.append("  " + "  ".join(filter(None, title)))
-        elif failure.path:
-            lines.append("  " + paint(place if in_place else failure.path, "cyan"))
-        indent = "    " if failure.test or failure.path else "  "
-        first, *rest = failure.message.split("\n")
-        kind = "" if failure.kind == "error" else paint(failure.kind, "red")
-        if headline := ": ".join(filter(None, [kind, paint(clip(first, 160))])):
-            lines.append(indent + headline)
-        lines += [indent + paint(clip(line, 160)) for line in rest[: _SHOWN_LINES - 1]]
-        if len(rest) >= _SHOWN_LINES:
-            lines.append(indent + paint("…", "dim"))
-        if frame and not in_place:
-            where = f"at {place}" + (f" in {frame.function}" if frame.function else "")
-            lines.append(indent + paint(where, "dim"))
+        title = [paint(failure.test or "", "bold"), paint(failure.path or "", "cyan")]
+        kind = "" if failure.kind == "error" else failure.kind
+        said = ": ".join(filter(None, (kind, failure.message))).split("\n")
+        said[_SHOWN_LINES:] = ["…"] if said[_SHOWN_LINES:] else []
+        lines += ["", f"  {'  '.join(filter(None, title))}"] if any(title) else [""]
+        lines += [f"    {paint(clip(line, 160))}" for line in said if line]
+        for frame in failure.frames[:1]:
+            inside = f" in {frame.function}" if frame.function else ""
+            lines.append("    " + paint(f"at {frame.path}:{frame.line}{inside}", "dim"))
     if (more := len(reading.failures) - _SHOWN_FAILURES) > 0:
         lines += ["", paint(f"  and {more:,} more; --json lists them all", "dim")]
     return lines

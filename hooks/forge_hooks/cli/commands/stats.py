@@ -1,12 +1,10 @@
 """Count the files and lines of a change, as git does, in total and by kind."""
 
 import argparse
-import sys
 
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import add_change_options, chosen_work
 from forge_hooks.output.stats import render_stats
-from forge_hooks.output.terminal import Paint
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,4 +13,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Reply:
     stats = chosen_work(args).stats()
-    return Reply(stats, render_stats(stats, Paint(sys.stdout)))
+    return Reply(stats, render_stats(stats))

@@ -9,7 +9,6 @@ failing, no-op, stuck or unmeasured.
 """
 
 import argparse
-import sys
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import TERMINAL
@@ -20,7 +19,7 @@ from forge_analyzers.session.tasks import open_task
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import add_task_options, at_least, given_task
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint
 
 _COLOURS = {"open": "cyan", "opened": "cyan", "done": "green", "failing": "red", "stuck": "red"}
 
@@ -34,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    work, paint, text = Work(session=args.session), Paint(sys.stdout), given_task(args)
+    work, text = Work(session=args.session), given_task(args)
     if text is not None and args.close:
         raise ForgeError("usage", "--close ends the open task, and takes no text; leave one out")
     if text is None and (args.estimate or args.owner):
@@ -42,27 +41,27 @@ def run(args: argparse.Namespace) -> Reply:
     if text is not None:
         session = args.session or TERMINAL
         opened = open_task(work.repo, session, text, "person", args.estimate, args.owner)
-        return Reply(opened.summary(), _line("opened", opened, paint))
+        return Reply(opened.summary(), _line("opened", opened))
     if args.close:
-        return _closed(close_task(work.repo, work.config, args.session), paint)
+        return _closed(close_task(work.repo, work.config, args.session))
     standing, note = work.standing
     if standing is None or not standing.text:
         return Reply({"task": None, "note": note}, paint(note or "no task is open"))
-    return Reply(standing.summary(), _in_full(standing, paint))
+    return Reply(standing.summary(), _in_full(standing))
 
 
-def _closed(closed: Closed, paint: Paint) -> Reply:
+def _closed(closed: Closed) -> Reply:
     task, outcome, reason, actual, gate = closed
     size = f"; {count(actual, 'line')} to review" if actual else ""
-    lines = [_line(outcome, task, paint), f"  {paint(reason + size)}"]
+    lines = [_line(outcome, task), f"  {paint(reason + size)}"]
     if gate and outcome in ("stuck", "no-op"):  # the other outcomes are the gate's own answer
         lines.append(paint(f"  gate: {'; '.join([gate.verdict, *gate.reasons])}", "dim"))
     data = {"outcome": outcome, "reason": reason, "actual": actual, "gate": gate}
     return Reply(task.summary() | data, "\n".join(lines))
 
 
-def _in_full(task: OpenTask, paint: Paint) -> str:
-    blocks = [_line("open", task, paint)]
+def _in_full(task: OpenTask) -> str:
+    blocks = [_line("open", task)]
     parts = {"": task.text, "the plan that was accepted": task.plan}
     if task.title == f"`{task.whole}`":
         parts = {}
@@ -73,7 +72,7 @@ def _in_full(task: OpenTask, paint: Paint) -> str:
     return "\n\n".join(blocks)
 
 
-def _line(state: str, task: OpenTask, paint: Paint) -> str:
+def _line(state: str, task: OpenTask) -> str:
     details = [f"estimate {count(task.estimate, 'line')}"] if task.estimate else []
     details += [f"owner {task.owner}"] if task.owner else []
     details += ["from a prompt"] if task.origin == "prompt" else []

@@ -6,6 +6,7 @@ With targets, list those that an edit there would break, before it is made.
 import argparse
 import os
 import sys
+from collections.abc import Callable
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import fields
@@ -16,7 +17,7 @@ from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import add_change_options, at_least, chosen_work
 from forge_hooks.output.predictions import render_impact
-from forge_hooks.output.terminal import Paint, indexing, safe
+from forge_hooks.output.terminal import echo, echo_aside, safe, say, with_progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,20 +35,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    work = chosen_work(args)
+    work, shown = chosen_work(args), echo_aside if args.json else echo
     if args.learn:
         if args.targets or args.top or work.selection != Selection():
             raise ForgeError("usage", "--learn runs the whole suite; give it no target or change")
-        return _learn(work, args.json)
+        return _learn(work, shown)
     if args.targets and work.selection != Selection():
         raise ForgeError("usage", "targets and a change each say what is edited; give one of them")
-    impact = work.tests(args.targets, indexing)
+    impact = work.tests(args.targets, with_progress)
     impact = impact._replace(tests=impact.tests[: args.top])
     if args.command:
         return _command(work, impact)
-    if args.execute and (reply := _run(work, impact, args.json)):
+    if args.execute and (reply := _run(work, impact, shown)):
         return reply
-    return Reply(impact, render_impact(impact, Paint(sys.stdout)))
+    return Reply(impact, render_impact(impact))
 
 
 def _command(work: Work, impact: Impact) -> Reply:
@@ -56,9 +57,8 @@ def _command(work: Work, impact: Impact) -> Reply:
     from forge_hooks.output.runs import report_plan
 
     root = work.repo.root
-    plan = runnable(
-        plan_for(root, impact.tests, profiles=work.config.profiles, edited=_edited(impact))
-    )
+    found = plan_for(root, impact.tests, profiles=work.config.profiles, edited=_edited(impact))
+    plan = runnable(found)
     report_plan(plan)
     steps = [
         step._replace(folder=os.path.relpath(os.path.join(root, step.folder)).replace(os.sep, "/"))
@@ -69,13 +69,12 @@ def _command(work: Work, impact: Impact) -> Reply:
     return Reply(data, safe(line) if sys.stdout.isatty() else line)
 
 
-def _run(work: Work, impact: Impact, as_json: bool) -> Reply | None:
+def _run(work: Work, impact: Impact, shown: Callable[[int, bytes], None]) -> Reply | None:
     """None if there is nothing to run, and nothing was left out."""
     from forge_analyzers.evidence.predicted_runs import run_predicted
     from forge_hooks.output import runs
 
-    echo = runs.echo_aside if as_json else runs.echo
-    done = run_predicted(work.repo, impact.tests, work.session, work.config, echo, _edited(impact))
+    done = run_predicted(work.repo, impact.tests, work.session, work.config, shown, _edited(impact))
     if not (done.ran or impact.tests):
         return None
     runs.report_predicted(done)
@@ -83,13 +82,11 @@ def _run(work: Work, impact: Impact, as_json: bool) -> Reply | None:
     return Reply(fields(impact) | data, "", (done.ran and done.ran.run.exit_code) or 0)
 
 
-def _learn(work: Work, as_json: bool) -> Reply:
+def _learn(work: Work, shown: Callable[[int, bytes], None]) -> Reply:
     from forge_analyzers.evidence.predicted_runs import learn
     from forge_hooks.output import runs
 
-    ran, tests = learn(
-        work.repo, work.session, work.config, runs.echo_aside if as_json else runs.echo
-    )
+    ran, tests = learn(work.repo, work.session, work.config, shown)
     runs.report(ran)
     if tests:
         said = f"recorded {count(tests, 'test')}; `forge tests` will go by what each entered"
@@ -97,7 +94,7 @@ def _learn(work: Work, as_json: bool) -> Reply:
         said = "nothing was recorded; the tests must run on this machine, and keep PYTHONPATH"
     else:
         said = "nothing was recorded, as the suite did not run to its end; mend that, and try again"
-    print(Paint(sys.stderr)(f"forge: {said}"), file=sys.stderr)
+    say(f"{said}")
     return Reply({"learned": tests, "run": runs.run_data(ran)}, "", ran.run.exit_code or 0)
 
 

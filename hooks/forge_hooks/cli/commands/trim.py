@@ -9,8 +9,10 @@ import argparse
 import os
 import shlex
 import sys
+from contextlib import suppress
 
 from forge_analyzers.actions.trim.plan import TrimPlan, choose, is_within, plan_trim
+from forge_analyzers.actions.trim.saved import apply, undo
 from forge_analyzers.base.errors import Conflict, ForgeError
 from forge_analyzers.base.text import count, listed
 from forge_analyzers.git.diff import Selection
@@ -21,7 +23,7 @@ from forge_analyzers.session.work import Work
 from forge_analyzers.task.task import read_task
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import add_task_options, given_task
-from forge_hooks.output.terminal import Paint
+from forge_hooks.output.terminal import paint, show
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 _MAX_LISTED = 10
@@ -46,13 +48,9 @@ def run(args: argparse.Namespace) -> Reply:
     if args.undo:
         return _undo(work)
     task = given_task(args)
-    plan, reason = _plan(work, task, args.take, args.all)
+    plan, reason = _plan(work, task, args)
     command = _take_command(work, plan, task, args) if plan.guessed else None
-    saved = None
-    if args.apply and plan.edits:
-        from forge_analyzers.actions.trim.saved import apply
-
-        saved = apply(work.repo, plan.edits, plan.patch)
+    saved = apply(work.repo, plan.edits, plan.patch) if args.apply and plan.edits else None
     data = {
         "taken": plan.taken,
         "kept": plan.kept + plan.guessed,
@@ -63,16 +61,15 @@ def run(args: argparse.Namespace) -> Reply:
         "saved": saved,
         "reason": reason,
     }
+    summary = _summary(plan, reason, saved, command)
     if args.apply or args.json:
-        return Reply(data, _summary(plan, reason, saved, command, Paint(sys.stdout)))
+        return Reply(data, summary)
     _print_patch(plan.patch)
-    print(_summary(plan, reason, None, command, Paint(sys.stderr)), file=sys.stderr)
+    show(summary, sys.stderr)
     return Reply(data, "")
 
 
-def _plan(
-    work: Work, task: str | None, take: list[str], everything: bool
-) -> tuple[TrimPlan, str | None]:
+def _plan(work: Work, task: str | None, args: argparse.Namespace) -> tuple[TrimPlan, str | None]:
     """And why there is nothing to trim, if so."""
     if operation := operation_under_way(work.repo):
         cause = f"a {operation} is under way, and its work would look beyond the task"
@@ -84,8 +81,8 @@ def _plan(
     footprint = work.lean(task)
     if not footprint.examined:
         raise ForgeError("unmeasurable", footprint.reason or "the change cannot be read")
-    paths = [_changed_path(work, path) for path in take]
-    choice = choose(work.repo, work.change, footprint, paths, everything)
+    paths = [_changed_path(work, path) for path in args.take]
+    choice = choose(work.repo, work.change, footprint, paths, args.all)
     plan = plan_trim(work.repo, work.change, footprint, choice)
     if plan.edits:
         return plan, None
@@ -93,9 +90,8 @@ def _plan(
         return plan, "forge takes a guess only when you choose it"
     if plan.kept or plan.taken:
         return plan, "what is beyond the task has to stay"
-    return plan, footprint.reason or (
-        "no hunk is beyond the task" if work.change.files else "nothing changed"
-    )
+    usual = "no hunk is beyond the task" if work.change.files else "nothing changed"
+    return plan, footprint.reason or usual
 
 
 def _changed_path(work: Work, given: str) -> str:
@@ -123,9 +119,7 @@ def _take_command(work: Work, plan: TrimPlan, task: str | None, args: argparse.N
 
 
 def _undo(work: Work) -> Reply:
-    from forge_analyzers.actions.trim.saved import undo
-
-    undone, paint = undo(work.repo), Paint(sys.stdout)
+    undone = undo(work.repo)
     text = f"{paint('restored', 'green', 'bold')}  {paint(listed(undone.files))}"
     if undone.earlier:
         text += f"\n  still saved: {count(undone.earlier, 'earlier trim')}; --undo again goes on"
@@ -133,28 +127,22 @@ def _undo(work: Work) -> Reply:
 
 
 def _print_patch(patch: bytes) -> None:
-    if sys.stdout.isatty():
-        paint = Paint(sys.stdout)
-        for line in patch.decode(errors="backslashreplace").split("\n")[:-1]:
-            print(paint(line.expandtabs(), *filter(None, [_COLOURS.get(line[:1])])))
+    if not sys.stdout.isatty():
+        with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as file:
+            file.write(patch)
         return
-    try:
-        sys.stdout.buffer.write(patch)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for line in patch.decode(errors="backslashreplace").split("\n")[:-1]:
+        print(paint(line.expandtabs(), *filter(None, [_COLOURS.get(line[:1])])))
 
 
-def _summary(
-    plan: TrimPlan, reason: str | None, saved: str | None, command: str | None, paint: Paint
-) -> str:
+def _summary(plan: TrimPlan, reason: str | None, saved: str | None, command: str | None) -> str:
     added, removed = sum(h.added for h in plan.taken), sum(h.removed for h in plan.taken)
     size = f"+{added} -{removed} in {listed([edit.path for edit in plan.edits])}"
     if reason:
         lines = [f"{paint('nothing to trim', 'bold')}  {paint(reason)}"]
     else:
         lines = [f"{paint('trimmed' if saved else 'beyond', 'yellow', 'bold')}  {paint(size)}"]
-    lines += _listing("kept", plan.kept, paint)
+    lines += _listing("kept", plan.kept)
     if saved:
         lines += [
             f"  saved as {paint(saved)}",
@@ -165,12 +153,12 @@ def _summary(
     elif not reason:
         lines.append("  --apply saves this and takes it out of the working tree")
     if command:
-        lines += [*_listing("guess", plan.guessed, paint), "  To take the guesses too:"]
+        lines += [*_listing("guess", plan.guessed), "  To take the guesses too:"]
         lines.append("    " + "\n".join(map(paint, command.split("\n"))))
     return "\n".join(lines)
 
 
-def _listing(label: str, hunks: list[ScopedHunk], paint: Paint) -> list[str]:
+def _listing(label: str, hunks: list[ScopedHunk]) -> list[str]:
     lines = []
     for hunk in hunks[:_MAX_LISTED]:
         place = f"{hunk.path}:{max(hunk.start, 1)} {hunk.symbol or ''}".rstrip()

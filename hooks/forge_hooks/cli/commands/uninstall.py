@@ -4,19 +4,21 @@ This also takes forge out of the files of pre-commit, prek, husky and lefthook.
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 from forge_analyzers.base.text import start_of_file
 from forge_analyzers.evidence.snapshots import drop_untracked_copies
-from forge_analyzers.git.repo import open_repo
+from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.agents import HOSTS
 from forge_hooks.agents.host import load_host
 from forge_hooks.agents.settings import uninstall_agent
 from forge_hooks.cli.commands import Reply
 from forge_hooks.git import lfs
+from forge_hooks.git.adoption import withdraw
 from forge_hooks.git.editing.user_file import forget_originals
-from forge_hooks.git.managers.adoption import withdraw
-from forge_hooks.git.owners import HOOKS, hooks_folder, runs_forge
+from forge_hooks.git.managers import runs_forge
+from forge_hooks.git.owners import HOOKS, hooks_folder
 from forge_hooks.git.scripts import uninstall
 from forge_hooks.output.terminal import safe
 
@@ -29,31 +31,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     repo = open_repo()
     drop_untracked_copies(repo)
+    data: dict[str, list[str]] = {"removed": [], "restored": [], "agents": [], "edited": []}
+    lines = []
+    for name in [args.agent] if args.agent else HOSTS:
+        path = load_host(name).settings
+        if uninstall_agent(repo, name):
+            data["agents"].append(name)
+            lines.append(f"Removed forge's hooks from {path}")
+        if "forge hook " in start_of_file(str(Path(repo.root, path))):
+            lines.append(f"{path} still calls forge in lines that you edited; remove them by hand.")
+    lines += () if args.agent else _from_git(repo, data)
+    nothing = "`forge install` has written no hooks here; nothing was changed."
+    return Reply(data, "\n".join(map(safe, lines)) or nothing)
+
+
+def _from_git(repo: Repo, data: dict[str, list[str]]) -> Iterator[str]:
+    edits, steps = withdraw(repo, hooks_folder(repo))
+    data["edited"] = [edit.name for edit in edits]
+    yield from [*(f"Took forge out of {name}" for name in data["edited"]), *steps]
     # core.hooksPath may have been set since forge was installed, as husky does.
-    folders = dict.fromkeys((Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()))
-    data: dict[str, list[str]] = {"removed": [], "restored": []}
-    names = [args.agent] if args.agent else HOSTS
-    agents = [name for name in names if uninstall_agent(repo, name)]
-    lines = [f"Removed forge's hooks from {load_host(name).settings}" for name in agents]
-    edits, steps = ([], []) if args.agent else withdraw(repo, hooks_folder(repo))
-    lines += [f"Took forge out of {safe(edit.name)}" for edit in edits] + [*map(safe, steps)]
-    for folder in () if args.agent else folders:
-        for key, hooks in zip(data, uninstall(repo, folder), strict=True):
+    for folder in (Path(hooks_folder(repo)), Path(repo.common_dir, "hooks").resolve()):
+        for key, hooks in zip(("removed", "restored"), uninstall(repo, folder), strict=True):
             data[key] += hooks
             if hooks:
-                lines.append(f"{key.capitalize()} {', '.join(hooks)} in {safe(str(folder))}")
-    if not args.agent:
-        forget_originals(repo)
-        if (edits or data["removed"]) and (warning := lfs.hand_back(repo)):
-            lines.append(warning)
-    for path in (load_host(name).settings for name in names):
-        if "forge hook " in start_of_file(str(Path(repo.root, path))):
-            lines.append(
-                f"{path} still calls forge, in lines that you edited; remove them by hand."
-            )
-    lines = lines or ["`forge install` has written no hooks here; nothing was changed."]
-    if remaining := [hook for hook in HOOKS if not args.agent and runs_forge(repo, hook)]:
-        lines.append(f"Your own set-up still calls forge in {', '.join(remaining)}.")
-    return Reply(
-        data | {"agents": agents, "edited": [edit.name for edit in edits]}, "\n".join(lines)
-    )
+                yield f"{key.capitalize()} {', '.join(hooks)} in {folder}"
+    forget_originals(repo)
+    if (edits or data["removed"]) and (warning := lfs.hand_back(repo)):
+        yield warning
+    if remaining := [hook for hook in HOOKS if runs_forge(repo, hook)]:
+        yield f"Your own set-up still calls forge in {', '.join(remaining)}."

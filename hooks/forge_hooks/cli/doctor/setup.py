@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sysconfig
+from contextlib import suppress
 
 from forge_analyzers import __version__
 from forge_analyzers.base.config import load_config
@@ -14,7 +15,7 @@ from forge_analyzers.git.history import default_base
 from forge_analyzers.git.repo import Repo
 from forge_hooks.cli.doctor import SetupCheck
 
-_SECONDS_TO_ANSWER = 10
+_PATIENCE = 10  # seconds
 
 
 def check_setup(repo: Repo) -> list[SetupCheck]:
@@ -32,61 +33,33 @@ def check_setup(repo: Repo) -> list[SetupCheck]:
     return checks
 
 
+def ask_program(name: str, word: str) -> subprocess.CompletedProcess[bytes] | None:
+    """The one on PATH, which may be another copy or a version manager's shim."""
+    path = shutil.which(name) or ""
+    if os.path.isabs(path):  # a relative one is the repository's own file, not ours to run
+        with suppress(OSError, subprocess.TimeoutExpired):
+            return subprocess.run([path, word], input=b"", capture_output=True, timeout=_PATIENCE)
+    return None
+
+
 def _program(name: str) -> SetupCheck:
-    path = shutil.which(name)
-    fix = f"put {sysconfig.get_path('scripts')} first on PATH"
+    path, fix = shutil.which(name), f"put {sysconfig.get_path('scripts')} first on PATH"
     if path is None:
         return SetupCheck(name, "warning", "not on PATH", fix)
-    # A relative path is the repository's own file, which is not ours to run.
-    said = _version_of(path) if os.path.isabs(path) else ""
+    said = decode(answer.stdout).strip() if (answer := ask_program(name, "--version")) else ""
     if said == f"forge {__version__}":
         return SetupCheck(name, "ok", f"{path}, version {__version__}")
-    detail = f"{path} is first on PATH, and is not this forge"
-    detail += f": it says {quote(said, 40)}" if said else ""
-    return SetupCheck(
-        name, "warning", detail, f"use `git forge`, or {fix}" if name == "forge" else fix
-    )
-
-
-def _version_of(program: str) -> str:
-    """Asking also sees through a version manager's shim."""
-    try:
-        command = [program, "--version"]
-        done = subprocess.run(command, input=b"", capture_output=True, timeout=_SECONDS_TO_ANSWER)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return decode(done.stdout).strip()
-
-
-def can_serve_mcp() -> bool:
-    """Asked of the `git-forge` on PATH, which may be another copy. It exits when its input ends."""
-    path = shutil.which("git-forge") or ""
-    if not os.path.isabs(path):  # not ours to run
-        return True
-    try:
-        command = [path, "mcp"]
-        done = subprocess.run(command, input=b"", capture_output=True, timeout=_SECONDS_TO_ANSWER)
-    except subprocess.TimeoutExpired:  # slow, where a missing SDK fails at once
-        return True
-    except OSError:
-        return False
-    return done.returncode == 0
+    detail = f"{path} is first on PATH, and is not this forge: it says {quote(said, 40)}"
+    return SetupCheck(name, "warning", detail, fix + ", or use `git forge`" * (name == "forge"))
 
 
 def _journal(repo: Repo) -> SetupCheck:
     journal = Journal(repo.git_dir)
-    fix = "check its owner and permissions"
+    nearest = next(filter(os.path.exists, (journal.path, journal.folder, repo.git_dir)))
+    if not os.access(nearest, os.R_OK | os.W_OK):
+        detail = f"{nearest} cannot be read and written, so nothing is recorded"
+        return SetupCheck("journal", "broken", detail, "check its owner and permissions")
     try:
-        records = sum(1 for _ in journal.read())
+        return SetupCheck("journal", "ok", count(sum(1 for _ in journal.read()), "record"))
     except ForgeError as error:
         return SetupCheck("journal", "broken", error.reason, error.remedy)
-    except OSError as error:
-        return SetupCheck(
-            "journal", "broken", f"cannot read {journal.path} ({error.strerror})", fix
-        )
-    nearest = next(filter(os.path.exists, (journal.path, journal.folder, repo.git_dir)))
-    if not os.access(nearest, os.W_OK):
-        return SetupCheck(
-            "journal", "broken", f"{nearest} is read-only, so nothing is recorded", fix
-        )
-    return SetupCheck("journal", "ok", count(records, "record"))

@@ -25,10 +25,10 @@ class Uneditable(ForgeError):
 
 
 def read_settings_file(root: str, name: str) -> Settings:
-    return read_settings_text(name, start_of_file(os.path.join(root, name)))
+    return read_settings(name, start_of_file(os.path.join(root, name)))
 
 
-def read_settings_text(name: str, text: str) -> Settings:
+def read_settings(name: str, text: str) -> Settings:
     try:
         settings = _format_of(name).parse(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
@@ -45,13 +45,13 @@ def edit_settings_text(name: str, text: str, edit: Callable[[Settings], Settings
     """`edit` must leave its argument alone. The result is read back before it is trusted."""
     body = text.rstrip("\n")
     ended = text if text.endswith("\n") or not text else f"{text}\n"
-    before = read_settings_text(name, ended)
+    before = read_settings(name, ended)
     after = edit(before)
-    if after is before or after == before:
+    if after == before:
         return text
     try:
         edited: str = _format_of(name).rewritten(ended, after)
-        is_right = read_settings_text(name, edited) == after
+        is_right = read_settings(name, edited) == after
     except (ValueError, ForgeError):
         is_right = False
     if not is_right:
@@ -61,4 +61,4 @@ def edit_settings_text(name: str, text: str, edit: Callable[[Settings], Settings
 
 def _format_of(name: str) -> Any:
     module = _MODULES.get(name.rpartition(".")[2], "json_text")
-    return import_module(f"forge_hooks.git.editing.{module}")
+    return import_module(f"{__name__}.{module}")

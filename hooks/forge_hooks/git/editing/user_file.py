@@ -85,8 +85,6 @@ def apply(repo: Repo, edit: FileRewrite) -> None:
     elif edit.changes:
         original = None if edit.without_forge is None else edit.without_forge.hex()
         written = sha256(edit.after or b"").hexdigest()
-        receipt.parent.parent.mkdir(mode=0o700, exist_ok=True)
-        receipt.parent.mkdir(mode=0o700, exist_ok=True)  # settings may hold a key
         replace_file(str(receipt), json.dumps({"original": original, "written": written}).encode())
     if edit.changes and edit.after is None:
         _delete(path)

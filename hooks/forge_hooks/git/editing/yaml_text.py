@@ -40,6 +40,8 @@ def rewritten(text: str, value: Any) -> str:
     root, old = yaml.compose(text, yaml.SafeLoader), parse(text)
     if root is None or not root.value:
         return text + _block(value, 0)
+    if not _is_block(root):
+        raise ValueError("all of it is in brackets")
     splices = sorted(_splices(text, root, old, value), key=lambda splice: splice[:2])
     for splice in reversed(splices):
         text = text[: splice.start] + splice.text + text[splice.end :]
@@ -47,38 +49,36 @@ def rewritten(text: str, value: Any) -> str:
 
 
 def _splices(text: str, node: Any, old: Any, new: Any) -> Iterator[_Splice]:
-    members = _flow_members(node) if node.flow_style else _block_members(text, node)
-    if isinstance(new, list):
+    """In a block. A value in brackets that changes is written again as a whole."""
+    members, is_list = _members(text, node), isinstance(new, list)
+    if is_list:
         old, new = dict(enumerate(old)), _by_old_position(old, new)
-    is_list = isinstance(node, yaml.SequenceNode)
-    column = 0 if node.flow_style else _indent_at(text, node, members[0])
+        column = text.index("-", members[0].start) - members[0].start
+    else:
+        column = node.value[0][0].start_mark.column
 
     def written(key: Any) -> str:
-        member = [new[key]] if is_list else {key: new[key]}
-        return _flow(member)[1:-1] if node.flow_style else _block(member, column)
+        return _block([new[key]] if is_list else {key: new[key]}, column)
 
-    for position, member in enumerate(members):
+    for member in members:
         key = member.key
         if key not in old or (key in new and old[key] == new[key]):
             continue
         if key not in new:
-            yield _removal(members, position, node.flow_style)
-        elif _is_edited_inside(member.node, old[key], new[key]):
+            yield _Splice(member.start, member.end, "")
+        elif new[key] and type(old[key]) is type(new[key]) and _is_block(member.node):
             yield from _splices(text, member.node, old[key], new[key])
         else:
-            comment = "" if node.flow_style else _comment_after(text, member)
-            yield _Splice(member.start, member.end, written(key).replace("\n", f"{comment}\n", 1))
-    ends = {member.key: member.end for member in members}
-    at = members[-1].end if node.flow_style else members[0].start
+            yield _Splice(*member[:2], _with_comment(written(key), text, member))
+    ends, at = {member.key: member.end for member in members}, members[0].start
     for key in new:
         if key not in old:
-            yield _Splice(at, at, f", {written(key)}" if node.flow_style else written(key))
-        elif not node.flow_style:
-            at = ends.get(key, at)
+            yield _Splice(at, at, written(key))
+        at = ends.get(key, at)
 
 
-def _is_edited_inside(node: Any, old: Any, new: Any) -> bool:
-    return bool(old and new) and type(old) is type(new) and isinstance(node, yaml.CollectionNode)
+def _is_block(node: Any) -> bool:
+    return isinstance(node, yaml.CollectionNode) and not node.flow_style
 
 
 def _by_old_position(old: list[Any], new: list[Any]) -> dict[int, Any]:
@@ -92,15 +92,7 @@ def _by_old_position(old: list[Any], new: list[Any]) -> dict[int, Any]:
     return placed
 
 
-def _flow_members(node: Any) -> list[_Member]:
-    if isinstance(node, yaml.SequenceNode):
-        return [
-            _Member(n.start_mark.index, n.end_mark.index, i, n) for i, n in enumerate(node.value)
-        ]
-    return [_Member(k.start_mark.index, v.end_mark.index, k.value, v) for k, v in node.value]
-
-
-def _block_members(text: str, node: Any) -> list[_Member]:
+def _members(text: str, node: Any) -> list[_Member]:
     """Each covers whole lines, without the comments that stand above the next one."""
     limit = _line_start(text, node.end_mark.index)
     if isinstance(node, yaml.SequenceNode):
@@ -129,39 +121,24 @@ def _line_start(text: str, index: int) -> int:
     return text.rfind("\n", 0, index) + 1
 
 
-def _indent_at(text: str, node: Any, first: _Member) -> int:
-    if isinstance(node, yaml.SequenceNode):
-        return text.index("-", first.start) - first.start
-    return int(node.value[0][0].start_mark.column)
-
-
-def _comment_after(text: str, member: _Member) -> str:
-    """As in `repos: []  # none yet`."""
-    line_end = text.index("\n", member.start)
-    value_is_below = member.node.start_mark.index > line_end
-    start = text.find(":", member.start) + 1 if value_is_below else member.node.end_mark.index
-    rest = text[start:line_end]
-    return rest if rest.lstrip().startswith("#") else ""
-
-
-def _removal(members: list[_Member], position: int, is_flow: bool) -> _Splice:
-    member = members[position]
-    if not is_flow:
-        return _Splice(member.start, member.end, "")
-    if position:
-        return _Splice(members[position - 1].end, member.end, "")
-    return _Splice(member.start, members[1].start if members[1:] else member.end, "")
+def _with_comment(written: str, text: str, member: _Member) -> str:
+    """Keeps the comment of the lines that `written` replaces, as in `repos: []  # none yet`."""
+    comments = re.findall(r"\s+#.*", text[member.start : member.end])
+    if comments[1:]:
+        raise ValueError("it has comments that would be lost")
+    return written.replace("\n", "".join(comments) + "\n", 1)
 
 
 def _flow(value: Any) -> str:
-    return str(yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=10**6)).strip()
+    listed = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=10**6)
+    return str(listed).strip()[1:-1]
 
 
 def _block(value: Any, column: int) -> str:
     margin, lines = " " * column, []
     if isinstance(value, list):
         for item in value:
-            inner = _block(item, column + 2) if isinstance(item, dict) else _flow([item])[1:-1]
+            inner = _block(item, column + 2) if isinstance(item, dict) else _flow(item)
             lines.append(f"{margin}- {inner.strip()}\n")
         return "".join(lines)
     for key, item in value.items():
@@ -171,7 +148,7 @@ def _block(value: Any, column: int) -> str:
         elif isinstance(item, str) and column + len(f"{key}: {item}") > _WIDTH:
             lines.append(f"{margin}{key}: >-\n{_folded(item, margin + '  ')}")
         else:
-            lines.append(f"{margin}{key}: {_flow([item])[1:-1]}\n")
+            lines.append(f"{margin}{key}: {_flow(item)}\n")
     return "".join(lines)
 
 

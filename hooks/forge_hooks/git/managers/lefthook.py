@@ -1,92 +1,66 @@
 """lefthook: a command under each hook in its settings."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
 from forge_hooks.git.editing import Settings, Uneditable, edit_settings_text, read_settings_file
-from forge_hooks.git.editing.user_file import FileRewrite, plan_addition, plan_removal
-from forge_hooks.git.owners import HOOKS, LEFTHOOK_FILES, manager_of
-from forge_hooks.git.scripts import Author, author_of
+from forge_hooks.git.owners import HOOKS, code_in, is_forges, manager_of
 from forge_hooks.git.snippets import is_only_forge, whole_command
 
 _CONDITIONS = {"skip", "only", "exclude_tags"}
+_FILES = [  # those that the team shares come first
+    f"{prefix}lefthook{local}.{ending}"
+    for local in ("", "-local")
+    for prefix in ("", ".", ".config/")
+    for ending in ("yml", "yaml", "json", "jsonc", "toml")
+]
 
 
-def additions(repo: Repo, folder: str) -> list[FileRewrite]:
-    name, *others = _files(repo) or ["lefthook.yml"]
-    elsewhere = "".join(start_of_file(os.path.join(repo.root, other)) for other in others)
+def files(repo: Repo, _folder: str) -> list[str]:
+    return [name for name in _FILES if os.path.isfile(os.path.join(repo.root, name))]
+
+
+def additions(repo: Repo, folder: str) -> dict[str, Callable[[str], str]]:
+    name, *others = files(repo, folder) or _FILES[:1]
+    elsewhere = "".join(code_in(repo.root, other) for other in others)
     displaced = would_displace(folder)
     hooks = [h for h in HOOKS if h not in displaced and f"forge hook {h}" not in elsewhere]
-
-    def add(text: str) -> str:
-        return edit_settings_text(name, text, partial(_with_forge, name, hooks))
-
-    return [plan_addition(repo, name, add, partial(_remove, name))]
+    return {name: partial(edit_settings_text, name, edit=partial(_with_forge, name, hooks))}
 
 
-def removals(repo: Repo, _folder: str) -> list[FileRewrite]:
-    return [
-        plan_removal(repo, name, partial(_remove, name))
-        for name in _files(repo)
-        if "forge hook" in start_of_file(os.path.join(repo.root, name))
-    ]
-
-
-def snippet(repo: Repo, _folder: str) -> str:
-    name, *_ = _files(repo) or ["lefthook.yml"]
-    return edit_settings_text(name, "", partial(_with_forge, name, list(HOOKS))).rstrip()
-
-
-def wanted_hooks(repo: Repo, _folder: str) -> list[str]:
-    """Those that the settings use; all of them if that cannot be told."""
-    try:
-        return [key for name in _files(repo) for key in read_settings_file(repo.root, name)]
-    except ForgeError:
-        return list(HOOKS)
+def remove(name: str, text: str, _original: str | None) -> str:
+    return edit_settings_text(name, text, partial(_without_forge, name))
 
 
 def would_displace(folder: str) -> list[str]:
     """The user's own scripts, which lefthook would rename and stop running. It runs Git LFS's."""
-    scripts = {hook: os.path.join(folder, hook) for hook in HOOKS}
+    scripts = {h: code_in(folder, h) for h in HOOKS if os.access(os.path.join(folder, h), os.X_OK)}
     return [
         hook
-        for hook, path in scripts.items()
-        if author_of(path) is Author.OTHER
-        and os.access(path, os.X_OK)
-        and not manager_of(start_of_file(path))
-        and not _is_only_lfs(start_of_file(path))
+        for hook, code in scripts.items()
+        if not (manager_of(code) or is_forges(os.path.join(folder, hook)))
+        and any(line and "lfs" not in line for line in code.split("\n"))
     ]
 
 
-def always_runs(repo: Repo, hook: str) -> bool:
+def wanted_hooks(repo: Repo, folder: str) -> list[str]:
+    return [key for name in files(repo, folder) for key in read_settings_file(repo.root, name)]
+
+
+def always_runs(repo: Repo, folder: str, hook: str) -> bool:
     """Whether forge is listed under `hook` with no condition on it."""
-    listed = False
-    for name in _files(repo):
-        try:
-            settings = read_settings_file(repo.root, name)
-        except ForgeError:
-            return False
-        section = _table(settings.get(hook))
-        commands = _table(section.get("commands"))
-        ours = [_table(c) for key, c in commands.items() if "forge" in f"{key} {c}"]
+    is_listed = False
+    for name in files(repo, folder):
+        section = _table(read_settings_file(repo.root, name).get(hook))
+        jobs = [*_table(section.get("commands")).items(), *enumerate(section.get("jobs") or ())]
+        ours = [_table(job) for key, job in jobs if "forge" in f"{key} {job}"]
         if any(_CONDITIONS & table.keys() for table in (section, *ours)):
             return False
-        listed |= f"forge hook {hook}" in str(ours)
-    return listed and not os.environ.get("LEFTHOOK_EXCLUDE")
-
-
-def _is_only_lfs(script: str) -> bool:
-    return all("lfs" in line or line[:1] in ("", "#") for line in script.split("\n"))
-
-
-def _files(repo: Repo) -> list[str]:
-    """The one that the team shares comes first."""
-    found = [name for name in LEFTHOOK_FILES if os.path.isfile(os.path.join(repo.root, name))]
-    return sorted(found, key=lambda name: "-local" in name)
+        is_listed |= f"forge hook {hook}" in str(ours)
+    return is_listed and not os.environ.get("LEFTHOOK_EXCLUDE")
 
 
 def _command(name: str, hook: str) -> Settings:
@@ -109,10 +83,6 @@ def _with_forge(name: str, hooks: list[str], settings: Settings) -> Settings:
         key, command = "git-forge" if "forge" in commands else "forge", _command(name, hook)
         settings = settings | {hook: section | {"commands": commands | {key: command}}}
     return settings
-
-
-def _remove(name: str, text: str, _original: str | None) -> str:
-    return edit_settings_text(name, text, partial(_without_forge, name))
 
 
 def _without_forge(name: str, settings: Settings) -> Settings:

@@ -2,78 +2,84 @@
 
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.text import start_of_file
 from forge_analyzers.git.repo import Repo
 from forge_hooks.git.editing import (
     Settings,
     Uneditable,
     edit_settings_text,
+    read_settings,
     read_settings_file,
-    read_settings_text,
 )
-from forge_hooks.git.editing.user_file import FileRewrite, plan_addition, plan_removal
-from forge_hooks.git.owners import (
-    HOOKS,
-    PRE_COMMIT_FILES,
-    PRE_COMMIT_IDS,
-    PUSH_PART_IDS,
-    manager_commands,
-    pre_commit_file,
-)
+from forge_hooks.git.owners import HOOKS, manager_commands
 from forge_hooks.git.snippets import whole_command
 
 _TYPES = "default_install_hook_types"
 _STAGES = "default_stages"
-_IDS = PRE_COMMIT_IDS | PUSH_PART_IDS
+# In the order in which prek looks for them.
+_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+# Each of forge's hooks, with its id in .pre-commit-hooks.yaml.
+IDS = {
+    "pre-commit": "forge-staged",
+    "commit-msg": "forge-lean",
+    "pre-push": "forge-push",
+    "push-tests": "forge-tests",
+    "push-run": "forge-tests-run",
+    "push-gate": "forge-gate",
+}
 
 
-def additions(repo: Repo, folder: str) -> list[FileRewrite]:
-    commands = manager_commands(repo, folder)
-    name = _file_in_use(repo, folder)
-
-    def add(text: str) -> str:
-        edit = partial(_with_forge, name, list(commands))
-        return edit_settings_text(name, text, edit)
-
-    return [plan_addition(repo, name, add, partial(_remove, name))]
+def files(repo: Repo, folder: str) -> list[str]:
+    """The one in use comes first."""
+    command = next(iter(manager_commands(repo, folder).values()), "")
+    found = [name for name in _FILES if os.path.isfile(os.path.join(repo.root, name))]
+    usual = found[0] if found and is_prek(command) else _FILES[1]
+    return [*dict.fromkeys([named_config(command) or usual, *found])]
 
 
-def removals(repo: Repo, folder: str) -> list[FileRewrite]:
-    return [
-        plan_removal(repo, name, partial(_remove, name))
-        for name in dict.fromkeys((_file_in_use(repo, folder), *PRE_COMMIT_FILES))
-        if re.search(r"forge(-| hook)", start_of_file(os.path.join(repo.root, name)))
-    ]
+def additions(repo: Repo, folder: str) -> dict[str, Callable[[str], str]]:
+    name, installed = files(repo, folder)[0], list(manager_commands(repo, folder))
+    return {name: partial(edit_settings_text, name, edit=partial(_with_forge, name, installed))}
 
 
-def snippet(repo: Repo, folder: str) -> str:
-    name = _file_in_use(repo, folder)
-    return edit_settings_text(name, "", partial(_with_forge, name, [])).rstrip()
+def remove(name: str, text: str, original: str | None) -> str:
+    before = None if original is None else read_settings(name, original)
+    return edit_settings_text(name, text, partial(_without_forge, before))
 
 
 def wanted_hooks(repo: Repo, folder: str) -> list[str]:
-    """Those that the settings ask to have installed; all of them if that cannot be told."""
-    try:
-        types = read_settings_file(repo.root, _file_in_use(repo, folder)).get(_TYPES)
-    except ForgeError:
-        return list(HOOKS)
-    return types if isinstance(types, list) else []
+    return read_settings_file(repo.root, files(repo, folder)[0]).get(_TYPES) or []
 
 
-def _file_in_use(repo: Repo, folder: str) -> str:
-    return pre_commit_file(repo, next(iter(manager_commands(repo, folder).values()), ""))
+def always_runs(repo: Repo, folder: str, call: str) -> bool:
+    skipped = os.environ.get("SKIP", "").replace(",", " ").split()
+    return any(
+        _call_of(source, hook) == call
+        and hook.get("id") not in skipped
+        and call in hook.get("stages", [call])
+        for source in read_settings_file(repo.root, files(repo, folder)[0]).get("repos") or ()
+        for hook in _hooks(source)
+    )
+
+
+def is_prek(command: str) -> bool:
+    return "hook-impl" in command and "prek" in command.lower() and "pre_commit" not in command
+
+
+def named_config(command: str) -> str | None:
+    named = re.search(r"""--config[= ](?:"([^"]+)"|'([^']+)'|([^\s"')]+))""", command)
+    return named and next(filter(None, named.groups()))
 
 
 def _entry(call: str) -> Settings:
     stage = call if call in HOOKS else "pre-push"
     command = whole_command(call, '"$1"')
     entry: Settings = {
-        "id": _IDS[call],
-        "name": _IDS[call].replace("-", " "),
+        "id": IDS[call],
+        "name": IDS[call].replace("-", " "),
         "entry": f"sh -c '{command}' --",
         "language": "system",
         "stages": [stage],
@@ -95,20 +101,11 @@ def _with_forge(name: str, installed: list[str], settings: Settings) -> Settings
         defaults[_TYPES] = types + missing
         # A hook with no stages of its own would start to run at each new one too.
         if repos and _STAGES not in settings:
-            defaults[_STAGES] = _stages_so_far([*types, *installed])
+            defaults[_STAGES] = [*dict.fromkeys([*types, *installed]), "manual"]
     if hooks:
         repos = [*repos, {"repo": "local", "hooks": hooks}]
     first = {key: value for key, value in defaults.items() if key not in settings}
     return first | settings | defaults | {"repos": repos}
-
-
-def _stages_so_far(types: list[str]) -> list[str]:
-    return [*dict.fromkeys(types), "manual"]
-
-
-def _remove(name: str, text: str, original: str | None) -> str:
-    before = None if original is None else read_settings_text(name, original)
-    return edit_settings_text(name, text, partial(_without_forge, before))
 
 
 def _without_forge(before: Settings | None, settings: Settings) -> Settings:
@@ -127,7 +124,7 @@ def _without_forge(before: Settings | None, settings: Settings) -> Settings:
     settings = settings | {"repos": rest}
     named = str([hook.get("stages") for repo in rest for hook in _hooks(repo)])
     if before is None:  # another clone's install; a published hook may name its own stage
-        is_forges = settings.get(_STAGES) == _stages_so_far(["pre-commit"]) or not rest
+        is_forges = settings.get(_STAGES) == ["pre-commit", "manual"] or not rest
         if not is_forges or settings.get(_TYPES) != list(HOOKS):
             return settings
         before = {}
@@ -159,8 +156,8 @@ def _call_of(repo: Settings, hook: Settings) -> str | None:
     """Which of forge's hooks it is. An id does not tell alone, as Foundry has `forge-tests` too."""
     if "entry" in hook:
         call = re.search(r"forge hook ([\w-]+)", str(hook["entry"]))
-        return call[1] if call and call[1] in _IDS else None
+        return call[1] if call and call[1] in IDS else None
     ids = [other.get("id") for other in _hooks(repo)]
-    if not any(id in ids for id in PRE_COMMIT_IDS.values()):
+    if not any(IDS[name] in ids for name in HOOKS):
         return None
-    return next((call for call, id in _IDS.items() if id == hook.get("id")), None)
+    return next((call for call, id in IDS.items() if id == hook.get("id")), None)
