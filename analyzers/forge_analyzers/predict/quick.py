@@ -17,7 +17,7 @@ from forge_analyzers.code.paths import TEST_FOLDERS, sibling_tests, subject_of
 from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.location import Location
 from forge_analyzers.predict.index import store
-from forge_analyzers.predict.index.store import Store, member_spellings, spellings, unit_at
+from forge_analyzers.predict.index.store import member_spellings, spellings, unit_at
 from forge_analyzers.predict.records import Prediction
 
 T = TypeVar("T")
@@ -36,11 +36,7 @@ def quick_tests(
 
     `symbol` is the definition around the line now, which may have moved since it was indexed.
     """
-
-    def look_up(db: sqlite3.Connection) -> list[Prediction]:
-        return _Search(Store(db, store.read_listing(db)), path).tests(line, symbol)
-
-    tests = _ask_index(where.common_dir, look_up)
+    tests = _ask_index(where.common_dir, lambda db: _Search(db, path).tests(line, symbol))
     tests = tests or _named_after(path, sibling_tests(path, _files_nearby(where.root, path)))
     present = (test for test in tests if os.path.isfile(os.path.join(where.root, test.path)))
     return list(islice(present, top))
@@ -61,11 +57,7 @@ def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | N
 def indexed_files_with(common_dir: str, names: Iterable[str]) -> list[str]:
     """The files that define or use one of the names."""
     terms = [term for name in names for term in (*spellings(name), f"def {name}", f"member {name}")]
-
-    def look_up(db: sqlite3.Connection) -> list[str]:
-        return list(Store(db, store.read_listing(db)).mentions(*terms))
-
-    return _ask_index(common_dir, look_up) or []
+    return list(_ask_index(common_dir, lambda db: store.as_it_stands(db).mentions(*terms)) or ())
 
 
 def _ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], T]) -> T | None:
@@ -94,9 +86,10 @@ def _named_after(path: str, tests: list[str]) -> list[Prediction]:
 
 
 class _Search:
-    def __init__(self, index: Store, path: str) -> None:
-        self._index, self._path, self._language = index, path, language_of(path) or UNKNOWN
-        self._siblings = sibling_tests(path, index.test_files)
+    def __init__(self, db: sqlite3.Connection, path: str) -> None:
+        self._index = store.as_it_stands(db)
+        self._path, self._language = path, language_of(path) or UNKNOWN
+        self._siblings = sibling_tests(path, self._index.test_files)
 
     def tests(self, line: int | None, symbol: str | None) -> list[Prediction]:
         units = self._index.units(self._path)[1:]

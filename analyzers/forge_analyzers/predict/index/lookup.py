@@ -16,9 +16,11 @@ class Index(Store):
     def __init__(
         self, repo: Repo, inventory: Inventory, db: sqlite3.Connection, listing: Mapping[str, Entry]
     ) -> None:
-        super().__init__(db, listing)
         self.repo, self.inventory = repo, inventory
         self.test_counts = {path: tests for path, (_, _, tests, _) in listing.items()}
+        self.test_words = {path: words for path, (_, _, _, words) in listing.items() if words}
+        blobs = {path: row for path, (_, row, _, _) in listing.items()}
+        super().__init__(db, blobs, list(self.test_words))
 
     @cached_property
     def frameworks(self) -> Frameworks:

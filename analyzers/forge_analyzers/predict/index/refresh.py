@@ -14,7 +14,6 @@ from itertools import repeat
 from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, TypeVar, cast
 
-from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.state import make_folder
 from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
@@ -69,11 +68,13 @@ def with_index(
                 if missing := _missing(db, changed):
                     add(db, missing)
             listing = {p: _entry(db, p, keys[p]) if p in changed else listed[p] for p in keys}
+            index = Index(repo, inventory, db, listing)
             if changed or len(listing) != len(listed):
+                row = marshal.dumps(listing), marshal.dumps((index.blobs, index.test_files))
                 with suppress(sqlite3.OperationalError):
-                    db.execute("REPLACE INTO listing VALUES (0, ?)", (marshal.dumps(listing),))
+                    db.execute("REPLACE INTO listing VALUES (0, ?, ?)", row)
             db.execute("BEGIN")  # or each of hundreds of small queries would lock the file anew
-            return use(Index(repo, inventory, db, listing))
+            return use(index)
 
     location = store.index_file(repo.common_dir)
     for _ in range(2):
@@ -95,12 +96,10 @@ def refresh_index(repo: Repo, progress: Progress | None = None) -> int:
 
 def is_indexed(path: str) -> bool:
     """Code of the project's own. Minified files and vendored packages would swamp the index."""
-    if not family_of(path) or "node_modules/" in path:
+    if not family_of(path) or "node_modules/" in path or path.endswith((".min.js", ".min.mjs")):
         return False
-    is_vendored = path.startswith("vendor/") or "/vendor/" in path
-    if is_vendored and (language_of(path) or UNKNOWN).modules.vendors_packages:
-        return False
-    return not (".min." in path and stem_of(path).endswith(".min"))
+    is_vendored = "vendor/" in path and "/vendor/" in f"/{path}"
+    return not (is_vendored and (language_of(path) or UNKNOWN).modules.vendors_packages)
 
 
 def _keys(

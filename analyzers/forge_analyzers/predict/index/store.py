@@ -4,7 +4,7 @@ state     what wrote the file, and how many rows are reserved
 blobs     a file's blob id and extension, its number of tests, and a checksum of its text
 facts     its imports and units
 postings  for a term, the units that have it, in order; each batch of blobs adds one row to a term
-listing   the `Entry` of every path at the last refresh, as one value that is quick to read whole
+listing   the `Entry` of every path at the last refresh; and for a hook, only what `Store` takes
 
 A term is a word of the code, or has a space in it and says something about a unit or its file:
 `def name`, `member name`, `extends Base`, `import name`, `from root`, `package name`, and for the
@@ -17,7 +17,7 @@ import sqlite3
 import zlib
 from array import array
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from forge_analyzers.base.state import cache_folder
@@ -25,10 +25,10 @@ from forge_analyzers.code.syntax.language import Language
 from forge_analyzers.code.syntax.outline import Import
 from forge_analyzers.code.syntax.units import Unit
 
-FORMAT = 9
+FORMAT = 10
 SCHEMA = (
     "CREATE TABLE state (version TEXT, rows INTEGER)",
-    "CREATE TABLE listing (id INTEGER PRIMARY KEY, entries BLOB)",
+    "CREATE TABLE listing (id INTEGER PRIMARY KEY, entries BLOB, paths BLOB)",
     "CREATE TABLE blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, tests INTEGER, checksum INTEGER)",
     "CREATE TABLE facts (id INTEGER PRIMARY KEY, imports BLOB, units BLOB)",
     "CREATE TABLE postings (term TEXT, batch INTEGER, units BLOB, PRIMARY KEY (term, batch))"
@@ -55,11 +55,8 @@ _NO_UNITS = [Unit("", "", "file", 1, 1, -1, "", (), "")]
 class Store:
     """The index, for the paths of one listing."""
 
-    def __init__(self, db: sqlite3.Connection, listing: Mapping[str, Entry]) -> None:
-        self._db = db
-        self.blobs = {path: row for path, (_, row, _, _) in listing.items()}
-        self.test_words = {path: words for path, (_, _, _, words) in listing.items() if words}
-        self.test_files = list(self.test_words)
+    def __init__(self, db: sqlite3.Connection, blobs: dict[str, int], tests: list[str]) -> None:
+        self._db, self.blobs, self.test_files, self._tests = db, blobs, tests, set(tests)
         self._paths: dict[int, list[str]] = {}
         for path, blob in self.blobs.items():
             self._paths.setdefault(blob, []).append(path)
@@ -84,7 +81,7 @@ class Store:
         return self._imports[path]
 
     def is_test(self, path: str) -> bool:
-        return path in self.test_words
+        return path in self._tests
 
     def mentions(self, *terms: str) -> Mentions:
         """The units that hold any of the terms, in an order that owes nothing to the cache.
@@ -173,6 +170,10 @@ def read_units(db: sqlite3.Connection, blob: int) -> list[Unit]:
 def read_listing(db: sqlite3.Connection) -> dict[str, Entry]:
     row = db.execute("SELECT entries FROM listing").fetchone()
     return _unpacked(row) if row else {}
+
+
+def as_it_stands(db: sqlite3.Connection) -> Store:
+    return Store(db, *_unpacked(db.execute("SELECT paths FROM listing").fetchone()))
 
 
 def _unpacked(row: tuple[bytes]) -> Any:

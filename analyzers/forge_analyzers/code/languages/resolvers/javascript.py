@@ -55,9 +55,8 @@ class JavascriptResolver(Resolver):
         }
         manifests = [path for path, name in names.items() if _MANIFEST.fullmatch(name)]
         configs = [path for path, name in names.items() if _SETTINGS_FILE.fullmatch(name)]
-        texts = {
-            p: t.replace("<rootDir>", ".") for p, t in index.texts(manifests + configs).items()
-        }
+        written = index.texts(manifests + configs)
+        texts = {path: text.replace("<rootDir>", ".") for path, text in written.items()}
         self._manifests = {path: _read_json(texts[path]) for path in manifests}
         self._settings = {path: texts[path] for path in configs}
         for path in self._settings.keys() & self._manifests.keys():
@@ -229,10 +228,8 @@ def _module_paths_in(text: str, home: str) -> dict[str, list[str]]:
     aliases = re.sub(_FIND_AND_REPLACE, r"\1:", " ".join(re.findall(_ALIAS_KEYS, text)))
     for quoted, bare, target in re.findall(_PAIR, aliases):
         pattern = re.sub(r"\(\.[*+]\??\)", "*", quoted or bare).removeprefix("^").removesuffix("$")
-        pattern, place = (
-            pattern.replace("\\", ""),
-            _join(home, target.replace("$1", "*").lstrip("/")),
-        )
+        pattern = pattern.replace("\\", "")
+        place = _join(home, target.replace("$1", "*").lstrip("/"))
         table[pattern] = [place]
         if "*" not in pattern:
             table[f"{pattern.rstrip('/')}/*"] = [_join(place, "*")]
