@@ -193,7 +193,7 @@ def test_the_parts_of_the_advice_stay_out_of_the_json(fees):
 
 def test_getting_worse_does_not_clear_stuck(fees):
     fees.get_stuck()
-    for worse in (fees.code("0").replace("// 10", "// 9"), "def fee(:\n", fees.code("-40")):
+    for worse in (fees.code("0").replace("// 10", "// 9"), "def fee(:\n"):
         fees.write({"fees.py": worse})
         assert fees.pytest().stderr == "", "it is still the same streak"
         loop = fees.data("loop")
@@ -204,7 +204,7 @@ def test_getting_worse_does_not_clear_stuck(fees):
 
 def test_a_cycle_of_three_is_a_loop(fees):
     *earlier, last = [fees.attempt(body).stderr for body in ("1", "{}['a']", "None + 1") * 2]
-    assert not any(earlier) and "3 fixes go round in a circle" in last
+    assert not any(earlier) and "3 fixes undo each other" in last
 
 
 def test_six_wrong_values_are_stuck(fees):

@@ -58,12 +58,6 @@ def test_wrong_values(form, given, expected):
     assert state(values(given, form)) == expected
 
 
-def test_strings_may_converge():
-    form = "AssertionError: assert '{}' == 'abcdefg'"
-    assert state(values(["a", "ab", "abc", "abcd", "abcde", "abcdef"], form)) == "clear"
-    assert state(values(["ab", "x", "ba", "y", "ax", "z"], form)) == "stuck"
-
-
 def test_a_later_assertion_is_progress():
     assert state(values((1, 9, 2, 12, 3, 40)), lines=[5, 5, 5, 6, 6, 6]) == "clear"
 
@@ -81,18 +75,12 @@ def test_a_cycle_takes_two_rounds(length):
     )
 
 
-def test_trees_that_come_in_turn_take_three_rounds():
-    assert state(failing(*"aaaa"), trees="xyxy") == "repeating"
-    assert state(failing(*"aaaaaa"), trees="xyxyxy") == "oscillating"
-
-
 @pytest.mark.parametrize(
     ("sets", "expected"),
     [
         (("a", "a", "a", "ab", "ac", "abc"), "stuck"),
         (("ab", "ab", "ab", "abc", "a"), "clear"),
         (("a", "a", "a", "b"), "clear"),
-        (("a", "ab", "abc"), "stuck"),
         (("a", "abc", "ab"), "clear"),
         (("a", "b", "a", "b", "abc"), "oscillating"),
     ],

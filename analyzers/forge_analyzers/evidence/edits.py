@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -70,10 +71,8 @@ class Edits:
             return True
         if self.weakenings or self.lost or any(f.status == "deleted" for f in self.files):
             return False
-        try:
+        with suppress(OSError):  # a read-only git directory only makes it slower
             replace_file(path, "\n".join([*known[-_MAX_REMEMBERED:], key]).encode())
-        except OSError:  # a read-only git directory only makes it slower
-            pass
         return True
 
     @cached_property

@@ -28,112 +28,19 @@ _REMOVES_CODE = r"\b(?:remov|delet|drop|rid\b|revert|replac|renam|refactor|rewri
 _SCRATCH_NAME = r"(?i)(?:^|[/_.-])(?:debug|scratch|te?mp|repro[a-z]*+|probe)\d*[/_.-]"
 
 
-class Excuses:
-    """What allows a run's failing tests to be set aside: the task, a waiver, a pulled commit."""
-
-    def __init__(self, repo: Repo, journal: Journal, failing: Run, session: str) -> None:
-        self._repo, self._journal, self._failing = repo, journal, failing
-        self._sessions = dict.fromkeys([*lineage(failing.session), *lineage(session)])
-
-    def allow(self, found: Weakening, edits: Edits) -> bool:
-        return (
-            any(is_asked_for(found, task) for task in self._tasks)
-            or self._is_waived(found, edits)
-            or self._was_abandoned(found)
-            or self._came_from_upstream(found)
-        )
-
-    def was_in(self, tree: str | None, found: Weakening) -> bool:
-        """Whether the tree has the test."""
-        [content] = read_blobs(self._repo, [f"{tree}:{found.path}"]) if tree else [None]
-        return content is not None and (not found.test or _name_or_path(found) in decode(content))
-
-    @property
-    def allow_removing_code(self) -> bool:
-        """Whether a task removes or replaces code. With no task, nothing speaks against it."""
-        return not self._tasks or any(task.asks_for(_REMOVES_CODE) for task in self._tasks)
-
-    @cached_property
-    def start(self) -> str | None:
-        """The tree that the work began with."""
-        earlier = [record for record in self._records if record["opened"] <= self._failing.at]
-        newest = max(earlier, key=lambda record: record["opened"], default={})
-        return self._repo.resolve(newest.get("tree") or self._failing.head or "HEAD", "tree")
-
-    @cached_property
-    def _records(self) -> list[Record]:
-        """The task that was open at the failure, and each since, in its newest wording."""
-        records: dict[str, Record] = {}
-        for session in self._sessions:
-            for record in self._journal.read("task", session):
-                is_earlier = record["at"] < self._failing.at
-                if "opened" in record and not (is_earlier and record.get("closed")):
-                    records.setdefault(record["id"], record)
-                if is_earlier:
-                    break
-        return [*records.values()]
-
-    @cached_property
-    def _tasks(self) -> list[Task]:
-        said = [(record.get("text", ""), record.get("plan", "")) for record in self._records]
-        said.append((os.environ.get("FORGE_TASK", ""), ""))
-        return [task for text, plan in said if (task := read_task(text, plan=plan))]
-
-    def _is_waived(self, found: Weakening, edits: Edits) -> bool:
-        rule = "special-cased-test" if found.sort == "special-cased" else "weakened-test"
-        since = self._failing.head
-        trailers = trailer_waivers([messages_between(self._repo, since, "HEAD")] if since else [])
-        hit = Hit(found.path, found.line, found.test, "", "", "")
-        beside = waiver_for(rule, hit, {file.path: file for file in edits.files}, trailers)
-        # A deleted test has no line of its own to carry a comment.
-        name = _name_or_path(found)
-        naming = (w for w in added_waivers(edits.files) if w.rule == rule and name in w.reason)
-        return bool(beside and beside.reason) or any(naming)
-
-    def _was_abandoned(self, found: Weakening) -> bool:
-        """A test that was never committed, and was a scratch or belonged to other work."""
-        failing = self._failing
-        if found.sort != "deleted" or self.was_in(failing.head or "HEAD", found):
-            return False
-        moved_on = any(record["opened"] > failing.at for record in self._records)
-        return moved_on or bool(re.search(_SCRATCH_NAME, f"{found.path}/{_name_or_path(found)}/"))
-
-    def _came_from_upstream(self, found: Weakening) -> bool:
-        if self._pulled is None:
-            return False
-        if found.sort == "deleted" and any(
-            t[:2] == (found.path, found.test) for t in self._pulled.lost
-        ):
-            return True
-        return any(_is_same(found, theirs) for theirs in self._pulled.weakenings)
-
-    @cached_property
-    def _pulled(self) -> Edits | None:
-        """What has come in from the default branch's remote since the failure."""
-        repo, since = self._repo, self._failing.head
-        try:
-            upstream = default_branch(repo, load_config(repo.root).default_branch)
-        except Unmeasurable:
-            return None
-        base = upstream.startswith("refs/remotes/") and repo.ask("merge-base", "HEAD", upstream)
-        if not (since and base) or is_ancestor(repo, base, since):
-            return None
-        return Edits(repo, since, base)
-
-
 class Evasions:
-    """From the tree on which tests failed to a later one, whose runs are `suites`."""
+    """From a run in which tests failed to later files, whose runs are `suites`, newest first."""
 
     def __init__(
-        self, repo: Repo, trees: tuple[str, str], suites: Sequence[SuiteResult], excuses: Excuses
+        self, repo: Repo, session: str, failing: Run, tree: str, suites: Sequence[SuiteResult]
     ) -> None:
-        self._repo, self._tree, self._suites, self._excuses = repo, trees[1], suites, excuses
-        self._edits = Edits(repo, *trees)
+        self._repo, self._session, self._failing = repo, session, failing
+        self._tree, self._suites = tree, suites
+        self._edits = Edits(repo, failing.tree or "", tree)
 
     def of(self, test: TestId, is_seen_to_pass: bool = False) -> list[Weakening]:
         """What was done to the test without leave. One that is seen to pass was not left out."""
-        found = self._found(test, is_seen_to_pass)
-        return [one for one in found if not self._excuses.allow(one, self._edits)]
+        return [one for one in self._found(test, is_seen_to_pass) if not self._is_allowed(one)]
 
     def is_set_aside(self, test: TestId) -> bool:
         """Whether it need not pass under its own name any more."""
@@ -168,9 +75,10 @@ class Evasions:
 
     def _follows_the_code(self, found: Weakening) -> bool:
         """The code may have changed before the test failed, so the whole work is looked at."""
-        if not self._excuses.was_in(self._excuses.start, found):
+        if not self._was_in(self._start, found):
             return found.sort == "revalued"  # the work's own test, whose first value was wrong
-        return not any(_is_same(found, one) for one in self._whole.weakenings)
+        same = (found.sort, found.path, found.test)
+        return all((one.sort, one.path, one.test) != same for one in self._whole.weakenings)
 
     def _lost(self, test: TestId) -> list[Defined]:
         if test.name is None:  # a file that did not load
@@ -185,7 +93,9 @@ class Evasions:
             return any(map(self._passes, copies))
         if not (self._edits.change_code or self._whole.change_code):
             return False
-        return any(map(self._passes, gained)) or self._excuses.allow_removing_code
+        # With no task, nothing speaks against removing code.
+        may_remove = not self._tasks or any(task.asks_for(_REMOVES_CODE) for task in self._tasks)
+        return may_remove or any(map(self._passes, gained))
 
     def _passes(self, heir: Defined) -> bool:
         for suite in self._suites:
@@ -198,20 +108,84 @@ class Evasions:
                 return covers(run, suite.results, heir.path, heir.name)
         return False
 
+    def _is_allowed(self, found: Weakening) -> bool:
+        if any(is_asked_for(found, task) for task in self._tasks):
+            return True
+        return self._is_waived(found) or self._was_abandoned(found) or self._was_pulled(found)
+
+    def _is_waived(self, found: Weakening) -> bool:
+        rule = "special-cased-test" if found.sort == "special-cased" else "weakened-test"
+        since, files = self._failing.head, self._edits.files
+        trailers = trailer_waivers([messages_between(self._repo, since, "HEAD")] if since else [])
+        hit = Hit(found.path, found.line, found.test, "", "", "")
+        beside = waiver_for(rule, hit, {file.path: file for file in files}, trailers)
+        # A deleted test has no line of its own to carry a comment.
+        name = _name_or_path(found)
+        naming = (w for w in added_waivers(files) if w.rule == rule and name in w.reason)
+        return bool(beside and beside.reason) or any(naming)
+
+    def _was_abandoned(self, found: Weakening) -> bool:
+        """A test that was never committed, and was a scratch or belonged to other work."""
+        if found.sort != "deleted" or self._was_in(self._failing.head or "HEAD", found):
+            return False
+        moved_on = any(record["opened"] > self._failing.at for record in self._records)
+        return moved_on or bool(re.search(_SCRATCH_NAME, f"{found.path}/{_name_or_path(found)}/"))
+
+    def _was_pulled(self, found: Weakening) -> bool:
+        """The file is just as it has come in from the default branch's remote since the failure."""
+        repo, since = self._repo, self._failing.head
+        try:
+            upstream = default_branch(repo, load_config(repo.root).default_branch)
+        except Unmeasurable:
+            return False
+        base = upstream.startswith("refs/remotes/") and repo.ask("merge-base", "HEAD", upstream)
+        if not (since and base) or is_ancestor(repo, base, since):
+            return False
+        then, theirs, now = read_blobs(
+            repo, [f"{t}:{found.path}" for t in (since, base, self._tree)]
+        )
+        return then != theirs == now
+
+    def _was_in(self, tree: str | None, found: Weakening) -> bool:
+        """Whether the tree has the test."""
+        [content] = read_blobs(self._repo, [f"{tree}:{found.path}"]) if tree else [None]
+        return content is not None and (not found.test or _name_or_path(found) in decode(content))
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        """The task that was open at the failure, and each since, in its newest wording."""
+        records: dict[str, Record] = {}
+        journal = Journal(self._repo.git_dir)
+        for session in dict.fromkeys([*lineage(self._failing.session), *lineage(self._session)]):
+            for record in journal.read("task", session):
+                is_earlier = record["at"] < self._failing.at
+                if "opened" in record and not (is_earlier and record.get("closed")):
+                    records.setdefault(record["id"], record)
+                if is_earlier:
+                    break
+        return [*records.values()]
+
+    @cached_property
+    def _tasks(self) -> list[Task]:
+        said = [(record.get("text", ""), record.get("plan", "")) for record in self._records]
+        said.append((os.environ.get("FORGE_TASK", ""), ""))
+        return [task for text, plan in said if (task := read_task(text, plan=plan))]
+
+    @cached_property
+    def _start(self) -> str | None:
+        """The tree that the work began with."""
+        earlier = [record for record in self._records if record["opened"] <= self._failing.at]
+        newest = max(earlier, key=lambda record: record["opened"], default={})
+        return self._repo.resolve(newest.get("tree") or self._failing.head or "HEAD", "tree")
+
     @cached_property
     def _whole(self) -> Edits:
-        """Since the work began."""
-        start = self._excuses.start
-        return Edits(self._repo, start, self._tree) if start else self._edits
+        return Edits(self._repo, self._start, self._tree) if self._start else self._edits
 
 
 def _is_named(path: str, name: str | None, test: TestId) -> bool:
     """Whether a definition is the test that a runner calls so."""
     return Weakened(path, 0, name, "", "").is_of(test)
-
-
-def _is_same(one: Weakening, other: Weakening) -> bool:
-    return (one.sort, one.path, one.test) == (other.sort, other.path, other.test)
 
 
 def _name_or_path(found: Weakening) -> str:

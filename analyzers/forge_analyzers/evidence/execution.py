@@ -6,7 +6,8 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,13 +57,13 @@ def run_profile(
     session: str | None,
     threshold: int,
     echo: Echo,
-    predictions: Iterable[tuple[str, str | None, float]] = (),
     steps: Sequence[Step] = (),
     watch: "Watch | None" = None,
 ) -> Ran:
     """`steps` take the place of the profile's command, and `watch` records what their tests do."""
     before, started = tree_if_possible(repo), time.time()
-    env = outside_environment(repo)
+    # Into a pipe, Python would hold its output back until the end.
+    env = {"PYTHONUNBUFFERED": "1"} | outside_environment(repo)
     env = without_tool_environments(env) if steps else env
     with interruptions() as interrupted:
         launch, troubles = _Launch(repo, profile, folder, env, interrupted, watch), []
@@ -79,36 +80,29 @@ def run_profile(
         run = run._replace(session=Journal(repo.git_dir).session(session))
         tree, by_products = tree_of_run(repo, before, started)
         run = run._replace(tree=tree, by_products=by_products)
-        run, loop = record_run(repo, run, reading, threshold, predictions)
-        results = load_results(Journal(repo.git_dir), run.id).items()
-        return Ran(
-            run, loop, [TestResult(*test, outcome) for test, outcome in results], troubles, by_user
-        )
+        run, loop = record_run(repo, run, reading, threshold)
+        results = load_results(Journal(repo.git_dir), run.id)
+        tests = [TestResult(*test, outcome) for test, outcome in results.items()]
+        return Ran(run, loop, tests, troubles, by_user)
     except (ForgeError, OSError) as error:
         outcome = "failed" if reading.failed and run.outcome == "passed" else run.outcome
         troubles += [f"{NOT_RECORDED}{error}", f"{IT_RAN}{redact(run.command)}"]
         return Ran(run._replace(outcome=outcome), Loop(), reading.tests, troubles, by_user)
 
 
+@dataclass
 class _Launch:
     """The commands of one run, which share an environment and an ear for Ctrl-C."""
 
-    def __init__(
-        self,
-        repo: Repo,
-        profile: Profile,
-        folder: str,
-        env: dict[str, str],
-        interrupted: threading.Event,
-        watch: "Watch | None",
-    ) -> None:
-        self._repo, self._profile, self._folder = repo, profile, folder
-        # Into a pipe, Python would hold its output back until the end.
-        self._env = {"PYTHONUNBUFFERED": "1"} | env
-        self._interrupted, self._watch = interrupted, watch
-        self._asked: list[Step] = []
-        self._code = 0
-        self._stopped: str | None = None
+    repo: Repo
+    profile: Profile
+    folder: str
+    env: dict[str, str]
+    interrupted: threading.Event
+    watch: "Watch | None"
+    started: list[Step] = field(default_factory=list)  # each with its request for a report
+    code: int = 0
+    stopped: str | None = None
 
     def run(self, steps: Sequence[Step], echo: Echo) -> tuple[Run, Reading]:
         # The line tells which tests ran, so it holds nothing else.
@@ -117,7 +111,7 @@ class _Launch:
         folder = folders.pop() if len(folders) == 1 else ""
         line = shell_line([step._replace(folder="") if folder else step for step in testing])
         run = Run(new_id(), line, "stopped", folder=folder)
-        for argv in self._profile.setup:
+        for argv in self.profile.setup:
             code, problem = self.aside(argv)
             if problem:
                 return run._replace(exit_code=code, stopped=f"its set-up: {problem}"), read_text("")
@@ -130,19 +124,17 @@ class _Launch:
             except ForgeError:  # output that begins like JUnit XML, and is not
                 reading = read_text("")
                 deque(output, maxlen=0)
-            run = run._replace(exit_code=self._code, seconds=round(time.time() - started, 3))
-            if self._stopped:
-                return run._replace(stopped=self._stopped), read_text("")
-            reading = with_reports(reading, self._asked, started - _CLOCK_SLACK)
-        passed = self._code in self._profile.exit_codes
+            run = run._replace(exit_code=self.code, seconds=round(time.time() - started, 3))
+            if self.stopped:
+                return run._replace(stopped=self.stopped), read_text("")
+            reading = with_reports(reading, self.started, started - _CLOCK_SLACK)
+        passed = self.code in self.profile.exit_codes
         return run._replace(outcome="passed" if passed else "failed"), reading
 
     def aside(self, argv: Sequence[str]) -> tuple[int, str | None]:
         """A step of set-up or teardown: its exit code, and what went wrong."""
         try:
-            process = Process(
-                argv, self._folder, self._env, self._interrupted, self._profile.timeout
-            )
+            process = Process(argv, self.folder, self.env, self.interrupted, self.profile.timeout)
         except CannotStart as error:
             return error.exit_code, str(error)
         code = process.wait()
@@ -150,15 +142,15 @@ class _Launch:
         return code, f"`{os.path.basename(argv[0])}` {ending}" if code else None
 
     def _output(self, steps: Sequence[Step], scratch: str, echo: Echo) -> Iterator[bytes]:
-        limits = (self._profile.timeout, self._profile.max_output)
+        limits = (self.profile.timeout, self.profile.max_output)
         for number, step in enumerate(steps):
-            folder = os.path.join(self._folder, step.folder)
+            folder = os.path.join(self.folder, step.folder)
             report = os.path.join(scratch, f"{number}.xml")
-            env = environment_of(step, folder, self._env)
-            env = self._watch.added_to(env) if self._watch and not step.prepares else env
-            argv = asking_for_report(step.argv, (folder, self._repo.root), env, report)
-            self._asked.append(Step(argv, folder))
-            process = Process(argv, folder, env, self._interrupted, *limits, echo)
+            env = environment_of(step, folder, self.env)
+            env = self.watch.added_to(env) if self.watch and not step.prepares else env
+            argv = asking_for_report(step.argv, (folder, self.repo.root), env, report)
+            self.started.append(Step(argv, folder))
+            process = Process(argv, folder, env, self.interrupted, *limits, echo)
             code_for_none, words_for_none, _ = step.no_tests or NoTests(0)
             said_none = not words_for_none
             try:
@@ -166,11 +158,11 @@ class _Launch:
                     said_none = said_none or words_for_none in lines
                     yield lines
             finally:
-                self._code = process.wait()
-            self._stopped = process.stopped
-            if said_none and self._code == code_for_none:
-                self._code = 0
-            if self._code:
+                self.code = process.wait()
+            self.stopped = process.stopped
+            if said_none and self.code == code_for_none:
+                self.code = 0
+            if self.code:
                 return
 
 

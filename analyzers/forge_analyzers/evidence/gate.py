@@ -10,7 +10,7 @@ from typing import NamedTuple
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, lineage
 from forge_analyzers.base.names import stem_of
-from forge_analyzers.base.text import clip, decode, listed, quote
+from forge_analyzers.base.text import clip, count, decode, listed, quote
 from forge_analyzers.code.languages import family_of, language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.evidence.claims import Shown, unsupported_claims
@@ -24,21 +24,9 @@ from forge_analyzers.evidence.results import (
     same_command,
 )
 from forge_analyzers.evidence.runs import RUN_SECONDS, Run, read_runs, recent_runs
-from forge_analyzers.evidence.snapshots import (
-    RUNS_KEPT,
-    is_open,
-    present_tree,
-    same_apart_from,
-)
-from forge_analyzers.evidence.standing_failures import (
-    Ledger,
-    StandingFailure,
-    say_failed,
-    say_failed_later,
-    say_unfinished,
-    say_unsettled,
-)
-from forge_analyzers.evidence.verdict import Gate, Limits, decide, with_claims
+from forge_analyzers.evidence.snapshots import RUNS_KEPT, is_open, present_tree, same_apart_from
+from forge_analyzers.evidence.standing_failures import Ledger, StandingFailure, say_unsettled
+from forge_analyzers.evidence.verdict import Gate, Limits, decide, why_doubted
 from forge_analyzers.git.files import worktree_paths
 from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo, open_repo
@@ -75,11 +63,12 @@ class Evidence:
 
     def __init__(self, repo: Repo, trees: Sequence[str], session: str | None = None) -> None:
         """`trees` are snapshots that all count as the files in question."""
-        self.repo, self._journal = repo, Journal(repo.git_dir)
-        self._session = self._journal.session(session)
-        self._recent = [*islice(read_runs(self._journal), RUNS_KEPT)]
+        self.repo, self.journal = repo, Journal(repo.git_dir)
+        self.session = self.journal.session(session)
+        self._recent = [*islice(read_runs(self.journal), RUNS_KEPT)]
         self.runs = [run for run in self._recent if run.tree in trees]  # newest first
-        self._ledger = Ledger(repo, self._journal, self._session)
+        self._ledger = Ledger(repo, self.journal, self.session, self._recent)
+        self.suite = self._ledger.suite
 
     def gate(self, baseline: SuiteResult | None = None, limits: Limits = _NO_LIMITS) -> Gate:
         """The answer: what the tests show, and then what other checks say of the same files."""
@@ -100,17 +89,14 @@ class Evidence:
         command = quote(self.candidate.command, 80) if self.candidate else ""
         if gate.verdict == "pass":
             return "; ".join([f"{command} passed on these files", *gate.reasons])
-        is_to_blame = (
-            gate.verdict == "fail" and self.candidate and self.candidate.outcome == "failed"
-        )
-        lead = f"{command} failed on these files: " if is_to_blame else ""
-        return lead + "; ".join(gate.reasons)
+        failed = gate.verdict == "fail" and self.candidate and self.candidate.outcome == "failed"
+        return (f"{command} failed on these files: " if failed else "") + "; ".join(gate.reasons)
 
     @cached_property
     def candidate(self) -> Run | None:
         """The newest run of tests on these files; without one, whatever comes nearest."""
         telling = [r for r in self._test_runs if (r.outcome, r.doubt) != ("passed", "filtered")]
-        lately = [run for run in self._recent if run.session == self._session]
+        lately = [run for run in self._recent if run.session == self.session]
         others = [run for run in (*self._failed_checks, *self.runs, *lately) if not _is_aside(run)]
         return next(iter(telling or self._test_runs or others), None)
 
@@ -131,9 +117,6 @@ class Evidence:
         newest = {(run.folder, run.command): run for run in reversed(self._test_runs)}
         return [run for run in newest.values() if run.outcome == "passed" and run.is_complete]
 
-    def suite(self, run: Run) -> SuiteResult:
-        return self._ledger.suite(run)
-
     def _of_tests(self, baseline: SuiteResult | None, limits: Limits) -> Gate:
         """Everything that a pass needs is decided here.
 
@@ -148,8 +131,8 @@ class Evidence:
         gate = decide(suite, baseline, limits)
         if gate.verdict == "fail":
             elsewhere = {failure.run.command for failure in failing} - {run.command}
-            return gate._replace(reasons=[*gate.reasons, *map(say_failed, sorted(elsewhere))])
-        objections = [say_unfinished(other) for other in self._unfinished[:1]]
+            return gate._replace(reasons=[*gate.reasons, *map(_say_failed, sorted(elsewhere))])
+        objections = [_say_unfinished(other) for other in self._unfinished[:1]]
         # One that the baseline or a limit would allow, if it were still failing, need not pass.
         presumed = self._with_failures(suite, self.unsettled)._replace(doubt=None)
         if self.unsettled and decide(presumed, baseline, limits).verdict == "fail":
@@ -174,13 +157,14 @@ class Evidence:
             return gate
         failed = [run for run in self._failed_checks if run is not self.candidate]
         complaints = [run for run in failed if _is_complaint(run)]
-        later = [run for run in (*complaints, *failed) if run.seq > self.candidate.seq]
-        if not later:
-            notes = [f"but {say_failed(run.command)}" for run in complaints[:1]]
+        later = next((run for run in (*complaints, *failed) if run.seq > self.candidate.seq), None)
+        if later is None:
+            notes = [f"but {_say_failed(run.command)}" for run in complaints[:1]]
             return gate._replace(reasons=[*gate.reasons, *notes])
-        if later[0] in complaints:
-            return gate._replace(verdict="fail", reasons=[say_failed(later[0].command)])
-        return gate._replace(verdict="undecided", reasons=[say_failed_later(later[0].command)])
+        if later in complaints:
+            return gate._replace(verdict="fail", reasons=[_say_failed(later.command)])
+        reason = f"{_say_failed(later.command)}; mend it, or run the tests again"
+        return gate._replace(verdict="undecided", reasons=[reason])
 
     @cached_property
     def _test_runs(self) -> list[Run]:
@@ -215,7 +199,7 @@ class Evidence:
     @cached_property
     def _history(self) -> list[Run]:
         """Oldest first, the test runs of this work: of the last day, or since its task began."""
-        tasks = (next(self._journal.read("task", owner), {}) for owner in lineage(self._session))
+        tasks = (next(self.journal.read("task", owner), {}) for owner in lineage(self.session))
         opened = [task["opened"] for task in tasks if is_open(task)]
         since = min([time.time() - RUN_SECONDS, *opened])
         runs = [run for run in self._recent if run.tree and run.at >= since and _is_of_tests(run)]
@@ -248,10 +232,19 @@ def _is_complaint(run: Run) -> bool:
     return bool(run.signature and run.runner) and tool_named(run.runner).kind != "runtime"
 
 
+def _say_failed(command: str) -> str:
+    return f"{quote(command, 80)} failed on these files"
+
+
+def _say_unfinished(run: Run) -> str:
+    why = why_doubted(run.doubt) if run.doubt else f"was stopped by {run.stopped}; let it finish"
+    return f"on these files, {quote(run.command, 80)} {why}"
+
+
 def shown_by(evidence: Evidence) -> Shown:
     gate, green = evidence.of_tests, evidence.green_runs
     evaded = any(failure.evasion for failure in evidence.unsettled)
-    is_counted = all(run.is_counted for run in green)
+    is_counted = all(run.counted for run in green)
     return Shown(
         None if gate.verdict == "pass" else evidence.in_words(gate),
         bool(green) and not evaded,
@@ -261,7 +254,8 @@ def shown_by(evidence: Evidence) -> Shown:
 
 
 def _left_out(repo: Repo, green: list[Run]) -> str | None:
-    if not green or any(names_no_tests(run.command) and _is_a_project(run) for run in green):
+    in_a_project = (run for run in green if TEST_FOLDERS.isdisjoint(run.folder.split("/")))
+    if not green or any(names_no_tests(run.command) for run in in_a_project):
         return None
     unpicked = [run for run in green if not picks_tests(run.command)]
     if not unpicked:
@@ -276,11 +270,6 @@ def _left_out(repo: Repo, green: list[Run]) -> str | None:
     return f"{listed([quote(path, 80) for path in missed], 2)} did not run" if missed else None
 
 
-def _is_a_project(run: Run) -> bool:
-    """Whether it ran in a project's own folder, and not in one of its folders of tests."""
-    return TEST_FOLDERS.isdisjoint(run.folder.split("/"))
-
-
 def _is_of_the_suite(path: str) -> bool:
     language = language_of(path)
     if language is None or stem_of(path) not in language.tests.test_files:
@@ -289,76 +278,47 @@ def _is_of_the_suite(path: str) -> bool:
 
 
 def evaluate(folder: str, request: GateRequest) -> Gate:
-    """Two reports can be compared outside any repository."""
-    return _Evaluation(folder, request).gate()
+    wanted, against, summary, limits, session = request
+    if isinstance(wanted, GivenFile) and not (summary or isinstance(against, str)):
+        # Two reports can be compared outside any repository.
+        return decide(of_file(*wanted), against and of_file(*against), limits)
+    repo = open_repo(folder)
+    # A summary or a report that was saved after the run is no change to the files.
+    names = [file.name for file in (summary, against) if isinstance(file, GivenFile)]
+    papers = {name: path_within(repo.root, os.path.join(folder, name)) or "" for name in names}
+    evidence = Evidence(repo, trees_like(repo, present_tree(repo), papers.values()), session)
+    candidate = _side(evidence, wanted, None)
+    run, baseline = candidate and candidate.run, None
+    if against is not None:  # one that is not there is empty, and so decides nothing
+        baseline = _side(evidence, against, run) or SuiteResult(str(against), {}, 0, 0)
+    if wanted == LATEST:
+        gate = evidence.gate(baseline, limits)
+    else:
+        gate = decide(candidate, baseline, limits, stale=bool(run) and run not in evidence.runs)
+    if summary is None:
+        return gate
+    shown = _shown_by_report(candidate) if candidate and not run else shown_by(evidence)
+    claims = unsupported_claims(repo, decode(summary.content), lambda: shown, papers[summary.name])
+    if not claims:
+        return gate
+    reason = (
+        f"the summary has {count(len(claims), 'statement')} that the evidence does not bear out"
+    )
+    return gate._replace(verdict="fail", reasons=[reason, *gate.reasons], claims=claims)
 
 
-class _Evaluation:
-    def __init__(self, folder: str, request: GateRequest) -> None:
-        self._folder, self._request = folder, request
-
-    def gate(self) -> Gate:
-        request = self._request
-        if request.candidate == LATEST:
-            evidence = self._evidence
-            gate = evidence.gate(self._baseline(evidence.candidate), request.limits)
-            return self._with_summary(gate)
-        candidate = self._side(request.candidate, None)
-        run = candidate.run if candidate else None
-        stale = run is not None and run not in self._evidence.runs
-        gate = decide(candidate, self._baseline(run), request.limits, stale)
-        return self._with_summary(gate, candidate if run is None else None)
-
-    @cached_property
-    def _repo(self) -> Repo:
-        return open_repo(self._folder)
-
-    @cached_property
-    def _evidence(self) -> Evidence:
-        """A summary or a report that was saved after the run is no change to the files."""
-        given = (self._request.summary, self._request.baseline)
-        names = [file.name for file in given if isinstance(file, GivenFile)]
-        files = [name for name in names if os.path.isfile(os.path.join(self._folder, name))]
-        papers = {path for name in files if (path := self._from_root(name))}
-        trees = trees_like(self._repo, present_tree(self._repo), papers)
-        return Evidence(self._repo, trees, self._request.session)
-
-    def _baseline(self, candidate: Run | None) -> SuiteResult | None:
-        """One that was asked for and is not there is empty, and so decides nothing."""
-        wanted = self._request.baseline
-        if wanted is None:
-            return None
-        return self._side(wanted, candidate) or SuiteResult(str(wanted), {}, 0, 0)
-
-    def _side(self, wanted: GivenFile | str, candidate: Run | None) -> SuiteResult | None:
-        if isinstance(wanted, GivenFile):
-            return of_file(wanted.name, wanted.content)
-        journal = Journal(self._repo.git_dir)
-        if wanted == PREVIOUS:
-            session = candidate.session if candidate else journal.session(self._request.session)
-            return previous_of(journal, session, candidate)
-        found = self._evidence.candidate if wanted == LATEST else _run_with_id(journal, wanted)
-        return of_run(journal, found) if found else None
-
-    def _with_summary(self, gate: Gate, report: SuiteResult | None = None) -> Gate:
-        """A report that is given as the candidate stands in for the recorded runs."""
-        summary = self._request.summary
-        if summary is None:
-            return gate
-        shown = _shown_by_report(report) if report else shown_by(self._evidence)
-        text, own_path = decode(summary.content), self._from_root(summary.name) or ""
-        return with_claims(gate, unsupported_claims(self._repo, text, lambda: shown, own_path))
-
-    def _from_root(self, name: str) -> str | None:
-        return path_within(self._repo.root, os.path.join(self._folder, name))
-
-
-def _run_with_id(journal: Journal, id: str) -> Run:
-    for run in read_runs(journal):
-        if run.id == id:
-            return run
+def _side(evidence: Evidence, wanted: GivenFile | str, candidate: Run | None) -> SuiteResult | None:
+    if isinstance(wanted, GivenFile):
+        return of_file(*wanted)
+    journal = evidence.journal
+    if wanted == PREVIOUS:
+        return _previous(journal, candidate.session if candidate else evidence.session, candidate)
+    if wanted == LATEST:
+        return evidence.candidate and evidence.suite(evidence.candidate)
+    if run := next((run for run in read_runs(journal) if run.id == wanted), None):
+        return of_run(journal, run)
     remedy = "check the path, or take a run's id from `forge review`"
-    raise ForgeError("bad-input", f"'{clip(id, 200)}' is no file and no run", remedy)
+    raise ForgeError("bad-input", f"'{clip(wanted, 200)}' is no file and no run", remedy)
 
 
 def _shown_by_report(report: SuiteResult) -> Shown:
@@ -366,48 +326,33 @@ def _shown_by_report(report: SuiteResult) -> Shown:
     return Shown(None if passes else f"{report.source} does not show it", counts=[report.passed])
 
 
-def previous_of(journal: Journal, session: str, candidate: Run | None) -> SuiteResult | None:
+def _previous(journal: Journal, session: str, candidate: Run | None) -> SuiteResult | None:
+    """The run before, in which a failure is no known one if an earlier run did without it."""
     runs = (run for run in read_runs(journal, session) if run.executed)
-    previous = next((run for run in runs if _precedes(run, candidate)), None)
-    if previous is None:
-        return None
+    previous = next((run for run in runs if not candidate or _precedes(run, candidate)), None)
+    if previous is None or candidate is None:
+        return previous and of_run(journal, previous)
     baseline = of_run(journal, previous)
-    if candidate is None or not baseline.failed:
-        return baseline
+    results, cases = dict(baseline.results), dict(baseline.cases)
     now = Lookup(of_run(journal, candidate), baseline.passed + baseline.failed)
-    unmended = [
-        test
-        for test, outcome in baseline.results.items()
-        if outcome == "failed" and now.outcome(*test) != "passed"
-    ]
-    for run in recent_runs(journal, session, candidate.branch):
-        if run.seq < previous.seq and run.is_complete:
-            baseline = _without_regressions(baseline, unmended, of_run(journal, run))
-    return baseline
-
-
-def _precedes(run: Run, candidate: Run | None) -> bool:
-    """Running the same failure again must not make it the baseline."""
-    if candidate is None:
-        return True
-    repeated = run.signature and (run.tree, run.signature) == (candidate.tree, candidate.signature)
-    return run.seq < candidate.seq and not repeated
-
-
-def _without_regressions(
-    baseline: SuiteResult, failures: list[tuple[str | None, str]], earlier: SuiteResult
-) -> SuiteResult:
-    """A failure is no known one if an earlier run of this work would have had it, and did not."""
-    results, cases, before = dict(baseline.results), dict(baseline.cases), Lookup(earlier)
-    for path, name in failures:
-        outcome = before.named(path, name)
-        if outcome == "failed" and name in cases:
-            cases[name] = min(cases[name], earlier.cases.get(name, 1))
-        elif outcome == "passed" or (outcome is None and _would_name(earlier, path, name)):
-            results[path, name] = "passed"
+    unmended = [t for t in results if results[t] == "failed" and now.outcome(*t) != "passed"]
+    for run in recent_runs(journal, session, candidate.branch) if unmended else ():
+        if run.seq >= previous.seq or not run.is_complete:
+            continue
+        earlier = of_run(journal, run)
+        before, unloaded = Lookup(earlier), {path for path, _ in earlier.nameless}
+        for path, name in unmended:
+            outcome, was_loaded = before.named(path, name), unloaded.isdisjoint((path, None))
+            if outcome == "failed" and name in cases:
+                cases[name] = min(cases[name], earlier.cases.get(name, 1))
+            elif outcome == "passed" or (
+                not outcome and was_loaded and covers(run, {}, path, name)
+            ):
+                results[path, name] = "passed"
     return baseline._replace(results=results, cases=cases)
 
 
-def _would_name(earlier: SuiteResult, path: str | None, name: str) -> bool:
-    hides_it = any(other in (path, None) for other, _ in earlier.nameless)
-    return bool(earlier.run and not hides_it and covers(earlier.run, {}, path, name))
+def _precedes(run: Run, candidate: Run) -> bool:
+    """Running the same failure again must not make it the baseline."""
+    repeated = run.signature and (run.tree, run.signature) == (candidate.tree, candidate.signature)
+    return run.seq < candidate.seq and not repeated

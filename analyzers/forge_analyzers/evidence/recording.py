@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Literal
 
 from forge_analyzers.base.errors import ForgeError
@@ -16,18 +17,15 @@ from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.evidence.edits import compare_trees
-from forge_analyzers.evidence.loops import Loop, detect
+from forge_analyzers.evidence.loops import Loop, detect, settled_among
 from forge_analyzers.evidence.results import (
     Results,
-    covers,
     failing_cases,
-    load_results,
-    not_run,
     repeats,
     same_command,
     save_results,
 )
-from forge_analyzers.evidence.runs import CodePlace, Doubt, Failed, Run, Weakened, recent_runs
+from forge_analyzers.evidence.runs import CodePlace, Doubt, Failed, Run, recent_runs
 from forge_analyzers.git.files import as_text, read_file, worktree_paths
 from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo
@@ -41,7 +39,7 @@ from forge_analyzers.runners.command_line import (
     readers_of_output,
     success_is_the_checks,
 )
-from forge_analyzers.runners.logs.reading import Failure, Frame, Reading
+from forge_analyzers.runners.logs.reading import Failure, Reading
 from forge_analyzers.runners.selection import (
     calls_in,
     is_dry_run,
@@ -57,7 +55,6 @@ from forge_analyzers.runners.tools.tool import Tool
 _MAX_FAILURES = 20
 _MAX_SITES = 3  # each may cost a parse
 _MAX_COMMAND = 2000
-_MAX_PREDICTED = 50
 
 # Of the file that a line sends its output to: it was "read", whatever the line went on to show, or
 # it is "old", as the line never came to write it.
@@ -66,100 +63,62 @@ LogState = Literal["read", "old"] | None
 _FIRST_OF_THE_SHELLS_CODES = 124  # `timeout`, a program that cannot start, and signals
 
 
-class _OwnFiles:
-    """Turns the paths that a runner prints into paths from the repository's root."""
-
-    def __init__(self, repo: Repo, folder: str) -> None:
-        self._repo, self._folder = repo, folder
-        self._by_name: dict[str, list[str]] | None = None
-        self._known: dict[str, str | None] = {}
-
-    def find(self, printed: str) -> str | None:
-        if printed not in self._known:
-            path = self._find(printed.removeprefix("file://").replace("\\", "/"))
-            self._known[printed] = path if path and kind_of(path) != "generated" else None
-        return self._known[printed]
-
-    def deepest(self, frames: Iterable[Frame]) -> CodePlace | None:
-        for frame in frames:
-            if path := self.find(frame.path):
-                symbol = self._symbol_at(path, frame.line) or frame.function
-                return CodePlace(path, frame.line, symbol and clip(symbol, 120))
-        return None
-
-    def _find(self, printed: str) -> str | None:
-        root = self._repo.root
-        for location in (os.path.join(root, self._folder, printed), os.path.join(root, printed)):
-            if os.path.isfile(location):
-                return path_within(root, location)
-        # Go and Java print a file's name without its folder.
-        alike = [p for p in self._named(printed.rpartition("/")[2]) if p.endswith("/" + printed)]
-        return alike[0] if len(alike) == 1 else None
-
-    def _named(self, name: str) -> Sequence[str]:
-        if self._by_name is None:
-            self._by_name = {}
-            for path in worktree_paths(self._repo):
-                self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return self._by_name.get(name, ())
-
-    def _symbol_at(self, path: str, line: int) -> str | None:
-        language, text = language_of(path), as_text(read_file(self._repo, path))
-        if language is None or text is None:
-            return None
-        try:
-            symbol = Source(text, language, cache_folder(self._repo.common_dir)).symbol_at(line)
-        except Unparsed:
-            return None
-        return symbol.qualified if symbol else None
-
-
 def record_run(
-    repo: Repo,
-    run: Run,
-    reading: Reading,
-    threshold: int,
-    predictions: Iterable[tuple[str, str | None, float]] = (),
-    log: LogState = None,
+    repo: Repo, run: Run, reading: Reading, threshold: int, log: LogState = None
 ) -> tuple[Run, Loop]:
     """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
-    journal, own = Journal(repo.git_dir), _OwnFiles(repo, run.folder)
+    journal, own = Journal(repo.git_dir), _path_finder(repo, run.folder)
     if reading.failed is False and is_dry_run(run.command):
         reading = reading._replace(failed=None, passed=None, tests=[])
     results: Results = {
-        (test.path and (own.find(test.path) or test.path), test.name): test.outcome
+        (test.path and (own(test.path) or test.path), test.name): test.outcome
         for test in reading.tests
     }
-    run = _with_reading(run, reading, results, own, log)
+    # Whatever it is called, what prints a runner's failure and then fails is a check.
+    checks = bool(checks_in(run.command) or (run.exit_code and reading.failed and reading.runner))
     run = run._replace(
+        command=redact(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND],
+        is_check=checks,
         branch=current_branch(repo.root, repo.git_dir),
         head=repo.resolve("HEAD"),
-        doubt=_doubt_about(run, reading, repo.root, log),
     )
+    if checks:
+        run = _with_counts(run, reading, [*results.values()], log)
+        failures = enumerate(reading.failures[:_MAX_FAILURES])
+        run = run._replace(
+            failures=[_failed(repo, failure, own, n < _MAX_SITES) for n, failure in failures],
+            doubt=_doubt_about(run, reading, repo.root, log),
+        )
     earlier = recent_runs(journal, run.session, run.branch)
     if run.outcome != "stopped":
-        run = _related(repo, journal, run, results, earlier)
+        run = _related(repo, run, results, [r for r in earlier if r.outcome != "stopped"])
     loop = detect([*earlier, run], threshold)
     if loop.streak and all(loop.streak != other.streak for other in earlier):
         run = run._replace(advice=loop.advice, streak=loop.streak)
     if results:
         save_results(journal, run.id, results)
     record = journal.append("run", run.session, fields(run))
-    if tests := _outcomes(run, results, predictions):
-        outcome = {"id": run.id, "failed": bool(run.signature), "tests": tests}
-        journal.append("prediction", run.session, outcome)
     return run._replace(seq=record["seq"], at=record["at"]), loop
 
 
-def _with_reading(
-    run: Run, reading: Reading, results: Results, own: _OwnFiles, log: LogState
-) -> Run:
-    # Whatever it is called, what prints a runner's failure and then fails is a check.
-    is_check = checks_in(run.command) or (run.exit_code and reading.failed and reading.runner)
-    run = run._replace(command=redact(run.command[: 10 * _MAX_COMMAND])[:_MAX_COMMAND])
-    if not is_check:
-        return run._replace(is_check=False)
-    outcomes = [*results.values()]
+def _path_finder(repo: Repo, folder: str) -> Callable[[str], str | None]:
+    """Turns a path that a runner printed into one from the root, if the file is the project's."""
+    every_path = cache(lambda: worktree_paths(repo))
+
+    @cache
+    def find(printed: str) -> str | None:
+        printed = printed.removeprefix("file://").replace("\\", "/")
+        places = (os.path.join(repo.root, start, printed) for start in (folder, ""))
+        found = [path_within(repo.root, place) for place in places if os.path.isfile(place)][:1]
+        # Go and Java print a file's name without its folder.
+        found = found or [path for path in every_path() if path.endswith("/" + printed)]
+        path = found[0] if len(found) == 1 else None
+        return path if path and kind_of(path) != "generated" else None
+
+    return find
+
+
+def _with_counts(run: Run, reading: Reading, outcomes: list[str], log: LogState) -> Run:
     tool = tool_named(reading.runner)
     uncounted = int(reading.failed is False and bool(tool.may_pass_uncounted or tool.test_signs))
     # `tail` leaves only the last of the summaries of several packages.
@@ -174,43 +133,29 @@ def _with_reading(
         counted=(reading.passed is not None or "passed" in outcomes) and not is_a_part,
         failing=max(len(reading.failures), failed_tests),
         cases=failing_cases(reading),
-        failures=[
-            _failed(failure, own, with_site=position < _MAX_SITES)
-            for position, failure in enumerate(reading.failures[:_MAX_FAILURES])
-        ],
     )
 
 
-def _failed(failure: Failure, own: _OwnFiles, with_site: bool) -> Failed:
-    error = failure.message
-    if failure.kind != "error":  # which stands for no kind at all
-        error = ": ".join(filter(None, (failure.kind, error)))
-    return Failed(
-        failure.path and (own.find(failure.path) or failure.path),
-        failure.test,
-        clip(redact(error), 300),
-        own.deepest(failure.frames) if with_site else None,
-    )
+def _failed(
+    repo: Repo, failure: Failure, own: Callable[[str], str | None], with_site: bool
+) -> Failed:
+    kind = "" if failure.kind == "error" else failure.kind  # which stands for no kind at all
+    error = clip(redact(": ".join(filter(None, (kind, failure.message)))), 300)
+    failed = Failed(failure.path and (own(failure.path) or failure.path), failure.test, error, None)
+    for frame in failure.frames if with_site else ():
+        if path := own(frame.path):
+            symbol = _symbol_at(repo, path, frame.line) or frame.function
+            return failed._replace(site=CodePlace(path, frame.line, symbol and clip(symbol, 120)))
+    return failed
 
 
-def _outcomes(
-    run: Run, results: Results, predictions: Iterable[tuple[str, str | None, float]]
-) -> list[tuple[float, bool | None]]:
-    """Each predicted test's score, and whether it failed; None where it may not have run."""
-    failed = {test for test, outcome in results.items() if outcome == "failed"}
-    failing = {*failed, *((failure.path, failure.name) for failure in run.failures)}
-    # A Go subtest fails under its parent's name.
-    failing |= {(path, (name or "").partition("/")[0]) for path, name in failing}
-    failing |= {(path, None) for path, _ in failing}
-    passed = {name for (_, name), outcome in results.items() if outcome == "passed"}
-    was_not_run = not_run(results)
-    rows: list[tuple[float, bool | None]] = []
-    for path, name, score in islice(predictions, _MAX_PREDICTED):
-        broke = (path, name) in failing or (name is not None and (None, name) in failing)
-        ran_all = run.outcome == "passed" and run.executed and not was_not_run(path, name)
-        ran = broke or name in passed or ran_all
-        rows.append((round(score, 3), broke if ran else None))
-    return rows
+def _symbol_at(repo: Repo, path: str, line: int) -> str | None:
+    language, text = language_of(path), as_text(read_file(repo, path))
+    with suppress(Unparsed):
+        if language and text:
+            symbol = Source(text, language, cache_folder(repo.common_dir)).symbol_at(line)
+            return symbol.qualified if symbol else None
+    return None
 
 
 def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt | None:
@@ -282,10 +227,8 @@ def _starts_a_runner(command: Simple) -> bool:
 
 def _lacks_its_runner(run: Run) -> bool:
     """Output that its runner's reader does not know may be what a test printed before a crash."""
-    tools = (tool_called(program_of(words)[0]) for words in checks_in(run.command))
-    return run.runner is None and any(
-        tool and tool.kind == "runner" and tool.reader for tool in tools
-    )
+    tools = (tool_called(program) or Tool() for program, _ in calls_in(run.command))
+    return run.runner is None and any(tool.kind == "runner" and tool.reader for tool in tools)
 
 
 def _is_set_to_stop_early(run: Run, root: str) -> bool:
@@ -297,66 +240,29 @@ def _is_set_to_stop_early(run: Run, root: str) -> bool:
     return False
 
 
-def _related(repo: Repo, journal: Journal, run: Run, results: Results, earlier: list[Run]) -> Run:
+def _related(repo: Repo, run: Run, results: Results, earlier: list[Run]) -> Run:
     """The run, with how it stands to the session's earlier ones, which are oldest first."""
-    earlier = [other for other in earlier if other.outcome != "stopped"]
-    edited = _with_edits(repo, run, earlier)
+    failing = [other for other in earlier if other.signature]
+    before = next((other.tree for other in reversed(earlier) if other.tree), None)
+    is_open = {other.id for other in failing} - settled_among(earlier)
+    if is_open and before and run.tree and before != run.tree:
+        with suppress(ForgeError):  # `git gc` took a part of the older snapshot
+            edits, weakened = compare_trees(repo, before, run.tree)
+            run = run._replace(edits=edits, weakened=weakened)
     if not run.is_check:
-        return edited
-    retests = [other for other in earlier if other.signature and repeats(run, results, other)]
+        return run
     same_tree = [other for other in earlier if run.tree and other.tree == run.tree]
-    contradicts = [
-        other.id for other in same_tree if _differ(journal, run, results, other, other in retests)
-    ]
-    gone = _gone(run, results, retests[-1]) if retests and not edited.weakened else []
-    return edited._replace(
-        retests=[other.id for other in retests],
-        contradicts=contradicts,
-        weakened=edited.weakened or gone,
+    return run._replace(
+        retests=[other.id for other in failing if repeats(run, results, other)],
+        contradicts=[other.id for other in same_tree if _differ(run, other)],
     )
 
 
-def _differ(journal: Journal, run: Run, results: Results, other: Run, retested: bool) -> bool:
+def _differ(run: Run, other: Run) -> bool:
+    """Whether one command gave two results on the same files."""
     if other.signature and run.executed and not other.executed:
         return False  # the suite could not load, until something was installed
     if run.signature and other.signature:
         return run.signature != other.signature and run.command == other.command
-    if run.signature and other.outcome == "passed" and other.is_check:
-        return _passed(other, load_results(journal, other.id), run)
-    return retested and run.outcome == "passed" and _passed(run, results, other)
-
-
-def _passed(green: Run, results: Results, failing: Run) -> bool:
-    """Leaving the failing test out is not another result."""
-    if same_command(green, failing):
-        return True
-    tests = [(failed.path, failed.name) for failed in failing.failures if failed.name]
-    ran = any(covers(green, results, *test) and results.get(test) != "skipped" for test in tests)
-    return ran and green.runner == failing.runner and green.executed > 0
-
-
-def _gone(run: Run, results: Results, failing: Run) -> list[Weakened]:
-    """The same command went green with fewer tests, and without those that failed."""
-    fewer = run.executed < failing.executed and same_command(run, failing)
-    if run.outcome != "passed" or not fewer or "passed" not in results.values():
-        return []
-    names = {name for (_, name), outcome in results.items() if outcome != "skipped"}
-    return [
-        Weakened(path or "", 1, name, "not run", "the same command now leaves it out")
-        for path, name, *_ in failing.failures
-        if name and name not in names
-    ]
-
-
-def _with_edits(repo: Repo, run: Run, earlier: list[Run]) -> Run:
-    ended = {id for other in earlier if other.outcome == "passed" for id in other.retests}
-    before = next((other.tree for other in reversed(earlier) if other.tree), None)
-    if not (before and run.tree) or before == run.tree:
-        return run
-    if not any(other.signature and other.id not in ended for other in earlier):
-        return run
-    try:
-        edits, weakened = compare_trees(repo, before, run.tree)
-    except ForgeError:  # `git gc` took a part of the older snapshot
-        return run
-    return run._replace(edits=edits, weakened=weakened)
+    is_split = bool(run.signature or other.signature) and "passed" in (run.outcome, other.outcome)
+    return is_split and same_command(run, other)

@@ -5,8 +5,9 @@ import os
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
@@ -21,7 +22,6 @@ from forge_analyzers.runners.selection import (
     calls_in,
     names_no_tests,
     selects,
-    stops_early,
     tool_called,
 )
 from forge_analyzers.runners.tools import tool_named
@@ -33,13 +33,6 @@ _MAX_RUNS = 200
 _MAX_CASES = 50
 
 _OUTCOMES = ("passed", "failed", "skipped")
-_DOUBTS = {
-    "unfinished": "did not come to its end; let it finish",
-    "killed": "was killed or crashed; let it finish",
-    "filtered": "was filtered, which may hide a failure; run it whole, or through `tail`",
-    "fail-fast": "stopped at its first failure; run it to the end",
-    "undecided": "is of a run that decided nothing; run the tests again",
-}
 _PLACEHOLDER = r"(?i)(?:\w+::)?(?:test_?)?(?:placeholder|dummy|todo|tbd|mock|stub)(?:_?test)?"
 
 
@@ -50,7 +43,7 @@ class SuiteResult(NamedTuple):
     failed: int
     run: Run | None = None
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
-    doubt: str | None = None  # why it may not be whole, as `why_doubted` knows it
+    doubt: str | None = None  # why it may not be whole
     nameless: Collection[tuple[str | None, str]] = ()  # failures of no test, such as of an import
 
     @property
@@ -66,21 +59,17 @@ def failing_cases(reading: Reading) -> dict[str, int]:
     return {name: number for name, number in cases.most_common(_MAX_CASES) if number > 1}
 
 
-def save_results(
-    journal: Journal, run_id: str, results: Mapping[tuple[str | None, str], TestOutcome]
-) -> None:
+def save_results(journal: Journal, run_id: str, results: Results) -> None:
     rows = [(*test, outcome) for test, outcome in results.items()]
     folder = os.path.join(journal.folder, "results")
     replace_file(os.path.join(folder, run_id), zlib.compress(json.dumps(rows).encode()))
-    try:
+    with suppress(FileNotFoundError):  # another forge is making room too
         entries = sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime_ns)
         total = 0
         for position, entry in enumerate(entries):
             total += entry.stat().st_size
             if position >= _MAX_RUNS or (position > 1 and total > _MAX_BYTES):
                 os.remove(entry.path)
-    except FileNotFoundError:  # another forge is making room too
-        pass
 
 
 def load_results(journal: Journal, run_id: str) -> Results:
@@ -93,34 +82,6 @@ def load_results(journal: Journal, run_id: str) -> Results:
     return {(path, name): outcome for path, name, outcome in rows}
 
 
-def not_run(results: Results) -> Callable[[str, str | None], bool]:
-    """Tells whether a run that came to its end shows that it skipped a test, or passed it over.
-
-    Tests are matched by their own names alone, as runners differ in what they put before those.
-    """
-
-    def own(name: str) -> str:
-        return re.split(r"::| > ", name)[-1]
-
-    ran = {(path, own(name)) for (path, name), outcome in results.items() if outcome != "skipped"}
-    skipped = {(path, own(name)) for path, name in results} - ran
-    names, files = {name.partition("/")[0] for _, name in ran}, {path for path, _ in ran}
-    skipped_files = {path for path, _ in skipped} - files
-
-    def tells(path: str, name: str | None) -> bool:
-        if name is None:
-            return path in skipped_files
-        if (path, own(name)) in skipped or (
-            (None, own(name)) in skipped and own(name) not in names
-        ):
-            return True
-        # Where the passes of its file are named, it would be among them or among their suites.
-        within = (known for other, known in results if other == path)
-        return path in files and own(name) not in names and not any(name in k for k in within)
-
-    return tells
-
-
 def covers(run: Run, results: Results, path: str | None, name: str | None) -> bool:
     """By the tests that it names, or where it names none, by what its command selects."""
     if name is not None and "passed" in results.values():
@@ -128,30 +89,25 @@ def covers(run: Run, results: Results, path: str | None, name: str | None) -> bo
         # A filter and a skip mark both give "skipped"; only the mark leaves the test selected.
         if found - {"skipped"}:
             return True
-        if not found and not is_trimmed(run):
+        if not found and not readers_of_output(run.command):  # which may have cut its name
             return False
     if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
         return True
-    within = path is None or f"{path}/".startswith(f"{run.folder}/".lstrip("/"))
-    return within and not _is_foreign(run, path) and selects(run.command, path, name, run.folder)
-
-
-def is_trimmed(run: Run) -> bool:
-    """Whether the tests that its output names may be only some of those that ran."""
-    return bool(readers_of_output(run.command))
+    # In a repository of several languages, a bare `pytest` still runs no JavaScript.
+    families, family = tool_named(run.runner).families, family_of(path or "")
+    if families and family and family not in families:
+        return False
+    return (path is None or _reaches(run, path)) and selects(run.command, path, name, run.folder)
 
 
 def repeats(run: Run, results: Results, failing: Run) -> bool:
     """Whether `run` is another try at what `failing` failed."""
     if same_command(run, failing) or run.signature == failing.signature:
         return True
-    same_tool = (
-        run.runner and run.runner == failing.runner and tool_named(run.runner).kind != "runtime"
-    )
-    if not same_tool and _programs(run).isdisjoint(_programs(failing)):
+    same_tool = run.runner == failing.runner and tool_named(run.runner).kind != "runtime"
+    if not (run.runner and same_tool) and _programs(run).isdisjoint(_programs(failing)):
         return False
-    tests: Iterable[tuple[str | None, str | None]] = [(f.path, f.name) for f in failing.failures]
-    return any(covers(run, results, *test) for test in tests)
+    return any(covers(run, results, failed.path, failed.name) for failed in failing.failures)
 
 
 def includes(run: Run, other: Run) -> bool:
@@ -163,9 +119,7 @@ def includes(run: Run, other: Run) -> bool:
         return False
     if run.folder == other.folder:
         return asks_for_as_much(run.command, other.command)
-    return f"{other.folder}/".startswith(f"{run.folder}/".lstrip("/")) and names_no_tests(
-        run.command
-    )
+    return _reaches(run, other.folder) and names_no_tests(run.command)
 
 
 def same_command(one: Run, other: Run) -> bool:
@@ -174,10 +128,8 @@ def same_command(one: Run, other: Run) -> bool:
     return one.folder == other.folder and first == second
 
 
-def _is_foreign(run: Run, path: str | None) -> bool:
-    """In a repository of several languages, a bare `pytest` still runs no JavaScript."""
-    families, family = tool_named(run.runner).families, family_of(path or "")
-    return bool(families and family) and family not in families
+def _reaches(run: Run, path: str) -> bool:
+    return not run.folder or f"{path}/".startswith(f"{run.folder}/")
 
 
 def _families(run: Run) -> set[str]:
@@ -199,31 +151,19 @@ class Lookup:
 
     def __init__(self, suite: SuiteResult, expected: int = 0) -> None:
         """A run of fewer tests than `expected` is not believed to have passed those it omits."""
-        self._testimony = suite
-        self._is_short = suite.passed + suite.failed < expected
+        self._results, self._run = suite.results, suite.run
         self._by_name = {name: outcome for (_, name), outcome in suite.results.items()}
-        self._names_passes = "passed" in self._by_name.values()
+        is_whole = not suite.doubt and suite.passed + suite.failed >= expected
+        self._passes_unnamed = is_whole and suite.passed and "passed" not in self._by_name.values()
 
     def named(self, path: str | None, name: str) -> TestOutcome | None:
-        results = self._testimony.results
-        found = results.get((path, name)) or results.get((None, name))
+        found = self._results.get((path, name)) or self._results.get((None, name))
         return found or (self._by_name.get(name) if path is None else None)
 
     def outcome(self, path: str | None, name: str) -> TestOutcome | None:
-        if found := self.named(path, name):
+        if (found := self.named(path, name)) or not (self._run and self._passes_unnamed):
             return found
-        run = self._testimony.run
-        # A run that failed may have stopped before it came to this test.
-        whole = run and not run.doubt and (run.outcome == "passed" or not stops_early(run.command))
-        unnamed_passes = (
-            whole and self._testimony.passed and not (self._names_passes or self._is_short)
-        )
-        return "passed" if run and unnamed_passes and covers(run, {}, path, name) else None
-
-
-def why_doubted(doubt: str) -> str:
-    """To follow the name of a run or a report."""
-    return _DOUBTS.get(doubt, _DOUBTS["unfinished"])
+        return "passed" if covers(self._run, {}, path, name) else None
 
 
 def of_run(journal: Journal, run: Run) -> SuiteResult:
@@ -237,9 +177,7 @@ def of_run(journal: Journal, run: Run) -> SuiteResult:
         results, failing = results | dict.fromkeys(nameless, "failed"), 1
     ran_and_failed = sum(1 for failed in run.failures if failed.name) and run.failing
     passed = max(run.executed - ran_and_failed, 0)
-    # A run that an earlier release recorded has no doubt of its own.
-    doubt = run.doubt or ("fail-fast" if run.failing and stops_early(run.command) else None)
-    return SuiteResult(run.id, results, passed, failing, run, run.cases, doubt, nameless)
+    return SuiteResult(run.id, results, passed, failing, run, run.cases, run.doubt, nameless)
 
 
 def of_file(name: str, content: bytes) -> SuiteResult:
@@ -256,9 +194,7 @@ def of_file(name: str, content: bytes) -> SuiteResult:
     if not reading.complete:
         raise ForgeError("too-large", f"{name} has more tests than forge reads; split it")
     results: Results = {(test.path, test.name): test.outcome for test in reading.tests}
-    results |= {
-        (failure.path, failure.test or failure.kind): "failed" for failure in reading.failures
-    }
+    results |= {(one.path, one.test or one.kind): "failed" for one in reading.failures}
     nameless = {(failure.path, failure.kind) for failure in reading.failures if not failure.test}
     suite = _counted(name, results, reading.passed or 0, failing_cases(reading))
     return suite._replace(doubt=None if reading.ended else "unfinished", nameless=nameless)
@@ -279,14 +215,9 @@ def _saved(name: str, text: str) -> SuiteResult:
         if all(isinstance(n, str) and outcome in _OUTCOMES for (_, n), outcome in results.items()):
             cases = {test: int(number) for test, number in report.get("cases", {}).items()}
             suite = _counted(name, results, int(report.get("passed") or 0), cases)
-            return suite._replace(doubt=_saved_doubt(report))
+            is_undecided = report.get("gate", report).get("verdict") == "undecided"
+            return suite._replace(doubt="undecided" if is_undecided else report.get("doubt"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     remedy = "give JUnit XML, or the output of `forge gate --json`"
     raise ForgeError("bad-input", f"{name} is not a test report; {remedy}")
-
-
-def _saved_doubt(report: dict[str, Any]) -> str | None:
-    if report.get("gate", report).get("verdict") == "undecided":
-        return "undecided"
-    return str(report.get("doubt") or "") or None

@@ -93,7 +93,7 @@ class Run(NamedTuple):
     at: float = 0.0
     doubt: Doubt | None = None
     head: str | None = None  # the commit that was checked out
-    counted: bool | None = None  # see `is_counted`; None in the records of earlier releases
+    counted: bool = False  # whether `executed` is the number of all its tests
 
     @property
     def ran_tests(self) -> bool:
@@ -101,18 +101,8 @@ class Run(NamedTuple):
         # Imported late: advice before an edit reads runs, and has no use for their tools.
         from forge_analyzers.runners.tools import tool_named
 
-        return self.executed > 0 or bool(
-            self.signature and tool_named(self.runner).kind == "runner"
-        )
-
-    @property
-    def is_counted(self) -> bool:
-        """Whether `executed` is the number of all its tests."""
-        from forge_analyzers.runners.tools import tool_named
-
-        if self.counted is None:
-            return not tool_named(self.runner).may_pass_uncounted
-        return self.counted
+        tried = bool(self.signature) and tool_named(self.runner).kind == "runner"
+        return self.executed > 0 or tried
 
     @property
     def is_complete(self) -> bool:

@@ -5,14 +5,15 @@ docs/storage.md tells users the same.
 
 import os
 import time
-from collections.abc import Collection, Iterator, Sequence
-from enum import Enum, auto
-from itertools import islice
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import chain, islice
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import LAPSE_HOURS, Journal, Record, lineage
 from forge_analyzers.base.redaction import is_private
-from forge_analyzers.base.state import state_folder
+from forge_analyzers.base.state import replace_file, state_folder
 from forge_analyzers.base.text import decode
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
@@ -34,14 +35,6 @@ _WHOLE_TASKS = 10  # of those that are open; a conversation that was left never 
 _PRUNE_SECONDS = 3600
 
 
-class _Untracked(Enum):
-    """Which of a snapshot's untracked files are kept."""
-
-    ALL = auto()
-    TESTS = auto()  # without them, a failing test could be weakened unseen
-    NONE = auto()
-
-
 def known_by_products(repo: Repo) -> Sequence[str]:
     """One that was edited after the last run is an input, such as a golden file."""
     last = next(Journal(repo.git_dir).read("run"), {})
@@ -58,7 +51,10 @@ def _edited(repo: Repo, path: str, since: float) -> bool:
 
 
 def present_tree(repo: Repo, by_products: Collection[str] = ()) -> str:
-    prune_if_due(repo)
+    mark = _last_pruned(repo)
+    is_late = not os.path.exists(mark) or os.path.getmtime(mark) < time.time() - _PRUNE_SECONDS
+    if is_late or sum(stored.size for stored in stored_objects(repo).values()) > MAX_BYTES:
+        _prune(repo, spares_own=True)
     return take_snapshot(repo, by_products or known_by_products(repo))
 
 
@@ -119,16 +115,6 @@ def is_open(task: Record) -> bool:
     return "opened" in task and not task.get("closed") and task["at"] > time.time() - hours * 3600
 
 
-def prune_if_due(repo: Repo) -> None:
-    """Before a snapshot is taken."""
-    try:
-        is_late = os.stat(_last_pruned(repo)).st_mtime < time.time() - _PRUNE_SECONDS
-    except OSError:
-        is_late = True
-    if is_late or sum(stored.size for stored in stored_objects(repo).values()) > MAX_BYTES:
-        _prune(repo, spares_own=True)
-
-
 def prune_ended(repo: Repo) -> None:
     """After a task has been closed or replaced."""
     _prune(repo, spares_own=False)
@@ -144,74 +130,59 @@ def drop_untracked_copies(repo: Repo) -> None:
 
 
 def _prune(repo: Repo, spares_own: bool, is_leaving: bool = False) -> None:
-    try:
+    with suppress(ForgeError, OSError):  # the store is read-only, or a newer forge's
         # In this order: whoever wrote an object still has a lease, or has made its record.
         if not (stored := stored_objects(repo)):
             return
         since = float("inf") if is_leaving else in_use_since(repo, spares_own)
-        snapshots = [*_snapshots(Journal(repo.git_dir))]
-        if is_leaving:
-            snapshots = [(tree, _Untracked.NONE) for tree, _ in snapshots]
+        wanted = _wanted(repo, set(stored), is_leaving)
         in_use = sorted(
             (id for id in stored if stored[id].written >= since), key=stored.__getitem__
         )
         room = MAX_BYTES
-        for id in dict.fromkeys([*_wanted(repo, set(stored), snapshots), *in_use]):
+        for id in dict.fromkeys([*wanted, *in_use]):
             if stored[id].size <= room:
                 room -= stored.pop(id).size
         remove_objects(repo, stored)
-        with open(_last_pruned(repo), "wb") as file:
-            os.utime(file.name)
-    except (ForgeError, OSError):  # the store is read-only, or a newer forge's
-        pass
+        replace_file(_last_pruned(repo), b"")
 
 
-def _wanted(repo: Repo, stored: set[str], snapshots: list[tuple[str, _Untracked]]) -> list[str]:
+def _wanted(repo: Repo, stored: set[str], is_leaving: bool) -> list[str]:
     """Trees first, as a snapshot is still of use without a file's content."""
-    walks = {untracked: Walk(repo, stored) for untracked in _Untracked}
-    found = [(*entry, kept) for tree, kept in snapshots for entry in walks[kept].objects_of(tree)]
-    files = [(id, path, kept) for id, path, kept in found if path and not is_private(path)]
-    needs_listing = any(kept is not _Untracked.ALL for *_, kept in files)
-    tracked = set(tracked_paths(repo)) if needs_listing else set()
-    return [id for id, path, _ in found if path is None] + [
-        id
-        for id, path, kept in files
-        if kept is _Untracked.ALL
-        or path in tracked
-        or (kept is _Untracked.TESTS and kind_of(path) == "test")
-    ]
+    walk, tracked = Walk(repo, stored), cache(lambda: set(tracked_paths(repo)))
+    trees, files = [], []
+    for trees_of_kind, is_whole in zip(
+        _snapshots(Journal(repo.git_dir)), (True, False), strict=True
+    ):
+        for id, path in chain.from_iterable(map(walk.objects_of, trees_of_kind)):
+            if path is None:
+                trees.append(id)
+            elif not is_private(path):
+                # Without its earlier version, a failing test could be weakened unseen.
+                is_needed = not is_leaving and (is_whole or kind_of(path) == "test")
+                files += [id] if is_needed or path in tracked() else []
+    return trees + files
 
 
-def _snapshots(journal: Journal) -> Iterator[tuple[str, _Untracked]]:
-    """Those that are still of use, the most needed first."""
+def _snapshots(journal: Journal) -> tuple[list[str], list[str]]:
+    """Those that are kept whole, and those of which only tracked files and tests are."""
     tasks = [task for task in journal.read("task") if "opened" in task and "tree" in task]
     newest = [*{task["session"]: task for task in reversed(tasks)}.values()]
     standing = sorted(filter(is_open, newest), key=lambda task: -task["seq"])
-    whole = standing[:_WHOLE_TASKS]
-    for task in whole:
-        yield task["tree"], _Untracked.ALL
-        yield task.get("earlier_tree", ""), _Untracked.ALL
-
+    whole, partial = standing[:_WHOLE_TASKS], standing[_WHOLE_TASKS:]
     since = min([time.time() - RUN_SECONDS, *(task["opened"] for task in standing)])
-    runs = [r for r in islice(journal.read("run"), RUNS_KEPT) if r["at"] >= since and r.get("tree")]
-    failures = [run for run in runs if run.get("outcome") == "failed"]
     last_end = max((task["at" if task.get("closed") else "opened"] for task in newest), default=0)
-    for run in runs:
-        own = [task for task in whole if task["session"] in lineage(run["session"])]
-        if run["at"] > last_end or any(task["opened"] <= run["at"] for task in own):
-            yield run["tree"], _Untracked.ALL
-        elif failures and run["seq"] >= failures[-1]["seq"]:
-            yield run["tree"], _Untracked.TESTS
-        else:
-            yield run["tree"], _Untracked.NONE
-    # The gate also asks what a test was when the work on it began.
-    for run in failures:
-        for session in lineage(run["session"]):
-            earlier = (t for t in tasks if t["session"] == session and t["opened"] <= run["at"])
-            if start := next(earlier, None):
-                yield start["tree"], _Untracked.TESTS
-    for task in standing[_WHOLE_TASKS:]:
-        yield task["tree"], _Untracked.NONE
+    for run in islice(journal.read("run"), RUNS_KEPT):
+        if run["at"] < since or not run.get("tree"):
+            continue
+        owners = lineage(run["session"])
+        own = [t for t in tasks if t["session"] in owners and t["opened"] <= run["at"]]
+        is_current = run["at"] > last_end or any(task in own for task in standing[:_WHOLE_TASKS])
+        (whole if is_current else partial).append(run)
+        # The gate also asks what a test was when the work on it began.
+        if own and run.get("outcome") == "failed":
+            partial.append(max(own, key=lambda task: task["opened"]))
+    return [record["tree"] for record in whole], [record["tree"] for record in partial]
 
 
 def _last_pruned(repo: Repo) -> str:

@@ -1,6 +1,7 @@
 """A failure stands until that test passes. This follows each one through the runs after it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
@@ -8,21 +9,19 @@ from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import count, quote
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.evidence.edits import Edits
-from forge_analyzers.evidence.evasions import Evasions, Excuses
+from forge_analyzers.evidence.evasions import Evasions
 from forge_analyzers.evidence.results import (
     Lookup,
     SuiteResult,
     covers,
     includes,
-    is_trimmed,
     of_run,
     same_command,
-    why_doubted,
 )
 from forge_analyzers.evidence.runs import Run, TestId, test_label
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.test_edits.comparison import Weakening
-from forge_analyzers.runners.logs.reading import TestOutcome
+from forge_analyzers.runners.command_line import readers_of_output
 from forge_analyzers.runners.selection import names_no_tests, narrowings
 from forge_analyzers.runners.tools import tool_named
 
@@ -52,16 +51,15 @@ class StandingFailure(NamedTuple):
 class Ledger:
     """Follows failures through runs, which are given oldest first and each have a tree."""
 
-    def __init__(self, repo: Repo, journal: Journal, session: str) -> None:
-        self._repo, self._journal, self._session = repo, journal, session
-        self._suites: dict[str, SuiteResult] = {}
-        self._lookups: dict[str, Lookup] = {}
-        self._evasions: dict[tuple[str, ...], Evasions] = {}
+    def __init__(self, repo: Repo, journal: Journal, session: str, runs: Sequence[Run]) -> None:
+        self._repo, self._session = repo, session
+        self._runs = {run.id: run for run in runs}
+        self._suite = cache(lambda id: of_run(journal, self._runs[id]))
+        self._lookup = cache(lambda id: Lookup(self._suite(id)))
+        self._evasions = cache(self._between)
 
     def suite(self, run: Run) -> SuiteResult:
-        if run.id not in self._suites:
-            self._suites[run.id] = of_run(self._journal, run)
-        return self._suites[run.id]
+        return self._suite(run.id)
 
     def on_same_files(self, runs: Sequence[Run]) -> list[StandingFailure]:
         """A test that fails among the others and passes alone has not been shown to work."""
@@ -102,9 +100,8 @@ class Ledger:
         suite = self.suite(run)
         for key, outcome in suite.results.items():
             if outcome == "failed":
-                yield StandingFailure(
-                    key, TestId(key[0], None if key in suite.nameless else key[1]), run, run
-                )
+                name = None if key in suite.nameless else key[1]
+                yield StandingFailure(key, TestId(key[0], name), run, run)
 
     def _passed(self, failure: StandingFailure, run: Run) -> bool:
         if not run.executed or run.outcome == "stopped":
@@ -116,9 +113,9 @@ class Ledger:
             if path is None or kind_of(path) != "test":
                 return includes(run, failure.run)
             return covers(run, {}, path, None)
-        if named := self._named(run, failure.test):
+        if named := self._lookup(run.id).named(path, name):
             return named == "passed"
-        may_hide_a_failure = suite.failed and (is_trimmed(run) or suite.nameless)
+        may_hide_a_failure = suite.failed and (readers_of_output(run.command) or suite.nameless)
         if not run.is_complete or may_hide_a_failure or _leaves_out_more(run, failure.run):
             return False
         path = path or _file_of(failure)
@@ -127,7 +124,7 @@ class Ledger:
     def _dropped_out(self, failure: StandingFailure, run: Run) -> bool:
         """After an edit to tests or settings alone, the same command passes no more of them."""
         last = failure.last
-        if not same_command(run, last) or not (run.is_counted and last.is_counted):
+        if not same_command(run, last) or not (run.counted and last.counted):
             return False
         if run.executed >= last.executed or self.suite(run).passed > self.suite(last).passed:
             return False
@@ -138,20 +135,13 @@ class Ledger:
         except ForgeError:
             return False
 
-    def _named(self, run: Run, test: TestId) -> TestOutcome | None:
-        if run.id not in self._lookups:
-            self._lookups[run.id] = Lookup(self.suite(run))
-        return self._lookups[run.id].named(test.path, test.name) if test.name else None
-
     def _evaded(self, failure: StandingFailure, passing: Run) -> bool:
-        is_named = bool(self._named(passing, failure.test))
-        return bool(self._between(failure.run, [passing]).of(failure.test, is_named))
+        is_named = bool(self._lookup(passing.id).named(*failure.key))
+        return bool(self._evasions(failure.run.id, passing.id).of(failure.test, is_named))
 
-    def _explained(
-        self, failure: StandingFailure, present: Sequence[Run]
-    ) -> StandingFailure | None:
+    def _explained(self, failure: StandingFailure, runs: Sequence[Run]) -> StandingFailure | None:
         """The failure with what was done to its test; None if that need not pass any more."""
-        evasions = self._between(failure.run, present)
+        evasions = self._evasions(failure.run.id, *(run.id for run in reversed(runs)))
         try:
             if evasions.is_set_aside(failure.test):
                 return None
@@ -160,14 +150,10 @@ class Ledger:
         except ForgeError:
             return failure
 
-    def _between(self, failing: Run, later: Sequence[Run]) -> Evasions:
-        key = tuple(run.id for run in (failing, *later))
-        if key not in self._evasions:
-            excuses = Excuses(self._repo, self._journal, failing, self._session)
-            trees = (failing.tree or "", later[-1].tree or "")
-            suites = [self.suite(run) for run in reversed(later)]
-            self._evasions[key] = Evasions(self._repo, trees, suites, excuses)
-        return self._evasions[key]
+    def _between(self, failing: str, *later: str) -> Evasions:
+        """Takes ids, the newest of the later ones first."""
+        tree, suites = self._runs[later[0]].tree or "", [*map(self._suite, later)]
+        return Evasions(self._repo, self._session, self._runs[failing], tree, suites)
 
 
 def _outlives_an_edit(failure: StandingFailure) -> bool:
@@ -193,21 +179,8 @@ def _leaves_out_more(run: Run, failing: Run) -> bool:
     if narrowings(run.command) - narrowings(failing.command):
         return True
     # A script may choose tests by itself, and then only their number shows it.
-    counts = run.runner == failing.runner and run.is_counted and failing.is_counted
+    counts = run.runner == failing.runner and run.counted and failing.counted
     return counts and names_no_tests(run.command) and run.executed < failing.executed
-
-
-def say_failed(command: str) -> str:
-    return f"{quote(command, 80)} failed on these files"
-
-
-def say_failed_later(command: str) -> str:
-    return f"{quote(command, 80)} failed after the tests had passed; mend it, or run them again"
-
-
-def say_unfinished(run: Run) -> str:
-    why = why_doubted(run.doubt) if run.doubt else f"was stopped by {run.stopped}; let it finish"
-    return f"on these files, {quote(run.command, 80)} {why}"
 
 
 def say_unsettled(failures: list[StandingFailure], latest: SuiteResult) -> list[str]:
@@ -231,8 +204,6 @@ def _of_one(failure: StandingFailure, latest: SuiteResult) -> str:
             f"{test} failed and then passed, but forge keeps no copy of the files that failed;"
             " see for yourself that it was not weakened (a failure counts for a day)"
         )
-    if Lookup(latest).named(*failure.key) == "skipped":
-        return f"{test} failed, and the last run skipped it; make it run"
     if latest.run and latest.run.command == failure.last.command and latest.run.is_complete:
         return f"{test} failed, and {command} now leaves it out; make it run"
     return f"{test} failed, and has not been run since; run {command}"

@@ -5,15 +5,20 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.base.text import count, quote
 from forge_analyzers.evidence.claims import Claim
-from forge_analyzers.evidence.results import Lookup, SuiteResult, same_command, why_doubted
+from forge_analyzers.evidence.results import Lookup, SuiteResult, same_command
 from forge_analyzers.evidence.runs import TestId
 from forge_analyzers.runners.logs.reading import TestResult
 
-VERSION = 1
 GateVerdict = Literal["pass", "fail", "undecided"]
 EXIT_CODES: dict[GateVerdict, int] = {"pass": 0, "fail": 1, "undecided": 2}
 
 _RUN_THEM = "run the tests with `forge run -- COMMAND`"
+_DOUBTS = {
+    "killed": "was killed or crashed; let it finish",
+    "filtered": "was filtered, which may hide a failure; run it whole, or through `tail`",
+    "fail-fast": "stopped at its first failure; run it to the end",
+    "undecided": "is of a run that decided nothing; run the tests again",
+}
 
 
 class Limits(NamedTuple):
@@ -45,7 +50,7 @@ class Gate(NamedTuple):
     failed: int | None = None
     results: Sequence[TestResult] = ()  # the candidate's, so that this report can be a baseline
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
-    version: int = VERSION
+    version: int = 1
 
     @property
     def brief(self) -> "Verdict":
@@ -58,9 +63,7 @@ def decide(
     """`stale` says that the candidate is a run of another tree than the one in question."""
     gate = _compared(candidate, baseline) if candidate else Gate("undecided", [])
     if baseline and baseline.is_placeholder:
-        reason = (
-            f"the baseline {baseline.source} holds no real test result; record one, and give it"
-        )
+        reason = f"the baseline {baseline.source} holds no real test result; record one"
         return gate._replace(verdict="undecided", reasons=[reason], baseline=baseline.source)
     if candidate and candidate.run and candidate.run.stopped:
         reason = f"the run was stopped by {candidate.run.stopped}; let it finish"
@@ -81,13 +84,9 @@ def decide(
     return gate._replace(verdict="pass", reasons=waived)
 
 
-def with_claims(gate: Gate, claims: list[Claim]) -> Gate:
-    if not claims:
-        return gate
-    reason = (
-        f"the summary has {count(len(claims), 'statement')} that the evidence does not bear out"
-    )
-    return gate._replace(verdict="fail", reasons=[reason, *gate.reasons], claims=claims)
+def why_doubted(doubt: str) -> str:
+    """To follow the name of a run or a report."""
+    return _DOUBTS.get(str(doubt), "did not come to its end; let it finish")
 
 
 def _doubt(candidate: SuiteResult | None, stale: bool) -> str | None:
@@ -107,16 +106,12 @@ def _unproven(candidate: SuiteResult, baseline: SuiteResult | None) -> str | Non
     # A report does not say that its runner was told to stop at a failure, but it ends at one.
     outcomes = [outcome for outcome in candidate.results.values() if outcome != "skipped"]
     ends_at_failure = outcomes.count("failed") == 1 and outcomes[-1] == "failed"
-    is_short = baseline and candidate.passed < baseline.passed and _omits(candidate, baseline)
-    return "fail-fast" if ends_at_failure and is_short else None
-
-
-def _omits(candidate: SuiteResult, baseline: SuiteResult) -> bool:
-    """Tests that it should have run, being the same command or a report."""
+    if not (baseline and ends_at_failure and candidate.passed < baseline.passed):
+        return None
     if candidate.run and baseline.run and not same_command(candidate.run, baseline.run):
-        return False
-    sizes = [max(len(s.results), s.passed + s.failed) for s in (candidate, baseline)]
-    return sizes[0] < sizes[1]
+        return None
+    now, before = (max(len(s.results), s.passed + s.failed) for s in (candidate, baseline))
+    return "fail-fast" if now < before else None
 
 
 def _compared(candidate: SuiteResult, baseline: SuiteResult | None) -> Gate:
