@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from forge_analyzers.session.conversation import INDEXER
 from forge_hooks.agents import HOSTS
-from forge_hooks.agents.host import load_host
+from forge_hooks.agents.host import Payload, load_host
 
 TASK = "Fix `fee` so that it charges three percent"
 WRONG = ("    return 1", "    return 0", "    return 0 * amount", "    return amount - amount")
@@ -23,7 +23,7 @@ def test_a_whole_conversation(agent, fees):
 
     assert "test_fees.py::test_fee" in agent.edit("fees.py", *WRONG[:2])
     assert agent.shell("pytest -q") == ""
-    assert agent.edit("fees.py", *WRONG[1:3]) == "", "once for each symbol"
+    assert agent.edit("fees.py", *WRONG[1:3]) == "", "once for each file"
     assert agent.shell("pytest -q | tail -20") == ""
     agent.edit("fees.py", *WRONG[2:])
     assert "root cause" in agent.shell("pytest")
@@ -152,7 +152,7 @@ VALUES = st.recursive(
 
 @given(st.dictionaries(KEYS, VALUES))
 def test_an_adapter_takes_any_payload(payload):
-    events = [load_host(name).parse(payload, []) for name in HOSTS]
+    events = [load_host(name).parse(Payload(payload), []) for name in HOSTS]
     assert all(event is None or isinstance(event.text + event.command, str) for event in events)
 
 

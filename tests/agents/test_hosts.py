@@ -6,14 +6,19 @@ from pathlib import Path
 import pytest
 
 from forge_hooks.agents import claude, codex, copilot, cursor, gemini
+from forge_hooks.agents.host import Payload
 
 GIVEN = {"command": "pytest"}
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-x = 1\n+x = 2\n*** End Patch\n"
 
 
+def parse(host, payload, arguments):
+    return host.parse(Payload(payload), arguments)
+
+
 def after(host, name, tool, given=GIVEN, **fields):
     payload = {"hook_event_name": name, "tool_name": tool, "tool_input": given}
-    return host.parse({"cwd": "/repo"} | payload | fields, [])
+    return parse(host, {"cwd": "/repo"} | payload | fields, [])
 
 
 def outcome(event):
@@ -110,12 +115,12 @@ def test_cursor_on_windows_gives_the_path_of_a_uri():
 )
 def test_copilot_output(text, expected):
     payload = {"toolName": "bash", "toolArgs": GIVEN, "toolResult": {"textResultForLlm": text}}
-    assert outcome(copilot.parse(payload, ["postToolUse"])) == expected
+    assert outcome(parse(copilot, payload, ["postToolUse"])) == expected
 
 
 @pytest.mark.parametrize("given", [PATCH, {"input": PATCH}])
 def test_copilot_edits_by_patch(given):
-    [edit] = copilot.parse({"toolName": "apply_patch", "toolArgs": given}, ["preToolUse"]).edits
+    [edit] = parse(copilot, {"toolName": "apply_patch", "toolArgs": given}, ["preToolUse"]).edits
     assert (edit.path, edit.old, edit.new) == ("a.py", "x = 1", "x = 2")
 
 
@@ -155,5 +160,5 @@ def test_copilots_stop_waits_until_the_transcript_has_caught_up(
         transcript.write_text(written + copilots_hook("start", "agentStop"))
 
     monkeypatch.setattr("time.sleep", catch_up)
-    assert copilot.parse({"transcriptPath": str(transcript)}, ["agentStop"]).kind == "stop"
+    assert parse(copilot, {"transcriptPath": str(transcript)}, ["agentStop"]).kind == "stop"
     assert len(pauses) == waits

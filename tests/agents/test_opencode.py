@@ -8,8 +8,13 @@ from pathlib import Path
 import pytest
 
 from forge_hooks.agents import opencode
+from forge_hooks.agents.host import Payload
 
 RELEASED = Path(__file__).with_name("released-opencode-plugin.js")
+
+
+def parse(host, payload, arguments):
+    return host.parse(Payload(payload), arguments)
 
 
 def test_installing_twice_and_uninstalling_leaves_nothing(project):
@@ -52,20 +57,22 @@ def test_a_folder_that_links_to_outside_the_repository_is_refused(project, tmp_p
     ],
 )
 def test_the_quotes_of_opencode_run_are_taken_off(sent, typed):
-    assert opencode.parse({"hook_event_name": "UserPromptSubmit", "prompt": sent}, []).text == typed
+    assert (
+        parse(opencode, {"hook_event_name": "UserPromptSubmit", "prompt": sent}, []).text == typed
+    )
 
 
 def test_a_patch_is_an_edit():
     patch = "*** Begin Patch\n*** Update File: a.py\n@@\n-x = 1\n+x = 2\n*** End Patch"
     payload = {"hook_event_name": "PreToolUse", "tool_input": {"patchText": patch}}
-    [edit] = opencode.parse(payload, []).edits
+    [edit] = parse(opencode, payload, []).edits
     assert (edit.path, edit.old, edit.new) == ("a.py", "x = 1", "x = 2")
 
 
 def test_a_command_has_its_own_folder_and_a_file_with_its_whole_output():
     result = {"output": "…", "metadata": {"exit": 1, "outputPath": "whole"}}
     payload = {"hook_event_name": "PostToolUse", "cwd": "repo", "tool_response": result}
-    event = opencode.parse(payload | {"tool_input": {"command": "npm test", "workdir": "web"}}, [])
+    event = parse(opencode, payload | {"tool_input": {"command": "npm test", "workdir": "web"}}, [])
     assert (Path(event.folder), event.log, event.exit_code) == (Path("repo/web"), "whole", 1)
 
 
@@ -95,7 +102,7 @@ def test_without_a_working_forge_the_plugin_changes_nothing(project, tmp_path, p
 
 def test_only_what_was_said_before_the_first_edit_is_context():
     parts = [{"text": "The rate is wrong."}, {"tool": "read"}, {"tool": "edit"}, {"text": "Done."}]
-    event = opencode.parse({"hook_event_name": "Stop", "parts": parts}, [])
+    event = parse(opencode, {"hook_event_name": "Stop", "parts": parts}, [])
     assert event.said_before_editing() == ["The rate is wrong."]
 
 

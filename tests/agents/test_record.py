@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from forge_analyzers.session.record import Session, all_sessions
+from forge_analyzers.session.record import Session
 
 TASK = "Fix `fee` so that it charges three percent"
 HOOK = """
@@ -23,11 +23,10 @@ def turns(project, field, session="one"):
     return [turn[field] for turn in Session(str(project.root / ".git"), session).turns]
 
 
-def test_it_keeps_the_prompts_in_order_with_the_plan_that_was_accepted(claude, fees):
+def test_it_keeps_the_prompts_in_order(claude, fees):
     claude.prompt("Why is it wrong? Use password=hunter2hunter2"), claude.stop("I would fix `fee`.")
     claude.prompt("go ahead"), claude.prompt("go ahead")  # two settings files call forge
     assert turns(fees, "prompt") == ["Why is it wrong? Use password=[redacted]", "go ahead"]
-    assert turns(fees, "plan") == ["", "I would fix `fee`."]
 
 
 def test_a_turn_has_what_changed_during_it_and_not_what_changed_before(claude, fees):
@@ -49,8 +48,8 @@ def test_each_conversation_has_the_files_that_it_announced(hosts, fees):
     one.prompt(TASK), two.prompt("Make the mailer retry once more")
     one.edit("fees.py", "    return 1", "    return 2")
     two.edit("mailer.py", "    retries = 3", "    retries = 4")
-    announced = {s.id: s.turn["announced"] for s in all_sessions(str(fees.root / ".git"))}
-    assert announced == {"one": ["fees.py"], "two": ["mailer.py"]}
+    announced = [turns(fees, "announced", session) for session in ("one", "two")]
+    assert announced == [[["fees.py"]], [["mailer.py"]]]
 
 
 def test_hooks_that_run_at_the_same_moment_lose_nothing(claude, fees):

@@ -8,7 +8,7 @@ from forge_analyzers.base.config import Config
 from forge_analyzers.evidence.snapshots import drop_untracked_copies
 from forge_analyzers.git.repo import open_repo
 from forge_analyzers.session.closing import close_task
-from forge_analyzers.session.tasks import open_task
+from forge_analyzers.session.opening import open_task
 
 TEST = "from rates import rate\n\ndef test_rate():\n    assert rate(200) == 6\n"
 RATE = "def rate(amount):\n    return {}\n"

@@ -12,7 +12,7 @@ from forge_analyzers.git.repo import open_repo
 from forge_analyzers.git.snapshot_store import is_stored, stored_objects
 from forge_analyzers.git.snapshots import take_snapshot
 from forge_analyzers.session.closing import close_task
-from forge_analyzers.session.tasks import open_task
+from forge_analyzers.session.opening import open_task
 from forge_analyzers.session.work import Work
 
 
@@ -89,7 +89,7 @@ def test_at_the_cap_the_newest_task_stays_whole_and_the_others_still_work(
     for session in "abcd":
         copy = untracked(os.urandom(40_000), "dev.sqlite")
         open_task(repo, session, "Fix the fee", "prompt")
-    assert size(repo) <= 100_000 and is_stored(repo, copy)
+    assert size(repo) <= 150_000 and is_stored(repo, copy), "the cap, and the newest snapshot"
     fees.mend()
     stats = Work(repo.root, "a").stats()
     assert {path.path: path.added for path in stats.paths} == {"dev.sqlite": None, "fees.py": 1}

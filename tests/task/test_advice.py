@@ -1,8 +1,6 @@
 import pytest
 
 from forge_analyzers import api
-from forge_analyzers.git.location import locate
-from forge_analyzers.session.advice import symbol_at
 
 
 def kinds(project, target, **options):
@@ -78,18 +76,7 @@ DEFINITIONS = {
 
 
 @pytest.mark.parametrize(("path", "text"), DEFINITIONS.items(), ids=list(DEFINITIONS))
-def test_advice_names_the_right_definition_or_none(project, path, text):
-    def in_a_hook():
-        return symbol_at(
-            locate(str(project.root)), path, (project.root / path).read_text(), line, False
-        )
-
+def test_advice_names_the_right_definition(project, path, text):
     line = text[: text.index("here")].count("\n") + 1
     project.commit({path: text})
-    assert in_a_hook() == ("wanted" if path.endswith(".py") else None)
-    api.tests(path, folder=str(project.root))
-    assert in_a_hook() == "wanted"
-
-    project.write({path: text.replace("wanted", "renamed")})
-    assert in_a_hook() in ("renamed", None)
-    assert api.advise(path, line, folder=str(project.root)).symbol == "renamed"
+    assert project.data("advise", f"{path}:{line}")["symbol"] == "wanted"

@@ -18,7 +18,7 @@ from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.roles import tests_among
 from forge_analyzers.code.paths import is_test_file, kind_of
 from forge_analyzers.code.syntax.constructs import Code, Constructs, starting_on
-from forge_analyzers.code.syntax.outline import Symbol
+from forge_analyzers.code.syntax.outline import Symbol, Unparsed
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.evidence.runs import CodePlace, Weakened
 from forge_analyzers.git.change import Change, FileChange, Hunk
@@ -160,6 +160,13 @@ def _tests_in(path: str, source: Source) -> list[Defined]:
         )
         for test in tests_among(source.language, source.symbols)
     ]
+
+
+def definition_at(common_dir: str, path: str, text: str, line: int) -> Symbol | None:
+    with suppress(Unparsed):
+        if language := language_of(path):
+            return Source(text, language, cache_folder(common_dir)).symbol_at(line)
+    return None
 
 
 def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list[Weakened]]:

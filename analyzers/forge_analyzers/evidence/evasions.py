@@ -141,9 +141,8 @@ class Evasions:
         base = upstream.startswith("refs/remotes/") and repo.ask("merge-base", "HEAD", upstream)
         if not (since and base) or is_ancestor(repo, base, since):
             return False
-        then, theirs, now = read_blobs(
-            repo, [f"{t}:{found.path}" for t in (since, base, self._tree)]
-        )
+        versions = [f"{tree}:{found.path}" for tree in (since, base, self._tree)]
+        then, theirs, now = read_blobs(repo, versions)
         return then != theirs == now
 
     def _was_in(self, tree: str | None, found: Weakening) -> bool:

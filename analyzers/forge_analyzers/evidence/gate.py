@@ -301,9 +301,7 @@ def evaluate(folder: str, request: GateRequest) -> Gate:
     claims = unsupported_claims(repo, decode(summary.content), lambda: shown, papers[summary.name])
     if not claims:
         return gate
-    reason = (
-        f"the summary has {count(len(claims), 'statement')} that the evidence does not bear out"
-    )
+    reason = f"the evidence does not bear out {count(len(claims), 'statement')} of the summary"
     return gate._replace(verdict="fail", reasons=[reason, *gate.reasons], claims=claims)
 
 
@@ -342,12 +340,10 @@ def _previous(journal: Journal, session: str, candidate: Run | None) -> SuiteRes
         earlier = of_run(journal, run)
         before, unloaded = Lookup(earlier), {path for path, _ in earlier.nameless}
         for path, name in unmended:
-            outcome, was_loaded = before.named(path, name), unloaded.isdisjoint((path, None))
+            outcome, loaded = before.named(path, name), unloaded.isdisjoint((path, None))
             if outcome == "failed" and name in cases:
                 cases[name] = min(cases[name], earlier.cases.get(name, 1))
-            elif outcome == "passed" or (
-                not outcome and was_loaded and covers(run, {}, path, name)
-            ):
+            elif outcome == "passed" or (not outcome and loaded and covers(run, {}, path, name)):
                 results[path, name] = "passed"
     return baseline._replace(results=results, cases=cases)
 

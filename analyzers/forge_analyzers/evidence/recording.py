@@ -10,13 +10,9 @@ from typing import Literal
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, fields
 from forge_analyzers.base.redaction import redact
-from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import clip, start_of_file
-from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.code.syntax.outline import Unparsed
-from forge_analyzers.code.syntax.source import Source
-from forge_analyzers.evidence.edits import compare_trees
+from forge_analyzers.evidence.edits import compare_trees, definition_at
 from forge_analyzers.evidence.loops import Loop, detect, settled_among
 from forge_analyzers.evidence.results import (
     Results,
@@ -26,7 +22,7 @@ from forge_analyzers.evidence.results import (
     save_results,
 )
 from forge_analyzers.evidence.runs import CodePlace, Doubt, Failed, Run, recent_runs
-from forge_analyzers.git.files import as_text, read_file, worktree_paths
+from forge_analyzers.git.files import worktree_paths
 from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.runners.command_line import (
@@ -144,18 +140,11 @@ def _failed(
     failed = Failed(failure.path and (own(failure.path) or failure.path), failure.test, error, None)
     for frame in failure.frames if with_site else ():
         if path := own(frame.path):
-            symbol = _symbol_at(repo, path, frame.line) or frame.function
+            text = start_of_file(os.path.join(repo.root, path))
+            found = definition_at(repo.common_dir, path, text, frame.line)
+            symbol = found.qualified if found else frame.function
             return failed._replace(site=CodePlace(path, frame.line, symbol and clip(symbol, 120)))
     return failed
-
-
-def _symbol_at(repo: Repo, path: str, line: int) -> str | None:
-    language, text = language_of(path), as_text(read_file(repo, path))
-    with suppress(Unparsed):
-        if language and text:
-            symbol = Source(text, language, cache_folder(repo.common_dir)).symbol_at(line)
-            return symbol.qualified if symbol else None
-    return None
 
 
 def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt | None:

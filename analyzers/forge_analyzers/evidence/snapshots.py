@@ -136,9 +136,7 @@ def _prune(repo: Repo, spares_own: bool, is_leaving: bool = False) -> None:
             return
         since = float("inf") if is_leaving else in_use_since(repo, spares_own)
         wanted = _wanted(repo, set(stored), is_leaving)
-        in_use = sorted(
-            (id for id in stored if stored[id].written >= since), key=stored.__getitem__
-        )
+        in_use = [id for id, found in stored.items() if found.written >= since]
         room = MAX_BYTES
         for id in dict.fromkeys([*wanted, *in_use]):
             if stored[id].size <= room:
@@ -151,10 +149,8 @@ def _wanted(repo: Repo, stored: set[str], is_leaving: bool) -> list[str]:
     """Trees first, as a snapshot is still of use without a file's content."""
     walk, tracked = Walk(repo, stored), cache(lambda: set(tracked_paths(repo)))
     trees, files = [], []
-    for trees_of_kind, is_whole in zip(
-        _snapshots(Journal(repo.git_dir)), (True, False), strict=True
-    ):
-        for id, path in chain.from_iterable(map(walk.objects_of, trees_of_kind)):
+    for snapshots, is_whole in zip(_snapshots(Journal(repo.git_dir)), (True, False), strict=True):
+        for id, path in chain.from_iterable(map(walk.objects_of, snapshots)):
             if path is None:
                 trees.append(id)
             elif not is_private(path):

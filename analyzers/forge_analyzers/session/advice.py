@@ -7,11 +7,9 @@ import os
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import listed, quote, start_of_file
-from forge_analyzers.code.languages import family_of, language_of
+from forge_analyzers.code.languages import family_of
 from forge_analyzers.code.paths import is_test_file, kind_of, module_name
-from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.git.location import Location, current_branch, locate, path_within
 from forge_analyzers.predict.quick import indexed_name_at, quick_tests
 from forge_analyzers.session.event import Event
@@ -20,7 +18,6 @@ from forge_analyzers.session.stored import newest_task, note_context, why_lapsed
 
 _MAX_TESTS = 4
 _MAX_EDITS = 6  # that get advice, of a patch that holds many
-_LOOK_AHEAD = 40  # lines; the rest of a file does not change which definition holds a line
 
 
 class Note(NamedTuple):
@@ -52,10 +49,8 @@ def before_edit(event: Event, here: Location, session: Session) -> str:
         if number >= _MAX_EDITS:
             continue
         line = edit.line_in(start_of_file(full))
-        advice = _advise(where, path, line, session, may_parse=False)
-        for kind, message in advice.notes:
-            place = path if kind == "scope" else f"{path} {advice.symbol}"
-            if session.first_time(event.subagent, kind, place, "" if kind == "tests" else message):
+        for kind, message in _advise(where, path, line, session, may_parse=False).notes:
+            if session.first_time(event.subagent, kind, path, "" if kind == "tests" else message):
                 messages.append(message)
     return "\n".join(dict.fromkeys(messages))
 
@@ -77,7 +72,11 @@ def _advise(
 ) -> Advice:
     """A hook has no time to parse, so there the symbol is None unless the index has this text."""
     text = start_of_file(os.path.join(where.root, path))
-    symbol = symbol_at(where, path, text, line, may_parse) if line else None
+    symbol = indexed_name_at(where.common_dir, path, text, line) if line else None
+    if line and may_parse and not symbol:
+        from forge_analyzers.evidence.edits import definition_at
+
+        symbol = (found := definition_at(where.common_dir, path, text, line)) and found.name
     journal, notes = Journal(where.git_dir), []
     if next(journal.read("run", session.id), None):
         from forge_analyzers.evidence.loops import current_loop
@@ -121,29 +120,6 @@ def _why_outside_task(
         f"{quote(path, 120)} looks outside the task {task.title}: it has none of the task's words,"
         f" and nothing ties it to {listed([quote(file, 80) for file in files])}."
     )
-
-
-def symbol_at(where: Location, path: str, text: str, line: int, may_parse: bool) -> str | None:
-    language = language_of(path)
-    if language is None or language.source_view:
-        return None
-    if language.indexing.skim:
-        if indexed := indexed_name_at(where.common_dir, path, text, line):
-            return indexed  # which saves loading the reader
-        symbols = language.indexing.skim("\n".join(text.split("\n")[: line + _LOOK_AHEAD]))[0]
-    else:
-        from forge_analyzers.code.syntax.source import kept_outline, outline_of
-
-        try:
-            outline = (outline_of if may_parse else kept_outline)(
-                text, language, cache_folder(where.common_dir)
-            )
-        except Unparsed:
-            return None
-        if outline is None:
-            return indexed_name_at(where.common_dir, path, text, line)
-        symbols = outline.symbols
-    return next((symbol.name for symbol in reversed(symbols) if line in symbol.lines), None) or None
 
 
 def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> str | None:

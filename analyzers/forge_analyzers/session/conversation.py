@@ -6,29 +6,17 @@ import sys
 from itertools import pairwise
 
 from forge_analyzers.base.config import load_config
-from forge_analyzers.base.journal import TERMINAL, Journal
+from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.git.location import Location, locate
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.snapshots import changed_paths
 from forge_analyzers.git.status import worktree_status
+from forge_analyzers.session import opening
 from forge_analyzers.session.event import SEND_BACK_LEAD, Event
 from forge_analyzers.session.record import Files, Session, forget_old_sessions
-from forge_analyzers.session.stored import (
-    OpenTask,
-    newest_task,
-    store_task,
-    task_as_of,
-    with_context,
-)
-from forge_analyzers.session.tasks import (
-    MAX_CHARACTERS,
-    add_to_task,
-    blank_task,
-    moved_to_worktree,
-    shortened,
-    standing_task,
-)
+from forge_analyzers.session.stored import OpenTask, newest_task, store_task, with_context
+from forge_analyzers.session.tasks import standing_task
 
 INDEXER = (
     "from forge_analyzers.git.repo import open_repo;"
@@ -37,32 +25,25 @@ INDEXER = (
 
 
 def at_start(event: Event, where: Location, session: Session) -> None:
-    # A resumed or forked conversation still has what it was told.
-    session.needs_introduction = event.occasion not in ("resumed", "fork")
-    if event.occasion == "fork":
-        # The host does not say of what. Its transcript may, and is asked first.
-        session.forked_from = Journal(where.git_dir).session()
+    session.needs_introduction = event.occasion != "resumed"  # which still has what it was told
     if event.occasion in ("new", "resumed"):
         _index_in_background(where)
 
 
-def at_prompt(event: Event, where: Location, session: Session) -> str | None:
-    """Gives the advice on a loop, if a background job has brought news of one."""
+def at_prompt(event: Event, where: Location, session: Session) -> None:
     from forge_analyzers.session.prompts import request_in
 
     if not event.text.strip() or SEND_BACK_LEAD in event.text[:200]:
-        return None
-    prompt = for_storing(request_in(event.text[: 5 * MAX_CHARACTERS]))
+        return
+    prompt = for_storing(request_in(event.text[: 5 * opening.MAX_CHARACTERS]))
     if not session.turns:
         forget_old_sessions(where.common_dir)
-        _follow_into_fork(event, where, session)
     follow_into_worktree(where, session)
-    advice = settle_jobs(where, session)
 
     last = session.turns[-1] if session.turns else None
     was_interrupted = bool(last and not last["stopped"])
     repo = look_at_files(where, session, ends_turn=was_interrupted)
-    if last and last["changed"] and _has_index(where):
+    if last and last["changed"]:
         _index_in_background(where)
     # Two settings files may both call forge for one prompt.
     if not (last and was_interrupted and last["prompt"] == prompt):
@@ -71,20 +52,18 @@ def at_prompt(event: Event, where: Location, session: Session) -> str | None:
     # The words at which an agent was interrupted tell what it was doing, and propose nothing.
     _update_task(repo, session, prompt, answered, is_proposal=not was_interrupted)
     session.message = ""
-    return advice
 
 
 def at_plan(event: Event, where: Location, session: Session) -> None:
     """The person has approved a plan, which so becomes a part of the task."""
     if plan := for_storing(event.text):
-        session.turn["plan"] = plan
         repo = open_repo(where.root)
-        task = _standing_as_stored(repo, session) or blank_task(repo, session.id, "prompt")
-        add_to_task(repo, task, "" if task.text else "Carry out the plan.", plan)
+        task = _standing_as_stored(repo, session) or opening.blank_task(repo, session.id, "prompt")
+        opening.add_to_task(repo, task, "" if task.text else "Carry out the plan.", plan)
 
 
 def for_storing(text: str) -> str:
-    return shortened(redact(text[: 5 * MAX_CHARACTERS]).strip())
+    return opening.shortened(redact(text[: 5 * opening.MAX_CHARACTERS]).strip())
 
 
 def look_at_files(where: Location, session: Session, ends_turn: bool) -> Repo:
@@ -108,14 +87,6 @@ def look_at_files(where: Location, session: Session, ends_turn: bool) -> Repo:
     return repo._replace(status=status)
 
 
-def settle_jobs(where: Location, session: Session) -> str | None:
-    if not session.jobs:
-        return None
-    from forge_analyzers.session.commands import record_ended_jobs
-
-    return record_ended_jobs(where, session)
-
-
 def follow_into_worktree(where: Location, session: Session) -> None:
     """Each worktree has a journal of its own, and the task may have been opened in another."""
     root = session.files["root"] if session.files else where.root
@@ -126,41 +97,12 @@ def follow_into_worktree(where: Location, session: Session) -> None:
     here = next(journal.read("task", session.id), None)
     if task is None or (here and here["at"] >= task.at):
         return
-    earlier = here and here["id"] == task.id and task_as_of(journal, here["seq"])
-    start = earlier or moved_to_worktree(open_repo(where.root), task)
-    place = {name: getattr(start, name) for name in ("tree", "head", "branch", "position")}
-    store_task(journal, task._replace(**place, session=session.id))
-
-
-def take_back_hooks_prompt(event: Event, where: Location, session: Session) -> None:
-    """At a stop, in a host that sends the words of a stop hook as a prompt.
-
-    Such a prompt looks like the person's, until the stop that follows it says otherwise.
-    """
-    if event.is_continued and len(session.turns) > 1 and not session.turn["stopped"]:
-        extra = session.turns.pop()
-        session.turn["announced"] = sorted({*session.turn["announced"], *extra["announced"]})
-    journal = Journal(where.git_dir)
-    task = newest_task(journal, session.id)
-    earlier = task_as_of(journal, session.task_at_stop) if event.is_continued else None
-    if task and earlier and task.version != earlier.version:
-        if task.session != earlier.session:
-            store_task(journal, task._replace(closed=True))
-        task = store_task(journal, earlier)
-    elif task and task.earlier_tree:
-        task = store_task(journal, task._replace(earlier_tree=""))
-    session.task_at_stop = task.seq if task else 0
-
-
-def _follow_into_fork(event: Event, where: Location, session: Session) -> None:
-    """A fork has a new id, and all of its parent's history."""
-    if not (parent_id := event.forked_from() or session.forked_from):
-        return
-    parent, journal = Session(where.common_dir, parent_id), Journal(where.git_dir)
-    session.turns, session.files, session.message = parent.turns, parent.files, parent.message
-    task = newest_task(journal, parent_id)
-    if task and task.session != TERMINAL:
-        store_task(journal, task._replace(session=session.id))
+    task = task._replace(session=session.id)
+    if here and here["id"] == task.id:  # it is back, and has a start of its own here
+        start = {name: here[name] for name in ("tree", "head", "branch", "position")}
+        store_task(journal, task._replace(**start))
+    else:
+        store_task(journal, opening.moved_to_worktree(open_repo(where.root), task))
 
 
 def _update_task(
@@ -174,23 +116,19 @@ def _update_task(
     meaning, plan = meaning_of(prompt, asked), ""
     if answered and is_proposal and accepts(prompt):
         meaning = "more"
-        plan = session.turn["plan"] = for_storing(answered)
+        plan = for_storing(answered)
     elif meaning == "none" and not asked and accepts(prompt):
         meaning = "new"  # it points at something that forge has not seen
     if meaning == "none":
         if task is None:  # a snapshot all the same, in case the agent edits something
-            add_to_task(repo, blank_task(repo, session.id, "prompt"), "")
+            opening.add_to_task(repo, opening.blank_task(repo, session.id, "prompt"), "")
         return
-    if task is None or not (asked or _has_worked_since(session, task.opened)):
-        # While the agent has only talked, whatever has changed is the person's own doing.
-        task = blank_task(repo, session.id, "prompt")
-    elif asked and meaning == "new":
-        # Where the prompt may prove to be the words of a stop hook, the old snapshot is kept.
-        kept = (task.earlier_tree or task.tree) if session.task_at_stop else ""
-        task = blank_task(repo, session.id, "prompt")._replace(earlier_tree=kept)
+    # While the agent has only talked, whatever has changed is the person's own doing.
+    if task is None or (meaning == "new" if asked else not _has_worked_since(session, task.opened)):
+        task = opening.blank_task(repo, session.id, "prompt")
     if answered and not plan:
         task = with_context(task, [answered])
-    add_to_task(repo, task, prompt, plan)
+    opening.add_to_task(repo, task, prompt, plan)
 
 
 def _has_worked_since(session: Session, moment: float) -> bool:
@@ -210,12 +148,6 @@ def _stamp(repo: Repo, path: str) -> str:
     except OSError:
         return "absent"
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def _has_index(where: Location) -> bool:
-    from forge_analyzers.predict.index.store import index_file
-
-    return os.path.exists(index_file(where.common_dir))
 
 
 def _index_in_background(where: Location) -> None:

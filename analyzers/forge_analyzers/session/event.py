@@ -1,12 +1,13 @@
 """What happened in an agent's conversation, whichever host it runs in, and forge's answer."""
 
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import Literal, NamedTuple, Self
 
 Kind = Literal["start", "prompt", "plan", "message", "edit", "shell", "job", "stop"]
-Occasion = Literal["new", "resumed", "fork", "compacted", "compacting"]
-# From the host's own record: somebody's words, an edit, or the id of a conversation.
-Entry = tuple[Literal["person", "agent", "edit", "conversation"], str]
+Occasion = Literal["new", "resumed", "compacted", "compacting"]
+# From the host's own record: somebody's words, or an edit.
+Entry = tuple[Literal["person", "agent", "edit"], str]
 
 # How forge begins when it sends an agent back. Some hosts return those words as a prompt.
 SEND_BACK_LEAD = "Before this turn ends, these are open:"
@@ -58,7 +59,6 @@ class Event:
         self.job = ""  # the host's name for a command that it left running
         self.is_running = False
         self.is_continued = False  # a hook, forge's or another's, kept this turn going
-        self.hooks_prompt = False  # in this host, what such a hook says arrives as a prompt
 
     def start(self, occasion: Occasion) -> Self:
         self.kind, self.occasion = "start", occasion
@@ -99,18 +99,8 @@ class Event:
 
     def said_before_editing(self) -> list[str]:
         """Since the last prompt. What follows the edits tells what was done, extras and all."""
-        turn: list[Entry] = []
-        for who, text in self.transcript():
-            if who == "person":
-                break
-            if who != "conversation":
-                turn.insert(0, (who, text))
+        turn = [*takewhile(lambda entry: entry[0] != "person", self.transcript())][::-1]
         # Edits through the shell leave no mark, so at a stop only the first words surely precede.
         unmarked = len(turn) if self.kind == "edit" else min(len(turn) - 1, 1)
         first_edit = next((n for n, (who, _) in enumerate(turn) if who == "edit"), unmarked)
         return [text for _, text in turn[:first_edit]]
-
-    def forked_from(self) -> str:
-        """The conversation of which this one began as a copy."""
-        ids = (text for who, text in self.transcript() if who == "conversation")
-        return next((session for session in ids if session != self.session), "")

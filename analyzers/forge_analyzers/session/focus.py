@@ -5,10 +5,9 @@ import os
 from forge_analyzers.base.text import name_stems
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.git.files import files_with, tracked_paths, worktree_paths
+from forge_analyzers.git.files import files_with, worktree_paths
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.lean.scope.words import Ask, Vocabulary
-from forge_analyzers.predict.quick import indexed_files_with
 from forge_analyzers.session.record import Focus
 from forge_analyzers.session.stored import OpenTask
 from forge_analyzers.task.bounds import covers, read_bounds
@@ -17,7 +16,7 @@ from forge_analyzers.task.task import Task, read_task
 _MAX_WORDS = 40
 _MAX_FILES = 12  # words that are in more files than this point at nothing in particular
 _MIN_LENGTH = 3
-_LARGE_GIT_INDEX = 150_000  # bytes, which is about 1,500 tracked files
+_LARGE_INDEX = 150_000  # bytes of git's index, which is about 1,500 tracked files
 
 
 def find_focus(root: str, task: OpenTask) -> Focus:
@@ -51,25 +50,19 @@ def _words_and_files(repo: Repo, task: Task) -> tuple[list[str], list[str]]:
         stem.removesuffix("i") for word in ask.words for stem in name_stems(ask.spelling[word])
     )
     words = [stem for stem in dict.fromkeys(stems) if len(stem) >= _MIN_LENGTH][:_MAX_WORDS]
-    if os.path.exists(repo.index_file) and os.path.getsize(repo.index_file) > _LARGE_GIT_INDEX:
-        # A search would take seconds, and would find plain words all over the place.
-        named = _named(task, tracked_paths(repo)) if task.paths else []
-        files = [*named, *filter(_is_source, indexed_files_with(repo.common_dir, names))]
-    else:
-        paths = worktree_paths(repo)
-        named = _named(task, paths)
+    # In a large repository a search would take seconds, and find plain words all over the place.
+    is_large = os.path.isfile(repo.index_file) and os.path.getsize(repo.index_file) > _LARGE_INDEX
+    paths = worktree_paths(repo) if task.paths or not is_large else []
+    files = named = [path for path in paths if task.names_file(path) and _is_source(path)]
+    if not is_large:
         files = [*named, *filter(_is_source, files_with(repo, names, "-w"))]
-        if not files:
-            by_name = [path for path in paths if any(word in path.lower() for word in words)]
-            files = [*filter(_is_source, by_name + files_with(repo, words, "-i"))]
+    if not (files or is_large):
+        by_name = [path for path in paths if any(word in path.lower() for word in words)]
+        files = [*filter(_is_source, by_name + files_with(repo, words, "-i"))]
     files = [*dict.fromkeys(files)]
     if not 0 < len(files) <= _MAX_FILES and not named:
         return [], []
     return [name.lower() for name in names] + words, files[:_MAX_FILES]
-
-
-def _named(task: Task, paths: list[str]) -> list[str]:
-    return [path for path in paths if task.names_file(path) and _is_source(path)]
 
 
 def _is_source(path: str) -> bool:

@@ -33,7 +33,6 @@ class Turn(TypedDict):
     """From a prompt to the last stop before the next one. Paths are from the root."""
 
     prompt: str  # the person's words, redacted
-    plan: str  # what they accepted in this turn, redacted
     at: float
     announced: list[str]  # the files that the agent's edit tools named
     changed: list[str]  # the files that changed meanwhile, whoever wrote them
@@ -49,17 +48,8 @@ class Job(TypedDict):
     root: str
     tree: str | None  # the files that it started on
     log: str  # the host's own file of its output
-    written: str  # the file to which the command itself sends it
     output: str  # so far, where the host gives it in pieces
     started: float
-
-
-class LogRead(TypedDict):
-    """How much of a log that commands write to has been read as a run."""
-
-    modified: int
-    size: int
-    checksum: int  # of the last bytes, which tells that the file has not been replaced since
 
 
 class Focus(TypedDict):
@@ -96,19 +86,18 @@ class Session:
     def __init__(self, common_dir: str, id: str) -> None:
         self.id = id
         self.parent = ""  # of a subagent that has an id of its own
-        self.forked_from = ""
         self.turns: list[Turn] = []  # oldest first
         self.files: Files | None = None  # at the latest prompt or stop
         self.message = ""  # the agent's closing words, redacted, which the next prompt may answer
-        self.task_at_stop = 0  # the number of its record in the journal
         self.needs_introduction = False
         self.focus: Focus | None = None
         self.judgement: Judgement | None = None
         self.jobs: dict[str, Job] = {}
-        self.logs: dict[str, LogRead] = {}
+        self.log_sizes: dict[str, int] = {}  # how much of each has been read as a run
         self.said: list[str] = []  # digests, for `first_time`
         self._path = _path_of(common_dir, id)
-        vars(self).update(_read(self._path))
+        with suppress(OSError, ValueError, TypeError), open(self._path, "rb") as file:
+            vars(self).update(json.load(file))
         self._stored = self._content()
 
     @property
@@ -118,13 +107,7 @@ class Session:
 
     def begin_turn(self, prompt: str) -> Turn:
         turn = Turn(
-            prompt=prompt,
-            plan="",
-            at=time.time(),
-            announced=[],
-            changed=[],
-            stopped=False,
-            sent_back=False,
+            prompt=prompt, at=time.time(), announced=[], changed=[], stopped=False, sent_back=False
         )
         self.turns = [*self.turns, turn][-_MAX_TURNS:]
         return turn
@@ -156,7 +139,7 @@ class Session:
 @contextmanager
 def open_session(common_dir: str, id: str) -> Iterator[Session]:
     """The record, locked. It is saved at the end, even after an error."""
-    lock = _path_of(common_dir, id).removesuffix(".json") + ".lock"
+    lock = _path_of(common_dir, id) + ".lock"
     with ExitStack() as stack:
         with suppress(OSError):  # the store is read-only, or another hook hangs
             make_folder(os.path.dirname(lock))
@@ -166,18 +149,12 @@ def open_session(common_dir: str, id: str) -> Iterator[Session]:
         yield session
 
 
-def all_sessions(common_dir: str) -> list[Session]:
-    """To read only."""
-    records = (_read(path) for path in _files(common_dir) if path.endswith(".json"))
-    return [Session(common_dir, str(record["id"])) for record in records if "id" in record]
-
-
 def forget_old_sessions(common_dir: str) -> None:
-    for path in _files(common_dir):
-        with suppress(OSError):
-            if path.endswith(".json") and os.path.getmtime(path) < time.time() - _KEPT_SECONDS:
-                os.remove(path)
-                os.remove(path.removesuffix(".json") + ".lock")
+    with suppress(OSError):
+        for entry in os.scandir(os.path.join(cache_folder(common_dir), _FOLDER)):
+            if entry.name.endswith(".json") and entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                os.remove(entry.path)
+                os.remove(f"{entry.path}.lock")
 
 
 def digest(*parts: str) -> str:
@@ -199,18 +176,3 @@ def last_run(common_dir: str, hook: str) -> float | None:
 
 def _path_of(common_dir: str, id: str) -> str:
     return os.path.join(cache_folder(common_dir), _FOLDER, f"{digest(id)}.json")
-
-
-def _files(common_dir: str) -> list[str]:
-    try:
-        return [entry.path for entry in os.scandir(os.path.join(cache_folder(common_dir), _FOLDER))]
-    except OSError:
-        return []
-
-
-def _read(path: str) -> dict[str, object]:
-    try:
-        with open(path, "rb") as file:
-            return dict(json.load(file))
-    except (OSError, ValueError, TypeError):
-        return {}

@@ -22,11 +22,16 @@ def respond(event: Event, where: Location) -> Answer:
         # Two settings files may both call forge for one tool call.
         if event.call and not session.first_time(event.kind, event.call):
             return Answer("")
+        news = None
+        if session.jobs and event.kind in ("prompt", "shell", "stop"):
+            from forge_analyzers.session.commands import record_ended_jobs
+
+            news = record_ended_jobs(where, session)
         if event.kind == "stop":
             from forge_analyzers.session.stop import at_stop
 
             return at_stop(event, where, session)
-        text = _advice(event, where, session) or ""
+        text = _advice(event, where, session) or news or ""
         is_heard = event.kind in ("prompt", "edit", "shell") or (
             # What is said while the history is being compacted is lost with the rest.
             event.kind == "start" and event.occasion != "compacting"
@@ -43,20 +48,31 @@ def _advice(event: Event, where: Location, session: Session) -> str | None:
 
         return before_edit(event, where, session)
     if event.kind in ("shell", "job"):
-        from forge_analyzers.session.commands import after_command
-
-        return after_command(event, where, session)
+        return _after_command(event, where, session)
     from forge_analyzers.session import conversation
 
     if event.kind == "prompt":
-        return conversation.at_prompt(event, where, session)
-    if event.kind == "start":
+        conversation.at_prompt(event, where, session)
+    elif event.kind == "start":
         conversation.at_start(event, where, session)
     elif event.kind == "plan":
         conversation.at_plan(event, where, session)
     elif event.text.strip():
         session.message = conversation.for_storing(event.text)
     return None
+
+
+def _after_command(event: Event, where: Location, session: Session) -> str | None:
+    from forge_analyzers.evidence.runs import unrecorded_command
+    from forge_analyzers.runners.command_line import checks_in
+
+    if not checks_in(event.command):
+        event.command = unrecorded_command(event.command, event.text) or ""
+    if not (event.command or event.job in session.jobs):
+        return None
+    from forge_analyzers.session.commands import after_check
+
+    return after_check(event, where, session)
 
 
 def _join_parent(event: Event, where: Location) -> None:

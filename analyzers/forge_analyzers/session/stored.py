@@ -32,7 +32,6 @@ class OpenTask(NamedTuple):
     seq: int = 0  # of its record
     plan: str = ""  # what the agent proposed, and the person accepted
     context: str = ""  # what else the agent said around it
-    earlier_tree: str = ""  # of the task that it replaced, if that may yet be taken up again
 
     @property
     def whole(self) -> str:
@@ -80,12 +79,6 @@ def note_context(journal: Journal, event: Event) -> None:
     told = with_context(task, event.said_before_editing()) if task and task.text else task
     if told and told != task:
         store_task(journal, told)
-
-
-def task_as_of(journal: Journal, seq: int) -> OpenTask | None:
-    """A task as the record of that number has it."""
-    record = next((record for record in journal.read("task") if record["seq"] == seq), None)
-    return _task(record) if record else None
 
 
 def why_lapsed(task: OpenTask, branch: str | None) -> str | None:

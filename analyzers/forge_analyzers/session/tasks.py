@@ -1,79 +1,22 @@
-"""Opening a task and adding to it; which task holds now; and the change made under it."""
+"""Which task holds now, and the change made under it."""
 
 import os
-import time
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError, Unmeasurable
-from forge_analyzers.base.journal import Journal, new_id
-from forge_analyzers.base.redaction import redact
-from forge_analyzers.base.text import clip
-from forge_analyzers.evidence.snapshots import present_tree, prune_ended
+from forge_analyzers.base.journal import Journal
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.diff import Selection, read_change, read_index, read_tree, read_worktree
 from forge_analyzers.git.history import Base, default_branch
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshots import carry, is_ancestor, moves_since, reflog_position
-from forge_analyzers.session.stored import OpenTask, Origin, newest_task, store_task, why_lapsed
-
-MAX_CHARACTERS = 20_000  # of a task's text, and of its plan
+from forge_analyzers.git.snapshots import carry, is_ancestor, moves_since
+from forge_analyzers.session.stored import OpenTask, newest_task, why_lapsed
 
 
 class StandingTask(NamedTuple):
     task: OpenTask | None = None  # its `tree` has been carried past pulls and rebases
     note: str | None = None  # why a task that was never closed does not hold
-
-
-def open_task(
-    repo: Repo,
-    session: str,
-    text: str,
-    origin: Origin,
-    estimate: int | None = None,
-    owner: str | None = None,
-) -> OpenTask:
-    """It takes the place of the session's earlier task."""
-    from forge_analyzers.task.task import read_task
-
-    if read_task(text) is None:
-        raise ForgeError("usage", 'the task is empty; say what was asked: forge task "Fix ..."')
-    owner = owner and clip(redact(owner), 100)
-    task = blank_task(repo, session, origin)._replace(estimate=estimate, owner=owner)
-    return add_to_task(repo, task, redact(text))
-
-
-def blank_task(repo: Repo, session: str, origin: Origin) -> OpenTask:
-    """A snapshot of the files as they are now. It is not stored yet."""
-    Journal(repo.git_dir).session()  # nothing is written beside a newer forge's journal
-    opened = time.time()
-    task = OpenTask(new_id(), "", origin, opened, present_tree(repo), session=session)
-    return _at_head(repo, task)
-
-
-def add_to_task(repo: Repo, task: OpenTask, more: str, plan: str = "") -> OpenTask:
-    """Stores the task with these words, which must have been redacted."""
-    task = task._replace(text=_joined(task.text, more), plan=_joined(task.plan, plan))
-    journal = Journal(repo.git_dir)
-    ends_another = not task.seq and newest_task(journal, task.session)
-    stored = store_task(journal, task)
-    if ends_another or (not task.seq and task.origin == "person"):
-        prune_ended(repo)
-    return stored
-
-
-def shortened(text: str) -> str:
-    """Of too long a text, the middle is left out."""
-    half = MAX_CHARACTERS // 2
-    return text if len(text) <= MAX_CHARACTERS else f"{text[:half]}\n{text[-half:]}"
-
-
-def moved_to_worktree(repo: Repo, task: OpenTask) -> OpenTask:
-    """The task starts from what this worktree's HEAD was when it was opened, or first was."""
-    # The reflog counts whole seconds, and a commit of the same second may be the task's own.
-    start = repo.resolve(f"HEAD@{{{int(task.opened) - 1} +0000}}") or repo.resolve("HEAD")
-    tree = start and repo.resolve(start, "tree")
-    return _at_head(repo, task._replace(tree=tree or present_tree(repo)))
 
 
 def standing_task(
@@ -146,16 +89,6 @@ def start_of(task: OpenTask) -> Base:
     if not task.text:
         return Base(task.tree, "the start of the conversation", is_snapshot=True)
     return Base(task.tree, f"the start of the task {task.title}", task.title, is_snapshot=True)
-
-
-def _at_head(repo: Repo, task: OpenTask) -> OpenTask:
-    branch = current_branch(repo.root, repo.git_dir)
-    return task._replace(head=repo.resolve("HEAD"), branch=branch, position=reflog_position(repo))
-
-
-def _joined(earlier: str, more: str) -> str:
-    is_repeat = f"\n\n{more.strip()}\n\n" in f"\n\n{earlier}\n\n"
-    return earlier if is_repeat else shortened(f"{earlier}\n\n{more.strip()}".strip())
 
 
 def _anchored(

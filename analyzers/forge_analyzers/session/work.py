@@ -131,7 +131,6 @@ class Work:
         task, trunk = self.standing.task, self.config.default_branch
         change = change_under(self.repo_if_any, self.selection, task, trunk, hunks=hunks)
         in_worktree = self.selection == Selection(self.selection.base)
-        return self._without_reports(change) if in_worktree else without_committed_reports(change)
-
-    def _without_reports(self, change: Change) -> Change:
-        return without_saved_reports(self.repo, change)
+        if in_worktree:
+            return without_saved_reports(self.repo, change)
+        return without_committed_reports(change)

@@ -4,17 +4,15 @@ from collections.abc import Iterator
 
 from forge_analyzers.session.event import Answer, Entry, Event, FileEdit, Occasion
 from forge_hooks.agents.host import (
+    NEVER_FAILING,
     Host,
     Payload,
     Reader,
+    Reply,
     between,
     entries_in,
-    list_in,
-    never_failing,
     number_after,
-    object_in,
     records_in,
-    text_in,
 )
 
 _EDIT_TOOLS = ("Edit", "Write", "NotebookEdit")
@@ -24,7 +22,7 @@ _OCCASIONS: dict[str, Occasion] = {
     "clear": "new",
     "resume": "resumed",
     "compact": "compacted",
-    "fork": "fork",
+    "fork": "resumed",
 }
 _CUT = " characters truncated] ..."
 _NOTIFICATION = "<task-notification>"
@@ -32,8 +30,8 @@ _NOTIFICATION = "<task-notification>"
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
     event = begin(payload, _entries_of)
-    tool, given = payload.get("tool_name"), payload.get("tool_input")
-    prompt, response = text_in(payload, "prompt"), object_in(payload.get("tool_response"))
+    tool, given = payload.get("tool_name"), payload.part("tool_input")
+    prompt, response = payload.text("prompt"), payload.part("tool_response")
     if event.name == "SessionStart":
         return session_start(event, payload)
     if event.name == "UserPromptSubmit" and prompt.lstrip().startswith(_NOTIFICATION):
@@ -43,23 +41,23 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     if event.name == "PreToolUse" and tool in _EDIT_TOOLS:
         return event.edit(edit_in(given))
     if event.name == "PostToolUse" and tool == "ExitPlanMode":
-        return event.words("plan", text_in(response, "plan") or text_in(given, "plan"))
+        return event.words("plan", response.text("plan") or given.text("plan"))
     if event.name == "PostToolUse" and tool in _SHELL_TOOLS:
-        return _after_shell(event, text_in(given, "command"), response)
+        return _after_shell(event, given.text("command"), response)
     if event.name == "PostToolUseFailure" and tool in _SHELL_TOOLS:
-        first, _, rest = text_in(payload, "error").partition("\n")
+        first, _, rest = payload.text("error").partition("\n")
         code = number_after(first, "Exit code ")
         # Of a long failure it gives the start, and a piece from the middle.
         output, cut, _ = (f"{first}\n{rest}" if code is None else rest).partition(_CUT)
         event.is_partial = bool(cut)
         cut_short = bool(payload.get("is_interrupt")) or rest.startswith("Command timed out")
-        return event.shell(text_in(given, "command"), output, code or 1, cut_short)
+        return event.shell(given.text("command"), output, code or 1, cut_short)
     if event.name == "Stop":
         return stop(event, payload)
     return None
 
 
-def reply(event: Event, answer: Answer) -> Payload:
+def reply(event: Event, answer: Answer) -> Reply:
     if answer.sends_back:
         return {"decision": "block", "reason": answer.text}
     if event.kind == "stop":  # context would keep the turn going
@@ -69,39 +67,34 @@ def reply(event: Event, answer: Answer) -> Payload:
 
 def begin(payload: Payload, reader: Reader) -> Event:
     """From the fields that Codex and Gemini CLI have too."""
-    name, folder = text_in(payload, "hook_event_name"), text_in(payload, "cwd")
-    event = Event(name, text_in(payload, "session_id"), folder, text_in(payload, "tool_use_id"))
-    event.subagent = text_in(payload, "agent_id")
-    event.transcript = lambda: entries_in(records_in(text_in(payload, "transcript_path")), reader)
+    name, folder = payload.text("hook_event_name"), payload.text("cwd")
+    event = Event(name, payload.text("session_id"), folder, payload.text("tool_use_id"))
+    event.subagent = payload.text("agent_id")
+    event.transcript = lambda: entries_in(records_in(payload.text("transcript_path")), reader)
     return event
 
 
 def session_start(event: Event, payload: Payload) -> Event | None:
-    occasion = _OCCASIONS.get(text_in(payload, "source") or "startup")
+    occasion = _OCCASIONS.get(payload.text("source") or "startup")
     return event.start(occasion) if occasion else None
 
 
 def stop(event: Event, payload: Payload) -> Event:
     is_continued = bool(payload.get("stop_hook_active"))
-    return event.stop(text_in(payload, "last_assistant_message"), is_continued)
+    return event.stop(payload.text("last_assistant_message"), is_continued)
 
 
-def edit_in(given: object) -> FileEdit:
-    path = text_in(given, "file_path", "notebook_path", "path", "filePath")
-    new = text_in(given, "new_string", "new_str", "content", "file_text")
-    return FileEdit(path, text_in(given, "old_string", "old_str"), new)
-
-
-def _handler(command: str, event: str) -> Payload:
-    # Copilot runs these too, and refuses an edit whose hook fails.
-    return {"type": "command", "command": never_failing(command), "timeout": 30}
+def edit_in(given: Payload) -> FileEdit:
+    path = given.text("file_path", "notebook_path", "path", "filePath")
+    new = given.text("new_string", "new_str", "content", "file_text")
+    return FileEdit(path, given.text("old_string", "old_str"), new)
 
 
 def _after_shell(event: Event, command: str, response: Payload) -> Event:
-    if job := text_in(response, "backgroundTaskId"):
-        return event.running(job, command, log=text_in(response, "backgroundOutputPath"))
-    event.log = text_in(response, "persistedOutputPath")
-    output = f"{text_in(response, 'stdout')}\n{text_in(response, 'stderr')}"
+    if job := response.text("backgroundTaskId"):
+        return event.running(job, command, log=response.text("backgroundOutputPath"))
+    event.log = response.text("persistedOutputPath")
+    output = f"{response.text('stdout')}\n{response.text('stderr')}"
     return event.shell(command, output, 0, bool(response.get("interrupted")))
 
 
@@ -115,18 +108,17 @@ def _job_ended(event: Event, notification: str) -> Event:
 
 
 def _entries_of(record: Payload) -> Iterator[Entry]:
-    message = object_in(record.get("message"))
-    parts = list_in(message, "content") or [{"text": text_in(message, "content")}]
+    message = record.part("message")
+    parts = message.parts("content") or [Payload({"text": message.text("content")})]
     if record.get("isSidechain") or record.get("isMeta") or record.get("isCompactSummary"):
         return
-    yield "conversation", text_in(record, "requestSessionId")
     for part in parts:
-        if text_in(part, "name") in _EDIT_TOOLS:
+        if part.text("name") in _EDIT_TOOLS:
             yield "edit", ""
         elif record.get("type") == "assistant":
-            yield "agent", text_in(part, "text")
-        elif record.get("type") == "user" and not text_in(part, "text").startswith(_NOTIFICATION):
-            yield "person", text_in(part, "text")
+            yield "agent", part.text("text")
+        elif record.get("type") == "user" and not part.text("text").startswith(_NOTIFICATION):
+            yield "person", part.text("text")
 
 
 HOST = Host(
@@ -142,7 +134,8 @@ HOST = Host(
         "Stop": None,
         "SessionStart": None,
     },
-    handler=_handler,
+    # Copilot runs these too, and refuses an edit whose hook fails.
+    handler={"type": "command", "command": NEVER_FAILING, "timeout": 30},
     nests_handlers=True,
     former_matchers=("Bash|PowerShell",),
     home_variable="CLAUDE_CONFIG_DIR",

@@ -8,24 +8,23 @@ from forge_hooks.agents import claude
 from forge_hooks.agents.host import (
     Host,
     Payload,
-    list_in,
     number_after,
-    object_in,
     records_in,
-    text_in,
 )
 
 _FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
 _SHELLS = ("sh", "bash", "zsh", "powershell", "pwsh")
+# So that a teammate without forge sees no error. No guard suits both of Windows' shells.
+_GUARDED = "{command}" if os.name == "nt" else "({command} || exit 0)"
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
     event, tool = claude.begin(payload, _entries_of), payload.get("tool_name")
-    command = text_in(payload.get("tool_input"), "command")
+    command = payload.part("tool_input").text("command")
     if event.name == "SessionStart":
         return claude.session_start(event, payload)
     if event.name == "UserPromptSubmit":
-        return event.words("prompt", text_in(payload, "prompt"))
+        return event.words("prompt", payload.text("prompt"))
     if event.name == "PreToolUse" and tool == "apply_patch":
         return event.edit(*edits_in_patch(command))
     if event.name == "PostToolUse" and tool == "Bash":
@@ -54,19 +53,12 @@ def edits_in_patch(patch: str) -> list[FileEdit]:
     ]
 
 
-def _handler(command: str, event: str) -> Payload:
-    # So that a teammate without forge sees no error. No guard suits both of Windows' shells.
-    guarded = command if os.name == "nt" else f"({command} || exit 0)"
-    return {"type": "command", "command": guarded, "timeout": 30}
-
-
 def _after_shell(event: Event, command: str, payload: Payload) -> Event | None:
-    response = payload.get("tool_response")
-    if whole := _execution_in(text_in(payload, "transcript_path"), event.call, command):
+    if whole := _execution_in(payload.text("transcript_path"), event.call, command):
         code = whole.get("exit_code")
-        output = text_in(whole, "aggregated_output")
+        output = whole.text("aggregated_output")
         return event.shell(command, output, code if isinstance(code, int) else None)
-    output = response if isinstance(response, str) else text_in(response, "output", "stdout")
+    output = payload.text("tool_response") or payload.part("tool_response").text("output", "stdout")
     # Hooks get the bare output, with no exit code. The model's copy has a header with one.
     header, found, body = output.partition("\nOutput:\n")
     if not (found and "Wall time" in header and len(header) < 500):
@@ -87,17 +79,16 @@ def _execution_in(transcript: str, call: str, command: str) -> Payload | None:
 
 
 def _item_of(record: Payload) -> Payload:
-    payload = object_in(record.get("payload"))
-    return object_in(payload.get("item")) if payload.get("type") == "item_completed" else {}
+    payload = record.part("payload")
+    return payload.part("item") if payload.get("type") == "item_completed" else Payload({})
 
 
 def _entries_of(record: Payload) -> Iterator[Entry]:
-    payload, item = object_in(record.get("payload")), _item_of(record)
-    yield "conversation", text_in(payload, "forked_from_id")
+    payload, item = record.part("payload"), _item_of(record)
     if item.get("type") == "FileChange" or payload.get("name") == "apply_patch":
         yield "edit", ""
     elif record.get("type") == "response_item" and payload.get("role") in ("assistant", "user"):
-        text = "\n".join(text_in(part, "text") for part in list_in(payload, "content"))
+        text = "\n".join(part.text("text") for part in payload.parts("content"))
         yield ("agent", text) if payload["role"] == "assistant" else ("person", text)
 
 
@@ -129,7 +120,7 @@ HOST = Host(
         "Stop": None,
         "SessionStart": None,
     },
-    handler=_handler,
+    handler={"type": "command", "command": _GUARDED, "timeout": 30},
     nests_handlers=True,
     home_variable="CODEX_HOME",
     home_files=("hooks.json", "config.toml"),

@@ -8,69 +8,61 @@ from forge_hooks.agents.claude import edit_in
 from forge_hooks.agents.host import (
     Host,
     Payload,
+    Reply,
     entries_in,
-    list_in,
-    object_in,
     records_in,
-    text_in,
 )
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
-    tool, given = payload.get("tool_name"), object_in(payload.get("tool_input"))
-    command, roots = text_in(given, "command"), payload.get("workspace_roots")
+    tool, given = payload.get("tool_name"), payload.part("tool_input")
+    command, roots = given.text("command"), payload.get("workspace_roots")
     root = str(roots[0]) if isinstance(roots, list) and roots else ""
     event = Event(
-        text_in(payload, "hook_event_name"),
-        text_in(payload, "conversation_id", "session_id"),
-        os.path.join(_native(root), _native(text_in(given, "cwd") or text_in(payload, "cwd"))),
-        text_in(payload, "tool_use_id"),
+        payload.text("hook_event_name"),
+        payload.text("conversation_id", "session_id"),
+        os.path.join(_native(root), _native(given.text("cwd") or payload.text("cwd"))),
+        payload.text("tool_use_id"),
     )
-    transcript = text_in(payload, "transcript_path")
+    transcript = payload.text("transcript_path")
     event.transcript = lambda: entries_in(records_in(transcript), _entries_of)
     if event.name in ("sessionStart", "preCompact"):
         return event.start("new" if event.name == "sessionStart" else "compacting")
     if event.name == "afterAgentResponse":
-        return event.words("message", text_in(payload, "text"))
+        return event.words("message", payload.text("text"))
     if event.name == "stop" and payload.get("status") in (None, "completed"):
         return event.stop("", bool(payload.get("loop_count")))
     if event.name == "beforeSubmitPrompt":
-        return event.words("prompt", text_in(payload, "prompt"))
+        return event.words("prompt", payload.text("prompt"))
     if event.name == "preToolUse" and tool == "Write":
         edit = edit_in(given)
         return event.edit(edit._replace(path=_native(edit.path)))
     if event.name == "postToolUse" and tool == "Shell":
-        result = object_in(payload.get("tool_output"))
-        code, output = result.get("exitCode"), text_in(result, "output", "stdout")
+        result = payload.part("tool_output")
+        code, output = result.get("exitCode"), result.text("output", "stdout")
         return event.shell(command, output, code) if isinstance(code, int) else None
     if event.name == "postToolUseFailure" and tool == "Shell":
         if payload.get("failure_type") == "permission_denied":
             return None
         cut_short = payload.get("failure_type") == "timeout" or bool(payload.get("is_interrupt"))
-        return event.shell(command, text_in(payload, "error_message"), 1, cut_short)
+        return event.shell(command, payload.text("error_message"), 1, cut_short)
     return None
 
 
-def reply(event: Event, answer: Answer) -> Payload:
+def reply(event: Event, answer: Answer) -> Reply:
     if event.kind == "stop":
         return {"followup_message": answer.text} if answer.sends_back else {}
     return {"additional_context": answer.text}
 
 
-def _handler(command: str, event: str) -> Payload:
-    # No guard suits both a here-document after the command and PowerShell's pipe before it, and
-    # Cursor does not take a missing program for a refusal.
-    return {"command": command, "timeout": 30}
-
-
 def _entries_of(record: Payload) -> Iterator[Entry]:
-    for part in list_in(record.get("message"), "content"):
-        if text_in(part, "name") in ("Write", "StrReplace", "ApplyPatch"):
+    for part in record.part("message").parts("content"):
+        if part.text("name") in ("Write", "StrReplace", "ApplyPatch"):
             yield "edit", ""
         elif record.get("role") == "assistant":
-            yield "agent", text_in(part, "text")
+            yield "agent", part.text("text")
         elif record.get("role") == "user":
-            yield "person", text_in(part, "text")
+            yield "person", part.text("text")
 
 
 def _native(path: str) -> str:
@@ -93,7 +85,9 @@ HOST = Host(
         "sessionStart": None,
         "preCompact": None,
     },
-    handler=_handler,
+    # No guard suits both a here-document after the command and PowerShell's pipe before it, and
+    # Cursor does not take a missing program for a refusal.
+    handler={"command": "{command}", "timeout": 30},
     defaults={"version": 1},
     home_files=("hooks.json",),
 )

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from forge_analyzers.session.event import Answer, Entry, Event
 from forge_hooks.agents import claude
 from forge_hooks.agents.host import (
+    NEVER_FAILING,
     Host,
     Payload,
+    Reply,
     between,
-    list_in,
-    never_failing,
     number_after,
-    object_in,
-    text_in,
 )
 
 _EDIT_TOOLS = ("replace", "write_file")
@@ -22,56 +20,52 @@ _OWN_LINES = ("Exit Code: ", "Signal: ", "Process Group PGID: ", "Background PID
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
     event = claude.begin(payload, _entries_of)
-    tool, given = payload.get("tool_name"), payload.get("tool_input")
-    response = object_in(payload.get("tool_response"))
+    tool, given = payload.get("tool_name"), payload.part("tool_input")
+    response = payload.part("tool_response")
     if event.name == "SessionStart":
         return claude.session_start(event, payload)
     if event.name == "PreCompress" and payload.get("trigger") != "auto":
         return event.start("compacting")
     if event.name == "BeforeAgent":
-        return event.words("prompt", text_in(payload, "prompt"))
+        return event.words("prompt", payload.text("prompt"))
     if event.name == "AfterTool" and tool in _EDIT_TOOLS:
         # Of a tool that failed, the model is given only the error.
         return None if response.get("error") else event.edit(claude.edit_in(given))
     if event.name == "AfterTool" and tool == "run_shell_command":
-        event.folder = os.path.join(event.folder, text_in(given, "dir_path"))
+        event.folder = os.path.join(event.folder, given.text("dir_path"))
         content = response.get("llmContent")
         # Where another hook has changed the command, a remark on that follows the result.
         result = content[0] if isinstance(content, list) and content else content
         return _after_shell(
-            event, text_in(given, "command"), str(result), text_in(payload, "transcript_path")
+            event, given.text("command"), str(result), payload.text("transcript_path")
         )
     if event.name == "AfterAgent":
-        event.hooks_prompt, is_continued = True, bool(payload.get("stop_hook_active"))
+        is_continued = bool(payload.get("stop_hook_active"))
         return event.stop(_last_words(event, payload, is_continued), is_continued)
     return None
 
 
-def reply(event: Event, answer: Answer) -> Payload:
+def reply(event: Event, answer: Answer) -> Reply:
     if answer.sends_back:
         return {"decision": "deny", "reason": answer.text}
     return claude.reply(event, answer)
 
 
-def _handler(command: str, event: str) -> Payload:
-    return {"type": "command", "command": never_failing(command), "timeout": 30_000}  # milliseconds
-
-
 def _last_words(event: Event, payload: Payload, is_continued: bool) -> str:
     """The payload has all that was said since the person's prompt, claims taken back included."""
-    everything = text_in(payload, "prompt_response")
+    everything = payload.text("prompt_response")
     last = event.last_message() if is_continued or "\n" in everything else ""
     return last if last and everything.rstrip().endswith(last.rstrip()) else everything
 
 
 def _entries_of(record: Payload) -> Iterator[Entry]:
-    parts = "\n".join(text_in(part, "text") for part in list_in(record, "content"))
-    text = text_in(record, "content") or parts
+    parts = "\n".join(part.text("text") for part in record.parts("content"))
+    text = record.text("content") or parts
     if record.get("type") == "user":
         yield "person", text
     elif record.get("type") == "gemini":
         yield "agent", text
-        if any(text_in(call, "name") in _EDIT_TOOLS for call in list_in(record, "toolCalls")):
+        if any(call.text("name") in _EDIT_TOOLS for call in record.parts("toolCalls")):
             yield "edit", ""
 
 
@@ -105,7 +99,7 @@ HOST = Host(
         # As "auto" it comes before each request to the model, even if nothing is compressed.
         "PreCompress": "manual",
     },
-    handler=_handler,
+    handler={"type": "command", "command": NEVER_FAILING, "timeout": 30_000},  # milliseconds
     nests_handlers=True,
     home_files=("settings.json",),
     off_switch=("hooksConfig.enabled", False),

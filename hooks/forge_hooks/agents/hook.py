@@ -7,7 +7,7 @@ import sys
 from forge_analyzers.git.location import locate
 from forge_analyzers.session.record import note_run
 from forge_analyzers.session.respond import respond
-from forge_hooks.agents.host import Payload, load_host
+from forge_hooks.agents.host import Payload, Reply, load_host
 
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
 MAX_CHARACTERS = 4000  # hosts drop or cut context from about 10,000
@@ -16,8 +16,8 @@ MAX_CHARACTERS = 4000  # hosts drop or cut context from about 10,000
 def main(name: str, arguments: list[str]) -> int:
     try:
         content = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
-        payload = json.loads(content.decode(errors="replace").lstrip("\ufeff"))
-        if isinstance(payload, dict) and (reply := _reply(name, payload, arguments)):
+        payload = Payload(content.decode(errors="replace").lstrip("\ufeff").strip())
+        if reply := _reply(name, payload, arguments):
             os.write(1, json.dumps(reply).encode() + b"\n")
     except (Exception, KeyboardInterrupt):
         # Not even a word on standard error, which Gemini CLI reads in place of empty output.
@@ -28,7 +28,7 @@ def main(name: str, arguments: list[str]) -> int:
     return 0
 
 
-def _reply(name: str, payload: Payload, arguments: list[str]) -> Payload | None:
+def _reply(name: str, payload: Payload, arguments: list[str]) -> Reply | None:
     name = _sender(name, payload)
     host = load_host(name)
     event = host.parse(payload, [word for word in arguments if not word.startswith("-")])

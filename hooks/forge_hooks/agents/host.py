@@ -3,14 +3,40 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from forge_analyzers.session.event import Answer, Entry, Event
 
-Payload = dict[str, object]
-Reader = Callable[[Payload], Iterable[Entry]]
+Reply = dict[str, object]
+
+# For hosts that take a missing program for a refusal. Windows PowerShell has no `||`.
+NEVER_FAILING = "{command}; exit 0"
 
 _MAX_TRANSCRIPT_BYTES = 8 * 1024 * 1024
+
+
+class Payload(dict[str, object]):
+    """A host's JSON object. It may hold anything, and what has the wrong type counts as absent."""
+
+    def __init__(self, value: object) -> None:
+        if isinstance(value, str) and value.startswith("{"):  # as some hosts send an object
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value)
+        super().__init__(value if isinstance(value, dict) else {})
+
+    def text(self, *keys: str) -> str:
+        """The first of the keys that holds a string."""
+        return next((item for item in map(self.get, keys) if isinstance(item, str)), "")
+
+    def part(self, *keys: str) -> "Payload":
+        return Payload(next((self[key] for key in keys if key in self), None))
+
+    def parts(self, key: str) -> "list[Payload]":
+        return [*map(Payload, found)] if isinstance(found := self.get(key), list) else []
+
+
+Reader = Callable[[Payload], Iterable[Entry]]
 
 
 class Host(NamedTuple):
@@ -19,11 +45,11 @@ class Host(NamedTuple):
     title: str
     settings: str  # the file that `forge install --agent` writes to
     parse: Callable[[Payload, list[str]], Event | None]  # None for an event of no interest
-    reply: Callable[[Event, Answer], Payload]
+    reply: Callable[[Event, Answer], Reply]
 
     # Its name for each event that forge needs, with the tools to match. Empty if it takes a plugin.
     matchers: Mapping[str, str | None] = {}
-    handler: Callable[[str, str], Payload] | None = None  # from forge's command and the event
+    handler: Mapping[str, str | int] = {}  # its texts may hold {command} and {event}
     nests_handlers: bool = False  # in a list "hooks", beside the matcher
     defaults: Mapping[str, object] = {}  # what the file needs besides its hooks
     former_matchers: tuple[str, ...] = ()  # that an earlier release wrote
@@ -42,32 +68,6 @@ def load_host(name: str) -> Host:
     """`name` is one of `HOSTS`."""
     host: Host = __import__(f"forge_hooks.agents.{name}", fromlist=["HOST"]).HOST
     return host
-
-
-def never_failing(command: str) -> str:
-    """For hosts that take a missing program for a refusal. Windows PowerShell has no `||`."""
-    return f"{command}; exit 0"
-
-
-def text_in(value: object, *keys: str) -> str:
-    """The first of the keys that holds a string. A payload may hold anything."""
-    found = (value.get(key) for key in keys) if isinstance(value, dict) else ()
-    return next((item for item in found if isinstance(item, str)), "")
-
-
-def list_in(value: object, key: str) -> list[object]:
-    found = value.get(key) if isinstance(value, dict) else None
-    return found if isinstance(found, list) else []
-
-
-def object_in(value: object) -> Payload:
-    """Some hosts send an object as JSON inside a string."""
-    if isinstance(value, str) and value.startswith("{"):
-        try:
-            value = json.loads(value)
-        except ValueError:
-            return {}
-    return value if isinstance(value, dict) else {}
 
 
 def number_after(text: str, label: str) -> int | None:
@@ -93,11 +93,7 @@ def records_in(transcript: str, mark: str = "") -> Iterator[Payload]:
         lines = file.read(_MAX_TRANSCRIPT_BYTES).split(b"\n")
     wanted = mark.encode(errors="replace")
     for line in reversed(lines):
-        try:
-            record = json.loads(line) if wanted in line else None
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(record, dict):
+        if wanted in line and (record := Payload(line.decode(errors="replace"))):
             yield record
 
 

@@ -13,51 +13,47 @@ from forge_hooks.agents.host import (
     Host,
     Payload,
     entries_in,
-    list_in,
-    object_in,
-    text_in,
 )
 
 _EDIT_TOOLS = ("edit", "write", "apply_patch")
 
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
-    event, given = claude.begin(payload, _entries_of), payload.get("tool_input")
-    parts = [object_in(part) for part in list_in(payload, "parts")]
-    event.transcript = lambda: entries_in(reversed(parts), _entries_of)
+    event, given = claude.begin(payload, _entries_of), payload.part("tool_input")
+    event.transcript = lambda: entries_in(reversed(payload.parts("parts")), _entries_of)
     if event.name == "SessionStart":
         return claude.session_start(event, payload)
     if event.name == "UserPromptSubmit":
-        return event.words("prompt", _unquoted(text_in(payload, "prompt")))
+        return event.words("prompt", _unquoted(payload.text("prompt")))
     if event.name == "PreToolUse":
         return event.edit(*_edits_in(given))
     if event.name == "PostToolUse":
-        return _after_shell(event, given, object_in(payload.get("tool_response")))
+        return _after_shell(event, given, payload.part("tool_response"))
     if event.name == "Stop":
         return claude.stop(event, payload)
     return None
 
 
 def _entries_of(part: Payload) -> Iterator[Entry]:
-    yield ("edit", "") if part.get("tool") in _EDIT_TOOLS else ("agent", text_in(part, "text"))
+    yield ("edit", "") if part.get("tool") in _EDIT_TOOLS else ("agent", part.text("text"))
 
 
-def _edits_in(given: object) -> list[FileEdit]:
-    if patch := text_in(given, "patchText"):
+def _edits_in(given: Payload) -> list[FileEdit]:
+    if patch := given.text("patchText"):
         return edits_in_patch(patch)
-    old, new = text_in(given, "oldString"), text_in(given, "newString", "content")
-    return [FileEdit(text_in(given, "filePath"), old, new)]
+    old, new = given.text("oldString"), given.text("newString", "content")
+    return [FileEdit(given.text("filePath"), old, new)]
 
 
-def _after_shell(event: Event, given: object, result: Payload) -> Event:
-    event.folder = os.path.join(event.folder, text_in(given, "workdir"))
-    facts = object_in(result.get("metadata"))
-    event.log, output = text_in(facts, "outputPath"), text_in(result, "output")
+def _after_shell(event: Event, given: Payload, result: Payload) -> Event:
+    event.folder = os.path.join(event.folder, given.text("workdir"))
+    facts = result.part("metadata")
+    event.log, output = facts.text("outputPath"), result.text("output")
     code = facts.get("exit")
     if not isinstance(code, int):  # it ran out of time, or the person stopped it
         output = output.partition("\n\n<shell_metadata>")[0]
-        return event.shell(text_in(given, "command"), output, None, interrupted=True)
-    return event.shell(text_in(given, "command"), "" if output == "(no output)" else output, code)
+        return event.shell(given.text("command"), output, None, interrupted=True)
+    return event.shell(given.text("command"), "" if output == "(no output)" else output, code)
 
 
 def _unquoted(prompt: str) -> str:

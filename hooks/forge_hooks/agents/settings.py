@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -81,9 +82,9 @@ def parse_settings(text: str, shown: str, name: str) -> Settings:
 
 def _entry_for(name: str, event: str) -> Settings:
     host = load_host(name)
-    assert host.handler is not None
     # The file is shared with the team, so it names no path. A bare `forge` may be Foundry's.
-    handler = host.handler(f"git-forge hook {name}", event)
+    words = {"command": f"git-forge hook {name}", "event": event}
+    handler = {k: v.format(**words) if isinstance(v, str) else v for k, v in host.handler.items()}
     entry: Settings = {"hooks": [handler]} if host.nests_handlers else handler
     return {"matcher": host.matchers[event], **entry} if host.matchers[event] else entry
 
@@ -92,29 +93,18 @@ def _with_forge(name: str, settings: Settings) -> Settings:
     host, hooks = load_host(name), dict(settings.get("hooks", {}))
     for event in host.matchers:
         present, ours = hooks.get(event, []), _entry_for(name, event)
-        if calls_forge(present, name):
-            hooks[event] = [_renewed(name, entry, ours) for entry in present]
-        else:
-            hooks[event] = [*present, ours]
+        if ours not in present:
+            others = _pruned(name, present, ours)
+            hooks[event] = others if calls_forge(others, name) else [*others, ours]
     return {**host.defaults, **settings, "hooks": hooks}
-
-
-def _renewed(name: str, entry: Any, ours: Settings) -> Any:
-    """The entry with today's values in place of those that some release of forge wrote."""
-    if not (isinstance(entry, dict) and calls_forge(entry, name)):
-        return entry
-    renewed = {k: ours[k] if _is_forges(name, k, v, ours) else v for k, v in entry.items()}
-    if isinstance(handlers := entry.get("hooks"), list) and "hooks" in ours:
-        renewed["hooks"] = [_renewed(name, handler, ours["hooks"][0]) for handler in handlers]
-        if not all(calls_forge(handler, name) for handler in handlers):
-            return entry | {"hooks": renewed["hooks"]}  # the matcher is also the user's hook's
-    return renewed
 
 
 def _is_forges(name: str, key: str, value: object, ours: Settings) -> bool:
     """Whether forge wrote this value of an entry, as against the user."""
     if key not in ours:
         return False
+    if key == "hooks":  # each of which is asked about by itself
+        return isinstance(value, list)
     if key in _COMMAND_KEYS:
         return calls_forge(value, name) and bool(re.fullmatch(_PLAIN_CALL, str(value)))
     return value == ours[key] or (key == "matcher" and value in load_host(name).former_matchers)
@@ -125,17 +115,10 @@ def _pruned(name: str, entries: list[Any], ours: Settings) -> list[Any]:
     kept = []
     for entry in entries:
         is_forges = isinstance(entry, dict) and calls_forge(entry, name)
-        values = entry.items() if is_forges else ()
-        if not is_forges or not all(
-            k == "hooks" or _is_forges(name, k, v, ours) for k, v in values
-        ):
+        if not (is_forges and all(_is_forges(name, k, v, ours) for k, v in entry.items())):
             kept.append(entry)
-        elif "hooks" in entry:
-            handlers = entry["hooks"]
-            if isinstance(handlers, list) and "hooks" in ours:
-                handlers = _pruned(name, handlers, ours["hooks"][0])
-            if handlers:
-                kept.append(entry | {"hooks": handlers})
+        elif "hooks" in entry and (handlers := _pruned(name, entry["hooks"], ours["hooks"][0])):
+            kept.append(entry | {"hooks": handlers})
     return kept
 
 
@@ -195,8 +178,6 @@ def _uninstall_plugin(root: str, shown: str) -> bool:
     if path_within(root, path) is None or plugin_state(path) not in ("current", "outdated"):
         return False
     os.remove(path)
-    try:
+    with suppress(OSError):  # it holds other files
         os.removedirs(os.path.dirname(path))
-    except OSError:  # it holds other files
-        pass
     return True

@@ -14,8 +14,8 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import TERMINAL
 from forge_analyzers.base.text import count
 from forge_analyzers.session.closing import Closed, close_task
+from forge_analyzers.session.opening import open_task
 from forge_analyzers.session.stored import OpenTask
-from forge_analyzers.session.tasks import open_task
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import add_task_options, at_least, given_task
