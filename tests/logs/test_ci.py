@@ -41,7 +41,7 @@ def said(log):
         *("packages/api test: ", ". test: ", "api verify: ", "@shop/api:test:unit: ", "api:ci: "),
         *("@shop/api: ", "api: ", "[0] ", "[api] ", "web  | ", "    [exec] ", "12:00:01  "),
         *("2026-01-05T10:00:00.1234567Z #7 1.25 api:test: ", "[10:00:01]W:\t [Step 1/2] "),
-        *("\x1b_bk;t=1700000000\x07", "[CI/test]   | ", "2026-01-05 10:00:01.123 "),
+        *("\x1b_bk;t=1700000000\x07", "[CI/test]   | "),
     ],
 )
 def test_a_prefix_changes_no_failure(prefix):

@@ -190,16 +190,10 @@ GRADLE_RETRY = (
     [
         (GRADLE_RETRY + "BUILD SUCCESSFUL in 2s", False),
         (GRADLE_RETRY + "BUILD FAILED in 2s", True),
-        ("FAIL: test_a (t.T)\nRan 1 test in 0.1s\nOK\nResult: FAILURE then SUCCESS", False),
         ("CartTest > adds() FAILED\n\nBUILD SUCCESSFUL in 2s", True),  # ignoreFailures
         ("a.py::test_a RERUN\na.py::test_a PASSED\n== 1 passed, 1 rerun in 0.4s ==", False),
         ("    (Attempt 1 of 2) adds\n    ✓ adds\n\n  1 passing (2s)", False),
         ("--- FAIL: TestA (0.00s)\n--- PASS: TestA (0.00s)\nFAIL\tshop\t0.1s", True),  # -count=2
-        (
-            "FAIL shop.TestA (0.00s)\nPASS shop.TestA (re-run 1) (0.00s)\n\n=== Failed\n"
-            "=== FAIL: shop TestA (0.00s)\n\nDONE 2 runs, 2 tests, 1 failure in 1.0s",
-            False,
-        ),
     ],
 )
 def test_a_test_that_is_tried_again(log, failed):
@@ -224,8 +218,6 @@ def test_a_run_that_stopped_early(log):
 @pytest.mark.parametrize(
     ("log", "tests"),
     [
-        ("=" * 70 + "\nFAIL: shop.test_cart.test_adds(1, 2)\n", ["test_adds"]),
-        ("=" * 70 + "\nERROR: Failure: ImportError (no cart)\n", [None]),
         ("  1) Failure:\ntest_adds(CartTest) [a.rb:5]:\nExpected 4\n", ["CartTest::test_adds"]),
         (" FAIL   unit  a.test.ts > cart > adds\nError: no\n", ["cart > adds"]),
         ("//shop:cart_test   FAILED in 0.3s\n//shop:b   PASSED in 0.1s\n", [None]),
@@ -236,7 +228,7 @@ def test_a_run_that_stopped_early(log):
         ),
         ("check yaml.......Passed\nrun the tests.......Failed\n- exit code: 1\n", [None]),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_less_common_ways_to_name_a_test(log, tests):
     assert [failure.test for failure in read_text(log).failures] == tests

@@ -1,12 +1,11 @@
 """Reads any run's output in one pass, in bounded memory."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import webencodings
 
+from forge_analyzers.runners.logs.fallback import Fallback
 from forge_analyzers.runners.logs.lines import LineBatch, LogExcerpt, batches
 from forge_analyzers.runners.logs.reader import LogReader
 from forge_analyzers.runners.logs.reading import Reading
@@ -33,12 +32,10 @@ def _read(pieces: Iterator[str]) -> Reading:
     while len(head) < _HEAD and (piece := next(pieces, None)) is not None:
         head += piece
     if head[:_HEAD].lstrip().startswith("<"):
-        from forge_analyzers.runners.xml_reports import format_of, read_stream
+        from forge_analyzers.runners.xml_reports import read_report, report_root
 
-        if report_format := format_of(head[:_HEAD]):
-            reading = read_stream(report_format(), chain([head], pieces))
-            deque(pieces, maxlen=0)
-            return reading
+        if root := report_root(head[:_HEAD]):
+            return read_report(root, chain([head], pieces))
     return _read_lines(chain([head], pieces))
 
 
@@ -82,10 +79,6 @@ def _offer(batch: LineBatch, previous: LineBatch, readers: dict[str, LogReader])
                     reader.feed(line)
 
 
-if TYPE_CHECKING:
-    from forge_analyzers.runners.logs.fallback import Fallback
-
-
 def _weigh(readers: list[LogReader], excerpt: LogExcerpt, job: Job) -> tuple[Reading, int]:
     """One reading from the readers, the CI service and the fallback, and where its summary is.
 
@@ -122,7 +115,7 @@ def _weigh(readers: list[LogReader], excerpt: LogExcerpt, job: Job) -> tuple[Rea
     return _joined(guess, reading) if direct else guess, ended_at or fallback.totals_at
 
 
-def _guess_at_the_job(excerpt: LogExcerpt, job: Job) -> "Fallback":
+def _guess_at_the_job(excerpt: LogExcerpt, job: Job) -> Fallback:
     fallback = _guess(excerpt, job.may_explain)
     if job.failed and not fallback.names_failed_tests():
         # A step may be allowed to fail, and leave it to a later one to fail the job.
@@ -135,10 +128,7 @@ def _guess_at_the_job(excerpt: LogExcerpt, job: Job) -> "Fallback":
     return fallback
 
 
-def _guess(excerpt: LogExcerpt, is_wanted: Callable[[int], bool]) -> "Fallback":
-    # Its patterns take longer to compile than a known runner's log takes to read.
-    from forge_analyzers.runners.logs.fallback import Fallback
-
+def _guess(excerpt: LogExcerpt, is_wanted: Callable[[int], bool]) -> Fallback:
     fallback = Fallback()
     for fallback.position, line in excerpt.lines():
         if is_wanted(fallback.position):

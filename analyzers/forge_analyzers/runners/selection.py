@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from forge_analyzers.runners.command_line import TEST_FILE, checks_in, is_check, program_of
 from forge_analyzers.runners.shell import commands_in
@@ -151,21 +151,12 @@ def _arguments_of(program: str) -> Arguments:
     own = tool_called(program)
     if own and not own.arguments.hands_on:
         return own.arguments
-    every = [tool.arguments for tool in all_tools()]
-    return Arguments(
-        subcommands=[word for one in every for word in one.subcommands],
-        filters=[option for one in every for option in one.filters],
-        excluders=[option for one in every for option in one.excluders],
-        # A short option means something else to each tool.
-        narrowers=[option for one in every for option in one.narrowers if len(option) > 2],
-        reruns=[option for one in every for option in one.reruns],
-        settings=[option for one in every for option in one.settings],
-        switches=[option for one in every for option in one.switches],
-        fail_fast=[pattern for one in every for pattern in one.fail_fast],
-        keeps_going=[option for one in every for option in one.keeps_going],
-        dry_runs=[pattern for one in every for pattern in one.dry_runs],
-        variables=[name for one in every for name in one.variables],
-    )
+    every = [tool.arguments._asdict() for tool in all_tools()]
+    lists = [name for name, default in Arguments()._asdict().items() if default == ()]
+    pooled: dict[str, Any] = {name: [word for one in every for word in one[name]] for name in lists}
+    # A short option means something else to each tool.
+    pooled["narrowers"] = [option for option in pooled["narrowers"] if len(option) > 2]
+    return Arguments(**pooled)
 
 
 def _request(program: str, words: list[str]) -> _Request:

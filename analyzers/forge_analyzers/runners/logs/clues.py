@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from forge_analyzers.runners.logs.reader import EXCEPTION
+from forge_analyzers.runners.logs.reader import EXCEPTION, LazyPattern
 from forge_analyzers.runners.logs.reading import TestOutcome
 
-_TIMING = re.compile(
+_TIMING = LazyPattern(
     r" (?:[(\[](?:< )?\d[\d.]*+ ?(?:[µmn]?s|sec(?:ond)?s?)[)\]]\.?|\d[\d.]*+ ?(?:m?s|sec)"
     r"|\[ *+\d++%\])$"
 )
-_METHOD = re.compile(r"(?:-\[)?(?:\w++\.)*([A-Z]\w*+)[. ](\w++)(?:\]|\(.*\))?$")
+_METHOD = LazyPattern(r"(?:-\[)?(?:\w++\.)*([A-Z]\w*+)[. ](\w++)(?:\]|\(.*\))?$")
 _ARROWS = r"[\u203a\u00bb]"
 _FAILED_MARK = r"[✗✘✕✖\u00d7❌\u2a2f]"
 _RESULTS: dict[TestOutcome, tuple[str, ...]] = {
@@ -43,53 +43,53 @@ _RESULTS: dict[TestOutcome, tuple[str, ...]] = {
         r"(?P<name>\S++) (?:SKIPPED|XFAIL|\.\.\. (?:skipped|ignored))",
     ),
 }
-_RESULT_PATTERNS = [(o, re.compile(shape)) for o, shapes in _RESULTS.items() for shape in shapes]
-_RESULT_WORD = re.compile(
+_RESULT_PATTERNS = [(o, LazyPattern(shape)) for o, shapes in _RESULTS.items() for shape in shapes]
+_RESULT_WORD = LazyPattern(
     rf"FAIL|PASS|SKIP|ERROR|OK|Failed|Passed|' failed|' passed|\((?:fail|pass|skip)\)|ok\b"
     rf"|\.\.\. [si]|\*\*\*|\[[EX]\]|[✓✔√✅○↓●]|{_FAILED_MARK}"
 )
 # Build tasks and targets, a linter's places, and counts.
-_NO_TEST = re.compile(
+_NO_TEST = LazyPattern(
     r"^(?:> Task |:[\w:-]++$|Build failed|BUILD$|\[code=|\d++:\d++ |\d++ (?:tests?|problems?)\b)"
     r"|^[\W\d_]*+$|^\S++(?:(?<=\.o)|(?<=\.obj))(?: |$)"
     r"|\.{4}$|^\w++(?:\\\w++)++$"  # a hook of pre-commit, a class of Pest
 )
 # Builds, installers and linters mark their failures so too.
-COMMON_MARK = re.compile(rf"{_FAILED_MARK} |^● |^FAIL(?:ED|URE)?:? | FAILED$")
-TEST_NAME = re.compile(r"(?i:test|spec|should)|::| > ")
+COMMON_MARK = LazyPattern(rf"{_FAILED_MARK} |^● |^FAIL(?:ED|URE)?:? | FAILED$")
+TEST_NAME = LazyPattern(r"(?i:test|spec|should)|::| > ")
 _CUES = (
     *("fail", "err", "pass", "ok", "test", "exception", "fatal", "panic", "assert", "skip"),
     *("succe", "fault", "not ", "no such", "unable", "denied", "exit", "timed", "dumped"),
     *("undefined", "unbound", "pending", "run ", "line ", ") "),
 )
-_PLACE_OR_CODE = re.compile(r"[^\s:]*+:\d++[: ]|[A-Z]++\d{3}|[_*^-]")
-ORNAMENT = re.compile(
+_PLACE_OR_CODE = LazyPattern(r"[^\s:]*+:\d++[: ]|[A-Z]++\d{3}|[_*^-]")
+ORNAMENT = LazyPattern(
     r"\[\S++ \d\d:[\d:.]++\] ++|"
     r"E {2,}+|# ++|=> |→ |\[(?:error|info)\] ++|[│| ]*+(?:[├└]─|[+']--) |\^-*+\^? (?=SC\d)"
 )
-SOURCE = re.compile(
+SOURCE = LazyPattern(
     r"(?:> *+)?\d++: |(?:def|class|return|raise|throw|import|const|let|var|if|except) "
     r"|assert (?!\S++ (?:[=!<>]=?|is|in) ).*\w\(|(?:self\.|t\.|\$this->)?(?:assert|expect)[\w.]*+\("
     r"(?!received)|> {2}|Failure/Error:|code: |// |\S++ ++= |duration\w*+:|https?://|Traceback \("
     r"|Start ++\d++: |at [<\w]|\w++Source \[|[-=_⎯─]++(?:\[.*)?$"
 )
-LABEL = re.compile(
+LABEL = LazyPattern(
     r"(?i)(?:(?:error )?message|stack(?: ?(?:back)?trace)?|(?:standard|captured) [\w ]++"
     r"|std(?:out|err)):$"
 )
-SECTION = re.compile(r"(?i)(?:(?P<pending>pending|skipped)|failures|errors|\W*+failing tests):")
-ASIDE = re.compile(r"(?i)(?:^|: |\d\s++)(?:warn(?:ing)?|note|help|hint|info|debug)\b|Warning: ")
-LOG_RECORD = re.compile(r"[\[(]?\d[\d/:.,TZ -]{7,}|(?:ERROR|WARN\w*+|INFO|DEBUG)[: ] *+\w++:")
-PLACE = re.compile(
+SECTION = LazyPattern(r"(?i)(?:(?P<pending>pending|skipped)|failures|errors|\W*+failing tests):")
+ASIDE = LazyPattern(r"(?i)(?:^|: |\d\s++)(?:warn(?:ing)?|note|help|hint|info|debug)\b|Warning: ")
+LOG_RECORD = LazyPattern(r"[\[(]?\d[\d/:.,TZ -]{7,}|(?:ERROR|WARN\w*+|INFO|DEBUG)[: ] *+\w++:")
+PLACE = LazyPattern(
     r"(?<![^\s(\[])(?:\w:)?[^\s:(\[]{0,300}\.[A-Za-z]\w*+"
     r"(?::\d++(?::\d++)?|\(\d++,\d++\)|:\(\.\w++\+0x\w++\))[:\])]*+|^\d++:\d++ "
 )
 # Above a failure's report, or above a test's output: only what follows tells which.
-HEADING = re.compile(
+HEADING = LazyPattern(
     r"(?:\d{1,4}\) (?:test )?|_{3,}+ |\[ RUN ++\] |=== RUN ++|-{4} )(?P<name>.*?\w.*?)"
     r"(?: _++| stdout -++)?$|(?P<located>.+?) => \S+:\d++:\d++$"
 )
-ERROR = re.compile(
+ERROR = LazyPattern(
     r"(?i:(?:^|: |\[|\s-\s|\d\s++)(?:fatal|error|panic|fatal error|parse error)"
     r"(?:\[\w++\]|\s\(?[A-Z]++\d++\)?)?(?::|\]|\s\s))"
     r"|\bpanicked at|[Aa]ssertion\b.{0,200} failed|Segmentation fault|core dumped"
@@ -100,14 +100,16 @@ ERROR = re.compile(
     rf"|\([\w:]*Error\)$|^{_FAILED_MARK} ++\d++:\d++ "
     r"|^//[^\s:]*+:\S++ ++(?:FAILED|TIMEOUT)\b"  # a target of Bazel
 )
-VALUE = re.compile(
+VALUE = LazyPattern(
     r"(?i)\b(?:expected|actual|received|got|want(?:ed)?|assert(?:ing|ion)?|but was|which is"
     r"|should (?:be|equal|have))\b|^(?:left|right|symbol|found|required|reason|with expansion) ?:"
     r"| !==? |^(?:[-+] |[-+]{1,2}(?=[^-+\s]))(?! (?:where|and) ).*\w"
 )
-FAILING_WORD = re.compile(r"(?i)\b(?:fail(?:ed|ure)?|error|cannot|could not|unable to|timed out)\b")
+FAILING_WORD = LazyPattern(
+    r"(?i)\b(?:fail(?:ed|ure)?|error|cannot|could not|unable to|timed out)\b"
+)
 # A wrapper's word that its command failed, which says nothing of why.
-EXIT = re.compile(
+EXIT = LazyPattern(
     r"g?make(?:\[\d++\])?: \*\*\* |npm (?:ERR!|error) |ninja: build stopped|error Command failed"
     r"|(?!\S++ exited with code 1(?:37|43)$)"  # compose stops the other containers
     r".{0,80}(?:exit(?:ed with)? (?:code|status):? [1-9]|returned [1-9]\d* exit status)"
@@ -118,28 +120,28 @@ EXIT = re.compile(
     r"|Errors while running|(?:> Task )?:[\w:-]++ FAILED$|FAILURE: Build |ERROR: InvocationError"
     r"|The command \".*\" (?:failed and )?exited with [1-9]|Done\. Your build exited with [1-9]"
 )
-SUCCESS = re.compile(
+SUCCESS = LazyPattern(
     r"(?:OK(?: \(.*\))?|\[ ++PASSED ++\] \d++ tests?\.|PASS|Test Run Successful\."
     r"|Executed \d++ out of \d++ tests?: \d++ tests? pass(?:es)?\."
     r"|Result: PASS|Success(?::.*)?|.{0,12}BUILD SUCCESS.*"
     r"|(?:.{0,20} )?All (?:\w++ )?(?:tests|checks) (?:passed|successful).*)$"
 )
-NOTHING_RAN = re.compile(
+NOTHING_RAN = LazyPattern(
     r"(?i)\b(?:no tests? (?:ran|found|files|executed|were found|to run)|ran 0 tests|0 tests found)"
 )
 _COUNTED = (
     r"(?:tests? |examples? |specs? |checks? )?(?P<word>pass(?:ed|ing|es)?|succe(?:ssful|eded)"
     r"|fail(?:ed|ing|ures?|s)?|errors?|problems?)\b|(?P<all>tests?|examples?|specs?|runs?)\b"
 )
-_NUMBER_FIRST = re.compile(rf"(?i)(?<![\w.:/#-])(?P<number>\d{{1,9}}) (?:{_COUNTED})")
-_WORD_FIRST = re.compile(
+_NUMBER_FIRST = LazyPattern(rf"(?i)(?<![\w.:/#-])(?P<number>\d{{1,9}}) (?:{_COUNTED})")
+_WORD_FIRST = LazyPattern(
     r"(?i)\b(?:(?P<word>pass(?:ed)?|succeeded|fail(?:ed|ures)?|errors)|(?P<all>tests(?: run)?))"
     r"(?:[:=] *+| ++)(?P<number>\d{1,9})(?=[,;)]|\.(?!\d)| *+$| ++[A-Z|])"
 )
-_BESIDE_A_NUMBER = re.compile(
+_BESIDE_A_NUMBER = LazyPattern(
     r"\d (?:test|exa|spec|check|pass|succ|fail|err|prob|run)|[sdnl][:= ] *+\d"
 )
-_SUMMARY_WORDS = re.compile(
+_SUMMARY_WORDS = LazyPattern(
     r"(?i)\b(?:tests?|suites?|files?|cases?|specs?|examples?|runs?|ran|total|pass\w*+|fail\w*+"
     r"|errors?|warnings?|problems?|skip\w*+|pending|todo|ignored|measured|filtered|out|of|in|and"
     r"|found|with|assertions?|finished|result|ok|m?s|seconds?|time|duration|executed|unexpected"

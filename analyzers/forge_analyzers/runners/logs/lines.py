@@ -18,13 +18,12 @@ _PREFIX = re.compile(
     # Jenkins, TeamCity
     r"|\[(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.]*+Z?\](?:[ A-Za-z]?:\t*+ \[Step [\d/]++\])?"
     r"(?: |$)"
+    r"|\d\d:\d\d:\d\d(?:  | ?$)"
     r"|#\d++ \d++\.\d++(?: |$)"  # docker build
     r"|\[[^\]/]{1,60}+/[^\]]{1,60}+\] {3}\|(?: |$)"  # act
     r"| ++\[(?:junit|testng|javac?|exec|apply|scalatest|phpunit)\](?: |$)"  # Ant
     r"|\[junit(?:launcher|-timeout)\](?: |$)){1,3}"
 )
-# Programs start their own records so too, but only a service stamps the empty lines.
-_CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d++)?(?:[+-]\d\d:?\d\d)?")
 
 
 class LineBatch:
@@ -60,9 +59,9 @@ def batches(pieces: Iterable[str]) -> Iterator[LineBatch]:
         lines.append(line := visible(raw))
         size += len(line) + 10
         if size > _BATCH:
-            yield LineBatch(_without_clock(lines), start)
+            yield LineBatch(lines, start)
             lines, size, start = [], 0, start + len(lines)
-    yield LineBatch(_without_clock(lines), start)
+    yield LineBatch(lines, start)
 
 
 def visible(line: str) -> str:
@@ -74,18 +73,6 @@ def visible(line: str) -> str:
         line = line[prefix.end() :]
     # A log copied from a web page has no-break spaces.
     return line[:MAX_LINE].replace("\xa0", " ").rstrip()
-
-
-def _without_clock(lines: list[str]) -> list[str]:
-    if not any(map(_CLOCK.fullmatch, lines)):
-        return lines
-    rests = {
-        n: line[clock.end() :] for n, line in enumerate(lines) if (clock := _CLOCK.match(line))
-    }
-    if 2 * len(rests) <= len(lines):
-        return lines
-    gap = min((len(rest) - len(rest.lstrip()) for rest in rests.values() if rest), default=0)
-    return [rests[n][gap:] if n in rests else line for n, line in enumerate(lines)]
 
 
 def _raw_lines(pieces: Iterable[str]) -> Iterator[str]:
@@ -107,28 +94,25 @@ def _raw_lines(pieces: Iterable[str]) -> Iterator[str]:
 
 _FAILURE_CUES = (
     *("FAIL", "Failed", "failed", "failing", "(fail)", "not ok", "exit code", "exited with"),
+    *("error:", "Error:", "fatal", "panic"),
     *"✗✘✕✖\u00d7❌",
 )
-_OTHER_CUES = ("rror", "ERROR", "Exception", "fatal", "panic", " pass", " tests")
+_MAX_FROM_THE_MIDDLE = 5_000  # lines
 _AROUND = 12  # lines on either side of a cue
-# For each kind of cue, the middle of a log earns one line in so many, up to a limit.
-_ONE_IN = 50
-_MAX_LINES = 20_000
-_FIRST_ALLOWANCE = 1_000
 
 
 class LogExcerpt:
-    """The first batch, the last two, and what surrounds the likeliest lines between them."""
+    """The first batch, the last two, and what surrounds the marks of failure between them."""
 
     def __init__(self) -> None:
         self.complete = True  # it has every line that may mark a test as failed
-        self._kept: list[tuple[int, str]] = []
+        self._first: list[str] = []
+        self._middle: dict[int, str] = {}
         self._last: deque[LineBatch] = deque()
-        self._spent = dict.fromkeys((_FAILURE_CUES, _OTHER_CUES), 0)
 
     def add(self, batch: LineBatch) -> None:
         if not batch.start:
-            self._kept += enumerate(batch.lines, 1)
+            self._first = batch.lines
             return
         self._last.append(batch)
         if len(self._last) > 2:
@@ -136,25 +120,17 @@ class LogExcerpt:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each with its position in the log."""
-        yield from self._kept
+        yield from enumerate(self._first, 1)
+        yield from self._middle.items()
         for batch in self._last:
             yield from enumerate(batch.lines, batch.start + 1)
 
     def _skim(self, batch: LineBatch) -> None:
-        chosen: set[int] = set()
-        self.complete &= self._choose(batch, _FAILURE_CUES, chosen)
-        self._choose(batch, _OTHER_CUES, chosen)
-        self._kept += [(batch.start + index + 1, batch.lines[index]) for index in sorted(chosen)]
-
-    def _choose(self, batch: LineBatch, cues: tuple[str, ...], chosen: set[int]) -> bool:
-        """False if the allowance ran out."""
-        allowance = min(_FIRST_ALLOWANCE + batch.start // _ONE_IN, _MAX_LINES)
-        if self._spent[cues] >= allowance:
-            return not batch.holds(cues)
-        for index in batch.holding(cues):
-            if self._spent[cues] >= allowance:
-                return False
-            before = len(chosen)
-            chosen.update(range(max(index - _AROUND, 0), min(index + _AROUND, len(batch.lines))))
-            self._spent[cues] += len(chosen) - before
-        return True
+        for index in batch.holding(_FAILURE_CUES):
+            if len(self._middle) >= _MAX_FROM_THE_MIDDLE:
+                self.complete = False
+                return
+            start = max(index - _AROUND, 0)
+            self._middle.update(
+                enumerate(batch.lines[start : index + _AROUND], batch.start + start + 1)
+            )

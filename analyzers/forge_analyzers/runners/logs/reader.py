@@ -1,8 +1,8 @@
 """What every reader of a tool's output shares: stack frames, one failure, and the tally."""
 
 import re
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
 
@@ -10,24 +10,20 @@ from forge_analyzers.runners.logs.reading import Frame, TestOutcome
 class LazyPattern:
     """Compiling a reader's patterns takes far longer than importing it, and most go unused."""
 
+    match: Callable[[str], re.Match[str] | None]
+    search: Callable[[str], re.Match[str] | None]
+    findall: Callable[[str], list[tuple[str, ...]]]
+    finditer: Callable[[str], Iterator[re.Match[str]]]
+    sub: Callable[[str, str], str]
+
     def __init__(self, source: str) -> None:
         self._source = source
 
-    @cached_property
-    def match(self) -> Callable[[str], re.Match[str] | None]:
-        return re.compile(self._source).match
+    if not TYPE_CHECKING:  # or any misspelled method would pass
 
-    @cached_property
-    def search(self) -> Callable[[str], re.Match[str] | None]:
-        return re.compile(self._source).search
-
-    @cached_property
-    def findall(self) -> Callable[[str], list[tuple[str, ...]]]:
-        return re.compile(self._source).findall
-
-    @cached_property
-    def sub(self) -> Callable[[str, str], str]:
-        return re.compile(self._source).sub
+        def __getattr__(self, method: str) -> object:
+            setattr(self, method, getattr(re.compile(self._source), method))
+            return getattr(self, method)
 
 
 _FILE = r"(?P<path>(?:file://|[A-Za-z]:(?=[\\/])|node:)?[^:()\[\]'\"]++)"
@@ -155,6 +151,8 @@ MAX_PROBLEMS = 5_000
 MAX_TESTS = 100_000
 MAX_NAME = 300
 
+_PASSED = {*"pass passed ok xpass leak success completed warning true .".split(), *"✓✔√"}
+_FAILED = {*"fail failed failure error timeout false f e".split(), *"✕✖✘\u00d7"}
 _WORST_LAST = ("skipped", "passed", "failed")
 _COUNT = LazyPattern(r"(?<![\w.])(\d{1,9}) ([a-z]++)")
 _DURATION = LazyPattern(r" (?:\(\d[\d.]*+ ?m?s\)|\d[\d.]*+m?s)$")
@@ -240,6 +238,13 @@ class SuiteStack:
     def enter(self, indent: int, title: str) -> None:
         if len(self.above(indent)) < 20:
             self._open.append((indent, title[:MAX_NAME]))
+
+
+def outcome_of(word: str) -> TestOutcome:
+    """What a runner's word or mark for a test means. Any other says that the test did not count."""
+    if word.lower() in _PASSED:
+        return "passed"
+    return "failed" if word.lower() in _FAILED else "skipped"
 
 
 def counts(text: str) -> dict[str, int]:

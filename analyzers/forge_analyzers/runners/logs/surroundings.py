@@ -228,9 +228,7 @@ class Deaths(LogReader):
 
     names_the_run = False
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.died_at = self.crashed_at = 0
+    died_at = crashed_at = 0
 
     def search(self, batch: LineBatch) -> None:
         for index in batch.holding((*_CRASH_CUES, *_STOP_CUES))[-_MAX_LOOKS:]:

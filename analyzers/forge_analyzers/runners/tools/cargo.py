@@ -14,18 +14,14 @@ from forge_analyzers.runners.logs.reader import (
     LogReader,
     Problem,
     counts,
+    outcome_of,
     parse_frame,
 )
-from forge_analyzers.runners.logs.reading import Frame, TestOutcome
+from forge_analyzers.runners.logs.reading import Frame
 from forge_analyzers.runners.tools.command import Command, WantedTest, names_of
 from forge_analyzers.runners.tools.project import ProjectFiles
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
-_OUTCOMES: dict[str, TestOutcome] = {
-    **dict.fromkeys(("ok", "PASS", "LEAK"), "passed"),
-    **dict.fromkeys(("FAILED", "FAIL"), "failed"),
-    **dict.fromkeys(("ignored", "SKIP"), "skipped"),
-}
 _RESULT = LazyPattern(r"test (.+?)(?: - should panic)? \.\.\.(?: (ok$|FAILED$|ignored\b)| |$)")
 _NEXTEST = LazyPattern(
     r" *+(?:TRY (\d++) )?(PASS|LEAK|SKIP|FAIL|ABRT|ABORT|SEGV|SIG[A-Z]++|TMT|TIMEOUT) "
@@ -87,7 +83,7 @@ class Cargo(LogReader):
                 self._result(result[1], result[2])
         elif result := _NEXTEST.match(line):
             self._nextest_result(result[3], result[2], is_retry=bool(result[1]))
-        elif self._running and line in _OUTCOMES:  # after the test's own output
+        elif self._running and line in ("ok", "FAILED", "ignored"):  # after the test's own output
             self._result(self._running, line)
         elif output := _OUTPUT.match(line):
             self.current, self._shown, self._listing = None, output[1], False
@@ -113,13 +109,13 @@ class Cargo(LogReader):
 
     def _result(self, title: str, word: str) -> None:
         self.recognised, self.current, self._running = True, None, None
-        self.record(*_identity(title), _OUTCOMES[word])
+        self.record(*_identity(title), outcome_of(word))
 
     def _nextest_result(self, title: str, word: str, is_retry: bool) -> None:
         self._under_nextest = True
         if is_retry and word == "PASS":
             self.forgive(*_identity(title))
-        self._result(title, word if word in _OUTCOMES else "FAIL")
+        self._result(title, word if word in ("PASS", "LEAK", "SKIP") else "FAIL")
 
     def _open(self, title: str, kind: str) -> Problem:
         self.current = Problem(*_identity(title), kind=kind)

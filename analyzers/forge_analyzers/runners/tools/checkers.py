@@ -38,9 +38,7 @@ _TOOLS = (
 class Compilers(LogReader):
     circumstantial = True
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._wrapped = 0  # how many more lines may continue the message
+    _wrapped = 0  # how many more lines may continue the message
 
     def feed(self, line: str) -> None:
         wrapped, self._wrapped = self._wrapped, 0
@@ -99,9 +97,7 @@ _RUSTC_LABEL = LazyPattern(r" *+\|[ |_-]*+\^++-*+ (.++)")
 class Rustc(LogReader):
     circumstantial = True
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._error: re.Match[str] | None = None
+    _error: re.Match[str] | None = None
 
     def feed(self, line: str) -> None:
         error, self._error = self._error, _RUSTC_ERROR.match(line)
@@ -130,9 +126,7 @@ _ESLINT_TOTALS = LazyPattern(r"[✖⚠] \d++ problems? \(")
 
 
 class Eslint(LogReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._path: str | None = None
+    _path: str | None = None
 
     def feed(self, line: str) -> None:
         if error := _ESLINT_ERROR.match(line):
@@ -171,10 +165,8 @@ _GROUPED = LazyPattern(rf" ++(?P<line>\d{{1,9}}):\d++ ++{_RULE}")
 class Ruff(LogReader):
     circumstantial = True
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._previous = ""
-        self._group: str | None = None
+    _previous = ""
+    _group: str | None = None
 
     def feed(self, line: str) -> None:
         previous, self._previous = self._previous, line

@@ -2,11 +2,15 @@
 
 import re
 
-from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, method_name
-from forge_analyzers.runners.logs.reading import TestOutcome
+from forge_analyzers.runners.logs.reader import (
+    LazyPattern,
+    LogReader,
+    Problem,
+    method_name,
+    outcome_of,
+)
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
-_OUTCOMES: dict[str, TestOutcome] = {"passed": "passed", "failed": "failed", "skipped": "skipped"}
 _RESULT = LazyPattern(
     r" {2}(Passed|Failed|Skipped) (.+) \[[<\d][^\[\]]*+\]$"
     r"|(passed|failed|skipped) (.+) \([\dhms ]++\)$"
@@ -20,10 +24,6 @@ _COUNT = LazyPattern(r" ++(Passed|succeeded): (\d{1,9})$")
 class Dotnet(LogReader):
     may_be_cut = True
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._announced: dict[str, Problem] = {}  # by xUnit, ahead of the report
-
     def feed(self, line: str) -> None:
         if _TOTALS.match(line):
             found = {w.lower(): int(n) for w, n in re.findall(r"\b(\w++): ++(\d{1,9})", line)}
@@ -35,9 +35,14 @@ class Dotnet(LogReader):
         elif self.ended and (count := _COUNT.match(line)):
             self.totals(int(count[2]), 0)
         elif result := _RESULT.match(line):
-            self._result(result[2] or result[4], _OUTCOMES[(result[1] or result[3]).lower()])
-        elif announced := _XUNIT_RESULT.match(line):
-            self._result(announced[1], "failed")
+            name, case = method_name(result[2] or result[4])
+            self.current, self.ended = None, False
+            self.record(None, name, outcome := outcome_of(result[1] or result[3]))
+            if outcome == "failed":
+                self.begin(Problem(None, name, case))
+        elif announced := _XUNIT_RESULT.match(line):  # all that a quiet run says of it
+            self.current = None
+            self.record(None, method_name(announced[1])[0], "failed")
         elif line.startswith("Test run for "):
             self.recognised, self.ended, self.current = True, False, None
         elif line.startswith("The active test run was aborted"):
@@ -49,17 +54,6 @@ class Dotnet(LogReader):
             self.current.end_message()
         elif self.current and line.strip() != "Error Message:":
             self.current.add(line)
-
-    def _result(self, title: str, outcome: TestOutcome) -> None:
-        name, case = method_name(title)
-        self.current, self.ended = None, False
-        self.record(None, name, outcome)
-        if outcome == "failed":
-            self.current = self._announced.pop(title, None)
-            if not self.current:
-                problem = self.begin(Problem(None, name, case))
-                if self.complete:
-                    self._announced[title] = problem
 
 
 DOTNET = Tool(

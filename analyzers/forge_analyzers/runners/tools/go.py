@@ -9,7 +9,14 @@ from collections.abc import Sequence
 from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import Step
 from forge_analyzers.code.languages.go import is_built
-from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, counts, parse_frame
+from forge_analyzers.runners.logs.reader import (
+    LazyPattern,
+    LogReader,
+    Problem,
+    counts,
+    outcome_of,
+    parse_frame,
+)
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
 from forge_analyzers.runners.tools.command import (
     Command,
@@ -21,7 +28,6 @@ from forge_analyzers.runners.tools.command import (
 from forge_analyzers.runners.tools.project import ProjectFiles
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
-_OUTCOMES: dict[str, TestOutcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 _RESULT = LazyPattern(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
 _RUNNING = LazyPattern(r"=== (?:RUN|CONT|NAME) ++(\S++)")
 _PACKAGE = LazyPattern(
@@ -30,11 +36,8 @@ _PACKAGE = LazyPattern(
 )
 _LOGGED = LazyPattern(r" ++(\S+\.go):(\d{1,9}):(?: (.*))?$")
 _COMPLAINT = LazyPattern(r"(?:vet: )?((?:\w:)?[^\s:]+\.go):(\d{1,9}):\d++: (.++)")
-_SUM_RESULT = LazyPattern(
-    r"(?:=== FAIL: \S++ |(?P<word>PASS|FAIL) \S*?\.(?=Test|Example|Fuzz))(?P<name>\S++)"
-    r"(?P<again> \(re-run \d++\))? \((?:[\d.]++s|unknown)\)$"
-)
-_SUM_TOTALS = LazyPattern(r"DONE (?P<runs>\d++ runs, )?\d{1,9} tests?\b.* in [\d.hm]++s$")
+_SUM_FAILURE = LazyPattern(r"=== FAIL: \S++ (\S++) \(")  # gotestsum's, above the test's output
+_SUM_TOTALS = LazyPattern(r"DONE \d{1,9} tests?\b.* in [\d.hm]++s$")
 _MAX_RUNNING = 1_000
 
 
@@ -47,13 +50,12 @@ class Go(LogReader):
         self._last_failed: Problem | None = None
         self._function: str | None = None
         self._panicking = False
-        self._passed_again: set[str] = set()
 
     def feed(self, line: str) -> None:
         if line.startswith('{"') and '"Action"' in line:
             line = _output(line)
         if result := _RESULT.match(line):
-            self._result(result[2], _OUTCOMES[result[1]])
+            self._result(result[2], outcome_of(result[1]))
         elif running := _RUNNING.match(line):
             if len(self._running) > _MAX_RUNNING:
                 del self._running[next(iter(self._running))]
@@ -66,8 +68,13 @@ class Go(LogReader):
             self._panicking, self._last_failed = False, None
         elif line == "FAIL" and self.ended:  # the last word, on a package that may be out of sight
             self.failed = True
-        elif line.startswith(("=== FAIL: ", "PASS ", "FAIL ", "DONE ")):
-            self._read_gotestsum(line)
+        elif result := _SUM_FAILURE.match(line):
+            self._result(result[1], "failed")
+        elif _SUM_TOTALS.match(line):
+            found = counts(line)
+            failed = found.get("failure", 0) + found.get("error", 0)
+            self.passed, self.may_be_cut = None, False
+            self.totals(found["test"] - failed - found.get("skipped", 0), failed)
         elif line.startswith(("signal: ", "*** Test killed")):
             self.stopped = True
         elif line.startswith(("panic: ", "fatal error: ")) and not self._panicking:
@@ -94,25 +101,6 @@ class Go(LogReader):
         problem = self._running.pop(name, None) or Problem(None, name)
         if outcome == "failed":
             self._last_failed = self.begin(problem)
-
-    def _read_gotestsum(self, line: str) -> None:
-        if result := _SUM_RESULT.match(line):
-            word, name = result["word"] or "FAIL", result["name"]
-            if word == "PASS" and result["again"]:
-                self._passed_again.add(name)
-            self._result(name, _OUTCOMES[word])
-            if not result["word"]:  # the closing list, with each test's output below its name
-                self._last_failed = self.current = self.problems[-1]
-        elif done := _SUM_TOTALS.match(line):
-            found = counts(line)
-            for name in self._passed_again:
-                self.forgive(None, name)
-            failed = found.get("failure", 0) + found.get("error", 0)
-            passed = found["test"] - failed - found.get("skipped", 0)
-            if done["runs"] and self._passed_again:  # it counts the failures of every attempt
-                self.failed, failed = False, [*self.tests.values()].count("failed")
-            self.passed, self.may_be_cut = None, False
-            self.totals(passed, failed)
 
     def _panic(self, message: str) -> None:
         self._panicking, self.ended = True, False

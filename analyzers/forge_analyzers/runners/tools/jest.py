@@ -11,28 +11,21 @@ from forge_analyzers.runners.logs.reader import (
     SuiteStack,
     counts,
     indent_of,
+    outcome_of,
     untimed,
 )
-from forge_analyzers.runners.logs.reading import TestOutcome
 from forge_analyzers.runners.tools.javascript import ScriptCommand
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _FILE = LazyPattern(r" ?(PASS|FAIL) {1,2}(?:\S++ ++)??(\S+\.[cm]?[jt]sx?)(?: \([^()]*+\))?$")
-_MARKS: dict[str, TestOutcome] = {
-    **dict.fromkeys("✓√", "passed"),
-    **dict.fromkeys("✕\N{MULTIPLICATION SIGN}", "failed"),
-    **dict.fromkeys("○✎", "skipped"),
-}
 _CONSOLE = tuple(f"  console.{level}" for level in ("log", "info", "warn", "error"))
 _SEPARATOR = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
 
 
 class Jest(LogReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._path: str | None = None
-        self._outline: SuiteStack | None = None  # while the list under a file's name lasts
-        self._repeating = False
+    _path: str | None = None
+    _outline: SuiteStack | None = None  # while the list under a file's name lasts
+    _repeating = False
 
     def feed(self, line: str) -> None:
         text = line.lstrip()
@@ -66,10 +59,10 @@ class Jest(LogReader):
             elif line.startswith("    "):
                 self.current.add(line)
         elif self._outline and text:
-            if text[0] in _MARKS and text[1:2] == " ":
+            if text[0] in "✓√✕\u00d7○✎" and text[1:2] == " ":
                 title = re.sub(r"^[○✎] (?:skipped|todo) |^. ", "", untimed(text))
                 name = " > ".join([*self._outline.above(indent_of(line)), title])
-                self.record(self._path, name, _MARKS[text[0]])
+                self.record(self._path, name, outcome_of(text[0]))
             else:
                 self._outline.enter(indent_of(line), text)
 

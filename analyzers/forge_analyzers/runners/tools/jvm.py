@@ -12,6 +12,7 @@ from forge_analyzers.runners.logs.reader import (
     Problem,
     counts,
     method_name,
+    outcome_of,
 )
 from forge_analyzers.runners.logs.reading import Frame, TestOutcome
 from forge_analyzers.runners.tools.command import Command, WantedTest
@@ -166,7 +167,6 @@ MAVEN = Tool(
 )
 
 
-_OUTCOMES: dict[str, TestOutcome] = {"PASSED": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
 _RESULT = LazyPattern(r"([^\s>][^>]*+> .+) (PASSED|FAILED|SKIPPED)$")
 _SHORT_ERROR = LazyPattern(r" ++([\w.$]++) at (\w++\.\w++):(\d{1,9})$")
 _TEST_TASK = LazyPattern(r"(?:> Task )?[\w:-]*:\w*[tT]est$")
@@ -183,7 +183,7 @@ class Gradle(LogReader):
 
     def feed(self, line: str) -> None:
         if result := _RESULT.match(line):
-            self._result(result[1], _OUTCOMES[result[2]])
+            self._result(result[1], outcome_of(result[2]))
         elif re.match(r"\d++ tests? completed, ", line):
             found = counts(line)
             failed = found.get("failed", 0)

@@ -115,16 +115,14 @@ _VALUE_FIELDS = ("expected", "actual", "found", "wanted", "got", "diff")
 
 
 class Tap(NestedReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._block: int | None = None  # the indent of the YAML block that is open
-        self._key_indent = 0
-        self._field = ""
-        self._versioned = False
-        self._group = ""  # tape names a test in a comment, and numbers its assertions
-        self._from_node = False
-        self._planned: int | None = None
-        self._numbered = 0
+    _block: int | None = None  # the indent of the YAML block that is open
+    _key_indent = 0
+    _field = ""
+    _versioned = False
+    _group = ""  # tape names a test in a comment, and numbers its assertions
+    _from_node = False
+    _planned: int | None = None
+    _numbered = 0
 
     def feed(self, line: str) -> None:
         text, indent = line.lstrip(), indent_of(line)
@@ -209,11 +207,9 @@ _SCRIPT_PATH = LazyPattern(r"[^\s\\/]*+[\\/].*\.[cm]?[jt]s$")
 
 
 class NodeSpec(NestedReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._indent = 0
-        # The closing list of failures has no suites, and in later versions alone has the errors.
-        self._listed: dict[str | None, list[Problem]] | None = None
+    _indent = 0
+    # The closing list of failures has no suites, and in later versions alone has the errors.
+    _listed: dict[str | None, list[Problem]] | None = None
 
     def feed(self, line: str) -> None:
         text, indent = line.lstrip(), indent_of(line)
@@ -276,13 +272,14 @@ def _identify_case(case: JunitCase) -> JunitName | None:
     return None, " > ".join([*case.suites, case.name]), ""
 
 
-def _unwrap_error(lines: list[str]) -> list[str]:
-    if not any("ERR_TEST_FAILURE" in line for line in lines):
-        return lines
-    for number, line in enumerate(lines):
-        if line.lstrip().startswith("cause: "):
-            return [line.lstrip().removeprefix("cause: "), *lines[number + 1 :]]
-    return []
+def _explain_case(problem: Problem, lines: list[str]) -> bool:
+    """Node wraps an error of its own around the test's."""
+    wrapper, _, cause = "\n".join(lines).partition("cause: ")
+    if "ERR_TEST_FAILURE" not in wrapper or not cause:
+        return False
+    for line in cause.split("\n"):
+        problem.add(line)
+    return True
 
 
 NODE = Tool(
@@ -299,5 +296,5 @@ NODE = Tool(
         narrowers=("--test-only", "--test-shard", "--test-skip-pattern"),
     ),
     command=NodeCommand,
-    reports=Reports(identify=_identify_case, unwrap=_unwrap_error),
+    reports=Reports(identify=_identify_case, explain=_explain_case),
 )

@@ -16,9 +16,7 @@ _TOTALS = LazyPattern(r"Tests: \d++, Assertions: \d")
 
 
 class Phpunit(LogReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._failing = True  # as opposed to the lists of risky and skipped tests
+    _failing = True  # as opposed to the lists of risky and skipped tests
 
     def feed(self, line: str) -> None:
         if heading := _HEADING.match(line):

@@ -7,30 +7,22 @@ from forge_analyzers.runners.logs.reader import (
     LazyPattern,
     LogReader,
     Problem,
+    outcome_of,
     untimed,
 )
-from forge_analyzers.runners.logs.reading import TestOutcome
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _ARROW = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
-_TEST = rf"(?:\[(?P<project>[^\]]*+)\]{_ARROW})?(?P<path>[^:]++):\d++:\d++{_ARROW}(?P<title>[^─]++)"
-_RESULT = LazyPattern(rf" {{2}}(?P<mark>[✓✘x-]|ok) ++(?:\d++ )?{_TEST}")
-_REPORT = LazyPattern(rf" {{2}}\d++\) {_TEST}")
-_LISTED = LazyPattern(rf" {{4}}{_TEST}")
+_TEST = LazyPattern(  # in the progress, above a report, or in a closing list
+    r" {2}(?:(?P<mark>[✓✘x-]|ok) ++(?:\d++ )?|(?P<number>\d++)\) | {2})"
+    rf"(?:\[(?P<project>[^\]]*+)\]{_ARROW})?(?P<path>[^:]++):\d++:\d++{_ARROW}(?P<title>[^─]++)"
+)
 _TOTAL = LazyPattern(
     r" {2}(\d{1,9}) (passed(?= \()|failed$|flaky$|skipped$|interrupted$|did not run$"
     r"|errors? (?:was|were) not a part)"
 )
 _RUNNING = LazyPattern(r"Running \d++ tests? using \d++ worker")
 _RETRY = LazyPattern(r" \(retry #\d++\)$")
-_MARKS: dict[str, TestOutcome] = {"✓": "passed", "ok": "passed", "-": "skipped"}
-
-_Test = tuple[str, str, str]  # its path, its name, and the project that ran it
-
-
-def _identity(found: re.Match[str]) -> _Test:
-    name = _RETRY.sub("", untimed(found["title"].strip())).replace(_ARROW, " > ")
-    return found["path"].replace("\\", "/"), name, found["project"] or ""
 
 
 class Playwright(LogReader):
@@ -38,9 +30,8 @@ class Playwright(LogReader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._reports: dict[_Test, Problem] = {}
-        self._marked: dict[_Test, None] = {}  # as failed, so far
         self._list = ""
+        self._failed_for_good: set[tuple[str, str]] = set()
 
     def feed(self, line: str) -> None:
         if _RUNNING.match(line):
@@ -49,9 +40,9 @@ class Playwright(LogReader):
             self._count(int(total[1]), total[2])
         elif line.startswith(("Testing stopped early", "Timed out waiting")):
             self.stopped, self.current = True, None
-        elif _ARROW in line and self._read_test(line):
-            self.recognised = True
-        elif self.current and line.startswith(("    Retry #", "    attachment", "    Error Cont")):
+        elif test := _TEST.match(line):
+            self._read_test(test)
+        elif line.startswith(("    Retry #", "    attachment", "    Error Cont")):
             self.current = None
         elif self.current and line.strip() == "Call log:":  # it varies with timing
             self.current.end_message()
@@ -60,50 +51,30 @@ class Playwright(LogReader):
 
     def _count(self, number: int, word: str) -> None:
         self._list, self.current = word, None
-        if not (self.recognised or word == "passed"):
-            return  # many tools print `1 failed`
-        failed = word == "failed" or word.startswith("error")
-        self.totals(number if word in ("passed", "flaky") else None, failed)
-        self.stopped |= word in ("interrupted", "did not run")
+        if self.recognised or word == "passed":  # many tools print `1 failed`
+            failed = word == "failed" or word.startswith("error")
+            self.totals(number if word in ("passed", "flaky") else None, failed)
+            self.stopped |= word in ("interrupted", "did not run")
 
-    def _read_test(self, line: str) -> bool:
-        if result := _RESULT.match(line):
-            test, self.ended = _identity(result), False
-            if result["mark"] in _MARKS:
-                self._marked.pop(test, None)
-                self.record(*test[:2], _MARKS[result["mark"]])
-            elif len(self._marked) < MAX_PROBLEMS:
-                self._marked[test] = None
-        elif report := _REPORT.match(line):
-            self.current = Problem()
-            if len(self._reports) < MAX_PROBLEMS:
-                self._reports[_identity(report)] = self.current
-        elif self._list and (listed := _LISTED.match(line)):
-            if self._list == "failed":
-                self._fail(_identity(listed))
-            elif self._list == "flaky":
-                self.record(*_identity(listed)[:2], "passed")
-        else:
-            return False
-        return True
-
-    def _fail(self, test: _Test) -> None:
-        """A report's title goes on to name the step that failed."""
-        path, name, project = test
-        in_a_step = (
-            report
-            for key, report in self._reports.items()
-            if (key[0], key[2]) == (path, project) and key[1].startswith(f"{name} > ")
-        )
-        problem = self._reports.get(test) or next(in_a_step, Problem())
-        problem.path, problem.test, problem.case = test
-        self.begin(problem)
-        self.current = None
-
-    def finish(self) -> None:
-        if not self._list:  # the log ends before the lists
-            for test in self._marked or self._reports:
-                self._fail(test)
+    def _read_test(self, test: re.Match[str]) -> None:
+        path, project = test["path"].replace("\\", "/"), test["project"] or ""
+        name = _RETRY.sub("", untimed(test["title"].strip())).replace(_ARROW, " > ")
+        self.recognised = True
+        if test["number"]:
+            self.begin(Problem(path, name, project))
+        elif test["mark"]:
+            self.ended = False
+            self.record(path, name, "failed" if test["mark"] == "x" else outcome_of(test["mark"]))
+        elif self._list in ("failed", "flaky"):
+            for report in self.problems:  # its title goes on to name the step that failed
+                if report.path == path and f"{report.test} > ".startswith(f"{name} > "):
+                    report.test = name
+            self.record(path, name, "failed")
+            # It may have failed for good in another project, and that list comes first.
+            if self._list == "flaky" and (path, name) not in self._failed_for_good:
+                self.forgive(path, name)
+            elif len(self._failed_for_good) < MAX_PROBLEMS:
+                self._failed_for_good.add((path, name))
 
 
 PLAYWRIGHT = Tool(

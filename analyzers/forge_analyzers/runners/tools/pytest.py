@@ -16,9 +16,10 @@ from forge_analyzers.runners.logs.reader import (
     LogReader,
     Problem,
     counts,
+    outcome_of,
     parse_frame,
 )
-from forge_analyzers.runners.logs.reading import Frame, TestOutcome
+from forge_analyzers.runners.logs.reading import Frame
 from forge_analyzers.runners.tools.command import (
     Command,
     Options,
@@ -68,15 +69,7 @@ class PytestReport(PythonTraceback):
             self.error(text)
 
 
-_OUTCOMES: dict[str, TestOutcome] = {
-    "PASSED": "passed",
-    "XPASS": "passed",
-    "FAILED": "failed",
-    "ERROR": "failed",
-    "SKIPPED": "skipped",
-    "XFAIL": "skipped",
-}
-_WORD = "|".join(_OUTCOMES)
+_WORD = "PASSED|XPASS|FAILED|ERROR|SKIPPED|XFAIL"
 _NODE = (
     r"(?P<path>(?:\w:)?[^\s:][^:]{0,300}?\.(?:py|rst|txt|md))"
     r"(?:::(?P<name>[^\s\[]++)(?P<case>\[.*?\](?= |$))?)?"
@@ -177,13 +170,13 @@ class Pytest(LogReader):
                 return
             self.recognised, self.ended = True, False
             if name:
-                self.record(path, name, _OUTCOMES[found["word"]])
-            if _OUTCOMES[found["word"]] == "failed" and len(self._listed) < 2 * MAX_PROBLEMS:
+                self.record(path, name, outcome_of(found["word"]))
+            if outcome_of(found["word"]) == "failed" and len(self._listed) < 2 * MAX_PROBLEMS:
                 self._listed.append(problem := Problem(path, name, found["case"] or ""))
                 if message := found.groupdict().get("message"):
                     PythonTraceback(problem).error(message)
         elif self._running and (late := _LATE_WORD.match(line)):  # after the test's own output
-            self.record(*self._running, _OUTCOMES[late[1]])
+            self.record(*self._running, outcome_of(late[1]))
             self._running = None
         elif line.endswith("%]") and (progress := _PROGRESS.match(line)):
             self.recognised, self.ended = True, False

@@ -82,9 +82,7 @@ class PythonTraceback:
 class Traceback(LogReader):
     circumstantial = True
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._open: PythonTraceback | None = None
+    _open: PythonTraceback | None = None
 
     def feed(self, line: str) -> None:
         if not self._open and line.startswith(('  File "', HEADER)):

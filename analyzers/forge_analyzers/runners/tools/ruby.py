@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from forge_analyzers.base.steps import Step
-from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, counts
-from forge_analyzers.runners.logs.reading import Frame, TestOutcome
+from forge_analyzers.runners.logs.reader import LazyPattern, LogReader, Problem, counts, outcome_of
+from forge_analyzers.runners.logs.reading import Frame
 from forge_analyzers.runners.tools.command import Command, WantedTest, files_of, is_under
 from forge_analyzers.runners.tools.project import ProjectFiles
 from forge_analyzers.runners.tools.tool import Arguments, Tool
@@ -122,7 +122,6 @@ RSPEC = Tool(
 )
 
 
-_OUTCOMES: dict[str, TestOutcome] = {".": "passed", "S": "skipped", "F": "failed", "E": "failed"}
 _RESULT = LazyPattern(r"([^#]++)#(test_.+) = [\d.]++ s = ([.SFE])$")
 _HEADING = LazyPattern(r"(?: *+\d++\) )?(Failure|Error|Skipped):$")
 _MINITEST_TITLE = LazyPattern(r"([^#]++)#(?:(?>(.+?) \[)(.+):(\d{1,9})\]|(.+)):$")
@@ -134,9 +133,7 @@ _MINITEST_TOTALS = LazyPattern(r"\d++ (?:runs|tests), \d++ assertions, \d++ fail
 
 
 class Minitest(LogReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._heading = ""
+    _heading = ""
 
     def feed(self, line: str) -> None:
         heading, self._heading = self._heading, ""
@@ -162,7 +159,7 @@ class Minitest(LogReader):
             self.begin(Problem(None, f"{old[2]}::{old[1]}")).add(old[3] or "")
         elif result := _RESULT.match(line):
             self.recognised = True
-            self.record(None, f"{result[1]}::{result[2]}", _OUTCOMES[result[3]])
+            self.record(None, f"{result[1]}::{result[2]}", outcome_of(result[3]))
         elif line.startswith(("bin/rails test ", "rails test ", "Finished in ")):
             self.current = None
         elif self.current:

@@ -12,11 +12,9 @@ _OUTCOMES: dict[str, TestOutcome] = {"ok": "passed", "X": "passed", "F": "failed
 
 
 class Sympy(LogReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._path: str | None = None
-        self._traceback: PythonTraceback | None = None
-        self._totals_go_on = False
+    _path: str | None = None
+    _traceback: PythonTraceback | None = None
+    _totals_go_on = False
 
     def feed(self, line: str) -> None:
         if "tests finished: " in line or self._totals_go_on:

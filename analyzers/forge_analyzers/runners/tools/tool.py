@@ -52,8 +52,6 @@ class Reports(NamedTuple):
     identify: Callable[[JunitCase], JunitName | None] | None = None
     # Fills the problem from a failure's lines, if they are in this tool's own form.
     explain: Callable[[Problem, list[str]], bool] | None = None
-    # A failure's lines without the error that this tool wraps around the test's own.
-    unwrap: Callable[[list[str]], list[str]] | None = None
 
 
 class Tool(NamedTuple):

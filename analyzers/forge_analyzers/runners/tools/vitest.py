@@ -11,24 +11,19 @@ from forge_analyzers.runners.logs.reader import (
     SuiteStack,
     counts,
     indent_of,
+    outcome_of,
     untimed,
 )
-from forge_analyzers.runners.logs.reading import TestOutcome
 from forge_analyzers.runners.tools.javascript import ScriptCommand
 from forge_analyzers.runners.tools.tool import Arguments, JunitCase, JunitName, Reports, Tool
 
 _POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
-_MARKS: dict[str, TestOutcome] = {
-    "✓": "passed",
-    "\N{MULTIPLICATION SIGN}": "failed",
-    "↓": "skipped",
-}
 # A project's name stands between bars, or between spaces if it was in colour.
 _PATH = r"(?:\|[^|]++\| | [^>]+?  )?(?P<path>\S+\.[cm]?[jt]sx?)"
 _TITLE = LazyPattern(rf" FAIL  {_PATH}(?: > (?P<name>.++)| \[ .*)$")
 _FILE = LazyPattern(rf" \S {_PATH} ++\(\d++(?: tests?\b|\))")
 _NOTES = LazyPattern(r" \((?:retry|repeat) x\d++\)| \d++ MB heap used$")
-_RESULT = LazyPattern(rf" ++(?P<mark>[{''.join(_MARKS)}]) (?:{_PATH} > )?(?P<name>.++)")
+_RESULT = LazyPattern(rf" ++(?P<mark>[✓\u00d7↓]) (?:{_PATH} > )?(?P<name>.++)")
 
 
 class Vitest(LogReader):
@@ -72,7 +67,7 @@ class Vitest(LogReader):
             name = " > ".join(
                 [*self._outline.above(indent_of(line)), untimed(_NOTES.sub("", result["name"]))]
             )
-            self.record(path, name.rstrip(), _MARKS[result["mark"]])
+            self.record(path, name.rstrip(), outcome_of(result["mark"]))
 
     def finish(self) -> None:
         """The list may leave out the suites, which the reports name."""
