@@ -190,6 +190,7 @@ GRADLE_RETRY = (
     [
         (GRADLE_RETRY + "BUILD SUCCESSFUL in 2s", False),
         (GRADLE_RETRY + "BUILD FAILED in 2s", True),
+        (PLAYWRIGHT.partition("  1) ")[0] + "  2 passed (1s)\n", False),  # it was meant to fail
         ("CartTest > adds() FAILED\n\nBUILD SUCCESSFUL in 2s", True),  # ignoreFailures
         ("a.py::test_a RERUN\na.py::test_a PASSED\n== 1 passed, 1 rerun in 0.4s ==", False),
         ("    (Attempt 1 of 2) adds\n    ✓ adds\n\n  1 passing (2s)", False),

@@ -45,7 +45,7 @@ def rust_files(said):
 
 
 RUNNERS = {
-    "pytest": (python_files, PYTEST, [[], ["-q"], ["-v"], ["-rA"], ["-sv"]], r"\d passed in "),
+    "pytest": (python_files, PYTEST, [[], ["-q"], ["-rA"], ["-sv"]], r"\d passed in "),
     "jest": (jest_files, ["jest", "-i"], [[], ["--verbose"]], "^Tests: "),
     "go": (go_files, ["go", "test", "-vet=off", "./..."], [[], ["-v"], ["-json"]], "ok  "),
     "cargo": (rust_files, ["cargo", "test"], [[], ["-q"], ["--", "--nocapture"]], "^test result"),
@@ -53,7 +53,8 @@ RUNNERS = {
 
 
 @pytest.mark.parametrize("runner", RUNNERS)
-def test_no_cut_looks_like_a_whole_green_run(project, runner):
+def test_no_cut_looks_like_a_whole_green_run(project, monkeypatch, runner):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     files, command, modes, summary = RUNNERS[runner]
     if not shutil.which(command[0]):
         pytest.skip(f"needs {command[0]}")

@@ -4,6 +4,7 @@ To add a tool, give a module of this package a `Tool` under the tool's name in c
 it here. Importing a tool must stay cheap, so its patterns are `LazyPattern`s.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
@@ -70,7 +71,8 @@ SPELLINGS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 
 
-def all_tools() -> list[Tool]:
+@cache
+def all_tools() -> Sequence[Tool]:
     return [tool_named(name) for name in _MODULES]
 
 

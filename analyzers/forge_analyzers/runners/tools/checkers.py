@@ -35,7 +35,16 @@ _TOOLS = (
 )
 
 
-class Compilers(LogReader):
+class _Checker(LogReader):
+    def complain(self, path: str, line: str, kind: str | None, message: str) -> None:
+        self.recognised = True
+        problem = self.begin(Problem(path or None, kind=kind or ""))
+        problem.say(message)
+        if path:
+            problem.add_frame(Frame(path, int(line), None))
+
+
+class Compilers(_Checker):
     circumstantial = True
 
     _wrapped = 0  # how many more lines may continue the message
@@ -43,7 +52,7 @@ class Compilers(LogReader):
     def feed(self, line: str) -> None:
         wrapped, self._wrapped = self._wrapped, 0
         if ":" in line and (error := next(filter(None, (e.match(line) for e in _ERRORS)), None)):
-            self._complain(error)
+            self._read_error(error)
         elif " reference to " in line or "multiple definition" in line:
             if unlinked := _UNLINKED.search(line):
                 self.recognised = True
@@ -58,23 +67,23 @@ class Compilers(LogReader):
             self.current.say(" ".join(symbol[1].split()))
         elif self.current and wrapped and line[:1].strip() and not re.match(r"\S+:\d|make", line):
             self._wrapped = wrapped - 1
-            self._set_message(self.current, f"{self.current.lines.pop()} {line}")
+            self._extend(line)
 
-    def _complain(self, error: re.Match[str]) -> None:
-        path = error["path"]
-        if not re.search(r"\.\w++$", path):
-            return
-        self.recognised = True
-        self.name = next((tool for ending, tool in _TOOLS if re.search(ending, path)), "compiler")
-        problem = self.begin(Problem(path, kind=error.groupdict().get("code") or ""))
-        problem.add_frame(Frame(path, int(error["line"]), None))
-        self._wrapped = 5 if self.name == "mypy" else 0  # --pretty wraps at the terminal's width
-        self._set_message(problem, re.sub(r" \[[^\[\]]*proj\]$", "", error["message"]))
+    def _read_error(self, error: re.Match[str]) -> None:
+        path, message = error["path"], re.sub(r" \[[^\[\]]*proj\]$", "", error["message"])
+        if re.search(r"\.\w++$", path):
+            self.name = next((tool for end, tool in _TOOLS if re.search(end, path)), "compiler")
+            self._wrapped = 5 if self.name == "mypy" else 0  # --pretty wraps its messages
+            self.complain(path, error["line"], error.groupdict().get("code"), "")
+            self._extend(message)
 
-    def _set_message(self, problem: Problem, message: str) -> None:
+    def _extend(self, text: str) -> None:
+        assert self.current
+        message = " ".join([*self.current.lines, text])
         if code := _TRAILING_CODE.search(message):
-            problem.kind, message, self._wrapped = code[1] or code[2], message[: code.start()], 0
-        problem.lines = [message.strip()]
+            self.current.kind, self._wrapped = code[1] or code[2], 0
+            message = message[: code.start()]
+        self.current.lines = [message.strip()]
 
 
 COMPILER = Tool(
@@ -94,7 +103,7 @@ _RUSTC_PLACE = LazyPattern(r" *+--> (.+\.rs):(\d{1,9}):\d++$")
 _RUSTC_LABEL = LazyPattern(r" *+\|[ |_-]*+\^++-*+ (.++)")
 
 
-class Rustc(LogReader):
+class Rustc(_Checker):
     circumstantial = True
 
     _error: re.Match[str] | None = None
@@ -105,42 +114,32 @@ class Rustc(LogReader):
             self.circumstantial = False
             self.totals(None, 1)
         elif error and (place := _RUSTC_PLACE.match(line)):
-            self.recognised = True
-            problem = self.begin(Problem(place[1], kind=error[1] or ""))
-            problem.say(error[2])
-            problem.add_frame(Frame(place[1], int(place[2]), None))
+            self.complain(place[1], place[2], error[1], error[2])
         elif self.current and (label := _RUSTC_LABEL.match(line)):
             self.current.say(label[1])  # `mismatched types` alone does not say which
         elif not line or line[0].isalpha():
             self.current = None
 
 
-RUSTC = Tool(
-    cues=("--> ", "could not compile"),
-    reader=Rustc,
-)
+RUSTC = Tool(cues=("--> ", "could not compile"), reader=Rustc)
 
 
 _ESLINT_ERROR = LazyPattern(r" ++(\d{1,9}):\d++ ++(?:error|✖) {2,}+(.++)")
 _ESLINT_TOTALS = LazyPattern(r"[✖⚠] \d++ problems? \(")
 
 
-class Eslint(LogReader):
-    _path: str | None = None
+class Eslint(_Checker):
+    _path = ""
 
     def feed(self, line: str) -> None:
         if error := _ESLINT_ERROR.match(line):
-            self.recognised = True
             message, gap, rule = error[2].rpartition("  ")
-            problem = self.begin(Problem(self._path, kind=rule if gap else ""))
-            problem.say(message if gap else rule)
-            if self._path:
-                problem.add_frame(Frame(self._path, int(error[1]), None))
+            self.complain(self._path, error[1], gap and rule, message or rule)
         elif _ESLINT_TOTALS.match(line):
             self.totals(None, counts(line).get("error", 0))
             self.checked = True
         elif line[:1].strip():
-            self._path = line if re.search(r"\.\w++$", line) else None
+            self._path = line if re.search(r"\.\w++$", line) else ""
 
 
 ESLINT = Tool(
@@ -162,7 +161,7 @@ _GROUP = LazyPattern(rf"{_FILE}:$")
 _GROUPED = LazyPattern(rf" ++(?P<line>\d{{1,9}}):\d++ ++{_RULE}")
 
 
-class Ruff(LogReader):
+class Ruff(_Checker):
     circumstantial = True
 
     _previous = ""
@@ -171,22 +170,16 @@ class Ruff(LogReader):
     def feed(self, line: str) -> None:
         previous, self._previous = self._previous, line
         if (place := _RUFF_PLACE.match(line)) and (headline := _HEADLINE.match(previous)):
-            self._complain(place["path"], place["line"], headline)
+            self.complain(place["path"], place["line"], *headline.group("rule", "message"))
         elif ".py" in line and (concise := _CONCISE.match(line)):
-            self._complain(concise["path"], concise["line"], concise)
+            self.complain(*concise.group("path", "line", "rule", "message"))
         elif line.endswith(":") and (group := _GROUP.match(line)):
             self._group = group["path"]
         elif self._group and (grouped := _GROUPED.match(line)):
-            self._complain(self._group, grouped["line"], grouped)
+            self.complain(self._group, *grouped.group("line", "rule", "message"))
         elif line == "All checks passed!" or (self.problems and re.match(r"Found \d++ err", line)):
             self.totals(None, len(self.problems))
             self.checked, self.circumstantial = True, False
-
-    def _complain(self, path: str, line: str, found: re.Match[str]) -> None:
-        self.recognised = True
-        problem = self.begin(Problem(path, kind=found["rule"]))
-        problem.say(found["message"])
-        problem.add_frame(Frame(path, int(line), None))
 
 
 RUFF = Tool(

@@ -10,6 +10,7 @@ from forge_analyzers.runners.logs.reader import (
     outcome_of,
     untimed,
 )
+from forge_analyzers.runners.logs.reading import TestOutcome
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _ARROW = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
@@ -31,7 +32,7 @@ class Playwright(LogReader):
     def __init__(self) -> None:
         super().__init__()
         self._list = ""
-        self._failed_for_good: set[tuple[str, str]] = set()
+        self._listed: dict[tuple[str | None, str], TestOutcome] = {}
 
     def feed(self, line: str) -> None:
         if _RUNNING.match(line):
@@ -65,16 +66,20 @@ class Playwright(LogReader):
         elif test["mark"]:
             self.ended = False
             self.record(path, name, "failed" if test["mark"] == "x" else outcome_of(test["mark"]))
-        elif self._list in ("failed", "flaky"):
+        elif self._list in ("failed", "flaky") and len(self._listed) < MAX_PROBLEMS:
             for report in self.problems:  # its title goes on to name the step that failed
                 if report.path == path and f"{report.test} > ".startswith(f"{name} > "):
                     report.test = name
-            self.record(path, name, "failed")
-            # It may have failed for good in another project, and that list comes first.
-            if self._list == "flaky" and (path, name) not in self._failed_for_good:
-                self.forgive(path, name)
-            elif len(self._failed_for_good) < MAX_PROBLEMS:
-                self._failed_for_good.add((path, name))
+            # A test may fail for good in one project and be flaky in another. That list is first.
+            self._listed.setdefault((path, name), "failed" if self._list == "failed" else "passed")
+
+    def finish(self) -> None:
+        """A failure that is in no list was expected, or was interrupted."""
+        if self._list:
+            self.tests = {key: result for key, result in self.tests.items() if result != "failed"}
+            self.tests |= self._listed
+            failed = {key for key, result in self._listed.items() if result == "failed"}
+            self.problems = [p for p in self.problems if (p.path, p.test) in failed]
 
 
 PLAYWRIGHT = Tool(
