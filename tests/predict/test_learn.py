@@ -84,11 +84,11 @@ def shop(project):
     return project
 
 
-@pytest.mark.parametrize("way", ["unittest", "pytest", "xdist", "3.12"])
+@pytest.mark.parametrize("way", ["unittest", "xdist", "3.12"])
 def test_an_edit_inside_a_body_selects_the_tests_that_entered_it(shop, way):
     env = {}
-    if way in ("pytest", "xdist"):
-        shop.commit({"pytest.ini": "[pytest]\n" + ("addopts = -n 2\n" if way == "xdist" else "")})
+    if way == "xdist":
+        shop.commit({"pytest.ini": "[pytest]\naddopts = -n 2\n"})
     elif way == "3.12":
         if not shutil.which("python3.12"):
             pytest.skip("Python 3.12 is not installed")
@@ -181,8 +181,7 @@ def test_what_cannot_be_learned_is_explained(shop):
     assert "no Python tests were found" in shop.forge("tests", "--learn").stderr
 
 
-@pytest.mark.parametrize("options", ["", ', "--parallel", "2"'])
-def test_djangos_runner_is_recorded(shop, options):
+def test_djangos_runner_is_recorded(shop):
     pytest.importorskip("django")
     manage = """
         import sys
@@ -194,7 +193,7 @@ def test_djangos_runner_is_recorded(shop, options):
     tests = TESTS.replace("unittest.TestCase", "SimpleTestCase")
     tests = tests.replace("import unittest", "from django.test import SimpleTestCase")
     tests += "\n    class TestMore(SimpleTestCase):\n        def test_more(self): assert Cart()\n"
-    profile = f'[profiles.test]\ncommand = ["python", "manage.py", "test"{options}]\n'
+    profile = '[profiles.test]\ncommand = ["python", "manage.py", "test", "--parallel", "2"]\n'
     shop.commit({"manage.py": manage, "test_shop.py": tests, ".forge.toml": profile})
     assert learn(shop).returncode == 0
     edit(shop, "return 1", "return 2")

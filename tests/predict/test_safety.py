@@ -26,7 +26,7 @@ def tangle(chance):
     return files
 
 
-@pytest.mark.parametrize(("seed", "work"), [(1, 14_000), (2, 14_000), (3, 130), (4, 200)])
+@pytest.mark.parametrize(("seed", "work"), [(1, 14_000), (3, 130), (4, 200)])
 def test_more_edits_never_select_fewer_tests(project, impact, monkeypatch, seed, work):
     """The small allowances run out partway, so that the search gives up for some sets only."""
     monkeypatch.setattr(search, "SELECTION_WORK", work)

@@ -81,7 +81,7 @@ def test_agrees_with_the_grammar():
         kept = (s for s in symbols if s.parent < 0 or symbols[s.parent].kind == "class")
         return [(s.qualified, s.kind, s.start, s.bases, s.annotations) for s in kept]
 
-    for file in Path(forge_analyzers.__file__).parent.glob("syntax/*.py"):
+    for file in Path(forge_analyzers.__file__).parent.glob("code/syntax/*.py"):
         text = file.read_text(encoding="utf-8")
         symbols, imports, _ = skim(text)
         outline = read_outline(text, language_of("a.py"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forge_analyzers.base.state import cache_folder
 from forge_analyzers.git.change import Change, FileChange
-from forge_analyzers.git.files import Inventory, tree_inventory, with_texts, worktree_inventory
+from forge_analyzers.git.files import tree_inventory, with_texts, worktree_inventory
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.graph.edges import LOADING, Graph
 from forge_analyzers.predict.graph.edits import Action, Edit, compare, removed_file, whole_file
@@ -44,7 +44,11 @@ def predict_change(
     inventory = (
         tree_inventory(repo, change.base.rev) if change.base.rev else worktree_inventory(repo)
     )
-    gone = _apply(files, inventory)
+    left = [f.old_path or f.path for f in files if f.old_path or f.status == "deleted"]
+    for path in left:
+        inventory.pop(path, None)
+    inventory.update({file.path: file.new_id for file in files if file.status != "deleted"})
+    gone = [path for path in left if path not in inventory]
     # A patch's new side is nowhere else.
     patched = {f.path: f.new_text.encode() for f in files if f.new_text and not change.base.rev}
     cache = cache_folder(repo.common_dir)
@@ -71,15 +75,6 @@ def predict_targets(
         return _with_record(index, [], edits, failed, [])
 
     return with_index(repo, worktree_inventory(repo), predict, progress)
-
-
-def _apply(files: list[FileChange], inventory: Inventory) -> list[str]:
-    """Makes the inventory the change's new side. Gives the paths that it no longer has."""
-    left = [f.old_path or f.path for f in files if f.old_path or f.status == "deleted"]
-    for path in left:
-        inventory.pop(path, None)
-    inventory.update({file.path: file.new_id for file in files if file.status != "deleted"})
-    return [path for path in left if path not in inventory]
 
 
 def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:

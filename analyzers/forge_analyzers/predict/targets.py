@@ -1,6 +1,7 @@
 """Finding what a person names: a path, a line, a symbol, or any of them within a task's text."""
 
 import re
+from functools import partial
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import clip, count, split_lines
@@ -55,11 +56,10 @@ def edits_for(index: Index, target: str) -> list[Edit]:
 
 def places_in_task(repo: Repo, text: str, progress: Progress | None = None) -> list[Place]:
     """The files and definitions that a text refers to, in its order."""
-    inventory = worktree_inventory(repo)
-    return with_index(repo, inventory, lambda index: _places_in(index, text), progress)
+    return with_index(repo, worktree_inventory(repo), partial(_places_in, text), progress)
 
 
-def _places_in(index: Index, text: str) -> list[Place]:
+def _places_in(text: str, index: Index) -> list[Place]:
     """A plain word counts only if it is quoted, called or capitalised as code is."""
     by_name: dict[str, list[str]] = {}
     for path in sorted(index.inventory):

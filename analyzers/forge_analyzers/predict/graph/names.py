@@ -1,11 +1,12 @@
 """Which file's definition a name stands for, who imports a file, and which package needs which."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from forge_analyzers.base.names import folder_of, folders_above
 from forge_analyzers.base.text import name_parts
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.languages.manifests import read_manifest
 from forge_analyzers.code.languages.resolvers import Resolver, Target, resolver_for
 from forge_analyzers.code.paths import TEST_FOLDERS
 from forge_analyzers.code.syntax.outline import Import
@@ -24,15 +25,15 @@ class NameTable:
     def __init__(self, index: Index, gone: list[str]) -> None:
         self.index = index
         self.allowance = 0
-        self._gone = gone
         self._paid: set[str] = set()  # the files whose imports were charged for
-        self._handed_on: dict[tuple[str, str], set[str]] = {}
-        self._namespaces: dict[str, set[str]] = {}
-        self._resolvers: dict[str, Resolver] = {}
-        self._bindings: dict[str, dict[str, list[Import]]] = {}
-        self._targets: dict[str, list[tuple[Import, Target]]] = {}
-        self._holders: dict[tuple[str, str], set[str]] = {}
         self._importers: dict[str, list[tuple[str, Import, str]]] = {}
+        self._resolver = cache(lambda family: resolver_for(index, family, gone))
+        self._bindings = cache(self._read_bindings)
+        self.targets = cache(self._resolve)
+        self._holders_of = cache(self._find_holders)
+        self._through_modules = cache(self._find_through_modules)
+        self._modules_of = cache(self._find_modules)
+        self._modules_named = cache(self._find_modules_named)
 
     def spend(self, work: int) -> None:
         self.allowance -= work
@@ -40,22 +41,20 @@ class NameTable:
             raise TooWide
 
     def resolver(self, path: str) -> Resolver:
-        family = family_of(path)
-        if family not in self._resolvers:
-            self._resolvers[family] = resolver_for(self.index, family, self._gone)
-        return self._resolvers[family]
+        return self._resolver(family_of(path))
 
     def bindings(self, path: str, alias: str) -> list[Import]:
         """The imports that bind the name. "*" gives star imports, "" the renamed and unbound."""
-        if path not in self._bindings:
-            self.spend(_FILE_WORK + len(self.index.imports(path)))
-            bindings: dict[str, list[Import]] = {}
-            for entry in self.index.imports(path):
-                bindings.setdefault("*" if entry.name == "*" else entry.alias, []).append(entry)
-                if entry.alias not in ("", entry.name):
-                    bindings.setdefault("", []).append(entry)
-            self._bindings[path] = bindings
-        return self._bindings[path].get(alias, [])
+        return self._bindings(path).get(alias, [])
+
+    def _read_bindings(self, path: str) -> dict[str, list[Import]]:
+        self.spend(_FILE_WORK + len(self.index.imports(path)))
+        bindings: dict[str, list[Import]] = {}
+        for entry in self.index.imports(path):
+            bindings.setdefault("*" if entry.name == "*" else entry.alias, []).append(entry)
+            if entry.alias not in ("", entry.name):
+                bindings.setdefault("", []).append(entry)
+        return bindings
 
     def importers(self, path: str, resolver: Resolver) -> list[tuple[str, Import, str]]:
         """Each importing file, its statement, and the name that it takes."""
@@ -63,8 +62,8 @@ class NameTable:
         if candidates is not resolver.paths:  # reading every file is done once, and is not counted
             self._pay_for(candidates)
         for user in candidates:
-            self._resolve(user)
-        asked = set(candidates) if candidates is not resolver.paths else self._targets
+            self.targets(user)
+        asked = set(candidates)
         return sorted(found for found in self._importers.get(path, ()) if found[0] in asked)
 
     def sees(self, user: str, path: str, name: str) -> bool:
@@ -130,59 +129,47 @@ class NameTable:
         self.spend(3 * _FILE_WORK * len(unpaid))
         self._paid |= unpaid
 
-    def _resolve(self, user: str) -> list[tuple[Import, Target]]:
-        if user not in self._targets:
-            targets = self.resolver(user).targets
-            found = [(e, target) for e in self.index.imports(user) for target in targets(user, e)]
-            self._targets[user] = found
-            for entry, (file, name) in found:
-                self._importers.setdefault(file, []).append((user, entry, name))
-        return self._targets[user]
+    def _resolve(self, user: str) -> list[Target]:
+        resolver, found = self.resolver(user), []
+        for entry in self.index.imports(user):
+            for target in resolver.targets(user, entry):
+                found.append(target)
+                self._importers.setdefault(target.path, []).append((user, entry, target.name))
+        return found
 
-    def _holders_of(self, path: str, name: str) -> set[str]:
+    def _find_holders(self, path: str, name: str) -> set[str]:
         """The file, and those that its `name` may have come from, through any re-exports."""
-        if (path, name) not in self._holders:
-            resolver = self.resolver(path)
-            files, seen = [path], {path}
-            for file in files:
-                for entry in self.bindings(file, name) + self.bindings(file, "*"):
-                    self.spend(_IMPORT_WORK)
-                    for source, taken in resolver.targets(file, entry):
-                        # `const parse = require("./parse")` is that file's `parse`.
-                        same = taken in (name, "*", "default") or (
-                            not taken and resolver.module_is_its_export
-                        )
-                        if same and source not in seen:
-                            seen.add(source)
-                            files.append(source)
-            self._holders[path, name] = seen
-        return self._holders[path, name]
+        resolver, files = self.resolver(path), [path]
+        # `const parse = require("./parse")` is that file's `parse`.
+        same = (name, "*", "default", "" if resolver.module_is_its_export else name)
+        seen = {path}
+        for file in files:
+            for entry in self.bindings(file, name) + self.bindings(file, "*"):
+                self.spend(_IMPORT_WORK)
+                for source, taken in resolver.targets(file, entry):
+                    if taken in same and source not in seen:
+                        seen.add(source)
+                        files.append(source)
+        return seen
 
-    def _through_modules(self, path: str, name: str) -> set[str]:
+    def _find_through_modules(self, path: str, name: str) -> set[str]:
         """The files that may define `module.name`, for the modules that `path` imports."""
-        if (path, f".{name}") not in self._holders:
-            modules = self._modules_of(path)
-            self.spend(len(modules))
-            found = set(modules)
-            for module in sorted(modules) if self.resolver(path).can_reexport else ():
-                found |= self._holders_of(module, name)
-            self._holders[path, f".{name}"] = found
-        return self._holders[path, f".{name}"]
+        modules = self._modules_of(path)
+        self.spend(len(modules))
+        further = sorted(modules) if self.resolver(path).can_reexport else []
+        return modules.union(*(self._holders_of(module, name) for module in further))
 
-    def _modules_of(self, path: str) -> set[str]:
+    def _find_modules(self, path: str) -> set[str]:
         """The modules that the file holds as values: imported whole, or taken from another."""
-        if path not in self._namespaces:
-            self._pay_for([path])
-            targets = [target for _, target in self._resolve(path)]
-            modules = {file for file, taken in targets if taken in ("", "default")}
-            if self.resolver(path).modules_are_values:
-                for file, taken in targets:
-                    if taken not in ("", "*"):
-                        modules |= self._modules_named(file, taken)
-                for module in sorted(modules):
-                    modules |= self._modules_within(module, path)
-            self._namespaces[path] = modules
-        return self._namespaces[path]
+        self._pay_for([path])
+        modules = {file for file, taken in self.targets(path) if taken in ("", "default")}
+        if self.resolver(path).modules_are_values:
+            for file, taken in self.targets(path):
+                if taken not in ("", "*"):
+                    modules |= self._modules_named(file, taken)
+            for module in sorted(modules):
+                modules |= self._modules_within(module, path)
+        return modules
 
     def _modules_within(self, module: str, user: str) -> set[str]:
         """Those that `user` reaches as `module.alias.name`."""
@@ -190,21 +177,19 @@ class NameTable:
         used = (alias for alias in sorted(aliases) if self.index.holders(user, f".{alias}."))
         return {file for alias in used for file in self._modules_named(module, alias)}
 
-    def _modules_named(self, path: str, name: str) -> set[str]:
+    def _find_modules_named(self, path: str, name: str) -> set[str]:
         """The modules that the file hands on under this name, through any renaming."""
-        if (path, name) not in self._handed_on:
-            pending, modules = [Target(path, name)], set()
-            for file, alias in pending:
-                for entry in self.bindings(file, alias) + self.bindings(file, "*"):
-                    self.spend(1)
-                    for source, taken in self.resolver(file).targets(file, entry):
-                        further = Target(source, alias if taken == "*" else taken)
-                        if not taken:
-                            modules.add(source)
-                        elif further not in pending:
-                            pending.append(further)
-            self._handed_on[path, name] = modules
-        return self._handed_on[path, name]
+        pending, modules = [Target(path, name)], set()
+        for file, alias in pending:
+            for entry in self.bindings(file, alias) + self.bindings(file, "*"):
+                self.spend(1)
+                for source, taken in self.resolver(file).targets(file, entry):
+                    further = Target(source, alias if taken == "*" else taken)
+                    if not taken:
+                        modules.add(source)
+                    elif further not in pending:
+                        pending.append(further)
+        return modules
 
 
 class Packages:
@@ -214,18 +199,17 @@ class Packages:
         """`member` is any file of the family."""
         self._index, self._names, self._member = names.index, names, member
         self._language = language_of(member) or UNKNOWN
-        self._of_folder: dict[str, str] = {}
+        self._of_folder = cache(self._package_above)
 
     @cached_property
     def tests(self) -> list[str]:
         return [test for test in self._index.test_files if family_of(test) == self._language.family]
 
     def of(self, path: str) -> str:
-        folder = folder_of(path)
-        if folder not in self._of_folder:
-            above = folders_above(folder)
-            self._of_folder[folder] = next((f for f in above if self._manifests_in(f)), "")
-        return self._of_folder[folder]
+        return self._of_folder(folder_of(path))
+
+    def _package_above(self, folder: str) -> str:
+        return next((above for above in folders_above(folder) if self._manifests_in(above)), "")
 
     def tests_near(self, path: str) -> list[str]:
         """The tests of the file's package, or if it has none, those further up."""
@@ -260,15 +244,11 @@ class Packages:
     @cached_property
     def _dependents(self) -> dict[str, set[str]]:
         """For each package, those that name it in an import, a runner's settings or a manifest."""
-        from forge_analyzers.code.languages.manifests import read_manifest
-
         resolver = self._names.resolver(self._member)
         uses = [
             (folder, path) for path, folders in resolver.preloaded.items() for folder in folders
         ]
-        for user in resolver.paths:
-            for entry in self._index.imports(user):
-                uses += [(user, target.path) for target in resolver.targets(user, entry)]
+        uses += [(user, used) for user in resolver.paths for used, _ in self._names.targets(user)]
         packages = sorted({self.of(path) for path in resolver.paths})
         texts = self._index.texts([path for p in packages for path in self._manifests_in(p)])
         for path, text in texts.items():

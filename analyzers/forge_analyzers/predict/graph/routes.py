@@ -63,8 +63,8 @@ def _routes(graph: Graph, path: str, text: str) -> Iterator[Route]:
     for symbol in source.symbols:
         for mark in symbol.annotations:
             if frameworks.spells(path, "endpoint_marks", mark.spellings):
-                pattern = re.findall(r"""["'`](.*?)["'`]""", mark.arguments)[:1]
-                yield Route(pattern, [symbol.name])
+                strings = re.findall(r"""["'`](.*?)["'`]""", mark.arguments)
+                yield Route(strings[:1], [symbol.name])
     for call in source.constructs.calls:
         if call.arguments and frameworks.spells(path, "endpoint_calls", [call.callee]):
             pattern, *rest = call.arguments

@@ -111,8 +111,8 @@ def _fallback(graph: Graph, edit: Edit) -> list[str]:
 def _opaque_code(graph: Graph, families: set[str]) -> Iterator[tuple[Node, Hop]]:
     """Code whose reach no reading can bound: it loads modules by name, or starts a process."""
     index = graph.index
-    for member in sorted(index.one_file_of_each_family, key=family_of):
-        family, indexing = family_of(member), (language_of(member) or UNKNOWN).indexing
+    for family, paths in sorted(index.families.items()):
+        indexing = (language_of(paths[-1]) or UNKNOWN).indexing
         # A test in any language may start a program in any other.
         signs = [
             (f"{indexing.starts_process} {STARTS_PROCESS}", "may start the program ({})", True),

@@ -127,8 +127,8 @@ def _readers(graph: Graph, path: str) -> list[Edge]:
     """The code that may read the file. For documents and dot files, only code that names them."""
     index = graph.index
     edges = _naming(graph, path.rpartition("/")[2], NAMES_FILE)
-    for code in graph.index.one_file_of_each_family:
-        resolver = graph.names.resolver(code)
+    for paths in index.families.values():
+        resolver = graph.names.resolver(paths[0])
         importers = graph.names.importers(path, resolver) if resolver.imports_any_file else []
         edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
     kind = kind_of(path)

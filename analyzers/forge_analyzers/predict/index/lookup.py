@@ -31,8 +31,12 @@ class Index(Store):
         return [p for p in paths if any(is_inside(i.module, module) for i in self.imports(p))]
 
     @cached_property
-    def one_file_of_each_family(self) -> list[str]:
-        return list({family_of(path): path for path in self.blobs}.values())
+    def families(self) -> dict[str, list[str]]:
+        """The paths in each family of languages."""
+        families: dict[str, list[str]] = {}
+        for path in self.blobs:
+            families.setdefault(family_of(path), []).append(path)
+        return families
 
     def spelling(self, name: str) -> list[tuple[str, int]]:
         """The units that hold every word of a file's or a command's name."""
