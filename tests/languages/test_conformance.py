@@ -93,7 +93,7 @@ def test_a_record_with_only_a_grammar_is_enough(project, monkeypatch):
 
 
 def test_no_other_module_knows_a_language_by_its_name():
-    """A tool says which families it runs, and a shell is also a program that can be started."""
+    """What builds a command knows the families that it runs, and a shell is also a program."""
     names = {language.name for language in all_languages()} | {
         each.family for each in all_languages()
     }
@@ -101,7 +101,7 @@ def test_no_other_module_knows_a_language_by_its_name():
     offenders = []
     for package in (forge_analyzers, forge_hooks):
         for path in Path(package.__file__).parent.rglob("*.py"):
-            if not {"languages", "tools"}.isdisjoint(path.parent.parts[-2:]):
+            if {"languages", "runners"} & {*path.parent.parts[-2:]} or path.name == "command.py":
                 continue
             tree = ast.parse(path.read_text(encoding="utf-8"))
             texts = {n.value for n in ast.walk(tree) if isinstance(n, ast.Constant)}

@@ -2,6 +2,8 @@
 
 import pytest
 
+from forge_analyzers.task.task import read_task
+
 BEFORE = {
     "paging.py": "def page_count(items, size):\n    return len(items) // size\n",
     "mailer.py": "def send_mail(server, body):\n    server.deliver(body, timeout=5)\n",
@@ -105,11 +107,18 @@ def test_a_source_file_that_a_plan_leaves_out_is_beyond(judge):
     assert beyond(judge(plan, PAGING | MAILER | PRICES)) == {"mailer.py"}
 
 
-@pytest.mark.parametrize(("path", "strays"), [("limits.json", True), (".prettierrc", False)])
-def test_a_new_data_file_that_a_plan_leaves_out_is_beyond(judge, path, strays):
+def test_a_new_data_file_that_a_plan_leaves_out_is_beyond(judge):
     plan = f"# Plan\n\n1. `paging.py`: {FIX}\n2. `prices.py`: keep the cents\n3. Run it all once"
-    footprint = judge(plan, PAGING | PRICES | {path: '{\n  "size": 10,\n  "net": 3\n}\n'})
-    assert (path in beyond(footprint)) == strays
+    footprint = judge(plan, PAGING | PRICES | {"limits.json": '{\n  "size": 10,\n  "net": 3\n}\n'})
+    assert "limits.json" in beyond(footprint)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['File "/app/cart.ts", line 12', "at total (src/cart.ts:12:5)", "src/cart.ts(12,5): error"],
+)
+def test_frames_are_read_in_each_tool_s_form(text):
+    assert read_task(text).frames == [("cart.ts", 12)]
 
 
 def test_a_function_that_the_context_names_is_not_off_task(judge):

@@ -42,6 +42,9 @@ _ENDS_LIMIT = (
 )
 
 
+# `a/b.py", line 12`, `a/b.ts:12:5`, `B.java:12`, `B.cs:line 12` and `b.ts(12,5)`.
+_FRAME = r"""(?<![\w-])([\w-]++(?:\.[A-Za-z]\w*+){1,9}+)(?:", line |:line |[:(])(\d{1,7})"""
+_MAX_FRAMES = 200
 _DOCUMENT = r"(?<![\w./-])[\w./-]++(?:(?<=\.md)|(?<=\.txt)|(?<=\.rst))"
 # What stands before a document that is to be carried out, and not to be edited.
 _CARRIES_OUT = (
@@ -110,6 +113,12 @@ class Task:
     def paths(self) -> frozenset[str]:
         """Anything that looks like a file or a folder, in lower case."""
         return paths_in(self.text)
+
+    @cached_property
+    def frames(self) -> list[tuple[str, int]]:
+        """The file names and lines that a pasted stack trace or checker's message points at."""
+        found = re.findall(_FRAME, self.text) if any(map(str.isdigit, self.text)) else []
+        return [(name, int(line)) for name, line in found[:_MAX_FRAMES]]
 
     @cached_property
     def is_plan(self) -> bool:

@@ -8,6 +8,7 @@ from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.report import Request, Scope
 from forge_analyzers.lean.scope.links import LINKED, Graph, link_graph
 from forge_analyzers.lean.scope.strays import (
+    brought_by,
     find_strays,
     is_mismatch,
     is_wanted_kind,
@@ -184,7 +185,14 @@ def _matching(graph: Graph, kept: list[int]) -> list[set[int]]:
 def _with_supporters(graph: Graph, serving: list[set[int]], kept: list[int]) -> list[set[int]]:
     """A segment that matches no request goes with the one that it is most strongly linked to."""
     waiting = set(kept).difference(*serving)
-    strong = [pair for pair, link in graph.links.items() if link > LINKED]
+    brought, traits = {n: brought_by(graph, graph.traits[n]) for n in waiting}, graph.traits
+    strong = [
+        (a, b)
+        for (a, b), link in graph.links.items()
+        if link > LINKED
+        or not traits[a].gained.isdisjoint(brought.get(b, ()))
+        or not traits[b].gained.isdisjoint(brought.get(a, ()))
+    ]
     for pair in sorted(strong, key=graph.links.__getitem__, reverse=True):
         for one, other in (pair, pair[::-1]):
             served = [members for members in serving if other in members] if one in waiting else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.code.languages.manifests import is_manifest
 from forge_analyzers.code.syntax.outline import CALLABLE
 from forge_analyzers.lean.scope.groups import (
@@ -29,11 +30,13 @@ _SMALLEST_SHARE = 0.01  # of the change; a large feature has loose ends to which
 _WORD_MARGIN = 0.2  # about what one ordinary word of the task is worth
 _RELEVANCE_MARGIN = 0.1
 _CLEAR_MATCH = 0.6  # about one rare word in a short edit
+_NEAR_A_FRAME = 3  # lines
 
 
 def find_strays(graph: Graph) -> list[list[int]]:
     """Disjoint groups of indexes, the surest first."""
-    asked_for = set(_in_named_functions(graph, graph.ask.context)).union(*plainly_requested(graph))
+    named = _in_named_functions(graph, graph.ask.context)
+    asked_for = set(_traced(graph)).union(named, *plainly_requested(graph))
     groups = group_by_links(len(graph.traits), graph.links)
     strays = _likely_strays(graph, [g for g in groups if asked_for.isdisjoint(g.members)])
     strays += _unlinked_files(graph, others(graph, strays), asked_for)
@@ -91,6 +94,16 @@ def _best_of_named_places(graph: Graph, request: Query, scores: Scores) -> set[i
         for place in places:
             best[place] = max(best.get(place, standing), standing)
     return {index for _, _, index in best.values()}
+
+
+def _traced(graph: Graph) -> Iterator[int]:
+    """The segments at which a pasted trace points."""
+    for name, line in graph.ask.task.frames:
+        for index, traits in enumerate(graph.traits):
+            old = traits.segment.old
+            is_near = old.start - _NEAR_A_FRAME <= line < old.stop + _NEAR_A_FRAME
+            if is_near and f"/{traits.path}".endswith(f"/{name}"):
+                yield index
 
 
 def _likely_strays(graph: Graph, groups: list[Group]) -> list[list[int]]:
@@ -169,15 +182,38 @@ def _is_needed(graph: Graph, group: list[int], kept: list[Traits]) -> bool:
     own = [graph.traits[index] for index in group]
     if all(is_wanted_kind(graph.ask.task, traits) for traits in own):
         return True
-    brought: set[str] = set()
-    for traits in (traits for traits in own if traits.purpose in ("code", "config")):
-        if not traits.segment.side.parsed:
-            # Styles, templates and translations have no definitions, only names that are new.
-            new = traits.fresh & traits.gained
-            brought.update(name for name in new if graph.ask.vocabulary.of_name(name) >= TELLING)
-        elif traits.segment.symbol and not traits.segment.old:
-            brought.update(traits.declared & traits.fresh)
+    code = [traits for traits in own if traits.purpose == "code"]
+    if code and _follows_a_signature(code, [t for t in kept if t.purpose == "code"]):
+        return True
+    brought = {name for traits in own for name in brought_by(graph, traits)}
     return any(traits.purpose == "code" and brought & traits.gained for traits in kept)
+
+
+def brought_by(graph: Graph, traits: Traits) -> frozenset[str]:
+    """The new names by which other code may use a segment."""
+    segment, rarity = traits.segment, graph.ask.vocabulary.of_name
+    if traits.purpose not in ("code", "config"):
+        return frozenset()
+    if segment.side.parsed:
+        return traits.declared & traits.fresh if segment.symbol and not segment.old else frozenset()
+    # Styles, templates and translations have no definitions: only new names, and their file's.
+    names = traits.fresh & traits.gained | {stem_of(traits.path)}
+    return frozenset(name for name in names if rarity(name) >= TELLING)
+
+
+def _follows_a_signature(own: list[Traits], kept: list[Traits]) -> bool:
+    """Whether each edit is in a function or at a call whose other end the kept code edits."""
+    called = frozenset().union(*(traits.names - traits.declared for traits in kept))
+    answering, altered = _altered_signatures(own) & called, _altered_signatures(kept)
+    return all(
+        traits.host in answering or (traits.segment.old and altered & traits.names)
+        for traits in own
+    )
+
+
+def _altered_signatures(code: list[Traits]) -> set[str]:
+    edits = (traits for traits in code if traits.segment.old and traits.segment.new)
+    return {traits.host for traits in edits if traits.host in traits.declared}
 
 
 def _joined(graph: Graph, strays: list[list[int]]) -> list[list[int]]:
