@@ -83,7 +83,7 @@ def test_mistakes_are_explained_and_long_results_cut(fees, tmp_path):
         assert (stats["files"], len(stats["paths"]) + stats["paths_omitted"]) == (62, 62)
         assert stats["paths"][0]["path"] == "zebra.py"
         lean = await ask("lean", task=TASK)
-        assert lean["findings"] and lean["findings_omitted"]
+        assert lean["findings"] and lean["changes_omitted"]
         assert {hunk["scope"] for hunk in lean["changes"]} == {"beyond"}
         if sys.platform == "linux":
             fees.write({os.fsdecode(b"caf\xe9.py"): "x = 1\n" * 99})

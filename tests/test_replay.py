@@ -3,9 +3,10 @@ PAUSED = APP.replace("    return", "    breakpoint()\n    return")
 
 
 def test_counts_each_rule_even_one_that_is_off(project):
-    project.commit({"app.py": APP, ".forge.toml": '[rules]\ndebug-leftover = "off"\n'}, "Add total")
+    project.commit({"app.py": APP}, "Add total")
     noisy = project.commit({"app.py": PAUSED}, "Round the total")
     project.commit({"app.py": APP}, "fixup! Round the total")
+    project.write({".forge.toml": '[rules]\ndebug-leftover = "off"\n'})
     data = project.data("replay")
     [record] = [record for record in data["rules"] if record["rule"] == "debug-leftover"]
     assert (data["commits"], data["quiet"]) == (2, 1)

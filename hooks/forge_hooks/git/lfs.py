@@ -11,9 +11,7 @@ from forge_analyzers.git.repo import Repo
 from forge_hooks.git.managers import pre_commit
 from forge_hooks.git.owners import KEPT_SUFFIX, code_in, commands_at, hooks_folder, manager_of
 
-IS_IN_USE = (
-    '[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null'
-)
+IN_USE = '[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null'
 NOT_CALLED = "Git LFS is in use, but no pre-push hook calls it, so its files are not uploaded"
 REMEDY = (
     "upload them with `git lfs push --all REMOTE`, then run `forge install`,"
@@ -23,7 +21,7 @@ REMEDY = (
 _STAND_IN = f"""\
 #!/bin/sh
 # From `forge install`, in case Git LFS is adopted later; `forge uninstall` removes it.
-if {IS_IN_USE}; then
+if {IN_USE}; then
     exec git lfs pre-push "$@"
 fi
 """.encode()

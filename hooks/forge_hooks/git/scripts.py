@@ -74,7 +74,7 @@ esac
 """
 _CALL_LFS = f"""
 # Git LFS cannot install its own hook while this one is here.
-if {lfs.IS_IN_USE}; then
+if {lfs.IN_USE}; then
     grep -qs 'git.lfs' "$kept/pre-push" || printf %s "${{input%.}}" | git lfs pre-push "$@" || exit
 fi
 """

@@ -94,7 +94,7 @@ def _sarif(footprint: Footprint) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _sarif_rule(name: str) -> dict[str, object]:
+def _sarif_rule(name: str) -> object:
     text = manual(name)
     return {
         "id": name,

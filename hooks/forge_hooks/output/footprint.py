@@ -1,9 +1,10 @@
-"""What `forge lean` found, for a terminal."""
+"""A change's size, and what `forge lean` found in it, for a terminal."""
 
 from collections import Counter
 
 from forge_analyzers.base.text import clip, count, listed, quote
 from forge_analyzers.code.paths import REVIEWABLE
+from forge_analyzers.git.history import Base
 from forge_analyzers.lean.report import (
     Addition,
     AdditionKind,
@@ -13,7 +14,7 @@ from forge_analyzers.lean.report import (
     Scope,
     noun_of,
 )
-from forge_hooks.output.stats import measured_from, size
+from forge_analyzers.lean.stats import Stats
 from forge_hooks.output.terminal import paint, safe
 
 ALSO_ADDS = "also adds:"
@@ -108,17 +109,14 @@ def summary(footprint: Footprint) -> str:
         return total
     paths = footprint.stats.paths
     unread = {path.path for path in paths if path.ignored or path.kind not in REVIEWABLE}
-    if unread := unread | {file.path for file in footprint.unparsed}:
-        return (
-            f"{total}; nothing found beyond the task, {count(len(unread), 'file')} not fully read"
-        )
-    return f"{total}; nothing found beyond the task"
+    unread |= {file.path for file in footprint.unparsed}
+    caveat = f", {count(len(unread), 'file')} not fully read" if unread else ""
+    return f"{total}; nothing found beyond the task{caveat}"
 
 
 def _scopes(footprint: Footprint) -> str:
     files = lines_by_file(footprint)
-    ranked = list(files)
-    shown = ranked[:_MAX_FILES]
+    shown = list(files)[:_MAX_FILES]
     width = max((len(safe(path)) for path in shown), default=0)
     scale = min(1, _BAR_WIDTH / max((files[path].total() for path in shown), default=1))
     rows = []
@@ -129,8 +127,8 @@ def _scopes(footprint: Footprint) -> str:
         gap = " " * (_BAR_WIDTH + 2 - sum(cells.values()))
         tally = ", ".join(f"{files[path][scope]} {scope}" for scope, _, _ in looks)
         rows.append(f"  {safe(path):<{width}}  {bar}{gap}{tally}")
-    if len(ranked) > len(shown):
-        rows.append(paint(f"  and {count(len(ranked) - len(shown), 'more file')}", "dim"))
+    if len(files) > len(shown):
+        rows.append(paint(f"  and {count(len(files) - len(shown), 'more file')}", "dim"))
     return "\n".join(rows)
 
 
@@ -146,10 +144,8 @@ def _headline(footprint: Footprint) -> str:
 def _grounds(footprint: Footprint) -> str:
     """The base, and the task where the command line does not show it."""
     base, task = measured_from(footprint.stats.base), footprint.task
-    if task is None or task.source == "argument":
-        return base
-    title = quote(task.subject, 60)
-    if title == footprint.stats.base.task_title:
+    title = quote(task.subject, 60) if task else None
+    if task is None or task.source == "argument" or title == footprint.stats.base.task_title:
         return base
     return f"{base}, against {title} ({task.source})"
 
@@ -162,14 +158,13 @@ def _finding(finding: Finding) -> str:
     rule = paint(rule_label(finding), "red" if finding.level == "block" else "yellow")
     if finding.basis == "guess":
         rule += f"  {paint(A_GUESS, 'dim')}"
-    return "\n".join(
-        (
-            f"{paint(f'{finding.path}:{finding.line}', 'bold')}  {rule}",
-            f"  {paint(finding.message)}",
-            f"  {paint(finding.evidence, 'dim')}",
-            f"  {paint('→', 'cyan')} {paint(finding.next_step)}",
-        )
+    lines = (
+        f"{paint(f'{finding.path}:{finding.line}', 'bold')}  {rule}",
+        paint(finding.message),
+        paint(finding.evidence, "dim"),
+        f"{paint('→', 'cyan')} {paint(finding.next_step)}",
     )
+    return "\n  ".join(lines)
 
 
 def remarks(footprint: Footprint) -> list[str]:
@@ -181,3 +176,32 @@ def remarks(footprint: Footprint) -> list[str]:
     if len(files) > _MAX_UNPARSED:
         lines.append(f"nor were {count(len(files) - _MAX_UNPARSED, 'more file')}")
     return lines
+
+
+def render_stats(stats: Stats) -> str:
+    if stats.files is None:
+        return f"{paint('not measured', 'yellow', 'bold')}  {paint(stats.reason or '')}"
+    lines = [f"{paint(size(stats), 'bold')}  {paint(measured_from(stats.base), 'dim')}"]
+    if not stats.files:
+        return lines[0]
+    for kind in sorted(stats.kinds, key=(*REVIEWABLE, *stats.kinds).index):
+        totals = stats.kinds[kind]
+        row = f"  {kind:<10}{count(totals.files, 'file'):>11}"
+        if kind != "binary":
+            row += paint(f"{f'+{totals.added:,}':>9}", "green")
+            row += paint(f"{f'-{totals.removed:,}':>9}", "red")
+        lines.append(row)
+    return "\n".join([*lines, f"{count(stats.reviewable or 0, 'line')} to review"])
+
+
+def size(stats: Stats) -> str:
+    if not stats.files:
+        return "no changes"
+    return f"{count(stats.files, 'file')}, +{stats.added:,} -{stats.removed:,}"
+
+
+def measured_from(base: Base) -> str:
+    if base.rev is None:
+        return f"from {base.how}"
+    short = base.rev[:7]
+    return f"from {short}" if base.how.startswith(short) else f"from {short} ({base.how})"

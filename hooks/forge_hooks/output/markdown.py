@@ -10,11 +10,11 @@ from forge_hooks.output.footprint import (
     also_adds,
     budget_lines,
     lines_by_file,
+    measured_from,
     remarks,
     rule_label,
     summary,
 )
-from forge_hooks.output.stats import measured_from
 from forge_hooks.output.terminal import safe
 
 _MAX_ROWS = 30  # a comment may hold 65,536 characters

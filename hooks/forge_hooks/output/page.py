@@ -18,22 +18,23 @@ from forge_hooks.output.footprint import (
     also_adds,
     budget_lines,
     lines_by_file,
+    measured_from,
     remarks,
     rule_label,
 )
-from forge_hooks.output.stats import measured_from
+from forge_hooks.output.review import tone
 from forge_hooks.output.terminal import percent, visible
 
 _OPEN_ROWS = 8
 _MAX_ROWS = 50
-_MAX_TASK_LINES = 40
+_MAX_TASK_CHARACTERS = 5000
 _HEAD = """
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 """
-
+_ALSO_ADDS = "The task does not ask for these, and the change also adds:"
 _MAX_FILES = 25
 _MAX_CHARACTERS = 250_000  # of markup
 _HEADING_CHARACTERS = 300  # the markup around one hunk
@@ -77,11 +78,12 @@ def _escaped(text: str) -> str:
 def render_page(review: Review, excerpts: Iterator[Excerpt]) -> str:
     footprint = review.footprint
     findings = [_finding(finding) for finding in footprint.findings]
+    added = also_adds(footprint)
     sections = {
         "Files": _files(footprint) if footprint.stats.paths else None,
         "Findings": _rows("findings", findings, len(findings)),
-        "Additions": _additions(also_adds(footprint)),
-        "Budget": _budget(budget_lines(footprint.budget)),
+        "Additions": _list(added and [_ALSO_ADDS, *added]),
+        "Budget": _list(budget_lines(footprint.budget)),
         "Diff": _diff(excerpts),
         "Tests": _tests(review),
         "Runs": _timeline(review),
@@ -103,29 +105,23 @@ def render_page(review: Review, excerpts: Iterator[Excerpt]) -> str:
 
 def _header(review: Review) -> Html:
     footprint = review.footprint
-    title, *rest = (review.task or "A change with no stated task").strip().splitlines()
-    heading = clip(title, 160)
-    rest = [
-        clip(line, 1000) for line in ([title] if len(title) > 160 else []) + rest if line.strip()
-    ]
-    rest[_MAX_TASK_LINES:] = ["…"] if rest[_MAX_TASK_LINES:] else []
-    whole = tag("details.task", tag("summary", "More of the task"), *(tag("p", x) for x in rest))
+    task = (review.task or "A change with no stated task").strip()
+    heading = clip(task.partition("\n")[0], 160)
+    whole = join(tag("summary", "The whole task"), tag("p", clip(task, _MAX_TASK_CHARACTERS)))
     base = footprint.stats.base
     if base.task_title:  # the heading has the task, which the base would quote again
         base = base._replace(how="the start of the task")
     facts = (review.branch, measured_from(base) if base.rev else None)
     tiles = [
-        tag(
-            f"div.{phrases.tone(state)}", tag("dt", topic), tag("dd", state), tag("dd", prose(text))
-        )
+        tag(f"div.{tone(state)}", tag("dt", topic), tag("dd", state), tag("dd", prose(text)))
         for topic, state, text in phrases.statuses(review)
     ]
     notes = [*filter(None, [footprint.reason]), *remarks(footprint)][:_MAX_ROWS]
     return tag(
         "header",
         tag("h1", prose(heading)),
-        tag("p.facts", *(tag("span", x) for x in (*facts, phrases.when(review.created)) if x)),
-        whole if rest else None,
+        _facts((*facts, phrases.when(review.created))),
+        tag("details.task", whole) if task != heading else None,
         tag("dl.tiles", *tiles),
         *(tag("p.note", prose(note)) for note in notes),
     )
@@ -154,14 +150,10 @@ def _finding(finding: Finding) -> Html:
     )
 
 
-def _additions(lines: list[str]) -> Html | None:
-    legend = tag("p.legend", "The task does not ask for these, and the change also adds:")
-    return join(legend, tag("ul.card", *(tag("li", x) for x in lines))) if lines else None
-
-
-def _budget(lines: list[str]) -> Html | None:
-    pieces = tag("ul.card", *(tag("li", line) for line in lines[1:]))
-    return join(tag("p.legend", lines[0]), pieces) if lines else None
+def _list(lines: list[str]) -> Html | None:
+    """The first line introduces the others."""
+    items = tag("ul.card", *(tag("li", line) for line in lines[1:]))
+    return join(tag("p.legend", lines[0]), items) if lines else None
 
 
 def _tests(review: Review) -> Html:
@@ -170,18 +162,13 @@ def _tests(review: Review) -> Html:
         why = "likewise" if test.why == why_above else clip(test.why, 200)
         where = tag("p.dim", tag("span.path", test.path), " · ", prose(why))
         chance = tag("span.size", percent(test.score), title="the chance that it breaks")
-        outcome = tag(f"span.pill.{phrases.tone(test.outcome)}", test.outcome)
+        outcome = tag(f"span.pill.{tone(test.outcome)}", test.outcome)
         return tag("li", outcome, tag("div", name, where), chance)
 
     tests = review.tests
     reasons = ["", *(test.why for test in tests.predicted)]
-    shares = [
-        tag(f"i.{phrases.tone(fate)}", style=f"flex:{number}", title=f"{number:,} {fate}")
-        for fate, number in tests.counts.items()
-    ]
     return join(
         tag("p.legend", phrases.predicted_summary(review)),
-        tag("p.tally", *shares) if shares else None,
         _rows("tests", [*map(row, tests.predicted, reasons)], sum(tests.counts.values())),
         *(tag("p.note", prose(remark)) for remark in phrases.test_remarks(review)),
     )
@@ -194,11 +181,10 @@ def _timeline(review: Review) -> Html:
     for run in review.runs:
         earlier = first_seen.setdefault(run.signature, run.id) if run.signature else run.id
         items.append(_run(run, run.id in review.evidence.runs, earlier))
-    advice = review.loop.advice
     return join(
         tag("p.legend", tag("span", prose("Oldest first. `forge gate --candidate` takes an id."))),
         tag("ol.timeline", *items),
-        _advice(advice) if advice and advice != review.runs[-1].advice else None,
+        _advice(review.loop.advice) if review.loop.advice != review.runs[-1].advice else None,
     )
 
 
@@ -214,21 +200,18 @@ def _run(run: Run, present: bool, first_alike: str) -> Html:
     elif failures and run.failing > len(failures):
         failures.append(tag("p.dim", f"and {count(run.failing - len(failures), 'other')}"))
     here = tag("span.pill.here", "these files") if present else None
-    return tag(
-        f"li.{phrases.tone(state)}",
-        tag("p.stamp", tag("code", run.id), tag("time", clock, title=day)),
-        tag(
-            "div",
-            tag("p.lead", tag("b.state", state), here, tag("span.path", clip(run.command, 200))),
-            tag("p.facts", *(tag("span", fact) for fact in facts if fact)),
-            *failures,
-            _advice(run.advice) if run.advice else None,
-        ),
-    )
+    lead = tag("p.lead", tag("b.state", state), here, tag("span.path", clip(run.command, 200)))
+    stamp = tag("p.stamp", tag("code", run.id), tag("time", clock, title=day))
+    body = tag("div", lead, _facts(facts), *failures, _advice(run.advice))
+    return tag(f"li.{tone(state)}", stamp, body)
 
 
-def _advice(advice: str) -> Html:
-    return tag("aside", *(tag("p", prose(line)) for line in advice.split("\n")))
+def _facts(facts: Iterable[str | None]) -> Html:
+    return tag("p.facts", *(tag("span", fact) for fact in facts if fact))
+
+
+def _advice(advice: str | None) -> Html | None:
+    return tag("aside", *(tag("p", prose(x)) for x in advice.split("\n"))) if advice else None
 
 
 def _footer(review: Review) -> Html:
@@ -249,16 +232,11 @@ def _files(footprint: Footprint) -> Html:
     most = max((lines.total() for lines in scopes.values()), default=1)
     rows = []
     for file in paths[:_MAX_FILES]:
-        size = join(tag("ins", f"+{file.added or 0:,}"), " ", tag("del", f"-{file.removed or 0:,}"))
-        rows.append(
-            tag(
-                "li",
-                _path(file.path),
-                tag("span.kind", "ignored" if file.ignored else file.kind),
-                _bar(scopes.get(file.path, Counter()), most),
-                tag("span.size", None if file.added is None else size),
-            )
-        )
+        added, removed = tag("ins", f"+{file.added or 0:,}"), tag("del", f"-{file.removed or 0:,}")
+        size = tag("span.size", None if file.added is None else join(added, " ", removed))
+        kind = tag("span.kind", "ignored" if file.ignored else file.kind)
+        bar = _bar(scopes.get(file.path, Counter()), most)
+        rows.append(tag("li", _path(file.path), kind, bar, size))
     if rest := paths[_MAX_FILES:]:
         rows.append(tag("li.more", f"and {count(len(rest), 'more file')}"))
     total = sum(scopes.values(), Counter[Scope]())
@@ -291,21 +269,12 @@ def _file(hunks: list[tuple[Excerpt, Html]]) -> Html:
     first = hunks[0][0]
     status = None if first.status == "modified" else tag("span.kind", first.status)
     head = tag("summary", _path(first.path), status, _mark(first.scope) if first.scope else None)
-    return tag("details.card.file", head, *_hunks(hunks), open="")
-
-
-def _hunks(hunks: Iterable[tuple[Excerpt, Html]]) -> Iterator[Html]:
-    """A reason is given once for the hunks in a row that share it."""
-    why, reached = None, None
+    parts = []
     for excerpt, body in hunks:
-        numbers = [line.new for line in excerpt.lines if line.new]
-        follows = reached is not None and numbers[:1] == [reached + 1]
-        if not follows or excerpt.why != why:
-            name = tag("b", excerpt.symbol) if excerpt.symbol else None
-            reason = tag("span", prose(excerpt.why)) if excerpt.why and excerpt.why != why else None
-            yield tag("p.why", name, reason)
-        yield tag("div.code", body)
-        why, reached = excerpt.why, max(numbers, default=None)
+        name = tag("b", excerpt.symbol) if excerpt.symbol else None
+        why = tag("span", prose(excerpt.why)) if excerpt.why else None
+        parts += [tag("p.why", name, why), tag("div.code", body)]
+    return tag("details.card.file", head, *parts, open="")
 
 
 def _line(line: Line) -> Html:

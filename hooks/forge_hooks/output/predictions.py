@@ -39,20 +39,15 @@ def render_predictions(tests: list[Prediction]) -> str:
 def _headline(impact: Impact) -> str:
     if not impact.edited:
         return f"{paint('no tests to run', 'green', 'bold')}  no code has changed"
-    edited = paint(_summary(impact.edited), "dim")
+    names = [*dict.fromkeys(place.path for place in impact.edited)]
+    one = impact.edited[0].symbol if len(impact.edited) == 1 else None
+    edited = paint(f"from {count(len(names), 'file') if names[1:] else one or names[0]}", "dim")
     if not impact.tests:
         found = "no test is affected" if impact.test_files else "no tests found in this repository"
         return f"{paint(found, 'yellow', 'bold')}  {edited}"
     files = len({test.path for test in impact.tests})
     within = f"in {files:,} of {count(max(impact.test_files, files), 'test file')}"
     return f"{paint(_amount(impact.tests) + ' may break', 'bold')}, {within}  {edited}"
-
-
-def _summary(places: list[Place]) -> str:
-    paths = list(dict.fromkeys(place.path for place in places))
-    if len(paths) > 1:
-        return f"from {count(len(paths), 'file')}"
-    return f"from {places[0].symbol if len(places) == 1 and places[0].symbol else paths[0]}"
 
 
 def _amount(tests: list[Prediction]) -> str:

@@ -1,10 +1,9 @@
 """A review for a terminal or a pull request, and the phrases that its HTML page shares."""
 
 import time
-from typing import Literal, NamedTuple
 
 from forge_analyzers.actions.review import Review
-from forge_analyzers.actions.seal import MARKDOWN_START, SealCheck
+from forge_analyzers.actions.seal import MARKDOWN_START
 from forge_analyzers.base.text import clip, count, listed
 from forge_analyzers.evidence.runs import Run, test_label
 from forge_hooks.output import markdown
@@ -13,48 +12,39 @@ from forge_hooks.output.markdown import bullets, table, text
 from forge_hooks.output.runs import render_loop
 from forge_hooks.output.terminal import paint, percent
 
-Tone = Literal["good", "bad", "doubt", "quiet"]
-
-_TONES: dict[Tone, tuple[str, ...]] = {
-    "good": ("lean", "passing", "passed", "covered", "clear", "within", "valid"),
-    "bad": (
-        *("over", "failing", "failed", "stuck", "oscillating", "weakened", "oversize-stuck"),
-        *("altered", "stale"),
-    ),
+_TONES = {
+    "good": ("lean", "passing", "passed", "covered", "clear", "within"),
+    "bad": ("over", "failing", "failed", "stuck", "oscillating", "weakened", "oversize-stuck"),
     "quiet": ("empty", "none", "ran"),
 }
 
-_MAX_ROWS = 8
 _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow", "quiet": "dim"}
-
-_MAX_TABLE_TESTS = 10
-_MAX_TABLE_RUNS = 15
-
-
-class Headline(NamedTuple):
-    topic: str
-    state: str
-    detail: str
+_UNNAMED = {
+    "covered": "Covered: selected by a passing run that did not name its tests",
+    "unknown": "Unknown: selected by a failing run that did not name its passes",
+}
+_MAX_ROWS = 8
 
 
-def tone(state: str) -> Tone:
+def tone(state: str) -> str:
     return next((name for name, states in _TONES.items() if state in states), "doubt")
 
 
-def statuses(review: Review) -> list[Headline]:
+def statuses(review: Review) -> list[tuple[str, str, str]]:
+    """Each topic, with its state and a detail."""
     footprint, evidence, budget = review.footprint, review.evidence, review.footprint.budget
     scope = "not measured" if footprint.stats.files is None else summary(footprint)
-    tests = f"{_tally(review.passed, review.failed)} on these files"
+    tally = {"failed": review.failed, "passed": review.passed}
+    tests = ", ".join(f"{n:,} {outcome}" for outcome, n in tally.items() if n) + " on these files"
     if review.gate.verdict == "undecided" or (evidence.state == "failing") != bool(review.failed):
         tests = evidence.reason
     else:
         counted = count(review.failed, "failure")  # the tally has said that
         tests = "; ".join([tests, *(reason for reason in review.gate.reasons if reason != counted)])
-    found = [Headline("Scope", footprint.verdict, scope), Headline("Tests", evidence.state, tests)]
-    found.append(_loop(review))
+    found = [("Scope", footprint.verdict, scope), ("Tests", evidence.state, tests), _loop(review)]
     if budget:
         size = f"{count(budget.size, 'line')} to review, {budget.limit:,} allowed"
-        found.append(Headline("Budget", budget.state, size))
+        found.append(("Budget", budget.state, size))
     return found
 
 
@@ -81,11 +71,7 @@ def test_remarks(review: Review) -> list[str]:
     if tests.unreached:
         places = [place.symbol or place.path for place in tests.unreached]
         remarks.append(f"No test reaches {listed([*dict.fromkeys(places)], 5)}")
-    if "covered" in tests.counts:
-        remarks.append("Covered: selected by a passing run that did not name its tests")
-    if "unknown" in tests.counts:
-        remarks.append("Unknown: selected by a failing run that did not name its passes")
-    return remarks
+    return remarks + [meaning for fate, meaning in _UNNAMED.items() if fate in tests.counts]
 
 
 def run_state(run: Run) -> str:
@@ -106,44 +92,32 @@ def when(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
 
 
-def _tally(passed: int, failed: int) -> str:
-    parts = ((failed, "failed"), (passed, "passed"))
-    return ", ".join(f"{number:,} {outcome}" for number, outcome in parts if number)
-
-
-def _loop(review: Review) -> Headline:
-    loop, runs = review.loop, count(len(review.runs), "run")
-    if loop.weakened:
-        return Headline("Loop", "weakened", "a stuck test passed once it was weakened")
-    if not review.runs:
-        return Headline("Loop", "none", "no run to look at")
+def _loop(review: Review) -> tuple[str, str, str]:
+    state = "weakened" if review.loop.weakened else review.loop.state if review.runs else "none"
+    warned = ", after an earlier warning" * any(run.advice for run in review.runs)
     details = {
-        "clear": f"no failure keeps coming back, in {runs}",
+        "none": "no run to look at",
+        "clear": f"no failure keeps coming back, in {count(len(review.runs), 'run')}{warned}",
+        "weakened": "a stuck test passed once it was weakened",
         "flaky": "the same files gave different results",
         "oscillating": "fixes undo each other",
     }
-    if loop.state == "clear" and any(run.advice for run in review.runs):
-        return Headline("Loop", "clear", f"after an earlier warning, in {runs}")
-    detail = details.get(loop.state, f"one failure after {loop.count} edits")
-    return Headline("Loop", loop.state, detail)
+    return "Loop", state, details.get(state, f"one failure after {review.loop.count} edits")
 
 
 def render_review(review: Review) -> str:
     seal = review.seal
+    said = [(run.id, run.advice.partition("\n")[0]) for run in review.runs if run.advice]
+    ended = [f"no loop now; after {id} forge said: {advice}" for id, advice in said]
     blocks = [
         paint(clip(review.task or "", 200), "bold"),
         render_footprint(review.footprint),
         "\n".join(_terminal_tests(review)),
         "\n".join(_terminal_runs(review)),
-        _terminal_loop(review),
+        render_loop(review.loop) if review.loop.advice else paint("".join(ended[-1:]), "dim"),
         paint(f"tree {seal.tree[:12]}, evidence {seal.evidence[:12]}", "dim"),
     ]
     return "\n\n".join(block for block in blocks if block)
-
-
-def render_check(check: SealCheck) -> str:
-    state = "cannot tell" if check.state == "unknown" else check.state
-    return f"{_state(state, 'bold')}  {paint(check.reason)}"
 
 
 def _terminal_tests(review: Review) -> list[str]:
@@ -160,28 +134,28 @@ def _terminal_tests(review: Review) -> list[str]:
 
 
 def _terminal_runs(review: Review) -> list[str]:
-    shown = review.runs[-_MAX_ROWS:]
-    if not shown:
-        return []
-    width = max(len(run_result(run)) for run in shown)
-
-    def row(run: Run) -> str:
-        state = _state(f"{run_state(run):<7}")
-        mark = "*" if run.id in review.evidence.runs else " "
-        rest = paint(f"{run_result(run):<{width}}  {clip(run.command, 60)}")
-        return f"{mark} {paint(run.id, 'dim')}  {state} {rest}"
-
-    which = f"the last {len(shown)}" if len(review.runs) > len(shown) else "oldest first"
-    legend = paint(f"{which}; * marks a run of these files", "dim")
-    return [f"{paint(count(len(review.runs), 'run'), 'bold')}  {legend}", *map(row, shown)]
+    rows = _run_rows(review)
+    width = max((len(result) for _, _, _, result, _ in rows), default=0)
+    legend = paint(f"the last {len(rows)}, oldest first; * marks a run of these files", "dim")
+    lines = [f"{paint(count(len(review.runs), 'run'), 'bold')}  {legend}"] if rows else []
+    for id, command, state, result, files in rows:
+        mark, rest = "*" if files == "these" else " ", paint(f"{result:<{width}}  {command}")
+        lines.append(f"{mark} {paint(id, 'dim')}  {_state(f'{state:<7}')} {rest}")
+    return lines
 
 
-def _terminal_loop(review: Review) -> str:
-    """The open loop, or else a line on the last one that has ended."""
-    if review.loop.advice:
-        return render_loop(review.loop)
-    said = [(run.id, run.advice.partition("\n")[0]) for run in review.runs if run.advice]
-    return paint("no loop now; after {} forge said: {}".format(*said[-1]), "dim") if said else ""
+def _run_rows(review: Review) -> list[tuple[str, str, str, str, str]]:
+    files = dict.fromkeys(review.evidence.runs, "these")
+    return [
+        (
+            run.id,
+            clip(run.command, 80),
+            run_state(run),
+            run_result(run),
+            files.get(run.id, "others"),
+        )
+        for run in review.runs[-_MAX_ROWS:]
+    ]
 
 
 def _state(state: str, *styles: str) -> str:
@@ -190,7 +164,7 @@ def _state(state: str, *styles: str) -> str:
 
 def render_markdown(review: Review) -> str:
     seal = review.seal
-    rows = [(s.topic, f"**{s.state}**", text(s.detail)) for s in statuses(review)]
+    rows = [(topic, f"**{state}**", text(detail)) for topic, state, detail in statuses(review)]
     blocks = [
         MARKDOWN_START,
         f"> **Task:** {text(clip(review.task, 600))}" if review.task else "",
@@ -208,7 +182,7 @@ def render_markdown(review: Review) -> str:
 def _markdown_tests(review: Review) -> list[str]:
     rows = [
         (text(clip(test_label(test.path, test.name), 200)), percent(test.score), test.outcome)
-        for test in review.tests.predicted[:_MAX_TABLE_TESTS]
+        for test in review.tests.predicted[:_MAX_ROWS]
     ]
     return [
         f"### Tests: {review.evidence.state}",
@@ -219,21 +193,11 @@ def _markdown_tests(review: Review) -> list[str]:
 
 
 def _markdown_runs(review: Review) -> list[str]:
-    shown = review.runs[-_MAX_TABLE_RUNS:]
-    rows = [
-        (
-            text(run.id),
-            text(clip(run.command, 100)),
-            run_state(run),
-            text(run_result(run)),
-            "**these**" if run.id in review.evidence.runs else "others",
-        )
-        for run in shown
-    ]
+    rows = [[*map(text, row)] for row in _run_rows(review)]
     said = [(f"After {run.id}", run.advice) for run in review.runs if run.advice][-3:]
     if review.loop.advice and all(advice != review.loop.advice for _, advice in said):
         said.append(("Now", review.loop.advice))
     notes = ["\\\n  ".join(map(text, f"{lead}: {advice}".split("\n"))) for lead, advice in said]
-    which = f" (the last {len(shown)} of {len(review.runs)})" if shown != review.runs else ""
+    which = f" (the last {len(rows)} of {len(review.runs)})" if review.runs[_MAX_ROWS:] else ""
     heading = ("Run", "Command", "Outcome", "Tests", "Files")
     return [f"### Runs{which}", table(heading, rows), bullets(notes)] if rows else []

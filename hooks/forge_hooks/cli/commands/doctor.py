@@ -6,7 +6,6 @@ It changes nothing. What it finds does not set the exit code; --json has `health
 import argparse
 import time
 
-from forge_analyzers.base.text import count
 from forge_analyzers.git.repo import open_repo
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.doctor import SetupCheck
@@ -16,7 +15,6 @@ from forge_hooks.cli.doctor.setup import check_setup
 from forge_hooks.output.terminal import paint
 
 _COLOURS = {"ok": "green", "warning": "yellow", "broken": "red"}
-_UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
 def run(args: argparse.Namespace) -> Reply:
@@ -51,7 +49,4 @@ def _section(title: str, checks: list[SetupCheck], install: str | None = None) -
 def _when(moment: float | None) -> str:
     if moment is None:
         return "no run recorded"
-    for unit, seconds in _UNITS.items():
-        if (number := int((time.time() - moment) // seconds)) > 0:
-            return f"last ran {count(number, unit)} ago"
-    return "last ran just now"
+    return time.strftime("last ran %Y-%m-%d %H:%M", time.localtime(moment))

@@ -12,6 +12,8 @@ import argparse
 import shutil
 from pathlib import Path
 
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import listed
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_hooks.agents import HOSTS
@@ -92,11 +94,22 @@ def _for_agent(repo: Repo, name: str) -> Reply:
     host = load_host(name)
     lines = [
         f"Added forge's hooks to {host.settings}. They take effect when {host.title} next starts.",
-        "An agent that stops with findings open gets one extra turn to put them right,",
-        "unless forge's configuration has `agent.stop_turn = false`.",
+        _about_the_turn(repo.root),
     ]
     if host.if_never_ran:
         lines.append(f"For {host.title} to run them, {host.if_never_ran}.")
     if not shutil.which("git-forge"):
         lines.append(_NOT_ON_PATH)
     return Reply({"agent": name, "settings": host.settings}, "\n".join(lines))
+
+
+def _about_the_turn(root: str) -> str:
+    try:
+        if not load_config(root).stop_turn:
+            return "The agent's extra turn at a stop is off, since `agent.stop_turn` is false here."
+    except (ForgeError, OSError) as error:
+        return f"They need forge's configuration mended first: {safe(str(error))}"
+    return (
+        "When the agent stops with findings open, it gets one extra turn to put them right.\n"
+        "To turn that off, set `agent.stop_turn = false` in forge's configuration."
+    )

@@ -18,8 +18,8 @@ from forge_analyzers.evidence.execution import MAX_REPORT_BYTES
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import add_task_options, given_task, read_input
 from forge_hooks.output.page import render_page
-from forge_hooks.output.review import render_check, render_markdown, render_review
-from forge_hooks.output.terminal import with_progress
+from forge_hooks.output.review import render_markdown, render_review
+from forge_hooks.output.terminal import paint, with_progress
 
 _MAX_KEY_BYTES = 16 * 1024
 
@@ -59,7 +59,11 @@ def _verify(args: argparse.Namespace, key: str | None) -> Reply:
     saved = read_input(args.verify, "report", MAX_REPORT_BYTES)
     paper = os.stat(sys.stdin.fileno() if args.verify == "-" else args.verify)
     check = verify(saved, Subject(args.session, None, paper), key)
-    return Reply(check, render_check(check), EXIT_CODES[check.state])
+    state = "cannot tell" if check.state == "unknown" else check.state
+    colour = ("green", "red", "yellow")[EXIT_CODES[check.state]]
+    return Reply(
+        check, f"{paint(state, colour, 'bold')}  {paint(check.reason)}", EXIT_CODES[check.state]
+    )
 
 
 def _key(file: str | None) -> str | None:

@@ -4,7 +4,7 @@ import argparse
 
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import add_change_options, chosen_work
-from forge_hooks.output.stats import render_stats
+from forge_hooks.output.footprint import render_stats
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

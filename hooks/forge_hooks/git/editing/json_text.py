@@ -1,18 +1,11 @@
-"""JSON, edited in place."""
+"""JSON, edited in place. A value that does not change keeps its text."""
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
-_SPACE = re.compile(r"\s*")
-
-
-class _Member(NamedTuple):
-    lead: str  # the white space before it
-    label: str  # its key and colon as written; empty in an array
-    key: str | None
-    source: str
-    value: Any
+# What stands before a value in an object or array: white space, and its key if it has one.
+_LEAD = re.compile(r'\s*(?:"(?:[^"\\]|\\.)*"\s*:\s*)?')
 
 
 def parse(text: str) -> Any:
@@ -21,11 +14,9 @@ def parse(text: str) -> Any:
 
 def rewritten(text: str, value: Any) -> str:
     indented = re.search(r"\n([ \t]+)\S", text)
-    step = indented[1] if indented else "  "
     source = text.strip()
-    if not source:
-        return _written(value, "\n", step) + "\n"
-    return text.replace(source, _edited(source, value, "\n", step), 1)
+    written = _written(value, source, "\n", indented[1] if indented else "  ")
+    return text.replace(source, written, 1)
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -35,58 +26,34 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return dict(pairs)
 
 
-def _edited(source: str, value: Any, lead: str, step: str) -> str:
-    old = json.loads(source)
-    if old == value:
+def _written(value: Any, source: str, margin: str, step: str) -> str:
+    """`source` is the text that it replaces, if any. `margin` starts a line; empty on one line."""
+    old: Any = json.loads(source) if source else None
+    if source and old == value:
         return source
-    if not (old and value and type(old) is type(value) and isinstance(old, dict | list)):
-        return _written(value, lead, step)
-    members, closing = _members(source)
-    usual = members[-1].lead or " "
-    parts = []
-    if isinstance(value, dict):
-        for member in members:
-            if member.key in value:
-                inner = _edited(member.source, value[member.key], member.lead, step)
-                parts.append((member.lead, member.label + inner))
-        for key in (key for key in value if key not in old):
-            parts.append((usual, f"{json.dumps(key)}: {_written(value[key], usual, step)}"))
-    else:
-        for item in value:
-            if same := next((member for member in members if member.value == item), None):
-                members = members[members.index(same) + 1 :]
-                parts.append((same.lead, same.source))
-            else:
-                parts.append((usual, _written(item, usual, step)))
-    inside = ",".join(space + part for space, part in parts).lstrip()
-    return source[: _after_space(source, 1)] + inside + closing
-
-
-def _members(source: str) -> tuple[list[_Member], str]:
-    """Of an object or array that is not empty, and what closes it."""
-    decoder, members, at = json.JSONDecoder(), [], 1
-    while True:
-        start = value_start = _after_space(source, at)
-        key = None
-        if source[0] == "{":
-            key, key_end = decoder.raw_decode(source, start)
-            value_start = _after_space(source, source.index(":", key_end) + 1)
-        value, end = decoder.raw_decode(source, value_start)
-        label = source[start:value_start]
-        members.append(_Member(source[at:start], label, key, source[value_start:end], value))
-        at = _after_space(source, end) + 1
-        if source[at - 1] != ",":
-            return members, source[end:]
-
-
-def _after_space(source: str, at: int) -> int:
-    space = _SPACE.match(source, at)
-    return space.end() if space else at
-
-
-def _written(value: Any, lead: str, step: str) -> str:
-    """On one line where its neighbours share theirs."""
-    if "\n" not in lead:
+    if not (value and isinstance(value, dict | list)):
         return json.dumps(value, ensure_ascii=False)
-    margin = lead[lead.rindex("\n") :]
-    return json.dumps(value, indent=step, ensure_ascii=False).replace("\n", margin)
+    old = old if type(old) is type(value) else ()
+    members = _members(source) if old else []
+    margin = "" if members and "\n" not in source else margin
+    inner, parts = margin and margin + step, []
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(value, dict):
+            label = f"{json.dumps(key, ensure_ascii=False)}: "
+            same = (members[at] for at, old_key in enumerate(old) if old_key == key)
+        else:
+            label, same = "", (m for m in members if json.loads(m[1]) == item)
+        lead, text = next(same, ((inner or " ") + label, ""))
+        parts.append(lead + _written(item, text, inner, step))
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    return opening + ",".join(parts).lstrip("" if margin else " ") + margin + closing
+
+
+def _members(source: str) -> list[tuple[str, str]]:
+    """The lead and the text of each value in an object or array that is not empty."""
+    members, at = [], 1
+    while at < len(source) and (lead := _LEAD.match(source, at)):
+        end = json.JSONDecoder().raw_decode(source, lead.end())[1]
+        members.append((lead[0], source[lead.end() : end]))
+        at = source.find(",", end) + 1 or len(source)
+    return members

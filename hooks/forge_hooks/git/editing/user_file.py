@@ -7,10 +7,9 @@ it was is kept in the git directory, and comes back if nobody has edited it sinc
 import codecs
 import json
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
-from difflib import SequenceMatcher, unified_diff
+from difflib import unified_diff
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -129,18 +128,9 @@ def _text(content: bytes | None) -> str:
 
 
 def _content(text: str, like: bytes | None) -> bytes | None:
-    """A line that stays keeps its own end, and a new one gets the file's usual end."""
+    """In the encoding of `like`, and with the line end that most of its lines have."""
     if text == _text(like):
         return like
     mark, source = _decoded(like)
-    usual = "\r\n" if source.count("\r\n") * 2 > source.count("\n") else "\n"
-    written, old, new = _lines(source), _lines(_text(like)), _lines(text)
-    lines = []
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        fresh = [line.replace("\n", usual) for line in new[new_start:new_end]]
-        lines += written[start:end] if tag == "equal" else fresh
-    return mark + "".join(lines).encode(_ENCODINGS[mark], "surrogateescape")
-
-
-def _lines(text: str) -> list[str]:
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
+    end = "\r\n" if source.count("\r\n") * 2 > source.count("\n") else "\n"
+    return mark + text.replace("\n", end).encode(_ENCODINGS[mark], "surrogateescape")

@@ -7,12 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 
 _WIDTH = 80  # yamllint's limit, and it may well be one of the user's hooks
-
-
-class _Splice(NamedTuple):
-    start: int
-    end: int
-    text: str
+_Splice = tuple[int, int, str]  # a start, an end, and the text to stand between them
 
 
 class _Member(NamedTuple):
@@ -43,8 +38,8 @@ def rewritten(text: str, value: Any) -> str:
     if not _is_block(root):
         raise ValueError("all of it is in brackets")
     splices = sorted(_splices(text, root, old, value), key=lambda splice: splice[:2])
-    for splice in reversed(splices):
-        text = text[: splice.start] + splice.text + text[splice.end :]
+    for start, end, written in reversed(splices):
+        text = text[:start] + written + text[end:]
     return text
 
 
@@ -65,15 +60,15 @@ def _splices(text: str, node: Any, old: Any, new: Any) -> Iterator[_Splice]:
         if key not in old or (key in new and old[key] == new[key]):
             continue
         if key not in new:
-            yield _Splice(member.start, member.end, "")
+            yield member.start, member.end, ""
         elif new[key] and type(old[key]) is type(new[key]) and _is_block(member.node):
             yield from _splices(text, member.node, old[key], new[key])
         else:
-            yield _Splice(*member[:2], _with_comment(written(key), text, member))
+            yield member.start, member.end, _with_comment(written(key), text, member)
     ends, at = {member.key: member.end for member in members}, members[0].start
     for key in new:
         if key not in old:
-            yield _Splice(at, at, written(key))
+            yield at, at, written(key)
         at = ends.get(key, at)
 
 
