@@ -168,10 +168,11 @@ def _cut(
         return None
     tables = starting_on(after.constructs.listings, after.symbol.lines)
     kept = {_without_commas(row) for table in tables for row in table.items}
+    in_marks = {row for table in tables if table.end < after.symbol.line for row in table.items}
     for table in starting_on(before.constructs.listings, before.symbol.lines):
         for row in table.items:
             values = [text for text in row if is_literal(text)]
-            is_in_a_mark = table.end < before.symbol.line and not kept.isdisjoint(table.items)
+            is_in_a_mark = table.end < before.symbol.line and not in_marks.isdisjoint(table.items)
             is_a_case = len(values) > 1 or is_in_a_mark
             if is_a_case and values and _without_commas(row) not in kept:
                 is_moved = words_in(values) <= surroundings.added_words
@@ -245,10 +246,11 @@ def _after_an_exit(test: _Version) -> Iterator[tuple[Assertion, int]]:
         if in_an_arm or not _NO_VALUE.issuperset(leaving.code[1:]):
             continue
         around = [branch for branch in test.branches if branch.line <= leaving.line <= branch.end]
-        # A case that has been checked in its own way may well leave.
-        checked = around and starting_on(test.checks, range(around[-1].line, leaving.end + 1))
-        if checked or (around and _is_known_to_hold(around[-1], test)):
-            continue
+        if around:
+            # A case that has been checked in its own way may well leave.
+            checked = starting_on(test.checks, range(around[-1].line, leaving.end + 1))
+            if checked or _is_known_to_hold(around[-1], test):
+                continue
         skipped = range(leaving.end, (leaving.reach or test.symbol.end) + 1)
         yield from ((check, leaving.line) for check in starting_on(test.checks, skipped))
 
