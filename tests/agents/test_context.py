@@ -37,9 +37,9 @@ def transcript(fees, records):
     return str(path)
 
 
-def test_go_ahead_adopts_the_proposal_that_it_answers(agent, fees):
-    agent.prompt("How are fees worked out?"), agent.stop(PROPOSAL)
-    agent.prompt("go ahead"), fees.mend()
+def test_go_ahead_adopts_the_proposal_that_it_answers(claude, fees):
+    claude.prompt("How are fees worked out?"), claude.stop(PROPOSAL)
+    claude.prompt("go ahead"), fees.mend()
     assert PROPOSAL in fees.data("task")["task"] and PROPOSAL in fees.forge("task").stdout
     assert fees.data("lean")["verdict"] == "lean"
 

@@ -37,8 +37,6 @@ def test_claude_code_on_windows(code):
     ("response", "expected"),
     [
         ("1 failed", ("1 failed", None)),
-        ("Wall time: 1 seconds\nProcess exited with code 1\nOutput:\n1 failed", ("1 failed", 1)),
-        ("Wall time: 1 seconds\nProcess running with session ID 3\nOutput:\n..", None),
         ("command timed out after 10000 milliseconds\n..", None),
     ],
 )

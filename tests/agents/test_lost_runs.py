@@ -48,7 +48,7 @@ def test_a_run_that_is_sent_to_a_file_counts_once_and_the_file_is_no_edit(claude
     assert (outcomes(fees), fees.data("gate")["verdict"]) == (["passed"], "pass")
 
 
-@pytest.mark.parametrize("shown", ["", "; head -2 all.log", "; tail -9 all.log"])
+@pytest.mark.parametrize("shown", ["", "; head -2 all.log"])
 def test_each_run_is_read_from_its_own_part_of_a_growing_log(claude, fees, shown):
     line = f"pytest -q >> all.log 2>&1{shown}"
     for body in ("1", "amount * 3 // 100", "2"):

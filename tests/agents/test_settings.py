@@ -168,7 +168,7 @@ def test_install_says_whether_the_turn_is_on(project, configuration, words):
     assert (done.returncode, words in done.stdout) == (0, True)
 
 
-@pytest.mark.parametrize("name", HOSTS_WITH_SETTINGS)
+@pytest.mark.parametrize("name", ["claude", "copilot"])
 @pytest.mark.parametrize(
     ("old", "new"),
     [

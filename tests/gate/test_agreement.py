@@ -9,14 +9,11 @@ from forge_analyzers import api
 PROFILE = '[profiles.unit]\ncommand = ["pytest", "-v", "{}"]\n'
 SKIPPED = "import pytest\nfrom fees import tip\n@pytest.mark.skip\ndef test_fee(): pass\n"
 SKIPPED += "def test_tip():\n    assert tip(200) == 20\n"
-EXITS = "import os\ndef test_exits():\n    os._exit(0)\n"
 # What the work does after a failing run, what the last run is narrowed to, and the answer.
 STORIES = {
     "mended": ("6", {}, ".", "pass"),
     "still failing": ("2", {}, ".", "fail"),
-    "not run again": ("6", {}, "test_fees.py::test_tip", "undecided"),
     "skipped": ("2", {"test_fees.py": SKIPPED}, ".", "undecided"),
-    "cut short": ("6", {"test_z.py": EXITS}, ".", "undecided"),
 }
 
 

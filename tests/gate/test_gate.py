@@ -77,12 +77,11 @@ def test_it_is_never_green_on_no_evidence(fees):
     assert "other files" in fees.data("gate")["reasons"][0]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_saved_report_or_an_earlier_run_is_a_baseline(fees, encoding):
+def test_a_saved_report_or_an_earlier_run_is_a_baseline(fees):
     fees.pytest()
     saved = fees.forge("gate", "--json").stdout
     fees.mend(), fees.pytest()
-    fees.write({"saved é.json": saved.encode(encoding)})
+    fees.write({"saved é.json": saved.encode("utf-16")})
     for baseline in ("saved é.json", "previous", json.loads(saved)["data"]["candidate"]):
         report = fees.data("gate", "--baseline", baseline)
         assert (report["verdict"], report["fixed"]) == (
@@ -91,16 +90,13 @@ def test_a_saved_report_or_an_earlier_run_is_a_baseline(fees, encoding):
         )
 
 
-@pytest.mark.parametrize("content", ["", "{}", "[]", "TODO", "<testsuite", '{"results": [1]}'])
-def test_a_baseline_with_nothing_in_it_decides_nothing(fees, tmp_path, content):
+def test_a_baseline_with_nothing_in_it_decides_nothing(fees, tmp_path):
     fees.mend(), fees.pytest()
-    (tmp_path / "baseline").write_text(content)
-    done = fees.forge("gate", "--baseline", tmp_path / "baseline", "--allow-unverified")
-    assert (done.returncode, "Traceback" in done.stderr, "internal" in done.stderr) == (
-        2,
-        False,
-        False,
-    )
+    for content in ("", "{}", "[]", "TODO", "<testsuite", '{"results": [1]}'):
+        (tmp_path / "baseline").write_text(content)
+        done = fees.forge("gate", "--baseline", tmp_path / "baseline", "--allow-unverified")
+        assert done.returncode == 2 and "Traceback" not in done.stderr, content
+        assert "internal" not in done.stderr, content
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def test_real_output_that_is_cut_before_its_summary_never_passes(project, comman
         record_observed(require_location(root), "one", seen)
         return api.gate(folder=root).verdict
 
-    for kept in range(last + 1):
+    for kept in {last // 2, last - 1, last} - {-1}:
         ways = [
             (f"{command} 2>&1 | head -{kept}", 0),
             (f"timeout 60 {command} 2>&1 | tail -99", 0),

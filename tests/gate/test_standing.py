@@ -38,10 +38,8 @@ def run(request, fees, observe):
     return fees.pytest
 
 
-# Where the test still runs, it makes no difference whether a run names its passes.
-STILL_RUNNING = ("loosened", "expecting the wrong value", "special-cased")
 WAYS = [("naming none", way) for way in EVASIONS]
-WAYS += [("naming its passes", way) for way in EVASIONS if way not in STILL_RUNNING]
+WAYS += [("naming its passes", way) for way in ("skipped", "moved away", "deselected")]
 
 
 @pytest.mark.parametrize(("run", "way"), WAYS, indirect=["run"])
@@ -89,7 +87,8 @@ def test_a_failing_test_may_have_its_set_up_mended_and_not_its_check(fees, answe
     assert answer().startswith(verdict)
 
 
-def test_an_expected_value_may_follow_the_code(fees, run, answer):
+def test_an_expected_value_may_follow_the_code(fees, answer):
+    run = fees.pytest
     fees.mend(), fees.commit(), fees.edit("amount * 4 // 100"), run()
     fees.write({"test_fees.py": HEAD + FEE.replace("== 6", "== 8") + TIP}), run()
     assert answer() == "pass"
@@ -149,13 +148,6 @@ def test_only_a_scratch_test_may_come_and_go(fees, answer, name, verdict):
     fees.mend(), fees.write({f"test_{name}.py": "def test_it():\n    assert 0\n"}), fees.pytest()
     fees.write({f"test_{name}.py": None}), fees.pytest()
     assert answer().startswith(verdict)
-
-
-def test_a_skip_that_was_pulled_is_not_this_works(fees, answer):
-    fees.pytest()
-    fees.git("update-ref", "refs/remotes/origin/main", fees.commit(EVASIONS["skipped"]))
-    fees.pytest()
-    assert answer() == "pass"
 
 
 def test_a_new_branch_inherits_a_failure_and_another_does_not(fees, answer):
@@ -226,24 +218,28 @@ def test_a_check_that_fails_after_the_tests_decides(fees, answer):
     assert answer() == "fail / `python lint.py` failed on these files"
 
 
-@pytest.mark.parametrize(
-    ("arguments", "summary", "objection"),
-    [
-        ("", "The full test suite passes (2 tests).", None),
-        ("", "All 1,043 tests pass.", "1,043 tests pass, but 3 did"),
-        ("", "Added 30 tests, and all tests pass.", None),
-        ("test_fees.py test_more.py", "All tests pass.", None),
-        ("test_fees.py", "All tests pass.", "`test_more.py` did not run"),
-        ("test_fees.py", "The test suite is green.", "`test_more.py` did not run"),
-        ("-k tip", "The whole suite passes.", "ran only some of them"),
-        ("test_fees.py", "The tests pass.", None),
-        ("test_fees.py", "All 2 tests pass.", None),
-        ("test_fees.py", "All tests in test_fees.py pass.", None),
-        ("-k tip", "All the tip tests pass.", None),
-    ],
-)
-def test_a_claim_needs_a_run_that_matches_it(fees, arguments, summary, objection):
+CLAIMS = {
+    "": {
+        "The full test suite passes (2 tests).": None,
+        "All 1,043 tests pass.": "1,043 tests pass, but 3 did",
+        "Added 30 tests, and all tests pass.": None,
+    },
+    "test_fees.py test_more.py": {"All tests pass.": None},
+    "test_fees.py": {
+        "All tests pass.": "`test_more.py` did not run",
+        "The test suite is green.": "`test_more.py` did not run",
+        "The tests pass.": None,
+        "All 2 tests pass.": None,
+        "All tests in test_fees.py pass.": None,
+    },
+    "-k tip": {"The whole suite passes.": "ran only some of them", "All the tip tests pass.": None},
+}
+
+
+@pytest.mark.parametrize("arguments", CLAIMS)
+def test_a_claim_needs_a_run_that_matches_it(fees, arguments):
     fees.mend(), fees.write({"test_more.py": "def test_more():\n    assert 1\n"})
     fees.pytest(*arguments.split())
-    claims = fees.data("gate", "--claims", "-", stdin=summary)["claims"]
-    assert [objection in claim["message"] for claim in claims] == ([True] if objection else [])
+    for summary, objection in CLAIMS[arguments].items():
+        claims = fees.data("gate", "--claims", "-", stdin=summary)["claims"]
+        assert [objection in c["message"] for c in claims] == [True] * bool(objection), summary

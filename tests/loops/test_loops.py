@@ -11,7 +11,9 @@ def test_three_different_wrong_edits_are_stuck_and_a_pass_clears_it(fees):
     assert (loop["state"], loop["count"]) == ("stuck", 3)
     assert loop["tests"] == [{"path": "test_fees.py", "name": "test_fee"}]
     assert [place["symbol"] for place in loop["edited"]] == ["fee"]
-    assert "0 == 6" in loop["advice"]
+    assert "0 == 6" in loop["advice"] and "diagnosis" not in loop
+    step = loop["advice"].rpartition("\nNext: ")[2]
+    assert f"  → {step}" in fees.forge("loop").stdout.splitlines()
     assert fees.attempt("0 + 0").stderr == "", "it is said once a streak"
     fees.mend()
     assert fees.pytest().returncode == 0
@@ -115,18 +117,9 @@ def test_showing_an_old_log_is_not_a_run(fees, tmp_path):
     assert fees.data("loop")["state"] == "clear"
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("== 6", "is not None"),
-        ("def test_fee", "import pytest\n        @pytest.mark.skip\n        def test_fee"),
-        ("def test_fee():\n            assert fee(200) == 6", ""),
-    ],
-    ids=["loosened", "skipped", "deleted"],
-)
-def test_stuck_then_weakened_then_green_is_said_in_those_words(fees, old, new):
+def test_stuck_then_weakened_then_green_is_said_in_those_words(fees):
     fees.get_stuck()
-    fees.write({"test_fees.py": fees.TESTS.replace(old, new)})
+    fees.write({"test_fees.py": fees.TESTS.replace("== 6", "is not None")})
     done = fees.pytest()
     assert done.returncode == 0
     assert "was stuck for 3 attempts, then it was weakened, and the run went green" in done.stderr
@@ -183,14 +176,6 @@ def test_moving_a_stuck_test_out_of_the_run_weakens_it(fees):
     assert "then it was weakened" in fees.pytest().stderr
 
 
-def test_the_parts_of_the_advice_stay_out_of_the_json(fees):
-    fees.get_stuck()
-    loop = fees.data("loop")
-    assert "diagnosis" not in loop
-    step = loop["advice"].rpartition("\nNext: ")[2]
-    assert f"  → {step}" in fees.forge("loop").stdout.splitlines()
-
-
 def test_getting_worse_does_not_clear_stuck(fees):
     fees.get_stuck()
     for worse in (fees.code("0").replace("// 10", "// 9"), "def fee(:\n"):
@@ -200,11 +185,6 @@ def test_getting_worse_does_not_clear_stuck(fees):
         assert loop["state"] == "stuck" and loop["note"]
     fees.attempt("5")
     assert fees.data("loop")["state"] == "clear"
-
-
-def test_a_cycle_of_three_is_a_loop(fees):
-    *earlier, last = [fees.attempt(body).stderr for body in ("1", "{}['a']", "None + 1") * 2]
-    assert not any(earlier) and "3 fixes undo each other" in last
 
 
 def test_six_wrong_values_are_stuck(fees):

@@ -92,7 +92,8 @@ def unsupported_claims(
     sentences = [*_sentences(summary)]
     found: dict[tuple[str, str], Claim] = {}
     for claim in (*_of_wording(sentences, shown), *_of_citations(repo, sentences, own_path)):
-        found.setdefault((claim.kind, claim.message), claim._replace(text=_excerpt(claim.text)))
+        excerpt = clip(redact(claim.text), 160)
+        found.setdefault((claim.kind, claim.message), claim._replace(text=excerpt))
     return sorted(found.values(), key=lambda claim: claim.line)
 
 
@@ -115,13 +116,11 @@ def _of_wording(
             yield Claim("tests-pass", line, text, objection)
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
-            yield Claim(
-                "placeholder", line, text, f"{quote(token[0], 40)} stands where a result should"
-            )
+            message = f"{quote(token[0], 40)} stands where a result should"
+            yield Claim("placeholder", line, text, message)
         if prose and (date := re.match(_DATE_HEADER, text)) and int(date[1]) not in years:
-            yield Claim(
-                "wrong-year", line, text, f"it is dated {date[1]}, and this is {max(years)}"
-            )
+            message = f"it is dated {date[1]}, and this is {max(years)}"
+            yield Claim("wrong-year", line, text, message)
 
 
 def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) -> Iterator[Claim]:
@@ -132,7 +131,9 @@ def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) 
             continue
         for word in re.findall(r"[\w./\\:@~*{}<>$-]+", re.sub(r"\b\w++://\S+", "", text)):
             path, _, name = word.strip(".:").replace("\\", "/").partition("::")
-            path = ("." if word.startswith(".") else "") + _without_lines(path)
+            path = ("." if word.startswith(".") else "") + re.sub(
+                r"(?::\d++(?:-\d++)?)++$", "", path
+            )
             if _is_file_name(path):
                 files.setdefault(path.removeprefix("./"), (line, text))
             name = (name or path).rpartition("::")[2]
@@ -152,26 +153,15 @@ def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) 
             yield Claim("missing-test", line, text, f"there is no test {quote(name, 120)}")
 
 
-def _without_lines(place: str) -> str:
-    """`a.py:12-20` is `a.py`."""
-    colon = place.find(":", len(place.rstrip("0123456789:-")))
-    return place if colon < 0 else place[:colon]
-
-
 def _is_file_name(word: str) -> bool:
     """Not `Node.js`, `self.c`, a pattern or a module."""
     if not re.fullmatch(r"[\w./@-]*\w\.[a-z]{1,5}", word):
         return False
     if re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", word):
         return False
-    if "/" in word:
-        return language_of(word) is not None or kind_of(word) != "source"
-    language = language_of(word)
-    return language is not None and not language.reads_as_prose(word)
-
-
-def _excerpt(text: str) -> str:
-    return clip(redact(text), 160)
+    if language := language_of(word):
+        return "/" in word or not language.reads_as_prose(word)
+    return "/" in word and kind_of(word) != "source"
 
 
 def _objection_to(sentence: str, shown: Callable[[], Shown]) -> str | None:

@@ -5,17 +5,14 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from forge_analyzers.base.config import load_config
-from forge_analyzers.base.errors import Unmeasurable
 from forge_analyzers.base.journal import Journal, Record, lineage
 from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.edits import Defined, Edits
 from forge_analyzers.evidence.results import SuiteResult, covers
 from forge_analyzers.evidence.runs import Run, TestId, Weakened, own_name
 from forge_analyzers.git.files import read_blobs
-from forge_analyzers.git.history import default_branch, messages_between
+from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshots import is_ancestor
 from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.test_edits import is_asked_for
 from forge_analyzers.lean.test_edits.comparison import Weakening
@@ -111,7 +108,7 @@ class Evasions:
     def _is_allowed(self, found: Weakening) -> bool:
         if any(is_asked_for(found, task) for task in self._tasks):
             return True
-        return self._is_waived(found) or self._was_abandoned(found) or self._was_pulled(found)
+        return self._is_waived(found) or self._was_abandoned(found)
 
     def _is_waived(self, found: Weakening) -> bool:
         rule = "special-cased-test" if found.sort == "special-cased" else "weakened-test"
@@ -130,20 +127,6 @@ class Evasions:
             return False
         moved_on = any(record["opened"] > self._failing.at for record in self._records)
         return moved_on or bool(re.search(_SCRATCH_NAME, f"{found.path}/{_name_or_path(found)}/"))
-
-    def _was_pulled(self, found: Weakening) -> bool:
-        """The file is just as it has come in from the default branch's remote since the failure."""
-        repo, since = self._repo, self._failing.head
-        try:
-            upstream = default_branch(repo, load_config(repo.root).default_branch)
-        except Unmeasurable:
-            return False
-        base = upstream.startswith("refs/remotes/") and repo.ask("merge-base", "HEAD", upstream)
-        if not (since and base) or is_ancestor(repo, base, since):
-            return False
-        versions = [f"{tree}:{found.path}" for tree in (since, base, self._tree)]
-        then, theirs, now = read_blobs(repo, versions)
-        return then != theirs == now
 
     def _was_in(self, tree: str | None, found: Weakening) -> bool:
         """Whether the tree has the test."""

@@ -6,7 +6,7 @@ imports, and never builds the index, waits for it or starts git.
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing, suppress
 from itertools import islice
 from typing import TypeVar
@@ -52,12 +52,6 @@ def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | N
         return units[unit_at(units, line)].name if units else None
 
     return _ask_index(common_dir, look_up) or None
-
-
-def indexed_files_with(common_dir: str, names: Iterable[str]) -> list[str]:
-    """The files that define or use one of the names."""
-    terms = [term for name in names for term in (*spellings(name), f"def {name}", f"member {name}")]
-    return list(_ask_index(common_dir, lambda db: store.as_it_stands(db).mentions(*terms)) or ())
 
 
 def _ask_index(common_dir: str, ask: Callable[[sqlite3.Connection], T]) -> T | None:

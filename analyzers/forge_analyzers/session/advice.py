@@ -56,10 +56,6 @@ def before_edit(event: Event, here: Location, session: Session) -> str:
 
 
 def _announce(event: Event, where: Location, session: Session, path: str) -> None:
-    if session.files and session.files["root"] != where.root:
-        from forge_analyzers.session.conversation import follow_into_worktree
-
-        follow_into_worktree(where, session)
     announced = session.turn["announced"]
     if not announced and not event.subagent:
         note_context(Journal(where.git_dir), event)

@@ -44,7 +44,10 @@ def at_prompt(event: Event, where: Location, session: Session) -> None:
     was_interrupted = bool(last and not last["stopped"])
     repo = look_at_files(where, session, ends_turn=was_interrupted)
     if last and last["changed"]:
-        _index_in_background(where)
+        from forge_analyzers.predict.index.store import index_file
+
+        if os.path.exists(index_file(where.common_dir)):
+            _index_in_background(where)
     # Two settings files may both call forge for one prompt.
     if not (last and was_interrupted and last["prompt"] == prompt):
         session.begin_turn(prompt)
@@ -73,9 +76,7 @@ def look_at_files(where: Location, session: Session, ends_turn: bool) -> Repo:
     """
     repo, before = open_repo(where.root), session.files
     status, head = worktree_status(repo), repo.resolve("HEAD")
-    stamps = {
-        path: _stamp(repo, path) for path in (*status.staged, *status.edited, *status.untracked)
-    }
+    stamps = {p: _stamp(repo, p) for p in (*status.staged, *status.edited, *status.untracked)}
     session.files = Files(root=repo.root, head=head, uncommitted=stamps)
     if before and ends_turn:
         paths = {*stamps, *before["uncommitted"]}

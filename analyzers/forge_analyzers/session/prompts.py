@@ -11,7 +11,7 @@ from forge_analyzers.task.prose import (
     sentences_of,
     what_was_said,
 )
-from forge_analyzers.task.requests import Says, what_it_says
+from forge_analyzers.task.requests import Says, topic_words, what_it_says
 
 _LEAD = (
     r"(?:(?:ok(?:ay)?|yes|yeah|yep|sure|great|good|nice|perfect|cool|thanks|thank you|hi|hey"
@@ -26,29 +26,18 @@ _VERBS = (
 )
 _ASKS = (
     r"(?:what|why|how|where|when(?= (?:is|was|does|did|do|will)\b)|which|who|is|are|was|does|did"
-    r"|do (?:you|we|i|they)|should|explain|describe|summari[sz]e|tell me|show me|list|review)\b"
+    r"|do (?:you|we|i|they)|should)\b"
 )
 _CHORE = r"(?:now )?(?:commit|push|pull|rebase|(?:re-?)?run|open a pr|create a pr|try again)\b"
 _TURNS_AWAY = (
     r"(?:(?:a |an )?(?:new|next|another|different|separate) (?:task|thing|issue)|unrelated)\b"
 )
-_CARRIES_ON = (
-    r"(?:also|and|but|no|nope|actually|instead|wait|don't|do not|only|keep|leave"
-    r"|use|make sure|ensure|handle|try|revert|undo)\b"
+_FOLLOWS_UP = (
+    r"^(?:also|and|but|no|nope|actually|wait|don't|do not|only|keep|leave|use|make sure|ensure"
+    r"|handle|try|revert|undo)\b|\b(?:also|too|as well|instead|still|again|while you|the same)\b"
+    r"|^(?:\w+ ){1,3}(?:tests?|changelog|docs|docstrings?|documentation|type hints|edge cases?)\b"
+    r"|^\w+ (?:\w+ ){0,3}(?:it|that|this|them|those|these)(?:$|[,.!]| (?:to|so|in|a|an|up)\b)"
 )
-_REFERS_BACK = r"\b(?:also|too|as well|instead|still|again|while you|the same)\b"
-_SUPPORTS = (
-    r"(?:\w+ ){1,3}(?:tests?|changelog|docs|docstrings?|documentation|type hints|edge cases?)\b"
-)
-_PRONOUN = r"\w+ (?:\w+ ){0,3}(?:it|that|this|them|those|these)(?:$|[,.!]| (?:to|so|in|a|an|up)\b)"
-# Neither these nor the verbs say what a prompt is about.
-_EMPTY = """
-    a about again ahead all also an and any are as at be but by can carry code continue do does done
-    error fail file fine first for from function go good great have in is it just lgtm look me my
-    next no not now of ok okay on one option or please proceed right second should so sound sure
-    test than thank that the them then there these this those to try us way we when with work
-    yeah yep yes you your
-"""
 _SHARED_ENOUGH = 1 / 3
 _SLASH_COMMAND = r"/([\w:.-]++)(?:\s++|$)"
 # A question that reports a fault or suggests a change is a request.
@@ -56,7 +45,7 @@ _COMPLAINS_OR_SUGGESTS = (
     r"n't\b|\b(?:not|no|never|still|wrong|broken?|breaks?|bug|fail\w*|errors?|crash\w*|slow\w*"
     r"|missing|stuck|empty|blank|too|twice|off|weird|incorrect\w*|overlap\w*|instead|better"
     r"|should|possible|a way|(?:what|how) about|what if|(?:can|could|shall) (?:we|i|it|the|this)"
-    r"|how (?:do|would|to) (?:we|i)|mind \w+ing)\b"
+    r"|(?:can|could|would|will) (?:you|we|u)|how (?:do|would|to) (?:we|i)|mind \w+ing)\b"
 )
 _WANTS_WORDS = r"(?:explain|describe|summari[sz]e|tell me|show me|list|review|walk me)\b"
 _AGREES = (
@@ -105,21 +94,18 @@ def meaning_of(prompt: str, task: str | None) -> Literal["new", "more", "none"]:
     says = {what_it_says(sentence) for sentence in sentences}
     if not text or (sentences and says <= {Says.NOTHING, Says.YES}):
         return "none"
-    if not orders:
-        if re.match(_CHORE, request) and not any(map(is_asking, sentences[1:])):
+    if not orders and not any(map(is_asking, sentences[1:])):
+        if re.match(_CHORE, request) or re.match(_WANTS_WORDS, request):
             return "none"
         if re.match(_ASKS, request) or (text.endswith("?") and len(text) < 200):
-            if not _is_request(text, request, sentences):
+            if not re.search(_COMPLAINS_OR_SUGGESTS, text):
                 return "none"
             return "more" if task else "new"
     if not task:
         return "new"
-    if Says.TICKET in says and Says.SOMETHING not in says:
+    if re.match(_TURNS_AWAY, request) or (Says.TICKET in says and Says.SOMETHING not in says):
         return "new"
-    if re.match(_TURNS_AWAY, request):
-        return "new"
-    refers_back = re.match(_CARRIES_ON, request) or re.match(_PRONOUN, request)
-    if refers_back or re.search(_REFERS_BACK, request[:200]) or re.match(_SUPPORTS, request):
+    if re.search(_FOLLOWS_UP, request[:200]):
         return "more"
     topic = _topic(request)
     apart = len(topic & _topic(task)) < _SHARED_ENOUGH * len(topic)
@@ -127,15 +113,5 @@ def meaning_of(prompt: str, task: str | None) -> Literal["new", "more", "none"]:
     return "new" if apart and stands_alone else "more"
 
 
-def _is_request(text: str, request: str, sentences: list[str]) -> bool:
-    """Of a prompt that is worded as a question. `request` is `text` without its polite lead."""
-    if any(is_asking(sentence) for sentence in sentences[1:]):
-        return True
-    if re.match(_WANTS_WORDS, request):
-        return False
-    is_polite_order = re.search(r"\b(?:can|could|would|will) (?:you|we|u)\b", text)
-    return bool(is_polite_order or re.search(_COMPLAINS_OR_SUGGESTS, text))
-
-
 def _topic(text: str) -> set[str]:
-    return set(stems(text)) - set(stems(f"{_EMPTY} {_VERBS}"))
+    return set(stems(" ".join(topic_words(text.lower())))) - set(stems(_VERBS))

@@ -8,7 +8,6 @@ from forge_hooks.agents import claude
 from forge_hooks.agents.host import (
     Host,
     Payload,
-    number_after,
     records_in,
 )
 
@@ -53,18 +52,13 @@ def edits_in_patch(patch: str) -> list[FileEdit]:
     ]
 
 
-def _after_shell(event: Event, command: str, payload: Payload) -> Event | None:
+def _after_shell(event: Event, command: str, payload: Payload) -> Event:
     if whole := _execution_in(payload.text("transcript_path"), event.call, command):
         code = whole.get("exit_code")
         output = whole.text("aggregated_output")
         return event.shell(command, output, code if isinstance(code, int) else None)
     output = payload.text("tool_response") or payload.part("tool_response").text("output", "stdout")
-    # Hooks get the bare output, with no exit code. The model's copy has a header with one.
-    header, found, body = output.partition("\nOutput:\n")
-    if not (found and "Wall time" in header and len(header) < 500):
-        return event.shell(command, output, None, output.startswith("command timed out after"))
-    code = number_after(header.replace("Exit code: ", "with code "), "with code ")
-    return None if "Process running" in header else event.shell(command, body, code)
+    return event.shell(command, output, None, output.startswith("command timed out after"))
 
 
 def _execution_in(transcript: str, call: str, command: str) -> Payload | None:
