@@ -47,7 +47,6 @@ def test_codex_output(response, expected):
 @pytest.mark.parametrize(
     ("command", "script"),
     [
-        ("/bin/bash -lc 'cd web && npm test'", "cd web && npm test"),
         ("powershell.exe -NoProfile -Command 'pytest -q'", "pytest -q"),
         ("python -c 'import a'", "python -c 'import a'"),
         ("bash -c 'one' && bash -c 'two'", "bash -c 'one' && bash -c 'two'"),

@@ -16,9 +16,9 @@ from forge_analyzers.base.state import cache_folder, replace_file
 from forge_analyzers.base.text import clip, split_lines, start_of_file
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.roles import tests_among
-from forge_analyzers.code.paths import is_test_file, kind_of
+from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.constructs import Code, Constructs, starting_on
-from forge_analyzers.code.syntax.outline import Symbol, Unparsed
+from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.evidence.runs import CodePlace, Weakened
 from forge_analyzers.git.change import Change, FileChange, Hunk
@@ -47,9 +47,7 @@ class Defined(NamedTuple):
 
     path: str
     name: str  # qualified
-    line: int
     code: str  # without its name and its layout
-    is_runnable: bool  # a runner would be given its file
 
 
 class Edits:
@@ -125,9 +123,8 @@ class Edits:
 
     @cached_property
     def _change(self) -> Change:
-        change = read_tree(
-            self._repo, Base(self._old, "an earlier run", is_snapshot=True), self._new
-        )
+        base = Base(self._old, "an earlier run", is_snapshot=True)
+        change = read_tree(self._repo, base, self._new)
         files = [self._as_new(f) if f.unread and self._strict else f for f in change.files]
         # In a checkout or a sweep, what happened to the existing tests matters most.
         ranked = sorted(files, key=lambda f: (kind_of(f.path) != "test", f.status == "added"))
@@ -149,24 +146,10 @@ class Edits:
         return FileChange(file.path, None, "added", len(lines), 0, hunks, new_id=file.new_id)
 
 
-def _tests_in(path: str, source: Source) -> list[Defined]:
-    return [
-        Defined(
-            path,
-            test.qualified,
-            test.line,
-            "".join(source.code_of(test).replace(test.name, "", 1).split()),
-            is_test_file(path, has_tests=True),
-        )
-        for test in tests_among(source.language, source.symbols)
-    ]
-
-
-def definition_at(common_dir: str, path: str, text: str, line: int) -> Symbol | None:
-    with suppress(Unparsed):
-        if language := language_of(path):
-            return Source(text, language, cache_folder(common_dir)).symbol_at(line)
-    return None
+def _tests_in(path: str, source: Source) -> Iterator[Defined]:
+    for test in tests_among(source.language, source.symbols):
+        code = "".join(source.code_of(test).replace(test.name, "", 1).split())
+        yield Defined(path, test.qualified, code)
 
 
 def compare_trees(repo: Repo, old: str, new: str) -> tuple[list[CodePlace], list[Weakened]]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from forge_analyzers.base.journal import Journal, Record, lineage
 from forge_analyzers.base.text import decode
+from forge_analyzers.code.paths import is_test_file
 from forge_analyzers.evidence.edits import Defined, Edits
 from forge_analyzers.evidence.results import SuiteResult, covers
 from forge_analyzers.evidence.runs import Run, TestId, Weakened, own_name
@@ -101,7 +102,7 @@ class Evasions:
             if outcomes:
                 return outcomes == {"passed"}
             run = suite.run
-            if run and run.is_complete and not suite.failed and heir.is_runnable:
+            if run and run.is_complete and not suite.failed and is_test_file(heir.path, True):
                 return covers(run, suite.results, heir.path, heir.name)
         return False
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -210,11 +210,11 @@ class Evidence:
         return [run for run in runs if run.branch == branch or run.head in behind][::-1]
 
 
-def trees_like(repo: Repo, tree: str, papers: Collection[str] = ()) -> list[str]:
-    """The tree, and lately tested ones that differ from it only in `papers` or forge's reports."""
+def trees_like(repo: Repo, tree: str, is_paper: Callable[[str], bool] | None = None) -> list[str]:
+    """The tree, and lately tested ones that differ from it only in papers or forge's reports."""
     tested = dict.fromkeys(run.tree for run in islice(read_runs(Journal(repo.git_dir)), 20))
     others = [other for other in tested if other and other != tree][:_MAX_OTHER_TREES]
-    return [tree, *(other for other in others if same_apart_from(repo, other, tree, papers))]
+    return [tree, *(other for other in others if same_apart_from(repo, other, tree, is_paper))]
 
 
 def _is_of_tests(run: Run) -> bool:
@@ -286,7 +286,8 @@ def evaluate(folder: str, request: GateRequest) -> Gate:
     # A summary or a report that was saved after the run is no change to the files.
     names = [file.name for file in (summary, against) if isinstance(file, GivenFile)]
     papers = {name: path_within(repo.root, os.path.join(folder, name)) or "" for name in names}
-    evidence = Evidence(repo, trees_like(repo, present_tree(repo), papers.values()), session)
+    trees = trees_like(repo, present_tree(repo), lambda path: path in papers.values())
+    evidence = Evidence(repo, trees, session)
     candidate = _side(evidence, wanted, None)
     run, baseline = candidate and candidate.run, None
     if against is not None:  # one that is not there is empty, and so decides nothing

@@ -10,9 +10,12 @@ from typing import Literal
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, fields
 from forge_analyzers.base.redaction import redact
+from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import clip, start_of_file
+from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
-from forge_analyzers.evidence.edits import compare_trees, definition_at
+from forge_analyzers.code.syntax.source import definition_at
+from forge_analyzers.evidence.edits import compare_trees
 from forge_analyzers.evidence.loops import Loop, detect, settled_among
 from forge_analyzers.evidence.results import (
     Results,
@@ -141,7 +144,9 @@ def _failed(
     for frame in failure.frames if with_site else ():
         if path := own(frame.path):
             text = start_of_file(os.path.join(repo.root, path))
-            found = definition_at(repo.common_dir, path, text, frame.line)
+            found = definition_at(
+                text, language_of(path), frame.line, cache_folder(repo.common_dir)
+            )
             symbol = found.qualified if found else frame.function
             return failed._replace(site=CodePlace(path, frame.line, symbol and clip(symbol, 120)))
     return failed

@@ -5,7 +5,7 @@ docs/storage.md tells users the same.
 
 import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
@@ -91,15 +91,17 @@ def beside_commit(repo: Repo, commit: str) -> tuple[str | None, dict[str, str]]:
     return present, {p: status for p, status in changed.items() if status != "A" or language_of(p)}
 
 
-def same_apart_from(repo: Repo, tested: str, tree: str, papers: Collection[str] = ()) -> bool:
-    """Whether a run speaks for `tree`: only `papers` differ, and saved reports of forge's own."""
+def same_apart_from(
+    repo: Repo, tested: str, tree: str, is_paper: Callable[[str], bool] | None = None
+) -> bool:
+    """Whether a run speaks for `tree`: only papers differ, and saved reports of forge's own."""
     if tested == tree:
         return True
     try:
         changed = changed_paths(repo, tested, tree)
     except ForgeError:  # the snapshot has been pruned
         return False
-    others = {path: status for path, status in changed.items() if path not in papers}
+    others = {path: status for path, status in changed.items() if not (is_paper and is_paper(path))}
     if len(others) > _MAX_REPORTS:
         return False
     sides = {"A": (tree,), "D": (tested,)}

@@ -7,8 +7,9 @@ import os
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import listed, quote, start_of_file
-from forge_analyzers.code.languages import family_of
+from forge_analyzers.code.languages import family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, module_name
 from forge_analyzers.git.location import Location, current_branch, locate, path_within
 from forge_analyzers.predict.quick import indexed_name_at, quick_tests
@@ -38,14 +39,16 @@ def advise(where: Location, path: str, line: int | None, session: str | None) ->
 
 def before_edit(event: Event, here: Location, session: Session) -> str:
     """Records the files that the agent announces, and gives each piece of advice once."""
-    messages = []
+    messages, announced = [], session.turn["announced"]
+    if not (announced or event.subagent):
+        note_context(Journal(here.git_dir), event)
     for number, edit in enumerate(event.edits):
         full = os.path.join(event.folder, edit.path)
         where = locate(os.path.dirname(full))  # a worktree may lie inside another
         if not (where and (path := path_within(where.root, full))):
             continue
-        if where.common_dir == here.common_dir:
-            _announce(event, where, session, path)
+        if where.common_dir == here.common_dir and path not in announced:
+            announced.append(path)
         if number >= _MAX_EDITS:
             continue
         line = edit.line_in(start_of_file(full))
@@ -55,14 +58,6 @@ def before_edit(event: Event, here: Location, session: Session) -> str:
     return "\n".join(dict.fromkeys(messages))
 
 
-def _announce(event: Event, where: Location, session: Session, path: str) -> None:
-    announced = session.turn["announced"]
-    if not announced and not event.subagent:
-        note_context(Journal(where.git_dir), event)
-    if path not in announced:
-        announced.append(path)
-
-
 def _advise(
     where: Location, path: str, line: int | None, session: Session, may_parse: bool
 ) -> Advice:
@@ -70,9 +65,10 @@ def _advise(
     text = start_of_file(os.path.join(where.root, path))
     symbol = indexed_name_at(where.common_dir, path, text, line) if line else None
     if line and may_parse and not symbol:
-        from forge_analyzers.evidence.edits import definition_at
+        from forge_analyzers.code.syntax.source import definition_at
 
-        symbol = (found := definition_at(where.common_dir, path, text, line)) and found.name
+        found = definition_at(text, language_of(path), line, cache_folder(where.common_dir))
+        symbol = found.name if found else None
     journal, notes = Journal(where.git_dir), []
     if next(journal.read("run", session.id), None):
         from forge_analyzers.evidence.loops import current_loop

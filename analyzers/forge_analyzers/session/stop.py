@@ -12,7 +12,6 @@ from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_
 from forge_analyzers.evidence.snapshots import tree_if_possible
 from forge_analyzers.git.location import Location
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshots import changed_paths
 from forge_analyzers.session import conversation
 from forge_analyzers.session.event import SEND_BACK_LEAD, Answer, Event
 from forge_analyzers.session.record import Judgement, Point, Session, digest
@@ -49,14 +48,11 @@ class _Runs:
 
     @cached_property
     def evidence(self) -> "Evidence":
-        from forge_analyzers.evidence.gate import Evidence
+        from forge_analyzers.evidence.gate import Evidence, trees_like
 
-        repo, tree, tested = self._repo, self.tree, self.newest.get("tree")
-        trees = [tree] if tree else []
         # A changelog line that was written after the tests passed is not worth a note.
-        if tree and tested and tested != tree and repo.resolve(tested, "tree"):
-            since = changed_paths(repo, tested, tree)
-            trees += [tested] if all(kind_of(path) == "docs" for path in since) else []
+        repo, tree = self._repo, self.tree
+        trees = trees_like(repo, tree, lambda path: kind_of(path) == "docs") if tree else []
         return Evidence(repo, trees, self._session)
 
     @cached_property
@@ -84,8 +80,7 @@ def at_stop(event: Event, where: Location, session: Session) -> Answer:
 
     if text := _send_back(event, repo, session, points, judged["additions"]):
         return Answer(text, sends_back=True)
-    news = _news(session, points, "person")
-    return Answer("\n".join(_tell(session, news, "person", _MAX_FOR_PERSON)))
+    return Answer("\n".join(_tell(session, points, "person", _MAX_FOR_PERSON)))
 
 
 def _judgement(repo: Repo, session: Session, runs: _Runs) -> Judgement:
@@ -168,11 +163,9 @@ def _send_back(
 ) -> str | None:
     """Once for each prompt, and only for a fact that the agent has not heard yet."""
     news = [point for point in _news(session, points, "agent") if point["weight"] != "guess"]
-    if not any(point["weight"] == "open" for point in news):
+    if event.is_continued or session.turn["sent_back"] or all(p["weight"] != "open" for p in news):
         return None
-    if event.is_continued or session.turn["sent_back"] or _asks_a_question(session.message):
-        return None
-    if not load_config(repo.root).stop_turn:
+    if _asks_a_question(session.message) or not load_config(repo.root).stop_turn:
         return None
     session.turn["sent_back"] = True
     if not session.save():  # it would be sent back again at every stop

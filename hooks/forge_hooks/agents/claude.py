@@ -17,13 +17,7 @@ from forge_hooks.agents.host import (
 
 _EDIT_TOOLS = ("Edit", "Write", "NotebookEdit")
 _SHELL_TOOLS = ("Bash", "PowerShell")
-_OCCASIONS: dict[str, Occasion] = {
-    "startup": "new",
-    "clear": "new",
-    "resume": "resumed",
-    "compact": "compacted",
-    "fork": "resumed",
-}
+_OCCASIONS: dict[str, Occasion] = {"resume": "resumed", "fork": "resumed", "compact": "compacted"}
 _CUT = " characters truncated] ..."
 _NOTIFICATION = "<task-notification>"
 
@@ -74,9 +68,8 @@ def begin(payload: Payload, reader: Reader) -> Event:
     return event
 
 
-def session_start(event: Event, payload: Payload) -> Event | None:
-    occasion = _OCCASIONS.get(payload.text("source") or "startup")
-    return event.start(occasion) if occasion else None
+def session_start(event: Event, payload: Payload) -> Event:
+    return event.start(_OCCASIONS.get(payload.text("source"), "new"))
 
 
 def stop(event: Event, payload: Payload) -> Event:

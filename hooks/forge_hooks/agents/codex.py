@@ -1,6 +1,7 @@
 """Codex CLI, whose settings and replies have the shape of Claude Code's."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from forge_analyzers.session.event import Entry, Event, FileEdit
@@ -12,7 +13,7 @@ from forge_hooks.agents.host import (
 )
 
 _FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
-_SHELLS = ("sh", "bash", "zsh", "powershell", "pwsh")
+_POWERSHELL_CALL = r"\S*(?:powershell|pwsh)(?:\.exe)?(?: -\w+)* -Command '([^']*)'"
 # So that a teammate without forge sees no error. No guard suits both of Windows' shells.
 _GUARDED = "{command}" if os.name == "nt" else "({command} || exit 0)"
 
@@ -87,19 +88,9 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
 
 
 def _script_in(command: str) -> str:
-    """A tool that takes an argument list reports it joined, as `bash -lc 'cd web && npm test'`."""
-    import shlex
-
-    from forge_analyzers.runners.shell import MAX_CHARACTERS
-
-    try:
-        program, *options, script = shlex.split(command[:MAX_CHARACTERS])
-    except ValueError:
-        return command
-    name = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
-    only_options = all(option.startswith("-") for option in options)
-    takes_script = options[-1:] in (["-c"], ["-lc"], ["-Command"])
-    return script if name in _SHELLS and only_options and takes_script else command
+    """A tool that takes an argument list reports it joined. Only `sh -c` is seen through later."""
+    wrapped = re.fullmatch(_POWERSHELL_CALL, command)
+    return wrapped[1] if wrapped else command
 
 
 HOST = Host(

@@ -163,12 +163,9 @@ def _install_plugin(root: str, shown: str) -> None:
     if path_within(root, path) is None:
         raise ForgeError("bad-input", f"{shown} links to outside the repository")
     state = plugin_state(path)
-    if state == "edited":
-        remedy = "move your lines to a plugin of their own, delete it and try again"
-        raise ForgeError("bad-input", f"{shown} was edited", remedy)
-    if state == "users":
-        message = f"{shown} is there already, and forge did not write it"
-        raise ForgeError("bad-input", message, "rename or delete it, and try again")
+    if state in ("edited", "users"):
+        problem = "was edited" if state == "edited" else "is there, and forge did not write it"
+        raise ForgeError("bad-input", f"{shown} {problem}", "rename or delete it, and try again")
     if state != "current":
         replace_file(path, _PLUGIN.read_bytes())
 

@@ -107,6 +107,13 @@ class Source:
         return owners
 
 
+def definition_at(text: str, language: Language | None, line: int, folder: str) -> Symbol | None:
+    try:
+        return Source(text, language, folder).symbol_at(line) if language else None
+    except Unparsed:
+        return None
+
+
 def outline_of(text: str, language: Language, folder: str | None) -> Outline:
     """Raises `Unparsed` past a limit. A cache that cannot be read or written costs only time."""
     entry = _Entry(folder, language, "outline", text)
