@@ -89,7 +89,7 @@ for name, module in [*sys.modules.items()]:
 
 
 def test_telling_a_check_from_another_command_imports_no_tool(project):
-    code = "from forge_analyzers.session.commands import checks_in; checks_in('pytest -x | tail')"
+    code = "from forge_analyzers.runners.command_line import checks_in; checks_in('pytest | tail')"
     assert loaded_by(project, code) == (set(), set())
 
 

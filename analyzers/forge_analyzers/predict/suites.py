@@ -40,9 +40,8 @@ class Suite(NamedTuple):
         script, added = self.script, step.argv[len(written) :]
         if script.with_arguments and [*step.argv[: len(written)]] == written:
             # The package manager sets more than forge could, such as npm_package_version.
-            return step._replace(
-                argv=[*script.with_arguments, *added] if added else script.call, env={}
-            )
+            argv = [*script.with_arguments, *added] if added else script.call
+            return step._replace(argv=argv, env={})
         needs_shell = any("*" in word and word in step.argv for word in self.command.given.targets)
         if script.prepares or (script.call and needs_shell):
             return Step(script.call, step.folder)
