@@ -87,12 +87,9 @@ def _from_git(lines: list[str]) -> tuple[list[str], list[str]]:
 
 def _from_pre_commit(repo: Repo) -> tuple[list[str], list[str]]:
     """pre-commit keeps git's lines to itself. With a root commit, it names only the branch."""
-
-    def commit(variable: str) -> list[str]:
-        revision = os.environ.get(f"PRE_COMMIT_{variable}")
-        return [found] if revision and (found := repo.resolve(revision)) else []
-
-    return commit("TO_REF") or commit("LOCAL_BRANCH"), commit("FROM_REF")
+    names = (os.environ.get(f"PRE_COMMIT_{key}") for key in ("TO_REF", "LOCAL_BRANCH", "FROM_REF"))
+    tip, branch, published = (name and repo.resolve(name) for name in names)
+    return [*filter(None, [tip or branch])], [published] if published else []
 
 
 def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Judgement]:

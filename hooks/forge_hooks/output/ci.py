@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter
 from hashlib import sha256
 from urllib.parse import quote
@@ -49,9 +50,7 @@ def _github_message(*lines: str) -> str:
 
 
 def _github_property(text: str) -> str:
-    for character in "%\r\n:,":
-        text = text.replace(character, f"%{ord(character):02X}")
-    return safe(text)
+    return safe(re.sub(r"[%\r\n:,]", lambda found: quote(found[0]), text))
 
 
 def _gitlab(footprint: Footprint) -> str:

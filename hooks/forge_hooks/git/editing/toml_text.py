@@ -4,12 +4,9 @@ from typing import Any
 
 import tomlkit
 
+from forge_analyzers.base.text import read_toml
 
-def parse(text: str) -> Any:
-    try:
-        return tomlkit.parse(text).unwrap()
-    except tomlkit.exceptions.TOMLKitError as error:
-        raise ValueError(error) from error
+parse = read_toml
 
 
 def rewritten(text: str, value: Any) -> str:

@@ -142,8 +142,7 @@ def _without_forge(before: Settings | None, settings: Settings) -> Settings:
 
 def _hooks(repo: Any) -> list[Settings]:
     hooks = repo.get("hooks") if isinstance(repo, dict) else None
-    is_sound = isinstance(hooks, list) and all(isinstance(hook, dict) for hook in hooks)
-    return list(hooks or ()) if is_sound else []
+    return hooks if isinstance(hooks, list) and all(isinstance(h, dict) for h in hooks) else []
 
 
 def _is_as_forge_wrote_it(repo: Settings, hook: Settings) -> bool:
