@@ -10,7 +10,6 @@ from forge_analyzers.git.diff import Selection, read_change, read_index, read_tr
 from forge_analyzers.git.history import Base, default_branch
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.git.snapshots import carry, is_ancestor, moves_since
 from forge_analyzers.session.stored import OpenTask, newest_task, why_lapsed
 
 
@@ -101,6 +100,9 @@ def _anchored(
         return "its snapshot is gone"
     if head is None or head == task.head:
         return task
+    # Imported late, as HEAD has seldom moved and `forge stats` has no other use for it.
+    from forge_analyzers.git.snapshots import carry, is_ancestor, moves_since
+
     if branch != task.branch and task.head and not is_ancestor(repo, task.head, head):
         return "HEAD has moved to other work"
     moves = moves_since(repo, task.position, task.head, head, (task.branch, branch))
