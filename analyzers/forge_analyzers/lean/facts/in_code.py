@@ -1,6 +1,7 @@
 """Additions in code: options, settings, ways in, layers, retries, caches, fallbacks and logs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -126,9 +127,12 @@ def _ways_in(parsed: ParsedChange, code: NewCode) -> Iterator[Added]:
         yield way_in("endpoint", route, range(1, len(file.new.lines) + 1))
     marked = {mark.line for symbol in file.new.symbols for mark in symbol.annotations}
     had = {text for call in file.before.calls for text in _leading_strings(call)}
+    # A call whose string is only edited adds nothing.
+    gained = Counter(call.callee for call in file.after.calls)
+    gained -= Counter(call.callee for call in file.before.calls)
     for call in starting_on(file.after.calls, code.lines):
         names, lines = _leading_strings(call), range(call.line, call.end + 1)
-        if not names or names[0] in had:
+        if not names or names[0] in had or call.callee not in gained:
             continue
         if spells("option_calls", [call.callee]):
             yield way_in("option", next((name for name in names if "--" in name), names[0]), lines)

@@ -38,7 +38,7 @@ def _edits_checks(parsed: ParsedChange) -> bool:
 
 
 def _adds_a_definition(parsed: ParsedChange) -> bool:
-    return any(definition.status != "removed" for definition in parsed.definitions)
+    return any(each.status == "new" and each.file.kind == "source" for each in parsed.definitions)
 
 
 def _may_leave_a_file(parsed: ParsedChange) -> bool:

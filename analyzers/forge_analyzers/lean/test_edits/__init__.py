@@ -3,10 +3,7 @@
 import re
 
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.test_edits.assertions import weakened_assertions
 from forge_analyzers.lean.test_edits.comparison import Sort, Surroundings, TestFile, Weakening
-from forge_analyzers.lean.test_edits.settings import relaxed_settings
-from forge_analyzers.lean.test_edits.skips import renamed_out_of_the_run, tests_not_run
 from forge_analyzers.task.task import Task
 
 # An edit is asked for where the task names the act, and gives a test as its object.
@@ -33,6 +30,11 @@ _NAME_OF_A_TEST = r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.\w)"
 
 def weakened_tests(files: list[ChangedFile]) -> list[Weakening]:
     """`files` is the whole change, as a check may move to another file or go with its subject."""
+    # Most changes edit no test, and need only `is_asked_for`.
+    from forge_analyzers.lean.test_edits.assertions import weakened_assertions
+    from forge_analyzers.lean.test_edits.settings import relaxed_settings
+    from forge_analyzers.lean.test_edits.skips import renamed_out_of_the_run, tests_not_run
+
     surroundings = Surroundings(files)
     found: list[Weakening] = []
     for file in files:
