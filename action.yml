@@ -9,6 +9,11 @@ inputs:
   comment:
     description: Whether to keep one comment on the pull request up to date.
     default: "true"
+  reviewer:
+    description: >-
+      A model that judges the change, as for `forge lean --reviewer`. An earlier step has to install
+      it, and this step's `env` has to give it its key. If empty, no model is asked.
+    default: ""
   token:
     description: Reads the history and the linked issue, and writes the comment.
     default: ${{ github.token }}
@@ -38,6 +43,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_FAIL_AT: ${{ inputs.fail-at }}
         INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_REVIEWER: ${{ inputs.reviewer }}
         INPUT_TOKEN: ${{ inputs.token }}
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"

@@ -15,6 +15,7 @@ from forge_analyzers.git.repo import GitError, open_repo
 from forge_analyzers.lean.judge import unexamined
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import unmeasured
+from forge_analyzers.reviewer.programs import chosen_reviewer
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands.lean import exit_code
 from forge_hooks.output import ci, markdown
@@ -81,12 +82,16 @@ def _judged(github: GitHub, pull: Any, token: str) -> Footprint:
     except GitError as error:
         trouble = Unmeasurable(f"the history could not be fetched ({error})", "rerun the job")
         return unexamined(unmeasured(trouble), str(trouble))
-    return judge_pull(Work(selection=Selection(range=commits)), read_pull_task(github, pull))
+    reviewer = chosen_reviewer(None, os.environ.get("INPUT_REVIEWER"))
+    return judge_pull(
+        Work(selection=Selection(range=commits)), read_pull_task(github, pull), reviewer
+    )
 
 
 def _comment(github: GitHub, pull: Any, footprint: Footprint, report: str) -> None:
     body = f"{_MARKER}{report[:_MAX_COMMENT_CHARACTERS]}\n\nFor commit {pull['head']['sha']}."
-    has_news = footprint.findings or footprint.also_adds or footprint.waived
+    unreviewed = footprint.reviewer and footprint.reviewer.reason
+    has_news = footprint.findings or footprint.also_adds or footprint.waived or unreviewed
     if earlier := github.own_comment(pull["number"], _MARKER):
         if earlier["body"] != body:
             github.call("PATCH", f"issues/comments/{earlier['id']}", {"body": body})

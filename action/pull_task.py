@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from forge_analyzers.base.text import clip, listed, telling_stems
 from forge_analyzers.lean.report import Finding, Footprint
+from forge_analyzers.reviewer.programs import Reviewer
 from forge_analyzers.session.work import Work
 from forge_analyzers.task.prose import what_was_said
 from forge_analyzers.task.task import MAX_TASK_CHARACTERS
@@ -55,11 +56,12 @@ def read_pull_task(github: GitHub, pull: Any) -> PullTask:
     return PullTask(task, re.sub(closing, "", description).strip(), notes)
 
 
-def judge_pull(work: Work, task: PullTask) -> Footprint:
+def judge_pull(work: Work, task: PullTask, reviewer: Reviewer | None = None) -> Footprint:
     """The description only labels an extra: one that it would have excused is called disclosed."""
+    work.use_reviewer(reviewer)
     footprint = work.lean(task.text)
     footprint = footprint._replace(notes=[*task.notes, *footprint.notes])
-    if not (task.description and (footprint.findings or footprint.also_adds)):
+    if reviewer or not (task.description and (footprint.findings or footprint.also_adds)):
         return footprint
     lenient = work.lean(f"{task.text}\n\n{task.description}"[:MAX_TASK_CHARACTERS])
     if not lenient.examined:

@@ -16,6 +16,7 @@ from forge_analyzers.git.location import require_location, resolve_target
 from forge_analyzers.lean.report import Footprint
 from forge_analyzers.lean.stats import Stats
 from forge_analyzers.predict.impact import Impact
+from forge_analyzers.reviewer.programs import chosen_reviewer
 from forge_analyzers.session import advice as _advice
 from forge_analyzers.session.advice import Advice
 from forge_analyzers.session.work import Work
@@ -43,6 +44,7 @@ def lean(
     task: str | None = None,
     *,
     context: str = "",
+    reviewer: str | None = None,
     base: str | None = None,
     folder: str = ".",
     session: str | None = None,
@@ -50,8 +52,11 @@ def lean(
     """Does the change go beyond its task, and where? With no task, the open one is used.
 
     `context` is what the agent said around the task: its proposal, plan or diagnosis.
+    `reviewer` is as for `--reviewer`: by default `git config forge.reviewer`, and "none" for none.
     """
-    return Work(folder, session, Selection(base)).lean(task, context=context)
+    work = Work(folder, session, Selection(base))
+    work.use_reviewer(chosen_reviewer(work.repo, reviewer))
+    return work.lean(task, context=context)
 
 
 def stats(*, base: str | None = None, folder: str = ".", session: str | None = None) -> Stats:

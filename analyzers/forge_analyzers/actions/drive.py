@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shlex
 import time
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
@@ -20,10 +21,14 @@ from forge_analyzers.evidence.results import Lookup, SuiteResult, of_run
 from forge_analyzers.evidence.runs import Run, Weakened, test_label
 from forge_analyzers.evidence.snapshots import present_tree
 from forge_analyzers.evidence.verdict import Gate, Limits
+from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.repo import Repo, outside_environment
+from forge_analyzers.lean.report import Finding, ReviewerState
+from forge_analyzers.reviewer.programs import Reviewer
 from forge_analyzers.runners.selection import stops_early
+from forge_analyzers.session.work import REVIEWER_SECONDS, Work
 
-Ending = Literal["done", "no-op", "stalled", "capped", "timed-out", "interrupted"]
+Ending = Literal["done", "no-op", "stalled", "capped", "timed-out", "interrupted", "unreviewed"]
 RoundKind = Literal["start", "act", "fallback"]
 
 _NOT_FOUND = 127
@@ -38,6 +43,7 @@ class Orders(NamedTuple):
     max_seconds: int
     fallback: str | None = None
     score: str | None = None
+    reviewer: Reviewer | None = None
 
 
 class Round(NamedTuple):
@@ -49,6 +55,12 @@ class Round(NamedTuple):
     score: float | None
     weakened: Sequence[Weakened]  # since the start
     progress: bool = False
+    reviewer: ReviewerState | None = None  # it is asked once the gate passes
+    objections: Sequence[Finding] = ()  # the reviewer's findings
+
+    @property
+    def is_done(self) -> bool:
+        return self.passed and not (self.weakened or self.objections)
 
 
 class Drive:
@@ -86,7 +98,9 @@ class Drive:
             if cut := self._cut_short():
                 break
             tell(latest := self._verify(iteration, step))
-            if latest.passed and not latest.weakened and not for_score:
+            if latest.reviewer and latest.reviewer.reason and not latest.objections:
+                return self._cut_short() or "unreviewed"
+            if latest.is_done and not for_score:
                 return "no-op" if present_tree(self._repo) == self._start_tree else "done"
         return cut
 
@@ -98,6 +112,11 @@ class Drive:
         for found in self.rounds[-1].weakened[:3]:
             where = quote(f"{found.path}:{found.line}", 120)
             lines.append(f"A test was weakened at {where} ({found.how}); that is not progress.")
+        for each in self.rounds[-1].objections:
+            said = f"{quote(each.message, 300)} ({quote(each.evidence, 300)})"
+            lines.append(f"{each.judged_by} says, of {each.path}:{each.line}, {each.rule}: {said}.")
+        if (reviewer := self.rounds[-1].reviewer) and reviewer.reason:
+            lines.append(f"The reviewer: {reviewer.reason}.")
         if loop.is_open and loop.advice:
             lines.append(loop.advice)
         elif run.failures:
@@ -130,6 +149,8 @@ class Drive:
         self.gate = Evidence(repo, [run.tree] if run.tree else [], TERMINAL).gate(limits=limits)
         passed = run.outcome == "passed" and self.gate.verdict == "pass"
         distance, score = self._distance(run, passed), self._score(iteration)
+        reviewer, objections = self._review() if passed and step != "start" else (None, [])
+        distance += len(objections) / (1 + len(objections))  # nearer than one failing test
         better = distance < self._fewest or (score is not None and score > self._best_score)
         if better and not weakened:
             self._fewest = min(self._fewest, distance)
@@ -137,8 +158,25 @@ class Drive:
         progress = better and not weakened and step != "start"
         self._stalled = 0 if progress or step == "start" else self._stalled + 1
         found = Round(iteration, step, run.id, passed, run.failing, score, weakened, progress)
-        self.rounds.append(found)
-        return found
+        self.rounds.append(found._replace(reviewer=reviewer, objections=objections))
+        return self.rounds[-1]
+
+    def _review(self) -> tuple[ReviewerState | None, list[Finding]]:
+        """With no task, the work since the start is held against making the verify run pass."""
+        if self._orders.reviewer is None:
+            return None, []
+        work, goal = Work(self._repo.root, TERMINAL), None
+        if work.standing.task is None:
+            work.selection = Selection(self._start_tree)
+        if work.task(None)[0] is None:
+            goal = f"Make `{shlex.join(self._orders.verify.command)}` pass."
+        work.use_reviewer(
+            self._orders.reviewer, seconds=min(REVIEWER_SECONDS, self._seconds_left())
+        )
+        footprint = work.lean(goal)
+        if not footprint.examined:
+            return ReviewerState(self._orders.reviewer.name, "failed", footprint.reason), []
+        return footprint.reviewer, [each for each in footprint.findings if each.judged_by]
 
     def _distance(self, run: Run, passed: bool) -> float:
         """From a pass, in failures. A suite that stops loading has one, and is no better for it."""
@@ -198,7 +236,7 @@ class Drive:
     def _improved(self) -> bool:
         first, last = self.rounds[0], self.rounds[-1]
         rose = last.score is not None and (first.score is None or last.score > first.score)
-        return rose and last.passed and not last.weakened
+        return rose and last.is_done
 
     def _seconds_left(self) -> float:
         return max(self._deadline - time.monotonic(), 0.001)

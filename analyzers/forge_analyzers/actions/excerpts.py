@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from forge_analyzers.base.redaction import REDACTED, is_private, redacted
+from forge_analyzers.base.redaction import redacted
 from forge_analyzers.code.paths import REVIEWABLE
-from forge_analyzers.lean.files import ChangedFile, load_files
+from forge_analyzers.lean.files import load_files
 from forge_analyzers.lean.report import Footprint, Scope, ScopedHunk
 from forge_analyzers.lean.segments import Segment, cut_segments
+from forge_analyzers.lean.shown import ShownFile
 from forge_analyzers.session.work import Work
 
 _ORDER: tuple[Scope | None, ...] = ("beyond", "asked", "needed", None)
@@ -45,16 +46,14 @@ def excerpts(work: Work, footprint: Footprint, key: str | None) -> Iterator[Exce
         chosen = [s for s in segments if (labels[s.number].scope if labels else None) == scope]
         for path, group in groupby(chosen, lambda segment: segment.file.path):
             hunks = [*group]
-            file, shown = hunks[0].file, 1
-            text = _Text(file, key)
-            status = f"renamed from {file.old_path}" if file.old_path else file.status
+            file, shown = ShownFile(hunks[0].file, key), 1
             for segment in hunks:
                 start, stop = _room(segments, segment)
-                lines = text.around(segment, max(start, shown), stop)
+                lines = _around(file, segment, max(start, shown), stop)
                 shown = stop
                 symbol = segment.symbol and segment.symbol.qualified
                 why = labels[segment.number].why if labels else None
-                bare = Excerpt(scope, path, status, symbol, why, [])
+                bare = Excerpt(scope, path, file.status, symbol, why, [])
                 yield redacted(bare, key)._replace(lines=lines)
 
 
@@ -70,42 +69,25 @@ def _room(segments: list[Segment], segment: Segment) -> tuple[int, int]:
     return start, stop
 
 
-class _Text:
-    def __init__(self, file: ChangedFile, key: str | None) -> None:
-        self._file, self._key = file, key
-        sides = ("\n".join(file.old.lines), "\n".join(file.new.lines))
-        is_withheld = any(map(is_private, (file.old_path or file.path, file.path), sides))
-        self._kind = "private" if is_withheld else file.kind
-        # A secret may span lines, and only the whole file shows which they are.
-        shown = sides if self._kind in REVIEWABLE else ("", "")
-        self._old, self._new = ({*redacted(text, key).split("\n")} for text in shown)
+def _around(file: ShownFile, segment: Segment, start: int, stop: int) -> list[Line]:
+    if file.kind not in REVIEWABLE:
+        return [Line("…", None, None, f"a {file.kind} file is not shown")]
+    if not segment.size:
+        return [Line("…", None, None, "no line has changed")]
+    return [
+        *_context(file, range(start, segment.new.start), segment.old.start - segment.new.start),
+        *(Line("-", n, None, file.old_line(n, _MAX_WIDTH)) for n in segment.old[:_MAX_SIDE]),
+        *_left_out(segment.old, "removed"),
+        *(Line("+", None, n, file.new_line(n, _MAX_WIDTH)) for n in segment.new[:_MAX_SIDE]),
+        *_left_out(segment.new, "added"),
+        *_context(file, range(segment.new.stop, stop), segment.old.stop - segment.new.stop),
+    ]
 
-    def around(self, segment: Segment, start: int, stop: int) -> list[Line]:
-        if self._kind not in REVIEWABLE:
-            return [Line("…", None, None, f"a {self._kind} file is not shown")]
-        if not segment.size:
-            return [Line("…", None, None, "no line has changed")]
-        return [
-            *self._context(range(start, segment.new.start), segment.old.start - segment.new.start),
-            *(Line("-", n, None, self._line(n, old=True)) for n in segment.old[:_MAX_SIDE]),
-            *_left_out(segment.old, "removed"),
-            *(Line("+", None, n, self._line(n)) for n in segment.new[:_MAX_SIDE]),
-            *_left_out(segment.new, "added"),
-            *self._context(range(segment.new.stop, stop), segment.old.stop - segment.new.stop),
-        ]
 
-    def _context(self, numbers: range, shift: int) -> list[Line]:
-        """Nothing if it is all blank, as it also is in a file that was too large to load."""
-        lines = [Line(" ", n + shift, n, self._line(n)) for n in numbers]
-        return lines if any(line.text for line in lines) else []
-
-    def _line(self, number: int, old: bool = False) -> str:
-        side, harmless = (self._file.old, self._old) if old else (self._file.new, self._new)
-        line = "".join(side.lines[number - 1 : number])
-        if line not in harmless:
-            alone = redacted(line, self._key)
-            line = REDACTED if alone == line else alone
-        return line if len(line) <= _MAX_WIDTH else line[:_MAX_WIDTH] + "…"
+def _context(file: ShownFile, numbers: range, shift: int) -> list[Line]:
+    """Nothing if it is all blank, as it also is in a file that was too large to load."""
+    lines = [Line(" ", n + shift, n, file.new_line(n, _MAX_WIDTH)) for n in numbers]
+    return lines if any(line.text for line in lines) else []
 
 
 def _left_out(numbers: range, how: str) -> list[Line]:

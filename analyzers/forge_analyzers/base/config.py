@@ -13,14 +13,18 @@ Level = Literal["off", "warn", "block"]
 LEVELS: tuple[Level, ...] = ("off", "warn", "block")
 
 # A fact is shown by git, a syntax tree or a recorded run. A guess rests on matching words, so it
-# never sends an agent back, and never removes code by itself.
-Basis = Literal["fact", "guess"]
+# never sends an agent back, and never removes code by itself. A judgement is that of a
+# reviewer whom the user has named, and counts as a fact does.
+Basis = Literal["fact", "guess", "judgement"]
 
 # Worst first, which is the order of findings. Each has a module of its name in `lean/rules`.
 RULES: Mapping[str, Basis] = {
     "special-cased-test": "fact",
     "weakened-test": "fact",
     "outside-stated-scope": "fact",
+    "untrue-claim": "judgement",
+    "left-undone": "judgement",
+    "beyond-task": "judgement",
     "swallowed-error": "fact",
     "off-task-change": "guess",
     "new-dependency": "guess",

@@ -44,6 +44,11 @@ def clip(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def shortened(text: str, limit: int) -> str:
+    """Of too long a text, the middle is left out."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-(limit // 2) :]}"
+
+
 def quote(text: str, width: int) -> str:
     """Other people's text as one short piece of data, which cannot close its own quotes."""
     return f"`{clip(text, width).replace('`', chr(39))}`"

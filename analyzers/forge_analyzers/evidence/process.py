@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import IO
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.steps import Step
@@ -36,6 +37,8 @@ def interruptions() -> Iterator[threading.Event]:
     """Turns the signals that would end forge into an event, so that it can clean up first."""
     event = threading.Event()
     numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    if threading.current_thread() is not threading.main_thread():  # the only one that gets signals
+        numbers = []
     before = {number: signal.signal(number, lambda *_: event.set()) for number in numbers}
     try:
         yield event
@@ -73,6 +76,7 @@ class Process:
         timeout: float | None = None,
         max_output: int | None = None,
         echo: Echo | None = None,
+        stdin: IO[bytes] | None = None,
     ) -> None:
         self.stopped: str | None = None  # by what, in words
         self._by_user = False
@@ -85,6 +89,7 @@ class Process:
                 [program_to_start(argv[0], folder, env), *argv[1:]],
                 cwd=folder,
                 env=env,
+                stdin=stdin,
                 stdout=target,
                 stderr=target,
                 start_new_session=True,

@@ -217,15 +217,21 @@ class Setting(NamedTuple):
     scope: str  # "system", "global", "local", "worktree" or "command"
     key: str  # its section and name in lower case
     value: str
+    is_from_worktree: bool  # whose files the repository's own configuration may include
 
 
 def read_settings(repo: Repo, pattern: str) -> list[Setting]:
     """The user's git settings whose key matches, in git's order: the last one wins."""
-    fields = (repo.ask("config", "-z", "--show-scope", "--get-regexp", pattern) or "").split("\0")
-    return [
-        Setting(scope, *entry.partition("\n")[::2])
-        for scope, entry in zip(fields[:-1:2], fields[1::2], strict=True)
-    ]
+    listing = repo.ask("config", "-z", "--show-scope", "--show-origin", "--get-regexp", pattern)
+    fields, settings = nul_separated(os.fsencode(listing or "")), []
+    for scope, origin, entry in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+        file = os.path.realpath(os.path.join(repo.root, origin.removeprefix("file:")))
+        within = [
+            file.startswith(os.path.realpath(f) + os.sep) for f in (repo.root, repo.common_dir)
+        ]
+        is_from_worktree = scope in ("local", "worktree") and within == [True, False]
+        settings.append(Setting(scope, *entry.partition("\n")[::2], is_from_worktree))
+    return settings
 
 
 @contextmanager

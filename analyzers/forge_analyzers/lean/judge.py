@@ -13,12 +13,14 @@ from forge_analyzers.git.history import messages_between
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.facts.additions import find_additions
 from forge_analyzers.lean.files import BaseTree, ChangedFile, load_files
+from forge_analyzers.lean.opinion import cut_at_spans
 from forge_analyzers.lean.parsed import Added, ParsedChange
 from forge_analyzers.lean.report import (
     Addition,
     Finding,
     Footprint,
     Hit,
+    Opinion,
     ScopedHunk,
     Verdict,
     Waived,
@@ -31,6 +33,8 @@ from forge_analyzers.lean.waivers import trailer_waivers, waiver_for
 from forge_analyzers.task.task import Task, read_task
 
 _Found = TypeVar("_Found")
+# Asks a reviewer about a change, with what the rules of fact have found in it.
+Ask = Callable[[Task, ParsedChange, list[Hit]], Opinion]
 
 MAX_FILES = 5000
 MAX_HUNKS = 20_000
@@ -38,12 +42,13 @@ MAX_HUNKS = 20_000
 _MODEL_RULE = "off-task-change"
 _NO_TASK = 'there is no task to hold the change against; give one: forge lean "<task>"'
 _MISMATCH = (
-    "little in the change matches the task; check that it is the right one, or name the code"
+    "little in the change matches the task; check that it is the right one, name the code, or have"
+    " a model read it with --reviewer"
 )
 _NOT_KNOWN = "the task does not say what it asks for"
 _POINTS_ELSEWHERE = (
-    "the task points at something that forge cannot see; say what it asks for, or put that"
-    " in a file for --task-file"
+    "the task points at something that forge cannot see; say what it asks for, put that"
+    " in a file for --task-file, or have a model read it with --reviewer"
 )
 
 
@@ -55,6 +60,7 @@ def judge(
     message: str = "",
     context: str = "",
     plan: str = "",
+    ask: Ask | None = None,
 ) -> Footprint:
     """With no task, only the rules that need none run, and the verdict is `unknown`.
 
@@ -77,23 +83,37 @@ def judge(
     crashes: list[str] = []
     additions = _guarded("the search for additions", crashes, lambda: find_additions(parsed))
     parsed.take_additions(additions)
-    hits = {rule: _check(rule, parsed, crashes) for rule in RULES if rule != _MODEL_RULE}
+    hits = _hits(parsed, crashes)
+    opinion = None
+    if ask and read and parsed.segments:
+        facts = [hit for rule in hits if RULES[rule] == "fact" for hit in hits[rule]]
+        opinion = ask(read, parsed, facts)
+    if opinion and opinion.reviewer.state != "failed":
+        parsed.opinion, only_points = opinion, False
+        parsed.take_segments(cut_at_spans(parsed.segments, opinion.beyond))
+        hits = _hits(parsed, crashes)
     scoping = _scope(parsed, hits)
     parsed.strays = scoping.strays
     hits[_MODEL_RULE] = _check(_MODEL_RULE, parsed, crashes)
+    if parsed.opinion:
+        hits = _without_guesses(hits, parsed.opinion)
 
     messages = [message]
     if any(hits.values()) and repo and change.base.rev and change.tip:
         messages.append(messages_between(repo, change.base.rev, change.tip))
     findings, waived, settled = _settle(hits, parsed, policy, messages)
     labels = scoping.labels if only_points else scoping.labels | settled
+    if parsed.opinion:
+        labels |= _as_reviewed(parsed, parsed.opinion, hits, labels)
     segments = parsed.segments if read else []
     changes = [_scoped(segment, labels[segment.number]) for segment in segments]
+    certain = _certain(hits, findings)
 
-    reason = _why_unknown(read, scoping) or next(iter(crashes), None)
+    reason = parsed.opinion.reviewer.reason if parsed.opinion else _why_unknown(read, scoping)
+    reason = reason or next(iter(crashes), None)
     verdict: Verdict = "unknown" if reason else "lean"
     too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
-    if too_large or any(hunk.scope == "beyond" for hunk in changes):
+    if too_large or (parsed.opinion and certain) or any(h.scope == "beyond" for h in changes):
         verdict, reason = "over", None
     notes = [policy.note, *_notes_on_unread_files(stats), *crashes]
     footprint = Footprint(
@@ -108,11 +128,34 @@ def judge(
         additions=[added.public() for added in additions],
         requests=scoping.requests,
         segments=segments,
-        certain=_certain(hits, findings),
-        also_adds=_only_listed(additions, hits),
+        reviewer=opinion.reviewer if opinion else None,
+        certain=certain,
+        also_adds=[] if parsed.opinion else _only_listed(additions, hits),
     )
     harmless: Footprint = redacted(footprint)
     return harmless
+
+
+def _hits(parsed: ParsedChange, crashes: list[str]) -> dict[str, list[Hit]]:
+    return {rule: _check(rule, parsed, crashes) for rule in RULES if rule != _MODEL_RULE}
+
+
+def _without_guesses(hits: dict[str, list[Hit]], opinion: Opinion) -> dict[str, list[Hit]]:
+    """They stay for the files that the reviewer has not read."""
+    return {
+        rule: [hit for hit in found if RULES[rule] != "guess" or hit.path in opinion.unread]
+        for rule, found in hits.items()
+    }
+
+
+def _as_reviewed(
+    parsed: ParsedChange, opinion: Opinion, hits: dict[str, list[Hit]], labels: dict[int, Label]
+) -> dict[int, Label]:
+    """In the files that the reviewer has read, only the lines that it names are beyond the task."""
+    named = {segment.number for hit in hits["beyond-task"] for segment in hit.beyond}
+    within = Label("needed", f"{opinion.reviewer.name} did not put it beyond the task")
+    read = (each.number for each in parsed.segments if each.file.path not in opinion.unread)
+    return {n: within for n in read if n not in named and labels[n].scope == "beyond"}
 
 
 def _scope(parsed: ParsedChange, hits: dict[str, list[Hit]]) -> Scoping:
@@ -217,7 +260,10 @@ def _settle(
         step = f"its waiver needs a reason: {rule} -- <why>" if waiver else hit.next_step
         if (level := policy.level(rule)) != "off":
             said = (hit.message, hit.evidence, step)
-            findings.append(Finding(rule, level, hit.path, line, hit.symbol, *said, RULES[rule]))
+            found = Finding(rule, level, hit.path, line, hit.symbol, *said, RULES[rule])
+            if parsed.opinion and found.basis == "judgement":
+                found = found._replace(judged_by=parsed.opinion.reviewer.name)
+            findings.append(found)
     return sorted(findings, key=lambda finding: finding.level != "block"), waived, excused | upheld
 
 

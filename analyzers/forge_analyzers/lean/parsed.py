@@ -15,7 +15,7 @@ from forge_analyzers.code.syntax.constructs import Constructs, Placed
 from forge_analyzers.code.syntax.outline import Symbol
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.lean.files import BaseTree, ChangedFile
-from forge_analyzers.lean.report import Addition, AdditionKind
+from forge_analyzers.lean.report import Addition, AdditionKind, Opinion
 from forge_analyzers.lean.segments import Segment, Stray, cut_segments, split_at_extras
 from forge_analyzers.lean.stats import Stats
 from forge_analyzers.task.task import Task
@@ -142,6 +142,7 @@ class ParsedChange:
         self.segments_by_path: dict[str, list[Segment]] = {}
         self.additions: Sequence[Added] = ()
         self.strays: Sequence[Stray] = ()  # from the scope model, which runs after the other rules
+        self.opinion: Opinion | None = None  # a reviewer's, once it has answered
         self.definitions = compare_definitions(files)
         # A feature of some size has a design, logs and error handling of its own.
         self.is_large = (stats.reviewable or 0) > _LARGE_CHANGE
@@ -150,8 +151,12 @@ class ParsedChange:
     def take_additions(self, additions: Sequence[Added]) -> None:
         """Before any rule runs. The lines of the forbidden ones become segments of their own."""
         extras = {(a.file, line): a.woven for a in additions if a.forbidden for line in a.own_lines}
-        self.additions, self.segments = additions, split_at_extras(self.segments, extras)
-        for segment in self.segments:
+        self.additions = additions
+        self.take_segments(split_at_extras(self.segments, extras))
+
+    def take_segments(self, segments: list[Segment]) -> None:
+        self.segments, self.segments_by_path = segments, {}
+        for segment in segments:
             self.segments_by_path.setdefault(segment.file.path, []).append(segment)
 
     def written_lines(self, file: ChangedFile) -> frozenset[int]:

@@ -1,6 +1,6 @@
 """What `forge lean` finds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from forge_analyzers.base.config import Basis, Level
@@ -60,7 +60,7 @@ class Hit(NamedTuple):
     evidence: str  # what a person can check
     next_step: str
     beyond: "Sequence[Segment]" = ()  # the segments that this puts beyond the task
-    certain: bool = False  # they are left over or forbidden, which takes no guess at the task
+    certain: bool = False  # they are left over, forbidden or reviewed: no guess at the task
 
 
 class Finding(NamedTuple):
@@ -73,6 +73,37 @@ class Finding(NamedTuple):
     evidence: str
     next_step: str
     basis: Basis = "fact"
+    judged_by: str | None = None  # the reviewer's name, for a judgement
+
+
+class ReviewerState(NamedTuple):
+    name: str
+    state: Literal["answered", "partial", "failed"]
+    reason: str | None  # why it did not read everything, and the remedy
+
+
+class Span(NamedTuple):
+    """Lines of the new file that a reviewer puts beyond the task. They may not have changed."""
+
+    path: str
+    start: int
+    end: int
+    why: str
+
+
+class Remark(NamedTuple):
+    about: str  # a request or a claim, quoted
+    why: str
+
+
+class Opinion(NamedTuple):
+    """What a reviewer said of a change."""
+
+    reviewer: ReviewerState
+    beyond: Sequence[Span] = ()
+    undone: Sequence[Remark] = ()
+    untrue: Sequence[Remark] = ()
+    unread: Collection[str] = ()  # the paths that a partial answer leaves out
 
 
 class Addition(NamedTuple):
@@ -143,9 +174,11 @@ class Footprint(NamedTuple):
     passed_limit: str | None = None  # the `reason` without its remedy, where that is a limit
     additions: Sequence[Addition] = ()
     requests: Sequence[Request] = ()
+    reviewer: ReviewerState | None = None  # None where none was asked
     segments: "Sequence[Segment]" = ()  # one for each of `changes`
     also_adds: Sequence[Addition] = ()  # the unasked additions that no finding or waiver covers
-    # By place in `changes`, the rule by which a hunk is left over or forbidden. Trim takes these.
+    # By place in `changes`, the rule by which a hunk is left over, forbidden or judged to be
+    # beyond the task. Trim takes these.
     certain: Mapping[int, str] = {}
 
     @property

@@ -8,6 +8,7 @@ from itertools import pairwise
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
+from forge_analyzers.base.text import shortened
 from forge_analyzers.git.location import Location, locate
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.snapshots import changed_paths
@@ -66,7 +67,7 @@ def at_plan(event: Event, where: Location, session: Session) -> None:
 
 
 def for_storing(text: str) -> str:
-    return opening.shortened(redact(text[: 5 * opening.MAX_CHARACTERS]).strip())
+    return shortened(redact(text[: 5 * opening.MAX_CHARACTERS]).strip(), opening.MAX_CHARACTERS)
 
 
 def look_at_files(where: Location, session: Session, ends_turn: bool) -> Repo:

@@ -5,7 +5,7 @@ import time
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, new_id
 from forge_analyzers.base.redaction import redact
-from forge_analyzers.base.text import clip
+from forge_analyzers.base.text import clip, shortened
 from forge_analyzers.evidence.snapshots import present_tree, prune_ended
 from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
@@ -52,12 +52,6 @@ def add_to_task(repo: Repo, task: OpenTask, more: str, plan: str = "") -> OpenTa
     return stored
 
 
-def shortened(text: str) -> str:
-    """Of too long a text, the middle is left out."""
-    half = MAX_CHARACTERS // 2
-    return text if len(text) <= MAX_CHARACTERS else f"{text[:half]}\n{text[-half:]}"
-
-
 def moved_to_worktree(repo: Repo, task: OpenTask) -> OpenTask:
     """The task starts from what this worktree's HEAD was when it was opened, or first was."""
     # The reflog counts whole seconds, and a commit of the same second may be the task's own.
@@ -73,4 +67,5 @@ def _at_head(repo: Repo, task: OpenTask) -> OpenTask:
 
 def _joined(earlier: str, more: str) -> str:
     is_repeat = f"\n\n{more.strip()}\n\n" in f"\n\n{earlier}\n\n"
-    return earlier if is_repeat else shortened(f"{earlier}\n\n{more.strip()}".strip())
+    joined = f"{earlier}\n\n{more.strip()}".strip()
+    return earlier if is_repeat else shortened(joined, MAX_CHARACTERS)

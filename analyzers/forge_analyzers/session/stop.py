@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from forge_analyzers.evidence.gate import Evidence
     from forge_analyzers.lean.report import Footprint
 
+_REVIEWER_SECONDS = 20  # `install` gives a hook 30
 _MAX_FOR_PERSON = 5
 _MAX_FOR_AGENT = 10
 _MAX_ADDITIONS = 5
@@ -94,10 +95,13 @@ def _judgement(repo: Repo, session: Session, runs: _Runs) -> Judgement:
         # The person's newer words may permit what was found, so that is not said unchecked.
         if not any(p["weight"] == "open" for p in _news(session, last["points"], "agent")):
             return last | {"points": [], "additions": []}
+    from forge_analyzers.reviewer.programs import reviewer_of_stops
     from forge_analyzers.session.work import Work
 
     work = Work(repo.root, session.id)
     work.repo = repo
+    if session.turn["changed"]:
+        work.use_reviewer(reviewer_of_stops(repo), None, _REVIEWER_SECONDS, session)
     # Without a snapshot, the change is not this conversation's.
     footprint = work.lean(None) if work.standing.task else None
     worked = bool(footprint and footprint.stats.files != 0)
@@ -150,8 +154,12 @@ def _of_footprint(footprint: "Footprint") -> list[Point]:
         # Without the line, which any edit above it moves.
         identity = "\0".join((found.rule, found.path, found.symbol or "", found.message))
         line = f"{place} {found.rule}: {clip(found.message, 160)}"
-        is_fact = found.basis == "fact"
-        points.append(Point(line=line, identity=identity, weight="open" if is_fact else "guess"))
+        if found.judged_by:
+            line = f"{place} {found.rule}: {found.judged_by} says {quote(found.message, 300)}"
+        is_guess = found.basis == "guess"
+        points.append(Point(line=line, identity=identity, weight="guess" if is_guess else "open"))
+    if footprint.reviewer and (reason := footprint.reviewer.reason):
+        points.append(Point(line=f"The reviewer: {reason}.", identity=reason, weight="guess"))
     if footprint.budget and footprint.budget.state != "within":
         line = footprint.budget.in_words()
         points.append(Point(line=line, identity=line, weight="note"))

@@ -1,8 +1,8 @@
 """The work in a repository: its configuration, its open task and its change, each read once."""
 
 import os
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from forge_analyzers.base.config import Config, load_config
@@ -18,9 +18,14 @@ from forge_analyzers.lean.stats import Stats, measure, unmeasured
 from forge_analyzers.session.tasks import StandingTask, change_under, standing_task
 
 if TYPE_CHECKING:
+    from forge_analyzers.lean.judge import Ask
     from forge_analyzers.lean.report import Footprint, UsedTask
     from forge_analyzers.predict.impact import Impact
     from forge_analyzers.predict.records import Progress
+    from forge_analyzers.reviewer.programs import Reviewer
+    from forge_analyzers.session.record import Session
+
+REVIEWER_SECONDS = 300
 
 
 class Work:
@@ -28,6 +33,7 @@ class Work:
         self, folder: str = ".", session: str | None = None, selection: Selection | None = None
     ) -> None:
         self.folder, self.session, self.selection = folder, session, selection or Selection()
+        self._ask: Ask | None = None
 
     @cached_property
     def repo(self) -> Repo:
@@ -72,6 +78,31 @@ class Work:
                 return text, UsedTask(clip(redact(text.strip().partition("\n")[0]), 100), source)
         return None, None
 
+    def use_reviewer(
+        self,
+        reviewer: "Reviewer | None",
+        progress: Callable[[str], None] | None = None,
+        seconds: float = REVIEWER_SECONDS,
+        conversation: "Session | None" = None,
+    ) -> None:
+        """Only after this does `lean` ask anyone. By default the conversation is the task's."""
+        if reviewer is None:
+            return
+        from forge_analyzers.reviewer.asking import Consultation, consult
+        from forge_analyzers.reviewer.question import closing_of
+        from forge_analyzers.session.record import Session
+
+        repo, task, how = (
+            self.repo_if_any,
+            self.standing.task,
+            Consultation(reviewer, seconds, progress),
+        )
+        if repo and task and self.selection == Selection():
+            conversation = conversation or Session(repo.common_dir, task.session)
+            if conversation.turns and conversation.turn["stopped"]:
+                how = how._replace(closing=closing_of(repo, conversation.id, conversation.message))
+        self._ask = partial(consult, repo, how)
+
     def stats(self) -> Stats:
         try:
             return measure(self.repo_if_any, self._read(hunks=False), self.config.policy)
@@ -95,7 +126,7 @@ class Work:
             context, plan = context or opened.context, opened.plan
         try:
             policy = policy_for(repo, self.change, self.config.policy).narrowed(select, ignore)
-            footprint = judge(repo, self.change, text, policy, context=context, plan=plan)
+            footprint = judge(repo, self.change, text, policy, "", context, plan, self._ask)
         except Unmeasurable as error:
             return unexamined(unmeasured(error), str(error))._replace(task=used)
         notes = [*footprint.notes, *filter(None, [self.standing.note])]

@@ -67,7 +67,7 @@ class Task:
     def __init__(
         self, said: str, context: str = "", plan: str = "", is_unseen: bool = False
     ) -> None:
-        self.context = context
+        self.said, self.plan, self.context = said, plan, context
         self._sentences = sentences_of(said)
         says = [what_it_says(sentence.plain) for sentence in self._sentences]
         self._telling = [

@@ -24,6 +24,10 @@ def main() -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # or Python walks over them all once more as it exits
     words = sys.argv[1:]
+    if words[:1] == ["hook"] and os.environ.get(
+        "FORGE_REVIEWING"
+    ):  # in a reviewer that forge started
+        return 0
     if words[:1] == ["hook"] and words[1:2] and words[1] in HOSTS and "--help" not in words:
         from forge_hooks.agents import hook
 

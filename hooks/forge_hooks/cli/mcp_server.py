@@ -41,7 +41,10 @@ def lean(task: str = "", base: str = "", folder: str = ".", context: str = "") -
     to measure from; by default the task's start, or else the merge base with the default branch.
     `context` is what you proposed or diagnosed: it tells which code is meant, and excuses nothing.
     """
-    return _worst_first(api.lean(task or None, context=context, base=base or None, folder=folder))
+    found = api.lean(
+        task or None, context=context, reviewer="none", base=base or None, folder=folder
+    )
+    return _worst_first(found)
 
 
 def tests(targets: Sequence[str] = (), base: str = "", folder: str = ".") -> object:

@@ -11,14 +11,14 @@ from forge_analyzers import __version__
 from forge_analyzers.base.config import RULES
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_analyzers.lean.rules import manual
-from forge_hooks.output.footprint import A_GUESS, remarks
+from forge_hooks.output.footprint import basis_label, remarks
 from forge_hooks.output.terminal import safe
 
 _MAX_DESCRIPTION = 1024  # GitHub's limit
 
 
 def _claim(finding: Finding) -> str:
-    return f"{finding.message} {A_GUESS}" if finding.basis == "guess" else finding.message
+    return f"{finding.message} {basis_label(finding)}".rstrip()
 
 
 def _in_full(finding: Finding) -> str:

@@ -11,6 +11,7 @@ from forge_analyzers.lean.report import (
     Budget,
     Finding,
     Footprint,
+    ReviewerState,
     Scope,
     noun_of,
 )
@@ -18,7 +19,6 @@ from forge_analyzers.lean.stats import Stats
 from forge_hooks.output.terminal import paint, safe
 
 ALSO_ADDS = "also adds:"
-A_GUESS = "(a guess)"
 
 _MAX_FILES = 12
 _MAX_FINDINGS = 10
@@ -154,10 +154,25 @@ def rule_label(finding: Finding) -> str:
     return f"{finding.rule} (blocks)" if finding.level == "block" else finding.rule
 
 
+def basis_label(finding: Finding) -> str:
+    """Empty for a fact."""
+    if finding.judged_by:
+        return f"(judged by {finding.judged_by})"
+    return "(a guess)" if finding.basis == "guess" else ""
+
+
+def reviewer_line(reviewer: ReviewerState) -> str:
+    if reviewer.state == "failed":
+        return f"not reviewed, so this is forge's offline result: {reviewer.reason}"
+    return (
+        f"partly reviewed: {reviewer.reason}" if reviewer.reason else f"reviewed by {reviewer.name}"
+    )
+
+
 def _finding(finding: Finding) -> str:
     rule = paint(rule_label(finding), "red" if finding.level == "block" else "yellow")
-    if finding.basis == "guess":
-        rule += f"  {paint(A_GUESS, 'dim')}"
+    if basis := basis_label(finding):
+        rule += f"  {paint(basis, 'dim')}"
     lines = (
         f"{paint(f'{finding.path}:{finding.line}', 'bold')}  {rule}",
         paint(finding.message),
@@ -170,7 +185,9 @@ def _finding(finding: Finding) -> str:
 def remarks(footprint: Footprint) -> list[str]:
     """What a reviewer should know about how the change was judged."""
     files = footprint.unparsed
-    lines = [*footprint.notes]
+    lines, reviewer = [*footprint.notes], footprint.reviewer
+    if reviewer and not (reviewer.reason and reviewer.reason == footprint.reason):
+        lines.insert(0, reviewer_line(reviewer))
     lines += [f"{w.path}:{w.line} {w.rule} is waived: {w.reason}" for w in footprint.waived]
     lines += [f"{file.path} was not parsed: {file.reason}" for file in files[:_MAX_UNPARSED]]
     if len(files) > _MAX_UNPARSED:

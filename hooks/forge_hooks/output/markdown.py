@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from forge_analyzers.lean.report import Finding, Footprint
 from forge_hooks.output.footprint import (
-    A_GUESS,
     ALSO_ADDS,
     also_adds,
+    basis_label,
     budget_lines,
     lines_by_file,
     measured_from,
@@ -63,7 +63,7 @@ def _rest(items: Sequence[object]) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    guess = f" {A_GUESS}" if finding.basis == "guess" else ""
+    basis = f" {text(basis_label(finding))}".rstrip()
     where = text(f"{finding.path}:{finding.line}")
     parts = (finding.message, finding.evidence, f"Next: {finding.next_step}")
-    return f"**{rule_label(finding)}**{guess} at {where}: " + "\\\n  ".join(map(text, parts))
+    return f"**{rule_label(finding)}**{basis} at {where}: " + "\\\n  ".join(map(text, parts))

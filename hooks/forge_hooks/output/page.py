@@ -14,8 +14,8 @@ from forge_analyzers.evidence.runs import Run, test_label
 from forge_analyzers.lean.report import Finding, Footprint, Scope
 from forge_hooks.output import review as phrases
 from forge_hooks.output.footprint import (
-    A_GUESS,
     also_adds,
+    basis_label,
     budget_lines,
     lines_by_file,
     measured_from,
@@ -140,10 +140,10 @@ def _rows(kind: str, rows: Sequence[Html], total: int) -> Html | None:
 
 def _finding(finding: Finding) -> Html:
     rule = tag(f"span.pill.{'bad' if finding.level == 'block' else 'doubt'}", rule_label(finding))
-    guess = tag("span.dim", A_GUESS) if finding.basis == "guess" else None
+    basis = tag("span.dim", basis_label(finding)) if finding.basis != "fact" else None
     return tag(
         "li",
-        tag("p.lead", rule, tag("span.path", f"{finding.path}:{finding.line}"), guess),
+        tag("p.lead", rule, tag("span.path", f"{finding.path}:{finding.line}"), basis),
         tag("p.message", prose(finding.message)),
         tag("p.dim", finding.evidence),
         tag("p.next", prose(finding.next_step)),

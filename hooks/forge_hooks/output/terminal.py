@@ -60,6 +60,12 @@ def say(message: str, *styles: str) -> None:
     show(paint(f"forge: {message}", *styles), sys.stderr)
 
 
+def show_status(line: str) -> None:
+    """On a terminal, one line that the next replaces. An empty one clears it."""
+    if os.isatty(2) and os.environ.get("TERM") != "dumb":
+        echo(2, f"\r\x1b[K{paint(line, 'dim')}".encode())
+
+
 def echo(descriptor: int, content: bytes) -> None:
     with suppress(OSError):  # `forge run ... | head`: the run is still read to its end
         while content:

@@ -19,7 +19,7 @@ from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.code.syntax.tree import count_errors
 from forge_analyzers.git.change import FileChange
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.lean.segments import Segment
+from forge_analyzers.lean.segments import Segment, lines_of
 
 _MARKS = {
     codecs.BOM_UTF8: "latin-1",
@@ -142,6 +142,16 @@ class File:
             bound = {i.alias for i in new.imports if i.start == segment.start == i.end}
             if bound and bound <= idle:
                 yield segment
+
+    def idle_blanks(self, taken: set[int]) -> Iterator[Segment]:
+        """New blank lines that only set taken code apart, which a reviewer does not name."""
+        runs = self._chosen(taken) if self._lines else []
+        blanks = [s for s in self.segments if s.new and not s.old and s.number not in taken]
+        blanks = [s for s in blanks if not "".join(lines_of(self.file.new.lines, s.new)).strip()]
+        above, below = {s.new.stop: s for s in blanks}, {s.new.start: s for s in blanks}
+        for run in runs:  # with blank lines on both sides, one lot sets apart what stays
+            if run.new and (blank := above.get(run.new.start) or below.get(run.new.stop)):
+                yield blank
 
     def edits(self, taken: set[int], runnable: set[str] | None) -> list[Rewrite]:
         """`runnable` has the base's executable files; None where git does not track modes."""

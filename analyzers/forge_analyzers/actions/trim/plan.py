@@ -26,11 +26,11 @@ class Choice(NamedTuple):
 def choose(
     repo: Repo, change: Change, footprint: Footprint, paths: Collection[str], everything: bool
 ) -> Choice:
-    """Left-over files and what the task forbids; and guesses in `paths`, or everywhere."""
+    """What is left over, forbidden or reviewed; and guesses in `paths`, or everywhere."""
     untracked = set(nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard")))
     choice = Choice(set(), {})
     for place, segment in enumerate(footprint.segments):
-        if footprint.changes[place].scope != "beyond":
+        if not _is_beyond(footprint, place):
             continue
         file, rule = segment.file, footprint.certain.get(place)
         is_left_over = rule == "scratch-file" and file.status == "added"
@@ -38,7 +38,7 @@ def choose(
         is_loose = file.path in untracked and file.status != "renamed"
         # Unless the change starts at its task, an untracked file may be older than the work.
         if is_loose and not change.base.task_title:
-            is_certain = is_left_over and file.kind != "docs"
+            is_certain = rule == "beyond-task" or (is_left_over and file.kind != "docs")
         is_code = language_of(file.path) and not file.language.source_view
         may_be_own_data = is_loose and not (is_code or is_left_over)
         is_named = any(is_within(n, path) for path in paths for n in (file.path, file.old_path))
@@ -49,6 +49,11 @@ def choose(
         elif is_named or ((is_certain or everything) and not may_be_own_data):
             choice.wanted.add(place)
     return choice
+
+
+def _is_beyond(footprint: Footprint, place: int) -> bool:
+    """A file is left over, or forbidden, whether or not a reviewer names it."""
+    return footprint.changes[place].scope == "beyond" or place in footprint.certain
 
 
 def is_within(file: str | None, path: str) -> bool:
@@ -76,7 +81,7 @@ class TrimPlan(NamedTuple):
 
 def plan_trim(repo: Repo, change: Change, footprint: Footprint, choice: Choice) -> TrimPlan:
     """`change` is of the working tree, and `footprint` is its judgement against a task."""
-    if all(hunk.scope != "beyond" for hunk in footprint.changes):
+    if not any(_is_beyond(footprint, place) for place in range(len(footprint.changes))):
         return TrimPlan([], [], [], [], b"")
     assert change.base.rev is not None
     hunks, segments, (wanted, kept) = _renumbered(footprint, choice)
@@ -95,6 +100,7 @@ def plan_trim(repo: Repo, change: Change, footprint: Footprint, choice: Choice) 
         taken -= _must_stay(files, users, taken).keys()
         for number in idle:
             hunks[number] = hunks[number]._replace(scope="beyond", why="only taken code uses it")
+    taken |= {segment.number for file in files for segment in file.idle_blanks(taken)}
 
     runnable = executables(repo, change.base.rev) if tracks_modes(repo) else None
     edits = [edit for file in files for edit in file.edits(taken, runnable)]
@@ -117,6 +123,8 @@ def _renumbered(
     segments: dict[str, list[Segment]] = defaultdict(list)
     renumbered = Choice(set(), {})
     for place, (whole, hunk) in enumerate(zip(footprint.segments, footprint.changes, strict=True)):
+        if hunk.scope != "beyond" and place in footprint.certain:
+            hunk = hunk._replace(scope="beyond", why=footprint.certain[place])
         for part in _by_import(whole):
             number = len(hunks)
             if place in choice.spared:

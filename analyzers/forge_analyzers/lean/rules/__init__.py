@@ -18,7 +18,7 @@ _REFERENCE_HEAD = """\
 
 A rule rests on a *fact* or on a *guess*. A fact is shown by git or the syntax tree. A guess comes
 from matching words, so it never sends an agent back, and is not made where the task points at
-something that forge cannot see.
+something that forge cannot see. A *judgement* is made only by a [reviewer](reviewer.md).
 
 | Rule | Finds | Rests on | Needs a task |
 |---|---|---|---|"""
@@ -64,6 +64,8 @@ _SUBJECTS: Mapping[str, Callable[[ParsedChange], object]] = {
 def run_rule(name: str, parsed: ParsedChange) -> Iterable[Hit]:
     if name in _SUBJECTS and not _SUBJECTS[name](parsed):
         return ()
+    if RULES[name] == "judgement":
+        return _module(name).check(parsed) if parsed.opinion else ()
     if RULES[name] == "guess" and parsed.task and parsed.task.points_elsewhere:
         return ()  # whatever it doubts may be asked for there
     return _module(name).check(parsed) if parsed.task or name in _NEED_NO_TASK else ()

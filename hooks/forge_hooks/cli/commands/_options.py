@@ -7,8 +7,10 @@ from collections.abc import Callable
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
 from forge_analyzers.git.diff import MAX_PATCH_BYTES, Selection
+from forge_analyzers.reviewer.programs import AGENTS, chosen_reviewer
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import add_session_option
+from forge_hooks.output.terminal import show_status
 
 _MAX_TASK_BYTES = 800_000
 
@@ -37,6 +39,18 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     task = parser.add_mutually_exclusive_group()
     task.add_argument("task", nargs="?", metavar="TASK", help="what was asked, in plain words")
     task.add_argument("--task-file", metavar="FILE", help="read it from FILE; - is standard input")
+
+
+def add_reviewer_option(parser: argparse.ArgumentParser) -> None:
+    summary = (
+        f"have your own model judge the change: {', '.join(AGENTS)}, none, or a command that reads"
+        " the question (default: git config forge.reviewer)"
+    )
+    parser.add_argument("--reviewer", metavar="R", help=summary)
+
+
+def use_reviewer(work: Work, args: argparse.Namespace) -> None:
+    work.use_reviewer(chosen_reviewer(work.repo_if_any, args.reviewer), show_status)
 
 
 def given_task(args: argparse.Namespace) -> str | None:

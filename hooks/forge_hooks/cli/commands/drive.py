@@ -2,7 +2,8 @@
 
 Progress is fewer failures in the verify run with no test weakened, or a rise in the
 score; never what the agent says. After two rounds without any, --fallback runs once,
-and if that does not help the work goes back to its owner. Exit 0 only when it is done.
+and if that does not help the work goes back to its owner. Exit 0 only when it is done:
+the gate passes, and the reviewer, if there is one, has nothing to say.
 
 A shell runs each COMMAND at the root, with FORGE_ITERATION, FORGE_STALLED (rounds
 without progress) and FORGE_ADVICE set.
@@ -13,9 +14,10 @@ import argparse
 from forge_analyzers.actions.drive import Drive, Orders, Round
 from forge_analyzers.base.journal import TERMINAL
 from forge_analyzers.base.text import count
+from forge_analyzers.reviewer.programs import chosen_reviewer
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import Reply
-from forge_hooks.cli.commands._options import at_least
+from forge_hooks.cli.commands._options import add_reviewer_option, at_least
 from forge_hooks.output.terminal import echo, echo_aside, paint, say
 
 _EXIT_CODES = {"done": 0, "interrupted": 130}
@@ -30,12 +32,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--eval", metavar="COMMAND", help="prints a score; higher is better")
     add("--fallback", metavar="COMMAND", help="tried once, on a stall")
     add("--owner", metavar="NAME", help="whom to hand back to (default: the task's owner)")
+    add_reviewer_option(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
     work = Work(session=TERMINAL)
     limits = (args.max_iterations, args.max_seconds)
     orders = Orders(args.act, work.config.profile(args.verify), *limits, args.fallback, args.eval)
+    orders = orders._replace(reviewer=chosen_reviewer(work.repo, args.reviewer))
     task = work.standing.task
     owner = args.owner or (task and task.owner) or work.repo.ask("config", "user.name")
     shown = echo_aside if args.json else echo
@@ -61,6 +65,8 @@ def _tell(found: Round) -> None:
         facts.append(f"score {found.score:g}")
     if found.weakened:
         facts.append("a test was weakened")
+    if found.objections:
+        facts.append(f"{count(len(found.objections), 'objection')} from the reviewer")
     if found.step != "start":
         facts.append("progress" if found.progress else "no progress")
     say(f"{name}: {', '.join(facts)}", "cyan")

@@ -13,10 +13,12 @@ from forge_analyzers.lean.rules import explain
 from forge_hooks.cli.commands import Reply
 from forge_hooks.cli.commands._options import (
     add_change_options,
+    add_reviewer_option,
     add_task_options,
     chosen_work,
     given_task,
     read_prose,
+    use_reviewer,
 )
 from forge_hooks.output.footprint import render_footprint
 
@@ -25,6 +27,7 @@ _FORMATS = ("text", "markdown", "github", "gitlab", "sarif")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser)
+    add_reviewer_option(parser)
     add_change_options(parser)
     summary = "what the agent proposed or diagnosed around the task"
     parser.add_argument("--context-file", metavar="FILE", help=summary)
@@ -36,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--fail-at",
         choices=("warn", "block"),
         help="the lowest level that gives exit 1 (default: block);"
-        " when given, a change that cannot be examined gives exit 2",
+        " when given, a change that cannot be examined or reviewed gives exit 2",
     )
     parser.add_argument("--format", choices=_FORMATS, default="text", help="default: text")
 
@@ -46,12 +49,13 @@ def run(args: argparse.Namespace) -> Reply:
         manual = explain(args.explain)
         return Reply({"rule": args.explain, "manual": manual}, manual)
     context = "" if args.context_file is None else read_prose(args.context_file, "context file")
-    footprint = chosen_work(args).lean(given_task(args), args.select, args.ignore or (), context)
+    use_reviewer(work := chosen_work(args), args)
+    footprint = work.lean(given_task(args), args.select, args.ignore or (), context)
     return Reply(footprint, _render(footprint, args.format), exit_code(footprint, args.fail_at))
 
 
 def exit_code(footprint: Footprint, fail_at: str | None) -> int:
-    if fail_at and not footprint.examined:
+    if fail_at and (not footprint.examined or (footprint.reviewer and footprint.reviewer.reason)):
         return 2
     return int(any(finding.level in (fail_at, "block") for finding in footprint.findings))
 

@@ -16,7 +16,13 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.execution import MAX_REPORT_BYTES
 from forge_hooks.cli.commands import Reply, add_session_option
-from forge_hooks.cli.commands._options import add_task_options, given_task, read_input
+from forge_hooks.cli.commands._options import (
+    add_reviewer_option,
+    add_task_options,
+    given_task,
+    read_input,
+    use_reviewer,
+)
 from forge_hooks.output.page import render_page
 from forge_hooks.output.review import render_markdown, render_review
 from forge_hooks.output.terminal import paint, with_progress
@@ -26,6 +32,7 @@ _MAX_KEY_BYTES = 16 * 1024
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser)
+    add_reviewer_option(parser)
     add = parser.add_argument
     add("--base", metavar="REV", help="measure from the merge base with REV")
     add("--format", choices=("text", "markdown", "html"), default="text", help="default: text")
@@ -39,6 +46,7 @@ def run(args: argparse.Namespace) -> Reply:
     if args.verify is not None:
         return _verify(args, key)
     subject = Subject(args.session, args.base, os.fstat(sys.stdout.fileno()))
+    use_reviewer(subject, args)
     review = gather(subject, given_task(args), key, with_progress)
     if args.json:
         return Reply(sealed_data(review.data(), review.seal, key), "")

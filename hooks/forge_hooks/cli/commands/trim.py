@@ -1,4 +1,4 @@
-"""Print left-over files and what the task forbids, as a patch.
+"""Print left-over files, what the task forbids and what a reviewer rejects, as a patch.
 
 --apply saves that part and takes it out of the working tree, so that it can become its
 own commit. Whatever else seems beyond the task is a guess: it is listed, and goes only with
@@ -18,11 +18,17 @@ from forge_analyzers.base.text import count, listed
 from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.history import operation_under_way
 from forge_analyzers.git.location import path_within
-from forge_analyzers.lean.report import ScopedHunk
+from forge_analyzers.lean.report import Footprint, ScopedHunk
 from forge_analyzers.session.work import Work
 from forge_analyzers.task.task import read_task
 from forge_hooks.cli.commands import Reply, add_session_option
-from forge_hooks.cli.commands._options import add_task_options, given_task
+from forge_hooks.cli.commands._options import (
+    add_reviewer_option,
+    add_task_options,
+    given_task,
+    use_reviewer,
+)
+from forge_hooks.output.footprint import reviewer_line
 from forge_hooks.output.terminal import paint, show
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
@@ -31,6 +37,7 @@ _MAX_LISTED = 10
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser)
+    add_reviewer_option(parser)
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--apply", action="store_true", help="save it, then take it out")
     action.add_argument("--undo", action="store_true", help="put the newest trim back")
@@ -48,7 +55,8 @@ def run(args: argparse.Namespace) -> Reply:
     if args.undo:
         return _undo(work)
     task = given_task(args)
-    plan, reason = _plan(work, task, args)
+    footprint = _judged(work, task, args)
+    plan, reason = _plan(work, footprint, args)
     command = _take_command(work, plan, task, args) if plan.guessed else None
     saved = apply(work.repo, plan.edits, plan.patch) if args.apply and plan.edits else None
     data = {
@@ -60,8 +68,11 @@ def run(args: argparse.Namespace) -> Reply:
         "patch": plan.patch.decode(errors="surrogateescape"),
         "saved": saved,
         "reason": reason,
+        "reviewer": footprint.reviewer,
     }
     summary = _summary(plan, reason, saved, command)
+    if footprint.reviewer:
+        summary += f"\n  {paint(reviewer_line(footprint.reviewer), 'dim')}"
     if args.apply or args.json:
         return Reply(data, summary)
     _print_patch(plan.patch)
@@ -69,8 +80,7 @@ def run(args: argparse.Namespace) -> Reply:
     return Reply(data, "")
 
 
-def _plan(work: Work, task: str | None, args: argparse.Namespace) -> tuple[TrimPlan, str | None]:
-    """And why there is nothing to trim, if so."""
+def _judged(work: Work, task: str | None, args: argparse.Namespace) -> Footprint:
     if operation := operation_under_way(work.repo):
         cause = f"a {operation} is under way, and its work would look beyond the task"
         raise Conflict(f"{cause}; commit or abort it first")
@@ -78,9 +88,17 @@ def _plan(work: Work, task: str | None, args: argparse.Namespace) -> tuple[TrimP
         remedy = 'give one: forge trim "<task>", or open one with `forge task`'
         cause = work.standing.note or "without a task nothing is beyond it"
         raise ForgeError("no-task", f"{cause}; {remedy}")
+    use_reviewer(work, args)
     footprint = work.lean(task)
     if not footprint.examined:
         raise ForgeError("unmeasurable", footprint.reason or "the change cannot be read")
+    return footprint
+
+
+def _plan(
+    work: Work, footprint: Footprint, args: argparse.Namespace
+) -> tuple[TrimPlan, str | None]:
+    """And why there is nothing to trim, if so."""
     paths = [_changed_path(work, path) for path in args.take]
     choice = choose(work.repo, work.change, footprint, paths, args.all)
     plan = plan_trim(work.repo, work.change, footprint, choice)
@@ -111,7 +129,12 @@ def _take_command(work: Work, plan: TrimPlan, task: str | None, args: argparse.N
     for path in dict.fromkeys([*args.take, *guessed]):
         words += ["--take", f"./{path}" if path.startswith("-") else path]
     task_file = None if args.task_file == "-" else args.task_file
-    given = {"base": args.base, "session": args.session, "task-file": task_file}
+    given = {
+        "base": args.base,
+        "session": args.session,
+        "task-file": task_file,
+        "reviewer": args.reviewer,
+    }
     words += [f"--{option}={value}" for option, value in given.items() if value]
     if task and not task_file:
         words += ["--", task] if task.startswith("-") else [task]

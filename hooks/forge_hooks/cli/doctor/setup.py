@@ -13,6 +13,7 @@ from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import count, decode, quote
 from forge_analyzers.git.history import default_base
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.reviewer.programs import chosen_reviewer
 from forge_hooks.cli.doctor import SetupCheck
 
 _PATIENCE = 10  # seconds
@@ -30,7 +31,7 @@ def check_setup(repo: Repo) -> list[SetupCheck]:
         checks.append(SetupCheck("base", "ok", default_base(repo, trunk).how))
     except ForgeError as error:
         checks.append(SetupCheck("base", "warning", error.reason, error.remedy))
-    return checks
+    return [*checks, *_reviewer(repo)]
 
 
 def ask_program(name: str, word: str) -> subprocess.CompletedProcess[bytes] | None:
@@ -51,6 +52,20 @@ def _program(name: str) -> SetupCheck:
         return SetupCheck(name, "ok", f"{path}, version {__version__}")
     detail = f"{path} is first on PATH, and is not this forge: it says {quote(said, 40)}"
     return SetupCheck(name, "warning", detail, fix + ", or use `git forge`" * (name == "forge"))
+
+
+def _reviewer(repo: Repo) -> list[SetupCheck]:
+    """It is not started: any call to a model may cost money."""
+    fix = "install it, or name another with `git config forge.reviewer NAME`"
+    try:
+        reviewer = chosen_reviewer(repo)
+    except ForgeError as error:
+        return [SetupCheck("reviewer", "broken", error.reason, error.remedy)]
+    if reviewer is None:
+        return []
+    if program := reviewer.program():
+        return [SetupCheck("reviewer", "ok", f"{program} can start; its login was not tried")]
+    return [SetupCheck("reviewer", "broken", f"{reviewer.name} is not a program on PATH", fix)]
 
 
 def _journal(repo: Repo) -> SetupCheck:
