@@ -140,7 +140,7 @@ def _ask(
 
 
 def _failure(reviewer: Reviewer, exit_code: int, output: str, errors: str) -> str:
-    said = f"{errors[-2000:]}\n{output[-2000:]}".strip()
+    said = f"{output[-2000:]}\n{errors[-2000:]}".strip()
     if re.search(_RATE_LIMIT, said):
         return "has reached a rate limit; try again later"
     if re.search(_LOGGED_OUT, said):

@@ -162,6 +162,8 @@ class Work:
         task, trunk = self.standing.task, self.config.default_branch
         change = change_under(self.repo_if_any, self.selection, task, trunk, hunks=hunks)
         in_worktree = self.selection == Selection(self.selection.base)
-        if in_worktree:
-            return without_saved_reports(self.repo, change)
-        return without_committed_reports(change)
+        return self._without_reports(change) if in_worktree else without_committed_reports(change)
+
+    def _without_reports(self, change: Change) -> Change:
+        """A review has more of them to leave out."""
+        return without_saved_reports(self.repo, change)

@@ -128,7 +128,7 @@ def _frames(files: list[Trimmed]) -> Iterator[tuple[int, str]]:
                 for segment in holding(file.taken, "new", entry.start, entry.end):
                     yield segment.number, f"the code that stays may use {entry.module}"
         remaining = {symbol.qualified for symbol in file.source.symbols}
-        for inner in (segment for segment in file.staying if segment.new):
+        for inner in (s for s in file.staying if "".join(lines_of(source.lines, s.new)).strip()):
             for outer in source.enclosing(inner.symbol):
                 if outer.qualified not in remaining:
                     for segment in holding(file.taken, "new", outer.start, outer.end):
