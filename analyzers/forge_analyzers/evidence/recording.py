@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Literal
@@ -20,6 +20,7 @@ from forge_analyzers.evidence.loops import Loop, detect, settled_among
 from forge_analyzers.evidence.results import (
     Results,
     failing_cases,
+    failing_rows,
     repeats,
     same_command,
     save_results,
@@ -38,7 +39,7 @@ from forge_analyzers.runners.command_line import (
     readers_of_output,
     success_is_the_checks,
 )
-from forge_analyzers.runners.logs.reading import Failure, Reading
+from forge_analyzers.runners.logs.reading import Failure, Reading, TestResult
 from forge_analyzers.runners.selection import (
     calls_in,
     is_dry_run,
@@ -49,6 +50,7 @@ from forge_analyzers.runners.selection import (
 )
 from forge_analyzers.runners.shell import Simple, commands_in
 from forge_analyzers.runners.tools import tool_named
+from forge_analyzers.runners.tools.project import ProjectFiles
 from forge_analyzers.runners.tools.tool import Tool
 
 _MAX_FAILURES = 20
@@ -66,7 +68,10 @@ def record_run(
     repo: Repo, run: Run, reading: Reading, threshold: int, log: LogState = None
 ) -> tuple[Run, Loop]:
     """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
-    journal, own = Journal(repo.git_dir), _path_finder(repo, run.folder)
+    every_path = cache(lambda: worktree_paths(repo))
+    journal, own = Journal(repo.git_dir), _path_finder(repo, run.folder, every_path)
+    if reading.in_packages:
+        reading = _with_files(reading, ProjectFiles(repo.root), every_path())
     if reading.failed is False and is_dry_run(run.command):
         reading = reading._replace(failed=None, passed=None, tests=[])
     results: Results = {
@@ -100,9 +105,36 @@ def record_run(
     return run._replace(seq=record["seq"], at=record["at"]), loop
 
 
-def _path_finder(repo: Repo, folder: str) -> Callable[[str], str | None]:
+def _with_files(reading: Reading, project: ProjectFiles, paths: Sequence[str]) -> Reading:
+    """Gives each test its file, so that namesakes in different packages are different tests."""
+    if not (finder := tool_named(reading.runner).file_finder):
+        return reading
+    finder_in = cache(lambda package: finder(project, paths, package))
+    placed = [
+        TestResult(finder_in(p)(name), name, o) for (p, name), o in reading.in_packages.items()
+    ]
+    failing = [test for test in placed if test.outcome == "failed"]
+    # Where a failure cannot be placed, its namesakes stay one test, which has failed.
+    merged = {test.name for test in reading.tests if test.outcome == "failed"}
+    merged -= {test.name for test in failing}
+    merged |= {test.name for test in placed if not test.path}
+    placed = [test for test in placed if test.name not in merged]
+    files: dict[str | None, list[str | None]] = {test.name: [] for test in placed}
+    for test in failing:
+        files.get(test.name, []).append(test.path)
+    failures = []
+    for failure in reading.failures:  # which are in the order of their packages
+        if not failure.path and (homes := files.get(failure.test)):
+            failure = failure._replace(path=homes.pop(0) if homes[1:] else homes[0])
+        failures.append(failure)
+    others = [test for test in reading.tests if test.path or test.name not in files]
+    return reading._replace(tests=placed + others, failures=failures)
+
+
+def _path_finder(
+    repo: Repo, folder: str, every_path: Callable[[], Sequence[str]]
+) -> Callable[[str], str | None]:
     """Turns a path that a runner printed into one from the root, if the file is the project's."""
-    every_path = cache(lambda: worktree_paths(repo))
 
     @cache
     def find(printed: str) -> str | None:
@@ -132,6 +164,7 @@ def _with_counts(run: Run, reading: Reading, outcomes: list[str], log: LogState)
         counted=(reading.passed is not None or "passed" in outcomes) and not is_a_part,
         failing=max(len(reading.failures), failed_tests),
         cases=failing_cases(reading),
+        rows=failing_rows(reading),
     )
 
 

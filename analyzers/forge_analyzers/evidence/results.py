@@ -5,7 +5,7 @@ import os
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ Results = dict[tuple[str | None, str], TestOutcome]  # by path and name
 _MAX_BYTES = 8 * 1024 * 1024
 _MAX_RUNS = 200
 _MAX_CASES = 50
+_MAX_ROWS = 200
 
 _OUTCOMES = ("passed", "failed", "skipped")
 _PLACEHOLDER = r"(?i)(?:\w+::)?(?:test_?)?(?:placeholder|dummy|todo|tbd|mock|stub)(?:_?test)?"
@@ -45,6 +46,7 @@ class SuiteResult(NamedTuple):
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
     doubt: str | None = None  # why it may not be whole
     nameless: Collection[tuple[str | None, str]] = ()  # failures of no test, such as of an import
+    rows: Mapping[str, Sequence[str]] = {}  # by name, the parameters with which a test failed
 
     @property
     def is_placeholder(self) -> bool:
@@ -57,6 +59,13 @@ def failing_cases(reading: Reading) -> dict[str, int]:
     """By name, the tests that failed with several parameters, or in several files of no path."""
     cases = Counter(failure.test for failure in reading.failures if failure.test)
     return {name: number for name, number in cases.most_common(_MAX_CASES) if number > 1}
+
+
+def failing_rows(reading: Reading) -> dict[str, list[str]]:
+    rows: dict[str, list[str]] = {}
+    for failure in [one for one in reading.failures if one.row][:_MAX_ROWS]:
+        rows.setdefault(failure.test or "", []).append(failure.row)
+    return rows
 
 
 def save_results(journal: Journal, run_id: str, results: Results) -> None:
@@ -153,6 +162,7 @@ class Lookup:
         """A run of fewer tests than `expected` is not believed to have passed those it omits."""
         self._results, self._run = suite.results, suite.run
         self._by_name = {name: outcome for (_, name), outcome in suite.results.items()}
+        self._by_name |= {name: o for (_, name), o in suite.results.items() if o == "failed"}
         is_whole = not suite.doubt and suite.passed + suite.failed >= expected
         self._passes_unnamed = is_whole and suite.passed and "passed" not in self._by_name.values()
 
@@ -177,7 +187,8 @@ def of_run(journal: Journal, run: Run) -> SuiteResult:
         results, failing = results | dict.fromkeys(nameless, "failed"), 1
     ran_and_failed = sum(1 for failed in run.failures if failed.name) and run.failing
     passed = max(run.executed - ran_and_failed, 0)
-    return SuiteResult(run.id, results, passed, failing, run, run.cases, run.doubt, nameless)
+    suite = SuiteResult(run.id, results, passed, failing, run, run.cases, run.doubt, nameless)
+    return suite._replace(rows=run.rows)
 
 
 def of_file(name: str, content: bytes) -> SuiteResult:
@@ -197,7 +208,8 @@ def of_file(name: str, content: bytes) -> SuiteResult:
     results |= {(one.path, one.test or one.kind): "failed" for one in reading.failures}
     nameless = {(failure.path, failure.kind) for failure in reading.failures if not failure.test}
     suite = _counted(name, results, reading.passed or 0, failing_cases(reading))
-    return suite._replace(doubt=None if reading.ended else "unfinished", nameless=nameless)
+    doubt = None if reading.ended else "unfinished"
+    return suite._replace(doubt=doubt, nameless=nameless, rows=failing_rows(reading))
 
 
 def _counted(name: str, results: Results, passed: int, cases: Mapping[str, int]) -> SuiteResult:
@@ -215,6 +227,9 @@ def _saved(name: str, text: str) -> SuiteResult:
         if all(isinstance(n, str) and outcome in _OUTCOMES for (_, n), outcome in results.items()):
             cases = {test: int(number) for test, number in report.get("cases", {}).items()}
             suite = _counted(name, results, int(report.get("passed") or 0), cases)
+            suite = suite._replace(
+                rows={t: [*map(str, r)] for t, r in report.get("rows", {}).items()}
+            )
             is_undecided = report.get("gate", report).get("verdict") == "undecided"
             return suite._replace(doubt="undecided" if is_undecided else report.get("doubt"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

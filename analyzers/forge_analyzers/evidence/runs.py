@@ -78,6 +78,7 @@ class Run(NamedTuple):
     executed: int = 0  # tests that passed or failed; 1 where they ran uncounted
     failing: int = 0
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
+    rows: Mapping[str, Sequence[str]] = {}  # by name, the parameters with which a test failed
     is_check: bool = True  # False for a command that only shows things
     failures: Sequence[Failed] = ()  # the first few
     by_products: Sequence[str] = ()  # untracked files that runs write, left out of snapshots

@@ -22,7 +22,7 @@ from forge_analyzers.evidence.runs import Run, TestId, test_label
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.test_edits.comparison import Weakening
 from forge_analyzers.runners.command_line import readers_of_output
-from forge_analyzers.runners.selection import names_no_tests, narrowings
+from forge_analyzers.runners.selection import names_no_tests, narrowings, selects
 from forge_analyzers.runners.tools import tool_named
 
 ResultKey = tuple[str | None, str]
@@ -114,9 +114,11 @@ class Ledger:
                 return includes(run, failure.run)
             return covers(run, {}, path, None)
         if named := self._lookup(run.id).named(path, name):
-            return named == "passed"
+            return named == "passed" and _has_the_rows(run, failure)
         may_hide_a_failure = suite.failed and (readers_of_output(run.command) or suite.nameless)
         if not run.is_complete or may_hide_a_failure or _leaves_out_more(run, failure.run):
+            return False
+        if not _has_the_rows(run, failure):
             return False
         path = path or _file_of(failure)
         return covers(run, suite.results, path, name) and not self._dropped_out(failure, run)
@@ -170,6 +172,16 @@ def _file_of(failure: StandingFailure) -> str | None:
         return None
     sites = (failed.site for failed in failure.last.failures if failed.name == failure.test.name)
     return next((site.path for site in sites if site and kind_of(site.path) == "test"), None)
+
+
+def _has_the_rows(run: Run, failure: StandingFailure) -> bool:
+    """A test's other parameters may pass, while those with which it failed are left out."""
+    path, name = failure.key
+    rows = {*failure.run.rows.get(name, ()), *failure.last.rows.get(name, ())}
+    if not rows or same_command(run, failure.run):
+        return True
+    is_narrower = narrowings(run.command) - narrowings(failure.run.command)
+    return not is_narrower and all(selects(run.command, path, name + r, run.folder) for r in rows)
 
 
 def _leaves_out_more(run: Run, failing: Run) -> bool:

@@ -50,6 +50,7 @@ class Gate(NamedTuple):
     failed: int | None = None
     results: Sequence[TestResult] = ()  # the candidate's, so that this report can be a baseline
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
+    rows: Mapping[str, Sequence[str]] = {}  # by name, the parameters with which a test failed
     version: int = 1
 
     @property
@@ -127,6 +128,7 @@ def _compared(candidate: SuiteResult, baseline: SuiteResult | None) -> Gate:
         passed=candidate.passed,
         failed=candidate.failed,
         cases=candidate.cases,
+        rows=candidate.rows,
         results=[TestResult(*test, outcome) for test, outcome in candidate.results.items()],
     )
     if baseline is None:
@@ -135,7 +137,9 @@ def _compared(candidate: SuiteResult, baseline: SuiteResult | None) -> Gate:
 
     def regressed(path: str | None, name: str) -> bool:
         more_cases = candidate.cases.get(name, 1) > baseline.cases.get(name, 1)
-        return more_cases or before.outcome(path, name) != "failed"
+        rows = set(candidate.rows.get(name, ()))
+        other_rows = not rows.issubset(baseline.rows.get(name, rows))
+        return more_cases or other_rows or before.outcome(path, name) != "failed"
 
     outcomes = {TestId(*test): now.outcome(*test) for test in baseline.results}
     return gate._replace(

@@ -147,6 +147,7 @@ def _joined(guess: Reading, reading: Reading) -> Reading:
         runner=reading.runner if reading.failed else None,
         passed=reading.passed,
         tests=list(named.values()),
+        in_packages=reading.in_packages,
         ended=reading.ended,
         may_be_cut=reading.may_be_cut,
     )

@@ -226,7 +226,10 @@ def _names(target: str, test: str) -> bool:
     """A path names whole words; a bare word, as cargo and jest take, may be a part of one."""
     if re.fullmatch(r"\w+", target):
         return target.lower() in test
-    own = re.findall(r"\w+", target.partition("[")[0].lower())
+    bare, bracket, row = target.lower().partition("[")
+    if "::" in bare and bracket and test.endswith("]") and not test.endswith(bracket + row):
+        return False  # it names another row of the same test
+    own = re.findall(r"\w+", bare)
     # Only the end of an absolute path is in the test's own.
     return set(own[-2:] if target.startswith("/") else own) <= set(re.findall(r"\w+", test))
 

@@ -93,7 +93,9 @@ def gate(summary: str = "", folder: str = ".") -> object:
     fails the gate. It runs no test.
     """
     answer = fields(api.gate(summary, folder=folder))
-    return {name: value for name, value in answer.items() if name not in ("results", "cases")}
+    return {
+        name: value for name, value in answer.items() if name not in ("results", "cases", "rows")
+    }
 
 
 def stats(base: str = "", folder: str = ".") -> object:

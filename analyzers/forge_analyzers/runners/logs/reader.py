@@ -180,6 +180,7 @@ class LogReader:
         # A build tool's own account of its failure, for when no compiler or test gives one.
         self.complaints: list[Problem] = []
         self.tests: dict[tuple[str | None, str], TestOutcome] = {}
+        self.in_packages: dict[tuple[str, str], TestOutcome] = {}  # see `Reading`
         self.current: Problem | None = None
         self.position = 0
         self.totals_at = 0
@@ -207,11 +208,19 @@ class LogReader:
         else:
             self.complete = False
 
+    def place(self, package: str, name: str, outcome: TestOutcome) -> None:
+        """Tells a recorded test from its namesakes in other packages."""
+        key = (package[-MAX_NAME:], name[:MAX_NAME])
+        if len(self.in_packages) < MAX_TESTS + MAX_PROBLEMS:
+            earlier = self.in_packages.get(key, outcome)
+            self.in_packages[key] = max(earlier, outcome, key=_WORST_LAST.index)
+
     def forgive(self, path: str | None, name: str) -> None:
         """The test passed when the runner tried it again."""
         self.problems = [p for p in self.problems if (p.path, p.test) != (path, name)]
         self.tests.pop((path and path[-MAX_NAME:], name[:MAX_NAME]), None)
         self.record(path, name, "passed")
+        self.in_packages = {key: o for key, o in self.in_packages.items() if key[1] != name}
 
     def totals(self, passed: int | None, failed: int, closing: bool = True) -> None:
         """A summary line. A log may hold several, one for each package or command."""

@@ -1,6 +1,6 @@
 """What was read from one run's output. All text in it is redacted and bounded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 TestOutcome = Literal["passed", "failed", "skipped"]
@@ -20,6 +20,7 @@ class Failure(NamedTuple):
     frames: Sequence[Frame] = ()  # deepest first
     # The same for one failure in any run, whatever failed beside it.
     signature: str = ""
+    row: str = ""  # its parameters, as the runner prints them
 
 
 class TestResult(NamedTuple):
@@ -44,3 +45,5 @@ class Reading(NamedTuple):
     # Its progress reached the last test and no summary followed, as when a runner is told to be
     # quiet. These passes count only with the runner's own exit code.
     passed_without_summary: int = 0
+    # By package and name, where a runner tells a test's package and not its file.
+    in_packages: Mapping[tuple[str, str], TestOutcome] = {}

@@ -63,6 +63,11 @@ def conclude(readers: Sequence[LogReader]) -> Reading:
         ended=bool(leading) and all(reader.ended and not reader.stopped for reader in leading),
         may_be_cut=any(reader.may_be_cut for reader in leading),
         passed_without_summary=sum(reader.passed_without_summary for reader in leading),
+        in_packages={
+            (package, _safe(name)): outcome
+            for reader in readers
+            for (package, name), outcome in reader.in_packages.items()
+        },
     )
 
 
@@ -104,6 +109,7 @@ def _identify(problem: Problem) -> tuple[Failure, str]:
         message if len(message) <= MAX_MESSAGE else message[: MAX_MESSAGE - 1] + "…",
         [Frame(_safe(f.path), f.line, f.function and _safe(f.function)) for f in problem.frames],
         digest([f"{subject}\0{values}"]),
+        steady(_safe(problem.case)),
     )
     wording = without_values(message) if kind == _UNTYPED and not test else ""
     return failure, f"{subject}\0{wording}"

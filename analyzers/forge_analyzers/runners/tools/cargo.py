@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import NoTests, Step
@@ -25,7 +25,7 @@ from forge_analyzers.runners.tools.tool import Arguments, Tool
 _RESULT = LazyPattern(r"test (.+?)(?: - should panic)? \.\.\.(?: (ok$|FAILED$|ignored\b)| |$)")
 _NEXTEST = LazyPattern(
     r" *+(?:TRY (\d++) )?(PASS|LEAK|SKIP|FAIL|ABRT|ABORT|SEGV|SIG[A-Z]++|TMT|TIMEOUT) "
-    r"\[[ \d.s]*+\] (?:\([ \d/─]++\) )?\S++ (\S++)$"
+    r"\[[ \d.s]*+\] (?:\([ \d/─]++\) )?(\S++) (\S++)$"
 )
 _OUTPUT = LazyPattern(r"---- (.+) stdout ----$")
 _PANIC = LazyPattern(
@@ -33,6 +33,7 @@ _PANIC = LazyPattern(
 )
 _STARTED = LazyPattern(r"running \d++ tests?$")
 _NEXT_BINARY = LazyPattern(r" ++(?:Running (?:unittests |tests/)|Doc-tests )")
+_UNIT_TESTS = LazyPattern(r"unittests .*[\\/]([\w-]+)-\w++(?:\.exe)?\)$")
 _DOCTEST = LazyPattern(r"(\S++) - (.*?) ?\(line \d++\)")
 
 
@@ -51,6 +52,7 @@ class Cargo(LogReader):
         self._shown: str | None = None  # whose output this is
         self._listing = self._under_nextest = False
         self._function: str | None = None
+        self._binary = ""  # as nextest names it: `crate`, or `crate::file` for one in tests/
         self._announced = False
         self._unannounced = False  # no `Running` line came before the last summary
 
@@ -63,7 +65,7 @@ class Cargo(LogReader):
             self.totals(found.get("passed"), found.get("failed", 0) + found.get("timed", 0))
             self._shown, self._listing = None, False
             self._unannounced = not self._announced
-            self._announced = False
+            self._announced, self._binary = False, ""
             self.may_be_cut = line.startswith("test result: ")  # nextest sums up the whole
             self.stopped |= bool(re.search(r"\d/\d++ tests? run", line))
         elif _NEXT_BINARY.match(line):
@@ -82,7 +84,8 @@ class Cargo(LogReader):
             if result[2]:
                 self._result(result[1], result[2])
         elif result := _NEXTEST.match(line):
-            self._nextest_result(result[3], result[2], is_retry=bool(result[1]))
+            self._binary = result[3]
+            self._nextest_result(result[4], result[2], is_retry=bool(result[1]))
         elif self._running and line in ("ok", "FAILED", "ignored"):  # after the test's own output
             self._result(self._running, line)
         elif output := _OUTPUT.match(line):
@@ -103,6 +106,10 @@ class Cargo(LogReader):
     def _announce(self, line: str) -> None:
         """These lines are standard error's, which may have been put after all of the output."""
         self._announced = True
+        if crate := _UNIT_TESTS.search(line):
+            self._binary = crate[1]
+        elif file := re.search(r"Running tests/([\w-]+)", line):
+            self._binary = f"::{file[1]}"
         if not self._unannounced:
             self.recognised |= line.endswith(")")
             self.ended = False
@@ -110,6 +117,8 @@ class Cargo(LogReader):
     def _result(self, title: str, word: str) -> None:
         self.recognised, self.current, self._running = True, None, None
         self.record(*_identity(title), outcome_of(word))
+        if self._binary and not _DOCTEST.match(title):
+            self.place(self._binary, title, outcome_of(word))
 
     def _nextest_result(self, title: str, word: str, is_retry: bool) -> None:
         self._under_nextest = True
@@ -145,6 +154,27 @@ class Cargo(LogReader):
                 self.begin(problem)
             elif self.tests.get(key) == "failed" or not (self.tests or self.passed):
                 self.begin(problem)
+
+
+def _file_finder(
+    project: ProjectFiles, paths: Sequence[str], binary: str
+) -> Callable[[str], str | None]:
+    crate, _, target = binary.partition("::")
+    named = re.escape(crate.replace("-", "_")).replace("_", "[-_]")
+    manifests = (path for path in paths if path.endswith("Cargo.toml"))
+    homes = [m for m in manifests if not crate or re.search(f'name *= *"{named}"', project.text(m))]
+    tops = [f"tests/{target}", f"tests/{target}/main"] if target else ["src/lib", "src/main"]
+    starts = ["tests", f"tests/{target}"] if target else ["src"]
+
+    def find(name: str) -> str | None:
+        *modules, function = name.split("::")
+        inner = ["/".join([s, *modules[:n]]) for n in range(len(modules), 0, -1) for s in starts]
+        files = [f"{stem}{end}" for stem in (*inner, *tops) for end in (".rs", "/mod.rs")]
+        by_crate = ([folder_of(home) + file for file in files] for home in homes)
+        found = [[f for f in some if project.says(f, f"fn {function}(")][:1] for some in by_crate]
+        return max(found)[0] if sum(map(len, found)) == 1 else None
+
+    return find
 
 
 _NO_TESTS = NoTests(4, b"no tests to run")  # nextest's
@@ -245,6 +275,7 @@ CARGO = Tool(
     cues=("test result: ", "\nrunning ", " test run: ", " panicked at ", " tests run: "),
     reader=Cargo,
     test_signs=("#[test]", "::test]", "::test(", "#[rstest]"),
+    file_finder=_file_finder,
     arguments=Arguments(
         subcommands=("nextest",),
         excluders=("--skip", "--exclude"),

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import Step
@@ -32,12 +32,13 @@ _RESULT = LazyPattern(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
 _RUNNING = LazyPattern(r"=== (?:RUN|CONT|NAME) ++(\S++)")
 _PACKAGE = LazyPattern(
     r"(ok|FAIL|\?)(?: *+\t| {2,}+(?=\S++ ++(?:\d++\.\d++s|\(cached\)|\[(?:no test|\w++ failed))))"
-    r"\S++\s++(.*)"
+    r"(?P<package>\S++)\s++(?P<rest>.*)"
 )
 _LOGGED = LazyPattern(r" ++(\S+\.go):(\d{1,9}):(?: (.*))?$")
 _COMPLAINT = LazyPattern(r"(?:vet: )?((?:\w:)?[^\s:]+\.go):(\d{1,9}):\d++: (.++)")
-_SUM_FAILURE = LazyPattern(r"=== FAIL: \S++ (\S++) \(")  # gotestsum's, above the test's output
-_SUM_TOTALS = LazyPattern(r"DONE \d{1,9} tests?\b.* in [\d.hm]++s$")
+_SUM_FAILURE = LazyPattern(r"=== FAIL: (\S++) (\S++) \(")  # gotestsum's, above the test's output
+_SUM_RETRY = LazyPattern(r"PASS \S*?\.((?:Test|Example|Fuzz)\S*+) \(re-run \d++\)")
+_SUM_TOTALS = LazyPattern(r"DONE (?:\d++ runs, )?\d{1,9} tests?\b.* in [\d.hm]++s$")
 _MAX_RUNNING = 1_000
 
 
@@ -50,12 +51,15 @@ class Go(LogReader):
         self._last_failed: Problem | None = None
         self._function: str | None = None
         self._panicking = False
+        self._unplaced: list[tuple[str, TestOutcome]] = []  # a package is named after its tests
+        self._passed_again: set[str] = set()
 
     def feed(self, line: str) -> None:
+        owner = ""
         if line.startswith('{"') and '"Action"' in line:
-            line = _output(line)
+            owner, line = _event(line)
         if result := _RESULT.match(line):
-            self._result(result[2], outcome_of(result[1]))
+            self._result(owner, result[2], outcome_of(result[1]))
         elif running := _RUNNING.match(line):
             if len(self._running) > _MAX_RUNNING:
                 del self._running[next(iter(self._running))]
@@ -63,18 +67,20 @@ class Go(LogReader):
             self._last_failed, self.recognised, self.ended = None, True, False
         elif package := _PACKAGE.match(line):
             self.totals(None, package[1] == "FAIL")
-            self.checked |= package[1] == "ok" and "[no tests to run]" not in package[2]
-            self.stopped |= self._panicking or package[2].endswith(" failed]")  # to build
+            self.checked |= package[1] == "ok" and "[no tests to run]" not in package["rest"]
+            self.stopped |= self._panicking or package["rest"].endswith(" failed]")  # to build
+            for test in self._unplaced:
+                self.place(package["package"], *test)
+            self._unplaced.clear()
             self._panicking, self._last_failed = False, None
         elif line == "FAIL" and self.ended:  # the last word, on a package that may be out of sight
             self.failed = True
         elif result := _SUM_FAILURE.match(line):
-            self._result(result[1], "failed")
+            self._result(result[1], result[2], "failed")
+        elif retry := _SUM_RETRY.match(line):
+            self._passed_again.add(retry[1])
         elif _SUM_TOTALS.match(line):
-            found = counts(line)
-            failed = found.get("failure", 0) + found.get("error", 0)
-            self.passed, self.may_be_cut = None, False
-            self.totals(found["test"] - failed - found.get("skipped", 0), failed)
+            self._sum_up(counts(line))
         elif line.startswith(("signal: ", "*** Test killed")):
             self.stopped = True
         elif line.startswith(("panic: ", "fatal error: ")) and not self._panicking:
@@ -94,10 +100,26 @@ class Go(LogReader):
         elif not self._running:
             self.current = None
 
-    def _result(self, name: str, outcome: TestOutcome) -> None:
+    def _sum_up(self, found: dict[str, int]) -> None:
+        """gotestsum counts the failures of every attempt."""
+        failed = found.get("failure", 0)
+        passed = found["test"] - failed - found.get("skipped", 0)
+        for name in self._passed_again:
+            if sum(test == name for _, test in self.in_packages) < 2:  # or it may be a namesake
+                self.forgive(None, name)
+        if self._passed_again:
+            self.failed, failed = False, [*self.tests.values()].count("failed")
+        self.passed, self.may_be_cut = None, False
+        self.totals(passed, failed + found.get("error", 0))
+
+    def _result(self, package: str, name: str, outcome: TestOutcome) -> None:
         self.recognised, self.current, self._panicking = True, None, False
         self.ended = False
         self.record(None, name, outcome)
+        if package:
+            self.place(package, name, outcome)
+        elif self.complete:
+            self._unplaced.append((name, outcome))
         problem = self._running.pop(name, None) or Problem(None, name)
         if outcome == "failed":
             self._last_failed = self.begin(problem)
@@ -124,11 +146,26 @@ class Go(LogReader):
             self.passed = sum(outcome == "passed" for outcome in self.tests.values())
 
 
-def _output(event: str) -> str:
+def _event(line: str) -> tuple[str, str]:
+    """The package and the output in a line of `-json`."""
     try:
-        return str(json.loads(event).get("Output", "")).rstrip()
+        event = json.loads(line)
     except (ValueError, RecursionError):
-        return ""
+        return "", ""
+    return str(event.get("Package", "")), str(event.get("Output", "")).rstrip()
+
+
+def _file_finder(
+    project: ProjectFiles, paths: Sequence[str], package: str
+) -> Callable[[str], str | None]:
+    folder = f"{package}/".removeprefix("./")  # gotestsum leaves the module out
+    for path in sorted((path for path in paths if path.endswith("go.mod")), key=len):
+        module = re.search(r'(?m)^module\s+"?([^\s"]+)', project.text(path))
+        if module and f"{package}/".startswith(f"{module[1]}/"):
+            folder = folder_of(path) + f"{package}/".removeprefix(f"{module[1]}/")
+    files = [folder + name for name in project.names_in(folder) if name.endswith("_test.go")]
+    homes = {name: f for f in files for name in re.findall(r"\nfunc (\w+)", project.text(f))}
+    return lambda name: homes.get(name.partition("/")[0])
 
 
 _SYSTEM = "windows" if os.name == "nt" else sys.platform.rstrip("0123456789")
@@ -195,6 +232,7 @@ GO = Tool(
     reader=Go,
     may_pass_uncounted=True,
     test_signs=("*testing.T)",),
+    file_finder=_file_finder,
     arguments=Arguments(
         filters=("-run",),
         excluders=("-skip",),

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from forge_analyzers.runners.logs.reader import LogReader, Problem
 from forge_analyzers.runners.tools.command import Command
+from forge_analyzers.runners.tools.project import ProjectFiles
 
 JunitName = tuple[str | None, str | None, str]  # a test's path, its name and its parameters
 
@@ -70,6 +71,11 @@ class Tool(NamedTuple):
     # Where its last lines can show that nothing failed, but not that anything ran: texts of which
     # a file with tests for it has one.
     test_signs: Sequence[str] = ()
+    # Where its output names packages and not files: given the project, all of its paths and a
+    # package, what finds a test's file by the test's name.
+    file_finder: (
+        Callable[[ProjectFiles, Sequence[str], str], Callable[[str], str | None]] | None
+    ) = None
     arguments: Arguments = Arguments()
     command: type[Command] | None = None
     reports: Reports = Reports()

@@ -44,6 +44,11 @@ class Unittest(LogReader):
             others = sum(map(int, re.findall(r"\d+", verdict[2] or "")))
             self.totals(None if self._ran is None else self._ran - others, verdict[1] == "FAILED")
             self._ran = None
+        elif line == "Result: FAILURE then SUCCESS":  # CPython's runner tried them again
+            for problem in [*self.problems]:
+                self.forgive(problem.path, problem.test or "")
+            self.failed = False
+            self.totals(None, 0)
         elif self._traceback:
             ended = line.startswith(("=" * 20, "-" * 20)) or line in ("Stdout:", "Stderr:")
             if ended and self._traceback.raised:

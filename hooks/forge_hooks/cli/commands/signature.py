@@ -46,8 +46,10 @@ def run(args: argparse.Namespace) -> Reply:
             if akin := [name for name, other in earlier if other.family == reading.family]:
                 lines.append(paint(f"  as in {akin[0]}, but with other values", "yellow"))
         blocks.append("\n".join(lines))
-    data = {"version": VERSION, "runs": [{"file": f, **reading._asdict()} for f, reading in runs]}
-    return Reply(data, "\n\n".join(blocks))
+    told = [{"file": file, **reading._asdict()} for file, reading in runs]
+    for run in told:
+        del run["in_packages"]  # which only repeats `tests`, for finding their files
+    return Reply({"version": VERSION, "runs": told}, "\n\n".join(blocks))
 
 
 def _read(path: str) -> Reading:
