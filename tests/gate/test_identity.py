@@ -26,9 +26,9 @@ def test_only_the_row_that_failed_settles_it(project, observe, answer):
     project.write({"fee.py": "FEES = dict(small=1, large=3)\n"})
     for line in ("pytest -v -k small", "pytest -v 'test_fee.py::test_fee[small]'"):
         observe(line)
-        assert "test_fee failed" in answer()
+        assert "test_fee` failed" in answer()
     observe("pytest -v -k large")
-    assert "test_fee failed" not in answer()
+    assert "test_fee` failed" not in answer()
 
 
 def test_a_baseline_excuses_only_its_own_rows(project, observe, answer, tmp_path):
