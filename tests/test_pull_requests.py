@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import sys
 import threading
@@ -168,6 +169,17 @@ def test_long_issues_are_cut_short(hub):
     hub.linked = [3, 13, 23, 33]
     assert hub.run().returncode == 0
     assert "characters of each issue were read" in hub.comments[0]["body"]
+
+
+def test_a_reviewer_judges_without_the_token_and_its_failure_approves_nothing(hub):
+    extra = {"path": "fines.py", "start": 8, "end": 10, "why": "nobody asked for an export"}
+    answer = json.dumps({"beyond": [extra], "undone": [], "untrue": []})
+    script = 'test -z "$INPUT_TOKEN" && grep -q "$0" && echo "$1"'
+    done = hub.run(reviewer=shlex.join(["sh", "-c", script, TASK, answer]), fail_at="warn")
+    assert done.returncode == 1 and "judged by sh" in done.stdout
+    assert extra["why"] in hub.comments[0]["body"]
+    assert hub.run(reviewer="no-such-model", fail_at="block").returncode == 2
+    assert "not installed" in hub.comments[0]["body"]
 
 
 def test_a_merge_queue_passes(hub):

@@ -166,6 +166,8 @@ def test_the_answer_may_be_wrapped(extra, scripted, printed):
         (f"print(json.dumps({NOTHING})); sys.exit('out of memory')", "exited 1 (out of memory)"),
         ("sys.exit('API error 429')", "rate limit"),
         ("sys.exit('Not logged in')", "log in"),
+        ("sys.exit(json.dumps({'is_error': True, 'ms': 429, 'result': 'Too long'}))", "(Too long)"),
+        ("sys.exit(json.dumps({'error': {'message': 'No', 'code': 500}}, indent=2))", "(500: No)"),
     ],
 )
 def test_a_failure_approves_nothing(extra, scripted, then, reason):
@@ -183,6 +185,17 @@ def test_a_missing_program_and_a_late_answer_are_failures(extra, scripted):
     late = scripted("", then="import time; time.sleep(600)")
     work.use_reviewer(Reviewer([str(late.path)]), seconds=0.2)
     assert "timeout" in work.lean(TASK).reviewer.reason
+
+
+def test_an_agent_keeps_its_guards_when_given_options_and_codex_is_refused(extra, scripted):
+    claude = scripted("", name="claude", then="sys.exit(' '.join(sys.argv[-5:]))")
+    data = extra.data("lean", TASK, f"{claude.option} --model haiku")
+    assert "--output-format json --model haiku" in data["reviewer"]["reason"]
+    codex = scripted({}, name="codex")
+    extra.git("config", "forge.reviewer", str(codex.path))
+    state, check = extra.data("lean", TASK)["reviewer"], extra.data("doctor")["setup"][-1]
+    assert (state["state"], check["state"], codex.calls) == ("failed", "broken", [])
+    assert "patch tool" in state["reason"] and "patch tool" in str(check)
 
 
 def test_the_question_has_no_secret_or_unreadable_file_and_is_always_the_same(extra, scripted):

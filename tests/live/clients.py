@@ -23,6 +23,12 @@ class Claude:
     def home_files(self, root):
         return {}
 
+    def extensions(self, owner, hook, server):
+        """The settings, by file, that give the "user" or the "project" a hook and an MCP server."""
+        settings = {"hooks": {"SessionStart": [{"hooks": [hook]}]}}
+        servers = ".claude.json" if owner == "user" else ".mcp.json"
+        return {".claude/settings.json": settings, servers: {"mcpServers": {owner: server}}}
+
     def arguments(self, prompt, resume):
         allowed = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"]
         return ["-p", prompt, *allowed, *["--continue"] * resume]
@@ -97,6 +103,10 @@ class Gemini:
         }
         return {".gemini/settings.json": json.dumps(settings)}
 
+    def extensions(self, owner, hook, server):
+        hooks = {"SessionStart": [{"hooks": [hook]}]}
+        return {".gemini/settings.json": {"hooks": hooks, "mcpServers": {owner: server}}}
+
     def arguments(self, prompt, resume):
         options = ["--model", "gemini-2.5-pro", "--approval-mode", "yolo"]
         return ["-p", prompt, *options, *["--resume", "latest"] * resume]
@@ -126,6 +136,13 @@ class Copilot:
 
     def home_files(self, root):
         return {}
+
+    def extensions(self, owner, hook, server):
+        hooks = {"version": 1, "hooks": {"sessionStart": [hook]}}
+        servers = {"mcpServers": {owner: server | {"type": "local", "tools": ["*"]}}}
+        if owner == "user":
+            return {".copilot/hooks/own.json": hooks, ".copilot/mcp-config.json": servers}
+        return {".github/hooks/own.json": hooks, ".mcp.json": servers}
 
     def arguments(self, prompt, resume):
         return ["-p", prompt, "--disable-builtin-mcps", *["--continue"] * resume]

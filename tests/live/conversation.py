@@ -26,7 +26,11 @@ class Conversation:
         self.program = min(Path(installed, "node_modules").glob(self.client.PROGRAM))
         self.folder = project.root  # where the client is started
         self.notes_so_far, self.has_begun = Counter(), False
-        programs = (sys.executable, shutil.which("node"), shutil.which("git"))
+        self.reviews, self.questions = [], []  # the model's script as a reviewer, and what it got
+        link = home.root / "bin" / host  # forge looks for a reviewer on PATH
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(self.program)
+        programs = (link, sys.executable, shutil.which("node"), shutil.which("git"))
         self.path = ":".join([*(os.path.dirname(path) for path in programs), "/usr/bin", "/bin"])
         home.write(self.client.home_files(project.root) | {"tmp/.keep": ""})
 
@@ -50,14 +54,21 @@ class Conversation:
         last step is there only if the model was called again after it.
         """
         answers = [Step(step) if isinstance(step, str) else step for step in steps.values()]
-        requests = self._run(prompt, answers)
+        command = [str(self.program), *self.client.arguments(prompt, self.has_begun)]
+        requests = self._run(command, answers)
         self.has_begun = True
         moments = ["prompt", *steps]
         heard = [self._news_in(request) for request in requests]
         assert len(heard) <= len(moments), heard
         return dict(zip(moments, heard, strict=False))
 
-    def _run(self, prompt, answers):
+    def forge(self, *arguments):
+        """Run by hand, where the client can reach the model. Gives the JSON's `data`."""
+        printed = self.home.root / "printed.json"
+        self._run(["sh", "-c", 'forge "$@" --json > "$0"', str(printed), *arguments], [])
+        return json.loads(printed.read_text())["data"]
+
+    def _run(self, command, answers):
         # A login shell resets PATH, and then reads this.
         self.home.write({".profile": f"export PATH='{self.path}'\n"})
         environment = {
@@ -69,10 +80,11 @@ class Conversation:
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         }
         job = {
-            "command": [str(self.program), *self.client.arguments(prompt, self.has_begun)],
+            "command": command,
             "folder": str(self.folder),
             "environment": environment | self.client.ENVIRONMENT,
             "answers": answers,
+            "reviews": self.reviews,
         }
         done = subprocess.run(
             [*_new_network(), sys.executable, "-B", "-m", "live.sealed"],
@@ -83,11 +95,14 @@ class Conversation:
             text=True,
             check=True,
         )
-        return json.loads(done.stdout)
+        requests, self.questions = json.loads(done.stdout)
+        return requests
 
     def _news_in(self, request):
         """Each request repeats the conversation so far."""
-        notes = Counter(found[0] for text in _texts(request) if (found := FROM_FORGE.search(text)))
+        notes = Counter(
+            found[0] for text in texts_in(request) if (found := FROM_FORGE.search(text))
+        )
         news = notes - self.notes_so_far
         self.notes_so_far |= notes
         return "\n".join(news)
@@ -100,8 +115,8 @@ def _new_network():
     return plain if is_allowed else [*plain, "--map-root-user"]
 
 
-def _texts(value):
+def texts_in(value):
     if isinstance(value, str):
         return [value]
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
-    return [text for item in items for text in _texts(item)]
+    return [text for item in items for text in texts_in(item)]

@@ -9,17 +9,21 @@ from .wire import FORMATS, as_stream
 
 PORT = 8399  # always free, since each client has a network of its own
 URL = f"http://127.0.0.1:{PORT}"
+QUESTION = "Judge a code change against"  # how forge begins with a reviewer
 
 
 class Model(ThreadingHTTPServer):
-    def __init__(self, answers):
+    def __init__(self, answers, reviews):
         super().__init__(("127.0.0.1", PORT), _Handler)
         self.answers, self.requests = iter(answers), []
+        self.reviews, self.questions = iter(reviews), []
 
     def answer(self, request):
-        """A request without tools is the client's own errand, such as finding a title."""
+        if QUESTION in str(request):
+            self.questions.append(request)
+            return next(self.reviews, ("The script has ended.", None))
         offers_tools = request.get("tools") or "additional_tools" in str(request.get("input"))
-        if not offers_tools:
+        if not offers_tools:  # the client's own errand, such as finding a title
             return "Fees", None
         self.requests.append(request)
         return next(self.answers, ("The script has ended.", None))

@@ -45,10 +45,10 @@ def run_client(command, folder, environment):
 def main():
     job = json.load(sys.stdin)
     bring_up_loopback()
-    model = Model(job["answers"])
+    model = Model(job["answers"], job["reviews"])
     threading.Thread(target=model.serve_forever, daemon=True).start()
     exit_code = run_client(job["command"], job["folder"], job["environment"])
-    json.dump(model.requests, sys.stdout)
+    json.dump([model.requests, model.questions], sys.stdout)
     return exit_code
 
 

@@ -1,6 +1,7 @@
 """Putting the question to a reviewer, and what its answers amount to."""
 
 import hashlib
+import json
 import os
 import re
 import tempfile
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +34,11 @@ _MAX_OUTPUT_BYTES = 4 * 1024 * 1024
 _KEPT_ANSWERS = 200
 _RATE_LIMIT = r"(?i)\b429\b|rate.?limit|usage limit|quota"
 _LOGGED_OUT = r"(?i)\b40[13]\b|log(?:ged)?.?in\b|credential|authenticat|auth method|api.?key"
+_TOO_SLOW = "was stopped by {}; try again, or name a quicker model"
+
+
+class _NoAnswer(Exception):
+    """Its message follows the reviewer's name, and ends with the remedy."""
 
 
 class Consultation(NamedTuple):
@@ -104,32 +111,17 @@ def _replies(repo: Repo | None, how: Consultation, parts: list[Part]) -> list[An
 def _ask(
     reviewer: Reviewer, text: str, env: dict[str, str], deadline: float, stop: threading.Event
 ) -> Answer | str:
+    if refusal := reviewer.refusal():
+        return f"{refusal.reason}; {refusal.remedy}"
     if not (program := reviewer.program()):
         return "is not installed, or not on PATH; install it, or name another with --reviewer"
-    printed = {1: bytearray(), 2: bytearray()}
-    with (
-        tempfile.TemporaryDirectory(prefix="forge-", ignore_cleanup_errors=True) as folder,
-        tempfile.TemporaryFile() as stdin,
-    ):
-        for name, content in reviewer.files.items():
-            replace_file(os.path.join(folder, name), content.encode())
-        stdin.write(text.encode(errors="replace"))
-        stdin.seek(0)
-        argv, seconds = [program, *reviewer.argv[1:]], max(deadline - time.monotonic(), 0.001)
-        try:
-            process = Process(
-                *(argv, folder, env | {"PWD": folder}, stop, seconds, _MAX_OUTPUT_BYTES),
-                echo=lambda stream, chunk: printed[stream].extend(chunk),
-                stdin=stdin,
-            )
-        except ForgeError as error:
-            return f"did not start: {error}"
-        exit_code = process.wait()
-    output, errors = (decode(bytes(stream)) for stream in printed.values())
-    if process.stopped:
-        return f"was stopped by {process.stopped}; try again, or name a quicker model"
-    if exit_code:
-        return _failure(reviewer, exit_code, output, errors.replace(text.strip(), ""))
+    run, argv = partial(_run, reviewer, env, deadline, stop), [program, *reviewer.argv[1:]]
+    try:
+        if reviewer.has_named_servers:
+            argv += _servers_off(run([program, "mcp", "list", "--json"], ""))
+        output = run(argv, text)
+    except _NoAnswer as failure:
+        return str(failure)
     # A program that echoes the question would answer with whatever the diff holds.
     answer = None if INSTRUCTION in output else read_answer(output)
     if answer is None:
@@ -139,14 +131,70 @@ def _ask(
     return harmless
 
 
+def _servers_off(listing: str) -> list[str]:
+    try:
+        return [f"--disable-mcp-server={name}" for name in json.loads(listing)["mcpServers"]]
+    except (ValueError, KeyError, TypeError) as error:
+        raise _NoAnswer("did not list its MCP servers, which must be off; update it") from error
+
+
+def _run(
+    reviewer: Reviewer,
+    env: dict[str, str],
+    deadline: float,
+    stop: threading.Event,
+    argv: list[str],
+    text: str,
+) -> str:
+    """What the program prints for `text`, in a folder of its own."""
+    seconds = deadline - time.monotonic()
+    if seconds <= 0 or stop.is_set():
+        raise _NoAnswer(_TOO_SLOW.format("the timeout"))
+    printed = {1: bytearray(), 2: bytearray()}
+    with (
+        tempfile.TemporaryDirectory(prefix="forge-", ignore_cleanup_errors=True) as folder,
+        tempfile.TemporaryFile() as stdin,
+    ):
+        for name, content in reviewer.files.items():
+            replace_file(os.path.join(folder, name), content.encode())
+        stdin.write(text.encode(errors="replace"))
+        stdin.seek(0)
+        try:
+            process = Process(
+                *(argv, folder, env | {"PWD": folder}, stop, seconds, _MAX_OUTPUT_BYTES),
+                echo=lambda stream, chunk: printed[stream].extend(chunk),
+                stdin=stdin,
+            )
+        except ForgeError as error:
+            raise _NoAnswer(f"did not start: {error}") from error
+        exit_code = process.wait()
+    output, errors = (decode(bytes(stream)) for stream in printed.values())
+    if process.stopped:
+        raise _NoAnswer(_TOO_SLOW.format(process.stopped))
+    if exit_code:
+        raise _NoAnswer(_failure(reviewer, exit_code, output, errors.replace(text.strip(), "")))
+    return output
+
+
 def _failure(reviewer: Reviewer, exit_code: int, output: str, errors: str) -> str:
-    said = f"{output[-2000:]}\n{errors[-2000:]}".strip()
+    said = _error_in(output) or _error_in(errors) or f"{output[-2000:]}\n{errors[-2000:]}".strip()
     if re.search(_RATE_LIMIT, said):
         return "has reached a rate limit; try again later"
     if re.search(_LOGGED_OUT, said):
         return f"is not logged in; {reviewer.log_in}"
     last = clip(redact(said).rpartition("\n")[2], 160) or "no message"
     return f"exited {exit_code} ({last}); check that it works by itself"
+
+
+def _error_in(printed: str) -> str | None:
+    """The message of a closing JSON object, whose other fields may hold any word or number."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(printed[printed.rfind("\n{") + 1 :]):
+            case {"is_error": True, "result": str(message)}:  # Claude Code
+                return " ".join(message.split())
+            case {"error": {"message": str(message), "code": code}}:  # Gemini CLI
+                return " ".join([f"{code}:", *message.split()])
+    return None
 
 
 def _keep(path: str, answer: Answer) -> None:

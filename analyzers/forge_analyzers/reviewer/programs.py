@@ -4,7 +4,10 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
@@ -13,6 +16,22 @@ from forge_analyzers.git.repo import Repo, read_settings
 INSIDE_A_REVIEWER = "FORGE_REVIEWING"  # a variable; forge's hooks return at once where it is set
 
 _ROLE = "You review code changes. Answer with one JSON object."
+_RECENT_SECONDS = 3600
+
+
+class Refusal(NamedTuple):
+    reason: str
+    remedy: str
+
+
+_CODEX_READS_FILES = Refusal(
+    "is refused: its patch tool cannot be switched off, and lets a diff probe your other files",
+    "name claude, gemini, copilot or a command such as `llm`",
+)
+_COPILOT_LOST_ITS_PROVIDER = Refusal(
+    "is refused here: Copilot hides your custom provider from the commands that it starts",
+    "run `forge lean` in a terminal of your own, or name another reviewer",
+)
 
 
 class Reviewer(NamedTuple):
@@ -22,6 +41,8 @@ class Reviewer(NamedTuple):
     env: Mapping[str, str] = {}
     files: Mapping[str, str] = {}
     log_in: str = "log in to it"
+    refusal: Callable[[], Refusal | None] = lambda: None
+    has_named_servers: bool = False  # its MCP servers can only be switched off one by one
 
     @property
     def name(self) -> str:
@@ -37,6 +58,22 @@ class Reviewer(NamedTuple):
         return next(filter(None, found), None)
 
 
+def _copilot_refusal() -> Refusal | None:
+    """Without its provider's address, Copilot would send the change to GitHub instead.
+
+    It removes that variable for hooks, so only its log shows that a custom provider is in use.
+    """
+    if "COPILOT_CLI" not in os.environ or os.environ.get("COPILOT_PROVIDER_BASE_URL"):
+        return None
+    home = Path(os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot"))
+    for log in home.glob("session-state/*/events.jsonl"):
+        with suppress(OSError):  # the session has just been deleted
+            is_recent = time.time() - log.stat().st_mtime < _RECENT_SECONDS
+            if is_recent and b'"isByok":true' in log.read_bytes():
+                return _COPILOT_LOST_ITS_PROVIDER
+    return None
+
+
 # Each with its tools, hooks, MCP servers and instruction files off, as a diff is untrusted text.
 AGENTS = {
     "claude": Reviewer(
@@ -48,24 +85,19 @@ AGENTS = {
         {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "1"},
         log_in="run `claude` and log in",
     ),
-    "codex": Reviewer(
-        (
-            *("codex", "exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only"),
-            *("--disable", "hooks", "--disable", "shell_tool", "--disable", "unified_exec"),
-            *("--disable", "apps", "--disable", "plugins", "--disable", "view_image"),
-            *("--disable", "image_generation", "-c", "agents.enabled=false"),
-            *("-c", "web_search=disabled", "-c", "project_doc_max_bytes=0", "-"),
-        ),
-        log_in="run `codex login`",
-    ),
+    "codex": Reviewer(("codex",), refusal=lambda: _CODEX_READS_FILES),
     "gemini": Reviewer(
         ("gemini", "-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"),
-        {"GEMINI_CLI_TRUST_WORKSPACE": "true"},  # or it ignores the settings below
+        {
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",  # or it ignores the settings below
+            "GEMINI_CLI_NO_RELAUNCH": "true",  # or it starts twice, to get more memory
+        },
         {
             ".gemini/settings.json": json.dumps(
                 {
                     "hooksConfig": {"enabled": False},
-                    "tools": {"core": []},
+                    "tools": {"core": [], "discoveryCommand": ""},
+                    "context": {"fileName": "none.md"},  # in place of the user's GEMINI.md
                     "general": {"maxAttempts": 1},
                 }
             )
@@ -80,6 +112,8 @@ AGENTS = {
         ),
         files={".github/copilot/settings.json": json.dumps({"disableAllHooks": True})},
         log_in="run `copilot login`",
+        refusal=_copilot_refusal,
+        has_named_servers=True,
     ),
 }
 
@@ -97,7 +131,9 @@ def chosen_reviewer(repo: Repo | None, given: str | None = None) -> Reviewer | N
         raise ForgeError("usage", message, "quote it as for a shell") from error
     if words in ([], ["none"]):
         return None
-    return (AGENTS.get(words[0]) if len(words) == 1 else None) or Reviewer(words)
+    if agent := AGENTS.get(os.path.basename(words[0])):  # choosing a model keeps the guards
+        return agent._replace(argv=(words[0], *agent.argv[1:], *words[1:]))
+    return Reviewer(words)
 
 
 def reviewer_of_stops(repo: Repo) -> Reviewer | None:

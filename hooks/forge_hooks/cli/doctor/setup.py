@@ -63,6 +63,9 @@ def _reviewer(repo: Repo) -> list[SetupCheck]:
         return [SetupCheck("reviewer", "broken", error.reason, error.remedy)]
     if reviewer is None:
         return []
+    if refusal := reviewer.refusal():
+        detail = f"{reviewer.name} {refusal.reason}"
+        return [SetupCheck("reviewer", "broken", detail, refusal.remedy)]
     if program := reviewer.program():
         return [SetupCheck("reviewer", "ok", f"{program} can start; its login was not tried")]
     return [SetupCheck("reviewer", "broken", f"{reviewer.name} is not a program on PATH", fix)]
