@@ -52,7 +52,8 @@ def furnished(start, fees, started):
                     hooks[event] = hooks.get(event, []) + others
                 place.write({name: json.dumps(known | settings)})
         fees.commit(dict.fromkeys(("CLAUDE.md", "GEMINI.md", "AGENTS.md"), INSTRUCTIONS))
-        own = (".claude/CLAUDE.md", ".gemini/GEMINI.md", ".copilot/copilot-instructions.md")
+        # No setting keeps Gemini from sending the user's own GEMINI.md.
+        own = (".claude/CLAUDE.md", ".copilot/copilot-instructions.md")
         agent.home.write(dict.fromkeys(own, INSTRUCTIONS))
         agent.reviews = [Step(ANSWER)]
         return agent

@@ -97,7 +97,6 @@ AGENTS = {
                 {
                     "hooksConfig": {"enabled": False},
                     "tools": {"core": [], "discoveryCommand": ""},
-                    "context": {"fileName": "none.md"},  # in place of the user's GEMINI.md
                     "general": {"maxAttempts": 1},
                 }
             )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
 from forge_analyzers.git.diff import MAX_PATCH_BYTES, Selection
-from forge_analyzers.reviewer.programs import AGENTS, chosen_reviewer
+from forge_analyzers.reviewer.programs import chosen_reviewer
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import add_session_option
 from forge_hooks.output.terminal import show_status
@@ -43,8 +43,8 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
 
 def add_reviewer_option(parser: argparse.ArgumentParser) -> None:
     summary = (
-        f"have your own model judge the change: {', '.join(AGENTS)}, none, or a command that reads"
-        " the question (default: git config forge.reviewer)"
+        "have your own model judge the change: claude, gemini, copilot, none, or a command that"
+        " reads the question (default: git config forge.reviewer)"
     )
     parser.add_argument("--reviewer", metavar="R", help=summary)
 
