@@ -14,7 +14,7 @@ from forge_analyzers.base.journal import TERMINAL, Journal
 from forge_analyzers.base.text import count, decode, quote
 from forge_analyzers.evidence.edits import compare_trees
 from forge_analyzers.evidence.execution import run_profile
-from forge_analyzers.evidence.gate import Evidence
+from forge_analyzers.evidence.gate import Evidence, trees_like
 from forge_analyzers.evidence.loops import Loop
 from forge_analyzers.evidence.process import Echo, Process, interruptions
 from forge_analyzers.evidence.results import Lookup, SuiteResult, of_run
@@ -146,7 +146,8 @@ class Drive:
         weakened = weakened or self._gone(suite, run)
         # A script of the project's own may check the work without running any test.
         limits = Limits(allow_unverified=run.outcome == "passed" and run.runner is None)
-        self.gate = Evidence(repo, [run.tree] if run.tree else [], TERMINAL).gate(limits=limits)
+        trees = trees_like(repo, run.tree) if run.tree else {}
+        self.gate = Evidence(repo, trees, TERMINAL).gate(limits=limits)
         passed = run.outcome == "passed" and self.gate.verdict == "pass"
         distance, score = self._distance(run, passed), self._score(iteration)
         reviewer, objections = self._review() if passed and step != "start" else (None, [])

@@ -103,7 +103,7 @@ class Executed:
 
 
 class RunEvidence(NamedTuple):
-    state: str  # the gate's verdict, as `_STATES` spells it
+    state: str  # the gate's verdict, as the JSON contract spells it
     reason: str
     runs: list[str]  # the ids of the present tree's
 

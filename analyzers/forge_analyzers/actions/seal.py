@@ -6,23 +6,20 @@ import json
 import os
 import re
 from functools import cached_property
-from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, fields, plain
 from forge_analyzers.base.text import decode, start_of_file
-from forge_analyzers.evidence.gate import Evidence
+from forge_analyzers.evidence.gate import Evidence, trees_like
 from forge_analyzers.evidence.results import load_results
-from forge_analyzers.evidence.runs import read_runs
-from forge_analyzers.evidence.snapshots import known_by_products, present_tree, same_apart_from
+from forge_analyzers.evidence.snapshots import differences, known_by_products, present_tree
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.git.snapshots import untracked_files
 from forge_analyzers.lean.own_output import held_no_work
 from forge_analyzers.session.work import Work
-
-_MAX_COMPARED = 20  # of the latest runs; each of their trees costs a call to git
 
 VERSION = 1
 SealState = Literal["valid", "altered", "stale", "unknown"]
@@ -54,12 +51,13 @@ class Subject(Work):
 
     @cached_property
     def evidence(self) -> Evidence:
-        tested = {run.tree for run in islice(read_runs(Journal(self.repo.git_dir)), _MAX_COMPARED)}
-        trees = [self.tree, *filter(self.is_present, filter(None, tested))]
-        return Evidence(self.repo, trees, self.session)
+        return Evidence(self.repo, trees_like(self.repo, self.tree), self.session)
 
     def is_present(self, tree: str) -> bool:
-        return same_apart_from(self.repo, tree, self.tree)
+        try:
+            return not differences(self.repo, tree, self.tree)
+        except ForgeError:  # it is another clone's, or has been pruned
+            return False
 
     def _without_reports(self, change: Change) -> Change:
         reports = {

@@ -173,7 +173,9 @@ def _objection_to(sentence: str, shown: Callable[[], Shown]) -> str | None:
     passing = _PASSING.replace("RUNNER", runners)
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", sentence)
     clauses = [c for c in re.split(r",| but | and | so ", text) if re.search(passing, c)]
-    hedges = text if re.search(r"(?i)\b(?:if|once|fail\w*|except)\b", text) else ""
+    # A condition or a failure in one clause bears on the others; "no failures" is neither.
+    bare = re.sub(r"(?i)\b(?:no|zero|0|without(?: any)?) (?:\w+ )?fail\w*", "", text)
+    hedges = text if re.search(r"(?i)\b(?:if|once|fail\w*|except)\b", bare) else ""
     if not clauses or re.search(_HEDGED, hedges + " ".join(clauses)):
         return None
     objections = (_objection(clause.strip(), text, shown()) for clause in clauses)

@@ -2,43 +2,54 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from forge_analyzers.base.config import load_config
 from forge_analyzers.base.errors import ForgeError
-from forge_analyzers.base.journal import Journal, lineage
-from forge_analyzers.base.names import stem_of
+from forge_analyzers.base.journal import Journal, Record, lineage
 from forge_analyzers.base.text import clip, count, decode, listed, quote
-from forge_analyzers.code.languages import family_of, language_of
-from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
+from forge_analyzers.code.languages import family_of
 from forge_analyzers.evidence.claims import Shown, unsupported_claims
+from forge_analyzers.evidence.coverage import Coverage, is_of_the_suite, is_whole, reaches_no_test
+from forge_analyzers.evidence.origins import ignored_but_needed
 from forge_analyzers.evidence.results import (
     Lookup,
     SuiteResult,
     covers,
+    families_of,
     includes,
     of_file,
     of_run,
     same_command,
 )
-from forge_analyzers.evidence.runs import RUN_SECONDS, Run, read_runs, recent_runs
-from forge_analyzers.evidence.snapshots import RUNS_KEPT, is_open, present_tree, same_apart_from
+from forge_analyzers.evidence.runs import RUN_SECONDS, Run, TestId, read_runs, recent_runs
+from forge_analyzers.evidence.snapshots import (
+    RUNS_KEPT,
+    differences,
+    is_open,
+    note_settled,
+    present_tree,
+    settled_runs,
+)
 from forge_analyzers.evidence.standing_failures import Ledger, StandingFailure, say_unsettled
 from forge_analyzers.evidence.verdict import Gate, Limits, decide, why_doubted
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.files import worktree_paths
+from forge_analyzers.git.history import Base, default_base
 from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo, open_repo
-from forge_analyzers.git.snapshots import is_ancestor
-from forge_analyzers.runners.selection import asks_for_tests, names_no_tests, picks_tests
+from forge_analyzers.runners.selection import asks_for_tests, picks_tests
 from forge_analyzers.runners.tools import tool_named
 
-_MAX_OTHER_TREES = 3  # each costs a call to git
+_MAX_OTHER_TREES = 4  # each costs a call to git
+_MAX_COMMITS = "--max-count=5000"
+_GIVEN = "a commit"  # a base that `forge tests` would not choose by itself
 _NO_LIMITS = Limits()
-
-# Test files here are not what people mean by a project's suite.
-_APART = frozenset("examples example docs fixtures testdata templates vendor e2e".split())
 
 LATEST, PREVIOUS = "latest", "previous"
 
@@ -61,18 +72,31 @@ class GateRequest(NamedTuple):
 class Evidence:
     """All that the recorded runs show of some files, whoever started them."""
 
-    def __init__(self, repo: Repo, trees: Sequence[str], session: str | None = None) -> None:
-        """`trees` are snapshots that all count as the files in question."""
+    def __init__(
+        self,
+        repo: Repo,
+        trees: Mapping[str, Sequence[str]],
+        session: str | None = None,
+        base: Base | None = None,
+    ) -> None:
+        """`trees` come from `trees_like`. `base` is where the change began, if not as usual."""
         self.repo, self.journal = repo, Journal(repo.git_dir)
         self.session = self.journal.session(session)
-        self._recent = [*islice(read_runs(self.journal), RUNS_KEPT)]
-        self.runs = [run for run in self._recent if run.tree in trees]  # newest first
+        self._tree, self._base = next(iter(trees), None), base
+        self._recent = [*read_runs(self.journal)]
+        self.runs = [  # newest first
+            run
+            for run in self._recent
+            if run.tree in trees
+            # A comment or a document is no concern of the tests, but it may be a linter's.
+            if _is_of_tests(run) or not any(f.path in trees[run.tree] for f in run.failures)
+        ]
         self._ledger = Ledger(repo, self.journal, self.session, self._recent)
         self.suite = self._ledger.suite
 
     def gate(self, baseline: SuiteResult | None = None, limits: Limits = _NO_LIMITS) -> Gate:
         """The answer: what the tests show, and then what other checks say of the same files."""
-        return self._with_other_checks(self._of_tests(baseline, limits))
+        return self._with_other_checks(self._of_change(self._of_runs(baseline, limits), limits))
 
     @cached_property
     def answer(self) -> Gate:
@@ -82,7 +106,31 @@ class Evidence:
     @cached_property
     def of_tests(self) -> Gate:
         """That answer from the tests alone, whatever linters and other commands say."""
-        return self._of_tests(None, _NO_LIMITS)
+        return self._of_change(self.of_runs, _NO_LIMITS)
+
+    @cached_property
+    def of_runs(self) -> Gate:
+        """And from the tests that ran, whichever those were."""
+        return self._of_runs(None, _NO_LIMITS)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        newest = {(run.folder, run.command, *run.replayed): run for run in self._test_runs[::-1]}
+        return Coverage(self.repo, [self.suite(run) for run in newest.values() if run.is_complete])
+
+    @cached_property
+    def unrun(self) -> list[TestId]:
+        """The tests of the changed code that have not run on these files, the likeliest first."""
+        tests = self.coverage.unrun(self._change) if self._change else []
+        return [TestId(test.path, test.name) for test in tests]
+
+    def say_unrun(self) -> str:
+        files = listed([quote(path, 80) for path in dict(self.unrun) if path], 2)
+        if any(run.replayed for run in self._test_runs):
+            return f"{files} did not run, as a build cache answered; run again with the cache off"
+        base = self._change.base if self._change else None
+        option = f" --base {(base.rev or '')[:12]}" if base and base.how == _GIVEN else ""
+        return f"the change also needs {files}; run `forge tests --run{option}`"
 
     def in_words(self, gate: Gate) -> str:
         """The reasons of one of its answers, on one line."""
@@ -106,7 +154,7 @@ class Evidence:
         if not self._test_runs:
             return []
         failing = {failure.key for failure in self._on_these_files}
-        earlier = self._ledger.from_earlier_files(self._history, self._test_runs[::-1])
+        earlier = self._from_earlier_files()
         apart = [failure for failure in self._on_these_files if failure.passed_apart]
         found = apart + [failure for failure in earlier if failure.key not in failing]
         return sorted(found, key=lambda failure: failure.evasion is None)
@@ -117,8 +165,43 @@ class Evidence:
         newest = {(run.folder, run.command): run for run in reversed(self._test_runs)}
         return [run for run in newest.values() if run.outcome == "passed" and run.is_complete]
 
-    def _of_tests(self, baseline: SuiteResult | None, limits: Limits) -> Gate:
-        """Everything that a pass needs is decided here.
+    def _of_change(self, gate: Gate, limits: Limits) -> Gate:
+        """Passing runs must include the change's tests, and need no file that git ignores."""
+        if gate.verdict != "pass" or not (self._test_runs and self._change):
+            return gate
+        doubts = [self.say_unrun()] if self.unrun else []
+        for path in ignored_but_needed(self.repo, self._change)[:1]:
+            adding = quote(f"git add -f {path}", 160)
+            doubts.append(f"the change needs {quote(path, 120)}, which git ignores; run {adding}")
+        gate = gate._replace(unrun=self.unrun)
+        if doubts and not limits.allow_unverified:
+            return gate._replace(verdict="undecided", reasons=doubts)
+        allowed = [f"unverified, which was allowed: {doubt}" for doubt in doubts]
+        return gate._replace(reasons=[*gate.reasons, *allowed])
+
+    @cached_property
+    def _change(self) -> Change | None:
+        """From the first of the bases since which anything has changed."""
+        for base in self._bases() if self._tree else ():
+            with suppress(ForgeError):  # the task's snapshot is gone
+                if (change := read_tree(self.repo, base, self._tree or "", hunks=False)).files:
+                    return change
+        return None
+
+    def _bases(self) -> Iterator[Base]:
+        """As for `forge tests`; and where that sees no change, the last commit is the change."""
+        if self._base:
+            yield self._base._replace(how=_GIVEN)
+        for task in sorted(self._open_tasks, key=lambda task: -task["opened"])[:1]:
+            if task.get("text") and task.get("branch") == self._branch:
+                yield Base(task["tree"], "the start of the task", is_snapshot=True)
+        with suppress(ForgeError):  # the clone is shallow, or has no default branch
+            yield default_base(self.repo, load_config(self.repo.root).default_branch)
+        for commit in filter(None, map(self.repo.resolve, ("HEAD", "HEAD^"))):
+            yield Base(commit, _GIVEN)
+
+    def _of_runs(self, baseline: SuiteResult | None, limits: Limits) -> Gate:
+        """A pass says that the runs, taken by themselves, are sound.
 
         The newest run is of these files and is within the limits, no other run of them was cut
         short, and every earlier failure has been settled.
@@ -197,24 +280,58 @@ class Evidence:
         ]
 
     @cached_property
-    def _history(self) -> list[Run]:
-        """Oldest first, the test runs of this work: of the last day, or since its task began."""
+    def _branch(self) -> str | None:
+        return current_branch(self.repo.root, self.repo.git_dir)
+
+    @cached_property
+    def _open_tasks(self) -> list[Record]:
         tasks = (next(self.journal.read("task", owner), {}) for owner in lineage(self.session))
-        opened = [task["opened"] for task in tasks if is_open(task)]
-        since = min([time.time() - RUN_SECONDS, *opened])
-        runs = [run for run in self._recent if run.tree and run.at >= since and _is_of_tests(run)]
-        branch = current_branch(self.repo.root, self.repo.git_dir)
-        elsewhere = {run.head for run in runs if run.branch != branch and run.head}
-        # A new branch inherits the failures of the one that it was started from.
-        behind = {head for head in elsewhere if is_ancestor(self.repo, head, "HEAD")}
-        return [run for run in runs if run.branch == branch or run.head in behind][::-1]
+        return [task for task in tasks if is_open(task)]
+
+    def _from_earlier_files(self) -> list[StandingFailure]:
+        """Recent runs are followed anew each time, and older ones until they are found settled."""
+        since = min([time.time() - RUN_SECONDS, *(task["opened"] for task in self._open_tasks)])
+        recent = {run.id for run in self._recent[:RUNS_KEPT] if run.at >= since}
+        settled, history = settled_runs(self.repo), self._history()
+        runs = [r for r in history if r.id in recent or r.id not in settled or r in self.runs]
+        standing = [
+            failure
+            for failure in self._ledger.from_earlier_files(runs, self._test_runs[::-1])
+            # Without its snapshot, nothing could ever settle it.
+            if failure.last.id in recent or not failure.is_lost
+        ]
+        failed = {run.id for run in history if run.outcome == "failed" and run not in self.runs}
+        stands = {run.id for failure in standing for run in (failure.run, failure.last)}
+        note_settled(self.repo, (settled & {run.id for run in self._recent} | failed) - stands)
+        return standing
+
+    def _history(self) -> list[Run]:
+        """Oldest first, the test runs of this branch, and of those that it was made from."""
+        runs = [run for run in reversed(self._recent) if run.tree and _is_of_tests(run)]
+        if all(run.branch == self._branch for run in runs):
+            return runs
+        # A branch's reflog outlives its name, and has the commits that were amended or rebased.
+        walks = (["HEAD"], ["--walk-reflogs", f"refs/heads/{self._branch}"])
+        listings = (self.repo.ask("rev-list", _MAX_COMMITS, *walk, "--") for walk in walks)
+        behind = {commit for listing in listings for commit in (listing or "").split()}
+        return [run for run in runs if run.branch == self._branch or run.head in behind]
 
 
-def trees_like(repo: Repo, tree: str, is_paper: Callable[[str], bool] | None = None) -> list[str]:
-    """The tree, and lately tested ones that differ from it only in papers or forge's reports."""
+def trees_like(
+    repo: Repo, tree: str, is_spare: Callable[[str], bool] = lambda path: False
+) -> dict[str, Sequence[str]]:
+    """The tree, and lately tested ones from which it differs only by edits that reach no test.
+
+    Each comes with the paths of those edits. An edit to a spare file reaches none.
+    """
     tested = dict.fromkeys(run.tree for run in islice(read_runs(Journal(repo.git_dir)), 20))
-    others = [other for other in tested if other and other != tree][:_MAX_OTHER_TREES]
-    return [tree, *(other for other in others if same_apart_from(repo, other, tree, is_paper))]
+    alike: dict[str, Sequence[str]] = {tree: []}
+    for other in [other for other in tested if other and other != tree][:_MAX_OTHER_TREES]:
+        with suppress(ForgeError):  # the snapshot has been pruned
+            paths = [path for path in differences(repo, other, tree) if not is_spare(path)]
+            if not paths or reaches_no_test(repo, other, tree, paths):
+                alike[other] = paths
+    return alike
 
 
 def _is_of_tests(run: Run) -> bool:
@@ -242,39 +359,32 @@ def _say_unfinished(run: Run) -> str:
 
 
 def shown_by(evidence: Evidence) -> Shown:
-    gate, green = evidence.of_tests, evidence.green_runs
+    gate, green = evidence.of_runs, evidence.green_runs
     evaded = any(failure.evasion for failure in evidence.unsettled)
     is_counted = all(run.counted for run in green)
     return Shown(
         None if gate.verdict == "pass" else evidence.in_words(gate),
         bool(green) and not evaded,
         [run.executed for run in green] if is_counted else None,
-        lambda: _left_out(evidence.repo, green),
+        lambda: _left_out(evidence, green),
     )
 
 
-def _left_out(repo: Repo, green: list[Run]) -> str | None:
-    in_a_project = (run for run in green if TEST_FOLDERS.isdisjoint(run.folder.split("/")))
-    if not green or any(names_no_tests(run.command) for run in in_a_project):
+def _left_out(evidence: Evidence, green: list[Run]) -> str | None:
+    if green and evidence.unrun:
+        return evidence.say_unrun()
+    if not green or any(map(is_whole, green)):
         return None
-    unpicked = [run for run in green if not picks_tests(run.command)]
-    if not unpicked:
-        return f"{quote(green[-1].command, 80)} ran only some of them"
-    families = {family for run in unpicked for family in tool_named(run.runner).families}
+    families = {family for run in green for family in families_of(run)}
     missed = [
         path
-        for path in filter(_is_of_the_suite, worktree_paths(repo))
+        for path in filter(is_of_the_suite, worktree_paths(evidence.repo))
         if not families or family_of(path) in families
-        if not any(covers(run, {}, path, None) for run in unpicked)
+        if not evidence.coverage.has_run(path, None)
     ]
+    if missed and all(picks_tests(run.command) for run in green):
+        return f"{quote(green[-1].command, 80)} ran only some of them"
     return f"{listed([quote(path, 80) for path in missed], 2)} did not run" if missed else None
-
-
-def _is_of_the_suite(path: str) -> bool:
-    language = language_of(path)
-    if language is None or stem_of(path) not in language.tests.test_files:
-        return False
-    return kind_of(path) == "test" and _APART.isdisjoint(path.split("/"))
 
 
 def evaluate(folder: str, request: GateRequest) -> Gate:

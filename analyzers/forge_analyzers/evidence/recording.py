@@ -17,6 +17,7 @@ from forge_analyzers.code.paths import kind_of
 from forge_analyzers.code.syntax.source import definition_at
 from forge_analyzers.evidence.edits import compare_trees
 from forge_analyzers.evidence.loops import Loop, detect, settled_among
+from forge_analyzers.evidence.origins import imports_another_checkout
 from forge_analyzers.evidence.results import (
     Results,
     failing_cases,
@@ -93,6 +94,8 @@ def record_run(
             failures=[_failed(repo, failure, own, n < _MAX_SITES) for n, failure in failures],
             doubt=_doubt_about(run, reading, repo.root, log),
         )
+        if run.executed and not run.doubt and _tested_another_checkout(repo, run):
+            run = run._replace(doubt="elsewhere")
     earlier = recent_runs(journal, run.session, run.branch)
     if run.outcome != "stopped":
         run = _related(repo, run, results, [r for r in earlier if r.outcome != "stopped"])
@@ -158,6 +161,8 @@ def _with_counts(run: Run, reading: Reading, outcomes: list[str], log: LogState)
     return run._replace(
         outcome="failed" if reading.failed and run.outcome == "passed" else run.outcome,
         runner=reading.runner,
+        runners=reading.runners,
+        replayed=reading.replayed,
         signature=reading.signature if reading.failed else None,
         family=reading.family if reading.failed else None,
         executed=(reading.passed or outcomes.count("passed") or uncounted) + failed_tests,
@@ -213,6 +218,13 @@ def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt 
         if code is None or (code == 0 and has_time_limit(line)):
             return "unfinished"
     return None
+
+
+def _tested_another_checkout(repo: Repo, run: Run) -> bool:
+    """A launcher such as `uv run` has an environment of its own, which PATH does not show."""
+    programs = (command.words[0] for command in commands_in(run.command) if is_check(command))
+    own = (program for program in programs if re.search(r"(?:pytest|python[\d.]*)$", program))
+    return any(imports_another_checkout(repo, program, run.command) for program in own)
 
 
 def _may_be_hearsay(line: str, log: LogState) -> bool:

@@ -103,7 +103,7 @@ def covers(run: Run, results: Results, path: str | None, name: str | None) -> bo
     if any(failed.name == name and _same(path, failed.path) for failed in run.failures):
         return True
     # In a repository of several languages, a bare `pytest` still runs no JavaScript.
-    families, family = tool_named(run.runner).families, family_of(path or "")
+    families, family = families_of(run), family_of(path or "")
     if families and family and family not in families:
         return False
     return (path is None or _reaches(run, path)) and selects(run.command, path, name, run.folder)
@@ -123,7 +123,7 @@ def includes(run: Run, other: Run) -> bool:
     """Whether it ran every test that the other was asked to."""
     if same_command(run, other):
         return True
-    own, others = _families(run), _families(other)
+    own, others = families_of(run), families_of(other)
     if own and others and own.isdisjoint(others):
         return False
     if run.folder == other.folder:
@@ -141,9 +141,10 @@ def _reaches(run: Run, path: str) -> bool:
     return not run.folder or f"{path}/".startswith(f"{run.folder}/")
 
 
-def _families(run: Run) -> set[str]:
-    """A run that was stopped has no runner, and only its programs tell."""
-    tools = [tool_named(run.runner)] if run.runner else map(tool_called, _programs(run))
+def families_of(run: Run) -> set[str]:
+    """The languages whose tests it ran. Of a run that was stopped, only its programs tell."""
+    names = {run.runner, *run.runners}
+    tools = map(tool_named, names) if run.runner else map(tool_called, _programs(run))
     return {family for tool in tools if tool for family in tool.families}
 
 

@@ -10,7 +10,7 @@ from forge_analyzers.base.journal import Journal, Record, lineage
 
 RunOutcome = Literal["passed", "failed", "stopped"]
 # Why a run may not have come to its end. docs/gate.md explains each.
-Doubt = Literal["unfinished", "killed", "filtered", "fail-fast"]
+Doubt = Literal["unfinished", "killed", "filtered", "fail-fast", "elsewhere"]
 RUN_SECONDS = 24 * 3600  # how long a run counts for, outside an open task
 _MAX_RUNS = 60  # in a loop
 _LATELY = 20  # runs
@@ -95,6 +95,8 @@ class Run(NamedTuple):
     doubt: Doubt | None = None
     head: str | None = None  # the commit that was checked out
     counted: bool = False  # whether `executed` is the number of all its tests
+    runners: Sequence[str] = ()  # where the output is of several
+    replayed: Sequence[str] = ()  # the packages whose tests a build cache answered for
 
     @property
     def ran_tests(self) -> bool:

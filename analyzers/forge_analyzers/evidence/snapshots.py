@@ -5,20 +5,20 @@ docs/storage.md tells users the same.
 
 import os
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import LAPSE_HOURS, Journal, Record, lineage
 from forge_analyzers.base.redaction import is_private
 from forge_analyzers.base.state import replace_file, state_folder
-from forge_analyzers.base.text import decode
+from forge_analyzers.base.text import decode, start_of_file
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import kind_of
 from forge_analyzers.evidence.runs import RUN_SECONDS
-from forge_analyzers.git.files import read_blobs, tracked_paths
+from forge_analyzers.git.files import files_with, read_blobs, tracked_paths
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.git.saved_reports import START_BYTES, is_saved_report
 from forge_analyzers.git.snapshot_store import Walk, in_use_since, remove_objects, stored_objects
@@ -29,7 +29,7 @@ _MAX_REPORTS = 10
 _LOG_SLACK_SECONDS = 1
 
 MAX_BYTES = 64 * 1024 * 1024
-RUNS_KEPT = 200  # as many as the gate looks back on
+RUNS_KEPT = 200  # of those whose failures have been settled
 
 _WHOLE_TASKS = 10  # of those that are open; a conversation that was left never closes its own
 _PRUNE_SECONDS = 3600
@@ -84,32 +84,47 @@ def tree_of_run(repo: Repo, before: str | None, started: float) -> tuple[str | N
     return (before if edited_meanwhile else after), by_products
 
 
-def beside_commit(repo: Repo, commit: str) -> tuple[str | None, dict[str, str]]:
-    """The present tree, and how it differs from the commit, extra files other than code aside."""
+def beside_commit(repo: Repo, commit: str) -> dict[str, str]:
+    """How the present files differ from the commit, apart from extra ones that no code names."""
     present = tree_if_possible(repo)
     changed = changed_paths(repo, commit, present) if present else {}
-    return present, {p: status for p, status in changed.items() if status != "A" or language_of(p)}
+    return {p: status for p, status in changed.items() if status != "A" or is_needed(repo, p)}
 
 
-def same_apart_from(
-    repo: Repo, tested: str, tree: str, is_paper: Callable[[str], bool] | None = None
-) -> bool:
-    """Whether a run speaks for `tree`: only papers differ, and saved reports of forge's own."""
-    if tested == tree:
+def is_needed(repo: Repo, path: str) -> bool:
+    """Whether a file is code, lies among the tests, or is named by code."""
+    if language_of(path) or kind_of(path) == "test":
         return True
-    try:
-        changed = changed_paths(repo, tested, tree)
-    except ForgeError:  # the snapshot has been pruned
-        return False
-    others = {path: status for path, status in changed.items() if not (is_paper and is_paper(path))}
-    if len(others) > _MAX_REPORTS:
-        return False
+    return any(map(language_of, files_with(repo, [path.rpartition("/")[2]])))
+
+
+def differences(repo: Repo, tested: str, tree: str) -> list[str]:
+    """The paths, apart from saved reports of forge's own. Raises if a snapshot has been pruned."""
+    changed = changed_paths(repo, tested, tree) if tested != tree else {}
     sides = {"A": (tree,), "D": (tested,)}
-    names = [f"{side}:{p}" for p, s in others.items() for side in sides.get(s, (tested, tree))]
-    return all(
-        content is not None and is_saved_report(name, decode(content[:START_BYTES]))
-        for name, content in zip(names, read_blobs(repo, names), strict=True)
-    )
+    others = [path for path in changed if not language_of(path)][:_MAX_REPORTS]
+    names = [(path, side) for path in others for side in sides.get(changed[path], (tested, tree))]
+    contents = read_blobs(repo, [f"{side}:{path}" for path, side in names]) if names else ()
+    reports = set(others)
+    for (path, _), content in zip(names, contents, strict=True):
+        if content is None or not is_saved_report(path, decode(content[:START_BYTES])):
+            reports.discard(path)
+    return [path for path in changed if path not in reports]
+
+
+def settled_runs(repo: Repo) -> set[str]:
+    """The ids of the failed runs of which the gate has found that no failure stands."""
+    return set(start_of_file(_settled_file(repo)).split())
+
+
+def note_settled(repo: Repo, ids: set[str]) -> None:
+    with suppress(OSError):  # a read-only git directory only makes the gate slower
+        if ids != settled_runs(repo):
+            replace_file(_settled_file(repo), "\n".join(ids).encode())
+
+
+def _settled_file(repo: Repo) -> str:
+    return os.path.join(state_folder(repo.git_dir), "settled")
 
 
 def is_open(task: Record) -> bool:
@@ -151,32 +166,35 @@ def _wanted(repo: Repo, stored: set[str], is_leaving: bool) -> list[str]:
     """Trees first, as a snapshot is still of use without a file's content."""
     walk, tracked = Walk(repo, stored), cache(lambda: set(tracked_paths(repo)))
     trees, files = [], []
-    for snapshots, is_whole in zip(_snapshots(Journal(repo.git_dir)), (True, False), strict=True):
+    for snapshots, is_whole in zip(_snapshots(repo), (True, False), strict=True):
         for id, path in chain.from_iterable(map(walk.objects_of, snapshots)):
             if path is None:
                 trees.append(id)
             elif not is_private(path):
                 # Without its earlier version, a failing test could be weakened unseen.
-                is_needed = not is_leaving and (is_whole or kind_of(path) == "test")
-                files += [id] if is_needed or path in tracked() else []
+                is_kept = not is_leaving and (is_whole or kind_of(path) == "test")
+                files += [id] if is_kept or path in tracked() else []
     return trees + files
 
 
-def _snapshots(journal: Journal) -> tuple[list[str], list[str]]:
+def _snapshots(repo: Repo) -> tuple[list[str], list[str]]:
     """Those that are kept whole, and those of which only tracked files and tests are."""
+    journal, settled = Journal(repo.git_dir), settled_runs(repo)
     tasks = [task for task in journal.read("task") if "opened" in task and "tree" in task]
     newest = [*{task["session"]: task for task in reversed(tasks)}.values()]
     standing = sorted(filter(is_open, newest), key=lambda task: -task["seq"])
     whole, partial = standing[:_WHOLE_TASKS], standing[_WHOLE_TASKS:]
     since = min([time.time() - RUN_SECONDS, *(task["opened"] for task in standing)])
     last_end = max((task["at" if task.get("closed") else "opened"] for task in newest), default=0)
-    for run in islice(journal.read("run"), RUNS_KEPT):
-        if run["at"] < since or not run.get("tree"):
+    for position, run in enumerate(journal.read("run")):
+        is_recent = run["at"] >= since and position < RUNS_KEPT
+        may_stand = run.get("signature") and run.get("id") not in settled
+        if not (run.get("tree") and (is_recent or may_stand)):
             continue
         owners = lineage(run["session"])
         own = [t for t in tasks if t["session"] in owners and t["opened"] <= run["at"]]
         is_current = run["at"] > last_end or any(task in own for task in standing[:_WHOLE_TASKS])
-        (whole if is_current else partial).append(run)
+        (whole if is_recent and is_current else partial).append(run)
         # The gate also asks what a test was when the work on it began.
         if own and run.get("outcome") == "failed":
             partial.append(max(own, key=lambda task: task["opened"]))

@@ -46,6 +46,7 @@ class StandingFailure(NamedTuple):
     evasion: Weakening | None = None
     passed_apart: bool = False  # on the same files, in a run of fewer tests
     passed_unchecked: bool = False  # and the files that would show how are not kept
+    is_lost: bool = False  # the files on which it failed are not kept
 
 
 class Ledger:
@@ -150,7 +151,7 @@ class Ledger:
             evasion = next(iter(evasions.of(failure.test)), None)
             return failure._replace(evasion=evasion, passed_unchecked=False)
         except ForgeError:
-            return failure
+            return failure._replace(is_lost=True)
 
     def _between(self, failing: str, *later: str) -> Evasions:
         """Takes ids, the newest of the later ones first."""
@@ -214,7 +215,7 @@ def _of_one(failure: StandingFailure, latest: SuiteResult) -> str:
     if failure.passed_unchecked:
         return (
             f"{test} failed and then passed, but forge keeps no copy of the files that failed;"
-            " see for yourself that it was not weakened (a failure counts for a day)"
+            " see for yourself that it was not weakened (this doubt lasts a day)"
         )
     if latest.run and latest.run.command == failure.last.command and latest.run.is_complete:
         return f"{test} failed, and {command} now leaves it out; make it run"

@@ -17,6 +17,8 @@ _DOUBTS = {
     "killed": "was killed or crashed; let it finish",
     "filtered": "was filtered, which may hide a failure; run it whole, or through `tail`",
     "fail-fast": "stopped at its first failure; run it to the end",
+    "elsewhere": "loaded another checkout, to which an editable install points; run"
+    " `pip install -e .` here, or set PYTHONPATH",
     "undecided": "is of a run that decided nothing; run the tests again",
 }
 
@@ -51,6 +53,7 @@ class Gate(NamedTuple):
     results: Sequence[TestResult] = ()  # the candidate's, so that this report can be a baseline
     cases: Mapping[str, int] = {}  # by name, for the tests that failed more than once
     rows: Mapping[str, Sequence[str]] = {}  # by name, the parameters with which a test failed
+    unrun: Sequence[TestId] = ()  # the change selects them, and no run of these files had them
     version: int = 1
 
     @property

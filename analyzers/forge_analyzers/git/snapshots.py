@@ -4,14 +4,17 @@ When HEAD moves to other people's work, a snapshot is carried along with it.
 """
 
 import os
+import re
 import zlib
 from collections.abc import Collection, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import Unmeasurable
+from forge_analyzers.base.names import Names
 from forge_analyzers.base.redaction import is_private_on_disk
-from forge_analyzers.git.files import merge_contents, read_blobs
+from forge_analyzers.git.files import blob_id, merge_contents, read_blobs, read_file
+from forge_analyzers.git.location import locate
 from forge_analyzers.git.repo import (
     Repo,
     limited_to,
@@ -27,13 +30,24 @@ MAX_UNTRACKED_FILES = 20_000
 MAX_COPIED_BYTES = 32 * 1024 * 1024  # of all the files of one snapshot
 
 # What running tests leaves behind. Where these are not ignored, every run would be a new tree.
-_BY_PRODUCTS = (
-    *("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".tox/", ".venv/", "*.egg-info/"),
-    *("node_modules/", "*.tsbuildinfo", ".nyc_output/", ".gradle/", "*.class"),
+BY_PRODUCT_FOLDERS = (
+    *("__pycache__/", ".*_cache/", ".hypothesis/", ".tox/", ".venv/", "*.egg-info/", "htmlcov/"),
+    *("node_modules/", ".nyc_output/", ".gradle/", "lcov-report/"),
     *("**/target/debug/", "**/target/*classes/", "surefire-reports/", "test-results/"),
-    *(".coverage", ".coverage.*", "coverage.xml", "htmlcov/", "junit*.xml", "*.log"),
-    *("lcov.info", "lcov-report/", "*.lcov"),
 )
+_BY_PRODUCTS = (
+    *BY_PRODUCT_FOLDERS,
+    "*.pyc",
+    "*.class",
+    "*.tsbuildinfo",
+    ".coverage",
+    ".coverage.*",
+)
+# These may also be what a test reads.
+_LOGS = Names("*.log junit*.xml coverage.xml lcov.info *.lcov")
+_TEST_DATA = r"(?:^|/)(?:_*fixtures_*|testdata|(?:tests?|spec)/(?:.+/)?(?:data|resources))/"
+_NOT_CODE = ("log", "xml", "md", "ini", "yml", "yaml", "json", "sh")
+_TEST_FILES = (":(icase)*test*", ":(icase)*spec*", *(f":!*.{end}" for end in _NOT_CODE))
 _UPDATE = ("update-index", "-z", "--add", "--remove", "--replace")
 _FOLDER, _SUBMODULE = "040000", "160000"
 _MAX_BORROWED = 2000  # objects; more are staged only by a merge or a first commit
@@ -53,7 +67,16 @@ def untracked_files(repo: Repo) -> list[str]:
     if len(paths) > MAX_UNTRACKED_FILES:
         reason = f"there are over {MAX_UNTRACKED_FILES:,} untracked files"
         raise Unmeasurable(reason, "add their folder to .gitignore")
-    return [path for path in paths if not (path.endswith("/") or holds_report(repo.root, path))]
+    paths = [path for path in paths if not (path.endswith("/") or holds_report(repo.root, path))]
+    return [path for path in paths if not _is_a_log(repo, path)]
+
+
+def _is_a_log(repo: Repo, path: str) -> bool:
+    """By its name, unless it lies among the tests' data, or a test names it."""
+    name = path.rpartition("/")[2]
+    if name not in _LOGS or re.search(_TEST_DATA, path):
+        return False
+    return not repo.ask("grep", "--untracked", "-lIF", "-e", name, "--", *_TEST_FILES)
 
 
 def is_left_out(repo: Repo, path: str) -> bool:
@@ -64,7 +87,7 @@ def is_left_out(repo: Repo, path: str) -> bool:
         return False
     names = (path, f"{path}/")
     is_by_product = any(map(GitIgnoreSpec.from_lines(_BY_PRODUCTS).match_file, names))
-    return is_by_product or bool(repo.ask("check-ignore", "--", *names))
+    return is_by_product or _is_a_log(repo, path) or bool(repo.ask("check-ignore", "--", *names))
 
 
 def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
@@ -74,7 +97,8 @@ def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
     A file that is not copied is there by its id alone, which still tells whether it has changed.
     """
     status = worktree_status(repo)
-    is_clean = not (status.staged or status.edited or status.untracked)
+    submodules = _edited_submodules(repo)
+    is_clean = not (status.staged or status.edited or status.untracked or submodules)
     if is_clean and (tree := repo.resolve("HEAD", "tree")):
         return tree
     sizes = {path: size_of(repo, path) for path in status.edited}
@@ -87,9 +111,32 @@ def take_snapshot(repo: Repo, leave_out: Collection[str] = ()) -> str:
         for paths, options in ((copied, ()), (by_id, ("--info-only",))):
             if names := nul_joined(sorted(paths)):
                 store(view, *_UPDATE, *options, "--stdin", stdin=names)
+        for path, id in submodules.items():
+            store(view, "update-index", "--cacheinfo", _SUBMODULE, id, path)
         tree = store(view, "write-tree", "--missing-ok")
     _copy_uncommitted(repo, tree, by_id)
     return tree
+
+
+def _edited_submodules(repo: Repo) -> dict[str, str]:
+    """Those with uncommitted edits, each with an id that stands for its commit and the edits."""
+    if not os.path.exists(os.path.join(repo.root, ".gitmodules")):
+        return {}
+    entries, ids = nul_separated(repo.git("ls-files", "-z", "--stage")), {}
+    for path in (entry.partition("\t")[2] for entry in entries if entry.startswith(_SUBMODULE)):
+        where = locate(os.path.join(repo.root, path))
+        if where is None or where.git_dir == repo.git_dir:  # it is not checked out
+            continue
+        index = os.path.join(where.git_dir, "index")
+        inner = Repo(where.root, where.git_dir, where.common_dir, index, repo.object_format)
+        status = worktree_status(inner)
+        edited = {*status.staged, *status.edited, *untracked_files(inner._replace(status=status))}
+        state = {p: blob_id(repo, read_file(inner, p, MAX_UNTRACKED_BYTES) or b"") for p in edited}
+        if state := state | _edited_submodules(inner):
+            ids[path] = blob_id(
+                repo, ascii((inner.resolve("HEAD"), sorted(state.items()))).encode()
+            )
+    return ids
 
 
 def _that_fit(sizes: Mapping[str, int]) -> list[str]:

@@ -1,5 +1,6 @@
 """Reads any run's output in one pass, in bounded memory."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
@@ -16,6 +17,10 @@ from forge_analyzers.runners.tools import all_tools
 __all__ = ["VERSION", "read_log", "read_text"]
 
 _HEAD = 16_384  # characters in which a report shows its format
+_REPLAYS = ("cache hit", " cache]", "match the cache")
+_REPLAYED = (  # by Turborepo, and by Nx
+    r"(?m)^([^\s:]+):test\S* cache hit|\bnx run ([^\s:]+):test\S* +\[[^\]]*cache"
+)
 
 
 def read_log(chunks: Iterable[bytes]) -> Reading:
@@ -43,7 +48,10 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
     workspace, job, excerpt, deaths = Workspace(), Job(), LogExcerpt(), Deaths()
     readers: dict[str, LogReader] = {}
     previous = LineBatch([], 0)
+    replayed: list[str] = []
     for raw in batches(pieces):
+        if raw.holds(_REPLAYS):
+            replayed += map("".join, re.findall(_REPLAYED, "\n".join(raw.lines)))
         batch = job.without_set_up(workspace.untangled(raw))
         _offer(batch, previous, readers)
         excerpt.add(batch)
@@ -63,6 +71,8 @@ def _read_lines(pieces: Iterable[str]) -> Reading:
     return reading._replace(
         ended=reading.ended and deaths.died_at <= ended_at,
         may_be_cut=reading.may_be_cut or workspace.may_be_cut,
+        runners=[reader.name for reader in in_order if reader.recognised],
+        replayed=replayed,
     )
 
 

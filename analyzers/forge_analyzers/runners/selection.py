@@ -67,6 +67,19 @@ def names_no_tests(line: str) -> bool:
     )
 
 
+def hides_its_choice(line: str) -> bool:
+    """Whether the shell, a script or an earlier run chooses the tests, and not the line's words."""
+    testing = [call for call in calls_in(line) if may_run_tests(*call)]
+    words = [word for program, arguments in testing for word in (program, *arguments[:1])]
+    given = (word for _, arguments in testing for word in arguments)
+    return (
+        any(request.is_partial for request in _requests(line))
+        or any(word.endswith(".sh") for word in words)
+        or any(word.startswith(("$", "`")) and "/" not in word for word in given)
+        or bool(re.search(r"(?:test|spec)\S* [^;&|]*(?<= )(?:\"?\$\(|`)|\bxargs\b", line))
+    )
+
+
 def asks_for_as_much(line: str, other: str) -> bool:
     """Whether, by their arguments, a line runs all that another does."""
     own, others = _requests(line), _requests(other)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import clip, count, quote
-from forge_analyzers.code.paths import kind_of
 from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
 from forge_analyzers.evidence.snapshots import tree_if_possible
 from forge_analyzers.git.location import Location
@@ -51,10 +50,8 @@ class _Runs:
     def evidence(self) -> "Evidence":
         from forge_analyzers.evidence.gate import Evidence, trees_like
 
-        # A changelog line that was written after the tests passed is not worth a note.
-        repo, tree = self._repo, self.tree
-        trees = trees_like(repo, tree, lambda path: kind_of(path) == "docs") if tree else []
-        return Evidence(repo, trees, self._session)
+        trees = trees_like(self._repo, self.tree) if self.tree else {}
+        return Evidence(self._repo, trees, self._session)
 
     @cached_property
     def shown(self) -> "Shown":

@@ -10,10 +10,9 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip, count, decode, listed, split_lines
-from forge_analyzers.evidence.gate import Evidence
-from forge_analyzers.evidence.results import covers
+from forge_analyzers.evidence.gate import Evidence, trees_like
 from forge_analyzers.evidence.runs import lately_failed
-from forge_analyzers.evidence.snapshots import beside_commit
+from forge_analyzers.evidence.snapshots import beside_commit, is_needed
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.history import (
     Base,
@@ -21,9 +20,11 @@ from forge_analyzers.git.history import (
     last_published,
     parent_base,
     read_commits,
+    require,
     unpublished,
 )
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import untracked_files
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.predict.impact import Impact, predict_change
 from forge_hooks.git import lfs
@@ -138,11 +139,11 @@ def _run_tests(repo: Repo, push: Pushed) -> Judgement | None:
 
     impact, evidence = _predicted(repo, push), _evidence(repo, push)
     tests = impact.tests
-    for run in evidence.green_runs if evidence.of_tests.verdict == "pass" else ():
-        tests = [test for test in tests if not covers(run, {}, test.path, test.name)]
+    if evidence.of_runs.verdict == "pass":
+        tests = [test for test in tests if not evidence.coverage.has_run(test.path, test.name)]
     if not tests:
         return None
-    if edited := [path for path, how in beside_commit(repo, push.tip)[1].items() if how != "A"]:
+    if edited := [path for path, how in beside_commit(repo, push.tip).items() if how != "A"]:
         note = f"the tests were not run, as {listed(edited)} on disk is not what is pushed"
         return Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=[note])
     paths = [place.path for place in impact.edited]
@@ -159,7 +160,7 @@ def _gate(repo: Repo, push: Pushed) -> Judgement | None:
     if (answer := evidence.answer).verdict == "pass":
         return None
     refusal = f"{push.tip[:8]} has no passing run ({answer.verdict}): {evidence.in_words(answer)}"
-    if apart := [*beside_commit(repo, push.tip)[1]]:
+    if not evidence.runs and (apart := [*beside_commit(repo, push.tip)]):
         refusal += f"; first commit or stash {listed(apart)}"
     return Judgement([], refusal=refusal)
 
@@ -170,8 +171,7 @@ def _predicted(repo: Repo, push: Pushed) -> Impact:
 
 
 def _evidence(repo: Repo, push: Pushed) -> Evidence:
-    trees = [repo.resolve(push.tip, "tree")]
-    if next(Journal(repo.git_dir).read("run"), None):
-        present, apart = beside_commit(repo, push.tip)
-        trees += [] if apart else [present]
-    return Evidence(repo, [*filter(None, trees)])
+    untracked = cache(lambda: set(untracked_files(repo)))
+    tree = require(repo, push.tip, "tree")
+    trees = trees_like(repo, tree, lambda path: path in untracked() and not is_needed(repo, path))
+    return Evidence(repo, trees, base=push.base)

@@ -13,8 +13,8 @@ from forge_hooks.output.runs import render_loop
 from forge_hooks.output.terminal import paint, percent
 
 _TONES = {
-    "good": ("lean", "passing", "passed", "covered", "clear", "within"),
-    "bad": ("over", "failing", "failed", "stuck", "oscillating", "weakened", "oversize-stuck"),
+    "good": ("lean", "pass", "passed", "covered", "clear", "within"),
+    "bad": ("over", "fail", "failed", "stuck", "oscillating", "weakened", "oversize-stuck"),
     "quiet": ("empty", "none", "ran"),
 }
 
@@ -36,12 +36,16 @@ def statuses(review: Review) -> list[tuple[str, str, str]]:
     scope = "not measured" if footprint.stats.files is None else summary(footprint)
     tally = {"failed": review.failed, "passed": review.passed}
     tests = ", ".join(f"{n:,} {outcome}" for outcome, n in tally.items() if n) + " on these files"
-    if review.gate.verdict == "undecided" or (evidence.state == "failing") != bool(review.failed):
+    if review.gate.verdict == "undecided" or (review.gate.verdict == "fail") != bool(review.failed):
         tests = evidence.reason
     else:
         counted = count(review.failed, "failure")  # the tally has said that
         tests = "; ".join([tests, *(reason for reason in review.gate.reasons if reason != counted)])
-    found = [("Scope", footprint.verdict, scope), ("Tests", evidence.state, tests), _loop(review)]
+    found = [
+        ("Scope", footprint.verdict, scope),
+        ("Tests", review.gate.verdict, tests),
+        _loop(review),
+    ]
     if budget:
         size = f"{count(budget.size, 'line')} to review, {budget.limit:,} allowed"
         found.append(("Budget", budget.state, size))
@@ -185,7 +189,7 @@ def _markdown_tests(review: Review) -> list[str]:
         for test in review.tests.predicted[:_MAX_ROWS]
     ]
     return [
-        f"### Tests: {review.evidence.state}",
+        f"### Tests: {review.gate.verdict}",
         text(predicted_summary(review)),
         table(("Most at risk", "Chance", "On these files"), rows) if rows else "",
         bullets([text(remark) for remark in test_remarks(review)]),

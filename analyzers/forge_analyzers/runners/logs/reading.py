@@ -45,5 +45,7 @@ class Reading(NamedTuple):
     # Its progress reached the last test and no summary followed, as when a runner is told to be
     # quiet. These passes count only with the runner's own exit code.
     passed_without_summary: int = 0
+    runners: Sequence[str] = ()  # all whose output it holds, as that of `make test` may
+    replayed: Sequence[str] = ()  # the packages whose tests a build cache answered for
     # By package and name, where a runner tells a test's package and not its file.
     in_packages: Mapping[tuple[str, str], TestOutcome] = {}

@@ -1,7 +1,7 @@
 """Decide from evidence whether the work passes. Exit 0 pass, 1 fail, 2 could not decide.
 
-A pass needs tests that ran to their end on the present files. A failure stands until that
-test passes. With a baseline only regressions block; without one, any failure does.
+A pass needs tests that ran to their end on the present files, and that cover the change.
+A failure stands until that test passes. With a baseline only regressions block.
 
 RUN is a run's id. FILE is a report such as JUnit XML, or the saved output of `forge gate --json`.
 """
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--max-failures", type=at_least(0), metavar="N", help="default: 0 without a baseline")
     add("--min-pass-rate", type=_share, metavar="SHARE", help="from 0 to 1")
     add("--fail-on-unknown", action="store_true", help="skipped and missing tests block too")
-    add("--allow-unverified", action="store_true", help="pass without evidence, and say so")
+    add("--allow-unverified", action="store_true", help="pass on too little evidence; say so")
     add_session_option(parser)
 
 

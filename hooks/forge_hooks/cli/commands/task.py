@@ -4,7 +4,7 @@ Opening takes a snapshot of the working tree, so that files which were already c
 are not blamed on the task. `forge lean` and the git hooks then use it. It lapses on
 another branch, once its work is merged, and after three days.
 
-Closing gives the outcome that the diff and the recorded runs show: done, unverified,
+Closing gives the outcome that the diff and the recorded runs show: done, undecided,
 failing, no-op, stuck or unmeasured.
 """
 
@@ -53,7 +53,8 @@ def run(args: argparse.Namespace) -> Reply:
 def _closed(closed: Closed) -> Reply:
     task, outcome, reason, actual, gate = closed
     size = f"; {count(actual, 'line')} to review" if actual else ""
-    lines = [_line(outcome, task), f"  {paint(reason + size)}"]
+    state = "undecided" if outcome == "unverified" else outcome  # the JSON contract has the other
+    lines = [_line(state, task), f"  {paint(reason + size)}"]
     if gate and outcome in ("stuck", "no-op"):  # the other outcomes are the gate's own answer
         lines.append(paint(f"  gate: {'; '.join([gate.verdict, *gate.reasons])}", "dim"))
     data = {"outcome": outcome, "reason": reason, "actual": actual, "gate": gate}

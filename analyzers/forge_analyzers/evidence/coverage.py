@@ -1,0 +1,158 @@
+"""Whether runs are about a change: which of its tests they left out, and which edits void them."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from forge_analyzers.base.config import load_config
+from forge_analyzers.base.names import folders_above, stem_of
+from forge_analyzers.base.state import cache_folder
+from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
+from forge_analyzers.evidence.results import SuiteResult, covers, families_of
+from forge_analyzers.evidence.runs import Run
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.diff import read_tree
+from forge_analyzers.git.files import read_file, with_texts, worktree_inventory, worktree_paths
+from forge_analyzers.git.history import Base
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.predict.records import Prediction
+from forge_analyzers.runners.selection import hides_its_choice, names_no_tests, narrowings
+
+# Test files here are not what people mean by a project's suite.
+_APART = frozenset("examples example docs fixtures testdata templates vendor e2e".split())
+_MAX_HARMLESS = 50  # files in an edit that may still reach no test
+
+
+def reaches_no_test(repo: Repo, tested: str, tree: str, paths: Sequence[str]) -> bool:
+    """Whether only comments, CI's files and documents that no test reads differ at these paths."""
+    others = (path for path in paths if not language_of(path) and kind_of(path) != "docs")
+    if len(paths) > _MAX_HARMLESS or not all(path.startswith(".github/") for path in others):
+        return False
+    from forge_analyzers.predict.graph.edits import compare
+
+    change = read_tree(repo, Base(tested, "an earlier run", is_snapshot=True), tree, hunks=False)
+    # Most edits are to code, which shows without the cost of an index.
+    code = [file for file in change.files if file.path in paths and language_of(file.path)]
+    for file in with_texts(repo, code):
+        old, new = file.old_text, file.new_text
+        if not (old and new) or compare(file.path, old, new, cache_folder(repo.common_dir)):
+            return False
+    from forge_analyzers.predict.impact import predict_change
+
+    files = [file for file in change.files if file.path in paths]
+    impact = predict_change(repo, change._replace(files=files))
+    return bool(impact.test_files) and not impact.tests
+
+
+def is_whole(run: Run) -> bool:
+    """Whether its command asks for the whole suite of the project in its folder."""
+    in_a_project = TEST_FOLDERS.isdisjoint(run.folder.split("/"))
+    return in_a_project and names_no_tests(run.command) and not hides_its_choice(run.command)
+
+
+def is_of_the_suite(path: str) -> bool:
+    language = language_of(path)
+    if language is None or stem_of(path) not in language.tests.test_files:
+        return False
+    return kind_of(path) == "test" and _APART.isdisjoint(path.split("/"))
+
+
+class Coverage:
+    """What some runs of the same files, each of which came to its end, have tested between them."""
+
+    def __init__(self, repo: Repo, suites: Sequence[SuiteResult]) -> None:
+        self._repo = repo
+        self._suites = [(suite.run, suite) for suite in suites if suite.run]
+        self._paths = cache(lambda: frozenset(worktree_paths(repo)))
+        self._test_counts = cache(self._count_tests)
+        self._files_ran = cache(lambda at: {p for p, _ in self._named(at) if p})
+        self._named = cache(self._tests_named)
+
+    def unrun(self, change: Change) -> list[Prediction]:
+        """The tests that the change selects, and that no run included."""
+        paths = [file.path for file in change.files]
+        if all(map(self._has_whole_suite, [p for p in paths if kind_of(p) != "docs"] or paths)):
+            return []
+        from forge_analyzers.predict.impact import predict_change
+        from forge_analyzers.predict.suites import Suites
+
+        suites = Suites(self._repo.root, load_config(self._repo.root).profiles)
+        apart = _APART - {part for path in paths if family_of(path) for part in path.split("/")}
+
+        @cache
+        def is_wanted(path: str) -> bool:
+            suite = suites.suite_of(path)
+            return apart.isdisjoint(path.split("/")) and (suite is None or suite.includes(path))
+
+        tests = predict_change(self._repo, change).tests
+        return [t for t in tests if is_wanted(t.path) and not self.has_run(t.path, t.name)]
+
+    def has_run(self, path: str, name: str | None) -> bool:
+        return any(self._includes(at, path, name) for at in range(len(self._suites)))
+
+    def _includes(self, at: int, path: str, name: str | None) -> bool:
+        run, suite = self._suites[at]
+        package, files = self._package_of(path), self._files_ran(at)
+        if run.replayed and self._name_of(package) in run.replayed:
+            return False
+        if name and (path, _own(name)) in self._named(at):
+            return True
+        is_hidden = hides_its_choice(run.command) or bool(narrowings(run.command))
+        if is_hidden and path in files and not (name and narrowings(run.command)):
+            return True
+        if not covers(run, {}, path, name):
+            return False
+        if is_hidden:
+            return self._counts_all(run, suite, family_of(path))
+        # A project's command need not run the projects inside it, as the files that it names show.
+        if package.rstrip("/") == run.folder or not is_whole(run):
+            return True
+        is_skipped = files and run.counted and len(suite.results) >= run.executed
+        return not is_skipped or any(file.startswith(package) for file in files)
+
+    def _counts_all(self, run: Run, suite: SuiteResult, family: str) -> bool:
+        """Whether as many tests ran as its folder has. A script that counts none is believed."""
+        if not run.counted:
+            return not narrowings(run.command)
+        counts = self._test_counts().items()
+        own = (n for p, n in counts if family_of(p) == family and p.startswith(run.folder))
+        return max(run.executed, len(suite.results) * (not narrowings(run.command))) >= sum(own)
+
+    def _has_whole_suite(self, path: str) -> bool:
+        family, folder = family_of(path), self._package_of(path).rstrip("/")
+        return bool(family) and any(
+            run.folder == folder and is_whole(run) and family in (families_of(run) or [family])
+            for run, _ in self._suites
+            if not run.replayed
+        )
+
+    def _package_of(self, path: str) -> str:
+        names = (language_of(path) or UNKNOWN).modules.package_manifests.split()
+        nested = (f for f in folders_above(path) if f)
+        return next((f for f in nested if any(f + name in self._paths() for name in names)), "")
+
+    def _name_of(self, package: str) -> str:
+        """As a build cache calls it."""
+        try:
+            return str(json.loads(read_file(self._repo, f"{package}package.json") or "")["name"])
+        except (ValueError, TypeError, KeyError):
+            return package.rstrip("/").rpartition("/")[2]
+
+    def _tests_named(self, at: int) -> set[tuple[str | None, str]]:
+        results = self._suites[at][1].results
+        if "passed" not in results.values():
+            return set()
+        return {(path, _own(name)) for (path, name), o in results.items() if o != "skipped"}
+
+    def _count_tests(self) -> dict[str, int]:
+        from forge_analyzers.predict.index.refresh import with_index
+
+        counts = with_index(self._repo, worktree_inventory(self._repo), lambda i: i.test_counts)
+        return {path: n for path, n in counts.items() if _APART.isdisjoint(path.split("/"))}
+
+
+def _own(name: str) -> str:
+    """Runners differ in what they put before a test's own name, and after it."""
+    return re.split("::| > ", name.partition("[")[0])[-1]
