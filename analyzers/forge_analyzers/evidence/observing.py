@@ -1,6 +1,9 @@
 """A command that an agent ran itself, of which forge sees only the text."""
 
 import os
+import re
+import time
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +17,7 @@ from forge_analyzers.git.files import files_with
 from forge_analyzers.git.location import Location, locate, path_within
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.git.snapshots import is_left_out
+from forge_analyzers.git.status import worktree_status
 from forge_analyzers.runners.command_line import (
     checks_in,
     folders_entered,
@@ -30,6 +34,7 @@ from forge_analyzers.runners.read_log import read_text
 from forge_analyzers.runners.selection import names_no_tests
 from forge_analyzers.runners.tools import tool_named
 
+_DURATION = r"(?i)\b(?:in|time:|duration) +(\d+\.?\d*) ?s(?:econds)?\b"
 _LOOK_BACK = 60  # runs
 
 
@@ -42,6 +47,7 @@ class Observed(NamedTuple):
     is_partial: bool = False  # the output lacks its end
     log: LogState = None
     tree: str | None = None  # the files that it started on, if not the present ones
+    launched: float | None = None  # when the host began the line, if it tells
 
 
 def record_observed(where: Location, session: str, seen: Observed) -> str | None:
@@ -58,7 +64,8 @@ def record_observed(where: Location, session: str, seen: Observed) -> str | None
     repo = open_repo(where.root)
     present, by_products = tree_beside_log(repo, log_written_by(command, seen.folder))
     # After `pytest && git stash`, the files are not those that were tested.
-    tree = None if _edits_after_tests(repo, seen) else seen.tree or present
+    is_void = _edits_after_tests(repo, seen) or _was_edited_meanwhile(repo, seen)
+    tree = None if is_void else seen.tree or present
     run = run._replace(session=session, tree=tree, by_products=by_products)
     return record_run(repo, run, reading, load_config(repo.root).loop_threshold, seen.log)[0].advice
 
@@ -115,12 +122,32 @@ def _edits_after_tests(repo: Repo, seen: Observed) -> bool:
     return any(path is not None and not is_left_out(repo, path) for path in paths)
 
 
+def _was_edited_meanwhile(repo: Repo, seen: Observed) -> bool:
+    """Code was written while the tests ran. The line may well have edited it before they began."""
+    durations = re.findall(_DURATION, seen.output[-1000:])
+    if seen.launched is None or not durations:
+        return False
+    began, status = max(seen.launched, time.time() - float(durations[-1])), worktree_status(repo)
+    for path in filter(language_of, (*status.staged, *status.edited, *status.untracked)):
+        with suppress(OSError):  # it was deleted
+            if os.path.getmtime(os.path.join(repo.root, path)) > began:
+                return True
+    return False
+
+
+def _expanded(word: str, line: str) -> str:
+    """With the variables that the line sets. What `mktemp` makes is outside any repository."""
+    for name, value in re.findall(r"""(?<![^\s;(])(\w+)=["']?(\$\(mktemp|[^\s;&"']+)""", line):
+        word = re.sub(rf"\$(?:{name}\b|{{{name}}})", value.replace("\\", "/"), word)
+    return os.sep if word.startswith("$(mktemp") else os.path.expanduser(word)
+
+
 def _place_of(name: str, folder: str, command: str) -> str:
     return os.path.join(_entered(folder, command), os.path.expanduser(os.path.expandvars(name)))
 
 
 def _entered(folder: str, command: str) -> str:
-    entered = os.path.join(folder, *map(os.path.expanduser, folders_entered(command)))
+    entered = os.path.join(folder, *(_expanded(w, command) for w in folders_entered(command)))
     if os.path.isdir(entered):
         return entered
     # Some hosts give the folder that the shell is in afterwards. But one outside the repository

@@ -56,9 +56,13 @@ def _names(user: str, line: str, path: str) -> bool:
     return {name, *([] if is_beside else folders[-1:])} <= set(re.findall(r"[\w-]+", line))
 
 
-def imports_another_checkout(repo: Repo, program: str, line: str) -> bool:
+def imports_another_checkout(repo: Repo, line: str) -> bool:
     """Whether an editable install makes Python load this project from another working tree."""
-    found = shutil.which(os.path.join(repo.root, program) if "/" in program else program)
+    # After a launcher or `activate`, PATH does not show which environment was used.
+    called = re.search(r"(?:^|&& |; )(\S*(?:pytest|python[\d.]*))(?!\S)", line)
+    if called is None or "activate" in line:
+        return False
+    found = shutil.which(os.path.join(repo.root, called[1]) if "/" in called[1] else called[1])
     settings = (start_of_file(os.path.join(repo.root, name)) for name in _PYTEST_SETTINGS)
     is_steered = "PYTHONPATH" in line or any("pythonpath" in text for text in settings)
     if not found or is_steered or repo.root in os.environ.get("PYTHONPATH", ""):

@@ -94,7 +94,7 @@ def record_run(
             failures=[_failed(repo, failure, own, n < _MAX_SITES) for n, failure in failures],
             doubt=_doubt_about(run, reading, repo.root, log),
         )
-        if run.executed and not run.doubt and _tested_another_checkout(repo, run):
+        if run.executed and not run.doubt and imports_another_checkout(repo, run.command):
             run = run._replace(doubt="elsewhere")
     earlier = recent_runs(journal, run.session, run.branch)
     if run.outcome != "stopped":
@@ -218,13 +218,6 @@ def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt 
         if code is None or (code == 0 and has_time_limit(line)):
             return "unfinished"
     return None
-
-
-def _tested_another_checkout(repo: Repo, run: Run) -> bool:
-    """A launcher such as `uv run` has an environment of its own, which PATH does not show."""
-    programs = (command.words[0] for command in commands_in(run.command) if is_check(command))
-    own = (program for program in programs if re.search(r"(?:pytest|python[\d.]*)$", program))
-    return any(imports_another_checkout(repo, program, run.command) for program in own)
 
 
 def _may_be_hearsay(line: str, log: LogState) -> bool:

@@ -37,7 +37,8 @@ def after_check(event: Event, where: Location, session: Session) -> str | None:
     last_run = next(Journal(where.git_dir).read("run"), {"at": 0})
     since = max(last_run["at"], time.time() - _FRESH_SECONDS)
     seen = Observed(event.command, event.folder, event.text, event.exit_code, event.interrupted)
-    return _record(where, session, seen._replace(is_partial=event.is_partial), event.log, since)
+    seen = seen._replace(is_partial=event.is_partial, launched=session.launched)
+    return _record(where, session, seen, event.log, since)
 
 
 def record_ended_jobs(where: Location, session: Session) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Literal, NamedTuple, Self
 
-Kind = Literal["start", "prompt", "plan", "message", "edit", "shell", "job", "stop"]
+Kind = Literal["start", "prompt", "plan", "message", "edit", "launch", "shell", "job", "stop"]
 Occasion = Literal["new", "resumed", "compacted", "compacting"]
 # From the host's own record: somebody's words, or an edit.
 Entry = tuple[Literal["person", "agent", "edit"], str]
@@ -71,6 +71,11 @@ class Event:
 
     def edit(self, *edits: FileEdit) -> Self:
         self.kind, self.edits = "edit", [edit for edit in edits if edit.path]
+        return self
+
+    def launch(self) -> Self:
+        """A shell command is about to start."""
+        self.kind = "launch"
         return self
 
     def shell(

@@ -92,6 +92,7 @@ class Session:
         self.needs_introduction = False
         self.focus: Focus | None = None
         self.judgement: Judgement | None = None
+        self.launched: float | None = None  # when the latest shell command began
         self.jobs: dict[str, Job] = {}
         self.log_sizes: dict[str, int] = {}  # how much of each has been read as a run
         self.said: list[str] = []  # digests, for `first_time`

@@ -1,5 +1,7 @@
 """Each event of a conversation, handed to the one module that it needs."""
 
+import time
+
 from forge_analyzers.git.location import Location
 from forge_analyzers.session.event import Answer, Event
 from forge_analyzers.session.record import Session, open_session
@@ -19,6 +21,9 @@ def respond(event: Event, where: Location) -> Answer:
     if event.subagent and event.kind in ("prompt", "stop"):
         return Answer("")  # these pass between two agents, and the person has no part in them
     with open_session(where.common_dir, event.session) as session:
+        if event.kind == "launch":
+            session.launched = time.time()
+            return Answer("")
         # Two settings files may both call forge for one tool call.
         if event.call and not session.first_time(event.kind, event.call):
             return Answer("")

@@ -34,6 +34,8 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
         return event.words("prompt", prompt)
     if event.name == "PreToolUse" and tool in _EDIT_TOOLS:
         return event.edit(edit_in(given))
+    if event.name == "PreToolUse" and tool in _SHELL_TOOLS:
+        return event.launch()
     if event.name == "PostToolUse" and tool == "ExitPlanMode":
         return event.words("plan", response.text("plan") or given.text("plan"))
     if event.name == "PostToolUse" and tool in _SHELL_TOOLS:
@@ -121,7 +123,7 @@ HOST = Host(
     reply,
     matchers={
         "UserPromptSubmit": None,
-        "PreToolUse": "|".join(_EDIT_TOOLS),
+        "PreToolUse": "|".join((*_EDIT_TOOLS, *_SHELL_TOOLS)),
         "PostToolUse": "|".join((*_SHELL_TOOLS, "ExitPlanMode")),
         "PostToolUseFailure": "|".join(_SHELL_TOOLS),
         "Stop": None,
@@ -130,7 +132,7 @@ HOST = Host(
     # Copilot runs these too, and refuses an edit whose hook fails.
     handler={"type": "command", "command": NEVER_FAILING, "timeout": 30},
     nests_handlers=True,
-    former_matchers=("Bash|PowerShell",),
+    former_matchers=("Bash|PowerShell", "|".join(_EDIT_TOOLS)),
     home_variable="CLAUDE_CONFIG_DIR",
     home_files=("settings.json",),
     local_files=(".claude/settings.local.json",),

@@ -147,6 +147,10 @@ PYTHON = Language(
             ' *.testsfailed=0 *.force_result(* *.add_marker("skip"* *.add_marker("xfail"*'
             " returnTrue return*.name*"
         ),
+        test_swaps=Names(
+            "*.obj=* *._obj=* *.runtest=* *.pytest_pyfunc_call=*"
+            ' *setattr(*"obj",* *setattr(*"runtest",* *.runtest",*'
+        ),
         test_run_signs=Names(
             '*"PYTEST_* *"pytest"in* *"unittest"in* *sys.argv*"pytest"* *"test"insys.argv*'
             ' *_called_from_test* *"test*stack()* *stack()*"test* *co_name*"test* *"test*co_name*'

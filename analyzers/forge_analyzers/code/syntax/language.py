@@ -70,6 +70,7 @@ class Tests(NamedTuple):
     focus_options: Names = _NONE
     run_hooks: Names = _NONE  # functions through which a runner lets a project steer it
     run_tampering: Names = _NONE  # lines in those, without spaces, that drop or pass a test
+    test_swaps: Names = _NONE  # lines, without spaces, that give a test another body
     table_marks: Names = _NONE  # those of a test whose titles are computed from a table
     fixture_noun: str = "fixture"  # what people call a definition with that role
 

@@ -75,7 +75,9 @@ def _steering_hooks(file: ChangedFile) -> Iterator[tuple[int, str]]:
         for line in sorted(file.added_lines.intersection(hook.lines)):
             code = "".join(token.text for token in file.after.tokens_on(range(line, line + 1)))
             tampers = is_steering and code in language.tests.run_tampering
-            if tampers or (line in skips and hook.qualified not in known):
+            # A call wraps the test, as for a timeout; anything else takes its place.
+            swaps = code in language.tests.test_swaps and not re.search(r"obj=[\w.]+\(", code)
+            if tampers or swaps or (line in skips and hook.qualified not in known):
                 yield line, file.new.lines[line - 1]
                 break
 
