@@ -31,7 +31,7 @@ from forge_analyzers.runners.later_edits import written_after_tests
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.logs.signature import digest
 from forge_analyzers.runners.read_log import read_text
-from forge_analyzers.runners.selection import names_no_tests
+from forge_analyzers.runners.selection import names_no_tests, tool_called
 from forge_analyzers.runners.tools import tool_named
 
 _DURATION = r"(?i)\b(?:in|time:|duration) +(\d+\.?\d*) ?s(?:econds)?\b"
@@ -123,12 +123,15 @@ def _edits_after_tests(repo: Repo, seen: Observed) -> bool:
 
 
 def _was_edited_meanwhile(repo: Repo, seen: Observed) -> bool:
-    """Code was written while the tests ran. The line may well have edited it before they began."""
-    durations = re.findall(_DURATION, seen.output[-1000:])
-    if seen.launched is None or not durations:
+    """Code was written while the tests ran. A script or a longer line may edit it before that."""
+    if (began := seen.launched) is None:
         return False
-    began, status = max(seen.launched, time.time() - float(durations[-1])), worktree_status(repo)
-    for path in filter(language_of, (*status.staged, *status.edited, *status.untracked)):
+    tools = (tool_called(program_of(words)[0]) for words in checks_in(seen.command))
+    if not (is_plain(seen.command) and all(tool and tool.kind == "runner" for tool in tools)):
+        durations = re.findall(_DURATION, seen.output[-1000:]) or [0]
+        began = max(began, time.time() - float(durations[-1]))
+    status = worktree_status(repo)
+    for path in filter(language_of, (*status.staged, *status.edited)):
         with suppress(OSError):  # it was deleted
             if os.path.getmtime(os.path.join(repo.root, path)) > began:
                 return True

@@ -45,8 +45,10 @@ def program_of(words: list[str]) -> tuple[str, list[str]]:
 
 
 def folders_entered(line: str) -> list[str]:
-    """The folders that the line enters before its first check: "web" for `cd web && npm test`."""
-    before = takewhile(lambda command: not is_check(command), commands_in(line))
+    """The folders that the line enters before its tests: "web" for `cd web && npm test`."""
+    checks = [command for command in commands_in(line) if is_check(command)]
+    testing = [check for check in checks if re.search("test|spec|jest", " ".join(check.words))]
+    before = takewhile(lambda command: command not in (testing or checks), commands_in(line))
     return [c.words[1] for c in before if c.program in ("cd", "pushd") and len(c.words) == 2]
 
 
