@@ -97,7 +97,9 @@ def test_only_an_edit_that_reaches_a_test_voids_a_run(edited, observe, answer, p
     with open(edited.root / path, "a") as file:
         file.write(line)
     assert answer().startswith(verdict)
-    push = f"refs/heads/main {edited.commit()} refs/heads/main {'0' * 40}\n"
+    published = edited.git("rev-parse", "HEAD").strip()
+    (edited.root / "server.log").unlink(missing_ok=True)
+    push = f"refs/heads/main {edited.commit()} refs/heads/main {published}\n"
     assert edited.forge("hook", "push-gate", stdin=push).returncode == (verdict != "pass")
 
 

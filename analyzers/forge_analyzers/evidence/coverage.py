@@ -8,7 +8,7 @@ from functools import cache
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.names import folders_above, stem_of
 from forge_analyzers.base.state import cache_folder
-from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.languages import all_languages, family_of, language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.evidence.results import SuiteResult, covers, families_of
 from forge_analyzers.evidence.runs import Run
@@ -66,27 +66,30 @@ class Coverage:
         self._repo = repo
         self._suites = [(suite.run, suite) for suite in suites if suite.run]
         self._paths = cache(lambda: frozenset(worktree_paths(repo)))
+        self._families_in = cache(self._find_manifests)
         self._test_counts = cache(self._count_tests)
         self._files_ran = cache(lambda at: {p for p, _ in self._named(at) if p})
         self._named = cache(self._tests_named)
 
     def unrun(self, change: Change) -> list[Prediction]:
         """The tests that the change selects, and that no run included."""
-        paths = [file.path for file in change.files]
-        if all(map(self._has_whole_suite, [p for p in paths if kind_of(p) != "docs"] or paths)):
+        files = [file for file in change.files if not self._has_whole_suite(file.path)]
+        if not files:
             return []
         from forge_analyzers.predict.impact import predict_change
         from forge_analyzers.predict.suites import Suites
 
         suites = Suites(self._repo.root, load_config(self._repo.root).profiles)
-        apart = _APART - {part for path in paths if family_of(path) for part in path.split("/")}
+        apart = _APART - {part for f in files if family_of(f.path) for part in f.path.split("/")}
 
         @cache
         def is_wanted(path: str) -> bool:
             suite = suites.suite_of(path)
             return apart.isdisjoint(path.split("/")) and (suite is None or suite.includes(path))
 
-        tests = predict_change(self._repo, change).tests
+        # The other files count as they are now.
+        rest = change._replace(base=change.base._replace(rev=change.tip), files=files)
+        tests = predict_change(self._repo, rest).tests
         return [t for t in tests if is_wanted(t.path) and not self.has_run(t.path, t.name)]
 
     def has_run(self, path: str, name: str | None) -> bool:
@@ -121,17 +124,29 @@ class Coverage:
         return max(run.executed, len(suite.results) * (not narrowings(run.command))) >= sum(own)
 
     def _has_whole_suite(self, path: str) -> bool:
-        family, folder = family_of(path), self._package_of(path).rstrip("/")
-        return bool(family) and any(
-            run.folder == folder and is_whole(run) and family in (families_of(run) or [family])
+        """A file that is not code belongs to each language that has a manifest in its package."""
+        package = self._package_of(path)
+        whole = [
+            families_of(run)
             for run, _ in self._suites
-            if not run.replayed
-        )
+            if run.folder == package.rstrip("/") and is_whole(run) and not run.replayed
+        ]
+        families = [family_of(path)] if family_of(path) else self._families_in(package)
+        return bool(whole) and all(any(f in ran or not ran for ran in whole) for f in families)
 
     def _package_of(self, path: str) -> str:
-        names = (language_of(path) or UNKNOWN).modules.package_manifests.split()
-        nested = (f for f in folders_above(path) if f)
-        return next((f for f in nested if any(f + name in self._paths() for name in names)), "")
+        """The nearest folder with a manifest: for code, one of its own language."""
+        family = family_of(path)
+        found = ((folder, self._families_in(folder)) for folder in folders_above(path) if folder)
+        return next((folder for folder, own in found if family in own or (own and not family)), "")
+
+    def _find_manifests(self, folder: str) -> set[str]:
+        return {
+            language.family
+            for language in all_languages()
+            for name in language.modules.package_manifests.split()
+            if folder + name in self._paths()
+        }
 
     def _name_of(self, package: str) -> str:
         """As a build cache calls it."""

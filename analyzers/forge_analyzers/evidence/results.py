@@ -142,10 +142,13 @@ def _reaches(run: Run, path: str) -> bool:
 
 
 def families_of(run: Run) -> set[str]:
-    """The languages whose tests it ran. Of a run that was stopped, only its programs tell."""
-    names = {run.runner, *run.runners}
-    tools = map(tool_named, names) if run.runner else map(tool_called, _programs(run))
-    return {family for tool in tools if tool for family in tool.families}
+    """The languages whose tests it ran; empty for any. Its programs tell if its output does not."""
+    tools = [tool_named(name) for name in (run.runner, *run.runners)]
+    shown = {family for tool in tools for family in tool.families}
+    if shown and all(tool.families for tool in tools if tool.kind == "runner"):
+        return shown
+    called = {f for tool in map(tool_called, _programs(run)) if tool for f in tool.families}
+    return called and called | shown
 
 
 def _programs(run: Run) -> set[str]:
