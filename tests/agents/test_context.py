@@ -122,6 +122,21 @@ def test_a_new_conversation_is_not_judged_by_anothers_task(hosts, claude, fees):
     assert fees.data("lean")["task"] is None
 
 
+@pytest.mark.parametrize("told_by", ["transcript", "start"])
+def test_a_fork_goes_on_with_the_task(hosts, claude, fees, told_by):
+    claude.prompt(TASK), fees.mend(), fees.write(SCRATCH)
+    fork, records = hosts["claude"](fees, "two"), []
+    if told_by == "start":
+        fork.event("SessionStart", source="fork")
+    else:
+        records = [claude_says("assistant", "Done.") | {"requestSessionId": "one"}]
+    prompt = {"prompt": "also add a docstring", "transcript_path": transcript(fees, records)}
+    fork.event("UserPromptSubmit", **prompt)
+    assert "debug_fee.py" in fork.stop("Done.")
+    assert fees.data("task", "--session", "two")["task"].startswith(TASK)
+    assert fees.data("task", "--session", "one")["task"] == TASK
+
+
 def test_the_task_follows_into_a_worktree_even_past_a_commit(hosts, claude, fees, project_at):
     claude.prompt(TASK)
     fees.git("worktree", "add", "-qb", "side", "../side")

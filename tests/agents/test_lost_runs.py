@@ -165,3 +165,14 @@ def test_the_verdict_at_the_end_of_a_huge_saved_log_is_read(claude, fees):
     given = {"command": "pytest; true"}
     claude.event("PostToolUse", tool_name="Bash", tool_input=given, tool_response=response)
     assert outcomes(fees) == ["failed"]
+
+
+@pytest.mark.parametrize(("duration", "verdict"), [(900, "pass"), (30_014.2, "undecided")])
+def test_cursor_reports_success_for_a_command_that_is_still_running(hosts, fees, duration, verdict):
+    cursor, given = hosts["cursor"](fees), {"command": "pytest -q", "timeout": 30_000}
+    cursor.prompt("Round the fee"), fees.mend()
+    cursor.event("subagentStart", parent_conversation_id="one", tool_call_id="call")
+    result = {"output": fees.run("pytest", "-q").stdout, "exitCode": 0}
+    call = {"tool_name": "Shell", "tool_input": given, "tool_output": result, "duration": duration}
+    hosts["cursor"](fees, "child").event("postToolUse", parent_tool_call_id="call", **call)
+    assert (fees.data("gate")["verdict"], fees.data("task")["task"]) == (verdict, "Round the fee")

@@ -80,12 +80,13 @@ def test_a_turn_that_another_hook_continued_is_checked_and_not_continued(claude,
 
 
 @pytest.mark.parametrize("name", ["gemini", "copilot"])
-def test_another_hooks_words_get_no_further_turn(hosts, fees, name):
+def test_another_hooks_words_do_not_stay_the_task(hosts, fees, name):
     agent = hosts[name](fees)
     agent.prompt(TASK), fees.mend(), agent.stop("Done.")
     agent.prompt("Update the release notes before finishing"), fees.write(SCRATCH)
     assert "debug_fee.py" in agent.stop("Done.", continued=True)
     assert not agent.turns
+    assert (fees.data("task")["task"], fees.data("stats")["files"]) == (TASK, 2)
 
 
 def test_a_false_claim_is_reported_each_time(claude):

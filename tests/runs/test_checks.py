@@ -2,8 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forge_analyzers.runners.command_line import checks_in, readers_of_output, success_is_the_checks
+from forge_analyzers.runners.command_line import (
+    checks_in,
+    folder_given,
+    readers_of_output,
+    success_is_the_checks,
+)
 from forge_analyzers.runners.later_edits import written_after_tests
+from forge_analyzers.runners.powershell import as_posix
 from forge_analyzers.runners.selection import names_no_tests, narrowings, selects
 
 
@@ -58,6 +64,15 @@ def test_a_launcher_keeps_the_values_of_its_own_options(launcher):
         ("go test -v .", False),
         ("ruff check && pytest -k tip", False),
         ("npm run build && npm test -- -t tip", False),
+        ("tox -e py312", True),
+        ("tox -e py312 -- -k tip", False),
+        ("pnpm --filter backend test", True),
+        ("pnpm --filter backend test -t tip", False),
+        ("make -k test", True),
+        ("make test ARGS='-k tip'", False),
+        ("docker compose run -e CI=1 web pytest", True),
+        ("docker compose run -e CI=1 web pytest -k tip", False),
+        ("npm test -- -t jest", False),
     ],
 )
 def test_what_a_command_selects(line, selected):
@@ -131,6 +146,11 @@ def test_what_reads_a_checks_output(line, readers):
         ("pnpm -r test", True),
         ("npm run test:coverage", True),
         ("cargo test --workspace", True),
+        ("nox -s tests-3.12", True),
+        ("tox -e unit", False),
+        ("turbo run test --filter=web", False),
+        ("npm test -w web", False),
+        ("coverage run -m pytest -m slow", False),
         ("go test", False),
         ("pytest --lf", False),
         ("pytest -m 'not slow'", False),
@@ -147,6 +167,49 @@ def test_whether_a_command_asks_for_the_whole_suite(line, is_whole):
 def test_an_option_means_what_it_does_to_its_own_tool():
     assert narrowings("python -m pytest -o a=b -m slow") == {"-m slow"}
     assert narrowings("jest -o") == {"-o"}
+
+
+@pytest.mark.parametrize(
+    ("line", "folder"),
+    [
+        ("npm --prefix web test", "web"),
+        ("uv run --directory=api pytest", "api"),
+        ("make -C api test && make test", ""),
+        ("pytest -C x", ""),
+    ],
+)
+def test_an_option_may_give_the_folder(line, folder):
+    assert folder_given(line) == folder
+
+
+def test_a_script_called_test_is_not_the_shells_builtin():
+    assert all(map(checks_in, ["./scripts/test", "pipenv run test"]))
+    assert not checks_in("test -f a.py")
+
+
+@pytest.mark.parametrize(
+    ("line", "posix"),
+    [
+        (
+            r'& "C:\My Tools\py.exe" -m pytest tests\a.py',
+            "'C:/My Tools/py.exe' -m pytest tests/a.py",
+        ),
+        ('$env:CI = "1"; Set-Location -Path web; npm test', "export CI=1 ; cd web ; npm test"),
+        ("pytest `\n -q *>&1 | Select-Object -Last 5 # why", "pytest -q 2>&1 | tail -5"),
+        ("pytest 2>$null | Out-File run.log", "pytest 2> /dev/null | cat > run.log"),
+        (r"pytest | Select-String '\d passed'", r"pytest | grep -iE '\d passed'"),
+    ],
+)
+def test_powershell_is_read_by_its_own_grammar(line, posix):
+    assert as_posix(line) == posix
+
+
+def test_a_line_that_is_handed_to_a_shell_is_read():
+    lines = [
+        r'pwsh -NoProfile -Command "pytest tests\a.py"',
+        "bash -euo pipefail -c 'pytest tests/a.py'",
+    ]
+    assert [checks_in(line) for line in lines] == [[["pytest", "tests/a.py"]]] * 2
 
 
 @given(st.lists(st.sampled_from([*"'\"\\\n;|&<>() -=[", "sh", "-c", "pytest", "-k", "<<E", "cd"])))

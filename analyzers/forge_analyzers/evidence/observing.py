@@ -20,6 +20,7 @@ from forge_analyzers.git.snapshots import is_left_out
 from forge_analyzers.git.status import worktree_status
 from forge_analyzers.runners.command_line import (
     checks_in,
+    folder_given,
     folders_entered,
     is_plain,
     output_file,
@@ -27,6 +28,7 @@ from forge_analyzers.runners.command_line import (
     readers_of_output,
     success_is_the_checks,
 )
+from forge_analyzers.runners.filters import cutting_filters
 from forge_analyzers.runners.later_edits import written_after_tests
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.logs.signature import digest
@@ -67,7 +69,8 @@ def record_observed(where: Location, session: str, seen: Observed) -> str | None
     is_void = _edits_after_tests(repo, seen) or _was_edited_meanwhile(repo, seen)
     tree = None if is_void else seen.tree or present
     run = run._replace(session=session, tree=tree, by_products=by_products)
-    return record_run(repo, run, reading, load_config(repo.root).loop_threshold, seen.log)[0].advice
+    threshold = load_config(repo.root).loop_threshold
+    return record_run(repo, run, reading, threshold, seen.log, seen.output)[0].advice
 
 
 def tree_beside_log(repo: Repo, log: str) -> tuple[str | None, list[str]]:
@@ -98,7 +101,7 @@ def _reading_of(where: Location, session: str, seen: Observed) -> Reading | None
         return reading
     if reading.passed_without_summary and code == 0 and success_is_the_checks(command):
         return reading._replace(failed=False, passed=reading.passed_without_summary)
-    if _lost_its_count(reading, command, where.root):
+    if _lost_its_count(reading, seen, where.root):
         return reading._replace(failed=False, passed=None)
     # A script that failed with a traceback shows that it is mended by printing nothing.
     runs = islice(read_runs(Journal(where.git_dir), session), _LOOK_BACK)
@@ -106,14 +109,18 @@ def _reading_of(where: Location, session: str, seen: Observed) -> Reading | None
     return reading if not code and is_plain(command) and checks_in(command) in scripts else None
 
 
-def _lost_its_count(reading: Reading, line: str, root: str) -> bool:
+def _lost_its_count(reading: Reading, seen: Observed, root: str) -> bool:
     """`tail` may leave only the summary of no doctests, which cargo reaches if all else passed."""
-    signs = tool_named(reading.runner).test_signs
+    tool, line = tool_named(reading.runner), seen.command
     lacks_the_count = reading.may_be_cut or reading.passed is None
-    if not (signs and reading.ended and lacks_the_count) or reading.tests:
+    if not (tool.test_signs and reading.ended and lacks_the_count) or reading.tests:
         return False
-    is_whole_suite = readers_of_output(line) == {"tail"} and names_no_tests(line)
-    return is_whole_suite and any(map(language_of, files_with(open_repo(root), signs)))
+    was_cut = readers_of_output(line) == {"tail"} and cutting_filters(line, seen.output)
+    if not (was_cut and names_no_tests(line)):
+        return False
+    repo = open_repo(root)
+    sure = set(files_with(repo, tool.test_signs)) - set(files_with(repo, tool.test_conditions))
+    return any(map(language_of, sure))
 
 
 def _edits_after_tests(repo: Repo, seen: Observed) -> bool:
@@ -164,7 +171,10 @@ def _folder_of(where: Location, seen: Observed) -> str | None:
     entered = _entered(seen.folder, seen.command)
     arguments = [word for words in checks_in(seen.command) for word in program_of(words)[1]]
     named = [os.path.join(entered, word.partition("::")[0]) for word in arguments[:50]]
-    for place in (entered, *filter(os.path.exists, named)):
+    for place in (
+        os.path.join(entered, folder_given(seen.command)),
+        *filter(os.path.exists, named),
+    ):
         if (other := locate(place)) and other.root != where.root:
             return None
     return path_within(where.root, entered)

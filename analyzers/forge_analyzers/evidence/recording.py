@@ -32,6 +32,7 @@ from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.runners.command_line import (
     checks_in,
+    folder_given,
     has_time_limit,
     is_check,
     is_interpreter,
@@ -40,8 +41,10 @@ from forge_analyzers.runners.command_line import (
     readers_of_output,
     success_is_the_checks,
 )
+from forge_analyzers.runners.filters import cutting_filters, may_hide_failure
 from forge_analyzers.runners.logs.reading import Failure, Reading, TestResult
 from forge_analyzers.runners.selection import (
+    asks_for_tests,
     calls_in,
     is_dry_run,
     keeps_going,
@@ -66,14 +69,19 @@ _FIRST_OF_THE_SHELLS_CODES = 124  # `timeout`, a program that cannot start, and 
 
 
 def record_run(
-    repo: Repo, run: Run, reading: Reading, threshold: int, log: LogState = None
+    repo: Repo, run: Run, reading: Reading, threshold: int, log: LogState = None, output: str = ""
 ) -> tuple[Run, Loop]:
     """`run` has what is known without the output. Its `advice` comes back set, once a streak."""
+    if given := folder_given(run.command):
+        inside = path_within(repo.root, os.path.join(repo.root, run.folder, given))
+        run = run._replace(folder=run.folder if inside is None else inside)
     every_path = cache(lambda: worktree_paths(repo))
     journal, own = Journal(repo.git_dir), _path_finder(repo, run.folder, every_path)
     if reading.in_packages:
         reading = _with_files(reading, ProjectFiles(repo.root), every_path())
-    if reading.failed is False and is_dry_run(run.command):
+    # A build ticks off its steps much as an unknown runner does its tests.
+    is_a_build = not (reading.runner or reading.ended or asks_for_tests(run.command))
+    if reading.failed is False and (is_a_build or is_dry_run(run.command)):
         reading = reading._replace(failed=None, passed=None, tests=[])
     results: Results = {
         (test.path and (own(test.path) or test.path), test.name): test.outcome
@@ -92,7 +100,7 @@ def record_run(
         failures = enumerate(reading.failures[:_MAX_FAILURES])
         run = run._replace(
             failures=[_failed(repo, failure, own, n < _MAX_SITES) for n, failure in failures],
-            doubt=_doubt_about(run, reading, repo.root, log),
+            doubt=_doubt_about(run, reading, repo.root, log, output),
         )
         if run.executed and not run.doubt and imports_another_checkout(repo, run.command):
             run = run._replace(doubt="elsewhere")
@@ -190,7 +198,7 @@ def _failed(
     return failed
 
 
-def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt | None:
+def _doubt_about(run: Run, reading: Reading, root: str, log: LogState, output: str) -> Doubt | None:
     """Why the run may not have come to its end, so that a test which did not fail may not pass."""
     if run.outcome == "stopped" or not run.executed:
         return None  # its outcome says all that there is to say
@@ -207,8 +215,12 @@ def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt 
     needs_no_summary = reading.passed_without_summary or tool_named(run.runner).reader is None
     if exited_well and (readers or needs_no_summary):
         return None
-    if readers - {"tail", "head"} or (not exited_well and _hides_a_run(line, log, readers)):
+    if not exited_well and _hides_a_run(line, log, readers):
         return "filtered"
+    if readers and _may_be_hidden(run, reading, root, output):
+        return "filtered"
+    if not cutting_filters(line, output):
+        readers = set()
     # A runner that exits 0 without its summary was ended from inside, as by `process.exit(0)`.
     if not reading.ended or _lacks_its_runner(run):
         return "filtered" if "head" in readers else "unfinished"
@@ -218,6 +230,15 @@ def _doubt_about(run: Run, reading: Reading, root: str, log: LogState) -> Doubt 
         if code is None or (code == 0 and has_time_limit(line)):
             return "unfinished"
     return None
+
+
+def _may_be_hidden(run: Run, reading: Reading, root: str, output: str) -> bool:
+    tool = tool_named(run.runner)
+    # A workspace's package that crashes has no summary for a filter to keep.
+    is_of_several = reading.may_be_cut and not (tool.reader and tool.reader.may_be_cut)
+    if readers_of_output(run.command) - {"tail", "head"} and (is_of_several or not reading.ended):
+        return True
+    return may_hide_failure(run.command, output, tool, [os.path.join(root, run.folder), root])
 
 
 def _may_be_hearsay(line: str, log: LogState) -> bool:

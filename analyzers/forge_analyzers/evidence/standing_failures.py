@@ -122,7 +122,10 @@ class Ledger:
         if not _has_the_rows(run, failure):
             return False
         path = path or _file_of(failure)
-        return covers(run, suite.results, path, name) and not self._dropped_out(failure, run)
+        # Whatever its arguments mean, the command that ran the test before asks for it again.
+        is_rerun = same_command(run, failure.last) and "passed" not in suite.results.values()
+        is_selected = is_rerun or covers(run, suite.results, path, name)
+        return is_selected and not self._dropped_out(failure, run)
 
     def _dropped_out(self, failure: StandingFailure, run: Run) -> bool:
         """After an edit to tests or settings alone, the same command passes no more of them."""

@@ -15,7 +15,7 @@ EXIT_CODES: dict[GateVerdict, int] = {"pass": 0, "fail": 1, "undecided": 2}
 _RUN_THEM = "run the tests with `forge run -- COMMAND`"
 _DOUBTS = {
     "killed": "was killed or crashed; let it finish",
-    "filtered": "was filtered, which may hide a failure; run it whole, or through `tail`",
+    "filtered": "was filtered, which may hide a failure; run it with no filter",
     "fail-fast": "stopped at its first failure; run it to the end",
     "elsewhere": "loaded another checkout, to which an editable install points; run"
     " `pip install -e .` here, or set PYTHONPATH",

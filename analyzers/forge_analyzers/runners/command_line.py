@@ -1,7 +1,7 @@
 """Which commands of a shell line are checks, and what becomes of their output and exit code."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from forge_analyzers.runners.shell import Simple, bare_name, commands_in
 
@@ -12,16 +12,25 @@ _NOT_CHECKS = frozenset(
     "awk cat cd chmod cp curl cut date diff du echo exit export false file find gh git grep head"
     " jq kill less ln ls mkdir more mv nl patch pip pip3 popd printf ps pushd pwd rg rm sed set"
     " sleep sort source . stat tac tail tee touch tr tree true type uniq wc wget which xargs ["
-    " test forge git-forge apply_patch for done fi printenv get-content"
+    " test forge git-forge apply_patch for done fi printenv activate"
     " wait disown egrep fgrep findstr select-string select-object out-string tee-object".split()
 )
+_FOLDER_OPTIONS = {
+    **dict.fromkeys(("make", "go", "poetry"), ("-C", "--directory")),
+    **dict.fromkeys(("yarn", "bun"), ("--cwd",)),
+    "env": ("-C", "--chdir"),
+    "uv": ("--directory",),
+    "npm": ("--prefix",),
+    "pnpm": ("-C", "--dir"),
+}
 _INTERPRETER = r"python[\d.]*|py|node|ruby|php|sh|bash"
 _PASSES_ALL_ON = ("tee", "cat", "less", "more", "nl", "tr", "out-string", "tee-object")
 
 
 def is_check(command: Simple) -> bool:
     """Whether it may test, build or lint, as any program may that is not known to do otherwise."""
-    return bool(command.words) and command.program not in _NOT_CHECKS
+    is_a_script = command.program == "test" and command.is_launched
+    return is_a_script or (bool(command.words) and command.program not in _NOT_CHECKS)
 
 
 def checks_in(line: str) -> list[list[str]]:
@@ -50,6 +59,18 @@ def folders_entered(line: str) -> list[str]:
     testing = [check for check in checks if re.search("test|spec|jest", " ".join(check.words))]
     before = takewhile(lambda command: command not in (testing or checks), commands_in(line))
     return [c.words[1] for c in before if c.program in ("cd", "pushd") and len(c.words) == 2]
+
+
+def folder_given(line: str) -> str:
+    """The folder in which an option starts every check: "web" for `npm --prefix web test`."""
+    folders = set()
+    for command in filter(is_check, commands_in(line)):
+        words = [
+            part for word in (*command.wrappers, *command.words) for part in word.split("=", 1)
+        ]
+        options = [option for word in words for option in _FOLDER_OPTIONS.get(word, ())]
+        folders.add(next((value for word, value in pairwise(words) if word in options), ""))
+    return folders.pop() if len(folders) == 1 else ""
 
 
 def is_plain(line: str) -> bool:
@@ -89,15 +110,20 @@ def success_is_the_checks(line: str) -> bool:
 
 def readers_of_output(line: str) -> set[str]:
     """The programs that may drop some of a check's output, such as "tail" or "grep"."""
-    readers, piped, logs = set(), False, set[str]()
+    return set(map(_reader, filters_in(line)))
+
+
+def filters_in(line: str) -> list[Simple]:
+    """The commands that may drop some of a check's output, in their order."""
+    filters, piped, logs = [], False, set[str]()
     for command in commands_in(line):
         reads = piped or (not is_check(command) and not logs.isdisjoint(command.words))
         if reads and command.program not in (*_PASSES_ALL_ON, "rm"):
-            readers.add(_reader(command))
+            filters.append(command)
         if is_check(command):
             logs.update(command.writes)
         piped = (reads or is_check(command)) and command.joint == "|"
-    return readers
+    return filters
 
 
 def has_time_limit(line: str) -> bool:
@@ -105,7 +131,7 @@ def has_time_limit(line: str) -> bool:
 
 
 def _reader(command: Simple) -> str:
-    """PowerShell has one program for both `head` and `tail`."""
+    """PowerShell has one program for both, which runs of earlier releases still name."""
     if command.program != "select-object":
         return command.program
     return "tail" if "-last" in map(str.lower, command.words) else "head"

@@ -16,6 +16,24 @@ _SUBCOMMANDS = ("run", "test", "tests", "check", "clean", "build", "install", "a
 _SWITCHES = ("-q", "-v", "--", "--verbose", "--quiet")
 _WORD = r"""(?:'[^']*+'|"[^"]*+"|\S)++"""
 _PARTIAL_SCRIPT = r"tests?[:_-](?:unit|fast|quick|smoke|e2e|int\w*|changed|affected|failed)"
+# Programs that run a project's tasks. Each has the options of its own that take a value, and then
+# those whose value picks packages or environments.
+_TASK_RUNNERS = {
+    "tox": ("-c --conf --workdir", "-e -f -m"),
+    "nox": ("-f -p --python", "-s -e -t -k --session --sessions"),
+    "make": ("-C -f --directory", ""),
+    "just": ("-f -d --justfile", ""),
+    "turbo": ("", "-F --filter"),
+    "nx": ("-t -c --target --targets", "-p --projects"),
+    "lerna": ("", "--scope"),
+    "npm": ("--prefix", "-w --workspace"),
+    "pnpm": ("-C --dir", "-F --filter"),
+    "yarn": ("--cwd", "workspace"),
+    "bun": ("--cwd", "-F --filter"),
+}
+_HAND_ON_AFTER_THE_SCRIPT = ("pnpm", "yarn", "bun", "just")  # the others wait for `--`
+_BEFORE_THE_SCRIPT = ("run", "workspaces", "foreach")
+_EVERY_TEST = r"(?:(?:py|tests?|[\d.*]++)[-,]?)++"  # as the environment `py312`
 
 
 class _Request(NamedTuple):
@@ -173,9 +191,12 @@ def _arguments_of(program: str) -> Arguments:
 
 
 def _request(program: str, words: list[str]) -> _Request:
+    is_partial = any(re.fullmatch(_PARTIAL_SCRIPT, word) for word in words)
+    picked, words = _without_own_options(program, words)
+    program, words = _runner_within(program, words)
     known = _arguments_of(program)
-    is_partial = any(word in known.reruns or re.fullmatch(_PARTIAL_SCRIPT, word) for word in words)
-    request = _Request([], [], [], [], is_partial, known.subfolders)
+    is_partial |= any(word in known.reruns for word in words)
+    request = _Request([], [], [], picked, is_partial, known.subfolders)
     for option, word in _pairs(words, (*_SWITCHES, *known.switches, *known.reruns)):
         if option in known.narrowers:
             request.narrowings.append(f"{option} {word}".strip())
@@ -186,6 +207,41 @@ def _request(program: str, words: list[str]) -> _Request:
         elif word and _is_a_test(program, known, option, word):
             request.targets.append(word)
     return request
+
+
+def _without_own_options(program: str, words: list[str]) -> tuple[list[str], list[str]]:
+    """The options by which a task runner picks some tasks, and the words that it may hand on."""
+    if program not in _TASK_RUNNERS:
+        return [], words
+    valued, picking = map(str.split, _TASK_RUNNERS[program])
+    picked, kept, rest = [], list[str](), iter(words)
+    for word in rest:
+        option, equals, value = word.partition("=")
+        if option in (*valued, *picking):
+            value = value if equals else next(rest, "")
+            if option in picking and not re.fullmatch(_EVERY_TEST, value):
+                picked.append(f"{option} {value}")
+        elif word.removeprefix("--") in ("affected", "since"):
+            picked.append(word)
+        elif word == "--":
+            break
+        elif word.startswith("-"):  # a short option means something else to each program
+            kept += [word] if word.startswith("--") else []
+        else:
+            kept += value.split() if equals else [word]  # as in `make test ARGS="-k fee"`
+            if program in _HAND_ON_AFTER_THE_SCRIPT and word not in _BEFORE_THE_SCRIPT:
+                break
+    return picked, [*kept, *rest]
+
+
+def _runner_within(program: str, words: list[str]) -> tuple[str, list[str]]:
+    """In `docker compose run -e CI=1 web pytest -x`, only the end is the runner's own line."""
+    for position, word in enumerate([program, *words]):
+        name = word.rpartition("bin/")[2]
+        is_a_filter = position > 1 and words[position - 2] in _arguments_of(program).filters
+        if (tool_called(name) or Tool()).kind == "runner" and not is_a_filter:
+            return name, words[position:]
+    return program, words
 
 
 def _pairs(words: list[str], switches: tuple[str, ...]) -> Iterator[tuple[str, str]]:

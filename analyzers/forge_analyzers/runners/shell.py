@@ -1,7 +1,8 @@
 """A shell line taken apart into its simple commands, once. Hooks import this, so it stays light.
 
 There are two stages. A shell's grammar splits the line, and only `split_posix` and its helpers know
-that grammar. Then the launchers, such as `timeout 60` or `uv run`, are peeled off each command.
+that grammar; PowerShell is translated into it first. Then the launchers, such as `timeout 60` or
+`uv run`, are peeled off each command.
 """
 
 import re
@@ -22,11 +23,13 @@ _LAUNCHERS = {
     "npx": "-p --package",
     "bunx": "-p --package",
     "uv": "--extra --group --only-group --no-group --with --with-editable --with-requirements"
-    " --package -p --python --env-file",
+    " --package -p --python --env-file --directory --project --no-extra --index --color -w",
     "uvx": "--from --with -p --python",
-    "poetry": "",
+    "poetry": "-C --directory -P --project",
     "pipenv": "",
     "bundle": "",
+    "cross-env": "",
+    "stdbuf": "-i -o -e",
 }
 # Words that may stand before the program: a launcher's subcommand, and the shell's keywords.
 _LEADING_WORDS = ("run", "do", "then", "else", "elif", "if", "while", "until", "{", "}")
@@ -42,6 +45,7 @@ class Simple:
     def __init__(self) -> None:
         self.words: list[str] = []  # from the program's bare name on
         self.wrappers: list[str] = []  # what stood before it, such as `CI=1 timeout 60`
+        self.is_launched = False  # by its path or by a launcher, so it is no builtin of the shell
         self.joint = ""  # what leads to the next one: "&&", "||", "|", "&" or ";"
         self.writes: list[str] = []  # every file that it is redirected to
         self.output = ""  # the one that gets its standard output
@@ -67,15 +71,16 @@ def runs_in_background(line: str) -> bool:
 
 
 def bare_name(program: str) -> str:
-    return program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    name = program.replace("\\", "/").rpartition("/")[2].lower()
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat", ".ps1")) else name
 
 
 def _commands(line: str) -> list[Simple]:
     commands = []
     for command in split_posix(line):
         _peel_launchers(command)
-        if command.program in _SHELLS and command.words[1:2] in (["-c"], ["-lc"], ["-ec"]):
-            commands += _inside(command)
+        if script := _script_of(command):
+            commands += _inside(command, script)
         elif command.program or command.writes:
             commands.append(command)
     return commands
@@ -95,11 +100,26 @@ def _peel_launchers(command: Simple) -> None:
             break
         start += 1
     command.wrappers = words[:start]
+    command.is_launched = "run" in command.wrappers or "/" in "".join(words[start : start + 1])
     command.words = [bare_name(words[start]), *words[start + 1 :]] if words[start:] else []
 
 
-def _inside(shell: Simple) -> list[Simple]:
-    inner = _commands(" ".join(shell.words[2:3]))
+def _script_of(shell: Simple) -> str:
+    """The line that a command hands to another shell, if it does."""
+    for position, word in enumerate(shell.words[:-1]):
+        if shell.program in _SHELLS and re.fullmatch(r"-[a-z]*c", word):
+            return shell.words[position + 1]
+        if shell.program in ("pwsh", "powershell") and word.lower() in ("-c", "-command"):
+            from forge_analyzers.runners.powershell import as_posix
+
+            return as_posix(" ".join(shell.words[position + 1 :]))
+        if position and shell.program in _SHELLS and word[:1] != "-" and word != "pipefail":
+            break  # a script's file, and the options after it are its own
+    return ""
+
+
+def _inside(shell: Simple, script: str) -> list[Simple]:
+    inner = _commands(script)
     for command in inner:
         command.wrappers = shell.wrappers + command.wrappers
     if inner:

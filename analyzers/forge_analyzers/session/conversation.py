@@ -6,7 +6,7 @@ import sys
 from itertools import pairwise
 
 from forge_analyzers.base.config import load_config
-from forge_analyzers.base.journal import Journal
+from forge_analyzers.base.journal import TERMINAL, Journal
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import shortened
 from forge_analyzers.git.location import Location, locate
@@ -16,7 +16,13 @@ from forge_analyzers.git.status import worktree_status
 from forge_analyzers.session import opening
 from forge_analyzers.session.event import SEND_BACK_LEAD, Event
 from forge_analyzers.session.record import Files, Session, forget_old_sessions
-from forge_analyzers.session.stored import OpenTask, newest_task, store_task, with_context
+from forge_analyzers.session.stored import (
+    OpenTask,
+    newest_task,
+    store_task,
+    task_numbered,
+    with_context,
+)
 from forge_analyzers.session.tasks import standing_task
 
 INDEXER = (
@@ -26,7 +32,9 @@ INDEXER = (
 
 
 def at_start(event: Event, where: Location, session: Session) -> None:
-    session.needs_introduction = event.occasion != "resumed"  # which still has what it was told
+    session.needs_introduction = event.occasion not in ("resumed", "forked")  # they have been told
+    if event.occasion == "forked":  # the host need not say of what
+        _go_on_from(event.forked_from() or Journal(where.git_dir).session(), where, session)
     if event.occasion in ("new", "resumed"):
         _index_in_background(where)
 
@@ -39,6 +47,8 @@ def at_prompt(event: Event, where: Location, session: Session) -> None:
     prompt = for_storing(request_in(event.text[: 5 * opening.MAX_CHARACTERS]))
     if not session.turns:
         forget_old_sessions(where.common_dir)
+        if parent := event.forked_from():
+            _go_on_from(parent, where, session)
     follow_into_worktree(where, session)
 
     last = session.turns[-1] if session.turns else None
@@ -107,6 +117,29 @@ def follow_into_worktree(where: Location, session: Session) -> None:
         store_task(journal, opening.moved_to_worktree(open_repo(where.root), task))
 
 
+def take_back_hooks_prompt(event: Event, where: Location, session: Session) -> None:
+    """Another stop hook's words look like the person's, until the next stop says otherwise."""
+    journal = Journal(where.git_dir)
+    task = newest_task(journal, session.id)
+    if event.is_continued and len(session.turns) > 1 and not session.turn["stopped"]:
+        extra = session.turns.pop()
+        session.turn["announced"] = sorted({*session.turn["announced"], *extra["announced"]})
+        if task and (earlier := task_numbered(journal, session.task_at_stop)):
+            store_task(journal, task._replace(closed=True))
+            task = store_task(journal, earlier)
+    if task and task.earlier_tree:
+        task = store_task(journal, task._replace(earlier_tree=""))
+    session.task_at_stop = task.seq if task else 0
+
+
+def _go_on_from(parent_id: str, where: Location, session: Session) -> None:
+    """A fork has a new id, and all of its parent's history."""
+    parent, journal = Session(where.common_dir, parent_id), Journal(where.git_dir)
+    session.turns, session.files, session.message = parent.turns, parent.files, parent.message
+    if (task := newest_task(journal, parent_id)) and task.session != TERMINAL:
+        store_task(journal, task._replace(session=session.id))
+
+
 def _update_task(
     repo: Repo, session: Session, prompt: str, answered: str, is_proposal: bool
 ) -> None:
@@ -127,7 +160,8 @@ def _update_task(
         return
     # While the agent has only talked, whatever has changed is the person's own doing.
     if task is None or (meaning == "new" if asked else not _has_worked_since(session, task.opened)):
-        task = opening.blank_task(repo, session.id, "prompt")
+        kept = task.tree if task and session.task_at_stop else ""
+        task = opening.blank_task(repo, session.id, "prompt")._replace(earlier_tree=kept)
     if answered and not plan:
         task = with_context(task, [answered])
     opening.add_to_task(repo, task, prompt, plan)

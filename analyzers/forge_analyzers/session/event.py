@@ -1,11 +1,12 @@
 """What happened in an agent's conversation, whichever host it runs in, and forge's answer."""
 
+import os
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Literal, NamedTuple, Self
 
 Kind = Literal["start", "prompt", "plan", "message", "edit", "launch", "shell", "job", "stop"]
-Occasion = Literal["new", "resumed", "compacted", "compacting"]
+Occasion = Literal["new", "resumed", "forked", "compacted", "compacting"]
 # From the host's own record: somebody's words, or an edit.
 Entry = tuple[Literal["person", "agent", "edit"], str]
 
@@ -52,6 +53,7 @@ class Event:
         self.text = ""  # the prompt, a plan, a command's output, or the agent's last message
         self.edits: list[FileEdit] = []
         self.command = ""
+        self.is_powershell = os.name == "nt"  # the command's grammar
         self.exit_code: int | None = None
         self.interrupted = False
         self.is_partial = False  # the host has dropped the end of the output
@@ -59,6 +61,8 @@ class Event:
         self.job = ""  # the host's name for a command that it left running
         self.is_running = False
         self.is_continued = False  # a hook, forge's or another's, kept this turn going
+        self.hooks_prompt = False  # in this host, what such a hook says arrives as a prompt
+        self.forked_from: Callable[[], str] = str  # the conversation of which this began as a copy
 
     def start(self, occasion: Occasion) -> Self:
         self.kind, self.occasion = "start", occasion

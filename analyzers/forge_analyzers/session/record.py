@@ -89,6 +89,7 @@ class Session:
         self.turns: list[Turn] = []  # oldest first
         self.files: Files | None = None  # at the latest prompt or stop
         self.message = ""  # the agent's closing words, redacted, which the next prompt may answer
+        self.task_at_stop = 0  # the number of its record, where a stop hook may prompt next
         self.needs_introduction = False
         self.focus: Focus | None = None
         self.judgement: Judgement | None = None

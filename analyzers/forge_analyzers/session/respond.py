@@ -71,6 +71,10 @@ def _after_command(event: Event, where: Location, session: Session) -> str | Non
     from forge_analyzers.evidence.runs import unrecorded_command
     from forge_analyzers.runners.command_line import checks_in
 
+    if event.is_powershell:
+        from forge_analyzers.runners.powershell import as_posix
+
+        event.command = as_posix(event.command)
     if not checks_in(event.command):
         event.command = unrecorded_command(event.command, event.text) or ""
     if not (event.command or event.job in session.jobs):

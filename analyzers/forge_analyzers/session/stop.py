@@ -64,6 +64,8 @@ def at_stop(event: Event, where: Location, session: Session) -> Answer:
     message = event.text or event.last_message() or session.message
     session.message = conversation.for_storing(message)
     conversation.follow_into_worktree(where, session)
+    if event.hooks_prompt:
+        conversation.take_back_hooks_prompt(event, where, session)
     if not event.is_continued:
         note_context(Journal(where.git_dir), event)
 

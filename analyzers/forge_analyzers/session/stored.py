@@ -32,6 +32,7 @@ class OpenTask(NamedTuple):
     seq: int = 0  # of its record
     plan: str = ""  # what the agent proposed, and the person accepted
     context: str = ""  # what else the agent said around it
+    earlier_tree: str = ""  # of the task before, kept until this proves to be the person's
 
     @property
     def whole(self) -> str:
@@ -57,6 +58,10 @@ def newest_task(journal: Journal, session: str) -> OpenTask | None:
     records = [next(journal.read("task", owner), None) for owner in lineage(session)]
     tasks = [task for task in map(_task, filter(None, records)) if task and not task.closed]
     return max(tasks, key=lambda task: task.opened, default=None)
+
+
+def task_numbered(journal: Journal, seq: int) -> OpenTask | None:
+    return next((_task(record) for record in journal.read("task") if record["seq"] == seq), None)
 
 
 def store_task(journal: Journal, task: OpenTask) -> OpenTask:

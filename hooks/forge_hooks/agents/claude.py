@@ -17,7 +17,7 @@ from forge_hooks.agents.host import (
 
 _EDIT_TOOLS = ("Edit", "Write", "NotebookEdit")
 _SHELL_TOOLS = ("Bash", "PowerShell")
-_OCCASIONS: dict[str, Occasion] = {"resume": "resumed", "fork": "resumed", "compact": "compacted"}
+_OCCASIONS: dict[str, Occasion] = {"resume": "resumed", "fork": "forked", "compact": "compacted"}
 _CUT = " characters truncated] ..."
 _NOTIFICATION = "<task-notification>"
 
@@ -26,6 +26,7 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     event = begin(payload, _entries_of)
     tool, given = payload.get("tool_name"), payload.part("tool_input")
     prompt, response = payload.text("prompt"), payload.part("tool_response")
+    event.is_powershell = tool == "PowerShell"
     if event.name == "SessionStart":
         return session_start(event, payload)
     if event.name == "UserPromptSubmit" and prompt.lstrip().startswith(_NOTIFICATION):
@@ -67,7 +68,18 @@ def begin(payload: Payload, reader: Reader) -> Event:
     event = Event(name, payload.text("session_id"), folder, payload.text("tool_use_id"))
     event.subagent = payload.text("agent_id")
     event.transcript = lambda: entries_in(records_in(payload.text("transcript_path")), reader)
+    event.forked_from = lambda: _parent_in(payload.text("transcript_path"), event.session)
     return event
+
+
+def _parent_in(transcript: str, session: str) -> str:
+    """A fork's transcript names its parent: Claude Code's in each copied record, Codex's once."""
+    ids = (
+        record.text(key) or record.part("payload").text(key)
+        for key in ("requestSessionId", "forked_from_id")
+        for record in records_in(transcript, key)
+    )
+    return next((other for other in ids if other not in ("", session)), "")
 
 
 def session_start(event: Event, payload: Payload) -> Event:

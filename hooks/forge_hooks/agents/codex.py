@@ -1,7 +1,6 @@
 """Codex CLI, whose settings and replies have the shape of Claude Code's."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from forge_analyzers.session.event import Entry, Event, FileEdit
@@ -13,7 +12,6 @@ from forge_hooks.agents.host import (
 )
 
 _FILE_HEADERS = ("*** Add File: ", "*** Delete File: ", "*** Update File: ")
-_POWERSHELL_CALL = r"\S*(?:powershell|pwsh)(?:\.exe)?(?: -\w+)* -Command '([^']*)'"
 # So that a teammate without forge sees no error. No guard suits both of Windows' shells.
 _GUARDED = "{command}" if os.name == "nt" else "({command} || exit 0)"
 
@@ -28,7 +26,7 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     if event.name == "PreToolUse" and tool == "apply_patch":
         return event.edit(*edits_in_patch(command))
     if event.name == "PostToolUse" and tool == "Bash":
-        return _after_shell(event, _script_in(command), payload)
+        return _after_shell(event, command, payload)
     if event.name == "Stop":
         return claude.stop(event, payload)
     return None
@@ -85,12 +83,6 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
     elif record.get("type") == "response_item" and payload.get("role") in ("assistant", "user"):
         text = "\n".join(part.text("text") for part in payload.parts("content"))
         yield ("agent", text) if payload["role"] == "assistant" else ("person", text)
-
-
-def _script_in(command: str) -> str:
-    """A tool that takes an argument list reports it joined. Only `sh -c` is seen through later."""
-    wrapped = re.fullmatch(_POWERSHELL_CALL, command)
-    return wrapped[1] if wrapped else command
 
 
 HOST = Host(

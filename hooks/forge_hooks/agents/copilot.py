@@ -38,6 +38,7 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     transcript = payload.text("transcriptPath", "transcript_path")
     event.transcript = lambda: entries_in(records_in(transcript), _entries_of)
     tool = payload.text("toolName", "tool_name").lower()
+    event.hooks_prompt, event.is_powershell = True, "powershell" in tool
     given = payload.part("toolArgs", "tool_input")
     if name == "sessionstart":
         return event.start("resumed" if payload.get("source") == "resume" else "new")

@@ -13,6 +13,8 @@ from forge_hooks.agents.host import (
     records_in,
 )
 
+_USUAL_TIMEOUT = 30_000  # milliseconds
+
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
     tool, given = payload.get("tool_name"), payload.part("tool_input")
@@ -24,6 +26,12 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
         os.path.join(_native(root), _native(given.text("cwd") or payload.text("cwd"))),
         payload.text("tool_use_id"),
     )
+    if call := payload.text("parent_tool_call_id"):  # a subagent has a conversation of its own
+        event.session = call
+    if event.name == "subagentStart":
+        event.session = payload.text("parent_conversation_id") or event.session
+        event.subagent = payload.text("tool_call_id", "subagent_id")
+        return event.words("prompt", "")
     transcript = payload.text("transcript_path")
     event.transcript = lambda: entries_in(records_in(transcript), _entries_of)
     if event.name in ("sessionStart", "preCompact"):
@@ -40,6 +48,8 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
     if event.name == "postToolUse" and tool == "Shell":
         result = payload.part("tool_output")
         code, output = result.get("exitCode"), result.text("output", "stdout")
+        if "shell_id" in result or _has_timed_out(given.get("timeout"), payload.get("duration")):
+            return event.running("", command, output)
         return event.shell(command, output, code) if isinstance(code, int) else None
     if event.name == "postToolUseFailure" and tool == "Shell":
         if payload.get("failure_type") == "permission_denied":
@@ -47,6 +57,15 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
         cut_short = payload.get("failure_type") == "timeout" or bool(payload.get("is_interrupt"))
         return event.shell(command, payload.text("error_message"), 1, cut_short)
     return None
+
+
+def _has_timed_out(timeout: object, duration: object) -> bool:
+    """Cursor then moves the command to the background, and reports that it exited with 0."""
+    if not isinstance(duration, int | float):
+        return False
+    if isinstance(timeout, int | float):
+        return duration >= timeout
+    return 0 <= duration - _USUAL_TIMEOUT < _USUAL_TIMEOUT / 10
 
 
 def reply(event: Event, answer: Answer) -> Reply:
@@ -82,6 +101,7 @@ HOST = Host(
         "postToolUseFailure": "Shell",
         "afterAgentResponse": None,
         "stop": None,
+        "subagentStart": None,
         "sessionStart": None,
         "preCompact": None,
     },

@@ -20,6 +20,7 @@ _OWN_LINES = ("Exit Code: ", "Signal: ", "Process Group PGID: ", "Background PID
 
 def parse(payload: Payload, arguments: list[str]) -> Event | None:
     event = claude.begin(payload, _entries_of)
+    event.hooks_prompt = True
     tool, given = payload.get("tool_name"), payload.part("tool_input")
     response = payload.part("tool_response")
     if event.name == "SessionStart":

@@ -24,6 +24,7 @@ _PREFIX = re.compile(
     r"| ++\[(?:junit|testng|javac?|exec|apply|scalatest|phpunit)\](?: |$)"  # Ant
     r"|\[junit(?:launcher|-timeout)\](?: |$)){1,3}"
 )
+_CLOCK = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d++)?(?:[+-]\d\d:?\d\d)?(?: |$)")
 
 
 class LineBatch:
@@ -59,9 +60,17 @@ def batches(pieces: Iterable[str]) -> Iterator[LineBatch]:
         lines.append(line := visible(raw))
         size += len(line) + 10
         if size > _BATCH:
-            yield LineBatch(lines, start)
+            yield LineBatch(_without_clock(lines), start)
             lines, size, start = [], 0, start + len(lines)
-    yield LineBatch(lines, start)
+    yield LineBatch(_without_clock(lines), start)
+
+
+def _without_clock(lines: list[str]) -> list[str]:
+    """A program starts its own records so too, but only a service stamps nearly every line."""
+    rests = [line[clock.end() :] if (clock := _CLOCK.match(line)) else None for line in lines]
+    if rests.count(None) > len(lines) * (0.5 if "" in rests else 0.1):
+        return lines
+    return [line if rest is None else rest for line, rest in zip(lines, rests, strict=True)]
 
 
 def visible(line: str) -> str:

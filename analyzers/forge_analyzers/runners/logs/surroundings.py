@@ -125,7 +125,7 @@ _MIN_LINES = 3
 _NO_LEVEL = r"(?!(?i:error|warn(?:ing)?|info|debug|trace|note|fail\w*+|success|gw\d++)[\]: ])"
 _LABEL_SHAPES = (
     rf"{_NO_LEVEL}[@a-z.][\w@/.#-]{{0,80}}+(?: [a-z][\w-]*+)?(?::[\w-]++)*+:"  # pnpm, turbo, nx
-    rf"|\[{_NO_LEVEL}[\w@/.:-]{{1,60}}+ *+\]"  # concurrently
+    rf"|\[{_NO_LEVEL}[\w@/.:-]{{1,60}}+ *+\]:?"  # concurrently, yarn
     r"|[a-z][\w.-]{0,60}+ ++\|"  # docker compose
 )
 _LABEL = LazyPattern(rf"(?:##\[error\])?({_LABEL_SHAPES})(?: |$)")
@@ -143,10 +143,10 @@ _LABEL_OF_A_RUN = LazyPattern(
     r"|\d++ (?:pass|fail)(?:ed|ing)\b|ok  \t|--- FAIL: |Ran \d++ tests? |\d++ examples?, "
     r"|TAP version |Done\n|Failed\n|.{1,200} exited with code \d)"
 )
-_PACKAGE_FAILED = LazyPattern(r"Failed$|.* exited with code [1-9]\d*+$")
+_PACKAGE_FAILED = LazyPattern(r"Failed$|.* exited (?:with code [1-9]\d*+$|\(exit code [1-9])")
 _BEGINS = ("> nx run ", "\nScope: ", "Packages in scope: ", "lerna info Executing", ": commands[")
 _ENDS = (
-    *("\n Tasks: ", "Successfully ran target", "\nlerna success run"),
+    *("\n Tasks: ", "Successfully ran target", "\nlerna success run", "\nDone in "),
     *("  congratulations :)", "  evaluation failed :("),
 )
 

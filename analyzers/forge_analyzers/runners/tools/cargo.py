@@ -274,6 +274,11 @@ CARGO = Tool(
     programs=("cargo",),
     cues=("test result: ", "\nrunning ", " test run: ", " panicked at ", " tests run: "),
     reader=Cargo,
+    bad_summaries=(
+        "test result: FAILED. 2 passed; 1 failed; 0 ignored",
+        "error: test failed, to rerun pass `--lib`",
+    ),
+    test_conditions=("#[ignore", "#![cfg(", "cfg(all(test"),
     test_signs=("#[test]", "::test]", "::test(", "#[rstest]"),
     file_finder=_file_finder,
     arguments=Arguments(

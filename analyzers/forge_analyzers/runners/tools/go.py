@@ -230,6 +230,8 @@ GO = Tool(
         *("\nFAIL    ", "\nDONE "),
     ),
     reader=Go,
+    bad_summaries=("FAIL\texample.com/shop\t0.1s",),
+    test_conditions=("//go:build",),
     may_pass_uncounted=True,
     test_signs=("*testing.T)",),
     file_finder=_file_finder,

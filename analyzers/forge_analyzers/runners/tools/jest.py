@@ -15,7 +15,7 @@ from forge_analyzers.runners.logs.reader import (
     untimed,
 )
 from forge_analyzers.runners.tools.javascript import ScriptCommand
-from forge_analyzers.runners.tools.tool import Arguments, Tool
+from forge_analyzers.runners.tools.tool import Arguments, Floor, Tool
 
 _FILE = LazyPattern(r" ?(PASS|FAIL) {1,2}(?:\S++ ++)??(\S+\.[cm]?[jt]sx?)(?: \([^()]*+\))?$")
 _CONSOLE = tuple(f"  console.{level}" for level in ("log", "info", "warn", "error"))
@@ -124,6 +124,16 @@ JEST = Tool(
         *("\nPASS ", "\nFAIL ", "\n PASS ", "\n FAIL "),
     ),
     reader=Jest,
+    bad_summaries=(
+        "Test Suites: 1 failed, 2 passed, 3 total",
+        "Tests:       1 failed, 2 passed, 3 total",
+    ),
+    floor=Floor(
+        ("package.json", *(f"jest.config.{end}" for end in ("js", "ts", "mjs", "cjs", "json"))),
+        (r'\A.*cov|collectCoverage\W+true|"test":.*--coverage', "coverageThreshold"),
+        'Jest: "global" coverage threshold for lines (90%) not met: 80%',
+        "-|-",
+    ),
     may_pass_uncounted=True,
     arguments=Arguments(
         subcommands=("jest",),

@@ -143,6 +143,7 @@ MOCHA = Tool(
     prose_names=("mocha",),
     cues=(" passing (", " failing\n", "at Context.<anonymous>"),
     reader=Mocha,
+    bad_summaries=("  1 failing",),
     arguments=Arguments(
         subcommands=("mocha",),
         filters=("-g", "--grep", "--fgrep"),

@@ -198,6 +198,7 @@ TAP = Tool(
     kind="runner",
     cues=("TAP version", "not ok ", "\n1..", "\n# pass ", "\n# fail ", "# Subtest"),
     reader=Tap,
+    bad_summaries=("# fail 1",),
     test_signs=("node:test",),  # only its totals go on after the count of failures
 )
 
@@ -288,6 +289,7 @@ NODE = Tool(
     programs=("node",),
     cues=("▶ ", "✔ ", "✖ ", "failing tests:", " duration_ms "),
     reader=NodeSpec,
+    bad_summaries=("\N{INFORMATION SOURCE} fail 1",),
     test_signs=("node:test",),
     arguments=Arguments(
         filters=("--test-name-pattern",),

@@ -96,6 +96,7 @@ PHPUNIT = Tool(
     prose_names=("phpunit",),
     cues=("PHPUnit ", "\nThere was 1 ", "\nThere were ", "Assertions: ", "\nOK ("),
     reader=Phpunit,
+    bad_summaries=("Tests: 3, Assertions: 3, Failures: 1.", "Tests: 3, Assertions: 3, Errors: 1."),
     arguments=Arguments(
         filters=("--filter",),
         settings=("-c",),

@@ -89,6 +89,7 @@ PLAYWRIGHT = Tool(
     prose_names=("playwright",),
     cues=(" tests using ", " test using ", _ARROW, " passed ("),
     reader=Playwright,
+    bad_summaries=("  1 failed",),
     arguments=Arguments(
         filters=("-g", "--grep"),
         excluders=("--grep-invert",),

@@ -35,7 +35,7 @@ from forge_analyzers.runners.tools.python import (
     locate,
     pytest_settings_in,
 )
-from forge_analyzers.runners.tools.tool import Arguments, JunitCase, JunitName, Reports, Tool
+from forge_analyzers.runners.tools.tool import Arguments, Floor, JunitCase, JunitName, Reports, Tool
 
 _PLACE = LazyPattern(r"((?:\w:)?[^\s:][^:]*+):(\d{1,9}):(?: in (\S++)| [\w.]++)?$")
 _DEFINITION = LazyPattern(r"[> ] {3}(?:async )?def (\w++)")
@@ -380,6 +380,13 @@ PYTEST = Tool(
         *("\nFAILED ", "\nERROR "),
     ),
     reader=Pytest,
+    bad_summaries=("1 failed, 2 passed in 0.1s", "2 passed, 1 error in 0.1s"),
+    floor=Floor(
+        (*dict(PYTEST_SETTINGS), ".coveragerc"),
+        (r"\A(?!.*--no-cov)", r"\A.*--cov|addopts[\s\S]{0,500}?--cov", "fail[-_]under"),
+        "FAIL Required test coverage of 90% not reached. Total coverage: 80.00%",
+        "Required test coverage",
+    ),
     arguments=Arguments(
         subcommands=("pytest",),
         filters=("-k",),

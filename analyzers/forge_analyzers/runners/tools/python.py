@@ -142,12 +142,18 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     if "/" in program or program in {"hatch", *(words[0] for words in _MANAGERS.values())}:
         return step
     active = _active_environment()
-    if not (active and _is_in(project.root, active)) and (own := _own_python(project, folder)):
+    own = _own_python(project, folder)
+    manager = _manager(project, folder)
+    if manager and manager[0] == "uv" and (asking := _asking_for_pytest(project, folder)):
+        manager = [*manager, *asking]
+        if own and not project.program(folder, ".venv/bin/pytest", ".venv/Scripts/pytest.exe"):
+            own = active = None  # a plain `uv sync` has left pytest out
+    if own and not (active and _is_in(project.root, active)):
         programs = own.rpartition("/")[0]
         if is_python or project.has(f"{folder}{programs}/{program}"):
             program = own if is_python else f"{programs}/{program}"
         return step._replace(argv=[program, *arguments], programs=[programs])
-    if not active and (manager := _manager(project, folder)):
+    if manager and not active:
         return step._replace(argv=[*manager, "python" if is_python else program, *arguments])
     if program != "python":
         return step
@@ -155,6 +161,20 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     if arguments[:2] == ["-m", "pytest"] and on_path("pytest") not in (None, on_path(python)):
         return step._replace(argv=arguments[1:])  # it is installed apart
     return step._replace(argv=[python, *arguments])
+
+
+def _asking_for_pytest(project: ProjectFiles, folder: str) -> list[str]:
+    """The options with which uv installs pytest, where it does not unasked."""
+    file = next(project.holding(folder, "pyproject.toml"), "") + "pyproject.toml"
+    groups = project.table(file, "dependency-groups")
+    usual = (project.table(file, "project").get("dependencies"), groups.get("dev"))
+    if "pytest" in f"{usual} {project.table(file, 'tool', 'uv')}":
+        return []
+    tables = {"--group": groups, "--extra": project.table(file, "project", "optional-dependencies")}
+    found = (
+        [o, name] for o, table in tables.items() for name in table if "pytest" in str(table[name])
+    )
+    return next(found, [])
 
 
 def _active_environment() -> str | None:

@@ -107,6 +107,7 @@ RSPEC = Tool(
     prose_names=("rspec",),
     cues=(" examples, ", " example, ", "Failure/Error:", "\nrspec ./"),
     reader=Rspec,
+    bad_summaries=("3 examples, 1 failure",),
     arguments=Arguments(
         filters=("-e",),
         settings=("-r", "--require"),
@@ -172,5 +173,6 @@ MINITEST = Tool(
     prose_names=("minitest",),
     cues=("Run options: ", " assertions, ", ") Failure:", ") Error:"),
     reader=Minitest,
+    bad_summaries=("3 runs, 3 assertions, 1 failures, 0 errors, 0 skips",),
     arguments=Arguments(filters=("--name",), excluders=("--exclude",)),
 )

@@ -55,6 +55,15 @@ class Reports(NamedTuple):
     explain: Callable[[Problem, list[str]], bool] | None = None
 
 
+class Floor(NamedTuple):
+    """A coverage floor, which fails a run in a line apart from the summary."""
+
+    files: Sequence[str]  # of settings
+    settings: Sequence[str]  # patterns that all match the command, and those files below it
+    missed: str  # an example of that line
+    in_sight: str = ""  # what shows that the last lines reach back to it; empty if it comes last
+
+
 class Tool(NamedTuple):
     name: str = ""  # filled in from the table of tools
     # A runner's failure counts against the tests, even if none of them ran. A linter's pass is no
@@ -71,6 +80,10 @@ class Tool(NamedTuple):
     # Where its last lines can show that nothing failed, but not that anything ran: texts of which
     # a file with tests for it has one.
     test_signs: Sequence[str] = ()
+    test_conditions: Sequence[str] = ()  # texts with which such a file's tests may not run
+    # An example of each line by which its summary may tell of a failure. A filter must keep all.
+    bad_summaries: Sequence[str] = ()
+    floor: Floor | None = None
     # Where its output names packages and not files: given the project, all of its paths and a
     # package, what finds a test's file by the test's name.
     file_finder: (

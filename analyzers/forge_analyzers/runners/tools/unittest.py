@@ -151,6 +151,7 @@ UNITTEST = Tool(
     prose_names=("unittest",),
     cues=("\nRan ", "\nFAIL: ", "\nERROR: ", ") ... ", "\nFAILED ("),
     reader=Unittest,
+    bad_summaries=("FAILED (failures=1)", "FAILED (errors=1)"),
     arguments=Arguments(
         subcommands=("unittest", "discover"),
         filters=("-k",),

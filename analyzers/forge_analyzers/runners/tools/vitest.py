@@ -15,7 +15,7 @@ from forge_analyzers.runners.logs.reader import (
     untimed,
 )
 from forge_analyzers.runners.tools.javascript import ScriptCommand
-from forge_analyzers.runners.tools.tool import Arguments, JunitCase, JunitName, Reports, Tool
+from forge_analyzers.runners.tools.tool import Arguments, Floor, JunitCase, JunitName, Reports, Tool
 
 _POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
 # A project's name stands between bars, or between spaces if it was in colour.
@@ -115,6 +115,16 @@ VITEST = Tool(
     prose_names=("vitest",),
     cues=(" RUN  v", "⎯⎯", " Test Files ", " FAIL  ", "      Tests  ", "No test files"),
     reader=Vitest,
+    bad_summaries=(
+        " Test Files  1 failed | 2 passed (3)",
+        "      Tests  1 failed | 2 passed (3)",
+        "     Errors  1 error",
+    ),
+    floor=Floor(
+        _SETTINGS,
+        (r'\A.*cov|enabled\W+true|"test":.*--coverage', "thresholds"),
+        "ERROR: Coverage for lines (80%) does not meet global threshold (90%)",
+    ),
     arguments=Arguments(
         subcommands=("vitest",),
         filters=("-t", "--testNamePattern"),
