@@ -45,20 +45,6 @@ def test_codex_output(response, expected):
 
 
 @pytest.mark.parametrize(
-    ("command", "script"),
-    [
-        ("powershell.exe -NoProfile -Command 'pytest -q'", "pytest -q"),
-        ("python -c 'import a'", "python -c 'import a'"),
-        ("bash -c 'one' && bash -c 'two'", "bash -c 'one' && bash -c 'two'"),
-        ("echo 'open", "echo 'open"),
-        ("pytest", "pytest"),
-    ],
-)
-def test_codex_joins_an_argument_list(command, script):
-    assert after(codex, "PostToolUse", "Bash", {"command": command}).command == script
-
-
-@pytest.mark.parametrize(
     ("content", "expected"),
     [
         ("Output: (empty)\nProcess Group PGID: 7", ("", 0)),

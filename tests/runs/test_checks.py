@@ -4,13 +4,12 @@ from hypothesis import strategies as st
 
 from forge_analyzers.runners.command_line import (
     checks_in,
-    folder_given,
     readers_of_output,
     success_is_the_checks,
 )
 from forge_analyzers.runners.later_edits import written_after_tests
 from forge_analyzers.runners.powershell import as_posix
-from forge_analyzers.runners.selection import names_no_tests, narrowings, selects
+from forge_analyzers.runners.selection import folder_given, names_no_tests, narrowings, selects
 
 
 @pytest.mark.parametrize(

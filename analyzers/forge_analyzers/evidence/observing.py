@@ -20,7 +20,6 @@ from forge_analyzers.git.snapshots import is_left_out
 from forge_analyzers.git.status import worktree_status
 from forge_analyzers.runners.command_line import (
     checks_in,
-    folder_given,
     folders_entered,
     is_plain,
     output_file,
@@ -33,7 +32,7 @@ from forge_analyzers.runners.later_edits import written_after_tests
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.logs.signature import digest
 from forge_analyzers.runners.read_log import read_text
-from forge_analyzers.runners.selection import names_no_tests, tool_called
+from forge_analyzers.runners.selection import folder_given, names_no_tests, tool_called
 from forge_analyzers.runners.tools import tool_named
 
 _DURATION = r"(?i)\b(?:in|time:|duration) +(\d+\.?\d*) ?s(?:econds)?\b"

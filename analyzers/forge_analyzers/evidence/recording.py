@@ -32,7 +32,6 @@ from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.runners.command_line import (
     checks_in,
-    folder_given,
     has_time_limit,
     is_check,
     is_interpreter,
@@ -46,6 +45,7 @@ from forge_analyzers.runners.logs.reading import Failure, Reading, TestResult
 from forge_analyzers.runners.selection import (
     asks_for_tests,
     calls_in,
+    folder_given,
     is_dry_run,
     keeps_going,
     may_run_tests,

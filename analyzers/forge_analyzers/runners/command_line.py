@@ -1,7 +1,7 @@
 """Which commands of a shell line are checks, and what becomes of their output and exit code."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from forge_analyzers.runners.shell import Simple, bare_name, commands_in
 
@@ -15,14 +15,6 @@ _NOT_CHECKS = frozenset(
     " test forge git-forge apply_patch for done fi printenv activate"
     " wait disown egrep fgrep findstr select-string select-object out-string tee-object".split()
 )
-_FOLDER_OPTIONS = {
-    **dict.fromkeys(("make", "go", "poetry"), ("-C", "--directory")),
-    **dict.fromkeys(("yarn", "bun"), ("--cwd",)),
-    "env": ("-C", "--chdir"),
-    "uv": ("--directory",),
-    "npm": ("--prefix",),
-    "pnpm": ("-C", "--dir"),
-}
 _INTERPRETER = r"python[\d.]*|py|node|ruby|php|sh|bash"
 _PASSES_ALL_ON = ("tee", "cat", "less", "more", "nl", "tr", "out-string", "tee-object")
 
@@ -59,18 +51,6 @@ def folders_entered(line: str) -> list[str]:
     testing = [check for check in checks if re.search("test|spec|jest", " ".join(check.words))]
     before = takewhile(lambda command: command not in (testing or checks), commands_in(line))
     return [c.words[1] for c in before if c.program in ("cd", "pushd") and len(c.words) == 2]
-
-
-def folder_given(line: str) -> str:
-    """The folder in which an option starts every check: "web" for `npm --prefix web test`."""
-    folders = set()
-    for command in filter(is_check, commands_in(line)):
-        words = [
-            part for word in (*command.wrappers, *command.words) for part in word.split("=", 1)
-        ]
-        options = [option for word in words for option in _FOLDER_OPTIONS.get(word, ())]
-        folders.add(next((value for word, value in pairwise(words) if word in options), ""))
-    return folders.pop() if len(folders) == 1 else ""
 
 
 def is_plain(line: str) -> bool:

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from forge_analyzers.runners.command_line import TEST_FILE, checks_in, is_check, program_of
 from forge_analyzers.runners.shell import commands_in
-from forge_analyzers.runners.tools import all_tools
+from forge_analyzers.runners.tools import TASK_RUNNERS, all_tools
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 # What a script of any kind is likely to take. Each tool adds its own.
@@ -16,22 +17,6 @@ _SUBCOMMANDS = ("run", "test", "tests", "check", "clean", "build", "install", "a
 _SWITCHES = ("-q", "-v", "--", "--verbose", "--quiet")
 _WORD = r"""(?:'[^']*+'|"[^"]*+"|\S)++"""
 _PARTIAL_SCRIPT = r"tests?[:_-](?:unit|fast|quick|smoke|e2e|int\w*|changed|affected|failed)"
-# Programs that run a project's tasks. Each has the options of its own that take a value, and then
-# those whose value picks packages or environments.
-_TASK_RUNNERS = {
-    "tox": ("-c --conf --workdir", "-e -f -m"),
-    "nox": ("-f -p --python", "-s -e -t -k --session --sessions"),
-    "make": ("-C -f --directory", ""),
-    "just": ("-f -d --justfile", ""),
-    "turbo": ("", "-F --filter"),
-    "nx": ("-t -c --target --targets", "-p --projects"),
-    "lerna": ("", "--scope"),
-    "npm": ("--prefix", "-w --workspace"),
-    "pnpm": ("-C --dir", "-F --filter"),
-    "yarn": ("--cwd", "workspace"),
-    "bun": ("--cwd", "-F --filter"),
-}
-_HAND_ON_AFTER_THE_SCRIPT = ("pnpm", "yarn", "bun", "just")  # the others wait for `--`
 _BEFORE_THE_SCRIPT = ("run", "workspaces", "foreach")
 _EVERY_TEST = r"(?:(?:py|tests?|[\d.*]++)[-,]?)++"  # as the environment `py312`
 
@@ -107,6 +92,16 @@ def asks_for_as_much(line: str, other: str) -> bool:
         request.targets and all(selects(line, target, None) for target in request.targets)
         for request in others
     )
+
+
+def folder_given(line: str) -> str:
+    """The folder in which an option starts every check: "web" for `make -C web test`."""
+    folders = set()
+    for command in filter(is_check, commands_in(line)):
+        words = [part for word in command.wrappers + command.words for part in word.split("=", 1)]
+        options = " ".join(TASK_RUNNERS[w].folder for w in words if w in TASK_RUNNERS).split()
+        folders.add(next((value for word, value in pairwise(words) if word in options), ""))
+    return folders.pop() if len(folders) == 1 else ""
 
 
 def asks_for_tests(line: str) -> bool:
@@ -211,9 +206,9 @@ def _request(program: str, words: list[str]) -> _Request:
 
 def _without_own_options(program: str, words: list[str]) -> tuple[list[str], list[str]]:
     """The options by which a task runner picks some tasks, and the words that it may hand on."""
-    if program not in _TASK_RUNNERS:
+    if not (own := TASK_RUNNERS.get(program)):
         return [], words
-    valued, picking = map(str.split, _TASK_RUNNERS[program])
+    valued, picking = f"{own.folder} {own.others}".split(), own.picking.split()
     picked, kept, rest = [], list[str](), iter(words)
     for word in rest:
         option, equals, value = word.partition("=")
@@ -229,7 +224,7 @@ def _without_own_options(program: str, words: list[str]) -> tuple[list[str], lis
             kept += [word] if word.startswith("--") else []
         else:
             kept += value.split() if equals else [word]  # as in `make test ARGS="-k fee"`
-            if program in _HAND_ON_AFTER_THE_SCRIPT and word not in _BEFORE_THE_SCRIPT:
+            if own.end_at_script and word not in _BEFORE_THE_SCRIPT:
                 break
     return picked, [*kept, *rest]
 

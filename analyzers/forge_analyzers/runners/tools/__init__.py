@@ -7,6 +7,7 @@ it here. Importing a tool must stay cheap, so its patterns are `LazyPattern`s.
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from typing import NamedTuple
 
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools.command import Command
@@ -68,6 +69,33 @@ SPELLINGS: dict[str, dict[str, tuple[str, ...]]] = {
     "rust": {"cargo": ("cargo test", "cargo nextest run")},
     "ruby": {"rspec": ("rspec",)},
     "php": {"phpunit": ("phpunit", "simple-phpunit", "pest", "artisan test")},
+}
+
+
+class OwnOptions(NamedTuple):
+    """Those that take a value, of a program that starts the tests for a project."""
+
+    folder: str = ""  # where to start them
+    picking: str = ""  # packages or environments
+    others: str = ""
+    end_at_script: bool = False  # options after the script's name are handed on, with no `--`
+
+
+TASK_RUNNERS = {
+    "tox": OwnOptions(picking="-e -f -m", others="-c --conf --workdir"),
+    "nox": OwnOptions(picking="-s -e -t -k --session --sessions", others="-f -p --python"),
+    "make": OwnOptions("-C --directory", others="-f"),
+    "just": OwnOptions(others="-f -d --justfile", end_at_script=True),
+    "turbo": OwnOptions(picking="-F --filter"),
+    "nx": OwnOptions(picking="-p --projects", others="-t -c --target --targets"),
+    "lerna": OwnOptions(picking="--scope"),
+    "npm": OwnOptions("--prefix", "-w --workspace"),
+    "pnpm": OwnOptions("-C --dir", "-F --filter", end_at_script=True),
+    "yarn": OwnOptions("--cwd", "workspace", end_at_script=True),
+    "bun": OwnOptions("--cwd", "-F --filter", end_at_script=True),
+    "uv": OwnOptions("--directory"),
+    "poetry": OwnOptions("-C --directory"),
+    "env": OwnOptions("-C --chdir"),
 }
 
 

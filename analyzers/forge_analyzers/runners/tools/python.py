@@ -171,10 +171,10 @@ def _asking_for_pytest(project: ProjectFiles, folder: str) -> list[str]:
     if "pytest" in f"{usual} {project.table(file, 'tool', 'uv')}":
         return []
     tables = {"--group": groups, "--extra": project.table(file, "project", "optional-dependencies")}
-    found = (
-        [o, name] for o, table in tables.items() for name in table if "pytest" in str(table[name])
-    )
-    return next(found, [])
+    for option, table in tables.items():
+        if name := next((name for name in table if "pytest" in str(table[name])), None):
+            return [option, name]
+    return []
 
 
 def _active_environment() -> str | None:
