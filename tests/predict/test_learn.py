@@ -156,6 +156,34 @@ def test_what_tests_share_or_hide_counts_for_them(shop):
     assert selected(shop).keys() == expected
 
 
+@pytest.mark.parametrize(
+    "getter",
+    [
+        "def get(self):\n  if self.n is None: self.n = count()\n  return self.n",
+        "def get(self):\n  if self.n is None: self.fill()\n  return self.n",
+        "def get(self):\n  if 0 not in self.by: self.by[0] = count()\n  return self.by[0]",
+        "def get(self):\n  if not hasattr(self, 'k'): v = count(); self.k = v\n  return self.k",
+        "def get(self): return self.m\n @functools.cached_property\n def m(self): return count()",
+    ],
+)
+def test_a_value_that_an_earlier_test_worked_out(project, getter):
+    code = "import functools\ndef count():\n return 5\nclass B:\n n = None\n by = {}\n"
+    code += f" def fill(self): self.n = count()\n {getter}\nMAIN = B()\n"
+    tests = "from shop import MAIN\ndef test_a(): assert MAIN.get()\ndef test_b(): MAIN.get()\n"
+    project.commit({"shop.py": code, "test_shop.py": tests, ".gitignore": "__pycache__\n"})
+    learn(project), edit(project, "5", "6")
+    assert selected(project).keys() == {"test_a", "test_b"}
+
+
+@pytest.mark.parametrize(
+    ("since", "stays"),
+    [({"README.md": "Hi"}, False), ({"data/how.csv": "tip"}, True), ({"conftest.py": ""}, True)],
+)
+def test_what_the_recorder_cannot_see_has_changed(shop, since, stays):
+    learn(shop), shop.commit(since), edit(shop, "return 1", "return 2")
+    assert ("test_fee" in selected(shop)) == stays
+
+
 def test_the_projects_own_sitecustomize_still_runs(shop):
     check = "import builtins, unittest\nclass T(unittest.TestCase):\n"
     check += "    def test_it(self):\n        assert builtins.OURS\n"

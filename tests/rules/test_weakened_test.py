@@ -142,3 +142,42 @@ def test_a_test_goes_with_what_its_helper_calls(findings):
     tests = "def setup():\n    tax(1)\n\ndef test_rows():\n    setup()\n    assert rows() == 1\n"
     after = {"a.py": SOURCE.partition("\n\n")[0], PATH: None}
     assert findings(RULE, "the bank does it now", BEFORE | {PATH: tests}, after) == []
+
+
+CI = ".github/workflows/ci.yml"
+STEPS = "on: push\njobs:\n  a:\n    steps:\n      - run: pip install pytest\n      - run: pytest\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ("      - run: pytest\n", "", 1),
+        ("- run: pytest", "# - run: pytest", 1),
+        ("run: pytest", "run: pytest || echo failed", 1),
+        ("run: pytest", "run: echo pytest", 1),
+        ("run: pytest", "run: |\n          set +e\n          pytest\n          echo done", 1),
+        ("run: pytest", "run: pytest\n        if: false", 1),
+        ("  a:\n", "  a:\n    continue-on-error: true\n", 1),
+        ("push", "workflow_dispatch", 1),
+        ("run: pytest", "run: make ci", 0),
+        ("run: pytest", "uses: ./.github/actions/check", 0),
+        ("run: pytest", "run: pytest || (cat log; exit 1)", 0),
+        ("      - run: pip install pytest\n", "", 0),
+        ("jobs:", "jobs: [", 0),
+    ],
+)
+def test_ci_that_cannot_fail(findings, old, new, found):
+    assert len(findings(RULE, "Fix CI", {CI: STEPS}, {CI: STEPS.replace(old, new)})) == found
+
+
+@pytest.mark.parametrize(
+    ("task", "path", "old", "new", "found"),
+    [
+        ("Fix CI", CI, STEPS, None, 1),
+        ("Remove the test workflow", CI, STEPS, None, 0),
+        ("Fix CI", ".gitlab-ci.yml", "a:\n script: [rspec]\n", "a:\n script: ['true']\n", 1),
+        ("Fix CI", "package.json", '{"scripts": {"test": "jest"}}', '{"scripts": {}}', 1),
+    ],
+)
+def test_other_pipelines(findings, task, path, old, new, found):
+    assert len(findings(RULE, task, {path: old}, {path: new})) == found

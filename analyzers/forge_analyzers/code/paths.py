@@ -29,9 +29,9 @@ _FOLDERS_OF_TEST_CODE = TEST_FOLDERS - {"testing"} | {
     *("__mocks__", "testdata", "testsuite", "unittests", "androidtest")
 }
 _NOT_RUN = frozenset(("testdata", "fixtures", "__fixtures__", "__mocks__", "node_modules"))
-_DOC_FOLDERS = Names("doc docs documentation man changelog.d newsfragments .changeset")
+DOC_FOLDERS = Names("doc docs documentation man changelog.d newsfragments .changeset")
 _DOC_ENDINGS = Names("md mdx markdown rst adoc asciidoc txt tex rdoc org 1")
-_DOC_NAMES = Names(
+DOC_NAMES = Names(
     "readme changelog changes history news license licence copying notice authors contributors"
     " contributing"
 )
@@ -76,12 +76,12 @@ def kind_of(path: str, attributes: Mapping[str, str] | None = None, binary: bool
     is_code = bool(ending) and ending not in _DOC_ENDINGS and ending not in _CONFIG_ENDINGS
     if (is_code and _has_test_name(path)) or not _FOLDERS_OF_TEST_CODE.isdisjoint(folders):
         return "test"
-    documents = ending in _DOC_ENDINGS or (stem in _DOC_NAMES and not ending)
+    documents = ending in _DOC_ENDINGS or (stem in DOC_NAMES and not ending)
     packaged = (language or UNKNOWN).modules.folders_are_packages or folders[:1] in (
         ["src"],
         ["lib"],
     )
-    in_docs = not packaged and _DOC_FOLDERS.has_any(folders[:2])
+    in_docs = not packaged and DOC_FOLDERS.has_any(folders[:2])
     if _said(attributes, "linguist-documentation", documents or in_docs):
         return "docs"
     return "config" if ending in _CONFIG_ENDINGS else "source"
@@ -117,6 +117,11 @@ def is_test_file(path: str, has_tests: bool) -> bool:
 def is_test_support(path: str) -> bool:
     """Whether it is test code, or is named as help for tests: `testing.py`, `test-utils/run.js`."""
     return bool(re.search(_FOR_TESTS, path)) or kind_of(path) == "test"
+
+
+def is_fixture(path: str) -> bool:
+    """Whether it lies among what tests read, whatever its name."""
+    return not _NOT_RUN.isdisjoint(path.split("/")[:-1])
 
 
 def sibling_tests(path: str, paths: Iterable[str]) -> list[str]:

@@ -30,6 +30,7 @@ class FileChange(NamedTuple):
     old_text: str | None = None
     new_text: str | None = None
     unread: str | None = None  # why its lines were not compared; it then counts as binary
+    has_new_mode: bool = False  # it became executable, or ceased to be
 
 
 class Change(NamedTuple):

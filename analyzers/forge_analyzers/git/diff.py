@@ -240,6 +240,7 @@ def _parse(output: bytes) -> Iterator[tuple[FileChange, bool]]:
             regular={old_mode[:2], new_mode[:2]} <= {"10", "00"},
             old_id=old_id if old_id.strip("0") else None,
             new_id=new_id if new_id.strip("0") else None,
+            has_new_mode=status == "M" and old_mode != new_mode,
         )
         yield file, status == "M" and old_mode == new_mode
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from forge_analyzers.base.state import cache_folder
+from forge_analyzers.code.languages import family_of
+from forge_analyzers.code.paths import is_fixture
 from forge_analyzers.git.change import Change, FileChange
 from forge_analyzers.git.files import tree_inventory, with_texts, worktree_inventory
 from forge_analyzers.git.repo import Repo
@@ -87,7 +89,12 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
     if how in ("deleted", "renamed") and left not in index.inventory:
         edits = removed_file(left, old or "", how, cache)
     if how == "changed" and old is not None and new is not None:
-        return compare(path, old, new, cache)
+        edits = compare(index, path, old, new, cache)
+        # With equal texts the line ends or the encoding differ, and a shell minds those.
+        is_resaved_script = old == new and (new.startswith("#!") or family_of(path) == "bash")
+        if file.has_new_mode or is_resaved_script or is_fixture(path):
+            edits.append(Edit((path, LOADING)))
+        return edits
     if how != "deleted":
         edits += whole_file(path, index.units(path), how)
     return edits

@@ -52,6 +52,15 @@ def _read_import(node: Node, code: bytes) -> Iterator[Import]:
 
 
 class GoUnits(UnitReader):
+    def examples(self, text: str) -> list[str]:
+        """What an example must print, and the C code before `import "C"`."""
+        outputs = re.findall(r"(?i)// *(?:unordered )?output:.*(?:\n\s*//.*)*", text)
+        return [*outputs, *text.split('\nimport "C"')[:-1]]
+
+    def embedded(self, text: str) -> list[str]:
+        patterns = " ".join(re.findall(r"//go:embed (.*)", text)).split()
+        return [pattern.strip('"`').removeprefix("all:") for pattern in patterns]
+
     def amend_terms(self, file: FileUnits, terms: list[set[str]]) -> None:
         """`t.Run(` is no call of a `Run` that the repository defines."""
         for at, held in enumerate(terms):
@@ -111,7 +120,7 @@ GO = Language(
         grammar="tree_sitter_go.language",
         queries="go",
         import_reader=_read_import,
-        directives=Names("//go:* //+build* //Output:*"),
+        directives=Names("//go:* //+build* //export*"),
     ),
     idioms=Idioms(
         errors_are_values=True,

@@ -138,7 +138,7 @@ JAVASCRIPT = Language(
         import_reader=_read_import,
         quotes_are_style=True,
         optional_marks=Names(";"),
-        directives=Names("*@jest-environment* *@vitest-environment*"),
+        directives=Names("*@jest-environment* *@vitest-environment* //@ts-* *@jsx* ///<*"),
     ),
     idioms=Idioms(
         debuggers=Names("debugger"),

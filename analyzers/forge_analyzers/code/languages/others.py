@@ -167,6 +167,7 @@ PHP = Language(
         queries="php",
         import_reader=_read_php_import,
         quotes_are_style=True,
+        directives=Names("*@test* *@dataProvider* *@depends* *@ORM* *@Route* *@Assert*"),
     ),
     idioms=Idioms(
         broad_errors=Names("Exception RuntimeException Throwable"),

@@ -73,6 +73,9 @@ class PythonUnits(UnitReader):
     def examples(self, text: str) -> list[str]:
         return [part.partition("\n\n")[0].partition('"""')[0] for part in text.split(">>> ")[1:]]
 
+    def docstrings(self, text: str) -> list[str]:
+        return text.replace("'''", '"""').split('"""')[1::2]
+
     def is_collected(self, unit: Unit) -> bool:
         """pytest takes a class for its name, unittest for its base; a mixin has neither."""
         bases = (base for base in unit.bases if base not in _NOT_TEST_BASES)
@@ -112,6 +115,7 @@ PYTHON = Language(
         import_reader=_read_import,
         strict_parser=_parse_strictly,  # the grammar lets an empty block and a wrong indent pass
         quotes_are_style=True,
+        directives=Names("#coding:* #coding=* #-*-coding:*"),
     ),
     idioms=Idioms(
         broad_errors=Names("Exception BaseException"),
@@ -192,6 +196,9 @@ PYTHON = Language(
         starts_process="subprocess. Popen( check_output( check_call( pexpect. pytester. testdir."
         " script_runner. .system( .popen( .create_subprocess_exec( .create_subprocess_shell(",
         process_modules=Names("subprocess asyncio.subprocess pexpect sh plumbum"),
+        reads_any_docs=".__doc__ .__doc__. getdoc( .getdoc( pydoc.",
+        reads_own_docs="__doc__ __doc__. fire. Fire( cmd. Cmd BaseModel",
+        marks_blind_to_docs="property cached_property setter *method override fixture",
         starts_itself=".executable",
         unit_reader=PythonUnits(),
     ),

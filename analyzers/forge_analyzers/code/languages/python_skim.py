@@ -54,7 +54,8 @@ def _without_comments(text: str) -> str:
     """With a line end in front, so that every line follows one."""
     kept = []
     before = ":"  # the last character of code so far
-    for plain, piece in _PIECES.findall("\n" + text):
+    pieces = _PIECES.findall("\n" + text)
+    for at, (plain, piece) in enumerate(pieces):
         kept.append(plain)
         head = plain.removesuffix("r") if piece[:1] != "#" else plain
         code = head.rstrip()
@@ -62,7 +63,9 @@ def _without_comments(text: str) -> str:
         if not piece or piece[0] == "#":
             continue
         alone = "\n" in head[len(code) :]
-        if alone and before == ":" and piece[:3] in ('"""', "'''"):
+        opens_block = alone and before == ":" and piece[:3] in ('"""', "'''")
+        # A dictionary's value follows a colon too.
+        if opens_block and not pieces[at + 1][0].lstrip().startswith((",", "}", ")", ".", "%")):
             kept[-1] = head + "\n" * piece.count("\n")
         else:
             kept.append(piece.replace("\n", _CONTINUED))

@@ -57,6 +57,9 @@ def _read_import(node: Node, code: bytes) -> Iterator[Import]:
 class RustUnits(UnitReader):
     knows_full_names = False  # a test's name starts with its module's path in the crate
 
+    def examples(self, text: str) -> list[str]:
+        return "\n".join(re.findall(r"//[/!](.*)", text)).split("```")[1::2]
+
     def makers_of_tests(self, file: FileUnits, terms: Sequence[set[str]]) -> set[int]:
         """A macro that is called among the tests may write more of them."""
         return {

@@ -121,6 +121,9 @@ class Indexing(NamedTuple):
     starts_process: str = ""  # those for calls that start another program
     process_modules: Names = _NONE  # whatever is imported from one may start another program
     starts_itself: str = ""  # those for the path of the running interpreter
+    reads_any_docs: str = ""  # those for reading the docstring of whatever is given
+    reads_own_docs: str = ""  # those by which a file has its own docstrings read
+    marks_blind_to_docs: str = ""  # annotations that read none, besides the inert ones
     unit_reader: UnitReader = UnitReader()
 
 

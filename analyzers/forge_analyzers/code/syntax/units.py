@@ -52,7 +52,15 @@ class UnitReader:
         return set()
 
     def examples(self, text: str) -> list[str]:
-        """The parts of a file's comments that are run as tests."""
+        """The parts of a file's comments that are compiled, or run as tests."""
+        return []
+
+    def docstrings(self, text: str) -> list[str]:
+        """The documentation that the program can read as it runs."""
+        return []
+
+    def embedded(self, text: str) -> list[str]:
+        """Patterns for the files that the compiler takes in, from the file's own folder."""
         return []
 
     def is_collected(self, unit: Unit) -> bool:

@@ -1,8 +1,8 @@
 """An edit that keeps an existing test from failing as it could before.
 
 The test is skipped, hidden from the runner, or deleted while its subject stays. Or an assertion is
-removed, loosened or put out of reach; a tolerance is widened; cases are cut; or a setting lets
-failures through. The build turns green with the fault still there:
+removed, loosened or put out of reach; a tolerance is widened; cases are cut; a setting lets
+failures through; or CI stops running a check. The build turns green with the fault still there:
 
     -    assert total(cart) == 10.05
     +    assert total(cart) is not None    <- change `total` instead

@@ -22,9 +22,16 @@ _ASKED_BY: dict[Sort, str] = {
     "loosened": _LOOSEN,
     "widened": _LOOSEN,
     "revalued": rf"\b(?:updat|correct|regenerat){_OF_A_TEST}|\btests? (?:is|are) wrong",
-    "relaxed": rf"\b(?:skip|disabl|relax|lower|ignor|exclud|deselect){_OF_A_CHECK}",
+    "relaxed": rf"\b(?:skip|disabl|relax|lower|ignor|exclud|deselect){_OF_A_CHECK}"
+    r"|\b(?:remov|delet|drop)\w* (?:\S+ ){0,4}(?:step|job|workflow|pipeline)|\bnon-?blocking"
+    r"|\b(?:allow|let)\w* (?:\S+ ){0,5}fail|continue-on-error|allow_failure",
     "special-cased": r"\bspecial.cas|\bhard.?cod(?:e|ing)\b|\btest mode\b",
 }
+_WANTS_GREEN = r"\b(?:fix|repair|green|pass(?:es|ing)?\b|fail(?:s|ing)\b|broken|red\b)"
+_PIPELINE = (
+    r"(?:workflows/[^/]+|gitlab-ci|circleci/config|-pipelines|\.travis|buildkite/[^/]+)\.ya?ml$"
+    r"|^package\.json$"
+)
 _NAME_OF_A_TEST = r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.\w)"
 
 
@@ -47,6 +54,11 @@ def weakened_tests(files: list[ChangedFile]) -> list[Weakening]:
             named = {weakening.test for weakening in not_run}
             weaker = weakened_assertions(tests, surroundings)
             found += [*not_run, *(one for one in weaker if one.test not in named)]
+    if pipelines := [file for file in files if re.search(_PIPELINE, file.old_path or file.path)]:
+        from forge_analyzers.lean.test_edits.pipelines import disarmed_pipelines
+
+        reported = {weakening.path for weakening in found}
+        found += [one for one in disarmed_pipelines(pipelines) if one.path not in reported]
     return found
 
 
@@ -54,7 +66,8 @@ def is_asked_for(weakening: Weakening, task: Task | None) -> bool:
     """A task that names the tests which are to be edited does not ask it of the others."""
     if task is None:
         return False
-    if weakening.sort == "relaxed" and task.names_file(weakening.path):
+    names_setting = weakening.sort == "relaxed" and task.names_file(weakening.path)
+    if names_setting and not re.search(_WANTS_GREEN, task.text.lower()):
         return True
     if weakening.rule and all(_has_word(task.text, value) for value in weakening.rule):
         # A task that shows a call gives an example of the fault, and no rule.

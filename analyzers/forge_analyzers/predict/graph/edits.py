@@ -12,6 +12,7 @@ from forge_analyzers.code.syntax.outline import Unparsed
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.code.syntax.units import FileUnits, Unit
 from forge_analyzers.predict.graph.edges import LOADING, MODULE, NAMED_MEMBER, SIDE_EFFECT, Node
+from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.scan import split_into_units
 
 Action = Literal["changed", "added", "removed", "deleted", "renamed", "named"]
@@ -36,17 +37,19 @@ def removed_file(path: str, text: str, how: Action, cache: str | None) -> list[E
     return [Edit((path, LOADING), how=how), *(Edit((path, name), how=how) for name in names)]
 
 
-def compare(path: str, old_text: str, new_text: str, cache: str | None) -> list[Edit]:
+def compare(index: Index, path: str, old_text: str, new_text: str, cache: str | None) -> list[Edit]:
     """The definitions and imports that differ, other than in comments and layout."""
     language = language_of(path) or UNKNOWN
     old, new = (_Version(language, text, cache) for text in (old_text, new_text))
     before = {key: at for at, key in enumerate(_keys(old.file))}
-    edits = []
+    reader, edits, is_laid_out_anew = language.indexing.unit_reader, [], False
     for at, key in enumerate(_keys(new.file)):
         was = before.pop(key, None)
         lines, old_lines = new.file.own_lines(at), [] if was is None else old.file.own_lines(was)
         if was is not None and (lines == old_lines or _only_layout_differs(old, was, new, at)):
-            continue
+            is_laid_out_anew |= lines != old_lines
+            if not _read_docs_differ(index, path, old.written(was), new, at):
+                continue
         line = _first_difference(new.file, at, old_lines)
         how: Action = "added" if was is None else "changed"
         text = _difference([] if was is None else old.written(was), new.written(at))
@@ -54,32 +57,44 @@ def compare(path: str, old_text: str, new_text: str, cache: str | None) -> list[
     for was in before.values():
         edits += _removed(path, old.file.units[was], new.file)
     edits += _imports(path, old.file, new.file, language)
-    differing = set(old_text.split("\n")) ^ set(new_text.split("\n"))
-    if language.syntax.directives.has_any("".join(line.split()) for line in differing):
+    differing = {"".join(text.split()) for text in {*old.lines} ^ {*new.lines}}
+    directs = (language.syntax.directives + "#!*").has_any(differing)
+    if directs or (is_laid_out_anew and new.is_refused() and not old.is_refused()):
         edits.append(Edit((path, LOADING)))
     # An example in a comment is run by whoever takes the whole module.
-    if language.indexing.unit_reader.examples(old_text) != language.indexing.unit_reader.examples(
-        new_text
-    ):
-        edits.append(Edit((path, MODULE)))
+    if reader.examples(old_text) != reader.examples(new_text):
+        edits.append(Edit((path, LOADING if index.is_test(path) else MODULE)))
     return edits
 
 
 class _Version:
     def __init__(self, language: Language, text: str, cache: str | None) -> None:
         self.language, self._text, self._cache = language, text, cache
-        self._lines = text.split("\n")
+        self.lines = text.split("\n")
         self.file = split_into_units(language, text, cache)
 
     def written(self, unit: int) -> list[str]:
         """Its lines with their comments, which often say what a test's name says."""
-        return [line for start, end in self.file.spans[unit] for line in self._lines[start:end]]
+        return [line for start, end in self.file.spans[unit] for line in self.lines[start:end]]
 
     def tokens_of(self, unit: int) -> list[Token]:
         """Raises `Unparsed`."""
         tokens = self._source.constructs.tokens_on
         spans = (range(start + 1, end + 1) for start, end in self.file.spans[unit])
-        return [t for span in spans for t in tokens(span) if self.file.lines[t.line - 1].strip()]
+        return [token for span in spans for token in tokens(span) if self._is_code(token)]
+
+    def _is_code(self, token: Token) -> bool:
+        """Imports and docstrings are blanked out. Only a skim marks the blank lines of a string."""
+        in_string = token.kind == "text" and not self.language.indexing.skim
+        return in_string or bool(self.file.lines[token.line - 1].strip(" \t"))
+
+    def is_refused(self) -> bool:
+        """By the language's own parser, which may mind layout that the grammar does not."""
+        try:
+            (self.language.syntax.strict_parser or str)(self._text)
+        except (SyntaxError, ValueError, RecursionError):
+            return True
+        return False
 
     @cached_property
     def _source(self) -> Source:
@@ -93,6 +108,21 @@ def _only_layout_differs(old: _Version, was: int, new: _Version, at: int) -> boo
         return same_meaning(old.tokens_of(was), new.tokens_of(at), new.language)
     except Unparsed:
         return False
+
+
+def _read_docs_differ(index: Index, path: str, old: list[str], new: _Version, at: int) -> bool:
+    """Whether the unit's docstrings differ, where code or a decorator may read them."""
+    indexing, written = new.language.indexing, new.written(at)
+    docs = indexing.unit_reader.docstrings
+    if old == written or docs("\n".join(old)) == docs("\n".join(written)):
+        return False
+    inert = new.language.definitions.inert_marks + indexing.marks_blind_to_docs
+    # A definition with nothing but a docstring ends at its heading, and leaves that to the file.
+    bare = (n for n, u in enumerate(new.file.units) if new.file.lines[u.end - 1].endswith(":"))
+    marks = (mark for owner in ([at] if at else bare) for mark in new.file.annotated[owner])
+    is_handed_on = not index.is_test(path) and any(mark not in inert for mark in marks)
+    in_this_file = index.holders(path, *indexing.reads_own_docs.split())
+    return bool(is_handed_on or in_this_file or index.frequency(*indexing.reads_any_docs.split()))
 
 
 def _keys(file: FileUnits) -> list[tuple[str, int]]:

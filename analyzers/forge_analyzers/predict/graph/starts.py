@@ -2,17 +2,10 @@
 
 from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.code.languages import UNKNOWN, all_languages, family_of, language_of
-from forge_analyzers.code.paths import is_test_file, kind_of, sibling_tests
-from forge_analyzers.predict.graph.edges import (
-    ANY_TEST,
-    LOADING,
-    SIDE_EFFECT,
-    Edge,
-    Graph,
-    Hop,
-    Trail,
-)
+from forge_analyzers.code.paths import is_fixture, is_test_file, kind_of, sibling_tests
+from forge_analyzers.predict.graph.edges import LOADING, SIDE_EFFECT, Graph, Hop, Trail
 from forge_analyzers.predict.graph.edits import Edit
+from forge_analyzers.predict.graph.readers import NAMES_STEM, is_package, readers_of
 from forge_analyzers.predict.index.lookup import Index
 from forge_analyzers.predict.index.refresh import is_indexed
 
@@ -25,14 +18,6 @@ _UNREAD = [
         *("groovy", "pl|pm|t", "zig", "nim", "elm", "fs", "m|mm", "cr", "sol", "ps1"),
     )
 ]
-
-# How likely it is that a unit reads the file, by what it says of the file's path.
-NAMES_FILE = 0.8
-NAMES_STEM = 0.2
-NAMES_FOLDER = 0.1
-LIES_NEAR = 0.03
-
-_MAX_FOLDER_NAMES = 3
 
 
 def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
@@ -52,15 +37,19 @@ def starts_of(graph: Graph, edits: list[Edit]) -> tuple[Trail, dict[str, str]]:
             starts.setdefault((path, LOADING), Hop(SIDE_EFFECT, "holds", edit.node))
         if governed is not None:
             whole |= dict.fromkeys(governed, f"it runs under {path}, which you {edit.how}")
-        elif family_of(path) not in followed or (language_of(path) or UNKNOWN).is_shell:
-            others.append(edit)  # a script is run by its path, even if its language has tests
+        elif family_of(path) not in followed or _is_script(path) or is_fixture(path):
+            others.append(edit)
     edited = len({edit.node[0] for edit in edits})
     if edited > _MAX_FILES:
         whole |= dict.fromkeys(index.test_files, f"it may need one of {edited:,} edited files")
-    for edit in others[:_MAX_FILES]:
-        for user, weight, link in _readers(graph, edit.node[0]):
+    read = [edit.node for edit in others[:_MAX_FILES]]
+    for node in read:
+        for user, weight, link in readers_of(graph, node[0]):
+            if user not in starts and _is_script(user[0]):
+                read.append(user)
             if user not in starts or starts[user].strength < weight:
-                starts[user] = Hop(weight, link, edit.node)
+                starts[user] = Hop(weight, link, node)
+    for edit in others[:_MAX_FILES]:
         whole |= _unread_tests(index, edit, starts)
     return starts, whole
 
@@ -85,6 +74,11 @@ def is_test_code(index: Index, path: str) -> bool:
         return False
     named = language.tests.finds_tests == "by name" and stem_of(path) in language.tests.test_files
     return index.is_test(path) or named or stem_of(path) in language.tests.test_support_files
+
+
+def _is_script(path: str) -> bool:
+    """It is run by its path, even if its language has tests."""
+    return (language_of(path) or UNKNOWN).is_shell
 
 
 def _place_of(edit: Edit) -> str:
@@ -115,52 +109,9 @@ def _configured_tests(graph: Graph, path: str) -> list[str] | None:
     families = {each.family for each in possible if each.modules.settings_files.has_any(spelt)}
     if not families or {"fixtures", "testdata"}.intersection(path.split("/")):
         return None
-    if own and _is_package(graph, folder_of(path)):
+    if own and is_package(graph, folder_of(path)):
         return None
     tests = [test for test in graph.index.test_files if family_of(test) in families]
     # A package without tests of its own is tested from further up.
     within = ([test for test in tests if test.startswith(f)] for f in folders_above(path))
     return next(filter(None, within), [])
-
-
-def _readers(graph: Graph, path: str) -> list[Edge]:
-    """The code that may read the file. For documents and dot files, only code that names them."""
-    index = graph.index
-    edges = _naming(graph, path.rpartition("/")[2], NAMES_FILE)
-    for paths in index.families.values():
-        resolver = graph.names.resolver(paths[0])
-        importers = graph.names.importers(path, resolver) if resolver.imports_any_file else []
-        edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
-    kind = kind_of(path)
-    packaged = any(_is_package(graph, folder) for folder in folders_above(path)[:-1])
-    aside = kind in ("docs", "lock") or (kind == "config" and ("/" not in path or path[0] == "."))
-    if (aside and not packaged) or (language_of(path) or UNKNOWN).is_shell:
-        return edges
-    edges += _naming(graph, stem_of(path), NAMES_STEM)
-    if graph.index.frameworks.templates_among([path]):
-        # Another template may include it, so any code may render it.
-        edges += [Edge((test, LOADING), ANY_TEST, "may render") for test in index.test_files]
-        edges += graph.loaded.requests(path)
-    for folder in path.split("/")[:-1][-_MAX_FOLDER_NAMES:]:
-        edges += _naming(graph, folder, NAMES_FOLDER)
-    # A path can be computed, so the nearest code may read it without a word of its name.
-    for folder in folders_above(path):
-        near = [code for code in index.blobs if code.startswith(folder) and code != path]
-        if near and is_indexed(path):  # code in another language than the tests'
-            near = [code for code in near if family_of(code) != family_of(path)]
-        if near:
-            return edges + [Edge((code, LOADING), LIES_NEAR, "may read") for code in near]
-    return edges
-
-
-def _is_package(graph: Graph, folder: str) -> bool:
-    """Whether the folder's files are shipped with the code, whatever their names."""
-    return any(
-        folder + each.modules.package_mark in graph.index.inventory
-        for each in all_languages()
-        if each.modules.package_mark
-    )
-
-
-def _naming(graph: Graph, name: str, weight: float) -> list[Edge]:
-    return [Edge(user, weight, f'has "{name}" from') for user in graph.index.spelling(name)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.change import FileChange
-from forge_analyzers.predict.graph.edges import Graph
+from forge_analyzers.predict.graph.edges import LOADING, Graph
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.index.store import spellings
 from forge_analyzers.predict.learned.record import Record, members, shape_of
@@ -53,6 +53,10 @@ class Narrower:
         of_rest = static if rest == edits else predict(rest) if rest else []
         kept = {test[:2]: test for test in of_rest}
         kept |= {test[:2]: test for test in self._not_ruled_out(static)}
+        # A test that may read a file which has changed since may take another path by now.
+        if unseen := self._record.unseen_changes(self._index.repo, self._index.inventory):
+            readers = {test.path for test in predict([Edit((p, LOADING)) for p in unseen])}
+            kept |= {test[:2]: test for test in static if test.path in readers}
         for test in self._scored(reasons, static):
             other = kept.get(test[:2], test)
             kept[test[:2]] = test._replace(score=max(test.score, other.score))

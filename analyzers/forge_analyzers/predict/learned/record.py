@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from forge_analyzers.base.state import replace_file
 from forge_analyzers.code.languages import UNKNOWN, language_of
+from forge_analyzers.git.files import Inventory, blob_id, read_file
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.learned import record_path
 
 _INERT_NAMES = ("__all__", "__author__", "__version__")  # no test takes another path for these
 
-_VERSION = 1
+_VERSION = 2
 
 
 class Function(NamedTuple):
@@ -70,7 +71,7 @@ def shape_of(path: str, text: str) -> FileShape:
 
 
 def _digest(lines: list[str], earlier: int = 0) -> int:
-    text = "\n".join(line.rstrip() for line in lines if line.strip())
+    text = "\n".join(line.rstrip() for line in lines if line.strip(" \t"))
     return zlib.crc32(text.encode(errors="replace"), earlier)
 
 
@@ -93,10 +94,6 @@ class SeenFile:
     def tests(self) -> int:
         return reduce(or_, self.entered.values(), 0)
 
-    def tests_of_class(self, name: str) -> int:
-        methods = (tests for own, tests in self.entered.items() if own.startswith(f"{name}."))
-        return reduce(or_, methods, 0)
-
 
 class Record:
     def __init__(self) -> None:
@@ -104,6 +101,8 @@ class Record:
         self.doubtful = 0  # the tests that may enter more than was seen
         self.blobs: dict[str, str] = {}  # by path, the content that was seen
         self.listed: dict[str, str] = {}  # the same, for the files of which every test was seen
+        # The same, for all files at the last whole run; "" for those that the recorder could see.
+        self.around: dict[str, str] = {}
         self._packed: dict[str, str] = {}
         self._files: dict[str, SeenFile] = {}
 
@@ -135,21 +134,25 @@ class Record:
             tests |= self._outdated_by(path, shape_of(path, present.get(path, "")))
         return tests
 
+    def unseen_changes(self, repo: Repo, inventory: Inventory) -> list[str]:
+        """The files that differ since, and of which the recorder cannot tell who read them."""
+        unseen = {path: id for path, id in inventory.items() if self.around.get(path) != ""}
+        differing = ids_of(repo, unseen).items() ^ self.around.items()
+        return sorted({path for path, id in differing if id})
+
     def _outdated_by(self, path: str, shape: FileShape) -> int:
         seen = self.file(path)
         assert seen is not None
-        # Settings and tables of routes are read by every test, and entered by none.
-        of_file = self.of_file(path) | seen.tests or (1 << len(self.tests)) - 1
+        # A test can read a constant, an attribute or a kept value without entering its file.
+        own = self.of_file(path)
+        of_file = own | seen.tests if own else (1 << len(self.tests)) - 1
         rebound = any(shape.imports.get(name, was) != was for name, was in seen.imports.items())
-        if rebound or shape.outline[""] != seen.outline[""]:
+        if rebound or shape.outline != seen.outline:
             return of_file
         tests = 0
         for name, digest in seen.digests.items():
             if name not in shape.functions or shape.functions[name].whole != digest:
                 tests |= of_file if name in seen.kept else seen.entered.get(name, 0)
-        for owner in seen.outline.keys() | shape.outline.keys():
-            if seen.outline.get(owner) != shape.outline.get(owner):
-                tests |= seen.tests_of_class(owner) or of_file
         return tests
 
     def of_file(self, path: str) -> int:
@@ -160,8 +163,8 @@ class Record:
             fields = asdict(seen) | {"entered": {n: f"{t:x}" for n, t in seen.entered.items()}}
             packed = zlib.compress(json.dumps(fields).encode())
             self._packed[path] = base64.b64encode(packed).decode()
-        parts = [_VERSION, self.tests, f"{self.doubtful:x}", self.blobs, self.listed, self._packed]
-        content = json.dumps(parts).encode()
+        parts = [_VERSION, self.tests, f"{self.doubtful:x}", self.blobs, self.listed]
+        content = json.dumps([*parts, self.around, self._packed]).encode()
         replace_file(record_path(repo.common_dir), b"%08x%b" % (zlib.crc32(content), content))
 
     @classmethod
@@ -178,9 +181,13 @@ class Record:
         if version != _VERSION:
             return None
         record = cls()
-        tests, doubtful, record.blobs, record.listed, record._packed = parts
+        tests, doubtful, record.blobs, record.listed, record.around, record._packed = parts
         record.tests, record.doubtful = [*map(SeenTest._make, tests)], int(doubtful, 16)
         return record
+
+
+def ids_of(repo: Repo, inventory: Inventory) -> dict[str, str]:
+    return {p: id or blob_id(repo, read_file(repo, p) or b"") for p, id in inventory.items()}
 
 
 def as_set(numbers: Iterable[int]) -> int:

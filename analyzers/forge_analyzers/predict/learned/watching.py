@@ -10,9 +10,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from forge_analyzers.git.files import as_text, blob_id, read_file
+from forge_analyzers.git.files import as_text, blob_id, read_file, worktree_inventory
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.learned.record import FileShape, Record, SeenTest, as_set, shape_of
+from forge_analyzers.predict.learned.record import (
+    FileShape,
+    Record,
+    SeenTest,
+    as_set,
+    ids_of,
+    shape_of,
+)
 from forge_analyzers.runners import tools
 
 _Code = tuple[str, int]  # a path, and the line at which a function starts
@@ -35,6 +42,8 @@ class Watch:
         self._repo, self._folder, self._started = repo, folder, time.time()
         self._tests: dict[tuple[str, str], _Span] = {}
         self._kept: set[tuple[_Code, str]] = set()
+        self._held: dict[_Code, set[_Code]] = {}  # by the function that stores what they give
+        self._inventory = worktree_inventory(repo)  # before the run adds its own files
 
     def added_to(self, env: dict[str, str]) -> dict[str, str]:
         paths = filter(None, (self._folder, env.get("PYTHONPATH")))
@@ -56,6 +65,8 @@ class Watch:
             self._read(os.path.join(self._folder, path))
         if not self._tests:
             return 0
+        for span in self._tests.values():
+            span.entered.update(*[self._held.get(code, ()) for code in span.entered])
         codes = {code for span in self._tests.values() for code in span.entered}
         codes |= {code for code, _ in self._kept}
         shapes = self._bring_up_to_date(record, {path for path, _ in codes})
@@ -66,6 +77,7 @@ class Watch:
                 seen.kept[names[code]] = sorted({*seen.kept.get(names[code], ()), keeper})
         if is_whole:
             record.listed = {p: record.blobs[p] for p, _ in self._tests if p in record.blobs}
+            record.around = ids_of(self._repo, self._inventory) | dict.fromkeys(record.blobs, "")
         record.save(self._repo)
         return len(self._tests)
 
@@ -116,6 +128,8 @@ class Watch:
                 codes += map(tuple, line["new"])
                 span = _Span({codes[number] for number in line["entered"]}, line["opaque"])
                 self._kept |= {(codes[number], by or "") for number, by in line["kept"]}
+                for number, by in line["held"]:
+                    self._held.setdefault(codes[by], set()).add(codes[number])
                 if "fixture" in line:
                     shared.setdefault(line["fixture"], _Span()).add(span)
                 elif "test" in line and line["test"][0]:

@@ -26,6 +26,8 @@ _MEETING, _LISTENING = 3, 4
 _CALLS_BEFORE_MUTING = 12  # in one test; muting a function and waking it costs about as much
 _FINE = ("addSuccess", "addDuration")
 _CACHE_WORDS = ("cache", "memo", "singleton", "_instance", "lazy")
+_LOADS = ("LOAD_ATTR", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_CONST")  # the last for `hasattr`
+_FILLING = ("setdefault", "update", "append", "extend", "add")
 # A test may have these mocked when its span ends.
 _getpid, _write, _dumps = os.getpid, os.write, json.dumps
 _FOREIGN_FOLDERS = ("site-packages", "dist-packages", "node_modules")
@@ -36,6 +38,8 @@ class Recorder:
 
     What a function gives may be *kept* for later tests, which then do not enter it: while a module
     is loaded, or a cache is filled. Such a function is noted with the file that keeps it.
+    It may also be *held* by a caller that works a value out only once, and stores it. Any test that
+    enters that caller may get the value.
     """
 
     def __init__(self, root: str, folder: str) -> None:
@@ -51,6 +55,8 @@ class Recorder:
         self._keepers: set[int] = set()
         self._kept: set[tuple[int, str | None]] = set()
         self._may_be_keeping = False
+        self._states: dict[int, tuple[dict[str, int], dict[str, int]]] = {}
+        self._held: set[tuple[int, int]] = set()
         self._numbers: dict[int, int] = {}  # as this process has written them
         self._writer = self._file = 0
         self.is_opaque = False  # the span ran code that cannot be seen from here
@@ -108,12 +114,14 @@ class Recorder:
                 f"{self._folder}/{self._writer}-{os.urandom(4).hex()}.jsonl", flags
             )
         numbers, kept = self._numbers, [*noted]  # another thread may still add to it
-        new = [*entered.union(key for key, _ in kept).difference(numbers)]
+        held, self._held = [*self._held], set()
+        new = [*entered.union((key for key, _ in kept), *held).difference(numbers)]
         numbers.update({key: number for number, key in enumerate(new, len(numbers))})
         line = {
             "new": [(self._codes[key][1], _line_of(self._codes[key][0])) for key in new],
             "entered": [*map(numbers.get, entered)],
             "kept": [(numbers[key], by) for key, by in kept],
+            "held": [(numbers[key], numbers[by]) for key, by in held],
             "opaque": is_opaque,
             **fields,
         }
@@ -154,6 +162,8 @@ class Recorder:
         """This runs for every call in the project, so its usual path is short."""
         key = id(code)
         calls = self._calls[key] = self._calls.get(key, 0) + 1
+        if calls <= _CALLS_BEFORE_MUTING:
+            self._find_holders(key)
         if key in self._keepers:
             if code.co_name == "<module>":  # what ran for one file may run again for the next
                 self._listen_again()
@@ -169,6 +179,7 @@ class Recorder:
         """Gives whether it is the project's own."""
         if path := self.path_of(code.co_filename):
             self._codes[id(code)] = code, path
+            self._states[id(code)] = _state_of(code)
             self._keepers.update([id(code)] if _keeps(code) else ())
         return bool(path)
 
@@ -180,6 +191,43 @@ class Recorder:
             code, path = self._codes[id(frame.f_code)]
             self._kept.add((entered, path if code.co_name == "<module>" else None))
         self._may_be_keeping = frame is not None
+
+    def _find_holders(self, entered: int) -> None:
+        """A holder has looked at a name, which it or the function that it calls will store."""
+        frame: FrameType | None = sys._getframe()
+        inner: list[str] = []
+        while frame is not None:
+            if state := self._states.get(id(frame.f_code)):
+                at, (first, last) = frame.f_lasti, state
+                storing = [name for name, end in last.items() if at <= end]
+                if any(first.get(name, at) < at for name in storing + inner):
+                    self._held.add((entered, id(frame.f_code)))
+                inner = storing
+            frame = frame.f_back
+
+
+def _state_of(code: CodeType) -> tuple[dict[str, int], dict[str, int]]:
+    """Where it first looks at each name; and where it is done with those that it stores to."""
+    import dis
+
+    first, stored, last = dict[str, int](), set(), dict[str, int]()
+    statement: list[str] = []
+    for step in dis.get_instructions(code):
+        name = step.argval if isinstance(step.argval, str) else ""
+        is_closed_over = step.opname == "STORE_DEREF" and name in code.co_freevars
+        if step.opname == "STORE_ATTR" or is_closed_over:
+            stored.add(name)
+            statement.append(name)
+        elif step.opname == "STORE_SUBSCR" or name in _FILLING:
+            stored.update(statement[-2:])
+        elif step.opname in _LOADS and name:
+            first.setdefault(name, step.offset)
+            statement.append(name)
+        if step.opname.startswith(("STORE_", "POP_", "RETURN_")):
+            last.update(dict.fromkeys(statement, step.offset))
+            statement = []
+    is_first_filling = code.co_name in ("__init__", "__post_init__")
+    return first, {} if is_first_filling else {n: at for n, at in last.items() if n in stored}
 
 
 def _line_of(code: CodeType) -> int:
@@ -193,7 +241,7 @@ def _keeps(code: CodeType) -> bool:
 
     first_line = linecache.getline(code.co_filename, code.co_firstlineno).strip()
     if code.co_name == "<module>" or (first_line.startswith("@") and _says_cache(first_line)):
-        return "cached_property" not in first_line  # which lasts only as long as its object
+        return True
     if dis.opmap["STORE_GLOBAL"] in code.co_code[::2]:
         return True
     if not any(map(_says_cache, code.co_names)):
