@@ -60,6 +60,16 @@ def test_a_commit_is_still_a_change(edited, observe, answer):
     assert answer() == "pass"
 
 
+@pytest.mark.parametrize("line", ["npm test -w {}", "pnpm --filter {} test", "npx nx test {}"])
+def test_a_workspace_command_covers_the_package_that_it_names(edited, observe, answer, line):
+    edited.commit({"api/package.json": '{"name": "@shop/api"}'})
+    edited.write({"web/sum.js": "exports.sum = () => 2;\n"})
+    observe(line.format("@shop/api").replace("test @shop/", "test "), TAP)
+    assert answer().startswith("undecided")
+    observe(line.format("web"), TAP)
+    assert answer() == "pass"
+
+
 def test_several_runs_and_runners_add_up(edited, observe, answer):
     edited.write({"web/sum.js": "exports.sum = () => 2;\n"})
     observe("pytest -q", TWO)

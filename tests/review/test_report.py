@@ -66,7 +66,7 @@ def test_a_run_that_names_no_passes_covers_what_it_selects(shop):
     data = json.loads(shop.save("review.json", "--json").read_text())["data"]
     assert outcomes(data)["Rounding::test_cents"] == "covered"
     assert outcomes(data)["test_total"] == "not run"
-    assert shop.forge("gate", "--candidate", "review.json").returncode == 0
+    assert shop.forge("gate", "--candidate", "review.json").returncode == 2
 
 
 def test_a_loop_that_has_ended_and_the_budget_are_in_every_form(shop):

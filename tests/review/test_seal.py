@@ -24,7 +24,7 @@ def test_valid_then_altered_then_stale(shop, name):
     for encoding in ("utf-16", "utf-8-sig"):
         path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
         assert verdict(shop, name) == ("valid", 0)
-    path.write_text(text.replace("unverified", "passing", 1), encoding="utf-8")
+    path.write_text(text.replace("undecided", "pass", 1), encoding="utf-8")
     assert verdict(shop, name) == ("altered", 1)
     path.write_text(text, encoding="utf-8")
     shop.edit("round(sum(prices), 3)")

@@ -1,27 +1,38 @@
 """Whether runs are about a change: which of its tests they left out, and which edits void them."""
 
-import json
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
 from forge_analyzers.base.config import load_config
-from forge_analyzers.base.names import folders_above, stem_of
+from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.base.state import cache_folder
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.code.languages import all_languages, family_of, language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.evidence.results import SuiteResult, covers, families_of
 from forge_analyzers.evidence.runs import Run
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.diff import read_tree
-from forge_analyzers.git.files import read_file, with_texts, worktree_inventory, worktree_paths
-from forge_analyzers.git.history import Base
+from forge_analyzers.git.files import with_texts, worktree_inventory, worktree_paths
+from forge_analyzers.git.history import Base, default_base
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.records import Prediction
-from forge_analyzers.runners.selection import hides_its_choice, names_no_tests, narrowings
+from forge_analyzers.runners.selection import (
+    hides_its_choice,
+    names_no_tests,
+    narrowings,
+    packages_chosen,
+)
+
+NAMED_BASE = "a commit"  # how a base reads that `forge tests` has to be told
 
 # Test files here are not what people mean by a project's suite.
 _APART = frozenset("examples example docs fixtures testdata templates vendor e2e".split())
+_NAMING_MANIFESTS = ("package.json", "Cargo.toml")
 _MAX_HARMLESS = 50  # files in an edit that may still reach no test
 
 
@@ -46,6 +57,26 @@ def reaches_no_test(repo: Repo, tested: str, tree: str, paths: Sequence[str]) ->
     return bool(impact.test_files) and not impact.tests
 
 
+def change_to(repo: Repo, tree: str, given: Base | None, task_start: str | None) -> Change | None:
+    """The change as `forge tests` sees it. Where that is none, the last commit is the change."""
+
+    def bases() -> Iterator[Base]:
+        if given:
+            yield given._replace(how=NAMED_BASE)
+        if task_start:
+            yield Base(task_start, "the start of the task", is_snapshot=True)
+        with suppress(ForgeError):  # the clone is shallow, or has no default branch
+            yield default_base(repo, load_config(repo.root).default_branch)
+        for commit in filter(None, map(repo.resolve, ("HEAD", "HEAD^"))):
+            yield Base(commit, NAMED_BASE)
+
+    for base in bases():
+        with suppress(ForgeError):  # the task's snapshot is gone
+            if (change := read_tree(repo, base, tree, hunks=False)).files:
+                return change
+    return None
+
+
 def is_whole(run: Run) -> bool:
     """Whether its command asks for the whole suite of the project in its folder."""
     in_a_project = TEST_FOLDERS.isdisjoint(run.folder.split("/"))
@@ -64,12 +95,12 @@ class Coverage:
 
     def __init__(self, repo: Repo, suites: Sequence[SuiteResult]) -> None:
         self._repo = repo
-        self._suites = [(suite.run, suite) for suite in suites if suite.run]
         self._paths = cache(lambda: frozenset(worktree_paths(repo)))
         self._families_in = cache(self._find_manifests)
         self._test_counts = cache(self._count_tests)
         self._files_ran = cache(lambda at: {p for p, _ in self._named(at) if p})
         self._named = cache(self._tests_named)
+        self._suites = [(run, s) for s in suites if s.run for run in self._by_package(s.run)]
 
     def unrun(self, change: Change) -> list[Prediction]:
         """The tests that the change selects, and that no run included."""
@@ -98,25 +129,29 @@ class Coverage:
     def _includes(self, at: int, path: str, name: str | None) -> bool:
         run, suite = self._suites[at]
         package, files = self._package_of(path), self._files_ran(at)
-        if run.replayed and self._name_of(package) in run.replayed:
+        if run.replayed and self._names_of(package).intersection(run.replayed):
             return False
         if name and (path, _own(name)) in self._named(at):
             return True
         is_hidden = hides_its_choice(run.command) or bool(narrowings(run.command))
-        if is_hidden and path in files and not (name and narrowings(run.command)):
-            return True
+        if is_hidden:
+            is_named = name and (None, _own(name)) in self._named(at)
+            if is_named or (path in files and not (name and narrowings(run.command))):
+                return True
+            return self._counts_all(run, suite, path)
         if not covers(run, {}, path, name):
             return False
-        if is_hidden:
-            return self._counts_all(run, suite, family_of(path))
         # A project's command need not run the projects inside it, as the files that it names show.
         if package.rstrip("/") == run.folder or not is_whole(run):
             return True
         is_skipped = files and run.counted and len(suite.results) >= run.executed
         return not is_skipped or any(file.startswith(package) for file in files)
 
-    def _counts_all(self, run: Run, suite: SuiteResult, family: str) -> bool:
+    def _counts_all(self, run: Run, suite: SuiteResult, path: str) -> bool:
         """Whether as many tests ran as its folder has. A script that counts none is believed."""
+        family = family_of(path)
+        if not path.startswith(run.folder) or family not in (families_of(run) or [family]):
+            return False
         if not run.counted:
             return not narrowings(run.command)
         counts = self._test_counts().items()
@@ -148,12 +183,19 @@ class Coverage:
             if folder + name in self._paths()
         }
 
-    def _name_of(self, package: str) -> str:
-        """As a build cache calls it."""
-        try:
-            return str(json.loads(read_file(self._repo, f"{package}package.json") or "")["name"])
-        except (ValueError, TypeError, KeyError):
-            return package.rstrip("/").rpartition("/")[2]
+    def _names_of(self, package: str) -> set[str]:
+        """Those by which a workspace's tools may know it."""
+        folder, root = package.rstrip("/"), self._repo.root
+        text = "".join(start_of_file(os.path.join(root, folder, n)) for n in _NAMING_MANIFESTS)
+        written = re.findall(r'\bname"?\s*[:=]\s*"([^"]+)', text)[:1]
+        return {folder, folder.rpartition("/")[2], *written}
+
+    def _by_package(self, run: Run) -> list[Run]:
+        """`cargo test -p till` is as good as `cargo test` in that package's folder."""
+        names, command = packages_chosen(run.command)
+        folders = {folder_of(path) for path in self._paths()} if names else ()
+        chosen = [f for f in folders if self._families_in(f) and self._names_of(f) & {*names}]
+        return [run._replace(command=command, folder=f.rstrip("/")) for f in chosen] or [run]
 
     def _tests_named(self, at: int) -> set[tuple[str | None, str]]:
         results = self._suites[at][1].results

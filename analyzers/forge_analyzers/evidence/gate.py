@@ -2,19 +2,25 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from forge_analyzers.base.config import load_config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, Record, lineage
 from forge_analyzers.base.text import clip, count, decode, listed, quote
 from forge_analyzers.code.languages import family_of
 from forge_analyzers.evidence.claims import Shown, unsupported_claims
-from forge_analyzers.evidence.coverage import Coverage, is_of_the_suite, is_whole, reaches_no_test
+from forge_analyzers.evidence.coverage import (
+    NAMED_BASE,
+    Coverage,
+    change_to,
+    is_of_the_suite,
+    is_whole,
+    reaches_no_test,
+)
 from forge_analyzers.evidence.origins import ignored_but_needed
 from forge_analyzers.evidence.results import (
     Lookup,
@@ -38,9 +44,8 @@ from forge_analyzers.evidence.snapshots import (
 from forge_analyzers.evidence.standing_failures import Ledger, StandingFailure, say_unsettled
 from forge_analyzers.evidence.verdict import Gate, Limits, decide, why_doubted
 from forge_analyzers.git.change import Change
-from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.files import worktree_paths
-from forge_analyzers.git.history import Base, default_base
+from forge_analyzers.git.history import Base
 from forge_analyzers.git.location import current_branch, path_within
 from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.runners.selection import asks_for_tests, picks_tests
@@ -48,7 +53,6 @@ from forge_analyzers.runners.tools import tool_named
 
 _MAX_OTHER_TREES = 4  # each costs a call to git
 _MAX_COMMITS = "--max-count=5000"
-_GIVEN = "a commit"  # a base that `forge tests` would not choose by itself
 _NO_LIMITS = Limits()
 
 LATEST, PREVIOUS = "latest", "previous"
@@ -129,7 +133,7 @@ class Evidence:
         if any(run.replayed for run in self._test_runs):
             return f"{files} did not run, as a build cache answered; run again with the cache off"
         base = self._change.base if self._change else None
-        option = f" --base {(base.rev or '')[:12]}" if base and base.how == _GIVEN else ""
+        option = f" --base {(base.rev or '')[:12]}" if base and base.how == NAMED_BASE else ""
         return f"the change also needs {files}; run `forge tests --run{option}`"
 
     def in_words(self, gate: Gate) -> str:
@@ -181,24 +185,9 @@ class Evidence:
 
     @cached_property
     def _change(self) -> Change | None:
-        """From the first of the bases since which anything has changed."""
-        for base in self._bases() if self._tree else ():
-            with suppress(ForgeError):  # the task's snapshot is gone
-                if (change := read_tree(self.repo, base, self._tree or "", hunks=False)).files:
-                    return change
-        return None
-
-    def _bases(self) -> Iterator[Base]:
-        """As for `forge tests`; and where that sees no change, the last commit is the change."""
-        if self._base:
-            yield self._base._replace(how=_GIVEN)
-        for task in sorted(self._open_tasks, key=lambda task: -task["opened"])[:1]:
-            if task.get("text") and task.get("branch") == self._branch:
-                yield Base(task["tree"], "the start of the task", is_snapshot=True)
-        with suppress(ForgeError):  # the clone is shallow, or has no default branch
-            yield default_base(self.repo, load_config(self.repo.root).default_branch)
-        for commit in filter(None, map(self.repo.resolve, ("HEAD", "HEAD^"))):
-            yield Base(commit, _GIVEN)
+        tasks = [t for t in self._open_tasks if t.get("text") and t.get("branch") == self._branch]
+        start = max(tasks, key=lambda task: task["opened"])["tree"] if tasks else None
+        return change_to(self.repo, self._tree, self._base, start) if self._tree else None
 
     def _of_runs(self, baseline: SuiteResult | None, limits: Limits) -> Gate:
         """A pass says that the runs, taken by themselves, are sound.
