@@ -146,6 +146,8 @@ def test_what_reads_a_checks_output(line, readers):
         ("npm run test:coverage", True),
         ("cargo test --workspace", True),
         ("nox -s tests-3.12", True),
+        ("yarn workspaces foreach -Apv run test", True),
+        ("yarn workspaces foreach -A --include web run test", False),
         ("tox -e unit", False),
         ("turbo run test --filter=web", False),
         ("npm test -w web", False),

@@ -17,7 +17,7 @@ _SUBCOMMANDS = ("run", "test", "tests", "check", "clean", "build", "install", "a
 _SWITCHES = ("-q", "-v", "--", "--verbose", "--quiet")
 _WORD = r"""(?:'[^']*+'|"[^"]*+"|\S)++"""
 _PARTIAL_SCRIPT = r"tests?[:_-](?:unit|fast|quick|smoke|e2e|int\w*|changed|affected|failed)"
-_BEFORE_THE_SCRIPT = ("run", "workspaces", "foreach")
+_BEFORE_THE_SCRIPT = ("run", "run-script", "workspaces", "foreach", "run-many")
 _EVERY_TEST = r"(?:(?:py|tests?|[\d.*]++)[-,]?)++"  # as the environment `py312`
 _CHOOSES_A_PACKAGE = {
     "cargo": r" (?:-p|--package)[ =](\S+)",
@@ -241,9 +241,9 @@ def _without_own_options(program: str, words: list[str]) -> tuple[list[str], lis
             break
         elif word.startswith("-"):  # a short option means something else to each program
             kept += [word] if word.startswith("--") else []
-        else:
+        elif word not in _BEFORE_THE_SCRIPT:
             kept += value.split() if equals else [word]  # as in `make test ARGS="-k fee"`
-            if own.end_at_script and word not in _BEFORE_THE_SCRIPT:
+            if own.end_at_script:
                 break
     return picked, [*kept, *rest]
 

@@ -91,7 +91,7 @@ TASK_RUNNERS = {
     "lerna": OwnOptions(picking="--scope"),
     "npm": OwnOptions("--prefix", "-w --workspace"),
     "pnpm": OwnOptions("-C --dir", "-F --filter", end_at_script=True),
-    "yarn": OwnOptions("--cwd", "workspace", end_at_script=True),
+    "yarn": OwnOptions("--cwd", "workspace --include --exclude --from", end_at_script=True),
     "bun": OwnOptions("--cwd", "-F --filter", end_at_script=True),
     "uv": OwnOptions("--directory"),
     "poetry": OwnOptions("-C --directory"),
