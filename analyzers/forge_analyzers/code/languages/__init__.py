@@ -41,6 +41,7 @@ _BY_EXTENSION = {
 _FAMILIES = {
     key: family for key, (family, _) in _BY_EXTENSION.items() if key not in _NEVER_IMPORTED
 }
+CODE_ENDINGS = tuple(_FAMILIES)
 
 
 def language_of(path: str) -> Language | None:

@@ -16,7 +16,7 @@ from typing import IO, TypeVar, cast
 
 from forge_analyzers.base.state import make_folder
 from forge_analyzers.base.text import name_stems
-from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
+from forge_analyzers.code.languages import CODE_ENDINGS, UNKNOWN, language_of
 from forge_analyzers.code.paths import is_test_file
 from forge_analyzers.code.syntax.source import PARSER_VERSION
 from forge_analyzers.git.files import Inventory, as_text, blob_id, read_file, worktree_inventory
@@ -96,7 +96,9 @@ def refresh_index(repo: Repo, progress: Progress | None = None) -> int:
 
 def is_indexed(path: str) -> bool:
     """Code of the project's own. Minified files and vendored packages would swamp the index."""
-    if not family_of(path) or "node_modules/" in path or path.endswith((".min.js", ".min.mjs")):
+    if not path.endswith(CODE_ENDINGS):
+        return False
+    if "node_modules/" in path or path.endswith((".min.js", ".min.mjs")):
         return False
     is_vendored = "vendor/" in path and "/vendor/" in f"/{path}"
     return not (is_vendored and (language_of(path) or UNKNOWN).modules.vendors_packages)

@@ -17,7 +17,8 @@ import sqlite3
 import zlib
 from array import array
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from forge_analyzers.base.state import cache_folder
@@ -61,7 +62,7 @@ class Store:
         for path, blob in self.blobs.items():
             self._paths.setdefault(blob, []).append(path)
         # Rows of other inventories. The last stands for all that are added from now on.
-        self._dead = [r for r in range(1, max(self._paths, default=0) + 2) if r not in self._paths]
+        self._dead = sorted({*range(1, max(self._paths, default=0) + 2)}.difference(self._paths))
         self._units: dict[str, list[Unit]] = {}
         self._imports: dict[str, list[Import]] = {}
         self._mentions: dict[Sequence[str], Mentions] = {}
@@ -113,6 +114,11 @@ class Store:
 
     def nodes(self, posting: int) -> list[tuple[str, int]]:
         return [(path, posting & UNIT_MASK) for path in self._paths[posting >> UNIT_BITS]]
+
+    def by_test_file(self, postings: Iterable[int]) -> dict[str, int]:
+        """How many of the postings each has."""
+        rows = Counter(posting >> UNIT_BITS for posting in postings).items()
+        return {path: n for row, n in rows for path in self._paths[row] if path in self._tests}
 
     def postings(self, terms: Sequence[str]) -> Postings:
         if terms not in self._postings:

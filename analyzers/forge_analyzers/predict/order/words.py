@@ -97,8 +97,7 @@ class _Reader:
             return Counter()
         self._allowance -= frequency
         tally = Counter(posting for _, postings in index.postings(terms) for posting in postings)
-        nodes = (node for posting in tally for node in index.nodes(posting)) if weight else ()
-        tests = Counter(path for path, _ in nodes if index.is_test(path))
+        tests = index.by_test_file(tally if weight else ())
         worth = weight * _rarity(len(tests), len(index.test_files))
         for path, times in tests.items():
             length = (index.test_counts[path] + 1) / (self.total / len(index.test_files) + 1)

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.text import decode
 from forge_analyzers.git.diff import MAX_PATCH_BYTES, Selection
-from forge_analyzers.reviewer.programs import chosen_reviewer
 from forge_analyzers.session.work import Work
 from forge_hooks.cli.commands import add_session_option
 from forge_hooks.output.terminal import show_status
@@ -50,6 +49,8 @@ def add_reviewer_option(parser: argparse.ArgumentParser) -> None:
 
 
 def use_reviewer(work: Work, args: argparse.Namespace) -> None:
+    from forge_analyzers.reviewer.programs import chosen_reviewer
+
     work.use_reviewer(chosen_reviewer(work.repo_if_any, args.reviewer), show_status)
 
 

@@ -99,15 +99,14 @@ class PythonResolver(Resolver):
         return named.union(_ROOTS_DESPITE_AN_INIT)
 
     def _find(self, path: str, dotted: str) -> list[str]:
-        written = dotted.lstrip(".")
-        relative = written.replace(".", "/")
-        if level := len(dotted) - len(written):
+        if dotted[:1] == ".":
+            written = dotted.lstrip(".")
+            level, relative = len(dotted) - len(written), written.replace(".", "/")
             folders = folders_above(path)
             module = (folders[min(level, len(folders)) - 1] + relative).rstrip("/")
             return [self._files[module]] if module in self._files else []
-        if relative not in self._rooted:
-            self._rooted[relative] = self._under_roots(relative)
-        by_root = self._rooted[relative]
+        if (by_root := self._rooted.get(dotted)) is None:
+            by_root = self._rooted[dotted] = self._under_roots(dotted.replace(".", "/"))
         if len(by_root) > 1 and (near := [root for root in by_root if path.startswith(root)]):
             return [by_root[root] for root in near]
         return list(by_root.values())
