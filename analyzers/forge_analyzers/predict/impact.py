@@ -89,7 +89,7 @@ def _edits(index: Index, file: FileChange, cache: str) -> list[Edit]:
     if how in ("deleted", "renamed") and left not in index.inventory:
         edits = removed_file(left, old or "", how, cache)
     if how == "changed" and old is not None and new is not None:
-        edits = compare(index, path, old, new, cache)
+        edits = compare(path, old, new, cache, index)
         # With equal texts the line ends or the encoding differ, and a shell minds those.
         is_resaved_script = old == new and (new.startswith("#!") or family_of(path) == "bash")
         if file.has_new_mode or is_resaved_script or is_fixture(path):

@@ -37,8 +37,13 @@ def removed_file(path: str, text: str, how: Action, cache: str | None) -> list[E
     return [Edit((path, LOADING), how=how), *(Edit((path, name), how=how) for name in names)]
 
 
-def compare(index: Index, path: str, old_text: str, new_text: str, cache: str | None) -> list[Edit]:
-    """The definitions and imports that differ, other than in comments and layout."""
+def compare(
+    path: str, old_text: str, new_text: str, cache: str | None, index: Index | None = None
+) -> list[Edit]:
+    """The definitions and imports that differ, other than in comments and layout.
+
+    Only with an index can it tell the docstrings that are read.
+    """
     language = language_of(path) or UNKNOWN
     old, new = (_Version(language, text, cache) for text in (old_text, new_text))
     before = {key: at for at, key in enumerate(_keys(old.file))}
@@ -48,7 +53,7 @@ def compare(index: Index, path: str, old_text: str, new_text: str, cache: str | 
         lines, old_lines = new.file.own_lines(at), [] if was is None else old.file.own_lines(was)
         if was is not None and (lines == old_lines or _only_layout_differs(old, was, new, at)):
             is_laid_out_anew |= lines != old_lines
-            if not _read_docs_differ(index, path, old.written(was), new, at):
+            if not (index and _read_docs_differ(index, path, old.written(was), new, at)):
                 continue
         line = _first_difference(new.file, at, old_lines)
         how: Action = "added" if was is None else "changed"
@@ -63,7 +68,7 @@ def compare(index: Index, path: str, old_text: str, new_text: str, cache: str | 
         edits.append(Edit((path, LOADING)))
     # An example in a comment is run by whoever takes the whole module.
     if reader.examples(old_text) != reader.examples(new_text):
-        edits.append(Edit((path, LOADING if index.is_test(path) else MODULE)))
+        edits.append(Edit((path, LOADING if index and index.is_test(path) else MODULE)))
     return edits
 
 
