@@ -191,7 +191,8 @@ def _objection(clause: str, sentence: str, shown: Shown) -> str | None:
     if shown.counts is not None and number > (passed := sum(shown.counts)):
         return f"it says that {number:,} tests pass, but {passed:,} did on these files"
     # "I ran test_fees.py, and all 12 tests pass" says which tests it means.
-    says_which = number in (shown.counts or ()) or re.search(_OF_SOME_TESTS, sentence)
+    is_counted = number and shown.counts and number in (*shown.counts, sum(shown.counts))
+    says_which = is_counted or re.search(_OF_SOME_TESTS, sentence)
     of_all = of_whole_suite or (re.search(_OF_EVERY_TEST, clause) and not says_which)
     if of_all and (why := shown.left_out()):
         return f"it says that all tests pass, but {why}"

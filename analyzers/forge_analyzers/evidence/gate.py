@@ -91,7 +91,7 @@ class Evidence:
         self.runs = [  # newest first
             run
             for run in self._recent
-            if run.tree in trees
+            if run.tree and run.tree in trees
             # A comment or a document is no concern of the tests, but it may be a linter's.
             if _is_of_tests(run) or not any(f.path in trees[run.tree] for f in run.failures)
         ]

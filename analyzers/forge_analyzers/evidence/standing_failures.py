@@ -200,7 +200,7 @@ def _leaves_out_more(run: Run, failing: Run) -> bool:
 
 
 def say_unsettled(failures: list[StandingFailure], latest: SuiteResult) -> list[str]:
-    reasons = [_of_one(failure, latest) for failure in failures[:_MAX_TESTS]]
+    reasons = [*dict.fromkeys(_of_one(failure, latest) for failure in failures[:_MAX_TESTS])]
     if (rest := len(failures) - _MAX_TESTS) > 0:
         reasons.append(f"and {count(rest, 'more failure')} not seen to pass")
     return reasons
