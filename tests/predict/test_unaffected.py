@@ -28,6 +28,7 @@ RUST = {"Cargo.toml": "[package]\nname = 'a'\n", "tests/t.rs": "#[test]\nfn t() 
         ("shop/README.md", '"shop"', False),
         ("tests/README.md", "1", False),
         ("docs/hi.md", 'docs, "/docs", "https://a.test/docs/", f"{name}.md"', False),
+        ("docs/releases/5.2.txt", '"notes.txt"', False),
         ("plans/next.md", "plans", False),
         ("Dockerfile", "1", False),
         (".github/workflows/ci.yml", '"*.yml"', False),

@@ -25,15 +25,16 @@ _HOLE = r"[*{}%$]"  # where a string leaves a part of a path open
 def readers_of(graph: Graph, path: str) -> list[Edge]:
     """Data may be read by any code near it. A document is read only where a string points to it."""
     index, name = graph.index, path.rpartition("/")[2]
-    edges = _naming(index, name, NAMES_FILE) + _embedding(index, path)
+    edges = _embedding(index, path)
     for paths in index.families.values():
         resolver = graph.names.resolver(paths[0])
         importers = graph.names.importers(path, resolver) if resolver.imports_any_file else []
         edges += [Edge((user, LOADING), NAMES_FILE, "imports") for user, _, _ in importers]
     is_paper = _is_paper(index, path)
     if is_paper or not _is_data(graph, path):
+        edges += _quoting(index, name, re.escape(name), NAMES_FILE)
         return edges + _pointing(index, path, is_paper)
-    edges += _naming(index, stem_of(path), NAMES_STEM)
+    edges += _naming(index, name, NAMES_FILE) + _naming(index, stem_of(path), NAMES_STEM)
     if index.frameworks.templates_among([path]):
         # Another template may include it, so any code may render it.
         edges += [Edge((test, LOADING), ANY_TEST, "may render") for test in index.test_files]
@@ -103,8 +104,8 @@ def _pointing(index: Index, path: str, is_paper: bool) -> list[Edge]:
     return edges
 
 
-def _quoting(index: Index, word: str, pattern: str) -> list[Edge]:
-    edges = _naming(index, word, NAMES_FOLDER)
+def _quoting(index: Index, word: str, pattern: str, weight: float = NAMES_FOLDER) -> list[Edge]:
+    edges = _naming(index, word, weight)
     texts = index.texts([*{edge.user[0] for edge in edges}])
     lines = {path: text.split("\n") for path, text in texts.items() if re.search(pattern, text)}
 
