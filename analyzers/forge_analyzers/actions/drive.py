@@ -12,9 +12,10 @@ from forge_analyzers.base.config import Profile
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import TERMINAL, Journal
 from forge_analyzers.base.text import count, decode, quote
+from forge_analyzers.evidence.coverage import trees_like
 from forge_analyzers.evidence.edits import compare_trees
 from forge_analyzers.evidence.execution import run_profile
-from forge_analyzers.evidence.gate import Evidence, trees_like
+from forge_analyzers.evidence.gate import Evidence
 from forge_analyzers.evidence.loops import Loop
 from forge_analyzers.evidence.process import Echo, Process, interruptions
 from forge_analyzers.evidence.results import Lookup, SuiteResult, of_run

@@ -11,7 +11,8 @@ from typing import Any, Literal, NamedTuple
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, fields, plain
 from forge_analyzers.base.text import decode, start_of_file
-from forge_analyzers.evidence.gate import Evidence, trees_like
+from forge_analyzers.evidence.coverage import trees_like
+from forge_analyzers.evidence.gate import Evidence
 from forge_analyzers.evidence.results import load_results
 from forge_analyzers.evidence.snapshots import differences, known_by_products, present_tree
 from forge_analyzers.git.change import Change

@@ -2,19 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.errors import ForgeError
+from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.names import folder_of, folders_above, stem_of
 from forge_analyzers.base.state import cache_folder
 from forge_analyzers.base.text import start_of_file
 from forge_analyzers.code.languages import all_languages, family_of, language_of
 from forge_analyzers.code.paths import TEST_FOLDERS, kind_of
 from forge_analyzers.evidence.results import SuiteResult, covers, families_of
-from forge_analyzers.evidence.runs import Run
+from forge_analyzers.evidence.runs import Run, read_runs
+from forge_analyzers.evidence.snapshots import differences
 from forge_analyzers.git.change import Change
 from forge_analyzers.git.diff import read_tree
 from forge_analyzers.git.files import with_texts, worktree_inventory, worktree_paths
@@ -33,10 +36,28 @@ NAMED_BASE = "a commit"  # how a base reads that `forge tests` has to be told
 # Test files here are not what people mean by a project's suite.
 _APART = frozenset("examples example docs fixtures testdata templates vendor e2e".split())
 _NAMING_MANIFESTS = ("package.json", "Cargo.toml")
+_MAX_OTHER_TREES = 4  # each costs a call to git
 _MAX_HARMLESS = 50  # files in an edit that may still reach no test
 
 
-def reaches_no_test(repo: Repo, tested: str, tree: str, paths: Sequence[str]) -> bool:
+def trees_like(
+    repo: Repo, tree: str, is_spare: Callable[[str], bool] = lambda path: False
+) -> dict[str, Sequence[str]]:
+    """The tree, and lately tested ones from which it differs only by edits that reach no test.
+
+    Each comes with the paths of those edits. An edit to a spare file reaches none.
+    """
+    tested = dict.fromkeys(run.tree for run in islice(read_runs(Journal(repo.git_dir)), 20))
+    alike: dict[str, Sequence[str]] = {tree: []}
+    for other in [other for other in tested if other and other != tree][:_MAX_OTHER_TREES]:
+        with suppress(ForgeError):  # the snapshot has been pruned
+            paths = [path for path in differences(repo, other, tree) if not is_spare(path)]
+            if not paths or _reaches_no_test(repo, other, tree, paths):
+                alike[other] = paths
+    return alike
+
+
+def _reaches_no_test(repo: Repo, tested: str, tree: str, paths: Sequence[str]) -> bool:
     """Whether only comments, CI's files and documents that no test reads differ at these paths."""
     others = (path for path in paths if not language_of(path) and kind_of(path) != "docs")
     if len(paths) > _MAX_HARMLESS or not all(path.startswith(".github/") for path in others):

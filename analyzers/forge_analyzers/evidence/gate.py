@@ -2,10 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
@@ -19,7 +17,7 @@ from forge_analyzers.evidence.coverage import (
     change_to,
     is_of_the_suite,
     is_whole,
-    reaches_no_test,
+    trees_like,
 )
 from forge_analyzers.evidence.origins import ignored_but_needed
 from forge_analyzers.evidence.results import (
@@ -35,7 +33,6 @@ from forge_analyzers.evidence.results import (
 from forge_analyzers.evidence.runs import RUN_SECONDS, Run, TestId, read_runs, recent_runs
 from forge_analyzers.evidence.snapshots import (
     RUNS_KEPT,
-    differences,
     is_open,
     note_settled,
     present_tree,
@@ -51,7 +48,6 @@ from forge_analyzers.git.repo import Repo, open_repo
 from forge_analyzers.runners.selection import asks_for_tests, picks_tests
 from forge_analyzers.runners.tools import tool_named
 
-_MAX_OTHER_TREES = 4  # each costs a call to git
 _MAX_COMMITS = "--max-count=5000"
 _NO_LIMITS = Limits()
 
@@ -304,23 +300,6 @@ class Evidence:
         listings = (self.repo.ask("rev-list", _MAX_COMMITS, *walk, "--") for walk in walks)
         behind = {commit for listing in listings for commit in (listing or "").split()}
         return [run for run in runs if run.branch == self._branch or run.head in behind]
-
-
-def trees_like(
-    repo: Repo, tree: str, is_spare: Callable[[str], bool] = lambda path: False
-) -> dict[str, Sequence[str]]:
-    """The tree, and lately tested ones from which it differs only by edits that reach no test.
-
-    Each comes with the paths of those edits. An edit to a spare file reaches none.
-    """
-    tested = dict.fromkeys(run.tree for run in islice(read_runs(Journal(repo.git_dir)), 20))
-    alike: dict[str, Sequence[str]] = {tree: []}
-    for other in [other for other in tested if other and other != tree][:_MAX_OTHER_TREES]:
-        with suppress(ForgeError):  # the snapshot has been pruned
-            paths = [path for path in differences(repo, other, tree) if not is_spare(path)]
-            if not paths or reaches_no_test(repo, other, tree, paths):
-                alike[other] = paths
-    return alike
 
 
 def _is_of_tests(run: Run) -> bool:

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 from forge_analyzers.base.config import Config
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.evidence.gate import Evidence, trees_like
+from forge_analyzers.evidence.coverage import trees_like
+from forge_analyzers.evidence.gate import Evidence
 from forge_analyzers.evidence.loops import current_loop
 from forge_analyzers.evidence.snapshots import present_tree, prune_ended
 from forge_analyzers.evidence.verdict import GateVerdict, Verdict

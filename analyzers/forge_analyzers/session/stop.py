@@ -48,7 +48,8 @@ class _Runs:
 
     @cached_property
     def evidence(self) -> "Evidence":
-        from forge_analyzers.evidence.gate import Evidence, trees_like
+        from forge_analyzers.evidence.coverage import trees_like
+        from forge_analyzers.evidence.gate import Evidence
 
         trees = trees_like(self._repo, self.tree) if self.tree else {}
         return Evidence(self._repo, trees, self._session)

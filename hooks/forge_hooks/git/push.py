@@ -10,7 +10,8 @@ from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import clip, count, decode, listed, split_lines
-from forge_analyzers.evidence.gate import Evidence, trees_like
+from forge_analyzers.evidence.coverage import trees_like
+from forge_analyzers.evidence.gate import Evidence
 from forge_analyzers.evidence.runs import lately_failed
 from forge_analyzers.evidence.snapshots import beside_commit, is_needed
 from forge_analyzers.git.diff import read_tree
