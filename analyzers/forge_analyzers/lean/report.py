@@ -9,6 +9,8 @@ from forge_analyzers.lean.stats import Stats, Unjudged
 
 if TYPE_CHECKING:
     from forge_analyzers.lean.segments import Segment
+else:  # a quoted type in a named tuple starts Python's compiler, at a quarter of a bare start
+    Segment = object
 
 Scope = Literal["asked", "needed", "beyond"]
 Verdict = Literal["lean", "over", "empty", "unknown"]
@@ -59,7 +61,7 @@ class Hit(NamedTuple):
     message: str  # what was found, in one line
     evidence: str  # what a person can check
     next_step: str
-    beyond: "Sequence[Segment]" = ()  # the segments that this puts beyond the task
+    beyond: Sequence[Segment] = ()  # the segments that this puts beyond the task
     certain: bool = False  # they are left over, forbidden or reviewed: no guess at the task
 
 
@@ -175,7 +177,7 @@ class Footprint(NamedTuple):
     additions: Sequence[Addition] = ()
     requests: Sequence[Request] = ()
     reviewer: ReviewerState | None = None  # None where none was asked
-    segments: "Sequence[Segment]" = ()  # one for each of `changes`
+    segments: Sequence[Segment] = ()  # one for each of `changes`
     also_adds: Sequence[Addition] = ()  # the unasked additions that no finding or waiver covers
     # By place in `changes`, the rule by which a hunk is left over, forbidden or judged to be
     # beyond the task. Trim takes these.

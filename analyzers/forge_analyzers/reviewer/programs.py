@@ -7,7 +7,6 @@ import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
@@ -65,6 +64,8 @@ def _copilot_refusal() -> Refusal | None:
     """
     if "COPILOT_CLI" not in os.environ or os.environ.get("COPILOT_PROVIDER_BASE_URL"):
         return None
+    from pathlib import Path  # every `lean` loads this module, and few need that
+
     home = Path(os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot"))
     for log in home.glob("session-state/*/events.jsonl"):
         with suppress(OSError):  # the session has just been deleted

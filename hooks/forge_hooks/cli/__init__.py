@@ -24,10 +24,8 @@ def main() -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # or Python walks over them all once more as it exits
     words = sys.argv[1:]
-    if words[:1] == ["hook"] and os.environ.get(
-        "FORGE_REVIEWING"
-    ):  # in a reviewer that forge started
-        return 0
+    if words[:1] == ["hook"] and os.environ.get("FORGE_REVIEWING"):
+        return 0  # inside a reviewer that forge started
     if words[:1] == ["hook"] and words[1:2] and words[1] in HOSTS and "--help" not in words:
         from forge_hooks.agents import hook
 
