@@ -1,24 +1,20 @@
 """When the agent stops: it is sent back once for what is open, and then the person is told."""
 
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.journal import Journal
 from forge_analyzers.base.text import clip, count, quote
-from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS, unsupported_claims
-from forge_analyzers.evidence.snapshots import tree_if_possible
 from forge_analyzers.git.location import Location
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.session import conversation
+from forge_analyzers.session.checks import Runs, of_claims, of_runs
 from forge_analyzers.session.event import SEND_BACK_LEAD, Answer, Event
 from forge_analyzers.session.record import Judgement, Point, Session, digest
 from forge_analyzers.session.stored import newest_task, note_context
 
 if TYPE_CHECKING:
-    from forge_analyzers.evidence.claims import Shown
-    from forge_analyzers.evidence.gate import Evidence
     from forge_analyzers.lean.report import Footprint
 
 _REVIEWER_SECONDS = 20  # `install` gives a hook 30
@@ -35,32 +31,6 @@ _ASKS_THE_PERSON = (
 )
 
 
-class _Runs:
-    """What the runs show of the present files. Each part is costly, and is made when needed."""
-
-    def __init__(self, repo: Repo, session: str) -> None:
-        self._repo, self._session = repo, session
-        self.newest = next(Journal(repo.git_dir).read("run"), {})
-
-    @cached_property
-    def tree(self) -> str | None:
-        return tree_if_possible(self._repo)
-
-    @cached_property
-    def evidence(self) -> "Evidence":
-        from forge_analyzers.evidence.coverage import trees_like
-        from forge_analyzers.evidence.gate import Evidence
-
-        trees = trees_like(self._repo, self.tree) if self.tree else {}
-        return Evidence(self._repo, trees, self._session)
-
-    @cached_property
-    def shown(self) -> "Shown":
-        from forge_analyzers.evidence.gate import shown_by
-
-        return shown_by(self.evidence)
-
-
 def at_stop(event: Event, where: Location, session: Session) -> Answer:
     message = event.text or event.last_message() or session.message
     session.message = conversation.for_storing(message)
@@ -72,9 +42,9 @@ def at_stop(event: Event, where: Location, session: Session) -> Answer:
 
     repo = conversation.look_at_files(where, session, ends_turn=True)
     session.turn["stopped"] = True
-    runs = _Runs(repo, session.id)
+    runs = Runs(repo, session.id)
     judged = _judgement(repo, session, runs)
-    claims = _of_claims(repo, runs, message, judged["worked"])
+    claims = of_claims(repo, runs, message, judged["worked"])
     # The answer to a false claim may already quote what the gate says.
     said = "\n".join(claim["line"] for claim in claims)
     points = claims + [p for p in judged["points"] if not (p["identity"] and p["identity"] in said)]
@@ -84,7 +54,7 @@ def at_stop(event: Event, where: Location, session: Session) -> Answer:
     return Answer("\n".join(_tell(session, points, "person", _MAX_FOR_PERSON)))
 
 
-def _judgement(repo: Repo, session: Session, runs: _Runs) -> Judgement:
+def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
     """The same files and runs are judged once."""
     state = digest(repr(session.files), str(runs.newest.get("seq")))
     stored = newest_task(Journal(repo.git_dir), session.id)
@@ -105,7 +75,7 @@ def _judgement(repo: Repo, session: Session, runs: _Runs) -> Judgement:
     # Without a snapshot, the change is not this conversation's.
     footprint = work.lean(None) if work.standing.task else None
     worked = bool(footprint and footprint.stats.files != 0)
-    points = _of_runs(repo, session, runs, worked) if runs.newest else []
+    points = of_runs(repo, session, runs, worked) if runs.newest else []
     additions = []
     if footprint:
         points += _of_footprint(footprint)
@@ -114,37 +84,6 @@ def _judgement(repo: Repo, session: Session, runs: _Runs) -> Judgement:
         state=state, task=task, worked=worked, points=points, additions=additions
     )
     return session.judgement
-
-
-def _of_claims(repo: Repo, runs: _Runs, message: str, worked: bool) -> list[Point]:
-    claims = unsupported_claims(repo, message[:MAX_SUMMARY_CHARACTERS], lambda: runs.shown)
-    # With nothing done, a message that names files is a plan or an answer.
-    return [
-        Point(line=f"In the last message, {claim.message}.", identity=None, weight="open")
-        for claim in claims
-        if (runs.tree if claim.kind == "tests-pass" else worked)
-    ]
-
-
-def _of_runs(repo: Repo, session: Session, runs: _Runs, worked: bool) -> list[Point]:
-    from forge_analyzers.evidence.loops import current_loop
-
-    points = []
-    loop = current_loop(repo.root, Journal(repo.git_dir), session.id)
-    if loop.is_open and loop.diagnosis:
-        line = loop.diagnosis.in_brief()
-        points.append(Point(line=line, identity=line, weight="open" if loop.weakened else "note"))
-    if not worked:
-        return points
-    evidence = runs.evidence
-    verdict, why = evidence.answer.verdict, evidence.in_words(evidence.answer)
-    # Work that was never tested is common, and news only if the agent says otherwise.
-    was_tested = any(run.ran_tests or run.stopped for run in evidence.runs)
-    if verdict == "fail" or (evidence.of_tests.verdict != "pass" and was_tested):
-        line = f"The gate says {verdict}: {why}."
-        is_evaded = any(failure.evasion for failure in evidence.unsettled)
-        points.append(Point(line=line, identity=why, weight="open" if is_evaded else "note"))
-    return points
 
 
 def _of_footprint(footprint: "Footprint") -> list[Point]:
