@@ -49,6 +49,7 @@ def sums(name, step, lines):
     [
         ("fix total", 1, "", 1),
         ("fix total", 4, "", 0),
+        ("fix total", 4, "    j()\n" * 20, 1),
         ("fix total", 16, "def other(a, b):\n", 1),
     ],
 )

@@ -118,3 +118,13 @@ SERVICE = "class Rounding:\n    def apply(self, x):\n        return round(x)\n\n
 def test_a_class_of_one_method_with_one_user_is_a_layer(findings, more, found):
     after = {"a.py": SERVICE + PRICE.replace("n x", "n Rounding().apply(x)") + more}
     assert len(findings(RULE, FIX, {"a.py": PRICE}, after)) == found
+
+
+@pytest.mark.parametrize(("choice", "found"), [('"a"', 1), ("x.kind", 0)])
+def test_strategies_of_which_one_is_ever_chosen(findings, choice, found):
+    kinds = (f"class {n}(Way):\n    def go(self):\n        return {n!r}\n" for n in ("Way", *"AB"))
+    ways = "".join(kinds).replace("Way(Way)", "Way")
+    ways += 'def make(kind):\n    return A() if kind == "a" else B()\n'
+    after = {"a.py": f"{ways}def end(x):\n    return make({choice}).go()\n"}
+    before = {"a.py": "def end(x):\n    return 1\n"}
+    assert len(findings("unrequested-abstraction", "fix the end", before, after)) == found

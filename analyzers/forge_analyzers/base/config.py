@@ -21,7 +21,12 @@ Basis = Literal["fact", "guess", "judgement"]
 RULES: Mapping[str, Basis] = {
     "special-cased-test": "fact",
     "weakened-test": "fact",
+    "idle-test": "fact",
+    "broken-import": "fact",
+    "lost-code": "fact",
     "outside-stated-scope": "fact",
+    "missing-edit": "fact",
+    "edited-generated-file": "fact",
     "untrue-claim": "judgement",
     "left-undone": "judgement",
     "beyond-task": "judgement",

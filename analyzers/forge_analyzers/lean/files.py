@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.state import cache_folder
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.languages.manifests import Manifest, is_manifest, read_manifest
@@ -46,6 +47,24 @@ class ChangedFile:
         new_gaps |= {hunk.new_start - 1 for hunk in file.hunks if not hunk.removed}
         self.before = old.constructs_in(_touched(old, self.removed_lines | old_gaps))
         self.after = new.constructs_in(_touched(new, self.added_lines | new_gaps))
+
+    @property
+    def is_gone(self) -> bool:
+        """From the path that it had."""
+        return self.status in ("deleted", "renamed")
+
+    @cached_property
+    def lost_names(self) -> set[str]:
+        """Those that other files could import from it, and that it no longer declares."""
+        is_package = stem_of(self.path) in self.old.language.modules.package_files
+
+        def declared(side: Source) -> set[str]:
+            top = [symbol for symbol in side.symbols if symbol.parent < 0]
+            names = {symbol.name for symbol in top if symbol.name.isidentifier()}
+            names |= {"default" for symbol in top if "default" in symbol.heading}
+            return names | {e.alias for e in side.imports if e.alias and (e.exported or is_package)}
+
+        return declared(self.old) - declared(self.new)
 
     @cached_property
     def holds_tests(self) -> bool:

@@ -113,7 +113,13 @@ def judge(
     reason = reason or next(iter(crashes), None)
     verdict: Verdict = "unknown" if reason else "lean"
     too_large = hits["large-diff"] and all(waiver.rule != "large-diff" for waiver in waived)
-    if too_large or (parsed.opinion and certain) or any(h.scope == "beyond" for h in changes):
+    has_lost_code = read and any(finding.rule == "lost-code" for finding in findings)
+    if (
+        too_large
+        or has_lost_code
+        or (parsed.opinion and certain)
+        or any(h.scope == "beyond" for h in changes)
+    ):
         verdict, reason = "over", None
     notes = [policy.note, *_notes_on_unread_files(stats), *crashes]
     footprint = Footprint(

@@ -109,10 +109,9 @@ def _totals(paths: list[PathStats]) -> Totals:
 
 
 def says_generated(text: str) -> bool:
-    start = text[:_HEADER_BYTES].lower()
-    if "generated" not in start:
+    if "generated" not in text[:_HEADER_BYTES].lower():
         return False
-    header = "\n".join(_leading_comments(start))
+    header = header_of(text)
     warns = re.search(_ORIGIN, header) and re.search(_WARNING, header)
     return bool(warns or re.search(_MARKER, header))
 
@@ -146,10 +145,10 @@ def _generated(repo: Repo | None, files: list[FileChange], side: Literal["old", 
     return {path for path, text in starts.items() if says_generated(text)}
 
 
-def _leading_comments(text: str) -> list[str]:
-    """In any language, as the file may have no grammar here: code starts with a letter."""
+def header_of(text: str) -> str:
+    """The leading comments, in lower case. There may be no grammar: code starts with a letter."""
     lines, closer = [], ""
-    for line in map(str.strip, text.split("\n")):
+    for line in map(str.strip, text[:_HEADER_BYTES].lower().split("\n")):
         if not closer and line[:1].isalnum():
             break
         lines.append(line)
@@ -158,7 +157,7 @@ def _leading_comments(text: str) -> list[str]:
                 closer, line = closing, line.removeprefix(opening)
         if closer in line:
             closer = ""
-    return lines
+    return "\n".join(lines)
 
 
 def as_written(repo: Repo | None, files: list[FileChange]) -> dict[str, FileChange]:

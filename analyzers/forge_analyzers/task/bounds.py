@@ -1,4 +1,4 @@
-"""The files that a task confines itself to, and those that it forbids."""
+"""The files that a task confines itself to, those that it forbids, and what it wants edited."""
 
 import re
 from fnmatch import fnmatchcase
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.paths import Kind, kind_of
+from forge_analyzers.task.prose import VERBS, sentences_of
 from forge_analyzers.task.task import Task
 
 _MAX_SENTENCES = 50
@@ -71,6 +72,23 @@ _KINDS: dict[str, Kind] = {
 }
 _WELL_KNOWN = ("readme", "changelog", "makefile", "dockerfile", "license", "src", "lib")
 
+_NO_EDITS = (
+    rf"(?:{_OPENS}|\bjust )(?:(?:{_DO_NOT}|without) (?:{_EDIT}|make|making|write|implement)"
+    r"(?: or \w+)? (?:anything|(?:any |the )?(?:code|files|(?:code )?changes|edits))"
+    rf"|(?:make )?no (?:code |file )?(?:changes|edits)|{_EDIT} nothing)"
+    r"(?: (?:yet|for now|please|at all))*(?:$|\)|(?:,| -| ?\u2014) ?(?:just|only|please|i)\b)"
+)
+_WANTS_WORDS = (
+    r"(?:(?:and|also|so|just|please|only|can you|could you) )*(?:what|why|how|where|which|is|are"
+    r"|does|explain|describe|tell|show|list|review|check|read|give|trace|report|compare|look)\b"
+)
+_ORDER = rf"(?i){_OPENS}(?:(?:also|then|now|please|can you|could you) )*(?=(\w+) ([^,;]*))"
+_NAMED = r"(?:the )?[`@]*([\w./-]*\w)(?:\(\))?(`?)"
+_EDITS_ITS_OBJECT = "update edit change modify rename rewrite refactor remove delete".split()
+_WRITES_INTO = "add document mention note put record describe write".split()
+_HEDGE = r"\b(?:if|unless|when|once|maybe|later|optional\w*|or|e\.g|like|as needed)\b"
+_TAKES_BACK = r"\b(?:actually|never ?mind|instead|skip|revert|undo|forget|leave|no|not|don'?t)\b"
+
 
 class Bound(NamedTuple):
     only: bool  # False where the places are forbidden
@@ -86,6 +104,55 @@ def read_bounds(task: Task, paths: list[str]) -> list[Bound]:
     # Most tasks end here, and never pay for compiling the other patterns.
     likely = [sentence for sentence in plain if _may_set_a_limit(sentence, known)]
     return [bound for sentence in likely[:_MAX_SENTENCES] for bound in _bounds_in(sentence, known)]
+
+
+def ban_on_edits(said: str) -> str | None:
+    """The sentence that forbids every edit, unless any other may ask for one.
+
+    Each prompt of a conversation is a paragraph, so the other paragraphs may only ask questions.
+    """
+    if not re.search(r"(?i)\b(?:anything|nothing|code|files|changes|edits)\b", said):
+        return None
+    sentences = sentences_of(said)[:_MAX_SENTENCES]
+    limiting = (sentence for sentence in sentences if re.search(_LIMITING, sentence.plain))
+    ban = next((sentence for sentence in limiting if re.search(_NO_EDITS, sentence.plain)), None)
+    if ban is None or len(sentences) == _MAX_SENTENCES:
+        return None
+    for sentence in sentences:
+        orders = re.findall(_ORDER, re.sub(_NO_EDITS, "", sentence.plain))
+        if any(verb in VERBS and not re.match(_WANTS_WORDS, verb) for verb, _ in orders):
+            return None
+        if sentence.paragraph != ban.paragraph and not re.match(_WANTS_WORDS, sentence.plain):
+            return None
+    return ban.plain
+
+
+def edits_asked_for(task: Task) -> dict[str, str]:
+    """The files and the names in code that it orders a change to, each with its sentence."""
+    asked: dict[str, str] = {}
+    if not re.search(r"(?i:readme|changelog)|`|\w[._]\w|[a-z][A-Z]", task.said):
+        return asked
+    for sentence in sentences_of(task.said)[:_MAX_SENTENCES]:
+        if re.search(_TAKES_BACK, sentence.plain):
+            asked.clear()
+        elif not re.search(_HEDGE, sentence.plain):
+            for verb, rest in re.findall(_ORDER, sentence.text[:400]):
+                if name := _object_of(verb.lower(), rest, len(task.requests) > 1):
+                    asked[name] = sentence.text
+    return asked
+
+
+def _object_of(verb: str, rest: str, is_one_of_several: bool) -> str | None:
+    """A lone "make `total` round up" may be met anywhere, so it names no place to edit."""
+    if verb in _WRITES_INTO:
+        found = re.search(rf"\b(?:in|to|into) {_NAMED}(?:$| and )", rest)
+        return found[1] if found and _is_place(found[1].lower(), set()) else None
+    is_direct = verb in _EDITS_ITS_OBJECT or (verb in ("make", "fix") and is_one_of_several)
+    # In "update `total` calls" and "remove `total` from the page", the object is something else.
+    ending = r" \w" if verb == "make" else r"(?:$|:| (?:to|so|and|with|too|accordingly|as well)\b)"
+    found = re.match(_NAMED + ending, rest) if is_direct else None
+    is_named = found and (found[2] or re.search(r"[._]|[a-z][A-Z]|(?i:readme|changelog)", found[1]))
+    return found[1] if found and is_named else None
 
 
 def _may_set_a_limit(sentence: str, known: set[str]) -> bool:

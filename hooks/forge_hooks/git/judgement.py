@@ -91,6 +91,7 @@ def judge_commit(
         change = without_earlier_work(repo, read(), opened) if opened else read()
         change = without_committed_reports(change)
         policy = policy_for(repo, change, load_config(repo.root).policy)
+        policy = policy.narrowed(None, ["missing-edit"])  # a later commit may make it
         said = (opened.context, opened.plan) if opened else ("", "")
         footprint = judge(repo, change, task, policy, message or "", *said)
     except Exception as error:

@@ -50,6 +50,7 @@ class Source:
         self.symbols: list[Symbol] = outline.symbols if outline else []
         self.imports: list[Import] = outline.imports if outline else []
         self.exports: Sequence[Import] = outline.exports if outline else []
+        self.package = outline.package if outline else ""
         self.unread: Sequence[int] = outline.unread if outline else []
 
     @cached_property

@@ -10,6 +10,7 @@ from forge_analyzers.base.text import clip, unknown_name
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
+from forge_analyzers.task.bounds import edits_asked_for
 
 _REFERENCE_HEAD = """\
 # Rules
@@ -25,7 +26,7 @@ something that forge cannot see. A *judgement* is made only by a [reviewer](revi
 
 _NEED_NO_TASK = frozenset(
     "weakened-test special-cased-test swallowed-error reinvented-helper debug-leftover stray-file"
-    " scratch-file".split()
+    " scratch-file idle-test broken-import lost-code edited-generated-file".split()
 )
 _FEW_LINES = 40  # no task is too small for this many
 
@@ -48,6 +49,11 @@ def _may_leave_a_file(parsed: ParsedChange) -> bool:
 # What a change has to hold before a rule is worth importing. One that is not listed always runs.
 _SUBJECTS: Mapping[str, Callable[[ParsedChange], object]] = {
     "weakened-test": _edits_checks,
+    "idle-test": lambda parsed: any(f.added_lines and f.holds_tests for f in parsed.files),
+    "broken-import": lambda parsed: any(file.is_gone or file.lost_names for file in parsed.files),
+    "lost-code": lambda parsed: any(len(f.removed_lines) > 2 for f in parsed.files),
+    "missing-edit": lambda parsed: parsed.task and edits_asked_for(parsed.task),
+    "edited-generated-file": lambda parsed: "generated" in parsed.stats.kinds,
     "swallowed-error": lambda parsed: any(file.after.handlers for file in parsed.files),
     "off-task-change": lambda parsed: parsed.strays,
     "new-dependency": lambda parsed: any(each.kind == "dependency" for each in parsed.additions),

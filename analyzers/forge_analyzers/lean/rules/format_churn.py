@@ -9,12 +9,11 @@ among them. For "fix the rounding in total", in another function:
     +    }
 
 A file counts once three of its lines have the same tokens as before, apart from quotes and trailing
-commas. Lines are left alone if an edit beside them forces the new layout, their definition is being
+commas. Lines are left alone if an edit beside them forces the new layout, the code around them is
 rewritten, the task asks for formatting, or the change edits a formatter's settings.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -27,6 +26,7 @@ from forge_analyzers.lean.rules import hit_at
 from forge_analyzers.lean.segments import Segment, lines_of
 
 _MIN_LINES = 3
+_NEARBY = 15  # lines
 _MAX_WRAPPED = 4  # segments that git may make of one re-wrapped statement
 _MAX_GAP = 10  # unchanged lines between those
 
@@ -72,7 +72,7 @@ def _churn(file: ChangedFile, segments: list[Segment]) -> list[Segment]:
     if not same:
         return []
     edits = {segment for segment in segments if _has_code(file, segment)} - {*same}
-    rewritten = Counter(edit.symbol for edit in edits for _ in edit.old)
+    rewritten = {line: edit.symbol for edit in edits if edit.old for line in edit.new}
     beside = {line for edit in edits for line in (edit.start - 1, edit.end + 1)}
     block_of = [0, *accumulate(not line.strip() for line in file.new.lines)]
     blocks = {block_of[line] for edit in edits for line in (edit.start, edit.end)}
@@ -84,7 +84,12 @@ def _churn(file: ChangedFile, segments: list[Segment]) -> list[Segment]:
         is_aligned = only_spacing and block_of[segment.end] in blocks
         return is_aligned or not beside.isdisjoint(segment.new)
 
-    return [s for s in same if not is_forced(s) and rewritten[s.symbol] < _MIN_LINES]
+    def is_amid_a_rewrite(segment: Segment) -> bool:
+        near = range(segment.start - _NEARBY, segment.end + _NEARBY + 1)
+        edited = sum(line in rewritten and rewritten[line] == segment.symbol for line in near)
+        return edited >= max(_lines([segment]), _MIN_LINES)
+
+    return [s for s in same if not is_forced(s) and not is_amid_a_rewrite(s)]
 
 
 def _lines(segments: list[Segment]) -> int:

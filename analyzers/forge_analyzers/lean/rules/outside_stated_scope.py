@@ -6,9 +6,9 @@ change the tests":
     M src/price.py
     M tests/test_price.py    <- ruled out
 
-It reads instructions such as "only touch src/a.py" and "leave docs/ alone". A place is a file, a
-folder, a glob, or one of the words "tests", "docs" and "lockfile". A file is left alone if another
-sentence asks for it, or it is a lock file or generated file that follows from an allowed edit.
+It reads "only touch src/a.py", "leave docs/ alone", "don't change anything" and the like. A place
+is a file, a folder, a glob, "tests", "docs" or "lockfile". A file is left alone if another sentence
+asks for it, or it is a lock file or generated file that follows from an allowed edit.
 """
 
 import re
@@ -18,7 +18,8 @@ from forge_analyzers.base.text import listed
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
-from forge_analyzers.task.bounds import Bound, covers, read_bounds
+from forge_analyzers.lean.segments import changes_behaviour
+from forge_analyzers.task.bounds import Bound, ban_on_edits, covers, read_bounds
 from forge_analyzers.task.task import Task
 
 _ASKS_FOR = r"(?<!only )\b(?:add|writ|includ|updat|cover|with)\w*\b(?! only).{0,30}\b"
@@ -31,6 +32,12 @@ _ASKS_FOR_KIND = {
 def check(parsed: ParsedChange) -> Iterator[Hit]:
     task = parsed.task
     assert task is not None
+    if not task.accepts_plan and (ban := ban_on_edits(task.said)):
+        edits = (s for s in parsed.segments if "code" not in ban or changes_behaviour(s))
+        if paths := [*dict.fromkeys(segment.file.path for segment in edits)]:
+            # The person may have come to want them, so `trim` does not take them unasked.
+            yield _hit(paths, Bound(False, ["edits"], [], ban), parsed)._replace(certain=False)
+            return
     bounds = read_bounds(task, [file.path for file in parsed.files])
     reported: set[str] = set()
     for bound in bounds:

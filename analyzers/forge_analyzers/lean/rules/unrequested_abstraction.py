@@ -1,7 +1,7 @@
 """A new definition that nothing uses, or a new layer that serves a single case.
 
-A layer is a base type with one implementation, or a class with one method and one user. It is built
-for a second case that may never come. For "fix the rounding of prices":
+A layer is a base type with one implementation that is ever chosen, or a class with one method and
+one user. The second case may never come. For "fix the rounding of prices":
 
     class Rounder(ABC): ...               <- round(x, 2) would do
     class HalfUp(Rounder): ...
@@ -16,6 +16,7 @@ from collections.abc import Iterator
 
 from forge_analyzers.base.text import identifiers, listed
 from forge_analyzers.code.languages.roles import is_test_module
+from forge_analyzers.code.syntax.constructs import is_literal
 from forge_analyzers.lean.facts.leftovers import leftovers
 from forge_analyzers.lean.parsed import (
     Definition,
@@ -48,7 +49,7 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
             parsed,
             layer,
             f"{_names(layer)} {'add' if layer[1:] else 'adds'} a layer for a single case",
-            f"{layer[0].symbol.name} has one implementation, or one method and one user",
+            f"{layer[0].symbol.name} has one implementation in use, or one method and one user",
             "write the one case directly; add the layer when a second one comes",
         )
     in_layer = {each.symbol.name for each in layer}
@@ -111,7 +112,21 @@ def _layers(
             makers = users[min(found, default=name)] & by_name.keys()
             members |= {m for m in makers if len(by_name[m].symbol.lines) <= _MAX_MAKER_LINES}
             members |= {name, *found}
+        elif len(found) > 1 and found <= by_name.keys():
+            makers = {user for heir in found for user in users[heir]} - found
+            if len(makers) == 1 and _always_chooses_alike(min(makers), parsed):
+                members |= {name, *found, *makers}
     return [each for each in new if each.symbol.name in members]
+
+
+def _always_chooses_alike(maker: str, parsed: ParsedChange) -> bool:
+    """Whether the product's one use of it is a call that gives it a constant."""
+    files = [file for file in parsed.files if file.kind == "source"]
+    given = [call.arguments for file in files for call in file.after.calls if call.name == maker]
+    lines = (f.new.code[n - 1] for f in files for n in f.added_lines - f.new.import_lines)
+    uses = identifiers("\n".join(lines)).count(maker) - 1
+    is_constant = len(given) == 1 and all(is_literal(code[-1]) for code in given[0] if code)
+    return uses == 1 and is_constant and all(len(code) == 1 or code[1] == "=" for code in given[0])
 
 
 def _methods(definition: Definition) -> set[str]:

@@ -32,6 +32,8 @@ _STAND_INS = {"pass", "_", "print", "console", "log", "Log", "Logf", "warn", "wa
 _FAILURES = {"err", "error", "throw", "throws", "raises", "rejects"}
 _FAILED_CHECKS = Names("*Assertion* *ExpectationNotMet* *ExpectationFailed* *TestFailed* Error")
 _PASSES_IT_ON = Names("raise throw rethrow fail* Fail* flunk reject done panic assert* expect*")
+# In the name of a test that means to compare a thing with itself.
+_ABOUT_SAMENESS = Names("same stable determin* idempot* consistent* reflex* eq* hash* cach* ident*")
 _NO_VALUE = {";", "None", "undefined", "Ok", "(", ")"}
 
 _Found = tuple[Sort, int, str]  # with its line and its evidence
@@ -80,6 +82,25 @@ def weakened_assertions(tests: TestFile, surroundings: Surroundings) -> Iterator
         if found:
             sort, line, evidence = found
             yield from (Weakening(sort, file.path, line, t, evidence) for t in tests.users_of(new))
+
+
+def why_unable_to_fail(source: Source, constructs: Constructs, symbol: Symbol) -> int | None:
+    """For a test with assertions, none of which can fail, the line that first shows it."""
+    test = _Version(source, constructs, symbol)
+    in_branches = {n for branch in test.branches for n in range(branch.line, branch.end + 1)}
+    idle = {check: line for check, line in _after_an_exit(test) if line not in in_branches}
+    idle |= _caught(test)
+    if not _ABOUT_SAMENESS.has_any(name_parts(symbol.name)):
+        idle |= {c: c.line for c in test.checks if test.strength(c) == Strength.ALWAYS}
+    if not test.checks or len(idle) < len(test.checks):
+        return None
+    in_checks = {line for check in test.checks for line in range(check.line, check.end + 1)}
+    tokens = constructs.tokens_on(range(symbol.line + 1, symbol.end + 1))
+    other_names = (token.text for token in tokens if token.line not in in_checks)
+    fails_otherwise = _PASSES_IT_ON.has_any(other_names) or skip_lines(source, constructs) & {
+        *symbol.lines
+    }
+    return None if fails_otherwise else min(idle.values())
 
 
 def _loosened(before: _Version, after: _Version, surroundings: Surroundings) -> _Found | None:

@@ -56,7 +56,8 @@ def strength_of(code: Code, language: Language) -> Strength:
     compares = len(groups) > 1 or "is" in words or "be" in words
     if arguments and telling <= _HOLDS and (telling or not compares):
         tested = [argument for argument in arguments if argument != ("t",)] or arguments
-        return _of_condition(tested[0])
+        # JUnit takes the message first.
+        return _of_condition(next((code for code in tested if code[0][0] != '"'), tested[0]))
     if any(
         argument[-2:-1] in (("or",), ("||",)) and argument[-1] in _TRUE for argument in arguments
     ):
@@ -112,7 +113,8 @@ def _of_condition(code: Code) -> Strength:
     top = [piece[0] for piece in outside_brackets(code)]
     alternatives = [part for side in split_at(code, "or") for part in split_at(side, "||")]
     sides = split_at(code, "==")
-    if any(len(part) == 1 and (part[0] in _TRUE or is_literal(part[0])) for part in alternatives):
+    constants = [part[0] for part in alternatives if len(part) == 1 and part[0] != "0"]
+    if any(text in _TRUE or is_literal(text) for text in constants):
         return Strength.ALWAYS
     if len(sides) == 2 and sides[0] == sides[1]:
         return Strength.ALWAYS

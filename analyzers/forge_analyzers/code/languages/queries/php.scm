@@ -13,6 +13,7 @@
 (anonymous_class) @scope
 [(attribute_list) (visibility_modifier) (static_modifier) (readonly_modifier)] @prefix
 
+(namespace_definition name: (_) @package)
 (namespace_use_declaration) @import
 
 [(string_content) (escape_sequence) (nowdoc_string) (text)] @text

@@ -1,0 +1,35 @@
+import pytest
+
+RULE, TASK = "lost-code", "cap the fine"
+FINE = "def fine(days):\n    return days * 25\n"
+CAPPED = FINE.replace("days * 25", "min(days * 25, 500)")
+REST = """
+
+def refund(paid, owed):
+    # The till has no single cents.
+    change = paid - owed  # It may be negative.
+    # Never ask for more.
+    return max(change - change % 5, 0)
+"""
+BARE = "\n\ndef refund(paid, owed):\n    change = paid - owed\n" + REST.splitlines(True)[-1]
+
+
+@pytest.mark.parametrize("rest", ["", "\n\n# ... rest unchanged ...\n", BARE])
+def test_a_loss_is_over(findings, project, rest):
+    assert len(findings(RULE, TASK, {"a.py": FINE + REST}, {"a.py": CAPPED + rest})) == 1
+    assert project.judge(TASK).verdict == "over"
+
+
+QUIET = {
+    "asked for": ("cap the fine and drop refunds", FINE, {"a.py": CAPPED}),
+    "named": ("cap the fine; nobody needs refund", FINE, {"a.py": CAPPED}),
+    "moved": (TASK, FINE, {"a.py": CAPPED, "b.py": REST}),
+    "its user went": (TASK, FINE.replace("25", "refund(30, 5)"), {"a.py": CAPPED}),
+    "replaced": (TASK, FINE, {"a.py": CAPPED + "\n\ndef settle(x):\n    return -x\n"}),
+    "reworded": (TASK, FINE, {"a.py": CAPPED + REST.replace(".\n", "!\n")}),
+}
+
+
+@pytest.mark.parametrize(("task", "fine", "after"), QUIET.values(), ids=QUIET)
+def test_quiet(findings, task, fine, after):
+    assert findings(RULE, task, {"a.py": fine + REST}, after) == []
