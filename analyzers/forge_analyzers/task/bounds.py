@@ -81,6 +81,7 @@ _NO_EDITS = (
 _WANTS_WORDS = (
     r"(?:(?:and|also|so|just|please|only|can you|could you) )*(?:what|why|how|where|which|is|are"
     r"|does|explain|describe|tell|show|list|review|check|read|give|trace|report|compare|look)\b"
+    r"(?! about| not| don't|.* (?:possible|should|could|can) )"
 )
 _ORDER = rf"(?i){_OPENS}(?:(?:also|then|now|please|can you|could you) )*(?=(\w+) ([^,;]*))"
 _NAMED = r"(?:the )?[`@]*([\w./-]*\w)(?:\(\))?(`?)"

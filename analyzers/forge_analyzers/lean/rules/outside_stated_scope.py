@@ -15,6 +15,7 @@ import re
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import listed
+from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
@@ -33,7 +34,8 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
     task = parsed.task
     assert task is not None
     if not task.accepts_plan and (ban := ban_on_edits(task.said)):
-        edits = (s for s in parsed.segments if "code" not in ban or changes_behaviour(s))
+        written = (segment for segment in parsed.segments if segment.file.kind in REVIEWABLE)
+        edits = (segment for segment in written if "code" not in ban or changes_behaviour(segment))
         if paths := [*dict.fromkeys(segment.file.path for segment in edits)]:
             # The person may have come to want them, so `trim` does not take them unasked.
             yield _hit(paths, Bound(False, ["edits"], [], ban), parsed)._replace(certain=False)
