@@ -104,3 +104,23 @@ def test_and_again_after_compaction(hosts, claude, fees):
     copilot = hosts["copilot"](fees, "two")
     assert copilot.event("preCompact") == ""
     assert ["git forge lean" in copilot.prompt("hello") for _ in range(2)] == [True, False]
+
+
+def test_a_ban_on_edits_holds_for_its_own_turn(claude, fees):
+    ban = "Explain how it rounds, and don't change anything."
+    claude.prompt(TASK), fees.mend(), claude.stop("Done.")
+    claude.prompt(ban), claude.stop("It rounds down.")
+    (
+        claude.prompt("ok"),
+        fees.write({"fees.py": fees.code("amount * 3 / 100")}),
+        claude.stop("Done."),
+    )
+    assert not claude.turns
+    claude.prompt(ban), fees.mend(), claude.stop("It rounds down.")
+    assert claude.turns[0].count("fees.py") == 1
+
+
+def test_a_later_prompt_lifts_a_ban_that_opened_the_task(claude, fees):
+    claude.prompt("Why is `fee` wrong? Don't change anything."), claude.stop("It is constant.")
+    claude.prompt("try again"), fees.mend(), claude.stop("Done.")
+    assert not claude.turns

@@ -13,6 +13,7 @@ QUIET = [
     "don't change the behaviour",
     "don't touch setup.py",
     "fix the sum, and don't change anything else",
+    "I refreshed the page. No changes.",
     "fix the sum. No code changes.",
     "it should look the same, so don't change anything on the page",
     "Why is it slow? Don't change anything yet.\n\nok",

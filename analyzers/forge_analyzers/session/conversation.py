@@ -154,6 +154,10 @@ def _update_task(
         plan = for_storing(answered)
     elif meaning == "none" and not asked and accepts(prompt):
         meaning = "new"  # it points at something that forge has not seen
+    elif meaning == "none" and task and asked and not _has_worked_since(session, task.opened):
+        from forge_analyzers.task.bounds import ban_on_edits
+
+        meaning = "more" if ban_on_edits(asked) else meaning  # any words may lift that
     if meaning == "none":
         if task is None:  # a snapshot all the same, in case the agent edits something
             opening.add_to_task(repo, opening.blank_task(repo, session.id, "prompt"), "")

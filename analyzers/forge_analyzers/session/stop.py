@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.base.text import clip, count, quote
+from forge_analyzers.base.text import clip, count, listed, quote
 from forge_analyzers.git.location import Location
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.session import conversation
@@ -78,7 +78,7 @@ def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
     points = of_runs(repo, session, runs, worked) if runs.newest else []
     additions = []
     if footprint:
-        points += _of_footprint(footprint)
+        points += _of_footprint(footprint) + _of_a_ban(session, footprint)
         additions = [f"{a.kind} {quote(a.name, 80)}" for a in footprint.also_adds[:_MAX_ADDITIONS]]
     session.judgement = Judgement(
         state=state, task=task, worked=worked, points=points, additions=additions
@@ -103,6 +103,20 @@ def _of_footprint(footprint: "Footprint") -> list[Point]:
         line = footprint.budget.in_words()
         points.append(Point(line=line, identity=line, weight="note"))
     return points
+
+
+def _of_a_ban(session: Session, footprint: "Footprint") -> list[Point]:
+    """A prompt may forbid edits for its own turn, in a task that asks for some, or in none."""
+    from forge_analyzers.task.bounds import ban_on_edits
+
+    ban = ban_on_edits(session.turn["prompt"])
+    if not ban or any(found.rule == "outside-stated-scope" for found in footprint.findings):
+        return []
+    kinds = ("source",) if "code" in ban else ("source", "test", "docs", "config")
+    paths = {each.path for each in footprint.stats.paths if each.kind in kinds and not each.ignored}
+    edited = [quote(path, 120) for path in session.turn["changed"] if path in paths]
+    line = f"{listed(edited)} changed in this turn, but the user said {quote(ban, 120)}."
+    return [Point(line=line, identity=line, weight="open")] if edited else []
 
 
 def _send_back(

@@ -75,7 +75,7 @@ _WELL_KNOWN = ("readme", "changelog", "makefile", "dockerfile", "license", "src"
 _NO_EDITS = (
     rf"(?:{_OPENS}|\bjust )(?:(?:{_DO_NOT}|without) (?:{_EDIT}|make|making|write|implement)"
     r"(?: or \w+)? (?:anything|(?:any |the )?(?:code|files|(?:code )?changes|edits))"
-    rf"|(?:make )?no (?:code |file )?(?:changes|edits)|{_EDIT} nothing)"
+    rf"|(?:make )?no (?:code changes|edits)|make no changes|{_EDIT} nothing)"
     r"(?: (?:yet|for now|please|at all))*(?:$|\)|(?:,| -| ?\u2014) ?(?:just|only|please|i)\b)"
 )
 _WANTS_WORDS = (
@@ -84,7 +84,10 @@ _WANTS_WORDS = (
     r"(?! about| not| don't|.* (?:possible|should|could|can) )"
 )
 _ORDER = rf"(?i){_OPENS}(?:(?:also|then|now|please|can you|could you) )*(?=(\w+) ([^,;]*))"
-_NAMED = r"(?:the )?[`@]*([\w./-]*\w)(?:\(\))?(`?)"
+_NAMED = r"(?:the )?[`@]*([\w./-]*\w)(?:\(\))?`?"
+_LOOKS_LIKE_A_NAME = r"`|\w[._]\w|[a-z][A-Z]|(?i:readme|changelog)"
+# As in "add a test for the bug in a.py", and "add it as described in a.md".
+_PLACES_SOMETHING_ELSE = r"\b(?:for|of|about|that|which|from|as|tests?|link|reference)\b|\wed $"
 _EDITS_ITS_OBJECT = "update edit change modify rename rewrite refactor remove delete".split()
 _WRITES_INTO = "add document mention note put record describe write".split()
 _HEDGE = r"\b(?:if|unless|when|once|maybe|later|optional\w*|or|e\.g|like|as needed)\b"
@@ -131,29 +134,32 @@ def ban_on_edits(said: str) -> str | None:
 def edits_asked_for(task: Task) -> dict[str, str]:
     """The files and the names in code that it orders a change to, each with its sentence."""
     asked: dict[str, str] = {}
-    if not re.search(r"(?i:readme|changelog)|`|\w[._]\w|[a-z][A-Z]", task.said):
+    if not re.search(_LOOKS_LIKE_A_NAME, task.said):
         return asked
     for sentence in sentences_of(task.said)[:_MAX_SENTENCES]:
         if re.search(_TAKES_BACK, sentence.plain):
             asked.clear()
         elif not re.search(_HEDGE, sentence.plain):
             for verb, rest in re.findall(_ORDER, sentence.text[:400]):
-                if name := _object_of(verb.lower(), rest, len(task.requests) > 1):
-                    asked[name] = sentence.text
+                names = _objects_of(verb.lower(), rest, len(task.requests) > 1)
+                asked |= dict.fromkeys(names, sentence.text)
     return asked
 
 
-def _object_of(verb: str, rest: str, is_one_of_several: bool) -> str | None:
+def _objects_of(verb: str, rest: str, is_one_of_several: bool) -> list[str]:
     """A lone "make `total` round up" may be met anywhere, so it names no place to edit."""
-    if verb in _WRITES_INTO:
-        found = re.search(rf"\b(?:in|to|into) {_NAMED}(?:$| and )", rest)
-        return found[1] if found and _is_place(found[1].lower(), set()) else None
+    into = "in|to|into" if verb in _WRITES_INTO else "in"
+    place = re.search(rf"\b(?:{into}) {_NAMED}(?: and {_NAMED})?(?:$| and | to )", rest)
+    if place and verb in (*_WRITES_INTO, *_EDITS_ITS_OBJECT):
+        if re.search(_PLACES_SOMETHING_ELSE, rest[: place.start()]) and "test" not in place[1]:
+            return []
+        return [name for name in place.groups() if name and _is_place(name.lower(), set())]
     is_direct = verb in _EDITS_ITS_OBJECT or (verb in ("make", "fix") and is_one_of_several)
     # In "update `total` calls" and "remove `total` from the page", the object is something else.
     ending = r" \w" if verb == "make" else r"(?:$|:| (?:to|so|and|with|too|accordingly|as well)\b)"
-    found = re.match(_NAMED + ending, rest) if is_direct else None
-    is_named = found and (found[2] or re.search(r"[._]|[a-z][A-Z]|(?i:readme|changelog)", found[1]))
-    return found[1] if found and is_named else None
+    found = re.match(rf"{_NAMED}(?: and {_NAMED})?{ending}", rest) if is_direct else None
+    names = filter(None, found.groups() if found else ())
+    return [name for name in names if f"`{name}" in rest or re.search(_LOOKS_LIKE_A_NAME, name)]
 
 
 def _may_set_a_limit(sentence: str, known: set[str]) -> bool:

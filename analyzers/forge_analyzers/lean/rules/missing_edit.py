@@ -34,7 +34,9 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
 def _file(name: str, parsed: ParsedChange) -> tuple[str, int] | None:
     paths = (path for path in parsed.base.paths if covers(name.lower(), path, "source"))
     files = [path for path in paths if f"/{name.lower()}/" not in f"/{path.lower()}"]
-    return (min(files, key=len), 1) if files else None
+    texts = parsed.base.texts(sorted(files, key=len)[:1])
+    # A symlink's text is a path, and an edit through it changes that file.
+    return next(((path, 1) for path, text in texts if "\n" in text or " " in text), None)
 
 
 def _definition(name: str, parsed: ParsedChange) -> tuple[str, int] | None:
