@@ -184,7 +184,7 @@ def _snapshots(repo: Repo) -> tuple[list[str], list[str]]:
     newest = [*{task["session"]: task for task in reversed(tasks)}.values()]
     standing = sorted(filter(is_open, newest), key=lambda task: -task["seq"])
     whole, partial = standing[:_WHOLE_TASKS], standing[_WHOLE_TASKS:]
-    whole += [{"tree": task["earlier_tree"]} for task in whole if task.get("earlier_tree")]
+    whole += [{"tree": t[key]} for t in whole for key in ("earlier_tree", "own_tree") if t.get(key)]
     since = min([time.time() - RUN_SECONDS, *(task["opened"] for task in standing)])
     last_end = max((task["at" if task.get("closed") else "opened"] for task in newest), default=0)
     for position, run in enumerate(journal.read("run")):

@@ -234,6 +234,19 @@ def carry(repo: Repo, snapshot: str, old: str, new: str) -> str:
         return store(view, "write-tree", "--missing-ok")
 
 
+def with_files_of(repo: Repo, snapshot: str, source: str, paths: Collection[str]) -> str:
+    """The snapshot, with these paths as the tree `source` has or lacks them."""
+    fields = nul_separated(repo.git("diff-tree", "-r", "-z", "--no-abbrev", snapshot, source, "--"))
+    entries = []
+    for record, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, _, id, _ = record.split(" ")
+        entries += [f"{mode} {id}\t{path}"] if path in paths else []
+    with scratch_index(repo) as view:
+        store(view, "read-tree", snapshot)
+        store(view, "update-index", "-z", "--index-info", stdin=nul_joined(entries))
+        return store(view, "write-tree", "--missing-ok")
+
+
 def _merged(view: Repo, sides: dict[str, tuple[str, str]]) -> str:
     """The merged blob's id. Stage 1 is the common blob, 2 the snapshot's and 3 the new one."""
     contents = read_blobs(view, [sides[stage][1] for stage in "213" if stage in sides])

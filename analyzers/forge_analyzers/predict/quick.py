@@ -12,8 +12,9 @@ from itertools import islice
 from typing import TypeVar
 
 from forge_analyzers.base.names import folder_of, folders_above
+from forge_analyzers.base.text import identifiers, start_of_file
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
-from forge_analyzers.code.paths import TEST_FOLDERS, sibling_tests, subject_of
+from forge_analyzers.code.paths import TEST_FOLDERS, module_name, sibling_tests, subject_of
 from forge_analyzers.code.syntax.units import Unit
 from forge_analyzers.git.location import Location
 from forge_analyzers.predict.index import store
@@ -40,6 +41,23 @@ def quick_tests(
     tests = tests or _named_after(path, sibling_tests(path, _files_nearby(where.root, path)))
     present = (test for test in tests if os.path.isfile(os.path.join(where.root, test.path)))
     return list(islice(present, top))
+
+
+def sure_test_file(
+    where: Location, path: str, line: int | None, symbol: str | None
+) -> Prediction | None:
+    """The one test file that names both the file and the edited definition, if that is known.
+
+    Of several, it is the one that is named after the file.
+    """
+    tests = quick_tests(where, path, line, symbol, _MAX_POSTINGS)
+    files = [*dict.fromkeys(test.path for test in tests)]
+    direct = {test.path for test in tests if symbol and test.score > _CHANCES[1]}
+    sure = [file for file in sibling_tests(path, files) if file in direct or not symbol]
+    if not sure and len(direct) == 1:
+        text = start_of_file(os.path.join(where.root, *direct))
+        sure = [*direct] if module_name(path) in identifiers(text) else []
+    return Prediction(sure[0], None, _CHANCES[0], f"it tests {path}") if len(sure) == 1 else None
 
 
 def indexed_name_at(common_dir: str, path: str, text: str, line: int) -> str | None:

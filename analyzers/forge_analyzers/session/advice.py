@@ -12,9 +12,9 @@ from forge_analyzers.base.text import listed, quote, start_of_file
 from forge_analyzers.code.languages import family_of, language_of
 from forge_analyzers.code.paths import is_test_file, kind_of, module_name
 from forge_analyzers.git.location import Location, current_branch, locate, path_within
-from forge_analyzers.predict.quick import indexed_name_at, quick_tests
+from forge_analyzers.predict.quick import indexed_name_at, quick_tests, sure_test_file
 from forge_analyzers.session.event import Event
-from forge_analyzers.session.record import Session, open_session
+from forge_analyzers.session.record import Session, note_now, open_session
 from forge_analyzers.session.stored import newest_task, note_context, why_lapsed
 
 _MAX_TESTS = 4
@@ -34,7 +34,7 @@ class Advice(NamedTuple):
 def advise(where: Location, path: str, line: int | None, session: str | None) -> Advice:
     """`path` is from the root. An open loop displaces everything else."""
     with open_session(where.common_dir, Journal(where.git_dir).session(session)) as record:
-        return _advise(where, path, line, record, may_parse=True)
+        return _advise(where, path, line, record, is_asked=True)
 
 
 def before_edit(event: Event, here: Location, session: Session) -> str:
@@ -49,22 +49,26 @@ def before_edit(event: Event, here: Location, session: Session) -> str:
             continue
         if where.common_dir == here.common_dir and path not in announced:
             announced.append(path)
+        note_now(session.announced, where.root, [path])
         if number >= _MAX_EDITS:
             continue
         line = edit.line_in(start_of_file(full))
-        for kind, message in _advise(where, path, line, session, may_parse=False).notes:
+        for kind, message in _advise(where, path, line, session, is_asked=False).notes:
             if session.first_time(event.subagent, kind, path, "" if kind == "tests" else message):
                 messages.append(message)
     return "\n".join(dict.fromkeys(messages))
 
 
 def _advise(
-    where: Location, path: str, line: int | None, session: Session, may_parse: bool
+    where: Location, path: str, line: int | None, session: Session, is_asked: bool
 ) -> Advice:
-    """A hook has no time to parse, so there the symbol is None unless the index has this text."""
+    """A hook has no time to parse, so there the symbol is None unless the index has this text.
+
+    Whoever asks gets the likeliest tests. Unasked, forge names only a test file that it is sure of.
+    """
     text = start_of_file(os.path.join(where.root, path))
     symbol = indexed_name_at(where.common_dir, path, text, line) if line else None
-    if line and may_parse and not symbol:
+    if line and is_asked and not symbol:
         from forge_analyzers.code.syntax.source import definition_at
 
         found = definition_at(text, language_of(path), line, cache_folder(where.common_dir))
@@ -78,8 +82,13 @@ def _advise(
             return Advice([Note("loop", loop.advice)], symbol)
     if why := _why_outside_task(where, journal, session, path, text):
         notes.append(Note("scope", why))
-    if text and family_of(path) and (tests := _tests(where, path, line, symbol)):
-        notes.append(Note("tests", tests))
+    # Whoever edits a test knows which one to run.
+    if text and family_of(path) and not is_test_file(path, False):
+        if is_asked:
+            tests = _likeliest_tests(where, path, line, symbol)
+        else:
+            tests = _own_tests(where, path, line, symbol, session)
+        notes += [Note("tests", tests)] if tests else []
     return Advice(notes, symbol)
 
 
@@ -114,9 +123,23 @@ def _why_outside_task(
     )
 
 
-def _tests(where: Location, path: str, line: int | None, symbol: str | None) -> str | None:
-    if is_test_file(path, False):
-        return None  # whoever edits a test knows which one to run
+def _own_tests(
+    where: Location, path: str, line: int | None, symbol: str | None, session: Session
+) -> str | None:
+    test = sure_test_file(where, path, line, symbol)
+    if test is None or os.path.join(where.root, test.path) in session.announced:
+        return None
+    from forge_analyzers.predict.command import command_for
+
+    command = command_for(where.root, [test]) or ""
+    if module_name(test.path) in command:  # and so is not just the project's whole suite
+        return f"Tests of {quote(path, 120)} run with: {command}"
+    return f"The tests that reach {quote(path, 120)} are in {quote(test.path, 200)}."
+
+
+def _likeliest_tests(
+    where: Location, path: str, line: int | None, symbol: str | None
+) -> str | None:
     tests = quick_tests(where, path, line, symbol, _MAX_TESTS)
     if not tests:
         return None

@@ -3,19 +3,23 @@
 import os
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from itertools import pairwise
 
 from forge_analyzers.base.config import load_config
+from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import TERMINAL, Journal
 from forge_analyzers.base.redaction import redact
 from forge_analyzers.base.text import shortened
+from forge_analyzers.evidence.snapshots import tree_if_possible
 from forge_analyzers.git.location import Location, locate
 from forge_analyzers.git.repo import Repo, open_repo
-from forge_analyzers.git.snapshots import changed_paths
+from forge_analyzers.git.snapshots import changed_paths, with_files_of
 from forge_analyzers.git.status import worktree_status
 from forge_analyzers.session import opening
 from forge_analyzers.session.event import SEND_BACK_LEAD, Event
-from forge_analyzers.session.record import Files, Session, forget_old_sessions
+from forge_analyzers.session.record import Files, Session, forget_old_sessions, note_now, stamp_of
 from forge_analyzers.session.stored import (
     OpenTask,
     newest_task,
@@ -39,11 +43,12 @@ def at_start(event: Event, where: Location, session: Session) -> None:
         _index_in_background(where)
 
 
-def at_prompt(event: Event, where: Location, session: Session) -> None:
+def at_prompt(event: Event, where: Location, session: Session) -> str | None:
+    """Gives the advice on a failure that the person keeps reporting."""
     from forge_analyzers.session.prompts import request_in
 
     if not event.text.strip() or SEND_BACK_LEAD in event.text[:200]:
-        return
+        return None
     prompt = for_storing(request_in(event.text[: 5 * opening.MAX_CHARACTERS]))
     if not session.turns:
         forget_old_sessions(where.common_dir)
@@ -53,6 +58,7 @@ def at_prompt(event: Event, where: Location, session: Session) -> None:
 
     last = session.turns[-1] if session.turns else None
     was_interrupted = bool(last and not last["stopped"])
+    began = time.time()
     repo = look_at_files(where, session, ends_turn=was_interrupted)
     if last and last["changed"]:
         from forge_analyzers.predict.index.store import index_file
@@ -60,12 +66,40 @@ def at_prompt(event: Event, where: Location, session: Session) -> None:
         if os.path.exists(index_file(where.common_dir)):
             _index_in_background(where)
     # Two settings files may both call forge for one prompt.
-    if not (last and was_interrupted and last["prompt"] == prompt):
+    is_echo = last and was_interrupted and last["prompt"] == prompt
+    if not is_echo:
         session.begin_turn(prompt)
     answered = session.message or event.last_message()
     # The words at which an agent was interrupted tell what it was doing, and propose nothing.
     _update_task(repo, session, prompt, answered, is_proposal=not was_interrupted)
     session.message = ""
+    if is_echo:
+        return None
+    _set_aside_others_edits(repo, session, began)
+    if sum(bool(turn["changed"]) for turn in session.turns) < 2:
+        return None
+    from forge_analyzers.session.repeats import repeated_report
+
+    return repeated_report(where.root, session.turns)
+
+
+def _set_aside_others_edits(repo: Repo, session: Session, prompted: float) -> None:
+    """Notes which uncommitted work is the person's, and keeps what was edited since the stop."""
+    assert session.files
+    root, others = os.path.join(repo.root, ""), session.between_turns
+    session.head_at_prompt = session.files["head"]
+    session.persons_files = [
+        path
+        for path in session.files["uncommitted"]
+        if others.get(root + path, 0) >= session.written.get(root + path, 0)
+    ]
+    edited = {place.removeprefix(root) for place, at in others.items() if at >= prompted}
+    journal = Journal(repo.git_dir)
+    task = newest_task(journal, session.id) if edited else None
+    if task and task.opened < prompted and (present := tree_if_possible(repo)):
+        with suppress(ForgeError):  # its snapshot is gone
+            own_tree = with_files_of(repo, task.own_tree or task.tree, present, edited)
+            store_task(journal, task._replace(own_tree=own_tree))
 
 
 def at_plan(event: Event, where: Location, session: Session) -> None:
@@ -87,15 +121,22 @@ def look_at_files(where: Location, session: Session, ends_turn: bool) -> Repo:
     """
     repo, before = open_repo(where.root), session.files
     status, head = worktree_status(repo), repo.resolve("HEAD")
-    stamps = {p: _stamp(repo, p) for p in (*status.staged, *status.edited, *status.untracked)}
+    paths = {*status.staged, *status.edited, *status.untracked}
+    stamps = {path: stamp_of(repo.root, path) for path in sorted(paths)}
     session.files = Files(root=repo.root, head=head, uncommitted=stamps)
-    if before and ends_turn:
-        paths = {*stamps, *before["uncommitted"]}
+    if before:
+        paths.update(before["uncommitted"])
         if head and before["head"] != head:
             start = before["head"] and repo.resolve(before["head"])
             paths.update(changed_paths(repo, start or repo.empty_tree(), head))
-        changed = {p for p in paths if before["uncommitted"].get(p) != _stamp(repo, p)}
-        session.turn["changed"] = sorted(changed.union(session.turn["changed"]))
+        paths = {p for p in paths if before["uncommitted"].get(p) != stamp_of(repo.root, p)}
+    if ends_turn:
+        session.turn["changed"] = sorted(paths.union(session.turn["changed"]))
+        note_now(session.written, repo.root, paths)
+    elif before:
+        # A subagent in the background may go on editing after the stop.
+        late = set(session.turn["announced"]).difference(session.turn["changed"])
+        note_now(session.between_turns, repo.root, paths - late)
     return repo._replace(status=status)
 
 
@@ -112,6 +153,7 @@ def follow_into_worktree(where: Location, session: Session) -> None:
     task = task._replace(session=session.id)
     if here and here["id"] == task.id:  # it is back, and has a start of its own here
         start = {name: here[name] for name in ("tree", "head", "branch", "position")}
+        start["own_tree"] = here.get("own_tree", "")
         store_task(journal, task._replace(**start))
     else:
         store_task(journal, opening.moved_to_worktree(open_repo(where.root), task))
@@ -136,6 +178,7 @@ def _go_on_from(parent_id: str, where: Location, session: Session) -> None:
     """A fork has a new id, and all of its parent's history."""
     parent, journal = Session(where.common_dir, parent_id), Journal(where.git_dir)
     session.turns, session.files, session.message = parent.turns, parent.files, parent.message
+    session.announced, session.written = parent.announced, parent.written
     if (task := newest_task(journal, parent_id)) and task.session != TERMINAL:
         store_task(journal, task._replace(session=session.id))
 
@@ -180,14 +223,6 @@ def _standing_as_stored(repo: Repo, session: Session) -> OpenTask | None:
     stored = newest_task(Journal(repo.git_dir), session.id)
     holds = stored and standing_task(repo, session.id, load_config(repo.root).default_branch).task
     return stored if holds else None
-
-
-def _stamp(repo: Repo, path: str) -> str:
-    try:
-        status = os.lstat(os.path.join(repo.root, path))
-    except OSError:
-        return "absent"
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _index_in_background(where: Location) -> None:

@@ -57,7 +57,7 @@ def moved_to_worktree(repo: Repo, task: OpenTask) -> OpenTask:
     # The reflog counts whole seconds, and a commit of the same second may be the task's own.
     start = repo.resolve(f"HEAD@{{{int(task.opened) - 1} +0000}}") or repo.resolve("HEAD")
     tree = start and repo.resolve(start, "tree")
-    return _at_head(repo, task._replace(tree=tree or present_tree(repo)))
+    return _at_head(repo, task._replace(tree=tree or present_tree(repo), own_tree=""))
 
 
 def _at_head(repo: Repo, task: OpenTask) -> OpenTask:

@@ -8,7 +8,7 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Literal, TypedDict
 
@@ -88,6 +88,13 @@ class Session:
         self.parent = ""  # of a subagent that has an id of its own
         self.turns: list[Turn] = []  # oldest first
         self.files: Files | None = None  # at the latest prompt or stop
+        # When each file, by its full path, was last named by an edit tool, changed during a turn,
+        # and changed between two turns.
+        self.announced: dict[str, float] = {}
+        self.written: dict[str, float] = {}
+        self.between_turns: dict[str, float] = {}
+        self.persons_files: list[str] = []  # those with their uncommitted work, at the last prompt
+        self.head_at_prompt: str | None = None
         self.message = ""  # the agent's closing words, redacted, which the next prompt may answer
         self.task_at_stop = 0  # the number of its record, where a stop hook may prompt next
         self.needs_introduction = False
@@ -151,12 +158,46 @@ def open_session(common_dir: str, id: str) -> Iterator[Session]:
         yield session
 
 
+def other_sessions(common_dir: str, id: str, active_since: float) -> Iterator[Session]:
+    for entry in _entries(common_dir):
+        with suppress(OSError, ValueError, KeyError):
+            is_other = entry.name.endswith(".json") and entry.path != _path_of(common_dir, id)
+            if is_other and entry.stat().st_mtime >= active_since - 1:
+                with open(entry.path, "rb") as file:
+                    yield Session(common_dir, json.load(file)["id"])
+
+
+def keepsake_path(common_dir: str, content: bytes) -> str:
+    """For a copy that is kept as long as the records are."""
+    return os.path.join(cache_folder(common_dir), _FOLDER, digest(content.hex()))
+
+
 def forget_old_sessions(common_dir: str) -> None:
-    with suppress(OSError):
-        for entry in os.scandir(os.path.join(cache_folder(common_dir), _FOLDER)):
-            if entry.name.endswith(".json") and entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+    for entry in _entries(common_dir):
+        with suppress(OSError):
+            is_old = entry.stat().st_mtime < time.time() - _KEPT_SECONDS
+            if is_old and not entry.name.endswith(".lock"):
                 os.remove(entry.path)
                 os.remove(f"{entry.path}.lock")
+
+
+def _entries(common_dir: str) -> list[os.DirEntry[str]]:
+    try:
+        return [*os.scandir(os.path.join(cache_folder(common_dir), _FOLDER))]
+    except OSError:
+        return []
+
+
+def note_now(times: dict[str, float], root: str, paths: Iterable[str]) -> None:
+    times.update(dict.fromkeys((os.path.join(root, path) for path in paths), time.time()))
+
+
+def stamp_of(root: str, path: str) -> str:
+    try:
+        status = os.lstat(os.path.join(root, path))
+    except OSError:
+        return "absent"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def digest(*parts: str) -> str:

@@ -57,8 +57,8 @@ def _advice(event: Event, where: Location, session: Session) -> str | None:
     from forge_analyzers.session import conversation
 
     if event.kind == "prompt":
-        conversation.at_prompt(event, where, session)
-    elif event.kind == "start":
+        return conversation.at_prompt(event, where, session)
+    if event.kind == "start":
         conversation.at_start(event, where, session)
     elif event.kind == "plan":
         conversation.at_plan(event, where, session)

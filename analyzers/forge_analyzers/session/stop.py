@@ -1,5 +1,6 @@
 """When the agent stops: it is sent back once for what is open, and then the person is told."""
 
+import os
 import re
 from typing import TYPE_CHECKING
 
@@ -21,10 +22,7 @@ _REVIEWER_SECONDS = 20  # `install` gives a hook 30
 _MAX_FOR_PERSON = 5
 _MAX_FOR_AGENT = 10
 _MAX_ADDITIONS = 5
-_WHAT_TO_DO = (
-    "For each, either put it right now (undo it, or run the tests), or tell the user in a sentence"
-    " why it stays. Leave alone what was not your doing, and start nothing new."
-)
+_WHAT_TO_DO = "For each, either put it right or tell the user why it stays. Start nothing new."
 _ASKS_THE_PERSON = (
     r"(?im)[?\uff1f][*_\"')\s]{0,6}$|\? (?:if|or|i|otherwise|let)\b"
     r"|\b(?:let me know|tell me) (?:which|whether|what|how)\b|\bplease (?:confirm|choose|pick)\b"
@@ -51,6 +49,8 @@ def at_stop(event: Event, where: Location, session: Session) -> Answer:
 
     if text := _send_back(event, repo, session, points, judged["additions"]):
         return Answer(text, sends_back=True)
+    if event.is_continued:
+        _pass_over_explained(session, points)
     return Answer("\n".join(_tell(session, points, "person", _MAX_FOR_PERSON)))
 
 
@@ -73,13 +73,17 @@ def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
     if session.turn["changed"]:
         work.use_reviewer(reviewer_of_stops(repo), None, _REVIEWER_SECONDS, session)
     # Without a snapshot, the change is not this conversation's.
-    footprint = work.lean(None) if work.standing.task else None
+    footprint = work.lean(None, own=work.own_change(session)) if work.standing.task else None
     worked = bool(footprint and footprint.stats.files != 0)
     points = of_runs(repo, session, runs, worked) if runs.newest else []
     additions = []
     if footprint:
         points += _of_footprint(footprint) + _of_a_ban(session, footprint)
         additions = [f"{a.kind} {quote(a.name, 80)}" for a in footprint.also_adds[:_MAX_ADDITIONS]]
+    if stored and footprint and not set(session.turn["changed"]).isdisjoint(session.persons_files):
+        from forge_analyzers.session.wiped import wiped_work
+
+        points = [*wiped_work(repo, session, stored), *points]
     session.judgement = Judgement(
         state=state, task=task, worked=worked, points=points, additions=additions
     )
@@ -135,6 +139,14 @@ def _send_back(
     if additions:
         lines.append(f"The change also adds: {', '.join(additions)}. Does the request need that?")
     return "\n".join([SEND_BACK_LEAD, *(f"- {line}" for line in lines), _WHAT_TO_DO])
+
+
+def _pass_over_explained(session: Session, points: list[Point]) -> None:
+    """Once the agent has answered for a finding's file, forge need not tell the person again."""
+    for identity in filter(None, (point["identity"] for point in points)):
+        name = os.path.basename("".join(identity.split("\0")[1:2]))
+        if name and name in session.message and session.has_said("agent", identity):
+            session.first_time("person", identity)
 
 
 def _asks_a_question(message: str) -> bool:

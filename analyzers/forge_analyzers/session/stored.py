@@ -33,6 +33,7 @@ class OpenTask(NamedTuple):
     plan: str = ""  # what the agent proposed, and the person accepted
     context: str = ""  # what else the agent said around it
     earlier_tree: str = ""  # of the task before, kept until this proves to be the person's
+    own_tree: str = ""  # the snapshot, plus the files as others left them between turns
 
     @property
     def whole(self) -> str:

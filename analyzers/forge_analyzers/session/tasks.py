@@ -12,6 +12,8 @@ from forge_analyzers.git.location import current_branch
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.session.stored import OpenTask, newest_task, why_lapsed
 
+_OTHER_WORK = "HEAD has moved to other work"
+
 
 class StandingTask(NamedTuple):
     task: OpenTask | None = None  # its `tree` has been carried past pulls and rebases
@@ -38,6 +40,12 @@ def standing_task(
     branch = current_branch(repo.root, repo.git_dir)
     try:
         anchored = why_lapsed(task, branch) or _anchored(repo, task, branch, trunk, merged_too)
+        if (
+            isinstance(anchored, OpenTask)
+            and not session
+            and _is_visit(repo, task, anchored, branch)
+        ):
+            anchored = _OTHER_WORK
     except (ForgeError, OSError) as error:
         anchored = f"its snapshot cannot follow the history ({error})"
     if isinstance(anchored, OpenTask):
@@ -104,14 +112,22 @@ def _anchored(
     from forge_analyzers.git.snapshots import carry, is_ancestor, moves_since
 
     if branch != task.branch and task.head and not is_ancestor(repo, task.head, head):
-        return "HEAD has moved to other work"
+        return _OTHER_WORK
     moves = moves_since(repo, task.position, task.head, head, (task.branch, branch))
     upstream = _upstream(repo, branch, trunk) if moves.committed and not merged_too else None
     if upstream and is_ancestor(repo, head, upstream):
         return "its work has been merged"
     for old, new in moves.arrivals:
-        task = task._replace(tree=carry(repo, task.tree, old, new))
+        own_tree = task.own_tree and carry(repo, task.own_tree, old, new)
+        task = task._replace(tree=carry(repo, task.tree, old, new), own_tree=own_tree)
     return task
+
+
+def _is_visit(repo: Repo, stored: OpenTask, task: OpenTask, branch: str | None) -> bool:
+    """Whether this is another branch, with commits of its own and none of the task's work."""
+    if branch == task.branch or task.tree == stored.tree:
+        return False
+    return not read_worktree(repo, start_of(task), hunks=False).files
 
 
 def _upstream(repo: Repo, branch: str | None, trunk: str | None) -> str | None:

@@ -115,7 +115,9 @@ class Work:
         select: Iterable[str] | None = None,
         ignore: Iterable[str] = (),
         context: str = "",
+        own: Change | None = None,
     ) -> "Footprint":
+        """`own` is the part of the change that is to be judged, where others made the rest."""
         from forge_analyzers.lean.base_policy import policy_for
         from forge_analyzers.lean.judge import judge, unexamined
 
@@ -126,7 +128,12 @@ class Work:
             context, plan = context or opened.context, opened.plan
         try:
             policy = policy_for(repo, self.change, self.config.policy).narrowed(select, ignore)
-            footprint = judge(repo, self.change, text, policy, "", context, plan, self._ask)
+            footprint = judge(repo, own or self.change, text, policy, "", context, plan, self._ask)
+            if own and footprint.findings:  # what seems to be missing may be in the rest
+                whole = judge(repo, self.change, text, policy, "", context, plan).findings
+                rules = {found.rule for found in whole}
+                findings = [f for f in footprint.findings if f.judged_by or f.rule in rules]
+                footprint = footprint._replace(findings=findings)
         except Unmeasurable as error:
             return unexamined(unmeasured(error), str(error))._replace(task=used)
         notes = [*footprint.notes, *filter(None, [self.standing.note])]
@@ -136,8 +143,25 @@ class Work:
             return footprint
         from forge_analyzers.session.budget import hold_to_budget
 
-        budget = hold_to_budget(repo, self.change, footprint, text, opened, limit)
+        budget = hold_to_budget(repo, own or self.change, footprint, text, opened, limit)
         return footprint._replace(budget=budget)
+
+    def own_change(self, conversation: "Session") -> Change | None:
+        """The part of the task's change that the conversation made; None if that is all of it."""
+        from forge_analyzers.session.ownership import own_files
+
+        task = self.standing.task
+        assert task
+        try:
+            change = self.change
+            if task.own_tree:
+                since = task._replace(tree=task.own_tree)
+                change = self._without_reports(change_under(self.repo, self.selection, since, None))
+        except Unmeasurable:  # `lean` says why
+            return None
+        own = own_files(self.repo, conversation, task) if change.files else ()
+        files = [file for file in change.files if file.path in own or file.old_path in own]
+        return None if files == self.change.files else change._replace(files=files)
 
     def tests(self, targets: Sequence[str] = (), progress: "Progress | None" = None) -> "Impact":
         """For the change; or with targets, for an edit to them."""

@@ -10,7 +10,7 @@ from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, head_base, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.session.tasks import swept_in
-from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, open_loop
+from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, note_told, open_loop
 from forge_hooks.git.managers import runs_forge
 from forge_hooks.git.message import is_generated, read_message
 
@@ -35,7 +35,7 @@ def commit_msg(repo: Repo, arguments: list[str]) -> list[Judgement]:
         return []
     asked = asked_in(repo)
     if not asked.outranks_message and (amended := _amended(repo, message)):
-        return [_judge_amend(repo, amended, message)]
+        return [note_told(repo, _judge_amend(repo, amended, message))]
     return [_judge_index(repo, message, asked)]
 
 
@@ -45,7 +45,7 @@ def _merging(repo: Repo) -> bool:
 
 def _judge_index(repo: Repo, message: str | None, asked: Asked) -> Judgement:
     read = cache(lambda: read_index(repo, head_base(repo)))
-    judgement = judge_commit(repo, read, message, asked)
+    judgement = note_told(repo, judge_commit(repo, read, message, asked))
     if judgement.error or not asked.opened or not (paths := swept_in(repo, read(), asked.opened)):
         return judgement
     note = (

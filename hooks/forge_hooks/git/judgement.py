@@ -15,6 +15,7 @@ from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.base_policy import policy_for
 from forge_analyzers.lean.report import Finding
 from forge_analyzers.predict.records import Prediction
+from forge_analyzers.session.record import Session, open_session
 from forge_analyzers.session.stored import OpenTask
 from forge_analyzers.session.tasks import standing_task, without_earlier_work
 from forge_hooks.git.message import without_trailers
@@ -110,6 +111,25 @@ def judge_commit(
         task=opened and opened.title,
         matches_task=any(hunk.scope == "asked" for hunk in footprint.changes),
     )
+
+
+def note_told(repo: Repo, judgement: Judgement) -> Judgement:
+    if judgement.findings:
+        with open_session(repo.common_dir, TERMINAL) as told:
+            for found in judgement.findings:
+                told.first_time(*_identity(found))
+    return judgement
+
+
+def without_told(repo: Repo, judgement: Judgement) -> Judgement:
+    """Leaves out the findings that were told at the commit, unless they block."""
+    told = Session(repo.common_dir, TERMINAL)
+    news = [f for f in judgement.findings if f.level == "block" or not told.has_said(*_identity(f))]
+    return judgement._replace(findings=news)
+
+
+def _identity(found: Finding) -> tuple[str, ...]:
+    return found.rule, found.path, str(found.line), found.message, found.evidence
 
 
 def failure(error: Exception) -> Judgement:

@@ -29,7 +29,15 @@ from forge_analyzers.git.snapshots import untracked_files
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.predict.impact import Impact, predict_change
 from forge_hooks.git import lfs
-from forge_hooks.git.judgement import Asked, Judgement, asked_in, failure, judge_commit, open_loop
+from forge_hooks.git.judgement import (
+    Asked,
+    Judgement,
+    asked_in,
+    failure,
+    judge_commit,
+    open_loop,
+    without_told,
+)
 from forge_hooks.git.message import is_generated
 from forge_hooks.output import runs
 from forge_hooks.output.terminal import echo_aside, with_progress
@@ -116,7 +124,7 @@ def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
     breaks_a_limit = any(f.rule == "outside-stated-scope" for f in judgement.findings)
     if asked.outranks_message and not (judgement.matches_task or breaks_a_limit):
         judgement = judge_commit(repo, read, commit.message, Asked())
-    return judgement._replace(commit=commit.id, subject=redact(commit.subject))
+    return without_told(repo, judgement)._replace(commit=commit.id, subject=redact(commit.subject))
 
 
 def _oversize(repo: Repo, push: Pushed, asked: Asked) -> Judgement | None:
@@ -129,8 +137,11 @@ def _oversize(repo: Repo, push: Pushed, asked: Asked) -> Judgement | None:
 
 
 def _list_tests(repo: Repo, push: Pushed) -> Judgement | None:
-    if _evidence(repo, push).of_tests.verdict == "pass":
+    evidence = _evidence(repo, push)
+    if evidence.of_tests.verdict == "pass":
         return None
+    if evidence.runs and evidence.of_tests.verdict == "fail":
+        return Judgement([], commit=push.tip, notes=[evidence.in_words(evidence.of_tests)])
     tests = _predicted(repo, push).tests
     return Judgement([], commit=push.tip, tests=tests, base=push.base.rev) if tests else None
 

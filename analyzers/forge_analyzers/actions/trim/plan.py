@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from forge_analyzers.actions.trim.disk import Rewrite, executables, patch_of, tracks_modes
@@ -24,9 +24,17 @@ class Choice(NamedTuple):
 
 
 def choose(
-    repo: Repo, change: Change, footprint: Footprint, paths: Collection[str], everything: bool
+    repo: Repo,
+    change: Change,
+    footprint: Footprint,
+    paths: Collection[str],
+    everything: bool,
+    others: Mapping[str, str],
 ) -> Choice:
-    """What is left over, forbidden or reviewed; and guesses in `paths`, or everywhere."""
+    """What is left over, forbidden or reviewed; and guesses in `paths`, or everywhere.
+
+    `others` are the files with somebody else's work, and why. They go only if they are named.
+    """
     untracked = set(nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard")))
     choice = Choice(set(), {})
     for place, segment in enumerate(footprint.segments):
@@ -46,6 +54,8 @@ def choose(
             choice.spared[place] = "a tool on this machine relies on it; leave it out of the commit"
         elif _would_expose_files(segment):
             choice.spared[place] = "without it, files that are ignored now might not be"
+        elif file.path in others and not is_named:
+            choice.spared[place] = others[file.path]
         elif is_named or ((is_certain or everything) and not may_be_own_data):
             choice.wanted.add(place)
     return choice

@@ -19,6 +19,7 @@ from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.history import operation_under_way
 from forge_analyzers.git.location import path_within
 from forge_analyzers.lean.report import Footprint, ScopedHunk
+from forge_analyzers.session.ownership import others_work
 from forge_analyzers.session.work import Work
 from forge_analyzers.task.task import read_task
 from forge_hooks.cli.commands import Reply, add_session_option
@@ -100,7 +101,9 @@ def _plan(
 ) -> tuple[TrimPlan, str | None]:
     """And why there is nothing to trim, if so."""
     paths = [_changed_path(work, path) for path in args.take]
-    choice = choose(work.repo, work.change, footprint, paths, args.all)
+    task, changed = work.standing.task, [file.path for file in work.change.files]
+    others = others_work(work.repo, task, changed) if task else {}
+    choice = choose(work.repo, work.change, footprint, paths, args.all, others)
     plan = plan_trim(work.repo, work.change, footprint, choice)
     if plan.edits:
         return plan, None
