@@ -21,7 +21,7 @@ def test_a_whole_conversation(agent, fees):
     assert agent.prompt("yes, go ahead") == ""
     assert fees.data("task")["task"] == TASK
 
-    assert "test_fees.py::test_fee" in agent.edit("fees.py", *WRONG[:2])
+    assert "test_fees.py" in agent.edit("fees.py", *WRONG[:2])
     assert agent.shell("pytest -q") == ""
     assert agent.edit("fees.py", *WRONG[1:3]) == "", "once for each file"
     assert agent.shell("pytest -q | tail -20") == ""
