@@ -47,3 +47,15 @@ def test_the_gate_wants_a_passing_run_of_what_is_pushed(push, fees):
     assert gate() == 0
     fees.edit("7"), fees.commit(), fees.attempt("6")
     assert gate() == 1, "what passed is not committed"
+
+
+def test_files_that_are_known_to_fail_are_called_so(push, fees):
+    fees.attempt("5")
+    done = push("5")
+    assert (done.returncode, "failed on these files" in done.stderr) == (0, True)
+
+
+def test_a_finding_is_told_at_the_commit_and_not_again(push, fees):
+    fees.write({"debug_fee.py": "print(1)\n"}), fees.git("add", ".")
+    assert "debug_fee.py" in fees.run("git", "commit", "-m", "Change the fee").stderr
+    assert "debug_fee.py" not in fees.run("git", "push", "origin", "main").stderr

@@ -16,8 +16,9 @@ _WRONG = (
 _FAULT = r"(?:error|problem|issue|failure|bug|crash|result)"
 _GOES_ON = (
     rf"\bstill (?:\w+ ){{0,3}}{_WRONG}\b"
-    r"|(?:n'?t|not) (?:fix(?:ed)?|help|solved?|resolved?|work(?:ing)? either)\b"
-    r"|(?:didn'?t|did not) work"
+    r"|(?:^|\b(?:is|are|it's) )still (?!work|fine|ok|good|need|valid|true|pass|use|want|runn)"
+    r"|\b(?:did|does|has)(?:n'?t| not) (?:fix|help|solve|resolve)|\bdid(?:n'?t| not) work"
+    r"|(?:n'?t|not) (?:fixed|solved|resolved|work(?:ing)? either)\b"
     rf"|(?:^|[.,!] )(?:(?:the |exact )*same (?:\w+ )?{_FAULT}"
     r"|no (?:changes?|difference|luck)(?:$|[.,!])|nothing (?:has )?changed)"
     rf"|\b(?:get|gets|getting|got|see|seeing) the same {_FAULT}"

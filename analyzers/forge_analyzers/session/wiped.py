@@ -41,11 +41,11 @@ def wiped_work(repo: Repo, session: Session, task: OpenTask) -> Iterator[Point]:
         with suppress(OSError):  # the snapshot goes with its task, so the command needs a copy
             command = _command(repo, path, committed or b"", theirs)
             line = (
-                f"This turn wiped your uncommitted work in {quote(path, 120)}:"
+                f"This turn wiped earlier, uncommitted work in {quote(path, 120)}:"
                 f" {count(len(lost), 'line')}, from {quote(lost[0], 60)}."
                 f" Bring it back with: {command}"
             )
-            yield Point(line=line, identity=digest(path, *lost), weight="guess")
+            yield Point(line=line, identity=digest(path, *lost), weight="note")
 
 
 def _lines(text: str) -> list[str]:

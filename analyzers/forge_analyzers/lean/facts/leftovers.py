@@ -64,6 +64,7 @@ _SCRATCH: dict[Sort, str] = {
     ),
     "note": (
         r"(?:^|^\w*_)(?:summary|findings|investigation|changes_made|scratchpad)\.(?:md|txt)$"
+        r"|^\w+_(?:improvements|enhancements|fix(?:es)?|implementation|refactoring)\.md$"
         r"|(?:^|/)(?:(?:bug_?)?fix(?:es)?|implementation|debug(?:ging)?|refactor(?:ing)?)"
         r"_(?:summary|notes|report|complete|details|explanation|applied|analysis)\.(?:md|txt)$"
     ),
