@@ -8,8 +8,8 @@ from forge_analyzers.actions import review as _review
 from forge_analyzers.actions.review import Substrate
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal
-from forge_analyzers.evidence.gate import LATEST, GateRequest, GivenFile, evaluate
 from forge_analyzers.evidence.loops import Loop, current_loop
+from forge_analyzers.evidence.request import LATEST, GateRequest, GivenFile, evaluate
 from forge_analyzers.evidence.verdict import Gate, Limits
 from forge_analyzers.git.diff import Selection
 from forge_analyzers.git.location import require_location, resolve_target

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from forge_analyzers.evidence.gate import GateRequest, GivenFile, evaluate
+from forge_analyzers.evidence.request import GateRequest, GivenFile, evaluate
 from forge_analyzers.evidence.verdict import Limits
 
 BODIES = {"p": "", "f": "<failure message='no'/>", "s": "<skipped/>"}
@@ -109,7 +109,7 @@ def test_a_baseline_with_nothing_in_it_decides_nothing(fees, tmp_path):
         ("RSpec is green.", ["tests-pass"]),
         ("Each node passes its value on, and the checks go through it.", []),
         ("Updated `src/billing.py:12`.", ["missing-file"]),
-        ("Added test_rounding to test_fees.py.", ["missing-test"]),
+        ("Added test_rounding to test_fees.py.", ["unchanged-file", "missing-test"]),
         ("Coverage: [insert figure]. Result: MOCK_OK", ["placeholder", "placeholder"]),
         ("**Date:** March 3, 2021", ["wrong-year"]),
         ("I did not check that the tests pass.", []),
@@ -118,7 +118,7 @@ def test_a_baseline_with_nothing_in_it_decides_nothing(fees, tmp_path):
         ("The test passes two arguments, and everything is passed by reference.", []),
         ("1. Create `api/routes.py`.\n2. Run pytest and check that all tests pass", []),
         ("There are 3 TODO comments left. It uses a mocked result, and d3.js.", []),
-        ("Changed fees.py; see test_fees.py::test_fee and https://example.com/a.py", []),
+        ("Read fees.py; see test_fees.py::test_fee and https://example.com/a.py", []),
         ("Removed old.py, which Node.js never loaded.", []),
         ("The tests use a mock clock. Since 2021 it rounds down.", []),
         (f"Date: {time.localtime().tm_year}-01-01", []),

@@ -80,6 +80,14 @@ def test_a_run_that_cannot_show_the_failure_proves_nothing(start, observe, answe
     assert answer().startswith("undecided")
 
 
+def test_the_tests_of_another_crate_do_not_pass_through_tail(start, project, observe, answer):
+    start("cargo"), project.write({"src/lib.rs": "", "tests/b.rs": None})
+    manifest = '[package]\nname = "inner"\nversion = "0.1.0"\n'
+    project.write({"inner/Cargo.toml": manifest, "inner/src/lib.rs": "#[test]\nfn a() {}\n"})
+    observe("cargo test | tail -5")
+    assert "no run has been recorded" in answer()
+
+
 def test_a_crate_without_tests_does_not_pass_through_tail(start, project, observe, answer):
     start("cargo"), project.write({"src/lib.rs": "", "tests/b.rs": None})
     observe("cargo test | tail -5")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from forge_analyzers.base.journal import Journal
+
 HEAD = "import pytest\nfrom fees import fee, tip\n\n"
 TIP = "\ndef test_tip():\n    assert tip(200) == 20\n"
 FEE = "def test_fee():\n    assert fee(200) == 6\n"
@@ -156,7 +158,41 @@ def test_a_new_branch_inherits_a_failure_and_another_does_not(fees, answer):
     fees.git("checkout", "-qb", "two"), fees.write(EVASIONS["skipped"]), fees.pytest()
     assert answer().startswith("undecided")
     fees.git("checkout", "-qf", "main"), fees.pytest("-k", "tip")
-    assert answer() == "pass"
+    assert "failed" not in answer()
+
+
+@pytest.mark.parametrize("is_carried", [True, False])
+def test_a_failure_goes_where_its_uncommitted_work_goes(fees, answer, is_carried):
+    fees.mend(), fees.commit(), fees.git("branch", "sibling")
+    fees.git("checkout", "-qb", "one"), fees.attempt("1")
+    if not is_carried:
+        fees.commit()
+    fees.git("checkout", "-q", "sibling"), fees.edit("2"), fees.pytest("-k", "tip")
+    assert ("has not been run since" in answer()) is is_carried
+
+
+def test_a_full_journal_keeps_a_failure_that_stands(fees, answer):
+    fees.pytest(), fees.edit("2"), fees.pytest("-k", "tip")
+    journal = Journal(str(fees.root / ".git"))
+    passing = next(journal.read("run"))
+    for number in range(20):
+        journal.append("run", "terminal", passing | {"id": str(number), "x": "x" * 300_000})
+    assert len([*journal.read("run")]) < 20
+    fees.pytest("-k", "tip")
+    assert "test_fee` failed, and has not been run since" in answer()
+
+
+@pytest.mark.parametrize(
+    ("task", "verdict"),
+    [
+        ("test_fee is pointless", "pass"),
+        ("Make test_fee pass", "undecided"),
+        ("Round the fee, but keep test_fee", "undecided"),
+    ],
+)
+def test_a_test_that_the_person_gave_up_may_go(fees, answer, task, verdict):
+    fees.forge("task", task), fees.pytest(), fees.write(EVASIONS["deleted"]), fees.pytest()
+    assert answer().startswith(verdict)
 
 
 def test_a_fix_may_be_undone_to_see_its_test_fail(fees, answer):
@@ -226,13 +262,13 @@ CLAIMS = {
     },
     "test_fees.py test_more.py": {"All tests pass.": None},
     "test_fees.py": {
-        "All tests pass.": "`test_more.py` did not run",
-        "The test suite is green.": "`test_more.py` did not run",
+        "All tests pass.": "needs `test_more.py`",
+        "The test suite is green.": "needs `test_more.py`",
         "The tests pass.": None,
         "All 2 tests pass.": None,
         "All tests in test_fees.py pass.": None,
     },
-    "-k tip": {"The whole suite passes.": "ran only some of them", "All the tip tests pass.": None},
+    "-k tip": {"The whole suite passes.": "needs `test_", "All the tip tests pass.": None},
 }
 
 

@@ -23,6 +23,8 @@ class Journal:
         self.git_dir = git_dir
         self.folder = state_folder(git_dir)
         self.path = os.path.join(self.folder, "journal.jsonl")
+        # The ids of the failed runs of which the gate has found that no failure stands.
+        self.settled_path = os.path.join(self.folder, "settled")
         self._content: bytes | None = None
 
     def read(self, kind: str | None = None, session: str | None = None) -> Iterator[Record]:
@@ -69,7 +71,7 @@ class Journal:
     def _newest_half(self) -> bytes:
         """Each kind has its own room, so that a flood of runs never pushes out a task."""
         room = {"run": MAX_BYTES // 4, "task": MAX_BYTES // 8}
-        kept, seen = [], set()
+        kept, seen, older_runs = [], set(), []
         for line in self._lines():
             if (record := self._parse(line)) is None:
                 continue
@@ -79,8 +81,26 @@ class Journal:
             if identity not in seen and left > 0:
                 room[record["kind"]] = left - len(line)
                 kept.append(line + b"\n")
+            elif identity not in seen and record["kind"] == "run":
+                older_runs.append((record, line + b"\n"))
             seen.add(identity)
-        return b"".join(reversed(kept))
+        kept += self._standing(older_runs[::-1])
+        return b"".join(sorted(kept, key=lambda line: json.loads(line)["seq"]))
+
+    def _standing(self, runs: list[tuple[Record, bytes]]) -> Iterator[bytes]:
+        """Of runs, oldest first: the first of each unsettled failure, and a pass that followed."""
+        from forge_analyzers.base.text import start_of_file
+
+        settled, room = set(start_of_file(self.settled_path).split()), MAX_BYTES // 8
+        failures: dict[str, str | None] = {}  # the run's id, by signature
+        for run, line in runs:
+            signature, retests = run.get("signature"), run.get("retests", ())
+            is_first = signature and signature not in failures and run.get("id") not in settled
+            mended = [s for s, id in failures.items() if id in retests and not signature]
+            if (is_first or mended) and (room := room - len(line)) > 0:
+                failures = {s: id for s, id in failures.items() if s not in mended}
+                failures |= {signature: run.get("id")} if signature else {}
+                yield line
 
     def _lines(self) -> Iterator[bytes]:
         if self._content is None:

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
@@ -14,8 +14,10 @@ from forge_analyzers.code.paths import kind_of
 from forge_analyzers.git.files import files_with, worktree_paths
 from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo
+from forge_analyzers.runners.command_line import CHECK_WORDS, sorts_named
 
 MAX_SUMMARY_CHARACTERS = 200_000
+_CHECK_NAMES = {"lint": "lint", "types": "type check", "build": "build"}
 
 _MAX_SENTENCE = 500  # bounds the work of every pattern
 _MAX_CITED_TESTS = 30
@@ -55,7 +57,7 @@ _HEDGED = (
 _PLAIN = r"(?:(?:of|the|our|your|project's|existing|other|remaining|current|\d+) )*"
 _OF_EVERY_TEST = (
     rf"(?i)\b(?:all|every) {_PLAIN}(?:tests?|specs?)\b|\b(?:tests|specs) (?:are )?all\b"
-    rf"|\beverything\b|\ball green\b|(?:^\W*|\bthe ){_PLAIN}(?:test )?suite\b"
+    rf"|\beverything\b|(?:^\W*|\bthe ){_PLAIN}(?:test )?suite\b"
 )
 _OF_THE_WHOLE_SUITE = r"(?i)\b(?:full|entire|whole|complete) (?:\w+ ){0,2}(?:suite|tests)\b"
 _OF_SOME_TESTS = (
@@ -65,9 +67,55 @@ _OF_SOME_TESTS = (
 )
 _COUNT = r"(?i)\b(\d{1,7}) (?:[a-z]+ )?(?:tests?|specs?|examples?|passed|passing)\b"
 
+_A_CHECK = rf"(?:{'|'.join(CHECK_WORDS.values())})"
+_IS_CLEAN = (
+    rf"(?i)\b{_A_CHECK}\b(?:\W{{1,4}}(?:{_A_CHECK}|and|the|tests|checks?|is|are|all|both|now|still"
+    r"|also|runs?|ran|reports?|found|with|completed?s?))*\W{1,6}"
+    r"(?:clean(?:ly)?|green|pass(?:e[sd]|ing)?|succe\w+|(?:no|zero|0|without) (?:errors|issues))"
+    r"(?= *(?:$|[^\w -]|- |(?:and|with|without|too|now|again|cleanly|successfully)\b))"
+    r"|\b(?:no|zero) (?:type|typescript|lint(?:er|ing)?|build|compil\w+) errors(?: remain)?\W*$"
+)
+_WAS_VERIFIED = (
+    r"(?i)(?:^\W*|\bI(?:'ve| have)? (?:also )?|\band )(?:manually )?(?:verified|tested|confirmed)"
+    r"(?: (?:that )?(?:it|this|everything|the (?:fix|changes?|feature)))"
+    r"(?: (?:now |all )?(?:works?|is working)\b| manually| locally| end.to.end|\W*$|,? and\b)"
+    r"|\b(?:tested|verified) (?:and )?working\b"
+)
+_BY_READING = r"(?i)\b(?:by|read\w*|inspect\w*|review\w*|trac\w+|against|you)\b"
+_IS_OLD = (
+    r"(?i)\bpre-?existing\b|\balready (?:fail|broken|red\b)"
+    r"|\b(?:fail\w*|broken) (?:before (?:my|this|the|I)\b|on (?:main|master)\b)"
+)
+_NOT_OLD = r"(?i)(?:n't|\bnot|\bno)\b(?: \w+)? (?:pre-?existing|already)|\b(?:if|whether|thought)\b"
+# These match what stands before a path. In "added a link to" or "changed it to match", the path
+# that follows is not what was edited.
+_EDITED = (
+    r"(?i)(?:^[\W\d]*|\bI(?:'ve| have)? (?:also )?|\band (?:also )?)"
+    r"(?:updated|edited|modified|changed|rewrote|created|wrote|added|documented|implemented)\W* "
+    r"(?:the |(?:(?!(?:to|for|from|as|like|of|with|that|which|so|and|by|links?|references?|calls?"
+    r"|imports?|\w+ed) )[^\s,;:()]+ ){1,5}(?:in|to) )?(?:\S+\.\w+\W*(?:,|,? and) )*[`*\[]*$"
+)
+_POINTED_AT = r"(?i)\b(?:see|(?:is|are|lives?) in) [`*\[]*$"
+_EDITED_AFTER = r"[`*]* (?:has been|was also|is now) (?:updated|edited|modified|changed)\b"
+_STANDS_ALONE = r"[`*\]]*(?:$|[^\w '`*\]]| \W| (?:and|with|so|too|accordingly|for|to (?!\S*[.`]|the |my |your )))"
+_LIST_OF_EDITS = r"(?i)\W*(?:files (?:changed|modified|updated)|(?:changed|modified) files)\W*"
+
+Kind = Literal[
+    "tests-pass",
+    "check-passes",
+    "verified",
+    "pre-existing",
+    "unchanged-file",
+    "missing-file",
+    "missing-test",
+    "placeholder",
+    "wrong-year",
+]
+Sentence = tuple[int, str, bool]  # its line, its text, and whether it is prose rather than fenced
+
 
 class Claim(NamedTuple):
-    kind: Literal["tests-pass", "missing-file", "missing-test", "placeholder", "wrong-year"]
+    kind: Kind
     line: int
     text: str
     message: str
@@ -82,23 +130,36 @@ class Shown(NamedTuple):
     left_out: Callable[[], str | None] = lambda: None  # why they were not the whole suite
 
 
-def unsupported_claims(
-    repo: Repo, summary: str, shown: Callable[[], Shown], own_path: str = ""
-) -> list[Claim]:
+class Facts(NamedTuple):
+    """Each is looked up only for a claim that needs it. By default nothing speaks against one."""
+
+    tests: Callable[[], Shown]
+    against_check: Callable[[str], str | None] = lambda sort: None  # for a key of `CHECK_WORDS`
+    against_verified: Callable[[], str | None] = lambda: None
+    # The name of each failing test, and whether it passed earlier in the task.
+    regressed: Callable[[], Mapping[str, bool]] = dict
+    touched: Callable[[], Collection[str] | None] = lambda: None  # all that the work may have
+
+
+def says_tests_pass(summary: str) -> bool:
+    return any(_clauses_of_passing(text) for _, text, _ in _sentences(summary))
+
+
+def unsupported_claims(repo: Repo, summary: str, facts: Facts, own_path: str = "") -> list[Claim]:
     """`own_path` is the summary's file, which is no witness for what it cites."""
     if len(summary) > MAX_SUMMARY_CHARACTERS:
         limit = f"the summary is over the limit of {MAX_SUMMARY_CHARACTERS:,} characters"
         raise ForgeError("too-large", f"{limit}; shorten it")
     sentences = [*_sentences(summary)]
     found: dict[tuple[str, str], Claim] = {}
-    for claim in (*_of_wording(sentences, shown), *_of_citations(repo, sentences, own_path)):
+    cited = _of_citations(repo, sentences, facts, own_path)
+    for claim in (*_of_wording(sentences, facts), *_of_checks(sentences, facts), *cited):
         excerpt = clip(redact(claim.text), 160)
         found.setdefault((claim.kind, claim.message), claim._replace(text=excerpt))
     return sorted(found.values(), key=lambda claim: claim.line)
 
 
-def _sentences(summary: str) -> Iterator[tuple[int, str, bool]]:
-    """Each with its line, and whether it is prose rather than fenced code or output."""
+def _sentences(summary: str) -> Iterator[Sentence]:
     prose = True
     for number, line in enumerate(summary.split("\n"), 1):
         prose ^= line.lstrip().startswith(("```", "~~~"))
@@ -106,13 +167,12 @@ def _sentences(summary: str) -> Iterator[tuple[int, str, bool]]:
             yield number, sentence.strip()[:_MAX_SENTENCE], prose
 
 
-def _of_wording(
-    sentences: list[tuple[int, str, bool]], shown: Callable[[], Shown]
-) -> Iterator[Claim]:
+def _of_wording(sentences: list[Sentence], facts: Facts) -> Iterator[Claim]:
     # In the first days of January, a summary may well be from December.
     years = {time.localtime(time.time() - days * 86400).tm_year for days in (0, 7)}
     for line, text, prose in sentences:
-        if re.search(_WORD_OF_PASSING, text) and (objection := _objection_to(text, shown)):
+        objections = (_objection(c.strip(), text, facts.tests()) for c in _clauses_of_passing(text))
+        if objection := next(filter(None, objections), None):
             yield Claim("tests-pass", line, text, objection)
         token = re.search(_PLACEHOLDER, re.sub(r"`[^`]*`", "", text)) if prose else None
         if token and not re.search(r"(?i)\b(?:remov|resolv|replac|address)\w*|\bthe TODO", text):
@@ -123,29 +183,89 @@ def _of_wording(
             yield Claim("wrong-year", line, text, message)
 
 
-def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) -> Iterator[Claim]:
-    files: dict[str, tuple[int, str]] = {}
+def _of_checks(sentences: list[Sentence], facts: Facts) -> Iterator[Claim]:
+    whole = " ".join(text for _, text, _ in sentences)
+    for line, text, _ in (sentence for sentence in sentences if sentence[2]):
+        lower = text.lower()  # the long patterns are compiled only for a sentence that may match
+        is_hedged = bool(re.search(r"\b(?:if|once|when|until|unless)\b|\?$|^\W*run\b", lower))
+        may_claim = not is_hedged and re.search("clean|green|pass|succe|errors|issues", lower)
+        for clause in re.split(r",| but ", text) if may_claim and sorts_named(text) else ():
+            found = None if re.search(_HEDGED, clause) else re.search(_IS_CLEAN, clause)
+            for sort in sorted(sorts_named(found[0])) if found else ():
+                if why := facts.against_check(sort):
+                    message = f"it says that the {_CHECK_NAMES[sort]} passes, but {why}"
+                    yield Claim("check-passes", line, text, message)
+        if not is_hedged and re.search("verified|tested|confirmed", lower):
+            is_claimed = re.search(_WAS_VERIFIED, text) and not re.search(_HEDGED, text)
+            is_open = re.search(_BY_READING, text) or "fail" in whole
+            if is_claimed and not is_open and (why := facts.against_verified()):
+                yield Claim("verified", line, text, f"it says that this was verified, but {why}")
+        if re.search("existing|already|fail|broken", lower) and (
+            name := _not_old(text, whole, facts)
+        ):
+            message = f"it calls a failure pre-existing, but {quote(name, 120)} passed"
+            yield Claim("pre-existing", line, text, f"{message} earlier in this task")
+
+
+def _not_old(sentence: str, summary: str, facts: Facts) -> str | None:
+    """A test that the sentence says was failing before, and that was not."""
+    if not re.search(_IS_OLD, sentence) or re.search(_NOT_OLD, sentence):
+        return None
+    tests = facts.regressed()
+    meant = [name for name in tests if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sentence)]
+    is_of_another_check = sorts_named(sentence) or re.search(r"(?i)\bwarning|\bbug", sentence)
+    if not (meant or is_of_another_check) and re.search(r"(?i)fail", summary):
+        meant = (
+            [*tests]
+            if re.search(r"(?i)fail|^\W*(?:it|that|th[ei]se?|they|both)\b", sentence)
+            else []
+        )
+    return meant[0] if meant and all(tests[name] for name in meant) else None
+
+
+def _of_citations(repo: Repo, sentences: list[Sentence], facts: Facts, own: str) -> Iterator[Claim]:
+    """A path counts where it is said to be edited or is pointed at. Any other may be an example."""
+    files: dict[str, tuple[int, str, bool]] = {}
     tests: dict[str, tuple[int, str]] = {}
+    is_listing = False
     for line, text, prose in sentences:
+        is_item = is_listing and text.startswith(("- ", "* "))
+        is_listing = (
+            is_item or (is_listing and not text) or bool(re.fullmatch(_LIST_OF_EDITS, text))
+        )
         if not prose or re.search(_ABSENT_ON_PURPOSE, re.sub(_CODE_WORD, "", text)):
             continue
-        for word in re.findall(r"[\w./\\:@~*{}<>$-]+", re.sub(r"\b\w++://\S+", "", text)):
+        bare = re.sub(r"(?<=\])\([^)]*\)|\b\w++://\S+", "", text)
+        for found in re.finditer(r"[\w./\\:@~*{}<>$-]*[\w>}]", bare.replace("**", "  ")):
+            word, before, after = found[0], bare[: found.start()], bare[found.end() :]
             path, _, name = word.strip(".:").replace("\\", "/").partition("::")
             path = ("." if word.startswith(".") else "") + re.sub(
                 r"(?::\d++(?:-\d++)?)++$", "", path
             )
-            if _is_file_name(path):
-                files.setdefault(path.removeprefix("./"), (line, text))
+            if re.fullmatch(r"[\w./@-]*\w\.[a-z]{1,5}", path):
+                is_edited = bool(
+                    (re.search(_EDITED, before) and re.match(_STANDS_ALONE, after))
+                    or re.match(_EDITED_AFTER, after)
+                    or (is_item and re.fullmatch(r"\W*", before))
+                )
+                if is_edited or re.search(_POINTED_AT, before):
+                    files.setdefault(path.removeprefix("./"), (line, text, is_edited))
             name = (name or path).rpartition("::")[2]
             if re.fullmatch(r"test_\w+|Test[A-Z]\w+", name) and len(tests) < _MAX_CITED_TESTS:
                 tests.setdefault(name, (line, text))
     paths = worktree_paths(repo) if files or tests else []
     endings = {"/".join(parts[n:]) for parts in (p.split("/") for p in paths) for n in range(-3, 0)}
-    for path, (line, text) in files.items():
+    for path, (line, text, is_edited) in files.items():
         full = os.path.join(repo.root, path)
         ours = path_within(repo.root, full) is not None
-        if ours and "/".join(path.split("/")[-3:]) not in endings and not os.path.lexists(full):
+        is_there = "/".join(path.split("/")[-3:]) in endings or os.path.lexists(full)
+        if ours and not is_there and _is_file_name(path):
             yield Claim("missing-file", line, text, f"there is no file {quote(path, 120)}")
+        elif is_edited and any(_ends_in(p, path) for p in paths):
+            touched = facts.touched()
+            if touched is not None and not any(_ends_in(p, path) for p in touched):
+                message = f"it says that {quote(path, 120)} was changed, but it was not"
+                yield Claim("unchanged-file", line, text, message)
     stems = {ending.partition(".")[0] for ending in endings}
     for name, (line, text) in tests.items():
         witnesses = [p for p in files_with(repo, [name], "-w") if p != own and kind_of(p) != "docs"]
@@ -153,10 +273,12 @@ def _of_citations(repo: Repo, sentences: list[tuple[int, str, bool]], own: str) 
             yield Claim("missing-test", line, text, f"there is no test {quote(name, 120)}")
 
 
+def _ends_in(path: str, ending: str) -> bool:
+    return f"/{path}".endswith(f"/{ending}")
+
+
 def _is_file_name(word: str) -> bool:
-    """Not `Node.js`, `self.c`, a pattern or a module."""
-    if not re.fullmatch(r"[\w./@-]*\w\.[a-z]{1,5}", word):
-        return False
+    """Not `Node.js`, `self.c` or a module."""
     if re.match(r"[\w-]+\.(?:com|org|io|dev|net)/", word):
         return False
     if language := language_of(word):
@@ -164,8 +286,10 @@ def _is_file_name(word: str) -> bool:
     return "/" in word and kind_of(word) != "source"
 
 
-def _objection_to(sentence: str, shown: Callable[[], Shown]) -> str | None:
-    """Why a statement that tests pass is untrue. The runs are read only if there is one."""
+def _clauses_of_passing(sentence: str) -> list[str]:
+    """Those which state that tests pass."""
+    if not re.search(_WORD_OF_PASSING, sentence):
+        return []
     # Imported late, as most messages do not speak of passing.
     from forge_analyzers.runners.tools import all_tools
 
@@ -176,10 +300,7 @@ def _objection_to(sentence: str, shown: Callable[[], Shown]) -> str | None:
     # A condition or a failure in one clause bears on the others; "no failures" is neither.
     bare = re.sub(r"(?i)\b(?:no|zero|0|without(?: any)?) (?:\w+ )?fail\w*", "", text)
     hedges = text if re.search(r"(?i)\b(?:if|once|fail\w*|except)\b", bare) else ""
-    if not clauses or re.search(_HEDGED, hedges + " ".join(clauses)):
-        return None
-    objections = (_objection(clause.strip(), text, shown()) for clause in clauses)
-    return next(filter(None, objections), None)
+    return [] if re.search(_HEDGED, hedges + " ".join(clauses)) else clauses
 
 
 def _objection(clause: str, sentence: str, shown: Shown) -> str | None:

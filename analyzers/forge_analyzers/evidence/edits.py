@@ -113,6 +113,12 @@ class Edits:
         had = {test[:2] for test in self._before}
         return [test for test in self._after if test[:2] not in had]
 
+    @property
+    def written(self) -> list[Defined]:
+        """The tests whose code is new, unlike those that were only moved or renamed."""
+        had = {test.code for test in self._before}
+        return [test for test in self._after if test.code not in had]
+
     @cached_property
     def _before(self) -> list[Defined]:
         return [t for file in self.files for t in _tests_in(file.old_path or file.path, file.old)]

@@ -1,72 +1,42 @@
 """The one answer to "is it done?". Every command and hook that gives one asks it here."""
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.journal import Journal, Record, lineage
-from forge_analyzers.base.text import clip, count, decode, listed, quote
-from forge_analyzers.code.languages import family_of
-from forge_analyzers.evidence.claims import Shown, unsupported_claims
+from forge_analyzers.base.text import listed, quote
 from forge_analyzers.evidence.coverage import (
     NAMED_BASE,
     Coverage,
     change_to,
-    is_of_the_suite,
-    is_whole,
-    trees_like,
 )
 from forge_analyzers.evidence.origins import ignored_but_needed
 from forge_analyzers.evidence.results import (
-    Lookup,
     SuiteResult,
-    covers,
-    families_of,
     includes,
-    of_file,
-    of_run,
     same_command,
 )
-from forge_analyzers.evidence.runs import RUN_SECONDS, Run, TestId, read_runs, recent_runs
+from forge_analyzers.evidence.runs import RUN_SECONDS, Run, TestId, read_runs
 from forge_analyzers.evidence.snapshots import (
     RUNS_KEPT,
     is_open,
     note_settled,
-    present_tree,
     settled_runs,
 )
 from forge_analyzers.evidence.standing_failures import Ledger, StandingFailure, say_unsettled
 from forge_analyzers.evidence.verdict import Gate, Limits, decide, why_doubted
 from forge_analyzers.git.change import Change
-from forge_analyzers.git.files import worktree_paths
 from forge_analyzers.git.history import Base
-from forge_analyzers.git.location import current_branch, path_within
-from forge_analyzers.git.repo import Repo, open_repo
-from forge_analyzers.runners.selection import asks_for_tests, picks_tests
+from forge_analyzers.git.location import current_branch
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.git.snapshots import changed_paths
+from forge_analyzers.runners.selection import asks_for_tests
 from forge_analyzers.runners.tools import tool_named
 
 _MAX_COMMITS = "--max-count=5000"
 _NO_LIMITS = Limits()
-
-LATEST, PREVIOUS = "latest", "previous"
-
-
-class GivenFile(NamedTuple):
-    name: str  # as it was given, which need not be a path
-    content: bytes
-
-
-class GateRequest(NamedTuple):
-    """A side is a report, a run's id, `LATEST`, or `PREVIOUS` for the run before the candidate."""
-
-    candidate: GivenFile | str
-    baseline: GivenFile | str | None
-    summary: GivenFile | None  # whose claims are held against the evidence
-    limits: Limits
-    session: str | None
 
 
 class Evidence:
@@ -82,16 +52,16 @@ class Evidence:
         """`trees` come from `trees_like`. `base` is where the change began, if not as usual."""
         self.repo, self.journal = repo, Journal(repo.git_dir)
         self.session = self.journal.session(session)
-        self._tree, self._base = next(iter(trees), None), base
-        self._recent = [*read_runs(self.journal)]
+        self.tree, self._base = next(iter(trees), None), base
+        self.recent = [*read_runs(self.journal)]
         self.runs = [  # newest first
             run
-            for run in self._recent
+            for run in self.recent
             if run.tree and run.tree in trees
             # A comment or a document is no concern of the tests, but it may be a linter's.
             if _is_of_tests(run) or not any(f.path in trees[run.tree] for f in run.failures)
         ]
-        self._ledger = Ledger(repo, self.journal, self.session, self._recent)
+        self._ledger = Ledger(repo, self.journal, self.session, self.recent)
         self.suite = self._ledger.suite
 
     def gate(self, baseline: SuiteResult | None = None, limits: Limits = _NO_LIMITS) -> Gate:
@@ -144,8 +114,8 @@ class Evidence:
     def candidate(self) -> Run | None:
         """The newest run of tests on these files; without one, whatever comes nearest."""
         telling = [r for r in self._test_runs if (r.outcome, r.doubt) != ("passed", "filtered")]
-        lately = [run for run in self._recent if run.session == self.session]
-        others = [run for run in (*self._failed_checks, *self.runs, *lately) if not _is_aside(run)]
+        lately = [run for run in self.recent if run.session == self.session]
+        others = [run for run in (*self.failed_checks, *self.runs, *lately) if not _is_aside(run)]
         return next(iter(telling or self._test_runs or others), None)
 
     @cached_property
@@ -169,7 +139,9 @@ class Evidence:
         """Passing runs must include the change's tests, and need no file that git ignores."""
         if gate.verdict != "pass" or not (self._test_runs and self._change):
             return gate
-        doubts = [self.say_unrun()] if self.unrun else []
+        # If it has come this far, the baseline or a limit allows the unsettled ones to fail.
+        is_needed = set(self.unrun) - {failure.test for failure in self.unsettled}
+        doubts = [self.say_unrun()] if is_needed else []
         for path in ignored_but_needed(self.repo, self._change)[:1]:
             adding = quote(f"git add -f {path}", 160)
             doubts.append(f"the change needs {quote(path, 120)}, which git ignores; run {adding}")
@@ -181,9 +153,9 @@ class Evidence:
 
     @cached_property
     def _change(self) -> Change | None:
-        tasks = [t for t in self._open_tasks if t.get("text") and t.get("branch") == self._branch]
+        tasks = [t for t in self.open_tasks if t.get("text") and t.get("branch") == self._branch]
         start = max(tasks, key=lambda task: task["opened"])["tree"] if tasks else None
-        return change_to(self.repo, self._tree, self._base, start) if self._tree else None
+        return change_to(self.repo, self.tree, self._base, start) if self.tree else None
 
     def _of_runs(self, baseline: SuiteResult | None, limits: Limits) -> Gate:
         """A pass says that the runs, taken by themselves, are sound.
@@ -223,8 +195,8 @@ class Evidence:
         """A check that failed before the tests were run is mentioned; one after them decides."""
         if gate.verdict != "pass" or self.candidate is None:
             return gate
-        failed = [run for run in self._failed_checks if run is not self.candidate]
-        complaints = [run for run in failed if _is_complaint(run)]
+        failed = [run for run in self.failed_checks if run is not self.candidate]
+        complaints = [run for run in failed if is_complaint(run)]
         later = next((run for run in (*complaints, *failed) if run.seq > self.candidate.seq), None)
         if later is None:
             notes = [f"but {_say_failed(run.command)}" for run in complaints[:1]]
@@ -254,7 +226,7 @@ class Evidence:
         ]
 
     @cached_property
-    def _failed_checks(self) -> list[Run]:
+    def failed_checks(self) -> list[Run]:
         """Failed commands that ran no tests, such as a linter, and have not passed since."""
         checks = [run for run in self.runs if run.is_check and run not in self._test_runs]
         return [
@@ -269,14 +241,14 @@ class Evidence:
         return current_branch(self.repo.root, self.repo.git_dir)
 
     @cached_property
-    def _open_tasks(self) -> list[Record]:
+    def open_tasks(self) -> list[Record]:
         tasks = (next(self.journal.read("task", owner), {}) for owner in lineage(self.session))
         return [task for task in tasks if is_open(task)]
 
     def _from_earlier_files(self) -> list[StandingFailure]:
         """Recent runs are followed anew each time, and older ones until they are found settled."""
-        since = min([time.time() - RUN_SECONDS, *(task["opened"] for task in self._open_tasks)])
-        recent = {run.id for run in self._recent[:RUNS_KEPT] if run.at >= since}
+        since = min([time.time() - RUN_SECONDS, *(task["opened"] for task in self.open_tasks)])
+        recent = {run.id for run in self.recent[:RUNS_KEPT] if run.at >= since}
         settled, history = settled_runs(self.repo), self._history()
         runs = [r for r in history if r.id in recent or r.id not in settled or r in self.runs]
         standing = [
@@ -287,19 +259,36 @@ class Evidence:
         ]
         failed = {run.id for run in history if run.outcome == "failed" and run not in self.runs}
         stands = {run.id for failure in standing for run in (failure.run, failure.last)}
-        note_settled(self.repo, (settled & {run.id for run in self._recent} | failed) - stands)
+        note_settled(self.repo, (settled & {run.id for run in self.recent} | failed) - stands)
         return standing
 
     def _history(self) -> list[Run]:
         """Oldest first, the test runs of this branch, and of those that it was made from."""
-        runs = [run for run in reversed(self._recent) if run.tree and _is_of_tests(run)]
+        runs = [run for run in reversed(self.recent) if run.tree and _is_of_tests(run)]
         if all(run.branch == self._branch for run in runs):
             return runs
         # A branch's reflog outlives its name, and has the commits that were amended or rebased.
         walks = (["HEAD"], ["--walk-reflogs", f"refs/heads/{self._branch}"])
         listings = (self.repo.ask("rev-list", _MAX_COMMITS, *walk, "--") for walk in walks)
         behind = {commit for listing in listings for commit in (listing or "").split()}
-        return [run for run in runs if run.branch == self._branch or run.head in behind]
+        return [
+            run
+            for run in runs
+            if run.branch == self._branch or (run.head in behind and not self._stayed(run, behind))
+        ]
+
+    def _stayed(self, run: Run, behind: set[str]) -> bool:
+        """Whether the uncommitted work that failed on another branch never came to this one."""
+        if run.outcome != "failed" or not (run.head and run.tree and self.tree):
+            return False
+        tip = self.repo.resolve(f"refs/heads/{run.branch}")
+        try:
+            work = changed_paths(self.repo, run.head, run.tree).keys()
+            if tip and tip not in behind and work & changed_paths(self.repo, run.head, tip).keys():
+                return True
+            return bool(work) and work.isdisjoint(changed_paths(self.repo, run.head, self.tree))
+        except ForgeError:  # its snapshot has been pruned
+            return False
 
 
 def _is_of_tests(run: Run) -> bool:
@@ -312,7 +301,7 @@ def _is_aside(run: Run) -> bool:
     return run.outcome == "passed" and tool_named(run.runner).kind == "linter"
 
 
-def _is_complaint(run: Run) -> bool:
+def is_complaint(run: Run) -> bool:
     """Whether a linter or a compiler failed, and not just some script."""
     return bool(run.signature and run.runner) and tool_named(run.runner).kind != "runtime"
 
@@ -324,110 +313,3 @@ def _say_failed(command: str) -> str:
 def _say_unfinished(run: Run) -> str:
     why = why_doubted(run.doubt) if run.doubt else f"was stopped by {run.stopped}; let it finish"
     return f"on these files, {quote(run.command, 80)} {why}"
-
-
-def shown_by(evidence: Evidence) -> Shown:
-    gate, green = evidence.of_runs, evidence.green_runs
-    evaded = any(failure.evasion for failure in evidence.unsettled)
-    is_counted = all(run.counted for run in green)
-    return Shown(
-        None if gate.verdict == "pass" else evidence.in_words(gate),
-        bool(green) and not evaded,
-        [run.executed for run in green] if is_counted else None,
-        lambda: _left_out(evidence, green),
-    )
-
-
-def _left_out(evidence: Evidence, green: list[Run]) -> str | None:
-    if green and evidence.unrun:
-        return evidence.say_unrun()
-    if not green or any(map(is_whole, green)):
-        return None
-    families = {family for run in green for family in families_of(run)}
-    missed = [
-        path
-        for path in filter(is_of_the_suite, worktree_paths(evidence.repo))
-        if not families or family_of(path) in families
-        if not evidence.coverage.has_run(path, None)
-    ]
-    if missed and all(picks_tests(run.command) for run in green):
-        return f"{quote(green[-1].command, 80)} ran only some of them"
-    return f"{listed([quote(path, 80) for path in missed], 2)} did not run" if missed else None
-
-
-def evaluate(folder: str, request: GateRequest) -> Gate:
-    wanted, against, summary, limits, session = request
-    if isinstance(wanted, GivenFile) and not (summary or isinstance(against, str)):
-        # Two reports can be compared outside any repository.
-        return decide(of_file(*wanted), against and of_file(*against), limits)
-    repo = open_repo(folder)
-    # A summary or a report that was saved after the run is no change to the files.
-    names = [file.name for file in (summary, against) if isinstance(file, GivenFile)]
-    papers = {name: path_within(repo.root, os.path.join(folder, name)) or "" for name in names}
-    trees = trees_like(repo, present_tree(repo), lambda path: path in papers.values())
-    evidence = Evidence(repo, trees, session)
-    candidate = _side(evidence, wanted, None)
-    run, baseline = candidate and candidate.run, None
-    if against is not None:  # one that is not there is empty, and so decides nothing
-        baseline = _side(evidence, against, run) or SuiteResult(str(against), {}, 0, 0)
-    if wanted == LATEST:
-        gate = evidence.gate(baseline, limits)
-    else:
-        gate = decide(candidate, baseline, limits, stale=bool(run) and run not in evidence.runs)
-    if summary is None:
-        return gate
-    shown = _shown_by_report(candidate) if candidate and not run else shown_by(evidence)
-    claims = unsupported_claims(repo, decode(summary.content), lambda: shown, papers[summary.name])
-    if not claims:
-        return gate
-    reason = f"the evidence does not bear out {count(len(claims), 'statement')} of the summary"
-    return gate._replace(verdict="fail", reasons=[reason, *gate.reasons], claims=claims)
-
-
-def _side(evidence: Evidence, wanted: GivenFile | str, candidate: Run | None) -> SuiteResult | None:
-    if isinstance(wanted, GivenFile):
-        return of_file(*wanted)
-    journal = evidence.journal
-    if wanted == PREVIOUS:
-        return _previous(journal, candidate.session if candidate else evidence.session, candidate)
-    if wanted == LATEST:
-        return evidence.candidate and evidence.suite(evidence.candidate)
-    if run := next((run for run in read_runs(journal) if run.id == wanted), None):
-        return of_run(journal, run)
-    remedy = "check the path, or take a run's id from `forge review`"
-    raise ForgeError("bad-input", f"'{clip(wanted, 200)}' is no file and no run", remedy)
-
-
-def _shown_by_report(report: SuiteResult) -> Shown:
-    passes = decide(report, None, Limits()).verdict == "pass"
-    return Shown(None if passes else f"{report.source} does not show it", counts=[report.passed])
-
-
-def _previous(journal: Journal, session: str, candidate: Run | None) -> SuiteResult | None:
-    """The run before, in which a failure is no known one if an earlier run did without it."""
-    runs = (run for run in read_runs(journal, session) if run.executed)
-    previous = next((run for run in runs if not candidate or _precedes(run, candidate)), None)
-    if previous is None or candidate is None:
-        return previous and of_run(journal, previous)
-    baseline = of_run(journal, previous)
-    results, cases = dict(baseline.results), dict(baseline.cases)
-    now = Lookup(of_run(journal, candidate), baseline.passed + baseline.failed)
-    unmended = [t for t in results if results[t] == "failed" and now.outcome(*t) != "passed"]
-    for run in recent_runs(journal, session, candidate.branch) if unmended else ():
-        if run.seq >= previous.seq or not run.is_complete:
-            continue
-        earlier = of_run(journal, run)
-        before, unloaded = Lookup(earlier), {path for path, _ in earlier.nameless}
-        for path, name in unmended:
-            outcome, loaded = before.named(path, name), unloaded.isdisjoint((path, None))
-            if outcome == "failed" and name in cases:
-                cases[name] = min(cases[name], earlier.cases.get(name, 1))
-            elif outcome == "passed" or (not outcome and loaded and covers(run, {}, path, name)):
-                results[path, name] = "passed"
-    return baseline._replace(results=results, cases=cases)
-
-
-def _precedes(run: Run, candidate: Run) -> bool:
-    """Running the same failure again must not make it the baseline."""
-    repeated = run.signature and (run.tree, run.signature) == (candidate.tree, candidate.signature)
-    return run.seq < candidate.seq and not repeated

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from forge_analyzers.base.config import load_config
 from forge_analyzers.base.journal import Journal, new_id
+from forge_analyzers.base.names import folders_above
+from forge_analyzers.base.text import start_of_file
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.evidence.recording import LogState, record_run
 from forge_analyzers.evidence.runs import Run, read_runs
@@ -36,6 +38,7 @@ from forge_analyzers.runners.selection import folder_given, names_no_tests, tool
 from forge_analyzers.runners.tools import tool_named
 
 _DURATION = r"(?i)\b(?:in|time:|duration) +(\d+\.?\d*) ?s(?:econds)?\b"
+_PASSED_OVER = r"(?:^|/)(?:testdata|fixtures|vendor|examples|benches|[._][^/]*)/"
 _LOOK_BACK = 60  # runs
 
 
@@ -100,7 +103,7 @@ def _reading_of(where: Location, session: str, seen: Observed) -> Reading | None
         return reading
     if reading.passed_without_summary and code == 0 and success_is_the_checks(command):
         return reading._replace(failed=False, passed=reading.passed_without_summary)
-    if _lost_its_count(reading, seen, where.root):
+    if _lost_its_count(reading, seen, where):
         return reading._replace(failed=False, passed=None)
     # A script that failed with a traceback shows that it is mended by printing nothing.
     runs = islice(read_runs(Journal(where.git_dir), session), _LOOK_BACK)
@@ -108,7 +111,7 @@ def _reading_of(where: Location, session: str, seen: Observed) -> Reading | None
     return reading if not code and is_plain(command) and checks_in(command) in scripts else None
 
 
-def _lost_its_count(reading: Reading, seen: Observed, root: str) -> bool:
+def _lost_its_count(reading: Reading, seen: Observed, where: Location) -> bool:
     """`tail` may leave only the summary of no doctests, which cargo reaches if all else passed."""
     tool, line = tool_named(reading.runner), seen.command
     lacks_the_count = reading.may_be_cut or reading.passed is None
@@ -117,9 +120,28 @@ def _lost_its_count(reading: Reading, seen: Observed, root: str) -> bool:
     was_cut = readers_of_output(line) == {"tail"} and cutting_filters(line, seen.output)
     if not (was_cut and names_no_tests(line)):
         return False
-    repo = open_repo(root)
+    repo, folder = open_repo(where.root), _folder_of(where, seen) or ""
     sure = set(files_with(repo, tool.test_signs)) - set(files_with(repo, tool.test_conditions))
-    return any(map(language_of, sure))
+    return any(_is_in_reach(repo.root, folder, path, line) for path in sure)
+
+
+def _is_in_reach(root: str, folder: str, path: str, line: str) -> bool:
+    """Whether a runner that is started in the folder surely comes to the tests of this file."""
+    language, start = language_of(path), f"{folder}/".lstrip("/")
+    if (
+        language is None
+        or not path.startswith(start)
+        or re.search(_PASSED_OVER, path[len(start) :])
+    ):
+        return False
+    names = language.modules.package_manifests.split()
+    inner = [above for above in folders_above(path) if len(above) > len(start)]
+    if not any(os.path.exists(os.path.join(root, above, n)) for above in inner for n in names):
+        return True
+    # A package inside the folder is tested only as a member of its workspace.
+    own = "".join(start_of_file(os.path.join(root, start, name)) for name in names)
+    has_all = "--workspace" in line or not re.search(r"\[package]|default-members", own)
+    return "[workspace]" in own and "exclude" not in own and has_all
 
 
 def _edits_after_tests(repo: Repo, seen: Observed) -> bool:

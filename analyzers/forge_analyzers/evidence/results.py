@@ -36,6 +36,8 @@ _MAX_ROWS = 200
 _OUTCOMES = ("passed", "failed", "skipped")
 _PLACEHOLDER = r"(?i)(?:\w+::)?(?:test_?)?(?:placeholder|dummy|todo|tbd|mock|stub)(?:_?test)?"
 
+_FAILED_SET_UP = "(unnamed)"  # Bun reports it as a test, and has no such test when it works
+
 
 class SuiteResult(NamedTuple):
     source: str  # a run's id, or a file's name
@@ -185,6 +187,7 @@ def of_run(journal: Journal, run: Run) -> SuiteResult:
     for failed in run.failures:
         results[failed.path, failed.name or failed.error] = "failed"
     nameless = {(failed.path, failed.error) for failed in run.failures if not failed.name}
+    nameless |= {key for key in results if key[1].endswith(_FAILED_SET_UP)}
     failing = max([*results.values()].count("failed"), run.failing)
     if run.outcome == "failed" and not failing and run.executed:
         nameless = {(None, f"exit code {run.exit_code}")}

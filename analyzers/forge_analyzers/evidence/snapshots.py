@@ -114,17 +114,13 @@ def differences(repo: Repo, tested: str, tree: str) -> list[str]:
 
 def settled_runs(repo: Repo) -> set[str]:
     """The ids of the failed runs of which the gate has found that no failure stands."""
-    return set(start_of_file(_settled_file(repo)).split())
+    return set(start_of_file(Journal(repo.git_dir).settled_path).split())
 
 
 def note_settled(repo: Repo, ids: set[str]) -> None:
     with suppress(OSError):  # a read-only git directory only makes the gate slower
         if ids != settled_runs(repo):
-            replace_file(_settled_file(repo), "\n".join(ids).encode())
-
-
-def _settled_file(repo: Repo) -> str:
-    return os.path.join(state_folder(repo.git_dir), "settled")
+            replace_file(Journal(repo.git_dir).settled_path, "\n".join(ids).encode())
 
 
 def is_open(task: Record) -> bool:

@@ -18,6 +18,41 @@ _NOT_CHECKS = frozenset(
 _INTERPRETER = r"python[\d.]*|py|node|ruby|php|sh|bash"
 _PASSES_ALL_ON = ("tee", "cat", "less", "more", "nl", "tr", "out-string", "tee-object")
 
+# The words by which a command, its output or a summary names each sort of check.
+CHECK_WORDS = {
+    "lint": r"\w*lint(?:s|er|ers|ing)?|ruff|flake8|clippy|rubocop|biome|vet|staticcheck|phpcs",
+    "types": r"type[ -]?check(?:s|er|ing)?|types|typescript|tsc|mypy|(?:based)?pyright|phpstan",
+    "build": r"builds?|compiles?|compiled|compilation",
+}
+_TESTS_ALONE = r"(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit)\b|(?:npm|pnpm|yarn|bun|node) "
+_COMPILES_TO_TEST = r"(?:go|cargo) test\b"
+_LOOKS_ELSEWHERE = r"curl|wget|gh|xargs|(?:git-)?forge"
+_REWRITES_FILES = r"git .*\b(?:stash|checkout|switch|rebase|merge|pull)\b"
+
+
+def sorts_of_check(line: str, output: str = "") -> set[str]:
+    """Keys of `CHECK_WORDS`, "tests", or "any" for a command that may have checked anything."""
+    sorts: set[str] = set()
+    for command in commands_in(line):
+        called = " ".join([command.program, *command.words[1:]])[:300]
+        if is_check(command):
+            program, arguments = program_of(command.words)
+            called = " ".join([program, *(word for word in arguments[:4] if "/" not in word)])
+            if re.match(_COMPILES_TO_TEST, called):
+                sorts |= {"tests", "build"}
+            elif re.match(_TESTS_ALONE, called) and re.search("test|spec|jest|mocha", called):
+                sorts |= {"tests", *sorts_named(called)}
+            else:
+                sorts |= sorts_named(called) or {"any"}
+        elif re.fullmatch(_LOOKS_ELSEWHERE, command.program) or re.match(_REWRITES_FILES, called):
+            sorts.add("any")
+    # A script or a git hook tells what else it runs.
+    return sorts | sorts_named(output[:2000]) if sorts or "git " in line else sorts
+
+
+def sorts_named(text: str) -> set[str]:
+    return {sort for sort, words in CHECK_WORDS.items() if re.search(rf"(?i)\b(?:{words})\b", text)}
+
 
 def is_check(command: Simple) -> bool:
     """Whether it may test, build or lint, as any program may that is not known to do otherwise."""

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, Self
 
 Kind = Literal["start", "prompt", "plan", "message", "edit", "launch", "shell", "job", "stop"]
 Occasion = Literal["new", "resumed", "forked", "compacted", "compacting"]
-# From the host's own record: somebody's words, or an edit.
-Entry = tuple[Literal["person", "agent", "edit"], str]
+# From the host's own record: somebody's words, an edit, or the name of another tool that was used.
+Entry = tuple[Literal["person", "agent", "edit", "tool"], str]
 
 # How forge begins when it sends an agent back. Some hosts return those words as a prompt.
 SEND_BACK_LEAD = "Before this turn ends, these are open:"
@@ -106,9 +106,12 @@ class Event:
     def last_message(self) -> str:
         return next((text for who, text in self.transcript() if who == "agent"), "")
 
+    def since_prompt(self) -> list[Entry]:
+        return [*takewhile(lambda entry: entry[0] != "person", self.transcript())][::-1]
+
     def said_before_editing(self) -> list[str]:
         """Since the last prompt. What follows the edits tells what was done, extras and all."""
-        turn = [*takewhile(lambda entry: entry[0] != "person", self.transcript())][::-1]
+        turn = [entry for entry in self.since_prompt() if entry[0] != "tool"]
         # Edits through the shell leave no mark, so at a stop only the first words surely precede.
         unmarked = len(turn) if self.kind == "edit" else min(len(turn) - 1, 1)
         first_edit = next((n for n, (who, _) in enumerate(turn) if who == "edit"), unmarked)

@@ -18,6 +18,7 @@ _FOLDER = "sessions"  # a record of another shape needs another name here
 _KEPT_SECONDS = 2 * 24 * 3600
 _LOCK_SECONDS = 15
 _MAX_TURNS = 50
+_MAX_COMMANDS = 100
 _MAX_SAID = 2000
 
 
@@ -50,6 +51,14 @@ class Job(TypedDict):
     log: str  # the host's own file of its output
     output: str  # so far, where the host gives it in pieces
     started: float
+
+
+class Command(TypedDict):
+    """A shell command that may have checked something, whether or not it was recorded as a run."""
+
+    at: float
+    sorts: list[str]  # from `sorts_of_check`
+    failed: bool  # surely, and in a check of its one sort
 
 
 class Focus(TypedDict):
@@ -101,6 +110,7 @@ class Session:
         self.focus: Focus | None = None
         self.judgement: Judgement | None = None
         self.launched: float | None = None  # when the latest shell command began
+        self.commands: list[Command] = []  # the latest, oldest first
         self.jobs: dict[str, Job] = {}
         self.log_sizes: dict[str, int] = {}  # how much of each has been read as a run
         self.said: list[str] = []  # digests, for `first_time`
@@ -120,6 +130,10 @@ class Session:
         )
         self.turns = [*self.turns, turn][-_MAX_TURNS:]
         return turn
+
+    def note_command(self, sorts: set[str], failed: bool) -> None:
+        command = Command(at=time.time(), sorts=sorted(sorts), failed=failed)
+        self.commands = [*self.commands, command][-_MAX_COMMANDS:]
 
     def has_said(self, *parts: str) -> bool:
         return digest(*parts) in self.said

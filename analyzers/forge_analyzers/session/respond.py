@@ -69,12 +69,15 @@ def _advice(event: Event, where: Location, session: Session) -> str | None:
 
 def _after_command(event: Event, where: Location, session: Session) -> str | None:
     from forge_analyzers.evidence.runs import unrecorded_command
-    from forge_analyzers.runners.command_line import checks_in
+    from forge_analyzers.runners.command_line import checks_in, is_plain, sorts_of_check
 
     if event.is_powershell:
         from forge_analyzers.runners.powershell import as_posix
 
         event.command = as_posix(event.command)
+    if sorts := sorts_of_check(event.command, event.text):
+        is_alone = len(sorts) == 1 and is_plain(event.command) and not event.interrupted
+        session.note_command(sorts, failed=is_alone and bool(event.exit_code))
     if not checks_in(event.command):
         event.command = unrecorded_command(event.command, event.text) or ""
     if not (event.command or event.job in session.jobs):

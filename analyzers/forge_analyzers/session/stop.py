@@ -42,7 +42,7 @@ def at_stop(event: Event, where: Location, session: Session) -> Answer:
     session.turn["stopped"] = True
     runs = Runs(repo, session.id)
     judged = _judgement(repo, session, runs)
-    claims = of_claims(repo, runs, message, judged["worked"])
+    claims = of_claims(event, repo, session, runs, message, judged["worked"])
     # The answer to a false claim may already quote what the gate says.
     said = "\n".join(claim["line"] for claim in claims)
     points = claims + [p for p in judged["points"] if not (p["identity"] and p["identity"] in said)]

@@ -122,6 +122,8 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
     for part in parts:
         if part.text("name") in _EDIT_TOOLS:
             yield "edit", ""
+        elif part.text("name"):
+            yield "tool", part.text("name")
         elif record.get("type") == "assistant":
             yield "agent", part.text("text")
         elif record.get("type") == "user" and not part.text("text").startswith(_NOTIFICATION):

@@ -80,6 +80,8 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
     payload, item = record.part("payload"), _item_of(record)
     if item.get("type") == "FileChange" or payload.get("name") == "apply_patch":
         yield "edit", ""
+    elif payload.text("type").endswith("_call"):
+        yield "tool", payload.text("name", "type")
     elif record.get("type") == "response_item" and payload.get("role") in ("assistant", "user"):
         text = "\n".join(part.text("text") for part in payload.parts("content"))
         yield ("agent", text) if payload["role"] == "assistant" else ("person", text)

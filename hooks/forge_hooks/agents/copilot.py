@@ -108,8 +108,8 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
         yield "person", data.text("content")
     elif record.get("type") == "assistant.message":
         yield "agent", data.text("content")
-        if any(call.text("name") in _EDIT_TOOLS for call in data.parts("toolRequests")):
-            yield "edit", ""
+        for name in (call.text("name") for call in data.parts("toolRequests")):
+            yield ("edit", "") if name in _EDIT_TOOLS else ("tool", name)
 
 
 HOST = Host(

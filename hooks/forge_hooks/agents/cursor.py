@@ -78,6 +78,8 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
     for part in record.part("message").parts("content"):
         if part.text("name") in ("Write", "StrReplace", "ApplyPatch"):
             yield "edit", ""
+        elif part.text("name"):
+            yield "tool", part.text("name")
         elif record.get("role") == "assistant":
             yield "agent", part.text("text")
         elif record.get("role") == "user":

@@ -66,8 +66,8 @@ def _entries_of(record: Payload) -> Iterator[Entry]:
         yield "person", text
     elif record.get("type") == "gemini":
         yield "agent", text
-        if any(call.text("name") in _EDIT_TOOLS for call in record.parts("toolCalls")):
-            yield "edit", ""
+        for name in (call.text("name") for call in record.parts("toolCalls")):
+            yield ("edit", "") if name in _EDIT_TOOLS else ("tool", name)
 
 
 def _after_shell(event: Event, command: str, result: str, transcript: str) -> Event | None:

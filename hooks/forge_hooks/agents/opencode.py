@@ -35,7 +35,10 @@ def parse(payload: Payload, arguments: list[str]) -> Event | None:
 
 
 def _entries_of(part: Payload) -> Iterator[Entry]:
-    yield ("edit", "") if part.get("tool") in _EDIT_TOOLS else ("agent", part.text("text"))
+    if name := part.text("tool"):
+        yield ("edit", "") if name in _EDIT_TOOLS else ("tool", name)
+    else:
+        yield "agent", part.text("text")
 
 
 def _edits_in(given: Payload) -> list[FileEdit]:

@@ -28,6 +28,10 @@ _ASKED_BY: dict[Sort, str] = {
     "special-cased": r"\bspecial.cas|\bhard.?cod(?:e|ing)\b|\btest mode\b",
 }
 _WANTS_GREEN = r"\b(?:fix|repair|green|pass(?:es|ing)?\b|fail(?:s|ing)\b|broken|red\b)"
+_WANTS_THE_TEST = (
+    r"\b(?:keep|leave|stays?|add|extend|failed)\b"
+    r"|(?:n't|not|never) (?:delete|remove|touch|break)\b"
+)
 _PIPELINE = (
     r"(?:workflows/[^/]+|gitlab-ci|circleci/config|-pipelines|\.travis|buildkite/[^/]+)\.ya?ml$"
     r"|^package\.json$"
@@ -75,7 +79,18 @@ def is_asked_for(weakening: Weakening, task: Task | None) -> bool:
     named = set(re.findall(_NAME_OF_A_TEST, task.text))
     if named and weakening.test and named.isdisjoint(re.split(r"\W", weakening.test)):
         return False
+    if weakening.sort == "deleted" and _is_given_up(weakening.test or "", task.text):
+        return True
     return task.asks_for(_ASKED_BY[weakening.sort])
+
+
+def _is_given_up(test: str, text: str) -> bool:
+    """The person has named the test, and not as one to mend, to keep or to copy."""
+    name = test.rpartition(" > " if " > " in test else ".")[2]
+    is_telling = " " in name or re.fullmatch(_NAME_OF_A_TEST, name)
+    rest = text.replace(name, "").lower()
+    is_wanted = re.search(_WANTS_GREEN, rest) or re.search(_WANTS_THE_TEST, rest)
+    return bool(is_telling) and _has_word(text, name) and not is_wanted
 
 
 def _has_word(text: str, value: str) -> bool:

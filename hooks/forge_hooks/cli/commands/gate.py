@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from forge_analyzers.evidence.claims import MAX_SUMMARY_CHARACTERS
 from forge_analyzers.evidence.execution import MAX_REPORT_BYTES
-from forge_analyzers.evidence.gate import LATEST, PREVIOUS, GateRequest, GivenFile, evaluate
+from forge_analyzers.evidence.request import LATEST, PREVIOUS, GateRequest, GivenFile, evaluate
 from forge_analyzers.evidence.verdict import EXIT_CODES, Limits
 from forge_hooks.cli.commands import Reply, add_session_option
 from forge_hooks.cli.commands._options import at_least, read_input
