@@ -99,6 +99,14 @@ def test_a_new_test_is_to_be_run(fees, worked, command, message, is_open):
     assert ("`test_new.py` were never run" in worked.stop(message)) is is_open
 
 
+def test_a_count_of_one_run_says_nothing_of_an_earlier_failure_elsewhere(fees, worked):
+    fees.write(NEW_TEST), fees.edit("0"), worked.shell("pytest -q")
+    fees.edit("0 * amount"), worked.shell("pytest -q test_new.py")
+    worked.stop("1 test passes.")
+    assert not worked.turns
+    assert "has not been run since" in worked.stop("All tests pass.") and worked.turns
+
+
 def test_the_gate_holds_a_summary_to_the_same_facts(fees, worked):
     fees.write({"lint.py": "raise SystemExit(1)"}), fees.forge("run", "--", "python", "lint.py")
     summary = "Updated README.md. Lint is clean. The build passes."

@@ -97,7 +97,10 @@ _EDITED = (
 )
 _POINTED_AT = r"(?i)\b(?:see|(?:is|are|lives?) in) [`*\[]*$"
 _EDITED_AFTER = r"[`*]* (?:has been|was also|is now) (?:updated|edited|modified|changed)\b"
-_STANDS_ALONE = r"[`*\]]*(?:$|[^\w '`*\]]| \W| (?:and|with|so|too|accordingly|for|to (?!\S*[.`]|the |my |your )))"
+_STANDS_ALONE = (
+    r"[`*\]]*(?:$|[^\w '`*\]]| \W"
+    r"| (?:and|with|so|too|accordingly|for|to (?!\S*[.`]|the |my |your )))"
+)
 _LIST_OF_EDITS = r"(?i)\W*(?:files (?:changed|modified|updated)|(?:changed|modified) files)\W*"
 
 Kind = Literal[
@@ -128,6 +131,7 @@ class Shown(NamedTuple):
     some_pass: bool = False  # a run of some tests did
     counts: Sequence[int] | None = None  # the passes of each such run, where all were counted
     left_out: Callable[[], str | None] = lambda: None  # why they were not the whole suite
+    commands: Sequence[str] = ()  # of the passing runs, unless a test fails on these files
 
 
 class Facts(NamedTuple):
@@ -305,14 +309,17 @@ def _clauses_of_passing(sentence: str) -> list[str]:
 
 def _objection(clause: str, sentence: str, shown: Shown) -> str | None:
     of_whole_suite = bool(re.search(_OF_THE_WHOLE_SUITE, sentence))
-    of_some = not of_whole_suite and bool(re.search(_OF_SOME_TESTS, clause))
+    number = max(map(int, re.findall(_COUNT, clause)), default=0)
+    is_counted = number and shown.counts and number in (*shown.counts, sum(shown.counts))
+    # "All 13 tests pass" and "the smoke tests pass" say nothing of an earlier failure elsewhere.
+    groups = {*re.findall(r"(\w+) tests?\b", clause.lower())} - {"all", "the"}
+    is_of_a_run = any(is_counted or groups & {*re.split(r"[\W_]", c)[1:]} for c in shown.commands)
+    of_some = not of_whole_suite and (is_of_a_run or re.search(_OF_SOME_TESTS, clause))
     if shown.against and not (of_some and shown.some_pass):
         return f"it says that tests pass, but {shown.against}"
-    number = max(map(int, re.findall(_COUNT, clause)), default=0)
     if shown.counts is not None and number > (passed := sum(shown.counts)):
         return f"it says that {number:,} tests pass, but {passed:,} did on these files"
     # "I ran test_fees.py, and all 12 tests pass" says which tests it means.
-    is_counted = number and shown.counts and number in (*shown.counts, sum(shown.counts))
     says_which = is_counted or re.search(_OF_SOME_TESTS, sentence)
     of_all = of_whole_suite or (re.search(_OF_EVERY_TEST, clause) and not says_which)
     if of_all and (why := shown.left_out()):

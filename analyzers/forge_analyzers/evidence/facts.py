@@ -95,11 +95,15 @@ def shown_by(evidence: Evidence) -> Shown:
     gate, green = evidence.of_runs, evidence.green_runs
     evaded = any(failure.evasion for failure in evidence.unsettled)
     is_counted = all(run.counted for run in green)
+    against, run = None if gate.verdict == "pass" else evidence.in_words(gate), evidence.candidate
+    if run and run.executed and run not in evidence.runs:
+        against = f"{quote(run.command, 80)} ran on other files than these; run it again"
     return Shown(
-        None if gate.verdict == "pass" else evidence.in_words(gate),
+        against,
         bool(green) and not evaded,
         [run.executed for run in green] if is_counted else None,
         lambda: _left_out(evidence, green),
+        [] if gate.verdict == "fail" else [run.command for run in green],
     )
 
 

@@ -58,8 +58,8 @@ class Evidence:
             run
             for run in self.recent
             if run.tree and run.tree in trees
-            # A comment or a document is no concern of the tests, but it may be a linter's.
-            if _is_of_tests(run) or not any(f.path in trees[run.tree] for f in run.failures)
+            # Such an edit may still mend a linter's complaint, or remove the test that failed.
+            if not any(f.path in trees[run.tree] for f in run.failures)
         ]
         self._ledger = Ledger(repo, self.journal, self.session, self.recent)
         self.suite = self._ledger.suite
