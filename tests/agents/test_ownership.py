@@ -25,7 +25,7 @@ def test_in_a_file_that_both_edit_the_agent_answers_for_its_own_lines(claude, fe
     append(fees, "fees.py", "\n\nbreakpoint()\n")
     claude.prompt("also round it"), claude.edit("fees.py", "amount * 3", "round(amount) * 3")
     assert claude.stop("Done.") == ""
-    claude.edit("fees.py", "    return round", "    import pdb; pdb.set_trace()\n    return round")
+    claude.edit("fees.py", "    return round", "    print('DEBUG')\n    return round")
     assert "debug-leftover" in claude.stop("Done.")
 
 

@@ -22,6 +22,7 @@ _REVIEWER_SECONDS = 20  # `install` gives a hook 30
 _MAX_FOR_PERSON = 5
 _MAX_FOR_AGENT = 10
 _MAX_ADDITIONS = 5
+_OF_LOSSES = ("lost-code", "off-task-change")  # the rules that would tell of wiped work again
 _WHAT_TO_DO = "For each, either put it right or tell the user why it stays. Start nothing new."
 _ASKS_THE_PERSON = (
     r"(?im)[?\uff1f][*_\"')\s]{0,6}$|\? (?:if|or|i|otherwise|let)\b"
@@ -77,13 +78,16 @@ def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
     worked = bool(footprint and footprint.stats.files != 0)
     points = of_runs(repo, session, runs, worked) if runs.newest else []
     additions = []
-    if footprint:
-        points += _of_footprint(footprint) + _of_a_ban(session, footprint)
-        additions = [f"{a.kind} {quote(a.name, 80)}" for a in footprint.also_adds[:_MAX_ADDITIONS]]
     if stored and footprint and not set(session.turn["changed"]).isdisjoint(session.persons_files):
         from forge_analyzers.session.wiped import wiped_work
 
-        points = [*wiped_work(repo, session, stored), *points]
+        wiped = dict(wiped_work(repo, session, stored))
+        points = [*wiped.values(), *points]
+        rest = [f for f in footprint.findings if not (f.path in wiped and f.rule in _OF_LOSSES)]
+        footprint = footprint._replace(findings=rest)
+    if footprint:
+        points += _of_footprint(footprint) + _of_a_ban(session, footprint)
+        additions = [f"{a.kind} {quote(a.name, 80)}" for a in footprint.also_adds[:_MAX_ADDITIONS]]
     session.judgement = Judgement(
         state=state, task=task, worked=worked, points=points, additions=additions
     )
@@ -164,10 +168,15 @@ def _news(session: Session, points: list[Point], hearer: str) -> list[Point]:
 
 def _tell(session: Session, points: list[Point], hearer: str, limit: int) -> list[str]:
     """The lines to say, which are then no longer news to this hearer."""
-    lines = [
-        point["line"]
-        for point in points
-        if not point["identity"] or session.first_time(hearer, point["identity"])
-    ]
+    lines: list[str] = []
+    for point in points:
+        if point["identity"] and not session.first_time(hearer, point["identity"]):
+            continue
+        # A finding at a place that an earlier line speaks of adds only its rule's name there.
+        found = re.match(r"(`[^`]+:\d+`) [a-z-]+(?=:)", point["line"])
+        if found and any(f"({found[1]})" in line for line in lines):
+            lines = [line.replace(f"({found[1]})", f"({found[0]})") for line in lines]
+        else:
+            lines.append(point["line"])
     rest = f"and {count(len(lines) - limit, 'other')}; see `forge review`"
     return [*lines[:limit], rest] if len(lines) > limit else lines

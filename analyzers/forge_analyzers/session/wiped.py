@@ -22,7 +22,7 @@ _ASKS_TO_DISCARD = (
 )
 
 
-def wiped_work(repo: Repo, session: Session, task: OpenTask) -> Iterator[Point]:
+def wiped_work(repo: Repo, session: Session, task: OpenTask) -> Iterator[tuple[str, Point]]:
     """`task` is as it was stored, so that its snapshot has the files as the person left them."""
     changed, head = session.turn["changed"], session.head_at_prompt
     paths = [path for path in changed if path in session.persons_files][:_MAX_FILES]
@@ -31,12 +31,12 @@ def wiped_work(repo: Repo, session: Session, task: OpenTask) -> Iterator[Point]:
     trees = (head or repo.empty_tree(), task.own_tree or task.tree)
     blobs = [*read_blobs(repo, [f"{tree}:{path}" for path in paths for tree in trees])]
     present = {path: _lines(start_of_file(os.path.join(repo.root, path))) for path in changed}
+    anywhere = {line for lines in present.values() for line in lines}
     for path, committed, theirs in zip(paths, blobs[::2], blobs[1::2], strict=True):
         if not theirs or b"\0" in theirs:
             continue
-        elsewhere = {line for lines in present.values() for line in lines}
         before, left = _lines(decode(committed or b"")), _lines(decode(theirs))
-        if not (lost := _lost(before, left, present[path], elsewhere)):
+        if not (lost := _lost(before, left, present[path], anywhere)):
             continue
         with suppress(OSError):  # the snapshot goes with its task, so the command needs a copy
             command = _command(repo, path, committed or b"", theirs)
@@ -45,7 +45,7 @@ def wiped_work(repo: Repo, session: Session, task: OpenTask) -> Iterator[Point]:
                 f" {count(len(lost), 'line')}, from {quote(lost[0], 60)}."
                 f" Bring it back with: {command}"
             )
-            yield Point(line=line, identity=digest(path, *lost), weight="note")
+            yield path, Point(line=line, identity=digest(path, *lost), weight="note")
 
 
 def _lines(text: str) -> list[str]:
@@ -70,16 +70,16 @@ def _lost(committed: list[str], theirs: list[str], now: list[str], anywhere: set
 
 
 def _command(repo: Repo, path: str, committed: bytes, theirs: bytes) -> str:
-    """It keeps what the agent has done to the file since."""
+    """For the root folder. It keeps what the agent has done to the file since."""
 
     def kept(content: bytes) -> str:
         replace_file(copy := keepsake_path(repo.common_dir, content), content)
-        return copy
+        return os.path.relpath(copy, repo.root)
 
-    file = os.path.join(repo.root, path)
-    if os.path.isfile(file):
-        words = ["git", "merge-file", file, kept(committed), kept(theirs)]
-        return shlex.join(words)
+    file = f"./{path}" if path.startswith("-") else path
+    if os.path.isfile(os.path.join(repo.root, path)):
+        return shlex.join(["git", "merge-file", file, kept(committed), kept(theirs)])
     folder = os.path.dirname(file)
-    making = "" if os.path.isdir(folder) else f"mkdir -p {shlex.quote(folder)} && "
+    is_there = os.path.isdir(os.path.join(repo.root, folder))
+    making = "" if is_there else f"mkdir -p {shlex.quote(folder)} && "
     return making + shlex.join(["cp", kept(theirs), file])
