@@ -19,6 +19,7 @@ CAUGHT = "try:\n        assert f() == 1\n    except %s:\n        pass"
         (JAVA, "assertTrue(true);", 1),
         (PY, "f()", 0),
         (PY, "assert 0", 0),
+        (PY, "try:\n        f()\n    except OSError:\n        return\n    assert g()", 0),
         (PY, CAUGHT % "OSError", 0),
         (PY, "assert True\n    assert f() == 1", 0),
         (PY, "if not f():\n        pytest.fail('no')\n    assert True", 0),

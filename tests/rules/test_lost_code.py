@@ -33,3 +33,15 @@ QUIET = {
 @pytest.mark.parametrize(("task", "fine", "after"), QUIET.values(), ids=QUIET)
 def test_quiet(findings, task, fine, after):
     assert findings(RULE, task, {"a.py": fine + REST}, after) == []
+
+
+def test_a_long_end_that_is_cut_off(findings):
+    many = "".join(f"function f{n}() {{\n  return {n};\n}}\n" for n in range(200))
+    before = {"a.js": f"function fine() {{}}\n\n{many}module.exports = {{ fine, f1 }};\n"}
+    [found] = findings(RULE, "fix the dropdown", before, {"a.js": "function fine(cap) {}\n"})
+    assert found.message.startswith("f1 vanished"), "nothing used the others"
+
+
+def test_dead_code_may_go(findings):
+    before = {"a.py": FINE + REST.replace("refund", "_refund")}
+    assert findings(RULE, TASK, before, {"a.py": CAPPED}) == []

@@ -149,8 +149,8 @@ def edits_asked_for(task: Task) -> dict[str, str]:
 def _objects_of(verb: str, rest: str, is_one_of_several: bool) -> list[str]:
     """A lone "make `total` round up" may be met anywhere, so it names no place to edit."""
     into = "in|to|into" if verb in _WRITES_INTO else "in"
-    place = re.search(rf"\b(?:{into}) {_NAMED}(?: and {_NAMED})?(?:$| and | to )", rest)
-    if place and verb in (*_WRITES_INTO, *_EDITS_ITS_OBJECT):
+    in_a_file = rf"\b(?:{into}) {_NAMED}(?: and {_NAMED})?(?:$| and | to )"
+    if verb in (*_WRITES_INTO, *_EDITS_ITS_OBJECT) and (place := re.search(in_a_file, rest)):
         if re.search(_PLACES_SOMETHING_ELSE, rest[: place.start()]) and "test" not in place[1]:
             return []
         return [name for name in place.groups() if name and _is_place(name.lower(), set())]

@@ -34,7 +34,7 @@ NOUNS: Mapping[str, str] = {
     "backup": r"back.?ups?",
     "note": r"summary|notes?|report|plan",
     # Kinds of edit.
-    "removal": r"remov\w+|delet\w+|drop\w*",
+    "removal": r"remov\w+|delet\w+|drop(?:s|ped|ping)?",
     "formatting": r"(?:re-?)?format\w*|(?:re-?)?indent\w*|whitespace|lint\w*",
     "copy": r"cop(?:y|ies)|duplicate|vendor",
     "debugging": r"debug\w*|breakpoints?",

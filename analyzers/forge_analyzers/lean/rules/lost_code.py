@@ -5,11 +5,12 @@ An agent that writes a file out again may drop a part of it. For "cap the fine":
     -def refund(paid, owed): ...
     +# ... the rest is unchanged ...    <- with or without such a comment
 
-They are left alone if the task asks for a removal or a reworking, they moved, new code takes their
-place, or what used them went too. Comments count from three, where their code stays as it was.
+They are left alone if the task asks for a removal or a reworking, they moved or were replaced,
+their users went too, or they were private and unused. Comments count from three.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from forge_analyzers.base.text import clip, count, identifiers, listed
@@ -21,13 +22,14 @@ from forge_analyzers.lean.report import Hit
 from forge_analyzers.lean.segments import Segment, lines_of
 
 _MIN_LINES = 3
+_MAX_ADDED = 300  # different lines; a larger change may replace anything
 _STANDS_FOR_CODE = (
     r"(?i)^(?=.*\b(?:rest|existing|remaining|other|previous|everything)\b)"
     r"(?:\W*(?:\.\.\.|\u2026)|.*(?:\.\.\.|\u2026|unchanged|the same|as before|omitted)\W*$)"
 )
 _REWORKS = (
     r"\b(?:refactor|clean|tid[yi]|simplif|replac|rewr[io]t|rework|redesign|migrat|revert|undo|strip"
-    r"|prun|consolidat|merg|inlin|rid of|unused|dead|instead|switch|mov[ei])"
+    r"|prun|consolidat|merg|inlin|rid of|unused|dead|lint|instead|switch|mov[ei])"
 )
 _MEANT_TO_GO = r"TODO|FIXME|XXX|HACK|[;{}=()]\s*$|^\S+$|\w-(?:disable|ignore)|noqa|type: "
 
@@ -37,7 +39,8 @@ def check(parsed: ParsedChange) -> Iterator[Hit]:
     if task and task.mentions("removal"):
         return
     added = {line.strip() for file in parsed.files for hunk in file.hunks for line in hunk.added}
-    is_plain = task and not (task.points_elsewhere or task.asks_for(_REWORKS) or parsed.is_large)
+    is_small = len(added) <= _MAX_ADDED
+    is_plain = task and is_small and not (task.points_elsewhere or task.asks_for(_REWORKS))
     for file in parsed.files:
         if file.status == "deleted" or file.kind != "source" or file.new.unread:
             continue
@@ -70,16 +73,22 @@ def _definitions(parsed: ParsedChange, file: ChangedFile, lost: set[int]) -> lis
     own = [each for each in parsed.definitions if each.file is file]
     if parsed.task is None or any(d.status == "new" and d.symbol.kind != "variable" for d in own):
         return []
-    gone = [each.symbol for each in own if each.status == "removed"]
-    gone = [s for s in gone if s.kind in ("function", "method", "class") and not file.holds_tests]
-    inside = {line for symbol in gone for line in symbol.lines}
-    others = ((f, n) for f in parsed.files for n in f.removed_lines if f != file or n not in inside)
-    unused = set(identifiers("\n".join(f.old.code[n - 1] for f, n in others)))
+    gone = {each.symbol for each in own if each.status == "removed" and not file.holds_tests}
+    # A file's lost end takes its list of exports along, so only a definition counts as a user.
+    hosts = ((f, n, f.old.owner_at(n)) for f in parsed.files for n in f.removed_lines)
+    uses = (f.old.code[n - 1] for f, n, host in hosts if f != file or (host and host not in gone))
+    unused = set(identifiers("\n".join(uses)))
     if any(symbol.name in unused or parsed.task.spells(symbol.name) for symbol in gone):
         return []  # the others may have served that one
-    outermost = (s for s in gone if not any(h in gone for h in file.old.enclosing(s)[1:]))
-    whole = (s for s in outermost if not any(h.kind != "class" for h in file.old.enclosing(s)[1:]))
-    return [s for s in whole if 2 * len(lost.intersection(s.lines)) > len(s.lines)]
+    mentions = Counter(identifiers("\n".join(file.old.code)))
+    return [
+        symbol
+        for symbol in file.old.symbols
+        if symbol in gone and symbol.kind in ("function", "method", "class")
+        if all(s.kind == "class" and s not in gone for s in file.old.enclosing(symbol)[1:])
+        if mentions[symbol.name] > 1 or not file.language.definitions.is_private(symbol)
+        if 2 * len(lost.intersection(symbol.lines)) > len(symbol.lines)
+    ]
 
 
 def _comments(parsed: ParsedChange, file: ChangedFile, lost: set[int]) -> set[int]:

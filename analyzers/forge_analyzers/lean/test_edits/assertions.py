@@ -87,8 +87,11 @@ def weakened_assertions(tests: TestFile, surroundings: Surroundings) -> Iterator
 def why_unable_to_fail(source: Source, constructs: Constructs, symbol: Symbol) -> int | None:
     """For a test with assertions, none of which can fail, the line that first shows it."""
     test = _Version(source, constructs, symbol)
-    in_branches = {n for branch in test.branches for n in range(branch.line, branch.end + 1)}
-    idle = {check: line for check, line in _after_an_exit(test) if line not in in_branches}
+    body = (text for text in source.code[symbol.line : symbol.end] if text.strip())
+    first = next(body, "")
+    plain_return = first.removesuffix(first.lstrip()) + "return"  # a deeper one has a condition
+    exits = _after_an_exit(test)
+    idle = {check: n for check, n in exits if source.code[n - 1].rstrip("; ") == plain_return}
     idle |= _caught(test)
     if not _ABOUT_SAMENESS.has_any(name_parts(symbol.name)):
         idle |= {c: c.line for c in test.checks if test.strength(c) == Strength.ALWAYS}
@@ -97,10 +100,8 @@ def why_unable_to_fail(source: Source, constructs: Constructs, symbol: Symbol) -
     in_checks = {line for check in test.checks for line in range(check.line, check.end + 1)}
     tokens = constructs.tokens_on(range(symbol.line + 1, symbol.end + 1))
     other_names = (token.text for token in tokens if token.line not in in_checks)
-    fails_otherwise = _PASSES_IT_ON.has_any(other_names) or skip_lines(source, constructs) & {
-        *symbol.lines
-    }
-    return None if fails_otherwise else min(idle.values())
+    is_skipped = not skip_lines(source, constructs).isdisjoint(symbol.lines)
+    return None if is_skipped or _PASSES_IT_ON.has_any(other_names) else min(idle.values())
 
 
 def _loosened(before: _Version, after: _Version, surroundings: Surroundings) -> _Found | None:
