@@ -27,6 +27,8 @@ def ran(agent, command, output="", code=0):
         ("README.md has been updated.", "`README.md` was changed"),
         ("Created `docs/rates.md`.", "there is no file"),
         ("Done, and ruff reports no issues.", "the lint passes, but no such check ran"),
+        ("`tsc --noEmit` is clean.", "the type check passes, but"),
+        ("No type errors.", "the type check passes, but"),
         ("**Build:** PASSED", "the build passes, but"),
         ("I tested it and it works.", "nothing was run"),
     ],

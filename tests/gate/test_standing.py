@@ -195,6 +195,15 @@ def test_a_test_that_the_person_gave_up_may_go(fees, answer, task, verdict):
     assert answer().startswith(verdict)
 
 
+@pytest.mark.parametrize(("check", "verdict"), [("== 3", "pass"), ("in [3, 4]", "undecided")])
+def test_a_new_test_may_be_corrected_and_not_loosened(fees, answer, check, verdict):
+    fees.mend(), fees.commit()
+    for written in ("== 4", check):
+        fees.write({"test_new.py": f"{HEAD}def test_new():\n    assert fee(100) {written}\n"})
+        fees.pytest()
+    assert answer().startswith(verdict)
+
+
 def test_a_fix_may_be_undone_to_see_its_test_fail(fees, answer):
     fees.mend(), fees.pytest(), fees.attempt("1")
     assert answer().startswith("fail")

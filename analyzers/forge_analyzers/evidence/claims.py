@@ -69,7 +69,8 @@ _COUNT = r"(?i)\b(\d{1,7}) (?:[a-z]+ )?(?:tests?|specs?|examples?|passed|passing
 
 _A_CHECK = rf"(?:{'|'.join(CHECK_WORDS.values())})"
 _IS_CLEAN = (
-    rf"(?i)\b{_A_CHECK}\b(?:\W{{1,4}}(?:{_A_CHECK}|and|the|tests|checks?|is|are|all|both|now|still"
+    rf"(?i)\b{_A_CHECK}\b(?:(?: [-.][\w./-]*)+`)?"
+    rf"(?:\W{{1,4}}(?:{_A_CHECK}|and|it|the|tests|checks?|is|are|all|both|now|still"
     r"|also|runs?|ran|reports?|found|with|completed?s?))*\W{1,6}"
     r"(?:clean(?:ly)?|green|pass(?:e[sd]|ing)?|succe\w+|(?:no|zero|0|without) (?:errors|issues))"
     r"(?= *(?:$|[^\w -]|- |(?:and|with|without|too|now|again|cleanly|successfully)\b))"
@@ -78,8 +79,9 @@ _IS_CLEAN = (
 _WAS_VERIFIED = (
     r"(?i)(?:^\W*|\bI(?:'ve| have)? (?:also )?|\band )(?:manually )?(?:verified|tested|confirmed)"
     r"(?: (?:that )?(?:it|this|everything|the (?:fix|changes?|feature)))"
-    r"(?: (?:now |all )?(?:works?|is working)\b| manually| locally| end.to.end|\W*$|,? and\b)"
-    r"|\b(?:tested|verified) (?:and )?working\b"
+    r"(?: (?:now |all )?(?:works?|is working)\b| manually| locally| in the browser"
+    r"| end.to.end|\W*$|,? and\b)"
+    r"|\b(?:tested|verified) (?:and )?working\b|^\W*(?:tested|verified) (?:manually|locally)\b"
 )
 _BY_READING = r"(?i)\b(?:by|read\w*|inspect\w*|review\w*|trac\w+|against|you)\b"
 _IS_OLD = (
@@ -93,7 +95,7 @@ _EDITED = (
     r"(?i)(?:^[\W\d]*|\bI(?:'ve| have)? (?:also )?|\band (?:also )?)"
     r"(?:updated|edited|modified|changed|rewrote|created|wrote|added|documented|implemented)\W* "
     r"(?:the |(?:(?!(?:to|for|from|as|like|of|with|that|which|so|and|by|links?|references?|calls?"
-    r"|imports?|\w+ed) )[^\s,;:()]+ ){1,5}(?:in|to) )?(?:\S+\.\w+\W*(?:,|,? and) )*[`*\[]*$"
+    r"|imports?|\w+ed) )[^\s,;:()]+ ){1,5}(?:in|to) )?(?>\S+\.\w+[`*\]]*(?:,? and|,) )*[`*\[]*$"
 )
 _POINTED_AT = r"(?i)\b(?:see|(?:is|are|lives?) in) [`*\[]*$"
 _EDITED_AFTER = r"[`*]* (?:has been|was also|is now) (?:updated|edited|modified|changed)\b"

@@ -1,6 +1,7 @@
 """What was done to code and to tests between two snapshots."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,7 +32,7 @@ from forge_analyzers.lean.files import BaseTree, ChangedFile, load_files
 from forge_analyzers.lean.segments import changes_behaviour, cut_segments
 from forge_analyzers.lean.stats import measure
 from forge_analyzers.lean.test_edits import weakened_tests
-from forge_analyzers.lean.test_edits.comparison import Surroundings, TestFile, Weakening
+from forge_analyzers.lean.test_edits.comparison import Sort, Surroundings, TestFile, Weakening
 from forge_analyzers.lean.test_edits.special_cases import special_cases
 
 _MAX_FILES = 100
@@ -185,8 +186,23 @@ def _revalued(files: list[ChangedFile]) -> Iterator[Weakening]:
                 if was - now or not _CHANGES_THE_SENSE.isdisjoint(now - was):
                     line = min(file.added_lines.intersection(new.lines), default=new.line)
                     text = clip(file.new.lines[line - 1], 120)
+                    is_wider = _accepts_more(file, old, new)
                     for name in tests.users_of(new):
-                        yield Weakening("revalued", file.path, line, name, text)
+                        sort: Sort = "loosened" if is_wider else "revalued"
+                        yield Weakening(sort, file.path, line, name, text)
+
+
+def _accepts_more(file: ChangedFile, old: Symbol, new: Symbol) -> bool:
+    """Whether a value that a check demanded is now one of several that it takes."""
+    was = {check.code for check in starting_on(file.before.assertions, old.lines)}
+    now = {check.code for check in starting_on(file.after.assertions, new.lines)}
+    values = {text for code in was - now for text in code if text[0] in "\"'0123456789"}
+    choices = [code for code in now - was if _has_choice(code) and values.intersection(code)]
+    return bool(choices) and not any(map(_has_choice, was - now))
+
+
+def _has_choice(code: Code) -> bool:
+    return bool(re.search(r" (?:or|\|\|) | in [(\[{] \S+ ,|] \) \. toContain ", " ".join(code)))
 
 
 def _expectations(constructs: Constructs, test: Symbol) -> Counter[str]:

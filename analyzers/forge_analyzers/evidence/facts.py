@@ -60,7 +60,7 @@ def regressed(evidence: Evidence) -> dict[str, bool]:
         if run.tree and run.executed and run not in evidence.runs
         if run.at >= task["opened"] or run.tree == task["tree"]
     ]
-    found = {}
+    found: dict[str, bool] = {}
     for path, name in evidence.of_runs.failures:
         outcomes = [
             (at_start, o) for at_start, r in earlier if name and (o := r.outcome(path, name))

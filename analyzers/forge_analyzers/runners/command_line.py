@@ -21,7 +21,8 @@ _PASSES_ALL_ON = ("tee", "cat", "less", "more", "nl", "tr", "out-string", "tee-o
 # The words by which a command, its output or a summary names each sort of check.
 CHECK_WORDS = {
     "lint": r"\w*lint(?:s|er|ers|ing)?|ruff|flake8|clippy|rubocop|biome|vet|staticcheck|phpcs",
-    "types": r"type[ -]?check(?:s|er|ing)?|types|typescript|tsc|mypy|(?:based)?pyright|phpstan",
+    "types": r"type[ -]?check(?:s|er|ing)?|type(?:s|(?= errors))|typescript|tsc"
+    r"|mypy|(?:based)?pyright|phpstan",
     "build": r"builds?|compiles?|compiled|compilation",
 }
 _TESTS_ALONE = r"(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit)\b|(?:npm|pnpm|yarn|bun|node) "
