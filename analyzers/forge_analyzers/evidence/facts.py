@@ -55,18 +55,20 @@ def regressed(evidence: Evidence) -> dict[str, bool]:
     if task is None:
         return {}
     earlier = [
-        (run.tree == task["tree"], Lookup(evidence.suite(run)))
+        (run, Lookup(evidence.suite(run)))
         for run in reversed(evidence.recent)
         if run.tree and run.executed and run not in evidence.runs
         if run.at >= task["opened"] or run.tree == task["tree"]
     ]
     found: dict[str, bool] = {}
     for path, name in evidence.of_runs.failures:
-        outcomes = [
-            (at_start, o) for at_start, r in earlier if name and (o := r.outcome(path, name))
-        ]
-        # It may have been failing with the work stashed, too.
-        passed = bool(outcomes) and outcomes[0][1] == "passed" and (True, "failed") not in outcomes
+        seen = [(run, o) for run, lookup in earlier if name and (o := lookup.outcome(path, name))]
+        at_start = {outcome for run, outcome in seen if run.tree == task["tree"]}
+        # Tests of a file that fail by turns, as when they share state, were broken all along.
+        passed = at_start == {"passed"} or any(
+            outcome == "passed" and not at_start and all(f.path != path for f in run.failures)
+            for run, outcome in seen[:1]
+        )
         own = own_name((name or "").rpartition("::")[2])
         found[own] = found.get(own, True) and passed
     return found
