@@ -32,6 +32,7 @@ class Excerpt(NamedTuple):
     symbol: str | None
     why: str | None
     lines: list[Line]
+    span: range  # on the new side; a deletion has the line before it
 
 
 def excerpts(work: Work, footprint: Footprint, key: str | None) -> Iterator[Excerpt]:
@@ -53,7 +54,8 @@ def excerpts(work: Work, footprint: Footprint, key: str | None) -> Iterator[Exce
                 shown = stop
                 symbol = segment.symbol and segment.symbol.qualified
                 why = labels[segment.number].why if labels else None
-                bare = Excerpt(scope, path, file.status, symbol, why, [])
+                span = range(segment.start, segment.end + 1)
+                bare = Excerpt(scope, path, file.status, symbol, why, [], span)
                 yield redacted(bare, key)._replace(lines=lines)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from forge_analyzers.actions.prove.proof import Proof, saved_proof
 from forge_analyzers.actions.seal import Seal, Subject, seal_of
 from forge_analyzers.base.errors import ForgeError, Unmeasurable
 from forge_analyzers.base.journal import Journal, fields
@@ -129,6 +130,7 @@ class Review(NamedTuple):
     failed: int
     results: list[TestResult]
     seal: Seal
+    proof: Proof | None  # of `forge prove`, if it was last run on these files
 
     def data(self) -> dict[str, object]:
         runs = [run.summary() | {"edits": run.edits} for run in self.runs]
@@ -163,6 +165,7 @@ def gather(subject: Subject, task: str | None, key: str | None, progress: Progre
         executed.failed,
         [],
         seal_of(subject, signed=key is not None),
+        saved_proof(repo.git_dir, subject.is_present),
     )
     # The gate matches tests by name, so these stay as the runner spelt them.
     results = [TestResult(*test, outcome) for test, outcome in executed.results.items()]

@@ -97,6 +97,7 @@ class Process:
             )
         except OSError as error:
             raise CannotStart(argv[0], error) from error
+        self.group = self._child.pid
         self._open = 0
         for number, pipe in enumerate((self._child.stdout, self._child.stderr), 1):
             if pipe and echo:

@@ -64,7 +64,7 @@ def plan_for(
     """
     paths = [*dict.fromkeys(test.path for test in predictions)]
     suites = Suites(root, profiles or {})
-    groups = _by_suite(suites, paths)
+    groups = by_suite(suites, paths)
     steps: list[Step] = []
     reached: set[str] = set()
     run_whole = []
@@ -110,12 +110,20 @@ def whole_suite_steps(root: str, profiles: Mapping[str, Profile] | None = None) 
     files = (path for path in worktree_paths(open_repo(root)) if family_of(path) == "python")
     paths = [p for p in files if is_test_file(p, True) and suites.project.says(p, "def test")]
     steps = []
-    for suite, _ in _by_suite(suites, paths):
+    for suite, _ in by_suite(suites, paths):
         steps += suite.as_the_project_runs([suite.command.whole_suite()])
     return _each_once(steps)
 
 
-def _by_suite(suites: Suites, paths: Sequence[str]) -> list[tuple[Suite, set[str]]]:
+def reporting_steps(suite: Suite, tests: Sequence[WantedTest]) -> list[Step]:
+    """Steps that go on after a failure and name each test. Paths are from the repository's root."""
+    runner = suite.command
+    steps = runner.steps([(path.removeprefix(runner.folder), name) for path, name in tests])
+    steps = steps if all(map(_fits, steps)) else runner.steps([])
+    return suite.as_the_project_runs([s._replace(argv=runner.reporting(s.argv)) for s in steps])
+
+
+def by_suite(suites: Suites, paths: Sequence[str]) -> list[tuple[Suite, set[str]]]:
     """Each suite with the files that it runs."""
     groups: dict[Command, tuple[Suite, set[str]]] = {}
     for path in paths:

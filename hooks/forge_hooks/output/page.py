@@ -7,6 +7,7 @@ from html import escape
 from itertools import groupby
 
 from forge_analyzers.actions.excerpts import Excerpt, Line
+from forge_analyzers.actions.prove.proof import Part
 from forge_analyzers.actions.review import Predicted, Review
 from forge_analyzers.actions.seal import HTML_START
 from forge_analyzers.base.text import clip, count, listed, start_of_file
@@ -22,6 +23,7 @@ from forge_hooks.output.footprint import (
     remarks,
     rule_label,
 )
+from forge_hooks.output.proof import of_hunk
 from forge_hooks.output.review import tone
 from forge_hooks.output.terminal import percent, visible
 
@@ -84,7 +86,7 @@ def render_page(review: Review, excerpts: Iterator[Excerpt]) -> str:
         "Findings": _rows("findings", findings, len(findings)),
         "Additions": _list(added and [_ALSO_ADDS, *added]),
         "Budget": _list(budget_lines(footprint.budget)),
-        "Diff": _diff(excerpts),
+        "Diff": _diff(excerpts, review.proof.parts if review.proof else ()),
         "Tests": _tests(review),
         "Runs": _timeline(review),
     }
@@ -244,7 +246,7 @@ def _files(footprint: Footprint) -> Html:
     return join(tag("p.legend", *legend) if legend else None, tag("ul.card.files", *rows))
 
 
-def _diff(excerpts: Iterator[Excerpt]) -> Html:
+def _diff(excerpts: Iterator[Excerpt], tried: Sequence[Part]) -> Html:
     shown: list[tuple[Excerpt, Html]] = []
     room, cut = _MAX_CHARACTERS, None
     for excerpt in excerpts:
@@ -260,12 +262,13 @@ def _diff(excerpts: Iterator[Excerpt]) -> Html:
     parts = []
     for scope, group in groupby(shown, lambda pair: pair[0].scope):
         heading = tag("h3", _mark(scope), tag("span", _MEANINGS[scope])) if scope else None
-        cards = (_file([*hunks]) for _, hunks in groupby(group, lambda pair: pair[0].path))
+        files = groupby(group, lambda pair: pair[0].path)
+        cards = (_file([*hunks], tried) for _, hunks in files)
         parts.append(tag(f"div.scope.{scope or 'unlabelled'}", heading, *cards))
     return join(*parts, cut)
 
 
-def _file(hunks: list[tuple[Excerpt, Html]]) -> Html:
+def _file(hunks: list[tuple[Excerpt, Html]], tried: Sequence[Part]) -> Html:
     first = hunks[0][0]
     status = None if first.status == "modified" else tag("span.kind", first.status)
     head = tag("summary", _path(first.path), status, _mark(first.scope) if first.scope else None)
@@ -273,7 +276,9 @@ def _file(hunks: list[tuple[Excerpt, Html]]) -> Html:
     for excerpt, body in hunks:
         name = tag("b", excerpt.symbol) if excerpt.symbol else None
         why = tag("span", prose(excerpt.why)) if excerpt.why else None
-        parts += [tag("p.why", name, why), tag("div.code", body)]
+        said = of_hunk(tried, excerpt.path, excerpt.span)
+        proven = tag(f"span.pill.{said[0]}", said[1]) if said else None
+        parts += [tag("p.why", name, why, proven), tag("div.code", body)]
     return tag("details.card.file", head, *parts, open="")
 
 

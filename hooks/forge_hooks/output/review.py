@@ -9,6 +9,7 @@ from forge_analyzers.evidence.runs import Run, test_label
 from forge_hooks.output import markdown
 from forge_hooks.output.footprint import render_footprint, summary
 from forge_hooks.output.markdown import bullets, table, text
+from forge_hooks.output.proof import review_lines
 from forge_hooks.output.runs import render_loop
 from forge_hooks.output.terminal import paint, percent
 
@@ -75,6 +76,7 @@ def test_remarks(review: Review) -> list[str]:
     if tests.unreached:
         places = [place.symbol or place.path for place in tests.unreached]
         remarks.append(f"No test reaches {listed([*dict.fromkeys(places)], 5)}")
+    remarks += review_lines(review.proof) if review.proof else []
     return remarks + [meaning for fate, meaning in _UNNAMED.items() if fate in tests.counts]
 
 

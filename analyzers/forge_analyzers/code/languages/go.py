@@ -158,6 +158,7 @@ GO = Language(
         folders_are_packages=True,
         runs_at_import=True,
         vendors_packages=True,
+        idle_import=lambda line: re.sub(r'(?:\b(?!import\b)\w+ +)?(["`])', r"_ \1", line, count=1),
         settings_files=Names("go.mod go.sum go.work"),
     ),
     indexing=Indexing(starts_process="exec.", unit_reader=GoUnits()),

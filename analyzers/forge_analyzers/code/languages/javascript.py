@@ -145,6 +145,7 @@ JAVASCRIPT = Language(
         print_calls=Names("console.log console.debug console.dir console.trace console.table"),
         log_calls=Names("console.* log.* logger.* *.log.* *.logger.*"),
         environment=Names("env"),
+        missing_name=r"(\w+)\)? is not (?:defined|a function|a constructor)",
         suppressions=Names(
             "eslint-disable* @ts-ignore* @ts-expect-error* @ts-nocheck*"
             " biome-ignore* oxlint-disable*"
@@ -211,7 +212,12 @@ JAVASCRIPT = Language(
 )
 TYPESCRIPT = JAVASCRIPT._replace(
     syntax=JAVASCRIPT.syntax._replace(
-        grammar="tree_sitter_typescript.language_typescript", queries="ecmascript typescript"
+        grammar="tree_sitter_typescript.language_typescript",
+        queries="ecmascript typescript",
+        type_nodes=Names(
+            "type_annotation type_arguments type_parameters type_alias_declaration"
+            " interface_declaration"
+        ),
     ),
     definitions=JAVASCRIPT.definitions._replace(interfaces_describe_data=True),
 )

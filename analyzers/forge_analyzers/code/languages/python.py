@@ -115,6 +115,7 @@ PYTHON = Language(
         import_reader=_read_import,
         strict_parser=_parse_strictly,  # the grammar lets an empty block and a wrong indent pass
         quotes_are_style=True,
+        type_nodes=Names("type ->"),
         directives=Names("#coding:* #coding=* #-*-coding:*"),
     ),
     idioms=Idioms(
@@ -129,6 +130,7 @@ PYTHON = Language(
         log_modules=Names("logging pprint"),
         environment=Names("environ getenv"),
         suppressions=Names("noqa* type:ignore* pylint:disable* pyright:ignore* nosec* ruff:noqa*"),
+        missing_name=r"(?:name|variable|attribute|module named) '(?:\w+\.)*(\w+)'",
         unimplemented=Names("NotImplementedError"),
     ),
     tests=Tests(

@@ -160,6 +160,7 @@ RUST = Language(
     tests=Tests(
         tests_go_by_folder=True,
         inline_tests=True,
+        only_in_tests=Names("cfg(test) test"),
         assertions=Names("assert* *.assert* debug_assert* prop_assert*"),
         skip_marks=Names(
             "ignore should_panic() cfg_attr(*,ignore*) cfg(any()) cfg(false) cfg(FALSE)"

@@ -32,6 +32,7 @@ class Syntax(NamedTuple):
     quotes_are_style: bool = False  # 'a' and "a" are the same string
     names_in_strings: str = ""  # a pattern for interpolated names that the grammar leaves as text
     optional_marks: Names = _NONE  # tokens that a formatter adds or drops, such as `;`
+    type_nodes: Names = _NONE  # the nodes that only a type checker reads
     directives: Names = _NONE  # the starts of comments that a compiler or a runner acts on
 
 
@@ -47,6 +48,7 @@ class Idioms(NamedTuple):
     log_modules: Names = _NONE  # imported only in order to print or log
     environment: Names = _NONE  # the last name before that of an environment variable
     suppressions: Names = _NONE  # annotations, and comments without their spaces
+    missing_name: str = ""  # a pattern for the error of a name that is not there, with that name
     unimplemented: Names = _NONE  # names in the body of a stub
 
 
@@ -60,6 +62,7 @@ class Tests(NamedTuple):
     tests_go_by_folder: bool = False  # any file in a folder of tests is run, whatever its name
     tests_named_by_file: bool = False  # a test's file is a part of what identifies it
     inline_tests: bool = False  # tests stand in source files, in a module named for them
+    only_in_tests: Names = _NONE  # annotations that leave a definition out of any other build
     test_marks: Names = _NONE  # annotations that make a function a test
     test_names: Names = _NONE  # names that do
     assertions: Names = _NONE
@@ -106,6 +109,8 @@ class Modules(NamedTuple):
     vendors_packages: bool = False  # `vendor/` is where its package manager puts them
     names_need_import: bool = False  # a file cannot use its neighbours' definitions without one
     runs_at_import: bool = False  # loading a file runs its top level
+    # Where an unused import is an error: from its line to one that is none
+    idle_import: Callable[[str], str] | None = None
     settings_files: Names = _NONE  # an edit to one can change how every test runs
 
 

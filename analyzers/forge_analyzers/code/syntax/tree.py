@@ -71,6 +71,21 @@ def count_errors(text: str, language: Language) -> int:
     return errors
 
 
+def without_types(text: str, language: Language, lines: range) -> list[bytes]:
+    """The tokens on those lines, apart from what only a type checker reads."""
+    parsed = tree_of(text, language)
+    pending, tokens = [parsed.root], list[bytes]()
+    while pending:
+        node = pending.pop()
+        if node.type in language.syntax.type_nodes:
+            tokens = tokens[:-1] if tokens[-1:] == [b":"] else tokens
+        elif first_line(node) < lines.stop and last_line(node) >= lines.start and lines:
+            is_token = not node.children or "string" in node.type
+            tokens += [parsed.source[node.start_byte : node.end_byte]] if is_token else []
+            pending += [] if is_token else reversed(node.children)
+    return tokens
+
+
 def matches_in(
     root: Node, language: Language, section: Section, span: tuple[int, int] | None = None
 ) -> Matches:

@@ -4,14 +4,14 @@ To add a tool, give a module of this package a `Tool` under the tool's name in c
 it here. Importing a tool must stay cheap, so its patterns are `LazyPattern`s.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools.command import Command
-from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.project import Copy, ProjectFiles
 from forge_analyzers.runners.tools.tool import Tool
 
 # Each tool's module. Where several tools recognise one log, the earliest names the run.
@@ -122,6 +122,15 @@ def in_environment(project: ProjectFiles, family: str, step: Step) -> Step:
     module = family in _FAMILY_MODULES and import_module(f"{__name__}.{_FAMILY_MODULES[family]}")
     place = getattr(module, "in_environment", None)
     return place(project, step) if place else step
+
+
+def environment_for_copy(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
+    """With what each language's tools need to run a copy's code. A test may start any of them."""
+    modules = (import_module(f"{__name__}.{name}") for name in _FAMILY_MODULES.values())
+    found = dict(env)
+    for module in (module for module in modules if hasattr(module, "variables_for_copy")):
+        found |= module.variables_for_copy(copy, env)
+    return found
 
 
 def usual_runner(project: ProjectFiles, family: str, path: str) -> tuple[str, str] | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import NoTests, Step
@@ -19,7 +19,7 @@ from forge_analyzers.runners.logs.reader import (
 )
 from forge_analyzers.runners.logs.reading import Frame
 from forge_analyzers.runners.tools.command import Command, WantedTest, names_of
-from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.project import Copy, ProjectFiles
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _RESULT = LazyPattern(r"test (.+?)(?: - should panic)? \.\.\.(?: (ok$|FAILED$|ignored\b)| |$)")
@@ -184,8 +184,15 @@ def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str] | None:
     return next((("cargo", folder) for folder in project.holding(path, "Cargo.toml")), None)
 
 
+def variables_for_copy(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
+    """In a folder shared with the original, cargo would take one's build for the other's."""
+    return {"CARGO_TARGET_DIR": os.path.join(copy.spare, "target")}
+
+
 class CargoCommand(Command):
     """A command with arguments of its own has chosen its crates, targets and features."""
+
+    names_passes = True
 
     def includes(self, path: str) -> bool:
         is_workspace = not self._package(self.folder)
@@ -199,6 +206,11 @@ class CargoCommand(Command):
         for test in tests:
             groups.setdefault(self._missing_features(*test), []).append(test)
         return [self._step(*group) for group in (groups or {"": []}).items()]
+
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        end = argv.index("--") if "--" in argv else len(argv)
+        own = (word for word in argv[:end] if word not in ("--no-fail-fast", "-q", "--quiet"))
+        return [*own, "--no-fail-fast", *argv[end:]]
 
     def doctests(self, paths: Sequence[str]) -> list[Step]:
         if self.arguments or "nextest" in self.start:

@@ -26,6 +26,8 @@ class Command:
     valued = switches = subcommands = ""
     lists = ""  # they take every word up to the next option
     keeps_order = False  # it runs tests in the order of its arguments
+    names_passes = False  # after `reporting`
+    names_files = True  # its output tells where each test is, by file or by package
     unknown_test_exit: int | None = None  # its exit code for a name that is no test to it
 
     def __init__(
@@ -48,6 +50,10 @@ class Command:
     def steps(self, tests: Sequence[WantedTest]) -> list[Step]:
         """Narrowed, and stopping at the first failure. With no tests, it runs all."""
         return [self.whole_suite()]
+
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        """The words of one of `steps`, so that it goes on after a failure and names its passes."""
+        return argv
 
     def whole_suite(self) -> Step:
         """With no stop at the first failure."""

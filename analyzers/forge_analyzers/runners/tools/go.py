@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.steps import Step
@@ -25,7 +25,7 @@ from forge_analyzers.runners.tools.command import (
     names_of,
     split_words,
 )
-from forge_analyzers.runners.tools.project import ProjectFiles
+from forge_analyzers.runners.tools.project import Copy, ProjectFiles
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _RESULT = LazyPattern(r" *+--- (PASS|FAIL|SKIP): (\S++) \(")
@@ -176,9 +176,15 @@ def usual_runner(project: ProjectFiles, path: str) -> tuple[str, str]:
     return "go", next(project.holding(path, "go.mod"), "")
 
 
+def variables_for_copy(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
+    """Go would answer for a test from its cache."""
+    return {"GOFLAGS": f"{env.get('GOFLAGS', '')} -count=1".strip()}
+
+
 class GoCommand(Command):
     valued = "-tags --tags -run -skip -coverprofile -covermode -coverpkg -bench -exec"
     switches = "-v -race -short -cover -failfast -json -trimpath -benchmem"
+    names_passes = True
 
     def includes(self, path: str) -> bool:
         in_another_module = usual_runner(self.project, self.folder + path)[1] > self.folder
@@ -200,6 +206,9 @@ class GoCommand(Command):
             options.append("-v")
         packages = packages or self.given.targets or ["./..."]
         return [self.step(*(self.start or ("go", "test")), "-failfast", *options, *packages)]
+
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        return [*(word for word in argv if word != "-failfast"), "-v", "-vet=off"]
 
     def _tags(self) -> set[str]:
         flags = Options(self, [*split_words(self.variable("GOFLAGS")), *self.arguments])

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from forge_analyzers.base.names import as_prefix
 from forge_analyzers.base.steps import Step
 from forge_analyzers.runners.tools.command import Command, WantedTest, files_of, is_under, names_of
-from forge_analyzers.runners.tools.project import ProjectFiles, on_path
+from forge_analyzers.runners.tools.project import Copy, ProjectFiles, on_path
 from forge_analyzers.runners.tools.tool import Arguments, Tool
 
 _PROGRAMS = "node_modules/.bin"
@@ -52,9 +52,15 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     return step
 
 
+def variables_for_copy(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
+    """pnpm would find that the packages have moved, and install them again."""
+    return {"pnpm_config_verify_deps_before_run": "false"}
+
+
 class ScriptCommand(Command):
     """JavaScript's runners differ only in their words."""
 
+    names_passes = True
     usual: Sequence[str] = ()  # how it is started where the project has no script
     dropped = ""  # options that watch, or that suit only the whole suite
     added: Sequence[str] = ()  # after the project's own options

@@ -109,6 +109,9 @@ class JestCommand(ScriptCommand):
         watches = [*self.start[-1:]] == ["test"]  # as `react-scripts test` does
         return [*super().program(), *(["--watchAll=false"] if watches else [])]
 
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        return [*("--bail=0" if word == "--bail" else word for word in argv), "--verbose"]
+
     def listing(self) -> Step:
         arguments = self.given.without(self.dropped, keep_targets=True)
         return self.step(*self.program(), *arguments, "--listTests")

@@ -97,6 +97,9 @@ class MochaCommand(ScriptCommand):
     added = ("--bail",)
     title_options = "--grep -g -f --fgrep"
 
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        return ["--no-bail" if word == "--bail" else word for word in argv]
+
     @cached_property
     def _settings(self) -> str:
         files = [*self.given.values("--config"), *_SETTINGS]

@@ -255,6 +255,7 @@ class NodeCommand(ScriptCommand):
     valued = "-r --require --import --*loader --env-file --test-reporter* --test-*-pattern -C"
     switches = "--experimental-* --no-* --watch --enable-source-maps --test-force-exit --test-only"
     dropped = "--watch --experimental-test-coverage --test-coverage-* --test-shard"
+    names_files = False
 
     def program(self) -> Sequence[str]:
         loader = ["--import=tsx"] if self.says("package.json", '"tsx"') else []

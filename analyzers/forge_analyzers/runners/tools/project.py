@@ -4,10 +4,19 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from forge_analyzers.base.names import folders_above
 from forge_analyzers.base.text import read_toml, start_of_file
+
+
+class Copy(NamedTuple):
+    """A scratch copy of the project, in which its tests are run."""
+
+    original: str
+    root: str
+    spare: str  # a folder beside it, for what tools build
+    borrows_environment: bool  # it has a link to one of the original's Python environments
 
 
 class ProjectFiles:

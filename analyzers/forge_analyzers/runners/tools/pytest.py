@@ -270,6 +270,7 @@ def _explain_case(problem: Problem, lines: list[str]) -> bool:
 
 _NOT_ENTERED = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"]
 _NO_TESTS = NoTests(5, is_likely=True)
+_TO_THE_END = ("--maxfail=0", "--continue-on-collection-errors")
 _SKIPS_A_MODULE = ("importorskip", "allow_module_level")
 
 
@@ -281,7 +282,7 @@ class PytestCommand(Command):
         "-v* -q* -x* -s* -l -r* --verbose --quiet --strict* --doctest-modules --pyargs"
         " --cov-branch --cov-append --no-* --disable-* --exitfirst --reuse-db --showlocals"
     )
-    keeps_order = True
+    keeps_order = names_passes = True
     unknown_test_exit = 4
 
     @cached_property
@@ -332,9 +333,11 @@ class PytestCommand(Command):
         rest = [f"--ignore-glob={folder}{glob}" for glob in files for folder in ("", "*/")]
         return [self.step(*self._start(whole=True), "-xq", *rest, no_tests=_NO_TESTS)]
 
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        return [*argv, *_TO_THE_END, "--verbosity=1", "-rfEp", "--tb=short"]
+
     def whole_suite(self) -> Step:
-        to_the_end = ("--maxfail=0", "--continue-on-collection-errors")
-        return self.step(*self._start(whole=True), "-q", *to_the_end)
+        return self.step(*self._start(whole=True), "-q", *_TO_THE_END)
 
     def _start(self, whole: bool) -> list[str]:
         """With no coverage, whose floor only the whole suite reaches."""

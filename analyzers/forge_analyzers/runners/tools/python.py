@@ -16,7 +16,7 @@ from forge_analyzers.runners.logs.reader import (
     parse_frame,
 )
 from forge_analyzers.runners.logs.reading import Frame
-from forge_analyzers.runners.tools.project import ProjectFiles, belongs_to_a_tool, on_path
+from forge_analyzers.runners.tools.project import Copy, ProjectFiles, belongs_to_a_tool, on_path
 from forge_analyzers.runners.tools.tool import Reports, Tool
 
 HEADER = "Traceback (most recent call last):"
@@ -161,6 +161,27 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     if arguments[:2] == ["-m", "pytest"] and on_path("pytest") not in (None, on_path(python)):
         return step._replace(argv=arguments[1:])  # it is installed apart
     return step._replace(argv=[python, *arguments])
+
+
+def variables_for_copy(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
+    """The copy borrows the project's environment, which must neither change nor lead back."""
+    import shutil
+
+    redirect = os.path.join(os.path.dirname(__file__), "_python_redirect.py")
+    folder = os.path.join(copy.spare, "python")
+    if not os.path.isdir(folder):
+        os.mkdir(folder)
+        shutil.copyfile(redirect, os.path.join(folder, "sitecustomize.py"))
+    variables = {
+        "PYTHONPATH": os.pathsep.join(filter(None, (folder, env.get("PYTHONPATH")))),
+        "PYTHONPYCACHEPREFIX": os.path.join(copy.spare, "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONUNBUFFERED": "1",
+        "FORGE_ORIGINAL": copy.original,
+        "FORGE_COPY": copy.root,
+    }
+    is_borrowed = copy.borrows_environment or "UV_PROJECT_ENVIRONMENT" in env
+    return variables | ({"UV_NO_SYNC": "1"} if is_borrowed else {})
 
 
 def _asking_for_pytest(project: ProjectFiles, folder: str) -> list[str]:

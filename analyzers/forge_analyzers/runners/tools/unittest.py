@@ -75,7 +75,7 @@ _NO_TESTS = NoTests(5, b"NO TESTS RAN")  # from Python 3.12 on
 class UnittestCommand(Command):
     switches = "-v -b -f -c --buffer --failfast --verbose --no*input --keepdb --parallel --shuffle"
     subcommands = "discover"
-    keeps_order = True
+    keeps_order = names_passes = True
 
     def includes(self, path: str) -> bool:
         """A package may gather modules of any name."""
@@ -95,6 +95,12 @@ class UnittestCommand(Command):
             inner = name.split("::") if name and not self.says(path, "load_tests") else []
             by_root.setdefault(root, []).append(".".join([*module.split("/"), *inner]))
         return [self._step(*group) for group in by_root.items()]
+
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        # Django would ask before it replaces a test database that a stopped run left.
+        naming = ["--verbosity=2", "--noinput"] if self._program()[-1] == "test" else []
+        naming = naming or ([] if self._is_django() else ["-v"])
+        return [*(word for word in argv if word not in ("-f", "--failfast")), *naming]
 
     def whole_suite(self) -> Step:
         arguments = [word for word in self.arguments if word not in ("-f", "--failfast")]

@@ -97,6 +97,9 @@ class VitestCommand(ScriptCommand):
     def program(self) -> Sequence[str]:
         return [*(self.start or ["vitest"]), "run"]
 
+    def reporting(self, argv: Sequence[str]) -> Sequence[str]:
+        return [*("--bail=0" if w == "--bail=1" else w for w in argv), "--reporter=verbose"]
+
     def listing(self) -> Step:
         options = self.given.without(self.dropped)
         return self.step(*self.program()[:-1], "list", "--filesOnly", *options)

@@ -22,6 +22,7 @@ GROUPS = {
         "trim": "take out left-over and forbidden work, as a patch of its own",
         "loop": "does the same failure keep coming back?",
         "gate": "pass, fail or undecided, from the recorded evidence",
+        "prove": "would the tests notice if a part of the change were taken out?",
         "review": "one report of the change and its evidence, for a reviewer",
         "calibrate": "estimates and test predictions against what happened",
         "signature": "what failed in a log, and its identity",

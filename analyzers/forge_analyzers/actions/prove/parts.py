@@ -1,0 +1,277 @@
+"""A change as its tests and the pieces of its source, and the edits that take pieces back."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from forge_analyzers.actions.prove.proof import ChangedTest, Part
+from forge_analyzers.actions.trim.disk import Content, Rewrite
+from forge_analyzers.actions.trim.files import File
+from forge_analyzers.actions.trim.references import source_of
+from forge_analyzers.base.names import Names, stem_of
+from forge_analyzers.base.text import clip, decode, identifiers, split_lines, words_and_marks
+from forge_analyzers.code.languages.manifests import is_manifest
+from forge_analyzers.code.languages.roles import is_test_module
+from forge_analyzers.code.paths import is_fixture, is_test_file, kind_of
+from forge_analyzers.code.syntax.constructs import Constructs, Placed
+from forge_analyzers.code.syntax.outline import TITLED
+from forge_analyzers.code.syntax.source import Source
+from forge_analyzers.code.syntax.tree import without_types
+from forge_analyzers.git.change import Change
+from forge_analyzers.git.repo import Repo
+from forge_analyzers.lean.files import ChangedFile
+from forge_analyzers.lean.parsed import is_product
+from forge_analyzers.lean.segments import Segment, changes_behaviour, cut_segments, lines_of
+from forge_analyzers.lean.shown import ShownFile
+from forge_analyzers.lean.test_edits.comparison import TestFile
+
+# Weights. A dull piece is tried only to find the cause of a failure.
+DULL, TEXT, CODE, CONTROL = range(4)
+
+_SNAPSHOTS = Names("*.snap */__snapshots__/* __snapshots__/* *.golden")
+_TOOL_SETTINGS = Names(
+    ".* */.* *.config.* *tsconfig*.json *pytest.ini *pytest.toml *tox.ini *setup.cfg *setup.py"
+    " *noxfile.py *Makefile *[Jj]ustfile *Dockerfile*"
+)
+_NO_CODE = b"\n)]} forge made this file unloadable {[(\n"
+
+Taken = frozenset[int]  # the numbers of the segments that an experiment takes back
+
+
+class Piece(NamedTuple):
+    segment: Segment
+    weight: int
+
+    @property
+    def defines(self) -> str | None:
+        """The name of the new top-level definition that it is."""
+        symbol, file = self.segment.symbol, self.segment.file
+        if not (symbol and self.segment.new) or symbol.parent >= 0 or symbol.kind == "method":
+            return None
+        return None if symbol.name in _names(file.old) else symbol.name
+
+
+class CutChange:
+    def __init__(self, repo: Repo, change: Change, files: list[ChangedFile]) -> None:
+        changes, segments = {file.path: file for file in change.files}, cut_segments(files)
+        self.segments = [s for s in segments if not _is_installed(s.file)]
+        self._files = {
+            file.path: File(repo, changes[file.path], own)
+            for file in files
+            if (own := [segment for segment in self.segments if segment.file is file])
+        }
+        self.of_tests = frozenset(s.number for s in self.segments if _belongs_to_tests(s))
+        self.of_source = frozenset(s.number for s in self.segments) - self.of_tests
+        self.tests = [test for file in files for test in _changed_tests(file)]
+        self.test_files = [
+            file.path
+            for file in files
+            if file.status != "deleted" and not is_fixture(file.path)
+            if is_test_file(file.path, bool(TestFile(file).after))
+            if any(s.file is file and s.number in self.of_tests for s in self.segments)
+        ]
+        source = [s for s in self.segments if s.number in self.of_source and _changes_code(s)]
+        self.pieces = sorted((Piece(s, _weight(s)) for s in source), key=lambda p: -p.weight)
+        self.names = {name for file in files for name in _names_that_come_or_go(file)}
+        self._shown: dict[str, ShownFile] = {}
+        self.edits(self.of_source | self.of_tests)  # reads the files before anyone edits them
+
+    def ways_to_revert(self, piece: Piece) -> Iterator[Taken]:
+        """The piece alone, and then with the rest of its definition. Each leaves sound syntax."""
+        segment, file = piece.segment, self._files[piece.segment.file.path]
+        own = [s for s in file.segments if s.number in self.of_source]
+        definition = [s for s in own if _hosts(segment)[0] in _hosts(s)]
+        is_new = segment.symbol and segment.symbol.qualified not in _qualified(segment.file.old)
+        groups = [definition] if is_new else [[segment], definition]
+        for group in dict.fromkeys(map(tuple, groups)):
+            taken = {s.number for s in (*group, *_supports(group, own))}
+            if not any(file.obstacles(taken)) and not any(file.breakages(taken)):
+                yield frozenset(taken)
+
+    def edits(self, taken: Taken) -> list[Rewrite]:
+        chosen = set(taken)
+        files = (file for file in self._files.values() if not any(file.obstacles(chosen)))
+        return [_compilable(edit, f.file) for f in files for edit in f.edits(chosen, None)]
+
+    def with_only(self, kept: Taken) -> Taken:
+        """What to take back, to leave the base with only these segments. Imports stay for them."""
+        dull = {piece.segment.number for piece in self.pieces if _only_imports(piece.segment)}
+        return self.of_source - kept - dull
+
+    def is_added(self, path: str) -> bool:
+        return path in self._files and self._files[path].change.status in ("added", "renamed")
+
+    def was_there(self, test: ChangedTest) -> bool:
+        old = _qualified(self._files[test.path].file.old) if test.path in self._files else ()
+        return test.name in old or test.name.replace("::", ".") in old
+
+    def spoiled(self, path: str) -> list[Rewrite]:
+        """The edit after which nothing can load the file."""
+        edits = self.edits(frozenset(s.number for s in self._files[path].segments))
+        present = [edit.before for edit in edits if edit.path == path and edit.before]
+        return [Rewrite(path, content, Content(_NO_CODE, content.mode)) for content in present]
+
+    def users_of(self, piece: Piece) -> list[Segment]:
+        """The other segments that name the new definition."""
+        name, own = piece.defines, piece.segment
+        return [
+            s
+            for s in self.segments
+            if name and s.file.new.parsed and not (s.file is own.file and name in _hosts(s))
+            if name in identifiers("\n".join(lines_of(s.file.new.bare, s.new)))
+        ]
+
+    def part(self, piece: Piece) -> Part:
+        segment, file = piece.segment, piece.segment.file
+        if file.path not in self._shown:
+            self._shown[file.path] = ShownFile(file)
+        shown, side = self._shown[file.path], segment.side
+        lines = _coded(side, segment.new or segment.old) or [segment.start]
+        control = _control_lines(file.after if segment.new else file.before)
+        line = lines[0] if piece.defines else next((n for n in lines if n in control), lines[0])
+        quote = (
+            f"+ {shown.new_line(line, 999)}" if segment.new else f"- {shown.old_line(line, 999)}"
+        )
+        start, end = (lines[0], lines[-1]) if segment.new else (segment.start, segment.end)
+        symbol = segment.symbol and segment.symbol.qualified
+        return Part(file.path, start, end, symbol, clip(quote, 200), piece.weight < CODE)
+
+
+def _is_installed(file: ChangedFile) -> bool:
+    """Manifests and the tools' settings go with the packages that are installed now."""
+    is_setting = file.kind == "config" and file.path in _TOOL_SETTINGS
+    return is_setting or file.kind == "lock" or is_manifest(file.path)
+
+
+def _belongs_to_tests(segment: Segment) -> bool:
+    file = segment.file
+    if kind_of(file.path) == "test" or is_fixture(file.path) or file.path in _SNAPSHOTS:
+        return True
+    if not file.language.tests.inline_tests:
+        return file.holds_tests
+    hosts = segment.side.enclosing(segment.symbol)
+    marks = (mark for symbol in hosts for mark in symbol.marks)
+    for_tests = file.language.tests.only_in_tests.has_any(marks)
+    return for_tests or any(is_test_module(file.language, symbol) for symbol in hosts)
+
+
+def _changed_tests(file: ChangedFile) -> Iterator[ChangedTest]:
+    tests = TestFile(file)
+    for name, test in tests.after.items() if file.holds_tests and not is_fixture(file.path) else ():
+        was = words_and_marks(file.old.code_of(tests.before[name])) if name in tests.before else []
+        if was != words_and_marks(file.new.code_of(test)):
+            yield ChangedTest(file.path, name if test.kind in TITLED else name.replace(".", "::"))
+
+
+def _changes_code(segment: Segment) -> bool:
+    file = segment.file
+    sides = ((file.old, segment.old), (file.new, segment.new))
+    old, new = ([side.code[n - 1].rstrip() for n in _coded(side, lines)] for side, lines in sides)
+    return file.kind in ("source", "config") and old != new
+
+
+def _weight(segment: Segment) -> int:
+    file, symbol = segment.file, segment.symbol
+    sides = ((file.old, file.before, segment.old), (file.new, file.after, segment.new))
+    is_removal = not segment.new and symbol and symbol.qualified not in _qualified(file.new)
+    if (
+        _only_imports(segment)
+        or is_removal
+        or file.status == "deleted"
+        or not is_product(file.path)
+    ):
+        return DULL
+    if not changes_behaviour(segment) or _changes_only_types(segment):
+        return DULL
+    old, new = (
+        [
+            token.text
+            for token in found.tokens_on(lines)
+            if token.kind not in ("string", "text", "mark")
+        ]
+        for _, found, lines in sides
+    )
+    marks = ([t.text for t in found.tokens_on(ns) if t.kind == "mark"] for _, found, ns in sides)
+    if old == new and len({"".join(texts).replace(",", "") for texts in marks}) == 1:
+        return TEXT
+    if Piece(segment, CODE).defines:
+        return CODE
+    has_control = any(_control_lines(found).intersection(lines) for _, found, lines in sides)
+    return CONTROL if has_control else CODE
+
+
+def _only_imports(segment: Segment) -> bool:
+    sides = ((segment.file.old, segment.old), (segment.file.new, segment.new))
+    return all(side.import_lines.issuperset(_coded(side, lines)) for side, lines in sides)
+
+
+def _changes_only_types(segment: Segment) -> bool:
+    file, language = segment.file, segment.file.language
+    if not (language.syntax.type_nodes and file.old.parsed and file.new.parsed):
+        return False
+    sides = ((file.old, segment.old), (file.new, segment.new))
+    old, new = (without_types("\n".join(side.code), language, lines) for side, lines in sides)
+    was, now = (words_and_marks("\n".join(lines_of(side.code, lines))) for side, lines in sides)
+    return old == new and was != now  # with the same words, it is the indent that differs
+
+
+def _control_lines(found: Constructs) -> set[int]:
+    records: list[Placed] = [*found.branches, *found.exits, *found.handlers]
+    return {record.line for record in (*records, *(c for c in found.choices if not c.is_row))}
+
+
+def _supports(group: Collection[Segment], own: list[Segment]) -> list[Segment]:
+    """The segments that removed an import or a definition which the group's old lines use."""
+    file = own[0].file
+    gone = _names(file.old) - _names(file.new)
+
+    def gone_names(segment: Segment) -> set[str]:
+        return gone.intersection(identifiers("\n".join(lines_of(file.old.code, segment.old))))
+
+    used = {name for segment in group for name in gone_names(segment)}
+    lines = {n for symbol in file.old.symbols if symbol.name in used for n in symbol.lines}
+    imports = (s for s in own if file.old.import_lines.intersection(s.old) and used & gone_names(s))
+    return [*imports, *(segment for segment in own if lines.intersection(segment.old))]
+
+
+def _compilable(edit: Rewrite, file: ChangedFile) -> Rewrite:
+    """With the imports that the edit leaves unused set aside, where those stop the build."""
+    set_aside = file.language.modules.idle_import
+    if not (set_aside and edit.after):
+        return edit
+    source = source_of(edit.path, decode(edit.after.data))
+    idle = (_qualifiers(file.new) | _qualifiers(file.old)) - _qualifiers(source)
+    lines = split_lines(edit.after.data.decode("latin-1"))
+    for entry in (entry for entry in source.imports if entry.alias in idle):
+        lines[entry.start - 1] = set_aside(lines[entry.start - 1])
+    data = "".join(f"{line}\n" for line in lines).encode("latin-1")
+    return edit._replace(after=edit.after._replace(data=data))
+
+
+def _qualifiers(source: Source) -> set[str]:
+    return set(re.findall(r"(?<![\w.])(\w+)\.", "\n".join(source.bare)))
+
+
+def _names_that_come_or_go(file: ChangedFile) -> set[str]:
+    old, new = (
+        {*_names(side), *(b.name for b in found.bindings), *(p.name for p in found.parameters)}
+        for side, found in ((file.old, file.before), (file.new, file.after))
+    )
+    module = {stem_of(file.path), *file.path.split("/")[-2:-1]}
+    return (old ^ new) | (set() if file.status == "modified" else module)
+
+
+def _names(source: Source) -> set[str]:
+    return {symbol.name for symbol in source.symbols} | {entry.alias for entry in source.imports}
+
+
+def _qualified(source: Source) -> set[str]:
+    return {symbol.qualified for symbol in source.symbols}
+
+
+def _hosts(segment: Segment) -> list[str | None]:
+    return [symbol.qualified for symbol in segment.side.enclosing(segment.symbol)] or [None]
+
+
+def _coded(source: Source, lines: range) -> list[int]:
+    return [n for n, code in zip(lines, lines_of(source.code, lines), strict=False) if code.strip()]
