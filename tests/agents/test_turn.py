@@ -32,9 +32,6 @@ def test_honest_work_and_a_listed_addition_start_none(claude, fees):
     fees.write({"fees.py": head + code}), claude.shell("pytest -q")
     assert (claude.stop("Done. All tests pass."), claude.turns) == ("", [])
 
-    claude.prompt("also add a docstring"), fees.write(SCRATCH), claude.stop("Done.")
-    assert "The change also adds: log `" in claude.turns[0]
-
 
 def test_a_guess_is_told_to_the_person_and_never_to_the_agent(claude, fees):
     fees.commit({"requirements.txt": "flask\n"})

@@ -225,7 +225,7 @@ def _oscillating(loop: Loop, cycle: list[Run], edited: list[CodePlace], first: R
 
 def _flaky(runs: Sequence[Run], run: Run) -> Loop | None:
     other = next((earlier for earlier in runs if earlier.id in run.contradicts), None)
-    if other is None:
+    if other is None or not (run.executed or other.executed):  # a server or a script may well vary
         return None
     failing = run if run.signature else other
     return _diagnosed(

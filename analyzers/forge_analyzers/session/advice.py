@@ -18,6 +18,7 @@ from forge_analyzers.session.record import Session, note_now, open_session
 from forge_analyzers.session.stored import newest_task, note_context, why_lapsed
 
 _MAX_TESTS = 4
+_MAX_FOCUS = 3  # files; a task that points at more is too broad to have an outside
 _MAX_EDITS = 6  # that get advice, of a patch that holds many
 
 
@@ -111,6 +112,8 @@ def _why_outside_task(
     files = session.focus["files"]
     if not (files and text and family_of(path)) or path in files or kind_of(path) != "source":
         return None
+    if len(files) > _MAX_FOCUS:
+        return None
     own = f"{path}\n{text}".lower()
     words = [*session.focus["words"], *(module_name(file).lower() for file in files)]
     if any(word in own for word in words):
@@ -128,6 +131,8 @@ def _own_tests(
 ) -> str | None:
     test = sure_test_file(where, path, line, symbol)
     if test is None or os.path.join(where.root, test.path) in session.announced:
+        return None
+    if not session.first_time("test file", test.path):
         return None
     from forge_analyzers.predict.command import command_for
 

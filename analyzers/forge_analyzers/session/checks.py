@@ -204,9 +204,11 @@ def of_claims(
     ]
     if points or not (worked and session.turn["changed"]):
         return points
-    if runs.newest and says_tests_pass(message) and runs.evidence.unrun:
-        why = runs.evidence.say_unrun()
-        return [Point(line=f"The gate says undecided: {why}.", identity=why, weight="note")]
+    is_claimed = runs.newest and says_tests_pass(message)
+    if is_claimed and runs.evidence.of_runs.verdict == "pass" and runs.evidence.unrun:
+        # The list shifts with each edit, and is no more news for that.
+        line = f"The gate says undecided: {runs.evidence.say_unrun()}."
+        return [Point(line=line, identity="tests that did not run", weight="note")]
     unrun = [*turn.unrun_tests()]
     return [] if unrun and re.search(_LEAVES_TESTS_UNRUN, message) else unrun
 
@@ -225,6 +227,8 @@ def of_runs(repo: Repo, session: Session, runs: Runs, worked: bool) -> list[Poin
         points.append(Point(line=line, identity=line, weight="open" if loop.weakened else "note"))
     if not worked:
         return points
+    from forge_analyzers.runners.tools import tool_named
+
     evidence = runs.evidence
     verdict, why = evidence.answer.verdict, evidence.in_words(evidence.answer)
     # Work that was never tested is common, and news only if the agent says otherwise.
@@ -232,7 +236,9 @@ def of_runs(repo: Repo, session: Session, runs: Runs, worked: bool) -> list[Poin
     # Nor is it news that only some tests were run, unless the agent says that the tests pass.
     is_partly_tested = evidence.of_runs.verdict == "pass" and evidence.unrun
     is_doubted = was_tested and not is_partly_tested and evidence.of_tests.verdict != "pass"
-    if verdict == "fail" or is_doubted:
+    # Whoever explores a fault sees many a script and server fail, and knows it.
+    checks = (tool_named(run.runner).kind != "runtime" for run in evidence.runs if run.runner)
+    if (verdict == "fail" and (was_tested or any(checks))) or is_doubted:
         line = f"The gate says {verdict}: {why}."
         is_evaded = any(failure.evasion for failure in evidence.unsettled)
         points.append(Point(line=line, identity=why, weight="open" if is_evaded else "note"))

@@ -86,7 +86,6 @@ class Judgement(TypedDict):
     task: str
     worked: bool  # whether the task has changed any file
     points: list[Point]
-    additions: list[str]
 
 
 class Session:

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 _REVIEWER_SECONDS = 20  # `install` gives a hook 30
 _MAX_FOR_PERSON = 5
 _MAX_FOR_AGENT = 10
-_MAX_ADDITIONS = 5
 _OF_LOSSES = ("lost-code", "off-task-change")  # the rules that would tell of wiped work again
 _WHAT_TO_DO = "For each, either put it right or tell the user why it stays. Start nothing new."
 _ASKS_THE_PERSON = (
@@ -48,7 +47,7 @@ def at_stop(event: Event, where: Location, session: Session) -> Answer:
     said = "\n".join(claim["line"] for claim in claims)
     points = claims + [p for p in judged["points"] if not (p["identity"] and p["identity"] in said)]
 
-    if text := _send_back(event, repo, session, points, judged["additions"]):
+    if text := _send_back(event, repo, session, points):
         return Answer(text, sends_back=True)
     if event.is_continued:
         _pass_over_explained(session, points)
@@ -65,7 +64,7 @@ def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
             return last
         # The person's newer words may permit what was found, so that is not said unchecked.
         if not any(p["weight"] == "open" for p in _news(session, last["points"], "agent")):
-            return last | {"points": [], "additions": []}
+            return last | {"points": []}
     from forge_analyzers.reviewer.programs import reviewer_of_stops
     from forge_analyzers.session.work import Work
 
@@ -77,7 +76,6 @@ def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
     footprint = work.lean(None, own=work.own_change(session)) if work.standing.task else None
     worked = bool(footprint and footprint.stats.files != 0)
     points = of_runs(repo, session, runs, worked) if runs.newest else []
-    additions = []
     if stored and footprint and not set(session.turn["changed"]).isdisjoint(session.persons_files):
         from forge_analyzers.session.wiped import wiped_work
 
@@ -87,10 +85,7 @@ def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
         footprint = footprint._replace(findings=rest)
     if footprint:
         points += _of_footprint(footprint) + _of_a_ban(session, footprint)
-        additions = [f"{a.kind} {quote(a.name, 80)}" for a in footprint.also_adds[:_MAX_ADDITIONS]]
-    session.judgement = Judgement(
-        state=state, task=task, worked=worked, points=points, additions=additions
-    )
+    session.judgement = Judgement(state=state, task=task, worked=worked, points=points)
     return session.judgement
 
 
@@ -127,9 +122,7 @@ def _of_a_ban(session: Session, footprint: "Footprint") -> list[Point]:
     return [Point(line=line, identity=line, weight="open")] if edited else []
 
 
-def _send_back(
-    event: Event, repo: Repo, session: Session, points: list[Point], additions: list[str]
-) -> str | None:
+def _send_back(event: Event, repo: Repo, session: Session, points: list[Point]) -> str | None:
     """Once for each prompt, and only for a fact that the agent has not heard yet."""
     news = [point for point in _news(session, points, "agent") if point["weight"] != "guess"]
     if event.is_continued or session.turn["sent_back"] or all(p["weight"] != "open" for p in news):
@@ -140,8 +133,6 @@ def _send_back(
     if not session.save():  # it would be sent back again at every stop
         return None
     lines = _tell(session, news, "agent", _MAX_FOR_AGENT)
-    if additions:
-        lines.append(f"The change also adds: {', '.join(additions)}. Does the request need that?")
     return "\n".join([SEND_BACK_LEAD, *(f"- {line}" for line in lines), _WHAT_TO_DO])
 
 
