@@ -17,10 +17,10 @@ _CAUSES = {
     "flaky": ("Flaky: failed, then passed on the same code", "yellow"),
 }
 _ON_THE_BASE = {
-    "fails": "fail",
-    "cannot-load": "cannot load",
-    "passes": "pass",
-    "unknown": "no result",
+    "fails": "failing",
+    "cannot-load": "unable to load",
+    "passes": "passing",
+    "unknown": "with no result",
 }
 
 
@@ -50,8 +50,11 @@ def headline(proof: Proof) -> tuple[str, str, str]:
     if not proof.parts and not proof.stopped:
         return "nothing to take out", "dim", "the change edits no logic"
     if noticed and noticed + needed == len(proof.parts):
-        return "held", "green", f"{count(len(proof.parts), 'part')}, and the tests need each"
-    return "not shown", "yellow", f"a test notices {noticed or 'none'} {of_all}"
+        rest = f"; the code cannot load without the other {needed}" if needed else ""
+        return "held", "green", f"a test notices {noticed} {of_all}{rest}"
+    if needed and needed == len(proof.parts):
+        return "not shown", "yellow", "it is all new code, without which the tests cannot load"
+    return "not shown", "yellow", f"a test is known to notice {noticed or 'none'} {of_all}"
 
 
 def warnings(proof: Proof) -> list[str]:
@@ -89,15 +92,15 @@ def _unnoticed(parts: list[Part]) -> list[list[str]]:
     definitions: dict[tuple[str, str | None], list[Part]] = {}
     for part in parts:
         definitions.setdefault((part.path, part.symbol), []).append(part)
-    blocks = []
+    blocks, width = [], max((len(_lines(part)) for part in parts), default=0)
     for (path, symbol), own in [*definitions.items()][:_MAX_DEFINITIONS]:
         shown = sorted(own[:_MAX_ROWS], key=lambda part: part.start)
-        width = max(len(_lines(part)) for part in shown)
-        block = [f"{paint(f'{path}:{shown[0].start}')}  {paint(symbol or '', 'bold')}".rstrip()]
-        block += [f"  {paint(_lines(part).rjust(width), 'dim')}  {_quote(part)}" for part in shown]
+        block = [f"{paint(symbol or 'top level', 'bold')}  {paint(f'{path}:{shown[0].start}')}"]
+        block += [line for part in shown for line in _quoted(part, _lines(part).rjust(width))]
         blocks.append(block + _more(len(own) - len(shown), "  "))
     rest = sum(map(len, [*definitions.values()][_MAX_DEFINITIONS:]))
-    return [*blocks, _more(rest, "")]
+    step = "Next: add a test that fails without each of these, unless it only rewrites code"
+    return [*blocks, [*_more(rest, ""), paint(step, "cyan")] if parts else []]
 
 
 def _failures(failures: Sequence[Failure], cause: str) -> list[str]:
@@ -108,7 +111,8 @@ def _failures(failures: Sequence[Failure], cause: str) -> list[str]:
         lines.append(f"  {paint(test_label(failure.path, None if is_file else failure.name))}")
         if cause == "change":
             lines += [f"    {paint(clip(failure.error, _WIDTH), 'dim')}"] * bool(failure.error)
-            lines += [f"    ↳ {paint(_place(p))}  {_quote(p)}" for p in failure.parts[:_MAX_ROWS]]
+            for part in failure.parts[:_MAX_ROWS]:
+                lines += _quoted(part, f"  ↳ {_place(part)}")
     return lines + _more(len(own) - _MAX_ROWS, "  ")
 
 
@@ -126,8 +130,8 @@ def _remarks(proof: Proof) -> list[str]:
         remarks.append(time_is_up if proof.stopped == "time" else f"Stopped with {untried} untried")
     remarks += [note[0].upper() + note[1:] for note in proof.notes]
     states = Counter(part.state for part in proof.parts)
-    tally = {"noticed by a test": states["noticed"], "only known to be used": states["needed"]}
-    if any(tally.values()):
+    tally = {"noticed by a test": states["noticed"], "needed to load": states["needed"]}
+    if any(tally.values()) and (states["unnoticed"] or states["unknown"]):
         remarks.append(f"Parts: {', '.join(f'{n} {what}' for what, n in tally.items() if n)}")
     before = Counter[str](test.before for test in proof.tests)
     if before.keys() - {"unknown"}:
@@ -137,8 +141,12 @@ def _remarks(proof: Proof) -> list[str]:
     return remarks + [cost] * bool(proof.runs)
 
 
-def _quote(part: Part) -> str:
-    return paint(clip(part.quote, _WIDTH), "green" if part.quote.startswith("+") else "red")
+def _quoted(part: Part, label: str) -> list[str]:
+    labels = (label, " " * len(label))
+    return [
+        f"  {paint(lead, 'dim')}  {paint(clip(line, _WIDTH), 'green' if line[0] == '+' else 'red')}"
+        for lead, line in zip(labels, part.quote, strict=False)
+    ]
 
 
 def _lines(part: Part) -> str:

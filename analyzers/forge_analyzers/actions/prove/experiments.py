@@ -4,14 +4,18 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
+from typing import Literal
 
 from forge_analyzers.actions.prove.parts import DULL, CutChange, Piece, Taken
 from forge_analyzers.actions.prove.proof import Cause, Failure, Outcome, Part, Proof, save_proof
 from forge_analyzers.actions.prove.running import Results, Runner, Stopped, Test
 from forge_analyzers.actions.prove.scratch import MAX_IGNORED_BYTES, scratch_copy
+from forge_analyzers.actions.trim import disk
+from forge_analyzers.actions.trim.disk import Rewrite
 from forge_analyzers.base.config import Policy
 from forge_analyzers.base.errors import ForgeError, Unmeasurable
+from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.redaction import redacted
 from forge_analyzers.base.text import clip, listed
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
@@ -31,6 +35,7 @@ _LIKELIEST_FILES = 3  # are asked first, where the change edits no test
 _SHARE_FOR_OTHERS = 0.4  # of the time left, for the first run of the other related tests
 _BROKEN: tuple[Outcome, ...] = ("fails", "cannot-load")
 _NOTHING: Taken = frozenset()
+_NO_CODE = b"\n)]} forge made this file unloadable {[(\n"
 _NOT_LOADED = "the tests pass even if this file is spoilt, so they do not use the copy's"
 _ELSEWHERE = (
     "the tests pass even if the changed files are spoilt: they use a build or an installed copy,"
@@ -57,7 +62,7 @@ def prove(work: Work, seconds: float, progress: Callable[[str], None]) -> Proof:
     with interruptions() as interrupted, scratch_copy(repo) as scratch:
         runner = Runner(repo, suites, scratch, started + seconds, interrupted)
         trial = _Trial(work, suites, cut, runner, [p for p in related if p in runnable], progress)
-        stopped = None
+        stopped: Literal["time", "interrupt"] | None = None
         try:
             trial.carry_out()
         except Stopped:
@@ -102,15 +107,16 @@ class _Trial:
         self.notes: list[str] = []
         self.reason: str | None = None
         self._repo, self._project, self._cut = work.repo, suites.project, cut
-        self._runner, self._progress = runner, progress
+        self._runner, self._progress, self._built = runner, progress, runner.scratch.built
         self._first = [p for p in related if p in cut.test_files] or related[:_LIKELIEST_FILES]
-        self._others = [path for path in related if path not in self._first]
+        self._first += runner.run_anyway(self._first, [p for p in related if p not in self._first])
+        self._related, self._others_are_slow = related, False
         self._now = Results()  # on the change
         self._flaky: set[Test] = set()
         self._loaded: dict[str, bool] = {}  # whether the tests use the copy of a changed file
         self._seen: dict[tuple[Taken, tuple[str, ...]], Results] = {}
         self._begun: set[Piece] = set()
-        self._reaching = cache(self._find_reaching)
+        self._reaching, self._minds = cache(self._find_reaching), cache(self._run_spoilt)
 
     def carry_out(self) -> None:
         if not self._first:
@@ -119,36 +125,24 @@ class _Trial:
         self._progress("running the tests on the change")
         self._now.add(self._without(_NOTHING, self._first))
         self.tests = [t._replace(after=_plain(self._now.of(t.path, t.name))) for t in self.tests]
-        before = self._run_on_base()
-        self._run_others()
-        broken = self._now.that(*_BROKEN)
-        if not self._now.that("passes", "fails") and not (before and before.that("passes")):
+        broken, before = self._now.that(*_BROKEN), self._run_on_base()
+        if not (self._now.that("passes", "fails") or before.that("passes") or self._others_pass()):
             error = next((f": {self._error(test)}" for test in broken), "")
-            self.reason = f"no test ran in the scratch copy{error}"
-            self.tests = self._cut.tests
+            self.reason, self.tests = f"no test ran in the scratch copy{error}", self._cut.tests
             return
-        if not self._is_trusted(before):
+        paths = dict.fromkeys(piece.segment.file.path for piece in self._cut.pieces)
+        if paths and not (self._differs(before) or any(map(self._is_loaded, paths))):
             self.reason = _ELSEWHERE
             return
-        if before:
-            self.tests = [
-                t._replace(before=self._judged(before, t.path, t.name)) for t in self.tests
-            ]
-        for files in (self._first, self._others):
-            own = [
-                test
-                for test in broken
-                if (test in self._on_change_first()) == (files is self._first)
-            ]
-            self._blame(own, files)
+        self.tests = [t._replace(before=self._judged(before, t.path, t.name)) for t in self.tests]
+        self._blame(broken, self._first)
+        others = self._others
+        self._blame([test for test in self._now.that(*_BROKEN) if test not in broken], others)
         self._find_loosened()
         pieces = [piece for piece in self._cut.pieces if piece.weight != DULL]
         for number, piece in enumerate(pieces, 1):
             self._progress(f"part {number} of {len(pieces)}: {self.parts[piece].path}")
             self._try(piece)
-
-    def _on_change_first(self) -> dict[Test, Outcome]:
-        return self._without(_NOTHING, self._first).outcomes
 
     def _without(self, taken: Taken, files: list[str], again: bool = False) -> Results:
         key = (taken, tuple(files))
@@ -160,45 +154,47 @@ class _Trial:
         self._seen.setdefault(key, results)
         return results
 
-    def _run_on_base(self) -> Results | None:
+    def _run_on_base(self) -> Results:
         if not (self.tests or self._now.that(*_BROKEN)):
-            return None
+            return Results()
         self._progress("running the tests on the base")
         return self._without(self._cut.of_source, self._first)
 
-    def _run_others(self) -> None:
-        """Go and cargo run more than they are given, so some have their results already."""
-        done = {path for path, _ in self._now.outcomes}
-        self._others = [path for path in self._others if path not in done]
+    @cached_property
+    def _others(self) -> list[str]:
+        """The other related test files, once they have been run on the change."""
+        others = [path for path in self._related if path not in self._first]
         self._progress("running the other related tests")
         limit = (self._runner.deadline - time.monotonic()) * _SHARE_FOR_OTHERS
-        results = self._runner.run([], [(path, None) for path in self._others], max(limit, 1))
-        self._seen[_NOTHING, tuple(self._others)] = results
-        self._now.add(Results(timed_out=True) if results.timed_out else results)
+        results = self._runner.run([], [(path, None) for path in others], max(limit, 1))
+        if results.timed_out:
+            self._others_are_slow = True
+            self.notes.append("the other related tests take too long; --seconds gives more time")
+            return []
+        self._now.add(results)
+        return others
 
-    def _is_trusted(self, before: Results | None) -> bool:
-        """Whether the copy's code is what the tests run."""
-        if not self._cut.pieces or (before and self._differs(before, self._first)):
-            return True
-        paths = dict.fromkeys(piece.segment.file.path for piece in self._cut.pieces)
-        return any(map(self._is_loaded, paths))
+    def _others_pass(self) -> bool:
+        return bool(self._others and self._now.that("passes"))
 
     def _is_loaded(self, path: str) -> bool:
-        for files in (self._first, self._others_for(path)) if path not in self._loaded else ():
-            results = self._runner.run(self._cut.spoiled(path), [(file, None) for file in files])
-            self._loaded[path] = self._differs(results, files)
-            if self._loaded[path]:
-                break
+        """Whether the tests use the copy of a file, by whether they mind its being spoilt."""
+        if path not in self._loaded:
+            self._loaded[path] = self._minds((path,), tuple(self._first)) or self._minds(
+                (path,), tuple(self._others_for(path))
+            )
         return self._loaded[path]
 
-    def _differs(self, results: Results, files: list[str]) -> bool:
+    def _run_spoilt(self, paths: tuple[str, ...], files: tuple[str, ...]) -> bool:
+        contents = ((path, disk.read(self._repo.root, path)) for path in paths)
+        edits = [Rewrite(path, old, old._replace(data=_NO_CODE)) for path, old in contents if old]
+        return self._differs(self._runner.run(edits, [(file, None) for file in files]))
+
+    def _differs(self, results: Results) -> bool:
         """From the run on the change."""
+        steady = (pair for pair in results.outcomes.items() if pair[0] not in self._flaky)
         known = self._now.outcomes
-        return results.timed_out or any(
-            known.get(test, "passes") != outcome
-            for test, outcome in results.outcomes.items()
-            if test not in self._flaky
-        )
+        return results.timed_out or any(known.get(t, "passes") != outcome for t, outcome in steady)
 
     def _judged(self, results: Results, path: str, name: str) -> Outcome:
         """A test that fails only for want of a name has not checked what the code does."""
@@ -218,7 +214,8 @@ class _Trial:
         self._progress("looking for the cause of a failure")
         # A failure may need the tests that ran before it.
         few = [path for path in files if path in dict(broken)] or files
-        again = self._without(_NOTHING, few, again=True)
+        may_be_flaky = any(self._now.outcomes[test] == "fails" for test in broken)
+        again = self._without(_NOTHING, few, again=True) if may_be_flaky else self._now
         if few != files and any(again.of(*test) not in _BROKEN for test in broken):
             few, again = files, self._without(_NOTHING, files, again=True)
         self._flaky |= {test for test in broken if again.of(*test) == "passes"}
@@ -236,11 +233,11 @@ class _Trial:
             results = self._without(taken, few)
             self._accuse(piece, [test for test in caused if results.of(*test) == "passes"])
         blamed = {(failure.path, failure.name) for failure in self.failures if failure.parts}
-        uncured = [t for t in caused if _shown(t) not in blamed and base.of(*t) == "passes"]
+        uncured = [test for test in caused if _shown(test) not in blamed]
+        uncured = [t for t in uncured if self._without(self._cut.of_source, few).of(*t) == "passes"]
         for piece, taken in self._reverts() if uncured else ():
-            if self._without(self._cut.of_source, few).that("passes"):
-                alone = self._without(self._cut.with_only(taken), few)
-                self._accuse(piece, [t for t in uncured if self._judged(alone, *t) == "fails"])
+            alone = self._without(self._cut.with_only(taken), few)
+            self._accuse(piece, [t for t in uncured if self._judged(alone, *t) == "fails"])
 
     def _reverts(self) -> list[tuple[Piece, Taken]]:
         ways = ((piece, next(self._cut.ways_to_revert(piece), None)) for piece in self._cut.pieces)
@@ -295,8 +292,7 @@ class _Trial:
             if results.timed_out:
                 return part._replace(reason="without it, the tests do not end")
             worse = [t for t in results.that(*_BROKEN) if self._now.outcomes.get(t) not in _BROKEN]
-            failing = [t for t in worse if self._now.of(*t) == "passes" or not t[0]]
-            if witnesses := self._witnesses(failing, results, taken, files):
+            if witnesses := self._witnesses(worse, results, taken, files):
                 self._loaded[part.path] = True
                 return part._replace(state="noticed", missed_by=[_label(t) for t in witnesses])
             if any(self._judged(results, *test) == "cannot-load" for test in worse):
@@ -304,6 +300,10 @@ class _Trial:
                 return part._replace(state="needed")
             if reason := self._doubt(part, results, files):
                 return part._replace(reason=reason)
+        if self._is_bypassed(part.path):
+            return part._replace(
+                reason="some tests run a build of this file; have them build first"
+            )
         return part._replace(state="unnoticed", missed_by=[])
 
     def _witnesses(
@@ -321,14 +321,16 @@ class _Trial:
     def _doubt(self, part: Part, results: Results, files: list[str]) -> str | None:
         """Why it would be unsafe to say, after this run, that no test notices the part."""
         now, changed = self._now, [(test.path, test.name) for test in self.tests]
-        if failing := [test for test in changed if now.of(*test) in _BROKEN]:
+        failing = [test for test in changed if now.of(*test) in _BROKEN]
+        failing += [t for t in now.that(*_BROKEN) if not t[0] or (t[0] in files and not t[1])]
+        if failing:
             return f"{_label(failing[0])} does not pass, and might notice"
-        if unloaded := [t for t in now.that(*_BROKEN) if not t[0] or (t[0] in files and not t[1])]:
-            return f"{_label(unloaded[0])} does not pass, and might notice"
+        if not now.that("passes"):
+            return "no test passes"
         if any(part[:3] == cause[:3] for failure in self.failures for cause in failure.parts):
             return "it makes a test fail"
-        if now.timed_out and self._others_for(part.path):
-            return "the changed tests do not notice, and the others take too long to ask"
+        if self._others_are_slow:
+            return "the changed tests do not notice, and the others were not asked"
         passed = [test for test in now.that("passes") if test[0] in files]
         if lost := [t for t in passed if results.of(*t) != "passes" and t not in self._flaky]:
             return f"without it, {_label(lost[0])} does not run"
@@ -336,15 +338,25 @@ class _Trial:
 
     def _is_unreached(self, path: str) -> bool:
         """Whether no test imports the file, while the tests do use the copy of its package."""
-
-        def package(file: str) -> tuple[str, str]:
-            manifests = (language_of(file) or UNKNOWN).modules.package_manifests.split()
-            return family_of(file), next(self._project.holding(file, *manifests), "")
-
         if not family_of(path) or self._reaching(path):
             return False
         changed = dict.fromkeys(piece.segment.file.path for piece in self._cut.pieces)
-        return any(self._is_loaded(other) for other in changed if package(other) == package(path))
+        neighbours = (other for other in changed if self._package(other) == self._package(path))
+        return any(map(self._is_loaded, neighbours))
+
+    def _is_bypassed(self, path: str) -> bool:
+        """Whether a related test runs a build of the file, which no revert changes."""
+        home, tests = self._package(path), (*self._first, *self._others_for(path))
+        built = [f for f in self._built if family_of(f) == home[0] and f.startswith(home[1])]
+        if twins := [file for file in built if stem_of(file) == stem_of(path)]:
+            return self._minds(tuple(twins), tests)
+        # A bundle, which is how other packages get this one.
+        foreign = tuple(test for test in tests if self._package(test) != home)
+        return bool(home[0] and built) and self._minds(tuple(built), foreign)
+
+    def _package(self, path: str) -> tuple[str, str]:
+        manifests = (language_of(path) or UNKNOWN).modules.package_manifests.split()
+        return family_of(path), next(self._project.holding(path, *manifests), "")
 
     def _others_for(self, path: str) -> list[str]:
         reaching = self._reaching(path) if family_of(path) else None
@@ -360,8 +372,8 @@ def _plain(outcome: Outcome) -> Outcome:
     return "fails" if outcome in _BROKEN else outcome
 
 
-def _shown(test: Test) -> Test:
-    return test[0], test[1] or test[0]
+def _shown(test: Test) -> tuple[str | None, str]:
+    return test[0] or None, test[1] or test[0]
 
 
 def _label(test: Test) -> str:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from forge_analyzers.actions.prove.proof import ChangedTest, Part
-from forge_analyzers.actions.trim.disk import Content, Rewrite
+from forge_analyzers.actions.trim.disk import Rewrite
 from forge_analyzers.actions.trim.files import File
 from forge_analyzers.actions.trim.references import source_of
 from forge_analyzers.base.names import Names, stem_of
-from forge_analyzers.base.text import clip, decode, identifiers, split_lines, words_and_marks
+from forge_analyzers.base.text import decode, identifiers, split_lines, words_and_marks
 from forge_analyzers.code.languages.manifests import is_manifest
 from forge_analyzers.code.languages.roles import is_test_module
 from forge_analyzers.code.paths import is_fixture, is_test_file, kind_of
@@ -17,7 +18,7 @@ from forge_analyzers.code.syntax.constructs import Constructs, Placed
 from forge_analyzers.code.syntax.outline import TITLED
 from forge_analyzers.code.syntax.source import Source
 from forge_analyzers.code.syntax.tree import without_types
-from forge_analyzers.git.change import Change
+from forge_analyzers.git.change import Change, Hunk
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.lean.files import ChangedFile
 from forge_analyzers.lean.parsed import is_product
@@ -33,7 +34,7 @@ _TOOL_SETTINGS = Names(
     ".* */.* *.config.* *tsconfig*.json *pytest.ini *pytest.toml *tox.ini *setup.cfg *setup.py"
     " *noxfile.py *Makefile *[Jj]ustfile *Dockerfile*"
 )
-_NO_CODE = b"\n)]} forge made this file unloadable {[(\n"
+_MAX_QUOTE = 200
 
 Taken = frozenset[int]  # the numbers of the segments that an experiment takes back
 
@@ -53,6 +54,8 @@ class Piece(NamedTuple):
 
 class CutChange:
     def __init__(self, repo: Repo, change: Change, files: list[ChangedFile]) -> None:
+        for file in files:
+            file.hunks = _aligned(file)
         changes, segments = {file.path: file for file in change.files}, cut_segments(files)
         self.segments = [s for s in segments if not _is_installed(s.file)]
         self._files = {
@@ -105,12 +108,6 @@ class CutChange:
         old = _qualified(self._files[test.path].file.old) if test.path in self._files else ()
         return test.name in old or test.name.replace("::", ".") in old
 
-    def spoiled(self, path: str) -> list[Rewrite]:
-        """The edit after which nothing can load the file."""
-        edits = self.edits(frozenset(s.number for s in self._files[path].segments))
-        present = [edit.before for edit in edits if edit.path == path and edit.before]
-        return [Rewrite(path, content, Content(_NO_CODE, content.mode)) for content in present]
-
     def users_of(self, piece: Piece) -> list[Segment]:
         """The other segments that name the new definition."""
         name, own = piece.defines, piece.segment
@@ -125,16 +122,50 @@ class CutChange:
         segment, file = piece.segment, piece.segment.file
         if file.path not in self._shown:
             self._shown[file.path] = ShownFile(file)
-        shown, side = self._shown[file.path], segment.side
-        lines = _coded(side, segment.new or segment.old) or [segment.start]
-        control = _control_lines(file.after if segment.new else file.before)
-        line = lines[0] if piece.defines else next((n for n in lines if n in control), lines[0])
-        quote = (
-            f"+ {shown.new_line(line, 999)}" if segment.new else f"- {shown.old_line(line, 999)}"
-        )
-        start, end = (lines[0], lines[-1]) if segment.new else (segment.start, segment.end)
-        symbol = segment.symbol and segment.symbol.qualified
-        return Part(file.path, start, end, symbol, clip(quote, 200), piece.weight < CODE)
+        shown, symbol = self._shown[file.path], segment.symbol and segment.symbol.qualified
+        old, new = _coded(file.old, segment.old), _coded(file.new, segment.new)
+        quote = []
+        if old and (not new or len(old) == len(new) == 1):
+            line = _most_telling(old, file.old, file.before, [])
+            quote.append(f"- {shown.old_line(line, _MAX_QUOTE).strip()}")
+        if new:
+            line = _most_telling(new, file.new, file.after, lines_of(file.old.code, segment.old))
+            quote.append(
+                f"+ {shown.new_line(new[0] if piece.defines else line, _MAX_QUOTE).strip()}"
+            )
+        start, end = (new[0], new[-1]) if new else (segment.start, segment.end)
+        return Part(file.path, start, end, symbol, quote, piece.weight < CODE)
+
+
+def _most_telling(lines: list[int], side: Source, found: Constructs, others: list[str]) -> int:
+    """The first that decides something, among those that were not merely indented."""
+    control, same = _control_lines(found), {line.strip() for line in others}
+    return min(lines, key=lambda n: (side.code[n - 1].strip() in same, n not in control))
+
+
+def _aligned(file: ChangedFile) -> list[Hunk]:
+    """git may take one definition's last brace for another's, and then neither can go alone."""
+    old, new = file.old, file.new
+    kept = [
+        [n for n in range(len(side.lines) + 2) if n not in changed]
+        for side, changed in ((old, file.removed_lines), (new, file.added_lines))
+    ]
+    if not (old.parsed and new.parsed and file.hunks) or len(kept[0]) != len(kept[1]):
+        return file.hunks
+    lasting = _qualified(old) & _qualified(new)
+
+    def is_same(was: int, now: int) -> bool:
+        owners = {o and o.qualified for o in (old.owner_at(was), new.owner_at(now))}
+        return len(owners) == 1 or lasting.isdisjoint(owners) or not new.code[now - 1].strip()
+
+    hunks = []
+    for (was, now), (next_was, next_now) in pairwise(
+        p for p in zip(*kept, strict=True) if is_same(*p)
+    ):
+        removed, added = old.lines[was : next_was - 1], new.lines[now : next_now - 1]
+        if removed or added:
+            hunks.append(Hunk(was + bool(removed), now + bool(added), removed, added))
+    return hunks
 
 
 def _is_installed(file: ChangedFile) -> bool:
@@ -171,33 +202,42 @@ def _changes_code(segment: Segment) -> bool:
 
 
 def _weight(segment: Segment) -> int:
-    file, symbol = segment.file, segment.symbol
+    file = segment.file
     sides = ((file.old, file.before, segment.old), (file.new, file.after, segment.new))
-    is_removal = not segment.new and symbol and symbol.qualified not in _qualified(file.new)
-    if (
-        _only_imports(segment)
-        or is_removal
-        or file.status == "deleted"
-        or not is_product(file.path)
-    ):
+    if _only_imports(segment) or _only_tidies(segment) or not is_product(file.path):
         return DULL
     if not changes_behaviour(segment) or _changes_only_types(segment):
         return DULL
     old, new = (
         [
-            token.text
-            for token in found.tokens_on(lines)
-            if token.kind not in ("string", "text", "mark")
+            t.text
+            for t in found.tokens_on(lines)
+            if t.kind not in ("string", "text") and t.text != ","
         ]
         for _, found, lines in sides
     )
-    marks = ([t.text for t in found.tokens_on(ns) if t.kind == "mark"] for _, found, ns in sides)
-    if old == new and len({"".join(texts).replace(",", "") for texts in marks}) == 1:
+    if old == new:
         return TEXT
     if Piece(segment, CODE).defines:
         return CODE
     has_control = any(_control_lines(found).intersection(lines) for _, found, lines in sides)
     return CONTROL if has_control else CODE
+
+
+def _only_tidies(segment: Segment) -> bool:
+    """Whether it only removes a file, a definition, or variables that nothing uses any more."""
+    file, symbol = segment.file, segment.symbol
+    if file.status == "deleted" or _coded(file.new, segment.new):
+        return file.status == "deleted"
+    now = [
+        file.new.code_of(s) for s in file.new.symbols if symbol and s.qualified == symbol.qualified
+    ]
+    used = set(identifiers("\n".join(now)))
+    unused = (
+        b for b in file.before.bindings if b.value and not b.is_attribute and b.name not in used
+    )
+    lines = {n for binding in unused for n in range(binding.line, binding.end + 1)}
+    return bool(symbol) and (not now or lines.issuperset(_coded(file.old, segment.old)))
 
 
 def _only_imports(segment: Segment) -> bool:

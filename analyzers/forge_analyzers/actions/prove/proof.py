@@ -31,7 +31,7 @@ class Part(NamedTuple):
     start: int  # on the new side; a deletion has the line before it
     end: int
     symbol: str | None
-    quote: str  # its most telling line, after a + or a -
+    quote: Sequence[str]  # its most telling line, or both sides of its only one, after + or -
     minor: bool  # text, data or markup, as against logic
     state: State = "unknown"
     missed_by: Sequence[str] | None = None
@@ -39,7 +39,7 @@ class Part(NamedTuple):
 
 
 class Failure(NamedTuple):
-    path: str
+    path: str | None  # None for a command of which only the exit code is known
     name: str  # the path again, for a file that does not load
     cause: Cause
     error: str

@@ -13,8 +13,8 @@ from forge_analyzers.actions.prove.scratch import Scratch
 from forge_analyzers.actions.trim.disk import Rewrite
 from forge_analyzers.base.errors import ForgeError
 from forge_analyzers.base.redaction import redact
-from forge_analyzers.base.steps import Step, shell_line
-from forge_analyzers.base.text import clip, decode
+from forge_analyzers.base.steps import Step
+from forge_analyzers.base.text import decode
 from forge_analyzers.evidence.process import Process, environment_of
 from forge_analyzers.git.files import worktree_paths
 from forge_analyzers.git.location import path_within
@@ -55,7 +55,7 @@ class Results:
         own = [test for test in self.outcomes if test[0] == path]
         if (path, name) in own:
             return [(path, name)]
-        for title in (name, name.rpartition(" > ")[2]):
+        for title in filter(None, (name, name.rpartition(" > ")[2])):
             pattern = ".*".join(map(re.escape, re.split(r"%\w|\$\{.*?\}|\$[\w.]+", title)))
             if found := [t for t in own if re.search(f"(?:^|::| > ){pattern}(?:$|::| > )", t[1])]:
                 return found
@@ -81,7 +81,7 @@ class Runner:
         interrupted: threading.Event,
     ) -> None:
         self.runs, self.deadline = 0, deadline
-        self._suites, self._scratch, self._interrupted = suites, scratch, interrupted
+        self._suites, self.scratch, self._interrupted = suites, scratch, interrupted
         self._env = without_tool_environments(outside_environment(repo))
         self._paths = worktree_paths(repo)
         self._first_seconds: dict[str, float] = {}  # of the first run that each file was in
@@ -114,13 +114,23 @@ class Runner:
                 results.add(self.run(edits, waiting))
         return results
 
+    def run_anyway(self, files: list[str], others: list[str]) -> list[str]:
+        """Those of `others` that the commands for `files` run too, as in one Go package."""
+        found = []
+        for suite, paths in by_suite(self._suites, [*files, *others]):
+            given: list[WantedTest] = [(path, None) for path in files if path in paths]
+            steps = reporting_steps(suite, given)
+            for path in paths.intersection(others) if given else ():
+                found += [path] * (reporting_steps(suite, [*given, (path, None)]) == steps)
+        return sorted(found)
+
     def _run_suite(
         self, edits: Sequence[Rewrite], suite: Suite, tests: list[WantedTest], limit: float | None
     ) -> Results:
         files, results = [*dict(tests)], Results()
         if limit is None and all(path in self._first_seconds for path in files):
             limit = _SPARE_SECONDS + _SLOWER * sum({self._first_seconds[path] for path in files})
-        self._scratch.lay_out(edits)
+        self.scratch.lay_out(edits)
         started = time.monotonic()
         try:
             for step in reporting_steps(suite, tests):
@@ -133,7 +143,7 @@ class Runner:
         finally:
             for argv in suite.profile.teardown if suite.profile else ():
                 self._start(Step(argv), threading.Event(), _TEARDOWN_SECONDS, bytearray()).wait()
-            self._scratch.end_processes()
+            self.scratch.end_processes()
         for path in files:
             self._first_seconds.setdefault(path, time.monotonic() - started)
         return results
@@ -142,11 +152,12 @@ class Runner:
         def keep(_stream: int, content: bytes) -> None:
             tail[:] = (tail + content)[-2000:]
 
-        folder = os.path.normpath(os.path.join(self._scratch.root, step.folder))
-        env = self._scratch.environment(environment_of(step, folder, self._env)) | {"PWD": folder}
+        folder = os.path.normpath(os.path.join(self.scratch.root, step.folder))
+        env = self.scratch.environment(step.folder, environment_of(step, folder, self._env))
+        env["PWD"] = folder
         with open(os.devnull, "rb") as nothing:
             process = Process(step.argv, folder, env, stop, seconds, _MAX_OUTPUT, keep, nothing)
-        self._scratch.watch(process.group)
+        self.scratch.watch(process.group)
         return process
 
     def _run_step(self, suite: Suite, step: Step, files: list[str], seconds: float) -> Results:
@@ -170,13 +181,14 @@ class Runner:
         if code in passing and not (names_tests or results.that("passes") or reading.passed == 0):
             results.outcomes |= {(path, ""): "passes" for path in files}
         elif code not in passing and not results.that("fails", "cannot-load"):
-            said = [f"{f.kind}: {f.message}" for f in reading.failures]
-            last = "".join(redact(decode(bytes(tail))).strip().splitlines()[-1:])
-            # The exit code is all that is known, so a failure is the whole command's.
-            is_unread = not (names_tests or reading.runners) or bool(results.outcomes)
-            for test in [("", shell_line([step]))] if is_unread else [(p, "") for p in files]:
-                results.outcomes[test] = "fails" if is_unread else "cannot-load"
-                results.errors[test] = clip(said[0] if said else last, 200)
+            said = [f"{failure.kind}: {failure.message}" for failure in reading.failures]
+            said += redact(decode(bytes(tail))).strip().splitlines()[-1:]
+            silent = [(path, "") for path in files if path not in dict(results.outcomes.keys())]
+            silent = silent if names_tests or reading.runners else []
+            # Where the exit code is all that is known, the failure is the whole command's.
+            for test in silent or [("", " ".join(suite.script.call or step.argv[:1]))]:
+                results.outcomes[test] = "cannot-load" if silent else "fails"
+                results.errors[test] = "".join(said[:1])
         return results
 
     def _read(self, reading: Reading, step: Step, files: list[str]) -> Results:
@@ -200,8 +212,8 @@ class Runner:
     def _locate(self, step: Step, files: list[str], printed: str | None, name: str | None) -> str:
         """A test's file, from the repository's root."""
         if printed:
-            place = os.path.normpath(os.path.join(self._scratch.root, step.folder, printed))
-            path = path_within(self._scratch.root, place) or printed
+            place = os.path.normpath(os.path.join(self.scratch.root, step.folder, printed))
+            path = path_within(self.scratch.root, place) or printed
             ending = (file for file in files if f"/{file}".endswith(f"/{printed}"))
             return path if self._suites.project.has(path) else next(ending, path)
         title = re.split("::| > ", name or "")[-1].partition("/")[0]

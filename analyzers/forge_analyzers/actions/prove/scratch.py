@@ -21,6 +21,7 @@ from forge_analyzers.git.location import path_within
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.runners.tools import environment_for_copy
 from forge_analyzers.runners.tools.project import Copy
+from forge_analyzers.runners.tools.python_copy import borrow_environment, is_environment
 
 MAX_IGNORED_BYTES = 200 * 1024 * 1024
 
@@ -37,19 +38,20 @@ class Scratch:
         self._repo, self._folder, self._to_guard = repo, folder, to_guard
         self.root = os.path.join(folder, "copy", os.path.basename(repo.root))
         self.left_out: list[str] = []  # ignored, and past the limit
+        self.built: list[str] = []  # the files in ignored folders
         self._stamps: dict[str, tuple[int, int]] = {}  # of all that belongs in the copy
+        paths = {path.rstrip("/") for path in worktree_paths(repo)}
+        self._listed = paths | {f.rstrip("/") for path in paths for f in folders_above(path)}
         self._edits: Sequence[Rewrite] = ()
         self._groups: list[int] = []
         self._clock, self._borrows_environment = 0, False
 
     def fill(self) -> None:
         self._clone()
-        listed = {path.rstrip("/") for path in worktree_paths(self._repo)}
-        listed |= {folder.rstrip("/") for path in listed for folder in folders_above(path)}
         ignored: dict[str, list[str]] = {}  # by the outermost ignored folder, or the file itself
         for path in self._files_under(""):
             names = [*(folder.rstrip("/") for folder in folders_above(path)[-2::-1]), path]
-            if outermost := next((name for name in names if name not in listed), None):
+            if outermost := next((name for name in names if name not in self._listed), None):
                 ignored.setdefault(outermost, []).append(path)
             else:
                 self._copy(path)
@@ -57,8 +59,11 @@ class Scratch:
         room = MAX_IGNORED_BYTES
         for name in sorted(sizes, key=sizes.__getitem__):
             room -= sizes[name]
-            self.left_out += [name] if room < 0 else []
-            for path in ignored[name] if room >= 0 else ():
+            if room < 0:
+                self.left_out.append(name)
+                continue
+            self.built += [path for path in ignored[name] if path != name]
+            for path in ignored[name]:
                 self._copy(path)
         self._stamps = dict(self._stamps_under(""))
 
@@ -82,9 +87,9 @@ class Scratch:
         now = dict(self._stamps_under(""))
         self._stamps = {path: now.get(path, stamp) for path, stamp in self._stamps.items()}
 
-    def environment(self, env: Mapping[str, str]) -> dict[str, str]:
+    def environment(self, folder: str, env: Mapping[str, str]) -> dict[str, str]:
         moved = {name: self._moved(value) for name, value in env.items()}
-        copy = Copy(self._repo.root, self.root, self._folder, self._borrows_environment)
+        copy = Copy(self._repo.root, self.root, folder, self._folder, self._borrows_environment)
         return environment_for_copy(copy, moved) | {guard.MARK: self._folder}
 
     def watch(self, group: int) -> None:
@@ -113,12 +118,14 @@ class Scratch:
             path = folder + entry.name
             if entry.name == _PACKAGES and entry.is_dir():
                 self._link_packages(path)
-            elif entry.is_dir() and _is_environment(entry.path):
+            elif entry.is_dir() and is_environment(entry.path):
                 self._borrows_environment = True
-                self._link(path, entry.path)
+                borrow_environment(entry.path, self._cleared(path))
             elif entry.is_symlink() or entry.is_file():
                 yield from [] if entry.name.endswith(".pyc") else [path]
-            elif entry.is_dir() and not (_is_cache(entry) or entry.path == self._folder):
+            elif entry.is_dir() and entry.path != self._folder:
+                if _is_cache(entry) and path not in self._listed:
+                    continue
                 if not _entries(entry.path):
                     self._copy(path)
                 yield from self._files_under(f"{path}/")
@@ -126,7 +133,7 @@ class Scratch:
     def _stamps_under(self, folder: str) -> Iterator[tuple[str, tuple[int, int]]]:
         """Caches and packages that a run makes in the copy may stay for the next."""
         for entry in _entries(os.path.join(self.root, folder)):
-            if entry.name == _PACKAGES or _is_environment(entry.path) or _is_cache(entry):
+            if entry.name == _PACKAGES or is_environment(entry.path) or _is_cache(entry):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 yield folder + entry.name, (0, 0)
@@ -224,10 +231,6 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return [entry for entry in os.scandir(folder) if entry.name != ".git"]
     except OSError:
         return []
-
-
-def _is_environment(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, mark)) for mark in ("pyvenv.cfg", "conda-meta"))
 
 
 def _is_cache(entry: os.DirEntry[str]) -> bool:

@@ -126,10 +126,9 @@ def in_environment(project: ProjectFiles, family: str, step: Step) -> Step:
 
 def environment_for_copy(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
     """With what each language's tools need to run a copy's code. A test may start any of them."""
-    modules = (import_module(f"{__name__}.{name}") for name in _FAMILY_MODULES.values())
     found = dict(env)
-    for module in (module for module in modules if hasattr(module, "variables_for_copy")):
-        found |= module.variables_for_copy(copy, env)
+    for name in ("python_copy", "javascript", "go", "cargo"):
+        found |= import_module(f"{__name__}.{name}").variables_for_copy(copy, env)
     return found
 
 

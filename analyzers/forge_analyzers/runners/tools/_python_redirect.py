@@ -19,7 +19,7 @@ def _moved(place: Any) -> Any:
         return [_moved(each) for each in place]
     original = os.path.join(os.environ["FORGE_ORIGINAL"], "")
     real = os.path.join(os.path.realpath(place), "")
-    if not real.startswith(original) or real.startswith(os.path.realpath(sys.prefix) + os.sep):
+    if not real.startswith(original) or "site-packages" in real:
         return place
     return os.path.normpath(os.path.join(os.environ["FORGE_COPY"], real[len(original) :]))
 

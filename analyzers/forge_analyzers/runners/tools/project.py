@@ -15,8 +15,9 @@ class Copy(NamedTuple):
 
     original: str
     root: str
+    folder: str  # where in it they are started
     spare: str  # a folder beside it, for what tools build
-    borrows_environment: bool  # it has a link to one of the original's Python environments
+    borrows_environment: bool  # it uses the packages of one of the original's Python environments
 
 
 class ProjectFiles:

@@ -16,7 +16,7 @@ from forge_analyzers.runners.logs.reader import (
     parse_frame,
 )
 from forge_analyzers.runners.logs.reading import Frame
-from forge_analyzers.runners.tools.project import Copy, ProjectFiles, belongs_to_a_tool, on_path
+from forge_analyzers.runners.tools.project import ProjectFiles, belongs_to_a_tool, on_path
 from forge_analyzers.runners.tools.tool import Reports, Tool
 
 HEADER = "Traceback (most recent call last):"
@@ -141,9 +141,9 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     is_python = re.fullmatch(_PYTHON, program)
     if "/" in program or program in {"hatch", *(words[0] for words in _MANAGERS.values())}:
         return step
-    active = _active_environment()
+    active = active_environment()
     own = _own_python(project, folder)
-    manager = _manager(project, folder)
+    manager = manager_of(project, folder)
     if manager and manager[0] == "uv" and (asking := _asking_for_pytest(project, folder)):
         manager = [*manager, *asking]
         if own and not project.program(folder, ".venv/bin/pytest", ".venv/Scripts/pytest.exe"):
@@ -163,27 +163,6 @@ def in_environment(project: ProjectFiles, step: Step) -> Step:
     return step._replace(argv=[python, *arguments])
 
 
-def variables_for_copy(copy: Copy, env: Mapping[str, str]) -> dict[str, str]:
-    """The copy borrows the project's environment, which must neither change nor lead back."""
-    import shutil
-
-    redirect = os.path.join(os.path.dirname(__file__), "_python_redirect.py")
-    folder = os.path.join(copy.spare, "python")
-    if not os.path.isdir(folder):
-        os.mkdir(folder)
-        shutil.copyfile(redirect, os.path.join(folder, "sitecustomize.py"))
-    variables = {
-        "PYTHONPATH": os.pathsep.join(filter(None, (folder, env.get("PYTHONPATH")))),
-        "PYTHONPYCACHEPREFIX": os.path.join(copy.spare, "bytecode"),
-        "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONUNBUFFERED": "1",
-        "FORGE_ORIGINAL": copy.original,
-        "FORGE_COPY": copy.root,
-    }
-    is_borrowed = copy.borrows_environment or "UV_PROJECT_ENVIRONMENT" in env
-    return variables | ({"UV_NO_SYNC": "1"} if is_borrowed else {})
-
-
 def _asking_for_pytest(project: ProjectFiles, folder: str) -> list[str]:
     """The options with which uv installs pytest, where it does not unasked."""
     file = next(project.holding(folder, "pyproject.toml"), "") + "pyproject.toml"
@@ -198,7 +177,7 @@ def _asking_for_pytest(project: ProjectFiles, folder: str) -> list[str]:
     return []
 
 
-def _active_environment() -> str | None:
+def active_environment() -> str | None:
     """Conda's base is active in every shell, and so says nothing of this project."""
     virtual = os.environ.get("VIRTUAL_ENV")
     if virtual and not belongs_to_a_tool(virtual):
@@ -214,12 +193,12 @@ def _own_python(project: ProjectFiles, folder: str) -> str | None:
     """The nearest environment's Python, unless a nearer lock file calls for another."""
     python = project.program(folder, *_INTERPRETERS)
     locked = next(project.holding(folder, *_MANAGERS), None)
-    if python and locked is not None and _manager(project, folder):
+    if python and locked is not None and manager_of(project, folder):
         return python if python.count("../") <= folder.count("/") - locked.count("/") else None
     return python
 
 
-def _manager(project: ProjectFiles, folder: str) -> Sequence[str] | None:
+def manager_of(project: ProjectFiles, folder: str) -> Sequence[str] | None:
     for above in folders_above(folder):
         files = [name for name in _MANAGERS if project.has(above + name)]
         if project.says(above + "pyproject.toml", "[tool.poetry"):  # libraries commit no lock
