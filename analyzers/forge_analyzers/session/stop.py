@@ -98,7 +98,8 @@ def _of_footprint(footprint: "Footprint") -> list[Point]:
         line = f"{place} {found.rule}: {clip(found.message, 160)}"
         if found.judged_by:
             line = f"{place} {found.rule}: {found.judged_by} says {quote(found.message, 300)}"
-        is_guess = found.basis == "guess"
+        # Undoing a formatter's work is not worth a turn.
+        is_guess = found.basis == "guess" or found.rule == "format-churn"
         points.append(Point(line=line, identity=identity, weight="guess" if is_guess else "open"))
     if footprint.reviewer and (reason := footprint.reviewer.reason):
         points.append(Point(line=f"The reviewer: {reason}.", identity=reason, weight="guess"))
