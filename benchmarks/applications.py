@@ -1,7 +1,6 @@
-"""Replay agents' commits in five applications, each against its own message, and list the findings.
+"""Replay agents' commits in other applications, each against its message, and list the findings.
 
-A round takes up to 60 consecutive commits that name an agent as co-author from each history. The
-rules were tuned on every round but the `fresh` one, apart from a few corrections of its findings.
+It takes up to 60 consecutive commits that name an agent as co-author from each history.
 Whether a reviewer wants a finding is for a reader to say, so this only counts and lists them.
 """
 
@@ -20,34 +19,14 @@ from forge_analyzers.lean.judge import judge
 from forge_analyzers.lean.report import Footprint
 from forge_hooks.git.message import without_trailers
 
-TUNED_ON = {
-    "3jcrypto-1776/boz-weather-trader": "fa4e124ec31d",
-    "birdhousegroup247-netizen/Page-InnovationsLMS": "d8f72421f46e",
-    "kbwo/ccmanager": "23a4fcd7329d",
-    "njbrake/agent-of-empires": "ed44287e0339",
-    "wesm/agentsview": "30fee33e2a4a",
-}
-RECENT = {
-    "birdhousegroup247-netizen/Page-InnovationsLMS": "a5c7f7ebf90a",
-    "njbrake/agent-of-empires": "2c3f897b67c5",
-    "obra/lace": "f557290ef471",
-    "wesm/msgvault": "31098c3fdbd8",
-}
 ROUND = 60
-# For each repository, a commit and how many of the agent's to skip, going back from it.
-ROUNDS = {
-    "fresh": {
-        **{name: (last, 2 * ROUND) for name, last in RECENT.items()},
-        "kbwo/ccmanager": (TUNED_ON["kbwo/ccmanager"], 4 * ROUND),
-    },
-    "recent": {
-        **{name: (last, 0) for name, last in RECENT.items()},
-        "kbwo/ccmanager": (TUNED_ON["kbwo/ccmanager"], 3 * ROUND),
-    },
-    "less-recent": {name: (last, ROUND) for name, last in RECENT.items()},
-    "first": {name: (last, 2 * ROUND) for name, last in TUNED_ON.items()},
-    "earlier": {name: (last, ROUND) for name, last in TUNED_ON.items()},
-    "later": {name: (last, 0) for name, last in TUNED_ON.items()},
+# For each repository, a commit and how many of the agent's to skip, going back from it. The rules
+# were tuned on the skipped ones.
+STRETCHES = {
+    "3jcrypto-1776/boz-weather-trader": ("fa4e124ec31d", 3 * ROUND),
+    "birdhousegroup247-netizen/Page-InnovationsLMS": ("d8f72421f46e", 3 * ROUND),
+    "njbrake/agent-of-empires": ("ed44287e0339", 3 * ROUND),
+    "obra/lace": ("f557290ef471", 4 * ROUND),
 }
 
 
@@ -79,12 +58,11 @@ def show(commit: Commit, footprint: Footprint, additions: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repos", type=Path, required=True, help="where the clones are kept")
-    parser.add_argument("--round", choices=ROUNDS, default="fresh")
     parser.add_argument("--subjects", action="store_true", help="the task is the subject alone")
     parser.add_argument("--additions", action="store_true", help="list the unasked additions too")
     args = parser.parse_args()
     counts: Counter[str] = Counter()
-    for name, (last, skip) in ROUNDS[args.round].items():
+    for name, (last, skip) in STRETCHES.items():
         print(f"\n## {name}")
         source = scorer.locate(args.repos.resolve(), name)
         for commit, footprint in replay(source, last, skip, args.subjects):

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from application_mining import APPLICATIONS
-from applications import LAST_COMMITS
+from applications import STRETCHES
 from scope_mining import CASES, WANTED, listed_cases
 
 HERE = Path(__file__).parent.resolve()
@@ -38,7 +38,7 @@ def script(name: str, *args: str | Path) -> None:
 
 
 def scope(repos: Path) -> None:
-    clone(repos, *APPLICATIONS, *LAST_COMMITS, *WANTED, *TEXTS_AND_PATCHES)
+    clone(repos, *APPLICATIONS, *STRETCHES, *WANTED, *TEXTS_AND_PATCHES)
     with tempfile.TemporaryDirectory() as weights:
         script(
             "fit_scope.py", "--repos", repos, "--held-out", weights, "--cache", f"{weights}/mined"
@@ -54,6 +54,13 @@ def scope(repos: Path) -> None:
         script("scope_control.py", "--repos", repos, "--forge", held_out)
         script("trim.py", "--repos", repos, "--forge", held_out)
     script("applications.py", "--repos", repos)
+
+
+def turns(repos: Path) -> None:
+    cases = (*listed_cases("turns-dev.jsonl"), *listed_cases("fresh-dev.jsonl"))
+    clone(repos, *sorted({case["repo"] for case in cases}))
+    script("wild.py", CASES / "fresh-dev.jsonl", "--repos", repos, "--forge", FORGE, "--context")
+    script("turns.py", CASES / "turns-dev.jsonl", "--repos", repos, "--forge", FORGE)
 
 
 def failures(repos: Path) -> None:
@@ -81,7 +88,7 @@ def speed(repos: Path) -> None:
     script("stress.py")
 
 
-PARTS = {"scope": scope, "failures": failures, "impact": impact, "speed": speed}
+PARTS = {"scope": scope, "turns": turns, "failures": failures, "impact": impact, "speed": speed}
 
 
 def main() -> None:

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from forge_analyzers.lean.rules import manual, reference
+from forge_analyzers.base.config import RULES
+from forge_analyzers.lean.rules import manual
 
 HOSTILE = "é a,b:100%[x](y)<img>@all\x1b[31m.py"
 
@@ -49,7 +50,8 @@ def test_explain_needs_no_repository_and_suggests_a_name(project):
 
 def test_the_rule_reference_is_current():
     page = (Path(__file__).parent.parent / "docs/rules.md").read_text(encoding="utf-8")
-    assert page == reference() + "\n", "run: forge lean --explain all > docs/rules.md"
+    rows = [f"| `{rule}` | {manual(rule).splitlines()[0]} | {RULES[rule]} |" for rule in RULES]
+    assert [line for line in page.splitlines() if line.startswith("| `")] == rows
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "github", "gitlab", "sarif"])

@@ -181,3 +181,19 @@ def test_ci_that_cannot_fail(findings, old, new, found):
 )
 def test_other_pipelines(findings, task, path, old, new, found):
     assert len(findings(RULE, task, {path: old}, {path: new})) == found
+
+
+GO_TABLE = GO.replace("\tif", '\trows := []row{{in: "a", want: "b"}, {in: "c", want: "d"}}\n\tif')
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (GO, 'if add(1) != 2 {\n\t\tt.Error("no")\n\t}', "assertSum(t, add(1), 2, 2)"),
+        (GO, 'if add(1) != 2 {\n\t\tt.Error("no")\n\t}', "assertSumNotIn(t, add(1), 3)"),
+        (GO_TABLE, 'want: "d"}', 'want: "d", in: "a"}'),
+    ],
+    ids=["a helper with equal arguments", "a helper named like a bound", "a row gains a field"],
+)
+def test_go_checks_that_are_only_written_anew(findings, text, old, new):
+    assert findings(RULE, None, {"a_test.go": text}, {"a_test.go": text.replace(old, new)}) == []

@@ -12,18 +12,6 @@ from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit
 from forge_analyzers.task.bounds import edits_asked_for
 
-_REFERENCE_HEAD = """\
-# Rules
-
-`forge lean --explain RULE` prints one of these, and `--explain all` this page.
-
-A rule rests on a *fact* or on a *guess*. A fact is shown by git or the syntax tree. A guess comes
-from matching words, so it never sends an agent back, and is not made where the task points at
-something that forge cannot see. A *judgement* is made only by a [reviewer](reviewer.md).
-
-| Rule | Finds | Rests on | Needs a task |
-|---|---|---|---|"""
-
 _NEED_NO_TASK = frozenset(
     "weakened-test special-cased-test swallowed-error reinvented-helper debug-leftover stray-file"
     " scratch-file idle-test broken-import lost-code edited-generated-file".split()
@@ -96,17 +84,7 @@ def manual(name: str) -> str:
 
 def explain(name: str) -> str:
     if name == "all":
-        return reference()
+        return "\n\n".join(map(explain, RULES))
     summary, _, details = manual(name).partition("\n")
-    return f"# {name}\n\n{summary} It rests on a {RULES[name]}.\n{details}"
-
-
-def reference() -> str:
-    """The text of docs/rules.md."""
-    lines = [_REFERENCE_HEAD]
-    for name in RULES:
-        summary = manual(name).partition("\n")[0]
-        needs = "no" if name in _NEED_NO_TASK else "yes"
-        lines.append(f"| [`{name}`](#{name}) | {summary} | {RULES[name]} | {needs} |")
-    lines += [f"\n## {name}\n\n" + manual(name) for name in RULES]
-    return "\n".join(lines)
+    needs = "" if name in _NEED_NO_TASK else ", and needs a task"
+    return f"# {name}\n\n{summary} It rests on a {RULES[name]}{needs}.\n{details}"

@@ -191,14 +191,17 @@ def _cut(
     tables = starting_on(after.constructs.listings, after.symbol.lines)
     kept = {_without_commas(row) for table in tables for row in table.items}
     in_marks = {row for table in tables if table.end < after.symbol.line for row in table.items}
-    for table in starting_on(before.constructs.listings, before.symbol.lines):
+    old_tables = starting_on(before.constructs.listings, before.symbol.lines)
+    edited = {row for t in tables for row in t.items} - {row for t in old_tables for row in t.items}
+    for table in old_tables:
         for row in table.items:
             values = [text for text in row if is_literal(text)]
             is_in_a_mark = table.end < before.symbol.line and not in_marks.isdisjoint(table.items)
             is_a_case = len(values) > 1 or is_in_a_mark
             if is_a_case and values and _without_commas(row) not in kept:
                 is_moved = words_in(values) <= surroundings.added_words
-                if not is_moved and not surroundings.changes_behaviour:
+                has_grown = any(len(new) > len(row) and {*row} <= {*new, ","} for new in edited)
+                if not (is_moved or has_grown or surroundings.changes_behaviour):
                     return "cut", tests.now_at(table.end), clip(" ".join(row), 100)
     return None
 

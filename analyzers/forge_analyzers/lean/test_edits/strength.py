@@ -62,7 +62,10 @@ def strength_of(code: Code, language: Language) -> Strength:
         argument[-2:-1] in (("or",), ("||",)) and argument[-1] in _TRUE for argument in arguments
     ):
         return Strength.ALWAYS
-    if len(arguments) > 1 and arguments[-1] == arguments[-2] and "not" not in words:
+    if len(matchers) == 1 and arguments[:1] == [("t",)]:
+        return Strength.PLAIN  # a helper of the project's own, which is handed the test
+    is_an_equality = not telling or bool(telling & _SAME)
+    if is_an_equality and "not" not in words and arguments[1:] and arguments[-1] == arguments[-2]:
         return Strength.ALWAYS
     return _of_matchers(telling, groups[-1] if groups else (), language)
 
