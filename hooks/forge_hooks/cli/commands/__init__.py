@@ -13,25 +13,25 @@ from forge_analyzers.base.errors import ForgeError
 GROUPS = {
     "Every day": {
         "lean": "does this change go beyond its task, and where?",
-        "stats": "its true size, from the merge base",
-        "tests": "which tests may it break, and why?",
-        "run": "run your tests, and notice a failure that keeps coming back",
+        "tests": "which tests may it break? --run runs them",
+        "gate": "is it done? pass, fail or undecided, from the recorded runs",
+        "prove": "would the tests notice if a part of the change were taken out?",
+        "review": "one report of the change and its evidence, for a pull request",
     },
-    "Tasks and evidence": {
+    "Now and then": {
         "task": "open a task, so that forge knows what was asked; or close it",
         "trim": "take out left-over and forbidden work, as a patch of its own",
+        "stats": "the change's true size, from the merge base",
+        "run": "run your own test command, and record the result",
         "loop": "does the same failure keep coming back?",
-        "gate": "pass, fail or undecided, from the recorded evidence",
-        "prove": "would the tests notice if a part of the change were taken out?",
-        "review": "one report of the change and its evidence, for a reviewer",
-        "calibrate": "estimates and test predictions against what happened",
-        "signature": "what failed in a log, and its identity",
     },
-    "With an agent": {
-        "substrate": "the code that a task names, the tests at risk, and the state so far",
+    "For agents and scripts": {
         "advise": "what to know before editing a file",
         "drive": "run an agent in a loop, with a brake",
         "mcp": "serve forge's read-only tools to an agent, over MCP",
+        "substrate": "the code that a task names, the tests at risk, and the state so far",
+        "signature": "what failed in a log, and its identity",
+        "calibrate": "estimates and test predictions against what happened",
     },
     "Set-up": {
         "demo": "run `forge lean` on a small example change",
