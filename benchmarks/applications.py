@@ -23,7 +23,6 @@ ROUND = 60
 # For each repository, a commit and how many of the agent's to skip, going back from it. The rules
 # were tuned on the skipped ones.
 STRETCHES = {
-    "3jcrypto-1776/boz-weather-trader": ("fa4e124ec31d", 3 * ROUND),
     "birdhousegroup247-netizen/Page-InnovationsLMS": ("d8f72421f46e", 3 * ROUND),
     "njbrake/agent-of-empires": ("ed44287e0339", 3 * ROUND),
     "obra/lace": ("f557290ef471", 4 * ROUND),

@@ -20,7 +20,7 @@ from forge_analyzers.lean.scope.groups import (
     sides_of,
     stray_features,
 )
-from forge_analyzers.lean.scope.links import WEIGHTS_FILE, Graph, Weights
+from forge_analyzers.lean.scope.links import WEIGHTS_FILE, LinkGraph, Weights
 from forge_analyzers.lean.scope.words import COMMON_WORDS_FILE
 from scope_cases import WITH_EXTRAS, Case, Table, common_words, load_examples, prepare
 from scope_mining import WANTED
@@ -89,7 +89,7 @@ def fit(cases: list[Case]) -> Weights:
     graphs, samples = [], Samples()
     for case, relevance, table in zip(cases, relevances, tables, strict=True):
         links = dict(zip(case.pairs, table.chances(link_model), strict=True)) if table else {}
-        graph = Graph(case.ask, case.all_traits, case.matches, relevance, links)
+        graph = LinkGraph(case.ask, case.all_traits, case.matches, relevance, links)
         if table:
             graphs.append((case, graph))
         if case.kind in ("clean", "issue", "control"):
@@ -97,7 +97,7 @@ def fit(cases: list[Case]) -> Weights:
     return Weights(relevance_model, link_model, fit_strays(graphs), samples.logistic())
 
 
-def fit_strays(graphs: list[tuple[Case, Graph]]) -> dict[str, float]:
+def fit_strays(graphs: list[tuple[Case, LinkGraph]]) -> dict[str, float]:
     samples = Samples()
     for case, graph in graphs:
         groups = group_by_links(len(graph.traits), graph.links)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from forge_analyzers.actions.trim.plan import Choice, plan_trim
+from forge_analyzers.actions.trim.plan import TrimChoice, plan_trim
 from forge_analyzers.actions.trim.saved import apply, undo
 from forge_analyzers.git.diff import Selection
 from forge_analyzers.session.work import Work
@@ -28,7 +28,7 @@ class Trimmer:
             hunk._replace(scope="beyond" if known & set(beyond) else "asked")
             for hunk, known in zip(footprint.changes, names, strict=True)
         ]
-        everything = Choice({n for n, hunk in enumerate(changes) if hunk.scope == "beyond"}, {})
+        everything = TrimChoice({n for n, hunk in enumerate(changes) if hunk.scope == "beyond"}, {})
         return plan_trim(work.repo, work.change, footprint._replace(changes=changes), everything)
 
     def __call__(self, *beyond):

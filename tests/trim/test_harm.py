@@ -35,7 +35,7 @@ def taken(shop, trim):
             for hunk in footprint.changes
         ]
         footprint = footprint._replace(changes=changes)
-        choice = choose(work.repo, work.change, footprint, [], everything=True)
+        choice = choose(work.repo, work.change, footprint, [], everything=True, others={})
         plan = plan_trim(work.repo, work.change, footprint, choice)
         return {edit.path for edit in plan.edits}
 

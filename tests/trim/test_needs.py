@@ -2,7 +2,7 @@
 
 import pytest
 
-from forge_analyzers.actions.trim.plan import Choice, plan_trim
+from forge_analyzers.actions.trim.plan import TrimChoice, plan_trim
 
 RUN = "def run():\n    return {}\n"
 HELPER = "\n\ndef helper():\n    return 5\n"
@@ -216,7 +216,7 @@ def test_an_extra_that_is_woven_into_requested_code_stays(project, trim):
         changes=[hunk._replace(scope="beyond") for hunk in footprint.changes],
         segments=[segment._replace(woven=True) for segment in footprint.segments],
     )
-    plan = plan_trim(work.repo, work.change, footprint, Choice({0}, {}))
+    plan = plan_trim(work.repo, work.change, footprint, TrimChoice({0}, {}))
     assert not plan.edits
     assert "woven" in plan.kept[0].why
 

@@ -109,7 +109,7 @@ class RunEvidence(NamedTuple):
     runs: list[str]  # the ids of the present tree's
 
 
-class Tests(NamedTuple):
+class TestsAtRisk(NamedTuple):
     predicted: list[Predicted]  # those that failed, and then the likeliest
     counts: dict[Fate, int]  # of all that were predicted
     unreached: list[Place]
@@ -123,7 +123,7 @@ class Review(NamedTuple):
     footprint: Footprint
     evidence: RunEvidence
     gate: Verdict
-    tests: Tests
+    tests: TestsAtRisk
     runs: list[Run]  # oldest first
     loop: Loop
     passed: int
@@ -173,16 +173,16 @@ def gather(subject: Subject, task: str | None, key: str | None, progress: Progre
     return harmless._replace(results=results)
 
 
-def _tests(subject: Subject, executed: Executed, progress: Progress) -> Tests:
+def _tests(subject: Subject, executed: Executed, progress: Progress) -> TestsAtRisk:
     """Not `subject.tests()`, which lifts those that failed lately: that would be hindsight."""
     try:
         impact = predict_change(subject.repo, subject.change, progress=progress)
     except Unmeasurable as error:
-        return Tests([], {}, [], str(error))
+        return TestsAtRisk([], {}, [], str(error))
     predicted = sorted(executed.beside(impact.tests), key=lambda test: test.outcome != "failed")
     counts = Counter(test.outcome for test in predicted)
     ordered = {fate: counts[fate] for fate in WORST_FIRST if counts[fate]}
-    return Tests(predicted[:_MAX_PREDICTED], ordered, impact.unreached)
+    return TestsAtRisk(predicted[:_MAX_PREDICTED], ordered, impact.unreached)
 
 
 class Minimality(NamedTuple):

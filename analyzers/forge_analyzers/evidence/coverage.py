@@ -24,11 +24,11 @@ from forge_analyzers.git.files import with_texts, worktree_inventory, worktree_p
 from forge_analyzers.git.history import Base, default_base
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.predict.records import Prediction
+from forge_analyzers.runners.scripts import packages_chosen
 from forge_analyzers.runners.selection import (
     hides_its_choice,
     names_no_tests,
     narrowings,
-    packages_chosen,
 )
 
 NAMED_BASE = "a commit"  # how a base reads that `forge tests` has to be told

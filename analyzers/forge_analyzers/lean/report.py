@@ -135,7 +135,7 @@ class UsedTask(NamedTuple):
     source: str  # "argument", "FORGE_TASK" or "open task"
 
 
-class Piece(NamedTuple):
+class BudgetPiece(NamedTuple):
     lines: int  # over the limit only where one definition's change is
     paths: list[str]
     symbols: list[str]  # the largest first
@@ -148,7 +148,7 @@ class Budget(NamedTuple):
     size: int  # reviewable lines
     retries: int = 0  # new trees that were still too big
     piece_limit: int | None = None
-    pieces: Sequence[Piece] = ()
+    pieces: Sequence[BudgetPiece] = ()
     owner: str | None = None
 
     def in_words(self) -> str:

@@ -15,7 +15,7 @@ _MAX_STARTS = 500
 _MAX_WORDS = 300  # characters
 
 
-class Answer(NamedTuple):
+class ReviewerAnswer(NamedTuple):
     beyond: tuple[Span, ...]
     undone: tuple[Remark, ...]
     untrue: tuple[Remark, ...]
@@ -27,7 +27,7 @@ class Answer(NamedTuple):
         return json.dumps({"beyond": beyond, "undone": undone, "untrue": untrue})
 
 
-def read_answer(output: str) -> Answer | None:
+def read_answer(output: str) -> ReviewerAnswer | None:
     """None if it is absent or malformed, or if there are two: one may be a quote from the diff."""
     try:
         answers = {_answer(found) for found in _objects(output)}
@@ -52,10 +52,10 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
                 yield from _objects(inner if isinstance(inner, str) else json.dumps(inner))
 
 
-def _answer(found: dict[str, Any]) -> Answer:
+def _answer(found: dict[str, Any]) -> ReviewerAnswer:
     if not all(isinstance(found[name], list) for name in _LISTS):
         raise TypeError("not a list")
-    return Answer(
+    return ReviewerAnswer(
         tuple(map(_span, found["beyond"])),
         tuple(Remark(_words(each["request"]), _words(each["why"])) for each in found["undone"]),
         tuple(Remark(_words(each["claim"]), _words(each["why"])) for each in found["untrue"]),

@@ -22,9 +22,15 @@ from forge_analyzers.evidence.process import Process, interruptions
 from forge_analyzers.git.repo import Repo, outside_environment
 from forge_analyzers.lean.parsed import ParsedChange
 from forge_analyzers.lean.report import Hit, Opinion, Remark, ReviewerState
-from forge_analyzers.reviewer.answer import Answer, read_answer
+from forge_analyzers.reviewer.answer import ReviewerAnswer, read_answer
 from forge_analyzers.reviewer.programs import INSIDE_A_REVIEWER, Reviewer
-from forge_analyzers.reviewer.question import INSTRUCTION, PART_CHARACTERS, Closing, Part, question
+from forge_analyzers.reviewer.question import (
+    INSTRUCTION,
+    PART_CHARACTERS,
+    Closing,
+    QuestionPart,
+    question,
+)
 from forge_analyzers.task.task import Task
 
 MAX_PARTS = 8
@@ -56,7 +62,7 @@ def consult(
     limit = f"{MAX_PARTS} parts of {PART_CHARACTERS:,} characters"
     replies += [f"read only the limit of {limit}; judge a smaller range"] * len(parts[MAX_PARTS:])
     pairs = [*zip(parts, replies, strict=True)]
-    answers = [(part, reply) for part, reply in pairs if isinstance(reply, Answer)]
+    answers = [(part, reply) for part, reply in pairs if isinstance(reply, ReviewerAnswer)]
     name = how.reviewer.name
     reason = next((f"{name} {reply}" for reply in replies if isinstance(reply, str)), None)
     if not answers:
@@ -80,20 +86,22 @@ def _in_every_part(remarks: list[tuple[Remark, ...]]) -> list[Remark]:
     return [each for each in remarks[0] if all(is_among(each, others) for others in remarks[1:])]
 
 
-def _replies(repo: Repo | None, how: Consultation, parts: list[Part]) -> list[Answer | str]:
+def _replies(
+    repo: Repo | None, how: Consultation, parts: list[QuestionPart]
+) -> list[ReviewerAnswer | str]:
     """For each part its answer, or else what went wrong and the remedy."""
     inherited = outside_environment(repo) if repo else os.environ
     env = {name: value for name, value in inherited.items() if not name.startswith("FORGE_")}
     env |= {**how.reviewer.env, INSIDE_A_REVIEWER: "1"}
     deadline, show = time.monotonic() + how.seconds, how.progress or (lambda _line: None)
 
-    def reply(part: Part) -> Answer | str:
+    def reply(part: QuestionPart) -> ReviewerAnswer | str:
         key = hashlib.sha256(ascii((how.reviewer.argv, part.text)).encode()).hexdigest()
         kept = os.path.join(cache_folder(repo.common_dir), "answers", key) if repo else ""
         if known := read_answer(start_of_file(kept)):
             return known
         found = _ask(how.reviewer, part.text, env, deadline, interrupted)
-        if kept and isinstance(found, Answer):
+        if kept and isinstance(found, ReviewerAnswer):
             _keep(kept, found)
         return found
 
@@ -110,7 +118,7 @@ def _replies(repo: Repo | None, how: Consultation, parts: list[Part]) -> list[An
 
 def _ask(
     reviewer: Reviewer, text: str, env: dict[str, str], deadline: float, stop: threading.Event
-) -> Answer | str:
+) -> ReviewerAnswer | str:
     if refusal := reviewer.refusal():
         return f"{refusal.reason}; {refusal.remedy}"
     if not (program := reviewer.program()):
@@ -127,7 +135,7 @@ def _ask(
     if answer is None:
         said = clip(redact(output), 80) or "nothing"
         return f"gave no answer in the JSON asked for (it said: {said}); try again"
-    harmless: Answer = redacted(answer)
+    harmless: ReviewerAnswer = redacted(answer)
     return harmless
 
 
@@ -197,7 +205,7 @@ def _error_in(printed: str) -> str | None:
     return None
 
 
-def _keep(path: str, answer: Answer) -> None:
+def _keep(path: str, answer: ReviewerAnswer) -> None:
     with suppress(OSError):  # the store is read-only, or another forge is doing the same
         replace_file(path, answer.as_json().encode())
         for old in sorted(Path(path).parent.iterdir(), key=os.path.getmtime)[:-_KEPT_ANSWERS]:

@@ -70,14 +70,14 @@ def closing_of(repo: Repo, session: str, message: str) -> Closing:
     return Closing(message, commands[-_MAX_COMMANDS:])
 
 
-class Part(NamedTuple):
+class QuestionPart(NamedTuple):
     text: str
     paths: list[str]
 
 
 def question(
     task: Task, parsed: ParsedChange, facts: Sequence[Hit], closing: Closing
-) -> list[Part]:
+) -> list[QuestionPart]:
     """One part, unless the change is large. Source code comes first."""
     files = [ShownFile(file) for file in parsed.files]
     shown = [file for file in files if file.kind in (*REVIEWABLE, "binary")]
@@ -111,7 +111,7 @@ def question(
         ]
         # Some agents attach the file behind any `@path` in their prompt.
         text = "\n\n".join(filter(None, sections)).replace("@", "\\u0040") + "\n"
-        parts.append(Part(text, [*page]))
+        parts.append(QuestionPart(text, [*page]))
     return parts
 
 

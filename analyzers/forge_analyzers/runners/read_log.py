@@ -11,7 +11,7 @@ from forge_analyzers.runners.logs.lines import LineBatch, LogExcerpt, batches
 from forge_analyzers.runners.logs.reader import LogReader
 from forge_analyzers.runners.logs.reading import Reading
 from forge_analyzers.runners.logs.signature import VERSION, conclude
-from forge_analyzers.runners.logs.surroundings import Deaths, Job, Workspace
+from forge_analyzers.runners.logs.surroundings import CiJob, Deaths, Workspace
 from forge_analyzers.runners.tools import all_tools
 
 __all__ = ["VERSION", "read_log", "read_text"]
@@ -45,7 +45,7 @@ def _read(pieces: Iterator[str]) -> Reading:
 
 
 def _read_lines(pieces: Iterable[str]) -> Reading:
-    workspace, job, excerpt, deaths = Workspace(), Job(), LogExcerpt(), Deaths()
+    workspace, job, excerpt, deaths = Workspace(), CiJob(), LogExcerpt(), Deaths()
     readers: dict[str, LogReader] = {}
     previous = LineBatch([], 0)
     replayed: list[str] = []
@@ -89,7 +89,7 @@ def _offer(batch: LineBatch, previous: LineBatch, readers: dict[str, LogReader])
                     reader.feed(line)
 
 
-def _weigh(readers: list[LogReader], excerpt: LogExcerpt, job: Job) -> tuple[Reading, int]:
+def _weigh(readers: list[LogReader], excerpt: LogExcerpt, job: CiJob) -> tuple[Reading, int]:
     """One reading from the readers, the CI service and the fallback, and where its summary is.
 
     A runner's own verdict outranks errors that its tests may merely have printed.
@@ -125,7 +125,7 @@ def _weigh(readers: list[LogReader], excerpt: LogExcerpt, job: Job) -> tuple[Rea
     return _joined(guess, reading) if direct else guess, ended_at or fallback.totals_at
 
 
-def _guess_at_the_job(excerpt: LogExcerpt, job: Job) -> Fallback:
+def _guess_at_the_job(excerpt: LogExcerpt, job: CiJob) -> Fallback:
     fallback = _guess(excerpt, job.may_explain)
     if job.failed and not fallback.names_failed_tests():
         # A step may be allowed to fail, and leave it to a later one to fail the job.

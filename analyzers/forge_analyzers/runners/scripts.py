@@ -56,6 +56,15 @@ _HAND_ON = Names(
 )
 _MEASURE = Names("nyc c8 coverage")  # only the whole suite reaches their floor
 _WORKSPACE_MANAGERS = ("npm", "pnpm", "yarn", "uv", "poetry", "pdm")
+_CHOOSES_A_PACKAGE = {
+    "cargo": r" (?:-p|--package)[ =](\S+)",
+    "pnpm|turbo|bun": r" (?:-F|--filter)[ =](\S+)",
+    "npm": r" (?:-w|--workspace)[ =](\S+)",
+    "yarn": r" workspace (\S+)",
+    "nx": r"(?<=nx test) (\w\S*)",
+    "mvnw?": r" (?:-pl|--projects)[ =](\S+)",
+    "gradlew?": r" :?([\w:-]+):(?=test\b)",
+}
 _IN_OTHER_PACKAGES = Names(
     "-r --recursive -F --filter* -w --workspace* workspace* -C --dir* --cwd* --package"
 )
@@ -206,3 +215,13 @@ def _package_manager(project: ProjectFiles, folder: str) -> str:
             if project.has(above + lock) or project.says(above + "package.json", f'"{name}@'):
                 return name if on_path(name) else "npm"
     return "npm"
+
+
+def packages_chosen(line: str) -> tuple[list[str], str]:
+    """The workspace packages that the line asks for by name, and the line without those names."""
+    names: list[str] = []
+    for program, pattern in _CHOOSES_A_PACKAGE.items():
+        if re.search(rf"\b(?:{program})\b", line):
+            names += (n for found in re.findall(pattern, line) for n in found.split(","))
+            line = re.sub(pattern, " ", line)
+    return [name.strip("'\".:/").replace(":", "/") for name in names], line

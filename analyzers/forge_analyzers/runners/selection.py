@@ -19,15 +19,6 @@ _WORD = r"""(?:'[^']*+'|"[^"]*+"|\S)++"""
 _PARTIAL_SCRIPT = r"tests?[:_-](?:unit|fast|quick|smoke|e2e|int\w*|changed|affected|failed)"
 _BEFORE_THE_SCRIPT = ("run", "run-script", "workspaces", "foreach", "run-many")
 _EVERY_TEST = r"(?:(?:py|tests?|[\d.*]++)[-,]?)++"  # as the environment `py312`
-_CHOOSES_A_PACKAGE = {
-    "cargo": r" (?:-p|--package)[ =](\S+)",
-    "pnpm|turbo|bun": r" (?:-F|--filter)[ =](\S+)",
-    "npm": r" (?:-w|--workspace)[ =](\S+)",
-    "yarn": r" workspace (\S+)",
-    "nx": r"(?<=nx test) (\w\S*)",
-    "mvnw?": r" (?:-pl|--projects)[ =](\S+)",
-    "gradlew?": r" :?([\w:-]+):(?=test\b)",
-}
 
 
 class _Request(NamedTuple):
@@ -77,16 +68,6 @@ def names_no_tests(line: str) -> bool:
         or (request.subfolders and not request.targets)
         for request in _requests(line)
     )
-
-
-def packages_chosen(line: str) -> tuple[list[str], str]:
-    """The workspace packages that the line asks for by name, and the line without those names."""
-    names: list[str] = []
-    for program, pattern in _CHOOSES_A_PACKAGE.items():
-        if re.search(rf"\b(?:{program})\b", line):
-            names += (n for found in re.findall(pattern, line) for n in found.split(","))
-            line = re.sub(pattern, " ", line)
-    return [name.strip("'\".:/").replace(":", "/") for name in names], line
 
 
 def hides_its_choice(line: str) -> bool:

@@ -10,7 +10,14 @@ from forge_analyzers.git.diff import read_index
 from forge_analyzers.git.history import Commit, head_base, parent_base, read_commits
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.session.tasks import swept_in
-from forge_hooks.git.judgement import Asked, Judgement, asked_in, judge_commit, note_told, open_loop
+from forge_hooks.git.judgement import (
+    Asked,
+    CommitJudgement,
+    asked_in,
+    judge_commit,
+    note_told,
+    open_loop,
+)
 from forge_hooks.git.managers import runs_forge
 from forge_hooks.git.message import is_generated, read_message
 
@@ -18,7 +25,7 @@ from forge_hooks.git.message import is_generated, read_message
 _SAME_BREATH_SECONDS = 5
 
 
-def pre_commit(repo: Repo, _arguments: list[str]) -> list[Judgement]:
+def pre_commit(repo: Repo, _arguments: list[str]) -> list[CommitJudgement]:
     if _merging(repo):
         return []
     # Git names the index only in a real commit; no message follows `pre-commit run`.
@@ -27,7 +34,7 @@ def pre_commit(repo: Repo, _arguments: list[str]) -> list[Judgement]:
     return [_judge_index(repo, None, asked_in(repo)), *open_loop(repo)]
 
 
-def commit_msg(repo: Repo, arguments: list[str]) -> list[Judgement]:
+def commit_msg(repo: Repo, arguments: list[str]) -> list[CommitJudgement]:
     if not arguments:
         raise ForgeError("usage", 'commit-msg needs the message file: forge hook commit-msg "$1"')
     message = read_message(repo, arguments[0])
@@ -43,7 +50,7 @@ def _merging(repo: Repo) -> bool:
     return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
 
 
-def _judge_index(repo: Repo, message: str | None, asked: Asked) -> Judgement:
+def _judge_index(repo: Repo, message: str | None, asked: Asked) -> CommitJudgement:
     read = cache(lambda: read_index(repo, head_base(repo)))
     judgement = note_told(repo, judge_commit(repo, read, message, asked))
     if judgement.error or not asked.opened or not (paths := swept_in(repo, read(), asked.opened)):
@@ -69,11 +76,11 @@ def _amended(repo: Repo, message: str) -> Commit | None:
     return head if inherited or message.partition("\n")[0] == head.subject else None
 
 
-def _judge_amend(repo: Repo, head: Commit, message: str) -> Judgement:
+def _judge_amend(repo: Repo, head: Commit, message: str) -> CommitJudgement:
     """The message describes the whole commit, but only the files touched now are news."""
     touched = {file.path for file in read_index(repo, head_base(repo), hunks=False).files}
     if not touched or len(head.parents) > 1:
-        return Judgement([])
+        return CommitJudgement([])
     judgement = judge_commit(
         repo, lambda: read_index(repo, parent_base(repo, head)), message, Asked()
     )

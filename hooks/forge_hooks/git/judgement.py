@@ -26,7 +26,7 @@ from forge_hooks.output.terminal import paint
 _MAX_TESTS = 3
 
 
-class Judgement(NamedTuple):
+class CommitJudgement(NamedTuple):
     findings: list[Finding]
     unknown: str | None = None  # the limit that kept forge from looking
     error: str | None = None
@@ -70,17 +70,17 @@ def asked_in(repo: Repo) -> Asked:
     return Asked(None, own or standing_task(repo, None, trunk).task)
 
 
-def open_loop(repo: Repo) -> list[Judgement]:
+def open_loop(repo: Repo) -> list[CommitJudgement]:
     try:
         loop = current_loop(repo.root, Journal(repo.git_dir))
     except (ForgeError, OSError):  # said by `forge loop`, and no reason to trouble a commit
         return []
-    return [Judgement([], loop=loop)] if loop.is_open else []
+    return [CommitJudgement([], loop=loop)] if loop.is_open else []
 
 
 def judge_commit(
     repo: Repo, read: Callable[[], Change], message: str | None, asked: Asked
-) -> Judgement:
+) -> CommitJudgement:
     """Never raises, so that one commit's trouble cannot hide the findings in another."""
     opened = asked.opened if asked.outranks_message or message is None else None
     try:
@@ -98,14 +98,14 @@ def judge_commit(
     except Exception as error:
         return failure(error)
     if not footprint.examined:
-        return Judgement([], f"{footprint.passed_limit}, so it was not judged")
+        return CommitJudgement([], f"{footprint.passed_limit}, so it was not judged")
     # Whoever made the change may also have written the waiver that lets it past a block.
     waivers = [
         f"{waived.path}:{waived.line} {waived.rule} blocks, and is waived: {waived.reason}"
         for waived in footprint.waived
         if policy.level(waived.rule) == "block"
     ]
-    return Judgement(
+    return CommitJudgement(
         footprint.findings,
         notes=[*footprint.notes, *waivers],
         task=opened and opened.title,
@@ -113,7 +113,7 @@ def judge_commit(
     )
 
 
-def note_told(repo: Repo, judgement: Judgement) -> Judgement:
+def note_told(repo: Repo, judgement: CommitJudgement) -> CommitJudgement:
     if judgement.findings:
         with open_session(repo.common_dir, TERMINAL) as told:
             for found in judgement.findings:
@@ -121,7 +121,7 @@ def note_told(repo: Repo, judgement: Judgement) -> Judgement:
     return judgement
 
 
-def without_told(repo: Repo, judgement: Judgement) -> Judgement:
+def without_told(repo: Repo, judgement: CommitJudgement) -> CommitJudgement:
     """Leaves out the findings that were told at the commit, unless they block."""
     told = Session(repo.common_dir, TERMINAL)
     news = [f for f in judgement.findings if f.level == "block" or not told.has_said(*_identity(f))]
@@ -132,15 +132,15 @@ def _identity(found: Finding) -> tuple[str, ...]:
     return found.rule, found.path, str(found.line), found.message, found.evidence
 
 
-def failure(error: Exception) -> Judgement:
+def failure(error: Exception) -> CommitJudgement:
     if isinstance(error, ForgeError):
-        return Judgement([], error=str(error))
+        return CommitJudgement([], error=str(error))
     if os.environ.get("FORGE_DEBUG"):
         raise error
-    return Judgement([], error=f"internal error ({error!r}); FORGE_DEBUG=1 shows where")
+    return CommitJudgement([], error=f"internal error ({error!r}); FORGE_DEBUG=1 shows where")
 
 
-def render_judgements(judgements: list[Judgement], action: str, strict: bool) -> str:
+def render_judgements(judgements: list[CommitJudgement], action: str, strict: bool) -> str:
     """`action` is "commit" or "push"."""
     blocks = []
     for judgement in judgements:

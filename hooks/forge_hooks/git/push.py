@@ -31,7 +31,7 @@ from forge_analyzers.predict.impact import Impact, predict_change
 from forge_hooks.git import lfs
 from forge_hooks.git.judgement import (
     Asked,
-    Judgement,
+    CommitJudgement,
     asked_in,
     failure,
     judge_commit,
@@ -51,7 +51,7 @@ class Pushed(NamedTuple):
     tip: str
 
 
-def at_push(repo: Repo, name: str) -> list[Judgement]:
+def at_push(repo: Repo, name: str) -> list[CommitJudgement]:
     """`name` is pre-push, or one of the parts that a hook manager can add beside it."""
     lines = [] if sys.stdin.isatty() else split_lines(decode(sys.stdin.buffer.read()).strip())
     tips, published = _from_git(lines) if lines else _from_pre_commit(repo)
@@ -65,7 +65,7 @@ def at_push(repo: Repo, name: str) -> list[Judgement]:
     asked = asked_in(repo)
     judgements = _each_commit(repo, commits, asked) + open_loop(repo)
     if lfs.is_left_out(repo):
-        judgements.append(Judgement([], notes=[f"{lfs.NOT_CALLED}; {lfs.REMEDY}"]))
+        judgements.append(CommitJudgement([], notes=[f"{lfs.NOT_CALLED}; {lfs.REMEDY}"]))
     try:
         judgements += filter(None, (_oversize(repo, push, asked) for push in pushed))
         # Under pre-commit, listing tests and running them are hooks of their own.
@@ -102,7 +102,7 @@ def _from_pre_commit(repo: Repo) -> tuple[list[str], list[str]]:
     return [*filter(None, [tip or branch])], [published] if published else []
 
 
-def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Judgement]:
+def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[CommitJudgement]:
     under_task = []
     if opened := asked.opened:
         under_task = unpublished(repo, ["HEAD"], [opened.head] if opened.head else [])
@@ -113,11 +113,11 @@ def _each_commit(repo: Repo, ids: list[str], asked: Asked) -> list[Judgement]:
     ]
     if len(ids) > MAX_COMMITS:
         limit = f"only the newest {MAX_COMMITS} of {len(ids):,} new commits were judged"
-        judgements.append(Judgement([], unknown=limit))
+        judgements.append(CommitJudgement([], unknown=limit))
     return judgements
 
 
-def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
+def _judge(repo: Repo, commit: Commit, asked: Asked) -> CommitJudgement:
     """A commit that is not the standing task's work has only its message to answer to."""
     read = cache(lambda: read_tree(repo, parent_base(repo, commit), commit.id))
     judgement = judge_commit(repo, read, commit.message, asked)
@@ -127,26 +127,30 @@ def _judge(repo: Repo, commit: Commit, asked: Asked) -> Judgement:
     return without_told(repo, judgement)._replace(commit=commit.id, subject=redact(commit.subject))
 
 
-def _oversize(repo: Repo, push: Pushed, asked: Asked) -> Judgement | None:
+def _oversize(repo: Repo, push: Pushed, asked: Asked) -> CommitJudgement | None:
     config = load_config(repo.root)
     if not (limit := (asked.opened and asked.opened.estimate) or config.budget):
         return None
     size = measure(repo, read_tree(repo, *push, hunks=False), config.policy).reviewable or 0
     note = f"oversize: {count(size, 'line')} to review, over a budget of {limit:,}"
-    return Judgement([], notes=[f"{note}; `forge lean` proposes a split"]) if size > limit else None
+    return (
+        CommitJudgement([], notes=[f"{note}; `forge lean` proposes a split"])
+        if size > limit
+        else None
+    )
 
 
-def _list_tests(repo: Repo, push: Pushed) -> Judgement | None:
+def _list_tests(repo: Repo, push: Pushed) -> CommitJudgement | None:
     evidence = _evidence(repo, push)
     if evidence.of_tests.verdict == "pass":
         return None
     if evidence.runs and evidence.of_tests.verdict == "fail":
-        return Judgement([], commit=push.tip, notes=[evidence.in_words(evidence.of_tests)])
+        return CommitJudgement([], commit=push.tip, notes=[evidence.in_words(evidence.of_tests)])
     tests = _predicted(repo, push).tests
-    return Judgement([], commit=push.tip, tests=tests, base=push.base.rev) if tests else None
+    return CommitJudgement([], commit=push.tip, tests=tests, base=push.base.rev) if tests else None
 
 
-def _run_tests(repo: Repo, push: Pushed) -> Judgement | None:
+def _run_tests(repo: Repo, push: Pushed) -> CommitJudgement | None:
     from forge_analyzers.evidence.predicted_runs import run_predicted
 
     impact, evidence = _predicted(repo, push), _evidence(repo, push)
@@ -157,24 +161,24 @@ def _run_tests(repo: Repo, push: Pushed) -> Judgement | None:
         return None
     if edited := [path for path, how in beside_commit(repo, push.tip).items() if how != "A"]:
         note = f"the tests were not run, as {listed(edited)} on disk is not what is pushed"
-        return Judgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=[note])
+        return CommitJudgement([], commit=push.tip, tests=tests, base=push.base.rev, notes=[note])
     paths = [place.path for place in impact.edited]
     done = run_predicted(repo, tests, None, load_config(repo.root), echo_aside, paths)
     runs.report_predicted(done)
     if done.ran is None or done.ran.run.outcome == "passed":
         return None
     what = "did not pass" if done.ran.run.failing else "could not be run"
-    return Judgement([], refusal=f"the predicted tests {what}")
+    return CommitJudgement([], refusal=f"the predicted tests {what}")
 
 
-def _gate(repo: Repo, push: Pushed) -> Judgement | None:
+def _gate(repo: Repo, push: Pushed) -> CommitJudgement | None:
     evidence = _evidence(repo, push)
     if (answer := evidence.answer).verdict == "pass":
         return None
     refusal = f"{push.tip[:8]} has no passing run ({answer.verdict}): {evidence.in_words(answer)}"
     if not evidence.runs and (apart := [*beside_commit(repo, push.tip)]):
         refusal += f"; first commit or stash {listed(apart)}"
-    return Judgement([], refusal=refusal)
+    return CommitJudgement([], refusal=refusal)
 
 
 def _predicted(repo: Repo, push: Pushed) -> Impact:

@@ -145,7 +145,9 @@ class File:
 
     def idle_blanks(self, taken: set[int]) -> Iterator[Segment]:
         """New blank lines that only set taken code apart, which a reviewer does not name."""
-        runs = self._chosen(taken) if self._lines else []
+        runs = self._chosen(taken)
+        if not self._is_part(runs):
+            return
         blanks = [s for s in self.segments if s.new and not s.old and s.number not in taken]
         blanks = [s for s in blanks if not "".join(lines_of(self.file.new.lines, s.new)).strip()]
         above, below = {s.new.stop: s for s in blanks}, {s.new.start: s for s in blanks}

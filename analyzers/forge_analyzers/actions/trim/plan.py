@@ -16,7 +16,7 @@ from forge_analyzers.lean.report import Footprint, ScopedHunk
 from forge_analyzers.lean.segments import Segment, lines_of
 
 
-class Choice(NamedTuple):
+class TrimChoice(NamedTuple):
     """What a trim is asked to take and to leave, by place in `footprint.changes`."""
 
     wanted: set[int]
@@ -30,13 +30,13 @@ def choose(
     paths: Collection[str],
     everything: bool,
     others: Mapping[str, str],
-) -> Choice:
+) -> TrimChoice:
     """What is left over, forbidden or reviewed; and guesses in `paths`, or everywhere.
 
     `others` are the files with somebody else's work, and why. They go only if they are named.
     """
     untracked = set(nul_separated(repo.git("ls-files", "-z", "--others", "--exclude-standard")))
-    choice = Choice(set(), {})
+    choice = TrimChoice(set(), {})
     for place, segment in enumerate(footprint.segments):
         if not _is_beyond(footprint, place):
             continue
@@ -89,7 +89,7 @@ class TrimPlan(NamedTuple):
     patch: bytes
 
 
-def plan_trim(repo: Repo, change: Change, footprint: Footprint, choice: Choice) -> TrimPlan:
+def plan_trim(repo: Repo, change: Change, footprint: Footprint, choice: TrimChoice) -> TrimPlan:
     """`change` is of the working tree, and `footprint` is its judgement against a task."""
     if not any(_is_beyond(footprint, place) for place in range(len(footprint.changes))):
         return TrimPlan([], [], [], [], b"")
@@ -126,12 +126,12 @@ def plan_trim(repo: Repo, change: Change, footprint: Footprint, choice: Choice) 
 
 
 def _renumbered(
-    footprint: Footprint, choice: Choice
-) -> tuple[list[ScopedHunk], dict[str, list[Segment]], Choice]:
+    footprint: Footprint, choice: TrimChoice
+) -> tuple[list[ScopedHunk], dict[str, list[Segment]], TrimChoice]:
     """The hunks, each file's segments and the choice, once each new import stands alone."""
     hunks: list[ScopedHunk] = []
     segments: dict[str, list[Segment]] = defaultdict(list)
-    renumbered = Choice(set(), {})
+    renumbered = TrimChoice(set(), {})
     for place, (whole, hunk) in enumerate(zip(footprint.segments, footprint.changes, strict=True)):
         if hunk.scope != "beyond" and place in footprint.certain:
             hunk = hunk._replace(scope="beyond", why=footprint.certain[place])

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from itertools import combinations
 from typing import NamedTuple
 
-from forge_analyzers.lean.scope.links import Features, Graph, Links, Scores
+from forge_analyzers.lean.scope.links import Features, LinkGraph, Links, Scores
 from forge_analyzers.lean.scope.words import covered
 
 _MAX_LEAVES = 20
@@ -63,10 +63,10 @@ def _leaves(count: int, links: Links) -> list[Group]:
     return [Group(frozenset(members), cohesion[number]) for number, members in groups.items()]
 
 
-class Part:
+class GroupPart:
     """What a set of segments amounts to."""
 
-    def __init__(self, graph: Graph, members: Collection[int]) -> None:
+    def __init__(self, graph: LinkGraph, members: Collection[int]) -> None:
         self.lines: Counter[str] = Counter()  # by purpose
         self.best: dict[str, float] = {}  # the highest relevance, by purpose
         weighted = weight = 0.0
@@ -95,17 +95,19 @@ class Part:
         self.request_matches = [_best_of(scores, members) for scores in graph.matches.requests]
 
 
-def sides_of(graph: Graph, group: Group) -> tuple[Part, Part]:
+def sides_of(graph: LinkGraph, group: Group) -> tuple[GroupPart, GroupPart]:
     """The group, and the rest of the change."""
-    return Part(graph, group.members), Part(graph, set(range(len(graph.traits))) - group.members)
+    return GroupPart(graph, group.members), GroupPart(
+        graph, set(range(len(graph.traits))) - group.members
+    )
 
 
-def stray_features(graph: Graph, group: Group, own: Part, rest: Part) -> Features:
+def stray_features(graph: LinkGraph, group: Group, own: GroupPart, rest: GroupPart) -> Features:
     """Signs that the group is a change of its own, and that the task is about the rest."""
     return _ties(graph, group, own, rest) | _margins(graph, own, rest) | _shapes(graph, own, rest)
 
 
-def _ties(graph: Graph, group: Group, own: Part, rest: Part) -> Features:
+def _ties(graph: LinkGraph, group: Group, own: GroupPart, rest: GroupPart) -> Features:
     members, rare = group.members, graph.ask.vocabulary
     outward = dict.fromkeys(members, 0.0)
     crossing, between_code, to_relevant = [], 0.0, 0.0
@@ -130,7 +132,7 @@ def _ties(graph: Graph, group: Group, own: Part, rest: Part) -> Features:
     }
 
 
-def _margins(graph: Graph, own: Part, rest: Part) -> Features:
+def _margins(graph: LinkGraph, own: GroupPart, rest: GroupPart) -> Features:
     """How much better the rest matches the task, its context and each request."""
     ask, context = graph.ask, graph.ask.context
     pairs = list(zip(own.request_matches, rest.request_matches, strict=True)) or [(0.0, 0.0)]
@@ -160,7 +162,7 @@ def _margins(graph: Graph, own: Part, rest: Part) -> Features:
     }
 
 
-def _shapes(graph: Graph, own: Part, rest: Part) -> Features:
+def _shapes(graph: LinkGraph, own: GroupPart, rest: GroupPart) -> Features:
     """Code that brings its own test or changelog entry looks like a change of its own."""
     ask = graph.ask
     has_code = own.lines["code"] > 0
@@ -189,9 +191,9 @@ def _shapes(graph: Graph, own: Part, rest: Part) -> Features:
     }
 
 
-def mismatch_features(graph: Graph) -> Features:
+def mismatch_features(graph: LinkGraph) -> Features:
     """Signs that the whole change is about something else than the task."""
-    ask, whole = graph.ask, Part(graph, range(len(graph.traits)))
+    ask, whole = graph.ask, GroupPart(graph, range(len(graph.traits)))
     names = _union(traits.names | {traits.host} for traits in graph.traits)
     named = ask.code_names & ask.subject_names
     return {
@@ -207,7 +209,7 @@ def mismatch_features(graph: Graph) -> Features:
     }
 
 
-def _names_any(graph: Graph, paths: set[str]) -> bool:
+def _names_any(graph: LinkGraph, paths: set[str]) -> bool:
     ask = graph.ask
     return any(ask.whole.names_file(path) or ask.context.names_file(path) for path in paths)
 

@@ -6,7 +6,7 @@ from forge_analyzers.base.names import folder_of
 from forge_analyzers.base.text import listed
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.report import Request, Scope
-from forge_analyzers.lean.scope.links import LINKED, Graph, link_graph
+from forge_analyzers.lean.scope.links import LINKED, LinkGraph, link_graph
 from forge_analyzers.lean.scope.strays import (
     brought_by,
     find_strays,
@@ -61,7 +61,7 @@ def label_segments(task: Task, segments: list[Segment], claimed: dict[int, str])
     return Scoping(labels, strays, mismatch, _served_requests(graph, [] if mismatch else kept))
 
 
-def _within_task(graph: Graph, kept: list[int], mismatch: bool) -> dict[int, Label]:
+def _within_task(graph: LinkGraph, kept: list[int], mismatch: bool) -> dict[int, Label]:
     task, all_traits = graph.ask.task, graph.traits
     principal = [n for n in kept if all_traits[n].purpose not in _SUPPORTING] or kept
     principal += [n for n in kept if is_wanted_kind(task, all_traits[n])]
@@ -91,14 +91,14 @@ def _place(traits: Traits) -> tuple[str, object]:
     return traits.path, traits.segment.symbol or traits.segment.number
 
 
-def _why_asked(graph: Graph, traits: Traits) -> str:
+def _why_asked(graph: LinkGraph, traits: Traits) -> str:
     if traits.host in graph.ask.task.names:
         return f"the task names {traits.host}"
     words = _task_words(graph, [traits])
     return f"it has the task's {_quoted(words)}" if words else "it is nearest to the task"
 
 
-def _why_needed(graph: Graph, traits: Traits, anchor: Traits) -> str:
+def _why_needed(graph: LinkGraph, traits: Traits, anchor: Traits) -> str:
     """A reason cites a name that both have, so that a reader can check it."""
     target, rarity = name_of(anchor.segment), graph.ask.vocabulary.of_name
     if anchor.host in traits.names and anchor.host != traits.host:
@@ -112,7 +112,7 @@ def _why_needed(graph: Graph, traits: Traits, anchor: Traits) -> str:
     return _NOT_SET_APART
 
 
-def _stray(graph: Graph, group: list[int], kept: list[int], derived: list[Segment]) -> Stray:
+def _stray(graph: LinkGraph, group: list[int], kept: list[int], derived: list[Segment]) -> Stray:
     all_traits = [graph.traits[n] for n in group]
     all_traits.sort(key=lambda traits: (traits.purpose != "code", -traits.size))
     nearest = max(kept, key=lambda n: (graph.traits[n].purpose == "code", graph.relevance[n]))
@@ -137,7 +137,7 @@ def _locks_of(own: list[Traits], kept: list[Traits], derived: list[Segment]) -> 
     return [s for s in derived if s.file.kind == "lock" and folder_of(s.file.path) in strayed]
 
 
-def _task_words(graph: Graph, all_traits: list[Traits]) -> list[str]:
+def _task_words(graph: LinkGraph, all_traits: list[Traits]) -> list[str]:
     """The task's words that the segments have, as the task spells them, weightiest first."""
     ask = graph.ask
     found = ask.words.keys() & {word for traits in all_traits for word in traits.own_words}
@@ -153,7 +153,7 @@ def name_of(segment: Segment) -> str:
     return segment.symbol.qualified if segment.symbol else segment.file.path
 
 
-def _served_requests(graph: Graph, kept: list[int]) -> list[Request]:
+def _served_requests(graph: LinkGraph, kept: list[int]) -> list[Request]:
     """The files that serve each request. A lone request is served by all that are kept."""
     texts = graph.ask.task.requests
     serving = (
@@ -165,7 +165,7 @@ def _served_requests(graph: Graph, kept: list[int]) -> list[Request]:
     ]
 
 
-def _matching(graph: Graph, kept: list[int]) -> list[set[int]]:
+def _matching(graph: LinkGraph, kept: list[int]) -> list[set[int]]:
     """For each request, its best matches among the segments that suit no other request far more."""
     all_scores = graph.matches.requests
     best_for = {n: max((scores.get(n, 0.0) for scores in all_scores), default=0.0) for n in kept}
@@ -182,7 +182,7 @@ def _matching(graph: Graph, kept: list[int]) -> list[set[int]]:
     return serving
 
 
-def _with_supporters(graph: Graph, serving: list[set[int]], kept: list[int]) -> list[set[int]]:
+def _with_supporters(graph: LinkGraph, serving: list[set[int]], kept: list[int]) -> list[set[int]]:
     """A segment that matches no request goes with the one that it is most strongly linked to."""
     waiting = set(kept).difference(*serving)
     brought, traits = {n: brought_by(graph, graph.traits[n]) for n in waiting}, graph.traits

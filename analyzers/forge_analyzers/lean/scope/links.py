@@ -49,7 +49,7 @@ class Matches(NamedTuple):
     requests: list[Scores]
 
 
-class Graph(NamedTuple):
+class LinkGraph(NamedTuple):
     ask: Ask
     traits: list[Traits]
     matches: Matches
@@ -71,7 +71,7 @@ def chance(model: Mapping[str, float], features: Features) -> float:
     return 1 / (1 + math.exp(-max(odds, -50)))
 
 
-def link_graph(task: Task, segments: list[Segment]) -> Graph:
+def link_graph(task: Task, segments: list[Segment]) -> LinkGraph:
     weights, vocabulary = fitted(), vocabulary_of(segments)
     ask, traits = Ask(task, vocabulary), traits_of(segments, vocabulary)
     matches = find_matches(ask, traits)
@@ -81,7 +81,7 @@ def link_graph(task: Task, segments: list[Segment]) -> Graph:
         features = link_features(vocabulary, traits[a], traits[b])
         features["relevance_gap"] = abs(relevance[a] - relevance[b])
         links[a, b] = chance(weights.link, features)
-    return Graph(ask, traits, matches, relevance, links)
+    return LinkGraph(ask, traits, matches, relevance, links)
 
 
 def vocabulary_of(segments: list[Segment]) -> Vocabulary:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from forge_analyzers.code.paths import REVIEWABLE
 from forge_analyzers.lean.files import ChangedFile
-from forge_analyzers.lean.report import Footprint, Piece
+from forge_analyzers.lean.report import BudgetPiece, Footprint
 from forge_analyzers.lean.scope.labels import name_of
 from forge_analyzers.lean.scope.links import link_graph
 from forge_analyzers.lean.segments import Segment, cut_segments
@@ -13,7 +13,7 @@ from forge_analyzers.task.task import read_task
 
 def split_into_pieces(
     files: list[ChangedFile], footprint: Footprint, task_text: str | None, limit: int
-) -> list[Piece]:
+) -> list[BudgetPiece]:
     """The strongest links join first, for as long as a piece stays within the limit."""
     segments = cut_segments([file for file in files if file.kind in REVIEWABLE])
     task = read_task(task_text or "any change")
@@ -37,9 +37,9 @@ def split_into_pieces(
     return sorted(pieces, key=lambda piece: (piece.beyond, -piece.lines))
 
 
-def _piece(segments: list[Segment], beyond: bool) -> Piece:
+def _piece(segments: list[Segment], beyond: bool) -> BudgetPiece:
     sizes: Counter[str] = Counter()
     for segment in segments:
         sizes[name_of(segment)] += segment.size
     paths = sorted({segment.file.path for segment in segments})
-    return Piece(sizes.total(), paths, [name for name, _ in sizes.most_common()], beyond)
+    return BudgetPiece(sizes.total(), paths, [name for name, _ in sizes.most_common()], beyond)

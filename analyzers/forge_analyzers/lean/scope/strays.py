@@ -7,13 +7,13 @@ from forge_analyzers.code.languages.manifests import is_manifest
 from forge_analyzers.code.syntax.outline import CALLABLE
 from forge_analyzers.lean.scope.groups import (
     Group,
-    Part,
+    GroupPart,
     group_by_links,
     mismatch_features,
     sides_of,
     stray_features,
 )
-from forge_analyzers.lean.scope.links import LINKED, Graph, Scores, chance, fitted
+from forge_analyzers.lean.scope.links import LINKED, LinkGraph, Scores, chance, fitted
 from forge_analyzers.lean.scope.traits import Traits
 from forge_analyzers.lean.scope.words import TELLING, Ask, Query
 from forge_analyzers.task.task import Task
@@ -33,7 +33,7 @@ _CLEAR_MATCH = 0.6  # about one rare word in a short edit
 _NEAR_A_FRAME = 3  # lines
 
 
-def find_strays(graph: Graph) -> list[list[int]]:
+def find_strays(graph: LinkGraph) -> list[list[int]]:
     """Disjoint groups of indexes, the surest first."""
     named = _in_named_functions(graph, graph.ask.context)
     asked_for = set(_traced(graph)).union(named, *plainly_requested(graph))
@@ -45,12 +45,12 @@ def find_strays(graph: Graph) -> list[list[int]]:
     return _joined(graph, strays) if kept else []
 
 
-def is_mismatch(graph: Graph) -> bool:
+def is_mismatch(graph: LinkGraph) -> bool:
     """Whether nothing in the change seems to be what the task speaks of."""
     return chance(fitted().mismatch, mismatch_features(graph)) > _SURE_OF_MISMATCH
 
 
-def others(graph: Graph, groups: list[list[int]]) -> list[int]:
+def others(graph: LinkGraph, groups: list[list[int]]) -> list[int]:
     members = {member for group in groups for member in group}
     return [index for index in range(len(graph.traits)) if index not in members]
 
@@ -63,7 +63,7 @@ def is_wanted_kind(task: Task, traits: Traits) -> bool:
     return not is_deleted or task.mentions("removal")
 
 
-def plainly_requested(graph: Graph) -> list[set[int]]:
+def plainly_requested(graph: LinkGraph) -> list[set[int]]:
     """For each request, the segments that it asks for so plainly that no model may doubt them."""
     found = []
     for request, scores in zip(graph.ask.requests, graph.matches.requests, strict=True):
@@ -74,14 +74,14 @@ def plainly_requested(graph: Graph) -> list[set[int]]:
     return found
 
 
-def _in_named_functions(graph: Graph, request: Query) -> Iterator[int]:
+def _in_named_functions(graph: LinkGraph, request: Query) -> Iterator[int]:
     for index, traits in enumerate(graph.traits):
         symbol = traits.segment.symbol
         if traits.host in request.code_names and symbol and symbol.kind in CALLABLE:
             yield index
 
 
-def _best_of_named_places(graph: Graph, request: Query, scores: Scores) -> set[int]:
+def _best_of_named_places(graph: LinkGraph, request: Query, scores: Scores) -> set[int]:
     """To name a file or a type is to ask for some edit in it, but not for every one."""
     best: dict[str, tuple[float, float, int]] = {}
     for index, traits in enumerate(graph.traits):
@@ -96,7 +96,7 @@ def _best_of_named_places(graph: Graph, request: Query, scores: Scores) -> set[i
     return {index for _, _, index in best.values()}
 
 
-def _traced(graph: Graph) -> Iterator[int]:
+def _traced(graph: LinkGraph) -> Iterator[int]:
     """The segments at which a pasted trace points."""
     for name, line in graph.ask.task.frames:
         for index, traits in enumerate(graph.traits):
@@ -106,7 +106,7 @@ def _traced(graph: Graph) -> Iterator[int]:
                 yield index
 
 
-def _likely_strays(graph: Graph, groups: list[Group]) -> list[list[int]]:
+def _likely_strays(graph: LinkGraph, groups: list[Group]) -> list[list[int]]:
     chances = {group.members: _stray_chance(graph, group) for group in groups}
     if max(chances.values(), default=0.0) <= _certainty_to_speak(graph.ask):
         return []
@@ -121,14 +121,14 @@ def _likely_strays(graph: Graph, groups: list[Group]) -> list[list[int]]:
     return [sorted(members) for members in chosen]
 
 
-def _stray_chance(graph: Graph, group: Group) -> float:
+def _stray_chance(graph: LinkGraph, group: Group) -> float:
     own, rest = sides_of(graph, group)
     if own.lines.total() < _SMALLEST_SHARE * rest.lines.total() or not _has_margin(own, rest):
         return 0.0
     return chance(fitted().stray, stray_features(graph, group, own, rest))
 
 
-def _has_margin(own: Part, rest: Part) -> bool:
+def _has_margin(own: GroupPart, rest: GroupPart) -> bool:
     """Where the rest fits the task no better than the group does, neither can be singled out."""
     inside, outside = own.match + own.context_match, rest.match + rest.context_match
     return outside - inside >= _WORD_MARGIN or rest.mean - own.mean >= _RELEVANCE_MARGIN
@@ -140,7 +140,7 @@ def _certainty_to_speak(ask: Ask) -> float:
     return _SURE_WHEN_SPOKEN if ask.is_spoken else _SURE
 
 
-def _unlinked_files(graph: Graph, rest: list[int], asked_for: set[int]) -> list[list[int]]:
+def _unlinked_files(graph: LinkGraph, rest: list[int], asked_for: set[int]) -> list[list[int]]:
     """The deleted documents, and the files that a plan leaves out, that nothing is linked to.
 
     The models were fitted on commits, which seldom have either.
@@ -162,7 +162,7 @@ def _unlinked_files(graph: Graph, rest: list[int], asked_for: set[int]) -> list[
     return [members for members in doubted if linked.isdisjoint(members)]
 
 
-def _belongs_in_a_plan(graph: Graph, members: list[int]) -> bool:
+def _belongs_in_a_plan(graph: LinkGraph, members: list[int]) -> bool:
     """A plan seldom lists what a tool needs beside the code, such as a manifest or a dotfile."""
     file = graph.traits[members[0]].segment.file
     if file.kind == "source":
@@ -171,13 +171,13 @@ def _belongs_in_a_plan(graph: Graph, members: list[int]) -> bool:
     return file.kind == "config" and file.status == "added" and not is_for_a_tool
 
 
-def _is_lost_page(graph: Graph, index: int) -> bool:
+def _is_lost_page(graph: LinkGraph, index: int) -> bool:
     traits = graph.traits[index]
     is_deleted = traits.purpose == "docs" and traits.segment.file.status == "deleted"
     return is_deleted and graph.matches.task.get(index, 0.0) < _WORD_MARGIN
 
 
-def _is_needed(graph: Graph, group: list[int], kept: list[Traits]) -> bool:
+def _is_needed(graph: LinkGraph, group: list[int], kept: list[Traits]) -> bool:
     """Whether the task asks for its kind, or the code that stays uses what it brings in."""
     own = [graph.traits[index] for index in group]
     if all(is_wanted_kind(graph.ask.task, traits) for traits in own):
@@ -189,7 +189,7 @@ def _is_needed(graph: Graph, group: list[int], kept: list[Traits]) -> bool:
     return any(traits.purpose == "code" and brought & traits.gained for traits in kept)
 
 
-def brought_by(graph: Graph, traits: Traits) -> frozenset[str]:
+def brought_by(graph: LinkGraph, traits: Traits) -> frozenset[str]:
     """The new names by which other code may use a segment."""
     segment, rarity = traits.segment, graph.ask.vocabulary.of_name
     if traits.purpose not in ("code", "config"):
@@ -216,7 +216,7 @@ def _altered_signatures(code: list[Traits]) -> set[str]:
     return {traits.host for traits in edits if traits.host in traits.declared}
 
 
-def _joined(graph: Graph, strays: list[list[int]]) -> list[list[int]]:
+def _joined(graph: LinkGraph, strays: list[list[int]]) -> list[list[int]]:
     """Groups that are linked have one cause, and so become one finding."""
     group_of = {index: group for group in strays for index in group}
     for (first, second), link in graph.links.items() if len(strays) > 1 else ():

@@ -16,7 +16,7 @@ from forge_analyzers.code.syntax.units import UnitReader
 from forge_analyzers.predict.graph.edges import FAINTEST, LOADING, Graph, Node, Trail
 from forge_analyzers.predict.graph.edits import Edit
 from forge_analyzers.predict.graph.names import TooWide
-from forge_analyzers.predict.order.words import Words, likenesses
+from forge_analyzers.predict.order.words import SharedWords, likenesses
 from forge_analyzers.predict.records import Identity
 
 
@@ -98,7 +98,7 @@ class Weighing:
     def __init__(self, graph: Graph, leads: Leads) -> None:
         graph.allow(_INHERITANCE_WORK)
         self.graph, self.leads = graph, leads
-        self._shared = Words(graph, leads.edits, leads.ties)
+        self._shared = SharedWords(graph, leads.edits, leads.ties)
         self._words, self._names = self._shared.stems(), self._shared.names()
         self.nearest: dict[str, Node] = {}  # each file's most strongly tied node
         self.files = self._weigh_files(_selected_files(graph, leads))

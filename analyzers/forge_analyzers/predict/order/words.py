@@ -35,7 +35,7 @@ class Shares(NamedTuple):
     files: dict[str, float]
 
 
-class Words:
+class SharedWords:
     def __init__(self, graph: Graph, edits: list[Edit], ties: Trail) -> None:
         self._graph, self._index = graph, graph.index
         self._tests = [e for e in edits if (unit := graph.unit(e.node)) and unit.role == "test"]

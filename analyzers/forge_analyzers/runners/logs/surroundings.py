@@ -36,7 +36,7 @@ _LAST_WORDS = 3  # lines
 _MAX_FAILED_STEPS = 50
 
 
-class Job:
+class CiJob:
     def __init__(self) -> None:
         self.last_words: list[str] = []  # of the first step that failed
         self._finished = False

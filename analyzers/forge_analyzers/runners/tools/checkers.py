@@ -205,7 +205,7 @@ _MISSED = LazyPattern(
 _JACOCO_UNDER_MAVEN = "Coverage checks have not been met"
 
 
-class Coverage(LogReader):
+class CoverageReader(LogReader):
     names_the_run = False
 
     def feed(self, line: str) -> None:
@@ -221,5 +221,5 @@ COVERAGE = Tool(
         *("Required test coverage", "Coverage failure", "threshold", "expected minimum"),
         *("coverage has dropped", "Rule violated", _JACOCO_UNDER_MAVEN),
     ),
-    reader=Coverage,
+    reader=CoverageReader,
 )
