@@ -75,3 +75,10 @@ def test_work_that_was_discarded_moved_or_reworded_is_not_wiped(claude, fees, pr
 def test_a_finding_that_the_agent_explained_is_not_told_again(claude, fees):
     claude.prompt(TASK), fees.mend(), fees.write(SCRATCH), claude.stop("Done.")
     assert claude.turns and claude.stop("debug_fee.py stays for you to try.", continued=True) == ""
+
+
+def test_a_request_is_not_held_against_a_later_turn(claude, fees):
+    claude.prompt(f"{TASK}. Update mailer.py too."), fees.edit("2")
+    assert "missing-edit" in claude.stop("Is two right?")
+    claude.prompt("no, three"), fees.mend(), claude.stop("Done.")
+    assert not claude.turns

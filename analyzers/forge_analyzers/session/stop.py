@@ -84,9 +84,23 @@ def _judgement(repo: Repo, session: Session, runs: Runs) -> Judgement:
         rest = [f for f in footprint.findings if not (f.path in wiped and f.rule in _OF_LOSSES)]
         footprint = footprint._replace(findings=rest)
     if footprint:
+        footprint = _without_old_requests(session, footprint)
         points += _of_footprint(footprint) + _of_a_ban(session, footprint)
     session.judgement = Judgement(state=state, task=task, worked=worked, points=points)
     return session.judgement
+
+
+def _without_old_requests(session: Session, footprint: "Footprint") -> "Footprint":
+    """The person has seen what became of a request that an earlier turn worked on."""
+    rest = [found for found in footprint.findings if found.rule != "missing-edit"]
+    worked = [number for number, turn in enumerate(session.turns[:-1]) if turn["changed"]]
+    if not worked or len(rest) == len(footprint.findings):
+        return footprint
+    from forge_analyzers.task.bounds import edits_asked_for
+    from forge_analyzers.task.task import read_task
+
+    since = read_task("\n\n".join(turn["prompt"] for turn in session.turns[worked[-1] + 1 :]))
+    return footprint if since and edits_asked_for(since) else footprint._replace(findings=rest)
 
 
 def _of_footprint(footprint: "Footprint") -> list[Point]:
