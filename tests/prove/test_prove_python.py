@@ -237,3 +237,24 @@ def test_when_time_is_up_nothing_is_accused(shop):
     append(shop, "test_shop.py", "    import time\n    time.sleep(200)\n")
     data = prove(shop, "--seconds", "1")
     assert (data["stopped"], states(data)) == ("time", {"fee": "unknown"})
+
+
+def test_a_renamed_or_unused_variable_is_no_part_but_a_removed_guard_is(shop):
+    guard = "unused = 1\n    fee(0)\n    if amount < 0:\n        return 0\n    return amount +"
+    edit(shop, "shop.py", "return amount +", guard)
+    shop.commit()
+    edit(shop, "shop.py", "    unused = 1\n", "")
+    edit(shop, "shop.py", "    if amount < 0:\n        return 0\n", "")
+    edit(shop, "shop.py", "fee(amount):\n    return amount", "fee(cents):\n    return cents")
+    assert [part["quote"] for part in prove(shop)["parts"]] == [["- if amount < 0:"]]
+
+
+def test_half_an_edit_is_not_taken_for_noticed_where_the_code_hides_the_error(shop):
+    body = (
+        "try:\n        {}\n        fee(0)\n        return {}\n    except Exception:\n        pass"
+    )
+    edit(shop, "shop.py", "return amount + fee(amount)", body.format("pass", "amount + 10"))
+    shop.commit()
+    edit(shop, "shop.py", "pass\n        fee", "extra = 10\n        fee")
+    edit(shop, "shop.py", "amount + 10", "amount + extra")
+    assert [part["state"] for part in prove(shop)["parts"]] == ["unnoticed", "unnoticed"]

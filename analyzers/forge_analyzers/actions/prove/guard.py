@@ -42,6 +42,6 @@ def delete(path: str) -> None:
 
 
 if __name__ == "__main__":
-    *_, last = "", *sys.stdin
+    last = "".join(sys.stdin.readlines()[-1:])
     end_processes(sys.argv[1], map(int, last.split()))
     delete(sys.argv[1])

@@ -1,7 +1,7 @@
 """A change as its tests and the pieces of its source, and the edits that take pieces back."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -85,7 +85,7 @@ class CutChange:
         own = [s for s in file.segments if s.number in self.of_source]
         definition = [s for s in own if _hosts(segment)[0] in _hosts(s)]
         is_new = segment.symbol and segment.symbol.qualified not in _qualified(segment.file.old)
-        groups = [definition] if is_new else [[segment], definition]
+        groups = [definition] if is_new else [_with_its_variables(segment, definition), definition]
         for group in dict.fromkeys(map(tuple, groups)):
             taken = {s.number for s in (*group, *_supports(group, own))}
             if not any(file.obstacles(taken)) and not any(file.breakages(taken)):
@@ -115,7 +115,7 @@ class CutChange:
             s
             for s in self.segments
             if name and s.file.new.parsed and not (s.file is own.file and name in _hosts(s))
-            if name in identifiers("\n".join(lines_of(s.file.new.bare, s.new)))
+            if name in _used(s.file.new, s.new)
         ]
 
     def part(self, piece: Piece) -> Part:
@@ -225,19 +225,18 @@ def _weight(segment: Segment) -> int:
 
 
 def _only_tidies(segment: Segment) -> bool:
-    """Whether it only removes a file, a definition, or variables that nothing uses any more."""
-    file, symbol = segment.file, segment.symbol
-    if file.status == "deleted" or _coded(file.new, segment.new):
-        return file.status == "deleted"
-    now = [
-        file.new.code_of(s) for s in file.new.symbols if symbol and s.qualified == symbol.qualified
-    ]
-    used = set(identifiers("\n".join(now)))
-    unused = (
-        b for b in file.before.bindings if b.value and not b.is_attribute and b.name not in used
-    )
-    lines = {n for binding in unused for n in range(binding.line, binding.end + 1)}
-    return bool(symbol) and (not now or lines.issuperset(_coded(file.old, segment.old)))
+    """Whether it only removes a file, a definition or unused variables, or renames variables."""
+    file, (was, now) = segment.file, _definition_lines(segment)
+    gone = _bound(file.before, was) - _used(file.new, now)
+    if file.status == "deleted" or not _coded(file.new, segment.new):
+        unused = (b for b in file.before.bindings if b.value and b.name in gone)
+        lines = {n for binding in unused for n in range(binding.line, binding.end + 1)}
+        is_whole = file.status == "deleted" or bool(was and not now)
+        return is_whole or lines.issuperset(_coded(file.old, segment.old))
+    old, new = file.before.tokens_on(segment.old), file.after.tokens_on(segment.new)
+    fresh = _bound(file.after, now) - _used(file.old, was)
+    pairs = {(a.text, b.text) for a, b in zip(old, new, strict=False) if a.text != b.text}
+    return bool(pairs) and len(old) == len(new) and all(a in gone and b in fresh for a, b in pairs)
 
 
 def _only_imports(segment: Segment) -> bool:
@@ -260,18 +259,52 @@ def _control_lines(found: Constructs) -> set[int]:
     return {record.line for record in (*records, *(c for c in found.choices if not c.is_row))}
 
 
+def _with_its_variables(segment: Segment, definition: list[Segment]) -> list[Segment]:
+    """With the segments that use a variable which it brings, or that dropped one which it needs.
+
+    Half such an edit would raise an error, and a test would seem to have noticed.
+    """
+    file = segment.file
+    old, new = _definition_lines(segment)
+    staying = _bound(file.after, new.difference(segment.new)) | _bound(file.before, segment.old)
+    brought = _bound(file.after, segment.new) - staying
+    needed = (_bound(file.before, old) & _used(file.old, segment.old)) - staying
+    return [
+        other
+        for other in definition
+        if other is segment
+        or brought & _used(file.new, other.new)
+        or needed & _bound(file.before, other.old)
+    ]
+
+
+def _definition_lines(segment: Segment) -> tuple[set[int], set[int]]:
+    """On the old side and on the new. Empty for code outside any definition."""
+    name, file = segment.symbol and segment.symbol.qualified, segment.file
+    old, new = (
+        {line for symbol in side.symbols if symbol.qualified == name for line in symbol.lines}
+        for side in (file.old, file.new)
+    )
+    return old, new
+
+
+def _bound(found: Constructs, lines: Container[int]) -> set[str]:
+    variables = {b.name for b in found.bindings if b.line in lines and not b.is_attribute}
+    return variables | {parameter.name for parameter in found.parameters if parameter.line in lines}
+
+
+def _used(side: Source, lines: Iterable[int]) -> set[str]:
+    return set(identifiers("\n".join(side.bare[n - 1] for n in lines if n <= len(side.bare))))
+
+
 def _supports(group: Collection[Segment], own: list[Segment]) -> list[Segment]:
     """The segments that removed an import or a definition which the group's old lines use."""
     file = own[0].file
     gone = _names(file.old) - _names(file.new)
-
-    def gone_names(segment: Segment) -> set[str]:
-        return gone.intersection(identifiers("\n".join(lines_of(file.old.code, segment.old))))
-
-    used = {name for segment in group for name in gone_names(segment)}
+    used = gone & {name for segment in group for name in _used(file.old, segment.old)}
     lines = {n for symbol in file.old.symbols if symbol.name in used for n in symbol.lines}
-    imports = (s for s in own if file.old.import_lines.intersection(s.old) and used & gone_names(s))
-    return [*imports, *(segment for segment in own if lines.intersection(segment.old))]
+    lines |= {n for i in file.old.imports if i.alias in used for n in range(i.start, i.end + 1)}
+    return [segment for segment in own if lines.intersection(segment.old)]
 
 
 def _compilable(edit: Rewrite, file: ChangedFile) -> Rewrite:

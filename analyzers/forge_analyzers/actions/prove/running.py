@@ -52,9 +52,9 @@ class Results:
 
     def named(self, path: str, name: str) -> list[Test]:
         """The runner's tests for one in the source: it may add modules, cases and subtests."""
-        own = [test for test in self.outcomes if test[0] == path]
-        if (path, name) in own:
+        if (path, name) in self.outcomes:
             return [(path, name)]
+        own = [test for test in self.outcomes if test[0] == path]
         for title in filter(None, (name, name.rpartition(" > ")[2])):
             pattern = ".*".join(map(re.escape, re.split(r"%\w|\$\{.*?\}|\$[\w.]+", title)))
             if found := [t for t in own if re.search(f"(?:^|::| > ){pattern}(?:$|::| > )", t[1])]:
