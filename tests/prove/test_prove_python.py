@@ -249,6 +249,12 @@ def test_a_renamed_or_unused_variable_is_no_part_but_a_removed_guard_is(shop):
     assert [part["quote"] for part in prove(shop)["parts"]] == [["- if amount < 0:"]]
 
 
+def test_a_new_module_that_no_test_loads_is_unnoticed(shop):
+    cap(shop)
+    shop.write({"mail.py": "def send(text):\n    return text.strip()\n"})
+    assert states(prove(shop)) == {"fee": "noticed", "send": "unnoticed"}
+
+
 def test_half_an_edit_is_not_taken_for_noticed_where_the_code_hides_the_error(shop):
     body = (
         "try:\n        {}\n        fee(0)\n        return {}\n    except Exception:\n        pass"

@@ -10,7 +10,9 @@ from forge_hooks.output.terminal import paint
 
 _MAX_DEFINITIONS = 8
 _MAX_ROWS = 4
-_WIDTH = 88
+_WIDTH = 84
+_CONTEXT = 20  # characters
+_SIGNS = {"+": "green", "-": "red"}
 _CAUSES = {
     "change": ("The change breaks", "red"),
     "base": ("Already failing on the base", "dim"),
@@ -49,9 +51,11 @@ def headline(proof: Proof) -> tuple[str, str, str]:
         return "failing", "red", f"the change breaks {count(len(caused), 'test')}"
     if not proof.parts and not proof.stopped:
         return "nothing to take out", "dim", "the change edits no logic"
+    if noticed and noticed == len(proof.parts):
+        return "held", "green", f"a test notices {noticed} {of_all}"
     if noticed and noticed + needed == len(proof.parts):
-        rest = f"; the code cannot load without the other {needed}" if needed else ""
-        return "held", "green", f"a test notices {noticed} {of_all}{rest}"
+        rest = f"without the other {needed} the code does not load, which proves little"
+        return "partly shown", "yellow", f"a test notices {noticed} {of_all}; {rest}"
     if needed and needed == len(proof.parts):
         return "not shown", "yellow", "it is all new code, without which the tests cannot load"
     return "not shown", "yellow", f"a test is known to notice {noticed or 'none'} {of_all}"
@@ -73,7 +77,7 @@ def review_lines(proof: Proof) -> list[str]:
     worst = [*dict.fromkeys(map(_named, proof.parts_that_are("unnoticed")))]
     said = f"{state} the change to {listed(worst)}" if worst else f"{state}; {detail}"
     unfinished = " (it was stopped early)" if proof.stopped else ""
-    return [f"By `forge prove`{unfinished}: {said}", *warnings(proof)[:1]]
+    return [f"forge prove{unfinished}: {said}", *warnings(proof)[:1]]
 
 
 def of_hunk(tried: Sequence[Part], path: str, lines: range) -> tuple[str, str] | None:
@@ -121,6 +125,8 @@ def _remarks(proof: Proof) -> list[str]:
     if minor := [part for part in proof.parts_that_are("unnoticed") if part.minor]:
         remarks.append(f"Text or data that no test notices: {listed([*map(_place, minor)])}")
     unknown = proof.parts_that_are("unknown") if not proof.reason else []
+    blamed = {part[:3] for failure in proof.failures for part in failure.parts}
+    unknown = [part for part in unknown if not (part.reason and part[:3] in blamed)]
     for reason in [*dict.fromkeys(part.reason for part in unknown if part.reason)][:_MAX_ROWS]:
         places = [_place(part) for part in unknown if part.reason == reason]
         remarks.append(f"Unknown, as {reason}: {listed(places, 2)}")
@@ -142,10 +148,15 @@ def _remarks(proof: Proof) -> list[str]:
 
 
 def _quoted(part: Part, label: str) -> list[str]:
-    labels = (label, " " * len(label))
+    """Of two long lines, the start that they share gives way to where they differ."""
+    labels, texts = (label, " " * len(label)), [line[2:] for line in part.quote]
+    if len(texts) == 2 and max(map(len, texts)) > _WIDTH:
+        differs = next((n for n, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), 0)
+        shared = texts[0].rfind(" ", 0, max(differs - _CONTEXT, 0)) + 1
+        texts = [f"… {text[shared:]}" for text in texts] if shared else texts
     return [
-        f"  {paint(lead, 'dim')}  {paint(clip(line, _WIDTH), 'green' if line[0] == '+' else 'red')}"
-        for lead, line in zip(labels, part.quote, strict=False)
+        f"  {paint(lead, 'dim')}  {paint(f'{line[0]} {clip(text, _WIDTH)}', _SIGNS[line[0]])}"
+        for lead, line, text in zip(labels, part.quote, texts, strict=False)
     ]
 
 
@@ -154,7 +165,7 @@ def _lines(part: Part) -> str:
 
 
 def _place(part: Part) -> str:
-    return f"{part.path}:{part.start}"
+    return f"{part.path}:{part.start}" if part.start else part.path
 
 
 def _named(part: Part) -> str:

@@ -16,7 +16,7 @@ from forge_analyzers.base.names import stem_of
 from forge_analyzers.base.text import clip
 from forge_analyzers.code.languages import UNKNOWN, family_of, language_of
 from forge_analyzers.git.repo import Repo
-from forge_analyzers.predict.impact import predict_targets
+from forge_analyzers.predict.impact import Impact, predict_targets
 from forge_analyzers.runners.tools.project import ProjectFiles
 
 BROKEN: tuple[Outcome, ...] = ("fails", "cannot-load")
@@ -46,7 +46,7 @@ class Lab:
         self._repo, self._runner, self._related = repo, runner, related
         self._project, self._built = ProjectFiles(repo.root), runner.scratch.built
         self._seen: dict[tuple[Taken, tuple[str, ...]], Results] = {}
-        self._reaching, self._minds = cache(self._find_reaching), cache(self._run_spoilt)
+        self._impact, self._minds = cache(self._predict), cache(self._run_spoilt)
 
     def without(self, taken: Taken, files: list[str], again: bool = False) -> Results:
         """Runs the files with those segments taken back, unless that has been done."""
@@ -73,8 +73,9 @@ class Lab:
         return others
 
     def others_for(self, path: str) -> list[str]:
-        reaching = self._reaching(path) if family_of(path) else None
-        return [other for other in self.others if reaching is None or other in reaching]
+        impact = self._impact(path)
+        reaching = {test.path for test in impact.tests} if impact else self.others
+        return [other for other in self.others if other in reaching]
 
     def is_loaded(self, path: str) -> bool:
         """Whether the tests use the copy of a file, by whether they mind its being spoilt."""
@@ -85,7 +86,8 @@ class Lab:
 
     def is_unreached(self, path: str) -> bool:
         """Whether no test imports the file, while the tests do use the copy of its package."""
-        if not family_of(path) or self._reaching(path):
+        impact = self._impact(path)
+        if not (impact and {*impact.edited} <= {*impact.unreached}):
             return False
         changed = dict.fromkeys(piece.segment.file.path for piece in self.cut.pieces)
         neighbours = (other for other in changed if self._package(other) == self._package(path))
@@ -131,7 +133,8 @@ class Lab:
         manifests = (language_of(path) or UNKNOWN).modules.package_manifests.split()
         return family_of(path), next(self._project.holding(path, *manifests), "")
 
-    def _find_reaching(self, path: str) -> set[str] | None:
-        with suppress(ForgeError):  # the change deletes it
-            return {test.path for test in predict_targets(self._repo, [path]).tests}
+    def _predict(self, path: str) -> Impact | None:
+        """None for data, which any test may read, and for a file that the change deletes."""
+        with suppress(ForgeError):
+            return predict_targets(self._repo, [path]) if family_of(path) else None
         return None

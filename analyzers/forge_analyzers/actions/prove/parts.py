@@ -74,6 +74,7 @@ class CutChange:
             if any(s.file is file and s.number in self.of_tests for s in self.segments)
         ]
         source = [s for s in self.segments if s.number in self.of_source and _changes_code(s)]
+        source = [s for s in source if changes[s.file.path].regular]
         self.pieces = sorted((Piece(s, _weight(s)) for s in source), key=lambda p: -p.weight)
         self.names = {name for file in files for name in _names_that_come_or_go(file)}
         self._shown: dict[str, ShownFile] = {}
