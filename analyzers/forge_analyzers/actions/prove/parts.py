@@ -226,12 +226,14 @@ def _weight(segment: Segment) -> int:
 
 
 def _only_tidies(segment: Segment) -> bool:
-    """Whether it only removes a file, a definition or unused variables, or renames variables."""
+    """Whether it only renames variables, or removes what is whole, unused or merely moved."""
     file, (was, now) = segment.file, _definition_lines(segment)
     gone = _bound(file.before, was) - _used(file.new, now)
     if file.status == "deleted" or not _coded(file.new, segment.new):
         unused = (b for b in file.before.bindings if b.value and b.name in gone)
         lines = {n for binding in unused for n in range(binding.line, binding.end + 1)}
+        moved = {file.new.code[n - 1].strip() for n in file.added_lines & now}
+        lines |= {n for n in _coded(file.old, segment.old) if file.old.code[n - 1].strip() in moved}
         is_whole = file.status == "deleted" or bool(was and not now)
         return is_whole or lines.issuperset(_coded(file.old, segment.old))
     old, new = file.before.tokens_on(segment.old), file.after.tokens_on(segment.new)
