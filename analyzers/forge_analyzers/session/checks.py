@@ -24,7 +24,7 @@ from forge_analyzers.evidence.snapshots import tree_if_possible
 from forge_analyzers.git.repo import Repo
 from forge_analyzers.runners.command_line import sorts_of_check
 from forge_analyzers.session.event import Event
-from forge_analyzers.session.record import Command, Point, Session
+from forge_analyzers.session.record import Point, SeenCommand, Session
 from forge_analyzers.session.stored import newest_task
 
 if TYPE_CHECKING:
@@ -166,18 +166,18 @@ class _Turn:
             for run in runs
         )
 
-    def _commands_since(self, moment: float) -> list[Command]:
+    def _commands_since(self, moment: float) -> list[SeenCommand]:
         """Oldest first. What forge could not see counts as a command of any sort."""
         session = self._session
         commands = session.commands + [
-            Command(at=run.at, sorts=sorted(sorts_of_check(run.command)), failed=False)
+            SeenCommand(at=run.at, sorts=sorted(sorts_of_check(run.command)), failed=False)
             for run in self._journal_runs
             if run.session != session.id
         ]
         tools = (name for who, name in self._event.since_prompt() if who == "tool")
         is_blind = session.jobs or not session.turn["prompt"]
         if is_blind or not all(re.fullmatch(_SEEN_OR_HARMLESS, name) for name in tools):
-            commands.append(Command(at=time.time(), sorts=["any"], failed=False))
+            commands.append(SeenCommand(at=time.time(), sorts=["any"], failed=False))
         return sorted((c for c in commands if c["at"] >= moment), key=lambda c: c["at"])
 
     @cached_property

@@ -53,7 +53,7 @@ class Job(TypedDict):
     started: float
 
 
-class Command(TypedDict):
+class SeenCommand(TypedDict):
     """A shell command that may have checked something, whether or not it was recorded as a run."""
 
     at: float
@@ -109,7 +109,7 @@ class Session:
         self.focus: Focus | None = None
         self.judgement: Judgement | None = None
         self.launched: float | None = None  # when the latest shell command began
-        self.commands: list[Command] = []  # the latest, oldest first
+        self.commands: list[SeenCommand] = []  # the latest, oldest first
         self.jobs: dict[str, Job] = {}
         self.log_sizes: dict[str, int] = {}  # how much of each has been read as a run
         self.said: list[str] = []  # digests, for `first_time`
@@ -131,7 +131,7 @@ class Session:
         return turn
 
     def note_command(self, sorts: set[str], failed: bool) -> None:
-        command = Command(at=time.time(), sorts=sorted(sorts), failed=failed)
+        command = SeenCommand(at=time.time(), sorts=sorted(sorts), failed=failed)
         self.commands = [*self.commands, command][-_MAX_COMMANDS:]
 
     def has_said(self, *parts: str) -> bool:

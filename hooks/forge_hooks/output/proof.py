@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from forge_analyzers.actions.prove.proof import Failure, Part, Proof
+from forge_analyzers.actions.prove.proof import BlamedFailure, Part, Proof
 from forge_analyzers.base.text import clip, count, listed
 from forge_analyzers.evidence.runs import test_label
 from forge_hooks.output.terminal import paint
@@ -107,7 +107,7 @@ def _unnoticed(parts: list[Part]) -> list[list[str]]:
     return [*blocks, [*_more(rest, ""), paint(step, "cyan")] if parts else []]
 
 
-def _failures(failures: Sequence[Failure], cause: str) -> list[str]:
+def _failures(failures: Sequence[BlamedFailure], cause: str) -> list[str]:
     own = [failure for failure in failures if failure.cause == cause]
     lines = [paint(*_CAUSES[cause], "bold")] if own else []
     for failure in own[:_MAX_ROWS]:

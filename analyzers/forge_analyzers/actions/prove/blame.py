@@ -2,16 +2,18 @@
 
 from forge_analyzers.actions.prove.lab import BROKEN, NOTHING, Lab
 from forge_analyzers.actions.prove.parts import Piece, Taken
-from forge_analyzers.actions.prove.proof import Cause, Failure
+from forge_analyzers.actions.prove.proof import BlamedFailure, Cause
 from forge_analyzers.actions.prove.running import Test
 
 
-def blame(lab: Lab, broken: list[Test], files: list[str], found: dict[Test, Failure]) -> None:
+def blame(lab: Lab, broken: list[Test], files: list[str], found: dict[Test, BlamedFailure]) -> None:
     """`broken` failed in a run of `files`. `found` is filled in as each thing becomes certain."""
 
     def note(tests: list[Test], cause: Cause) -> None:
         for path, name in tests:
-            found[path, name] = Failure(path or None, name or path, cause, lab.error((path, name)))
+            found[path, name] = BlamedFailure(
+                path or None, name or path, cause, lab.error((path, name))
+            )
 
     def accuse(piece: Piece, tests: list[Test]) -> None:
         for test in tests:

@@ -7,7 +7,7 @@ from typing import Literal
 from forge_analyzers.actions.prove.blame import blame
 from forge_analyzers.actions.prove.lab import BROKEN, NOTHING, Lab
 from forge_analyzers.actions.prove.parts import DULL, CutChange, Piece, Taken
-from forge_analyzers.actions.prove.proof import Failure, Outcome, Part, Proof, save_proof
+from forge_analyzers.actions.prove.proof import BlamedFailure, Outcome, Part, Proof, save_proof
 from forge_analyzers.actions.prove.running import Results, Runner, Stopped, Test
 from forge_analyzers.actions.prove.scratch import MAX_IGNORED_BYTES, scratch_copy
 from forge_analyzers.base.config import Policy
@@ -91,7 +91,7 @@ class _Trial:
         self.parts = {
             piece: lab.cut.part(piece) for piece in lab.cut.pieces if piece.weight != DULL
         }
-        self.failures: dict[Test, Failure] = {}
+        self.failures: dict[Test, BlamedFailure] = {}
         self.reason: str | None = None
         self._begun: set[Piece] = set()
 

@@ -38,7 +38,7 @@ class Part(NamedTuple):
     reason: str | None = None  # why the state is unknown
 
 
-class Failure(NamedTuple):
+class BlamedFailure(NamedTuple):
     path: str | None  # None for a command of which only the exit code is known
     name: str  # the path again, for a file that does not load
     cause: Cause
@@ -49,7 +49,7 @@ class Failure(NamedTuple):
 class Proof(NamedTuple):
     tests: Sequence[ChangedTest] = ()
     parts: Sequence[Part] = ()  # the weightiest first
-    failures: Sequence[Failure] = ()
+    failures: Sequence[BlamedFailure] = ()
     reason: str | None = None  # why nothing is said of any part
     stopped: Literal["time", "interrupt"] | None = None
     notes: Sequence[str] = ()
@@ -75,7 +75,7 @@ def saved_proof(git_dir: str, is_present: Callable[[str], bool]) -> Proof | None
         found["tests"] = [ChangedTest(**test) for test in found["tests"]]
         for holder in (found, *found["failures"]):
             holder["parts"] = [Part(**part) for part in holder["parts"]]
-        found["failures"] = [Failure(**failure) for failure in found["failures"]]
+        found["failures"] = [BlamedFailure(**failure) for failure in found["failures"]]
         return Proof(**found)
     except (ValueError, KeyError, TypeError):  # there is none, or it is another release's
         return None
