@@ -2,7 +2,7 @@ import zlib
 
 from forge_analyzers.code.languages import language_of
 from forge_analyzers.code.syntax.read_outline import read_outline
-from forge_analyzers.code.syntax.source import constructs_of, kept_outline, outline_of
+from forge_analyzers.code.syntax.source import constructs_of, outline_of
 
 PYTHON = language_of("a.py")
 TEXT = (
@@ -44,4 +44,4 @@ def test_the_entries_of_a_large_change_do_not_put_each_other_out(tmp_path, monke
     texts = [f"def f{number}(): pass\n" for number in range(120)]
     for text in texts:
         outline_of(text, PYTHON, str(tmp_path))
-    assert all(kept_outline(text, PYTHON, str(tmp_path)) for text in texts)
+    assert len([*(tmp_path / "outlines").iterdir()]) == len(texts)

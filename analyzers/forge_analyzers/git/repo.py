@@ -33,6 +33,7 @@ SELF_CONTAINED = (
     *("-c", "core.splitIndex=false"),  # it would write its shared half into the git directory
     *("-c", "core.ignoreStat=false"),  # it would mark new entries as never to be read from disk
     *("-c", "index.skipHash=true"),  # nobody checks a throwaway index, and hashing it takes time
+    *("-c", "index.threads=1"),  # to start more costs a sixth of a status of 7,000 files
     *("-c", "core.hooksPath=" + os.devnull),
 )
 

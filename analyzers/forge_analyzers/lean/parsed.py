@@ -57,7 +57,7 @@ class Definition(NamedTuple):
     file: ChangedFile
     symbol: Symbol  # on the old side if it was removed, else on the new
     status: Literal["new", "moved", "renamed", "removed"]
-    was: "Definition | None" = None  # what it was moved or renamed from
+    was: Symbol | None = None  # what it was moved or renamed from
 
 
 def compare_definitions(files: list[ChangedFile]) -> list[Definition]:
@@ -71,7 +71,7 @@ def compare_definitions(files: list[ChangedFile]) -> list[Definition]:
 
     for position, definition in enumerate(arrived):
         if namesakes := by_name.get(definition.symbol.name):
-            was = unclaimed.pop(namesakes.pop(0))
+            was = unclaimed.pop(namesakes.pop(0)).symbol
             arrived[position] = definition._replace(status="moved", was=was)
 
     bodies = {index: _body(gone.file.before, gone.symbol) for index, gone in unclaimed.items()}
@@ -89,7 +89,9 @@ def compare_definitions(files: list[ChangedFile]) -> list[Definition]:
         }
         best = max(scores, key=scores.__getitem__, default=None)
         if best is not None and scores[best] >= _SAME_BODY:
-            arrived[position] = definition._replace(status="renamed", was=unclaimed.pop(best))
+            arrived[position] = definition._replace(
+                status="renamed", was=unclaimed.pop(best).symbol
+            )
     return [*arrived, *unclaimed.values()]
 
 

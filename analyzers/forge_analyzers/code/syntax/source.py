@@ -129,12 +129,6 @@ def outline_of(text: str, language: Language, folder: str | None) -> Outline:
     return outline
 
 
-def kept_outline(text: str, language: Language, folder: str) -> Outline | None:
-    """For a caller that has no time to parse."""
-    kept = _Entry(folder, language, "outline", text).read()
-    return _outline_from(kept) if kept else None
-
-
 def constructs_of(
     text: str, language: Language, spans: Sequence[range] | None, folder: str | None
 ) -> Constructs:

@@ -38,5 +38,5 @@ def _forbidden_renames(parsed: ParsedChange) -> Iterator[Added]:
     if renamed and parsed.task and parsed.task.forbids("rename"):
         for file, symbol, _, was in renamed:
             if was and file.kind == "source":
-                name = f"{was.symbol.name} to {symbol.name}"
+                name = f"{was.name} to {symbol.name}"
                 yield Added("rename", name, file, symbol.line, known_as=symbol.name)
