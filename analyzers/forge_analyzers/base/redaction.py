@@ -125,7 +125,7 @@ _CODE = (
 _SECRET_VARIABLE = r"(?i)token(?!s|i[sz]er)|secret|passw|credential|(?:api|access|private)_?key"
 _ABOUT_A_SECRET = (
     r"(?i)_(?:file|path|dir|name|type|backend|url|uri|header|algorithm|hasher|issuer|provider"
-    r"|ttl|timeout|lifetime|expir\w+|enabled)$"
+    r"|ttl|timeout|lifetime|expir\w{1,20}|enabled)$"
 )
 _PUBLIC_SETTING = r"(?i)(?:sha|commit|version|release|host|name|region|bucket|model|id|user)$"
 _SETTING = (

@@ -69,9 +69,9 @@ _COUNT = r"(?i)\b(\d{1,7}) (?:[a-z]+ )?(?:tests?|specs?|examples?|passed|passing
 
 _A_CHECK = rf"(?:{'|'.join(CHECK_WORDS.values())})"
 _IS_CLEAN = (
-    rf"(?i)\b{_A_CHECK}\b(?:(?: [-.][\w./-]*)+`)?"
+    rf"(?i)\b{_A_CHECK}\b(?:(?: [-.][\w./-]*+){1, 9}`)?"
     rf"(?:\W{{1,4}}(?:{_A_CHECK}|and|it|the|tests|checks?|is|are|all|both|now|still"
-    r"|also|runs?|ran|reports?|found|with|completed?s?))*\W{1,6}"
+    r"|also|runs?|ran|reports?|found|with|completed?s?)){0,16}\W{1,6}"
     r"(?:clean(?:ly)?|green|pass(?:e[sd]|ing)?|succe\w+|(?:no|zero|0|without) (?:errors|issues))"
     r"(?= *(?:$|[^\w -]|- |(?:and|with|without|too|now|again|cleanly|successfully)\b))"
     r"|\b(?:no|zero) (?:type|typescript|lint(?:er|ing)?|build|compil\w+) errors(?: remain)?\W*$"
@@ -246,7 +246,7 @@ def _of_citations(repo: Repo, sentences: list[Sentence], facts: Facts, own: str)
             word, before, after = found[0], bare[: found.start()], bare[found.end() :]
             path, _, name = word.strip(".:").replace("\\", "/").partition("::")
             path = ("." if word.startswith(".") else "") + re.sub(
-                r"(?::\d++(?:-\d++)?)++$", "", path
+                r"(?::\d++(?:-\d++)?){1,3}$", "", path
             )
             if re.fullmatch(r"[\w./@-]*\w\.[a-z]{1,5}", path):
                 is_edited = bool(
@@ -314,7 +314,7 @@ def _objection(clause: str, sentence: str, shown: Shown) -> str | None:
     number = max(map(int, re.findall(_COUNT, clause)), default=0)
     is_counted = number and shown.counts and number in (*shown.counts, sum(shown.counts))
     # "All 13 tests pass" and "the smoke tests pass" say nothing of an earlier failure elsewhere.
-    groups = {*re.findall(r"(\w+) tests?\b", clause.lower())} - {"all", "the"}
+    groups = {*re.findall(r"\b(\w++) tests?\b", clause.lower())} - {"all", "the"}
     is_of_a_run = any(is_counted or groups & {*re.split(r"[\W_]", c)[1:]} for c in shown.commands)
     of_some = not of_whole_suite and (is_of_a_run or re.search(_OF_SOME_TESTS, clause))
     if shown.against and not (of_some and shown.some_pass):

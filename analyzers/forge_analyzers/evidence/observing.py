@@ -37,7 +37,7 @@ from forge_analyzers.runners.read_log import read_text
 from forge_analyzers.runners.selection import folder_given, names_no_tests, tool_called
 from forge_analyzers.runners.tools import tool_named
 
-_DURATION = r"(?i)\b(?:in|time:|duration) +(\d+\.?\d*) ?s(?:econds)?\b"
+_DURATION = r"(?i)\b(?:in|time:|duration) +(\d++\.?\d*+) ?s(?:econds)?\b"
 _PASSED_OVER = r"(?:^|/)(?:testdata|fixtures|vendor|examples|benches|[._][^/]*)/"
 _LOOK_BACK = 60  # runs
 

@@ -79,7 +79,9 @@ def hides_its_choice(line: str) -> bool:
         any(request.is_partial for request in _requests(line))
         or any(word.endswith(".sh") for word in words)
         or any(word.startswith(("$", "`")) and "/" not in word for word in given)
-        or bool(re.search(r"(?:test|spec)\S* [^;&|]*(?<= )(?:\"?\$\(|`)|\bxargs\b", line))
+        or bool(
+            re.search(r"(?:test|spec)\S{0,99}+ [^;&|]{0,300}(?<= )(?:\"?\$\(|`)|\bxargs\b", line)
+        )
     )
 
 

@@ -32,9 +32,9 @@ if TYPE_CHECKING:
 
 # The hosts' tools that check nothing, and their shells, whose commands forge hears of.
 _SEEN_OR_HARMLESS = (
-    r"(?i)read(?:_?(?:many_)?files?)?|view|grep\w*|rg|glob|ls|list\w*|\w*search\w*|\w*todo\w*|delete"
-    r"|\w*plan\w*|task(?:create|update|list|get)|report_intent|multiedit|ask\w+"
-    r"|\w*(?:bash|shell)\w*|exec_command"
+    r"(?i)read(?:_?(?:many_)?files?)?|view|grep\w*|rg|glob|ls|list\w*|delete"
+    r"|task(?:create|update|list|get)|report_intent|multiedit|ask\w+"
+    r"|(?=\w*(?:search|todo|plan|bash|shell))\w++|exec_command"
 )
 _LEAVES_TESTS_UNRUN = (
     r"(?i)(?:n't|\b(?:not|never|unable|cannot|without|no need))\b[\w ]{0,20} (?:run|ran\b|execut)"

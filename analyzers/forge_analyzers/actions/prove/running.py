@@ -56,7 +56,7 @@ class Results:
             return [(path, name)]
         own = [test for test in self.outcomes if test[0] == path]
         for title in filter(None, (name, name.rpartition(" > ")[2])):
-            pattern = ".*".join(map(re.escape, re.split(r"%\w|\$\{.*?\}|\$[\w.]+", title)))
+            pattern = ".*".join(map(re.escape, re.split(r"%\w|\$\{[^{}]*+\}|\$[\w.]+", title)))
             if found := [t for t in own if re.search(f"(?:^|::| > ){pattern}(?:$|::| > )", t[1])]:
                 return found
         return [test for test in own if not test[1]]

@@ -33,7 +33,7 @@ _WITHIN = {"delta", "epsilon"}
 _SAME = {"equal", "equals", "eq", "eql", "same", "false"}
 _FAILS = {"raise", "raises", "throw", "throws"}
 # A tolerance is a number that follows one of these, in an assertion's tokens joined by spaces.
-_NUMBER = r"((?:- )?\d+\.?\d*(?:e[-+]?\d+)?)[df]?(?!\S)"
+_NUMBER = r"((?:- )?\d++\.?\d*+(?:e[-+]?\d+)?)[df]?(?!\S)"
 _LAST_OF_SEVERAL = r" \( .+ , "
 _BEFORE_AN_ERROR = (
     r"\b(?:abs|rel|\w*(?:tol|tolerance|delta|epsilon)|eps|accuracy|margin) [=:] "

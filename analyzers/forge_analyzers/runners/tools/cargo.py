@@ -33,7 +33,7 @@ _PANIC = LazyPattern(
 )
 _STARTED = LazyPattern(r"running \d++ tests?$")
 _NEXT_BINARY = LazyPattern(r" ++(?:Running (?:unittests |tests/)|Doc-tests )")
-_UNIT_TESTS = LazyPattern(r"unittests .*[\\/]([\w-]+)-\w++(?:\.exe)?\)$")
+_UNIT_TESTS = LazyPattern(r"unittests .{0,300}[\\/]([\w-]+)-\w++(?:\.exe)?\)$")
 _DOCTEST = LazyPattern(r"(\S++) - (.*?) ?\(line \d++\)")
 
 

@@ -141,6 +141,6 @@ def split_words(setting: object) -> list[str]:
 
 def is_under(path: str, target: str) -> bool:
     """Whether a file is the target or is in it. Of a glob, only the folders before it count."""
-    plain = re.sub(r"[^/]*[*?{(\[].*", "", target)
+    plain = re.sub(r"(?<![^/])[^/]*[*?{(\[].*", "", target)
     folder = os.path.normpath(plain).replace(os.sep, "/")
     return folder == "." or f"{path}/".startswith(f"{folder}/")

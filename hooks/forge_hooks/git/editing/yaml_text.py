@@ -118,7 +118,7 @@ def _line_start(text: str, index: int) -> int:
 
 def _with_comment(written: str, text: str, member: _Member) -> str:
     """Keeps the comment of the lines that `written` replaces, as in `repos: []  # none yet`."""
-    comments = re.findall(r"\s+#.*", text[member.start : member.end])
+    comments = re.findall(r"(?<!\s)\s++#.*", text[member.start : member.end])
     if comments[1:]:
         raise ValueError("it has comments that would be lost")
     return written.replace("\n", "".join(comments) + "\n", 1)

@@ -21,7 +21,7 @@ _BUILD_FOLDER = re.compile(r"^(?:dist|build|lib|out|esm|cjs)(?:/(?:esm|cjs|es|ty
 _MANIFEST = re.compile(r"(?:package|[tj]sconfig[\w.-]*)\.json")
 _STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'
 _ALIAS = re.compile(r"(?:[@~#]|\$(?=lib/))/?")
-_LOADED_BY_CONVENTION = r"(?i)__mocks__/|\.setup\.|(?=.*(?:test|spec)).*setup[^/]*$"
+_LOADED_BY_CONVENTION = r"(?i)__mocks__/|\.setup\.|^(?=.*(?:test|spec))(?:.*/)?(?=[^/]*+$).*setup"
 
 _SETTINGS_FILE = re.compile(
     r"package\.json|\.(?:mocha|babel)rc.*|mocha\.opts|bunfig\.toml|jest-[\w-]+\.json"
