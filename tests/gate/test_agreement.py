@@ -40,5 +40,6 @@ def test_all_agree(fees, story):
     assert pushed.returncode == int(verdict != "pass")
     assert (f"The gate says {verdict}" in stopped) is (verdict != "pass")
     for reason in gate["reasons"]:
-        assert reason in stopped and reason in closed["reason"]
+        # At a stop, the rule that finds the same edit is named beside its place.
+        assert reason in stopped.replace("` weakened-test)", "`)") and reason in closed["reason"]
         assert reason in " ".join(pushed.stderr.split())

@@ -1,6 +1,7 @@
 """What a snapshot copies, and how a change is read from one that lacks some content."""
 
 import os
+import sys
 
 import pytest
 
@@ -145,9 +146,11 @@ def test_an_object_that_cannot_be_written_again_stops_nothing(project, repo, par
     assert [file["path"] for file in project.data("stats")["paths"]] == ["docs/guide.md"]
 
 
-@pytest.mark.skipif(os.name == "nt" or os.getuid() == 0, reason="modes do not bind this user")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs modes, and setpriv")
 def test_a_read_only_store_gets_a_remedy(project):
     project.data("task", "Write a guide")
     project.write({"guide.md": "Guide\n"})
     (project.root / ".git/forge/objects").chmod(0o500)
-    assert "make that folder writable" in project.forge("task", "Write more").stderr
+    # Modes bind root only without this capability.
+    bound = ("setpriv", "--bounding-set=-dac_override") if os.getuid() == 0 else ()
+    assert "make that folder writable" in project.run(*bound, "forge", "task", "Write more").stderr

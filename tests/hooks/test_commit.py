@@ -22,7 +22,14 @@ def test_commit_all_and_commit_path_judge_the_temporary_index(hooked):
     said = hooked.commits("Round the total", "app.py")
     assert FOUND in said and "cart.py" not in said
     hooked.git("reset", "-q")
-    assert "cart.py:2  debug-leftover" in hooked.commits("Round the total", "-a")
+    assert "cart.py:2  debug-leftover" in hooked.commits("Round the cart", "-a")
+
+
+def test_an_amend_hears_of_a_second_place_of_an_old_finding(hooked):
+    hooked.leave_breakpoint()
+    hooked.commits("Round the total")
+    hooked.leave_breakpoint("cart.py")
+    assert "cart.py:2" in hooked.commits("Round the total", "--amend")
 
 
 def test_unstaged_work_is_not_judged(hooked):

@@ -78,6 +78,7 @@ def test_one_command_adopts_and_one_undoes_it(managed, manager, tmp_path):
     shop.leave_breakpoint()
     assert shop.commits().count(FOUND) == 1
     shop.git("checkout", "-q", "main")
+    shutil.rmtree(shop.root / ".git/forge/cache")  # or the push does not repeat the finding
     assert FOUND in shop.says("push", "origin", "work")
     assert (tmp_path / "mine.log").read_text() == "ran\n"
     assert manager != "husky" or "refs/heads/work" in (tmp_path / "refs.log").read_text()

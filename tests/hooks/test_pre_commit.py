@@ -43,6 +43,7 @@ def test_the_published_hooks(shop, make_project):
     shop.leave_breakpoint()
     shop.git("reset", "-q")
     assert shop.commits("Round the total", "-a").count(FOUND) == 1
+    shutil.rmtree(shop.root / ".git/forge/cache")  # or the push does not repeat the finding
     assert FOUND in shop.says("push", "origin", "main"), "a push that includes the root commit"
 
 

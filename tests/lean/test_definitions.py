@@ -41,6 +41,6 @@ def test_what_came_and_went(project, after, expected):
     change = read_change(repo, Selection(base="HEAD"), None)
     files, _ = load_files(repo, change, measure(repo, change, Policy()))
     assert [
-        (found.symbol.qualified, found.status, found.was and found.was.symbol.qualified)
+        (found.symbol.qualified, found.status, found.was and found.was.qualified)
         for found in compare_definitions(files)
     ] == expected

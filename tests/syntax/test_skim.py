@@ -69,7 +69,8 @@ def test_agrees_with_the_interpreter():
     for text in (AWKWARD, *(file.read_text(encoding="utf-8") for file in own)):
         symbols, imports, _ = skim(text)
         tree = ast.parse(text)
-        found = [(s.qualified, s.start) for s in symbols if s.kind != "variable"]
+        defined = (s for s in symbols if s.kind != "variable" and s.name != "__main__")
+        found = [(s.qualified, s.start) for s in defined]
         assert found == list(definitions(tree))
         statements = [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]
         taken = {(alias.name, node.lineno) for node in statements for alias in node.names}

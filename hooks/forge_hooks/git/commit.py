@@ -84,4 +84,7 @@ def _judge_amend(repo: Repo, head: Commit, message: str) -> CommitJudgement:
     judgement = judge_commit(
         repo, lambda: read_index(repo, parent_base(repo, head)), message, Asked()
     )
-    return judgement._replace(findings=[f for f in judgement.findings if f.path in touched])
+    # A finding with several places stands at the first, and names the others.
+    places = ((f, f"{f.message} {f.evidence}") for f in judgement.findings)
+    news = [f for f, named in places if f.path in touched or any(p in named for p in touched)]
+    return judgement._replace(findings=news)
