@@ -20,6 +20,7 @@ def test_a_loss_is_over(findings, project, rest):
     assert project.judge(TASK).verdict == "over"
 
 
+DOCSTRING = '    """The till has no single cents. It may be negative. Never ask for more."""\n'
 QUIET = {
     "asked for": ("cap the fine and drop refunds", FINE, {"a.py": CAPPED}),
     "named": ("cap the fine; nobody needs refund", FINE, {"a.py": CAPPED}),
@@ -27,6 +28,7 @@ QUIET = {
     "its user went": (TASK, FINE.replace("25", "refund(30, 5)"), {"a.py": CAPPED}),
     "replaced": (TASK, FINE, {"a.py": CAPPED + "\n\ndef settle(x):\n    return -x\n"}),
     "reworded": (TASK, FINE, {"a.py": CAPPED + REST.replace(".\n", "!\n")}),
+    "into a docstring": (TASK, FINE, {"a.py": CAPPED + BARE.replace(":\n", f":\n{DOCSTRING}")}),
 }
 
 

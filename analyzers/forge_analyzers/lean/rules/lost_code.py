@@ -92,7 +92,7 @@ def _definitions(parsed: ParsedChange, file: ChangedFile, lost: set[int]) -> lis
 
 
 def _comments(parsed: ParsedChange, file: ChangedFile, lost: set[int]) -> set[int]:
-    """The first line of each, unless it is a note to do something, a directive or old code."""
+    """The first line of each, unless it moved, or is a note to do, a directive or old code."""
     if parsed.task and (parsed.task.mentions("narration") or parsed.task.mentions("docs")):
         return set()
     stripped = (s for s in parsed.segments_by_path[file.path] if _keeps_its_code(s))
@@ -100,7 +100,9 @@ def _comments(parsed: ParsedChange, file: ChangedFile, lost: set[int]) -> set[in
     comments = (
         comment for segment in bare for comment in within(file.before.comments, segment.old)
     )
-    return {c.line for c in comments if c.line in lost and not re.search(_MEANT_TO_GO, c.words)}
+    added = " ".join(identifiers("\n".join(line for hunk in file.hunks for line in hunk.added)))
+    gone = (c for c in comments if c.line in lost and " ".join(identifiers(c.words)) not in added)
+    return {comment.line for comment in gone if not re.search(_MEANT_TO_GO, comment.words)}
 
 
 def _keeps_its_code(segment: Segment) -> bool:
