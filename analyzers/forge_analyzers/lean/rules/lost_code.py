@@ -74,6 +74,8 @@ def _definitions(parsed: ParsedChange, file: ChangedFile, lost: set[int]) -> lis
     if parsed.task is None or any(d.status == "new" and d.symbol.kind != "variable" for d in own):
         return []
     gone = {each.symbol for each in own if each.status == "removed" and not file.holds_tests}
+    if not gone:
+        return []
     # A file's lost end takes its list of exports along, so only a definition counts as a user.
     hosts = ((f, n, f.old.owner_at(n)) for f in parsed.files for n in f.removed_lines)
     uses = (f.old.code[n - 1] for f, n, host in hosts if f != file or (host and host not in gone))
