@@ -84,6 +84,7 @@ def speed(repos: Path) -> None:
     download = ("-m", "pip", "download", "--no-deps", "--no-binary", "django", "--dest", repos)
     subprocess.run([sys.executable, *download, "django==5.2"], check=True)
     script("speed.py", next(repos.glob("[Dd]jango-5.2.tar.gz")), "--growth")
+    script("patterns.py")
     script("limits.py")
     script("stress.py")
 

@@ -23,7 +23,9 @@ from forge_analyzers.base.state import (
 )
 from forge_analyzers.base.text import start_of_file
 
-_BETWEEN_LINES = r"""(?:[\s"'+,]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)*+"""
+_BETWEEN_LINES = (
+    r"""(?:[\s"'+,]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}+)*+"""
+)
 # A header alone is no key. A block that was cut short has no END line.
 PRIVATE_KEY = (
     rf"-----BEGIN [A-Z ]{{0,30}}PRIVATE KEY[A-Z ]{{0,9}}-----"

@@ -35,11 +35,11 @@ _PRELOAD_KEYS = (
 )
 _PRELOAD_FLAGS = r"(?<![\w-])(?:--require|--import|--file|--preload|--setupFiles\w*+|-r)[ =](\S++)"
 _ROOT_KEYS = r"\b(?:modulePaths|moduleDirectories)"
-_ALIAS_KEYS = r"""\b(?:alias|moduleNameMapper)["']?\s*+:\s*+(\{[^}]*+\}|\[[^\]]*+\])"""
+_ALIAS_KEYS = r"""\b(?:alias|moduleNameMapper)["']?\s*+:\s*+(\{[^}]*+\}?|\[[^\]]*+\]?)"""
 _QUOTED = r"""["'`]([^"'`\n]*+)["'`]"""
 # The target is the first string after the key, as in `"@": path.resolve(__dirname, "src")`.
 _PAIR = rf"""(?:{_QUOTED}|(?<![\w$])([\w$]++))\s*+:[^"'`:]*+{_QUOTED}"""
-_FIND_AND_REPLACE = r"""\bfind\s*+:\s*+([^,]*+),\s*+replacement\s*+:"""
+_FIND_AND_REPLACE = r"""\bfind\s*+:\s*+([^,]{0,200}+),\s*+replacement\s*+:"""
 _PATH = r"[\w.@/-]++"
 
 
