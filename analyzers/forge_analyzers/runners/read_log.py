@@ -19,7 +19,7 @@ __all__ = ["VERSION", "read_log", "read_text"]
 _HEAD = 16_384  # characters in which a report shows its format
 _REPLAYS = ("cache hit", " cache]", "match the cache")
 _REPLAYED = (  # by Turborepo, and by Nx
-    r"(?m)^([^\s:]+):test\S* cache hit|\bnx run ([^\s:]+):test\S* +\[[^\]]*cache"
+    r"(?m)^([^\s:]+):test\S* cache hit|\bnx run ([^\s:]+):test\S* +\[[^\]]{0,60}cache"
 )
 
 
