@@ -69,7 +69,7 @@ _COUNT = r"(?i)\b(\d{1,7}) (?:[a-z]+ )?(?:tests?|specs?|examples?|passed|passing
 
 _A_CHECK = rf"(?:{'|'.join(CHECK_WORDS.values())})"
 _IS_CLEAN = (
-    rf"(?i)\b{_A_CHECK}\b(?:(?: [-.][\w./-]*+){1, 9}`)?"
+    rf"(?i)\b{_A_CHECK}\b(?:(?: [-.][\w./-]*+){{1,9}}`)?"
     rf"(?:\W{{1,4}}(?:{_A_CHECK}|and|it|the|tests|checks?|is|are|all|both|now|still"
     r"|also|runs?|ran|reports?|found|with|completed?s?)){0,16}\W{1,6}"
     r"(?:clean(?:ly)?|green|pass(?:e[sd]|ing)?|succe\w+|(?:no|zero|0|without) (?:errors|issues))"
